@@ -1,0 +1,80 @@
+package kernels
+
+import (
+	"context"
+	"errors"
+	"strings"
+)
+
+// A Program is a list of ops, checked and planned once for one device. It is
+// safe for concurrent use, holds nothing on the device and needs no Close.
+type Program struct {
+	dev *Device
+	ops []Op    // on the CPU
+	job *gpuJob // on a GPU
+}
+
+// Compile prepares ops for running many times. On a GPU it compiles their
+// kernels, and each run is then one submit. The program copies the ops but
+// refers to their buffers, so each run sees what those hold at the time.
+func (d *Device) Compile(ops ...Op) (*Program, error) {
+	if d = d.orDefault(); d.closed.Load() {
+		return nil, errClosed
+	}
+	if d.gpu != nil {
+		job, err := d.gpu.compile(ops)
+		if err != nil {
+			return nil, err
+		}
+		return &Program{dev: d, job: job}, nil
+	}
+	c := checker{dev: d}
+	if err := c.all(ops); err != nil {
+		return nil, err
+	}
+	return &Program{dev: d, ops: appendFlat(nil, ops)}, nil
+}
+
+// appendFlat appends copies of ops to flat, opening each Sequence.
+func appendFlat(flat, ops []Op) []Op {
+	for _, op := range ops {
+		op = opValue(op)
+		if s, ok := op.(Sequence); ok {
+			flat = appendFlat(flat, s)
+		} else {
+			flat = append(flat, op)
+		}
+	}
+	return flat
+}
+
+// Run runs the program as [Device.Run] would run its ops.
+func (p *Program) Run(ctx context.Context) error {
+	if p == nil || p.dev == nil {
+		return errors.New("kernels: the Program is empty; make one with Device.Compile")
+	}
+	if p.job == nil {
+		return p.dev.Run(ctx, p.ops...)
+	}
+	ctx = orBackground(ctx)
+	if err := p.dev.ready(ctx); err != nil {
+		return err
+	}
+	return p.dev.gpu.runJob(ctx, p.job)
+}
+
+// String lists a GPU program's passes, or a CPU program's ops, a line each.
+// The wording is for people and may change.
+func (p *Program) String() string {
+	if p == nil {
+		return ""
+	}
+	if p.job != nil {
+		return p.job.plan.String()
+	}
+	var s strings.Builder
+	for _, op := range p.ops {
+		s.WriteString(opName(op) + "\n")
+	}
+	return s.String()
+}
