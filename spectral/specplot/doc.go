@@ -1,0 +1,18 @@
+// Package specplot draws spectrograms and spectra as PNG, SVG or PDF.
+//
+// A [Spectrogram] shows one [spectral.Grid] for each channel, with axes, a
+// colour bar and, on request, the waveform. A [Chart] shows curves against
+// frequency. Both are plain values: fill in the fields and call Encode, from
+// any number of goroutines.
+//
+// Sizes are in pixels. An SVG has the same size in CSS pixels, and a PDF is
+// laid out at 96 pixels an inch. No side may exceed [MaxSide], nor the whole
+// picture [MaxPixels].
+//
+// Titles, captions and labels are plain text, never markup. Control
+// characters and invalid UTF-8 are shown as Go escapes such as \x1b. So, in
+// PNG and PDF, are characters that the built-in font lacks: it has the Latin,
+// Greek and Cyrillic scripts. SVG leaves those to the viewer's fonts, and a PDF
+// still yields them to search and copy. A line too long for the picture loses
+// its middle to an ellipsis.
+package specplot
