@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/spectro/spectro/internal/recipe"
 )
 
 // gpuLimits is what a plan must fit.
@@ -49,7 +51,8 @@ type gpuPlan struct {
 	passes  []gpuPass
 	wraps   wrapSpans
 	checker checker
-	err     error // the first bad dispatch
+	err     error           // the first bad dispatch
+	planner *recipe.Planner // overrides the FFT planner, for the tuning sweep
 }
 
 // planGPU checks ops and lowers them. dev only says whose buffers they may use.

@@ -16,7 +16,7 @@ import (
 	"sync"
 )
 
-//go:embed *.wgsl
+//go:embed *.wgsl fft/*.wgsl
 var files embed.FS
 
 // sources maps a name followed by its definitions to the finished text.

@@ -1,0 +1,129 @@
+package recipe
+
+import (
+	"fmt"
+
+	"github.com/spectro/spectro/internal/butterfly"
+)
+
+// Table is constant complex data that a kernel reads, computed in float64.
+// Equal keys mean equal contents.
+type Table struct {
+	Key string
+	Len int
+	At  func(i int) complex128
+}
+
+// Fill rounds the table into dst as interleaved pairs.
+func (t Table) Fill(dst []float32) {
+	for i := range t.Len {
+		v := t.At(i)
+		dst[2*i], dst[2*i+1] = float32(real(v)), float32(imag(v))
+	}
+}
+
+// twiddleLen is the length of a pass's part of the twiddle table.
+func (p Pass) twiddleLen() int {
+	if p.Stride == 1 || p.Role == Mirror {
+		return 0
+	}
+	return (p.Radix - 1) * p.Stride
+}
+
+// Twiddles returns the factors of every pass. That for input m of butterfly j
+// is at Pass.Twiddles + (m−1)·Stride + j%Stride, so threads read it coalesced.
+func (c Core) Twiddles() Table {
+	t := Table{Key: "twiddles"}
+	for _, p := range c.Passes {
+		t.Key += keyOf(p.Radix, p.twiddleLen())
+		t.Len += p.twiddleLen()
+	}
+	t.At = func(i int) complex128 {
+		passes := c.Passes
+		for i >= passes[0].Twiddles+passes[0].twiddleLen() {
+			passes = passes[1:]
+		}
+		p := passes[0]
+		i -= p.Twiddles
+		return butterfly.Root((i/p.Stride+1)*(i%p.Stride), p.Stride*p.Radix)
+	}
+	return t
+}
+
+// JoinPass returns the pass at which the kernel applies its joining twiddles.
+func (k Kernel) JoinPass() Pass {
+	if k.Twiddle == Before {
+		return k.Passes[0]
+	}
+	return k.Passes[len(k.Passes)-1]
+}
+
+// Joins returns the twiddles between kernels. Point j + m·Count of the line in
+// column c needs the root (j + m·Count)·c of N·Stride. That is stored as two
+// factors, a row of Stride for each j and then one for each m, which is far
+// smaller than the whole and still read coalesced.
+func (k Kernel) Joins() Table {
+	p := k.JoinPass()
+	return Table{
+		Key: "joins" + keyOf(p.Count, p.Radix, k.Stride),
+		Len: (p.Count + p.Radix) * k.Stride,
+		At: func(i int) complex128 {
+			point := i / k.Stride
+			if point >= p.Count {
+				point = (point - p.Count) * p.Count
+			}
+			return butterfly.Root(point*(i%k.Stride), k.N*k.Stride)
+		},
+	}
+}
+
+// Mirrors returns −i/2·exp(−πi·k/n), which relates the bins of 2n reals to
+// the transform of the same reals taken in pairs.
+func Mirrors(n int) Table {
+	return Table{"mirrors" + keyOf(n), n, func(k int) complex128 { return -0.5i * butterfly.Root(k, 2*n) }}
+}
+
+// Chirps returns Bluestein's chirp for n points.
+func Chirps(n int) Table {
+	return Table{"chirps" + keyOf(n), n, func(j int) complex128 { return butterfly.Chirp(j, n) }}
+}
+
+// ChirpFilter returns the circular filter of Bluestein's algorithm.
+func (p Plan) ChirpFilter() []complex128 {
+	n, size := p[0].Points, p[0].Size
+	h := make([]complex128, size)
+	for j := range n {
+		w := butterfly.Chirp(j, n)
+		h[j] = complex(real(w), -imag(w))
+		h[(size-j)%size] = h[j]
+	}
+	return h
+}
+
+// SpectrumKey tells apart plans that want one filter's spectrum in different orders.
+func (p Plan) SpectrumKey() string {
+	key := keyOf(p[0].Size)
+	for _, k := range p {
+		if k.Twiddle == After {
+			key += keyOf(k.N)
+		}
+	}
+	return key
+}
+
+// Spectrum returns a filter's DFT as a convolving plan reads it: divided by its
+// length, and in the digit-reversed order in which the first kernels leave a row.
+func (p Plan) Spectrum(dft []complex128) Table {
+	scale := complex(1/float64(len(dft)), 0)
+	return Table{Len: len(dft), At: func(i int) complex128 {
+		bin, weight := 0, 1
+		for s := 0; p[s].Twiddle == After; s++ {
+			bin += i / p[s].Stride * weight
+			i %= p[s].Stride
+			weight *= p[s].N
+		}
+		return dft[bin+i*weight] * scale
+	}}
+}
+
+func keyOf(numbers ...int) string { return fmt.Sprint(numbers) }

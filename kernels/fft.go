@@ -1,0 +1,149 @@
+package kernels
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+
+	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/internal/recipe"
+	"github.com/spectro/spectro/kernels/internal/cpufft"
+	"github.com/spectro/spectro/shaders"
+)
+
+// MaxFFT is the greatest length of a transform.
+const MaxFFT = 1 << 26
+
+const maxRadix2 = 1024
+
+// FFT is an Op that takes the DFT of each complex row of Src, of any length.
+// A row is N reals and then N imaginaries. Dst has the length of Src, and may
+// be Src. Package fft offers the same with plans and named scalings.
+type FFT struct {
+	Dst, Src Buffer
+	N        int
+
+	// When Width is set the transform runs across rows: the data is
+	// [outer][N][Inner] complex rows of Width points. Inner 0 means 1.
+	Width, Inner int
+
+	Inverse bool    // exp(+2πi·jk/N) in place of exp(−2πi·jk/N)
+	Scale   float32 // multiplies the unnormalised result; 0 means 1
+
+	// Radix2 makes a GPU use its textbook kernel, which is several times slower
+	// and takes only rows whose length is a power of two up to 1024.
+	Radix2 bool
+}
+
+// checkFFTLength validates the length of a transform.
+func checkFFTLength(c *checker, n int) error {
+	if n < 1 || n > MaxFFT {
+		return c.failf("N is %d; it must be from 1 to %d", n, MaxFFT)
+	}
+	return nil
+}
+
+// fftCost returns the rough flops of a complex transform.
+func fftCost(n int) int { return min(5*bits.Len(uint(n)), 1<<30/n) * n }
+
+func (op FFT) check(c *checker) error {
+	if err := checkFFTLength(c, op.N); err != nil {
+		return err
+	}
+	c.reads("Src", op.Src, op.Src.Len())
+	c.writes("Dst", op.Dst, op.Dst.Len())
+	c.inPlace("Dst", "Src")
+	unit := c.size(2, op.N, cmp.Or(op.Width, 1), cmp.Or(op.Inner, 1))
+	switch {
+	case c.err() != nil:
+	case op.Width == 0 && op.Inner > 1:
+		return c.failf("Inner is %d, but it has a meaning only when Width is set", op.Inner)
+	case op.Radix2 && (op.Width > 0 || op.N > maxRadix2 || op.N&(op.N-1) != 0):
+		return c.failf("N is %d and Width %d; Radix2 takes only rows whose length is a power of two up to %d", op.N, op.Width, maxRadix2)
+	case op.Src.Len()%unit != 0:
+		return c.failf("Src holds %d float32s; it must hold a multiple of %d", op.Src.Len(), unit)
+	case op.Dst.Len() != op.Src.Len():
+		return c.failf("Dst holds %d float32s and Src %d; they must be equal", op.Dst.Len(), op.Src.Len())
+	}
+	return c.err()
+}
+
+type fftTask struct {
+	plan            *cpufft.ComplexPlan
+	dst, src        []float32
+	n, width, inner int
+	inverse         bool
+	scale           float32
+}
+
+// columnStrip is the columns that one thread takes together: two cache lines of each part.
+const columnStrip = 32
+
+func (op FFT) onCPU(c *cpuRun) error {
+	if op.Src.Len() == 0 {
+		return nil
+	}
+	t := fftTask{cpufft.Complex(op.N), c.floats(op.Dst), c.floats(op.Src), op.N, op.Width, max(op.Inner, 1), op.Inverse, cmp.Or(op.Scale, 1)}
+	if op.Width == 0 {
+		return spread(c, t, len(t.src)/(2*op.N), fftCost(op.N), fftTask.rows)
+	}
+	strips := len(t.src) / (2 * op.N * op.Width) * ceilDiv(op.Width, columnStrip)
+	return spread(c, t, strips, fftCost(min(op.N*min(op.Width, columnStrip), MaxFFT)), fftTask.strips)
+}
+
+func (t fftTask) rows(w *worker, from, to int) {
+	from, to = from*2*t.n, to*2*t.n
+	t.plan.Transform(t.dst[from:to], t.src[from:to], t.inverse, t.scale, w.scratch(t.plan.Scratch()))
+}
+
+func (t fftTask) strips(w *worker, from, to int) {
+	scratch := w.scratch(t.plan.ColumnScratch())
+	perRow, stride := ceilDiv(t.width, columnStrip), 2*t.width*t.inner
+	for strip := from; strip < to; strip++ {
+		row, column := strip/perRow, strip%perRow*columnStrip
+		at := row/t.inner*t.n*stride + row%t.inner*2*t.width + column
+		t.plan.Columns(t.dst[at:], t.src[at:], min(columnStrip, t.width-column), stride, t.width, t.inverse, t.scale, scratch)
+	}
+}
+
+func (op FFT) onGPU(g *gpuPlan) error {
+	rows := op.Src.Len() / (2 * op.N)
+	if rows == 0 {
+		return nil
+	}
+	end := recipe.End{Form: recipe.Split, Align: g.alignment(op.N, op.Dst, op.Src)}
+	if op.Width > 0 {
+		end = recipe.End{Form: recipe.Columns, Width: op.Width, Inner: max(op.Inner, 1)}
+	}
+	args := splitArgs(op.Dst, op.Src, cmp.Or(op.Width, op.N), op.Inverse)
+	args["scale"] = f32(cmp.Or(op.Scale, 1))
+	if op.Radix2 {
+		op.radix2(g, rows, args)
+		return nil
+	}
+	return g.transform(g.planFFT(recipe.Transform{N: op.N, Source: end, Sink: end}), rows, args)
+}
+
+// splitArgs addresses the two parts of complex rows of n points. Exchanging
+// them at both ends turns a forward kernel into an inverse one.
+func splitArgs(dst, src Buffer, n int, exchange bool) fftArgs {
+	dstIm, srcIm := dst.Slice(n, dst.Len()), src.Slice(n, src.Len())
+	if exchange {
+		dst, dstIm, src, srcIm = dstIm, dst, srcIm, src
+	}
+	return fftArgs{"dst": dst, "dst_im": dstIm, "src": src, "src_im": srcIm}
+}
+
+func (op FFT) radix2(g *gpuPlan, rows int, args fftArgs) {
+	source := shaders.Source("radix2",
+		shaders.Define{Name: "N", Value: op.N},
+		shaders.Define{Name: "LOG2_N", Value: bits.Len(uint(op.N)) - 1},
+		shaders.Define{Name: "THREADS", Value: min(max(op.N/2, 1), 256)})
+	roots := g.complexTable(recipe.Table{
+		Key: fmt.Sprint("roots", op.N),
+		Len: ceilDiv(op.N, 2),
+		At:  func(k int) complex128 { return butterfly.Root(k, op.N) },
+	})
+	g.dispatch(gpuKernel{fmt.Sprintf("radix-2 FFT %d", op.N), source}, rows,
+		args["src"], args["src_im"], args["dst"], args["dst_im"], roots, u32(rows), args["scale"])
+}

@@ -1,0 +1,16 @@
+// A bin's power or magnitude.
+fn level(bin: u32, v: vec2f) -> f32 {
+    let power = dot(v, v);
+    if MAGNITUDE {
+        return sqrt(power) * gain(bin);
+    }
+    return power * gain(bin);
+}
+
+// A level as it is stored. The comparison lets a NaN through, where max would hide it.
+fn stored(value: f32) -> f32 {
+    if LOG {
+        return p.log_factor * log2(select(value, p.log_floor, value < p.log_floor));
+    }
+    return value;
+}

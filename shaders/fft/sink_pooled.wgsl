@@ -1,0 +1,22 @@
+// Each signal's frames are pooled in groups of p.pool, and each group in p.parts
+// lines. A line takes p.turns frames in turn, and stores one row of levels.
+fn pooled_frame(line: u32, turn: u32) -> u32 {
+    return line / p.parts % p.groups * p.pool + line % p.parts * p.turns + turn;
+}
+
+fn pooled_row(line: u32, turn: u32) -> u32 {
+    return line / (p.parts * p.groups) * p.frames + min(pooled_frame(line, turn), p.frames - 1u);
+}
+
+fn is_pooled(line: u32, turn: u32) -> bool {
+    return (line % p.parts * p.turns + turn < p.pool) & (pooled_frame(line, turn) < p.frames);
+}
+
+fn pool(total: f32, bin: u32, v: vec2f) -> f32 {
+    if MAXIMUM {
+        return max(total, level(bin, v));
+    }
+    return total + level(bin, v);
+}
+
+fn keep(line: u32, bin: u32, total: f32) { arena[p.dst + line * BINS + bin] = stored(total); }

@@ -1,0 +1,178 @@
+package shaders
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/spectro/spectro/internal/recipe"
+)
+
+// main prints the entry point: load, the passes with their exchanges, store.
+func (g *generator) main() {
+	t := &g.text
+	if n := g.TileLen(); n > 0 {
+		element := "vec2f"
+		if g.Halved {
+			element = "f32"
+		}
+		t.linef("\nvar<workgroup> tile: array<%s, %d>;", element, n)
+	}
+	t.linef("\n@compute @workgroup_size(THREADS)")
+	t.open("fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) lid: u32) {")
+	t.linef("let group = wid.x + wid.y * grid.x;")
+	if g.Sink.Form == recipe.Pooled {
+		g.pooledMain()
+		t.close()
+		return
+	}
+	if g.Turns > 1 {
+		t.open(fmt.Sprintf("for (var turn = 0u; turn < %du; turn++) {", g.Turns))
+		t.linef("let first = (group * %du + turn) * LINES;", g.Turns)
+	} else {
+		t.linef("let first = group * LINES;")
+	}
+	t.linef("if first >= p.lines { return; }")
+	g.stores(g.passes(nil))
+	if g.Sink.Form == recipe.Banded {
+		t.linef("workgroupBarrier();")
+		t.linef("apply_bank(first, lid);")
+	}
+	if g.Turns > 1 {
+		t.linef("workgroupBarrier();")
+		t.close()
+	}
+	t.close()
+}
+
+// passes prints every pass and returns the slots of the last, which it deals
+// itself unless they are given.
+func (g *generator) passes(last []slot) []slot {
+	var slots []slot
+	for i, p := range g.Passes {
+		g.text.linef("")
+		g.text.linef("// %s", describe(p))
+		before := slots
+		switch {
+		case p.Role == recipe.Product:
+			slots = g.product(i, before)
+		case i == len(g.Passes)-1 && last != nil:
+			slots = last
+		default:
+			slots = g.deal(i)
+		}
+		if i == 0 {
+			g.loads(slots)
+		} else if g.Exchanges(i) {
+			g.exchange(i, before, slots)
+		}
+		g.compute(i, slots)
+	}
+	return slots
+}
+
+func describe(p recipe.Pass) string {
+	switch {
+	case p.Role == recipe.Mirror:
+		return "Untangle the real transform."
+	case p.Role == recipe.Product:
+		return fmt.Sprintf("The product, with its parts exchanged so that the way back is a forward transform. Radix %d.", p.Radix)
+	case p.Radix == 1:
+		return "Move points in long runs."
+	default:
+		return fmt.Sprintf("Radix %d at stride %d.", p.Radix, p.Stride)
+	}
+}
+
+// product multiplies the points that a pass has left in registers by the spectrum.
+func (g *generator) product(i int, slots []slot) []slot {
+	p := g.Passes[i]
+	for n := range slots {
+		s := &slots[n]
+		s.name = fmt.Sprintf("%d_%d", i, n)
+		base := fmt.Sprintf("place_of(%s) * N + %s", s.line, s.j)
+		if g.Bank {
+			base = fmt.Sprintf("row_of(%s) / p.blocks %% p.filters * SIZE + %s", s.line, base)
+		}
+		g.text.linef("let h%s = %s;", s.name, base)
+		for m, v := range s.points {
+			s.points[m] = fmt.Sprintf("x%s_%d", s.name, m)
+			g.text.linef("let %s = mul(%s, lookup(p.spectrum, %s)).yx;", s.points[m], v, plus("h"+s.name, m*p.Count))
+		}
+	}
+	return slots
+}
+
+// compute prints the twiddles and butterflies of pass i.
+func (g *generator) compute(i int, slots []slot) {
+	p := g.Passes[i]
+	twiddles := map[string][]string{}
+	for _, s := range slots {
+		if p.Role == recipe.Mirror {
+			g.text.linef("let y%s = untangle(%s, %s, %s);", s.name, s.j, s.points[0], s.points[1])
+			s.points[0], s.points[1] = "y"+s.name+".low", "y"+s.name+".high"
+			continue
+		}
+		if i == 0 && g.Twiddle == recipe.Before {
+			g.joins(p, s)
+		}
+		if p.Radix > 1 && p.Stride > 1 {
+			if twiddles[s.phase] == nil {
+				twiddles[s.phase] = g.twiddles(p, s)
+			}
+			for m := 1; m < p.Radix; m++ {
+				s.points[m] = fmt.Sprintf("mul(%s, %s)", s.points[m], twiddles[s.phase][m])
+			}
+		}
+		if p.Radix > 1 {
+			g.text.linef("let y%s = dft%d(%s);", s.name, p.Radix, strings.Join(s.points, ", "))
+			for m := range s.points {
+				s.points[m] = fmt.Sprintf("y%s[%d]", s.name, m)
+			}
+		}
+		if i == len(g.Passes)-1 && g.Twiddle == recipe.After {
+			g.joins(p, s)
+		}
+	}
+}
+
+// twiddles prints a slot's twiddles and returns their names. A derived one is
+// the product of two from the table, never of other products, which bounds its error.
+func (g *generator) twiddles(p recipe.Pass, s slot) []string {
+	base := p.Radix
+	if g.Derived {
+		base = int(math.Ceil(math.Sqrt(float64(p.Radix))))
+	}
+	g.text.linef("let k%s = %s %% %du;", s.name, s.j, p.Stride)
+	w := make([]string, p.Radix)
+	for m := 1; m < p.Radix; m++ {
+		w[m] = fmt.Sprintf("w%s_%d", s.name, m)
+		if m < base || m%base == 0 {
+			g.text.linef("let %s = lookup(p.twiddles, %s);", w[m], plus("k"+s.name, p.Twiddles+(m-1)*p.Stride))
+		} else {
+			g.text.linef("let %s = mul(%s, %s);", w[m], w[m-m%base], w[m%base])
+		}
+	}
+	return w
+}
+
+// joins multiplies a slot's points by the twiddles between kernels.
+func (g *generator) joins(p recipe.Pass, s slot) {
+	shared := "u" + s.name
+	if p.Count > 1 {
+		g.text.linef("let %s = join(%s, %s);", shared, s.line, s.j)
+	}
+	for m, v := range s.points {
+		w := fmt.Sprintf("join(%s, %du)", s.line, p.Count+m)
+		switch {
+		case m == 0 && p.Count == 1:
+			continue
+		case m == 0:
+			w = shared
+		case p.Count > 1:
+			w = fmt.Sprintf("mul(%s, %s)", shared, w)
+		}
+		s.points[m] = fmt.Sprintf("z%s_%d", s.name, m)
+		g.text.linef("let %s = mul(%s, %s);", s.points[m], v, w)
+	}
+}
