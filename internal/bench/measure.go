@@ -1,0 +1,125 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/spectro/spectro/kernels"
+)
+
+// A case is warmed up and then timed in rounds, each of as many runs as fill
+// roundTime and one wait. peers/gpu.py does the same.
+const (
+	rounds     = 5
+	roundTime  = 20 * time.Millisecond
+	maxRepeats = 50
+)
+
+// Run measures the cases on dev and reports each as it ends. A case that fails
+// is reported as such and does not stop the others, but makes Run return an error.
+func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Result) error) error {
+	name, shrink := describe(dev)
+	rng := rand.New(rand.NewPCG(1, 1))
+	noise := make([]float32, max(2, 1<<23/shrink))
+	for i := range noise {
+		noise[i] = 2*rng.Float32() - 1
+	}
+	block, err := dev.Upload(noise)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = block.Free() }() // it cannot have been freed already
+
+	failed := 0
+	for _, c := range cases {
+		e := &Env{Dev: dev, ctx: ctx, shrink: shrink, noise: noise, block: block, rng: rand.New(rand.NewPCG(2, 2))}
+		if c.Full {
+			e.shrink = 1
+		}
+		r := Result{Name: c.Name, Group: c.group, Device: name}
+		err := measure(e, c, &r)
+		if err = cmp.Or(e.release(), err); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			r.Failure = err.Error()
+			failed++
+		}
+		if err := report(r); err != nil {
+			return err
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("bench: %d of %d cases failed", failed, len(cases))
+	}
+	return nil
+}
+
+// describe returns the device's name, and what Env.Fit divides by on it.
+func describe(*kernels.Device) (name string, shrink int) { return "CPU", 64 }
+
+func measure(e *Env, c Case, r *Result) error {
+	w, err := c.Setup(e)
+	if err = cmp.Or(e.err, err); err != nil {
+		return err
+	}
+	r.Params, r.Bytes, r.Flops = w.Params, w.Bytes, w.Flops
+
+	single, err := timeRounds(e, w, 1, 1)
+	if err != nil {
+		return err
+	}
+	repeats := int(min(max(roundTime/max(single, 1), 1), maxRepeats))
+	median, err := timeRounds(e, w, repeats, rounds)
+	if err != nil {
+		return err
+	}
+	r.Millis = 1e3 * median.Seconds() / float64(repeats)
+
+	if w.Error == nil {
+		return nil
+	}
+	relErr, err := w.Error()
+	if err != nil {
+		return err
+	}
+	// Far above any rounding error: the time of a wrong answer means nothing.
+	if math.IsNaN(relErr) || relErr > 1e-3 {
+		return fmt.Errorf("the result is wrong: its relative error is %.2g", relErr)
+	}
+	r.Error = relErr
+	return nil
+}
+
+// timeRounds returns the median time of count rounds, after one to warm up.
+func timeRounds(e *Env, w Work, repeats, count int) (time.Duration, error) {
+	round := func(ctx context.Context) error {
+		for range repeats {
+			if err := w.Run(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if w.Run == nil {
+		program, err := e.Dev.Compile(slices.Repeat([]kernels.Op{w.Op}, repeats)...)
+		if err != nil {
+			return 0, err
+		}
+		round = program.Run
+	}
+	times := make([]time.Duration, 1+count)
+	for i := range times {
+		start := time.Now()
+		if err := round(e.ctx); err != nil {
+			return 0, err
+		}
+		times[i] = time.Since(start)
+	}
+	slices.Sort(times[1:])
+	return times[1+count/2], nil
+}
