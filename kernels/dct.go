@@ -1,0 +1,209 @@
+package kernels
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"sync"
+
+	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/kernels/internal/cpufft"
+	"github.com/spectro/spectro/shaders"
+)
+
+// DCT is an Op that takes the cosine transform of each row of N reals in Src.
+// Forward it is the DCT-II, and inverse the DCT-III, both as scipy defines them:
+//
+//	X[k] = 2·Σ x[j]·cos(π·k·(2j+1)/2N)
+//	x[j] = X[0] + 2·Σ X[k]·cos(π·k·(2j+1)/2N), for k from 1
+//
+// so a round trip multiplies by 2N. Dst is as long as Src, and may be Src.
+// Package fft has plans that set the scaling.
+type DCT struct {
+	Dst, Src Buffer
+	N        int // from 1 to MaxFFT
+	Inverse  bool
+	Scale    float32 // multiplies the result; 0 means 1
+	// Orthogonal divides X[0] by √2 forward, and multiplies it by √2 inverse.
+	Orthogonal bool
+}
+
+// The method is Makhoul's. Let v be the even samples of x followed by the odd
+// ones backwards, and V its real FFT. Then, with w = exp(−πi/2N),
+//
+//	X[k] − i·X[N−k] = 2·wᵏ·V[k]
+//
+// for k up to N/2, taking X[N] as 0. The inverse solves this for V.
+
+func (op DCT) check(c *checker) error {
+	if err := checkFFTLength(c, op.N); err != nil {
+		return err
+	}
+	c.reads("Src", op.Src, op.Src.Len())
+	c.writes("Dst", op.Dst, op.Dst.Len())
+	c.inPlace("Dst", "Src")
+	switch {
+	case op.Src.Len()%op.N != 0:
+		return c.failf("Src holds %d float32s; it must hold a multiple of %d", op.Src.Len(), op.N)
+	case op.Dst.Len() != op.Src.Len():
+		return c.failf("Dst holds %d float32s and Src %d; they must be equal", op.Dst.Len(), op.Src.Len())
+	}
+	return c.err()
+}
+
+func (op DCT) bins() int { return op.N/2 + 1 }
+
+// gains returns the factors that go with the twiddles: for bin 0, and for the rest.
+func (op DCT) gains() (first, rest float32) {
+	scale, weight := float64(cmp.Or(op.Scale, 1)), math.Sqrt2
+	if !op.Inverse {
+		scale, weight = 2*scale, 1/math.Sqrt2
+	}
+	if !op.Orthogonal {
+		weight = 1
+	}
+	return float32(scale * weight), float32(scale)
+}
+
+// dctTables serves both back ends. Its budget is in float32s.
+var dctTables = struct {
+	sync.Mutex
+	lru[Buffer]
+}{lru: lru[Buffer]{budget: 1 << 22}}
+
+// table returns wᵏ as a split row.
+func (op DCT) table() Buffer {
+	dctTables.Lock()
+	defer dctTables.Unlock()
+	var digits [20]byte // a key built here costs no allocation
+	key := strconv.AppendInt(digits[:0], int64(op.N), 10)
+	b, ok := dctTables.get(string(key))
+	if !ok {
+		bins := op.bins()
+		row := make([]float32, 2*bins)
+		for k := range bins {
+			w := butterfly.Root(k, 4*op.N)
+			row[k], row[bins+k] = float32(real(w)), float32(imag(w))
+		}
+		b = constantOf(row)
+		dctTables.put(string(key), b, max(len(row), 1<<14))
+	}
+	return b
+}
+
+func (op DCT) onGPU(g *gpuPlan) error {
+	if op.Src.Len() == 0 {
+		return nil
+	}
+	const threads = 256
+	n, bins := op.N, op.bins()
+	table := op.table()
+	first, rest := op.gains()
+	inverse := 0
+	if op.Inverse {
+		inverse = 1
+	}
+	pass := func(name string, items int, args ...arg) {
+		source := shaders.Source(name, shaders.Define{Name: "THREADS", Value: threads}, shaders.Define{Name: "INVERSE", Value: inverse})
+		g.dispatch(gpuKernel{name, source}, ceilDiv(items, threads), append(args, u32(n), u32(items))...)
+	}
+	piece := max(1, g.pieceLen()/(2*(n+2*bins))) * n // half is left for the FFT's own scratch
+	for from := 0; from < op.Src.Len(); from += piece {
+		to := min(from+piece, op.Src.Len())
+		dst, src, rows := op.Dst.Slice(from, to), op.Src.Slice(from, to), (to-from)/n
+		v, spectrum := Temp(rows*n), Temp(rows*2*bins)
+		var err error
+		if op.Inverse {
+			pass("dct_twiddle", rows*bins, src, spectrum, table, f32(first), f32(rest))
+			err = g.lower(RealFFT{Dst: v, Src: spectrum, N: n, Inverse: true})
+			pass("dct_reorder", rows*n, dst, v)
+		} else {
+			pass("dct_reorder", rows*n, src, v)
+			err = g.lower(RealFFT{Dst: spectrum, Src: v, N: n})
+			pass("dct_twiddle", rows*bins, dst, spectrum, table, f32(first), f32(rest))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (op DCT) onCPU(c *cpuRun) error {
+	if op.Src.Len() == 0 {
+		return nil
+	}
+	t := dctTask{dst: c.floats(op.Dst), src: c.floats(op.Src), n: op.N, plan: cpufft.Real(op.N),
+		table: c.floats(op.table())}
+	t.first, t.rest = op.gains()
+	body := dctTask.forward
+	if op.Inverse {
+		body = dctTask.inverse
+	}
+	return spread(c, t, op.Src.Len()/op.N, fftCost(op.N), body)
+}
+
+type dctTask struct {
+	dst, src, table []float32
+	n               int
+	first, rest     float32
+	plan            *cpufft.RealPlan
+}
+
+// batches divides the rows into runs that stay in cache, and calls f on each
+// with room for its v and V.
+func (t dctTask) batches(w *worker, from, to int, f func(dst, src, v, spectrum, scratch []float32)) {
+	n, row := t.n, len(t.table)
+	most := min(to-from, max(8, 4096/n))
+	v, spectrum, scratch := w.scratch(most*n), w.scratch(most*row), w.scratch(t.plan.Scratch())
+	for ; from < to; from += most {
+		rows := min(most, to-from)
+		f(t.dst[from*n:][:rows*n], t.src[from*n:][:rows*n], v[:rows*n], spectrum[:rows*row], scratch)
+	}
+}
+
+func (t dctTask) forward(w *worker, from, to int) {
+	n, bins := t.n, len(t.table)/2
+	cos, sin := t.table[:bins], t.table[bins:][:bins]
+	t.batches(w, from, to, func(dst, src, v, spectrum, scratch []float32) {
+		for at := 0; at < len(src); at += n {
+			x, v := src[at:][:n], v[at:][:n]
+			v[n/2] = x[n-1] // an odd row's last sample; overwritten in an even row
+			for j := range n / 2 {
+				v[j], v[n-1-j] = x[2*j], x[2*j+1]
+			}
+		}
+		t.plan.Forward(spectrum, v, 1, scratch)
+		for ; len(dst) > 0; dst, spectrum = dst[n:], spectrum[2*bins:] {
+			re, im := spectrum[:bins], spectrum[bins:][:bins]
+			dst[0] = t.first * re[0]
+			for k := 1; k < bins; k++ {
+				dst[n-k] = -t.rest * (re[k]*sin[k] + im[k]*cos[k])
+				dst[k] = t.rest * (re[k]*cos[k] - im[k]*sin[k])
+			}
+		}
+	})
+}
+
+func (t dctTask) inverse(w *worker, from, to int) {
+	n, bins := t.n, len(t.table)/2
+	cos, sin := t.table[:bins], t.table[bins:][:bins]
+	t.batches(w, from, to, func(dst, src, v, spectrum, scratch []float32) {
+		for row := spectrum; len(src) > 0; src, row = src[n:], row[2*bins:] {
+			re, im := row[:bins], row[bins:][:bins]
+			re[0], im[0] = t.first*src[0], 0
+			for k := 1; k < bins; k++ {
+				re[k] = t.rest * (src[k]*cos[k] - src[n-k]*sin[k])
+				im[k] = -t.rest * (src[k]*sin[k] + src[n-k]*cos[k])
+			}
+		}
+		t.plan.Inverse(v, spectrum, 1, scratch)
+		for at := 0; at < len(dst); at += n {
+			x, v := dst[at:][:n], v[at:][:n]
+			x[n-1] = v[n/2]
+			for j := range n / 2 {
+				x[2*j], x[2*j+1] = v[j], v[n-1-j]
+			}
+		}
+	})
+}

@@ -1,0 +1,33 @@
+// The reordering that turns a cosine transform into a real FFT: a row of v is
+// the even samples of a row of x, then the odd ones backwards.
+//
+// Defines: THREADS, the workgroup size; INVERSE, 0 to write v and 1 to write x.
+
+struct Params {
+    x: u32,
+    v: u32,
+    n: u32,
+    samples: u32, // in all rows
+}
+
+@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
+@group(0) @binding(4) var<uniform> p: Params;
+
+@compute @workgroup_size(THREADS)
+fn main(
+    @builtin(workgroup_id) wid: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let i = (wid.x + wid.y * groups.x) * THREADS + thread;
+    if i >= p.samples {
+        return;
+    }
+    let j = i % p.n;
+    let moved = p.v + i - j + select(j / 2u, p.n - 1u - j / 2u, j % 2u == 1u);
+    if INVERSE == 0u {
+        arena[moved] = arena[p.x + i];
+    } else {
+        arena[p.x + i] = arena[moved];
+    }
+}
