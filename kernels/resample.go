@@ -1,0 +1,128 @@
+package kernels
+
+import (
+	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/shaders"
+)
+
+// Resample reads each row x of Src at evenly spaced fractional positions
+// through a polyphase filter. Output j lies at (Offset + j·Down)/Up. With i that
+// position's floor and f its fraction,
+//
+//	Dst[row][j] = Σ h[k] · x[i+k]    for k below Taps
+//
+// where h is row f·phases of Bank, interpolated linearly between two rows if
+// that is no whole number. Bank has phases+1 rows of Taps values; with Up phases
+// nothing is interpolated. A row of Src is zero outside its N points.
+// Dst must not overlap Src.
+type Resample struct {
+	Dst, Src Buffer
+	Bank     Buffer
+	Taps     int
+	Up, Down int   // each from 1 to 2^30
+	Offset   int64 // may be negative
+	N, Len   int   // points in a row of Src and of Dst
+}
+
+const maxResampleFactor = 1 << 30
+
+func (o Resample) rows() int   { return o.Src.Len() / o.N }
+func (o Resample) phases() int { return o.Bank.Len()/o.Taps - 1 }
+
+// position returns where output j lies: at whole + fraction/Up.
+func (o Resample) position(j int) (whole, fraction int) {
+	t, up := o.Offset+int64(j)*int64(o.Down), int64(o.Up)
+	rest := (t%up + up) % up
+	return int((t - rest) / up), int(rest)
+}
+
+func (o Resample) check(c *checker) error {
+	reach := int64(maxConvolveIndex) * int64(o.Up)
+	switch {
+	case min(o.Up, o.Down) < 1 || max(o.Up, o.Down) > maxResampleFactor:
+		c.failf("Up is %d and Down is %d; want each from 1 to %d", o.Up, o.Down, maxResampleFactor)
+	case o.Taps < 1 || o.Taps > MaxTaps:
+		c.failf("Taps is %d; want 1 to %d", o.Taps, MaxTaps)
+	case o.Bank.Len()%o.Taps != 0 || o.phases() < 1:
+		c.failf("Bank holds %d values; want two or more whole rows of %d", o.Bank.Len(), o.Taps)
+	case o.N < 1 || o.Src.Len()%o.N != 0:
+		c.failf("Src holds %d values and N is %d; want whole rows of at least one point", o.Src.Len(), o.N)
+	case o.Len < 0 || o.Len > maxConvolveIndex:
+		c.failf("Len is %d; want 0 to %d", o.Len, maxConvolveIndex)
+	case o.Offset < -reach || o.Offset > reach-int64(o.Len)*int64(o.Down):
+		c.failf("Offset %d and Len %d reach more than %d points from the start of a row", o.Offset, o.Len, maxConvolveIndex)
+	default:
+		c.reads("Src", o.Src, o.Src.Len())
+		c.reads("Bank", o.Bank, o.Bank.Len())
+		c.writes("Dst", o.Dst, c.size(o.rows(), o.Len))
+	}
+	return c.err()
+}
+
+func (o Resample) onGPU(g *gpuPlan) error {
+	const (
+		threads = 256
+		// Software Vulkan ends an invocation's loops after 65,535 turns.
+		tapsPerDispatch = 1 << 15
+	)
+	outputs := o.rows() * o.Len
+	if outputs == 0 {
+		return nil
+	}
+	kernel := gpuKernel{"resample", shaders.Source("resample", shaders.Define{Name: "THREADS", Value: threads})}
+	whole, fraction := o.position(0)
+	for first := 0; first < o.Taps; first += tapsPerDispatch {
+		g.dispatch(kernel, ceilDiv(outputs, threads), o.Dst, o.Src, o.Bank,
+			u32(o.N), u32(o.Len), u32(outputs), u32(o.Up), u32(o.Down), u32(whole), u32(fraction),
+			u32(o.phases()), u32(o.Taps), u32(first), u32(min(first+tapsPerDispatch, o.Taps)))
+	}
+	return nil
+}
+
+func (o Resample) onCPU(c *cpuRun) error {
+	t := resampleTask{Resample: o, dst: c.floats(o.Dst), src: c.floats(o.Src), bank: c.floats(o.Bank)}
+	// Outputs that are Up apart share a phase, and vec.Dots is fastest on
+	// DotsWidth of them. A tile's input should stay in the cache meanwhile.
+	const tileInputs = 4096
+	t.tileLen = int(max(1, min(tileInputs, tileInputs*int64(o.Up)/int64(o.Down))))
+	if o.phases() == o.Up && max(o.Up, o.Down) <= tileInputs {
+		t.tileLen = ceilDiv(t.tileLen, vec.DotsWidth*o.Up) * vec.DotsWidth * o.Up
+	}
+	t.tiles = ceilDiv(o.Len, t.tileLen)
+	return spread(c, t, o.rows()*t.tiles, 2*o.Taps*min(t.tileLen, o.Len), resampleTask.run)
+}
+
+type resampleTask struct {
+	Resample
+	dst, src, bank []float32
+	tileLen, tiles int
+}
+
+func (t resampleTask) run(w *worker, from, to int) {
+	spare := w.scratch(int(int64(t.tileLen-1)*int64(t.Down)/int64(t.Up)) + 1 + t.Taps)
+	for item := from; item < to; item++ {
+		row, j := item/t.tiles, item%t.tiles*t.tileLen
+		dst := t.dst[row*t.Len:][j:min(j+t.tileLen, t.Len)]
+		first, fraction := t.position(j)
+		last, _ := t.position(j + len(dst) - 1)
+		t.tile(dst, extended(spare[:last-first+t.Taps], t.src[row*t.N:][:t.N], first, false), fraction)
+	}
+}
+
+// tile fills dst, whose first output lies at fraction/Up in x.
+func (t *resampleTask) tile(dst, x []float32, fraction int) {
+	phases, step, stepFraction := t.phases(), t.Down/t.Up, t.Down%t.Up
+	exact, perFraction := phases == t.Up, float64(phases)/float64(t.Up)
+	for j, at := 0, 0; j < len(dst) && (j < t.Up || !exact); j++ {
+		if exact {
+			vec.Dots(dst[j:], t.Up, x[at:], t.Down, t.bank[fraction*t.Taps:][:t.Taps])
+		} else {
+			phase := float64(fraction) * perFraction
+			below := int(phase)
+			dst[j] = vec.DotBetween(x[at:][:t.Taps], t.bank[below*t.Taps:][:2*t.Taps], float32(phase-float64(below)))
+		}
+		if at, fraction = at+step, fraction+stepFraction; fraction >= t.Up {
+			at, fraction = at+1, fraction-t.Up
+		}
+	}
+}
