@@ -12,10 +12,10 @@ type forcedConvolve struct {
 func (o forcedConvolve) onCPU(c *cpuRun) error  { return o.inBlocks(c, o.cpu) }
 func (o forcedConvolve) onGPU(g *gpuPlan) error { return o.gpu(o.Convolve, g) }
 
-// Methods returns o once for each way in which a back end can do it.
-func (o Convolve) Methods(backend Backend) map[string]Op {
+// Methods returns o once for each way in which dev can do it.
+func (o Convolve) Methods(dev *Device) map[string]Op {
 	methods := map[string]Op{"planned": o}
-	if backend == GPU {
+	if dev.gpu != nil {
 		methods["direct"] = forcedConvolve{Convolve: o, gpu: Convolve.directOnGPU}
 		methods["fft"] = forcedConvolve{Convolve: o, gpu: Convolve.byFFTOnGPU}
 		return methods

@@ -46,6 +46,9 @@ func (o Convolve) blockings() iter.Seq[blocking] {
 			if b.partitions <= maxPartitions && !yield(b) {
 				return
 			}
+			if b.partitions == 1 && b.hop >= o.Len {
+				return
+			}
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (c convolveCase) checkEveryMethod(t *testing.T, dev *kernels.Device) {
 		}
 	}
 	op.Src, op.Dst = devtest.Guarded(t, dev, src), devtest.Poisoned(t, dev, len(dst))
-	for name, method := range op.Methods(dev.Info().Backend) {
+	for name, method := range op.Methods(dev) {
 		if err := op.Dst.Write(devtest.NaNs(len(dst))); err != nil {
 			t.Fatal(err)
 		}
@@ -113,7 +113,7 @@ func TestConvolveLongFilter(t *testing.T) {
 func TestConvolveIgnoresThreadCount(t *testing.T) {
 	for _, taps := range []int{5, 700} {
 		op, dst, _, _ := convolveCase{rows: 2, n: 100_000, filters: 2, taps: taps, count: 100_000}.build(t)
-		for name, method := range op.Methods(kernels.CPU) {
+		for name, method := range op.Methods(kernels.Default()) {
 			var results [2][]float32
 			for i, threads := range []int{1, 5} {
 				devtest.Run(t, devtest.Open(t, kernels.Config{Backend: kernels.CPU, Threads: threads}), method)
