@@ -1,0 +1,11 @@
+//go:build !unix
+
+package vectest
+
+import (
+	"slices"
+	"testing"
+)
+
+// Fenced returns a copy of x. Only on Unix does it lie beside an unreadable page.
+func Fenced[T float32 | byte](_ testing.TB, _ Side, x []T) []T { return slices.Clone(x) }
