@@ -11,7 +11,7 @@ const firRun = 64
 // src has len(dst)+len(taps)-1 values and must not overlap dst. An output does
 // not depend on where in dst it falls.
 func FIR(dst, src, taps []float32, gain float32) {
-	same(len(src), len(dst)+len(taps)-1)
+	mustMatch(len(src), len(dst)+len(taps)-1)
 	for len(taps) > 0 {
 		n := min(len(taps), firRun)
 		fir(dst, src[len(taps)-n:], taps[:n], gain)
@@ -45,7 +45,7 @@ func Dots(dst []float32, dstStride int, src []float32, srcStride int, taps []flo
 // DotBetween returns the dot product of x with a row that lies a fraction of
 // the way from the first half of rows to the second.
 func DotBetween(x, rows []float32, fraction float32) float32 {
-	same(2*len(x), len(rows))
+	mustMatch(2*len(x), len(rows))
 	a, b := Dot(x, rows[:len(x)]), Dot(x, rows[len(x):])
 	return a + fraction*(b-a)
 }
