@@ -1,0 +1,170 @@
+package kernels
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+
+	"github.com/spectro/spectro/shaders"
+)
+
+// frameThreads is the workgroup size of the kernels that work on frames and their spectra.
+const frameThreads = 256
+
+// dispatchEach runs the named shader with an invocation for each of count values.
+func dispatchEach(g *gpuPlan, name string, count int, args ...arg) {
+	source := shaders.Source(name, shaders.Define{Name: "THREADS", Value: frameThreads})
+	g.dispatch(gpuKernel{name, source}, (count+frameThreads-1)/frameThreads, args...)
+}
+
+func flag(b bool) arg {
+	if b {
+		return u32(1)
+	}
+	return u32(0)
+}
+
+// A signalPiece is part of a batch: some rows of one signal, or all rows of several.
+type signalPiece struct{ signal, signals, row, rows int }
+
+// signalPieces cuts a batch into pieces of at most limit rows in all.
+func signalPieces(signals, rows, limit int) iter.Seq[signalPiece] {
+	return func(yield func(signalPiece) bool) {
+		together := max(1, limit/rows)
+		for s := 0; s < signals; s += together {
+			for r := 0; r < rows; r += limit {
+				if !yield(signalPiece{s, min(together, signals-s), r, min(limit, rows-r)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// signalsOf returns the piece's signals, of n values each, from b if it is present.
+func (p signalPiece) signalsOf(b Buffer, n int) Buffer {
+	if b == (Buffer{}) {
+		return b
+	}
+	return b.Slice(p.signal*n, (p.signal+p.signals)*n)
+}
+
+// rowsOf returns the piece's rows from b, which is [signals][rows][width], if it is present.
+func (p signalPiece) rowsOf(b Buffer, rows, width int) Buffer {
+	if b == (Buffer{}) {
+		return b
+	}
+	first := p.signal*rows + p.row
+	return b.Slice(first*width, (first+p.signals*p.rows)*width)
+}
+
+// checkReach refuses frames whose positions a kernel cannot hold.
+func checkReach(name string, n, hop, frames, start int) error {
+	if end := max(start, 0) + (frames-1)*hop + n; end > maxFrameReach {
+		return fmt.Errorf("kernels: %s: the frames reach sample %d; a GPU takes at most %d in one op", name, end, maxFrameReach)
+	}
+	return nil
+}
+
+func (o STFT) onGPU(g *gpuPlan) error {
+	if o.Frames == 0 {
+		return nil
+	}
+	if err := checkReach("STFT", o.N, o.Hop, o.Frames, o.Start); err != nil {
+		return err
+	}
+	if o.fuse(g) {
+		return nil
+	}
+	// A frame needs room for its samples and its spectrum, and then for its levels.
+	limit, pool := max(1, g.pieceLen()/(4*o.bins())), o.pool()
+	for p := range signalPieces(o.signals(), o.rows(), max(1, limit/pool)) {
+		part := o
+		part.Dst = p.rowsOf(o.Dst, o.rows(), o.width())
+		part.Src, part.Imag, part.Signals = p.signalsOf(o.Src, o.samples()), p.signalsOf(o.Imag, o.samples()), p.signals
+		part.Start += p.row * pool * o.Hop
+		part.Frames = min(p.rows*pool, o.Frames-p.row*pool)
+		var err error
+		if part.Frames > limit {
+			err = part.poolInParts(g, limit)
+		} else {
+			err = part.stepByStep(g)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// poolInParts pools a single group that has more than limit frames.
+func (o STFT) poolInParts(g *gpuPlan, limit int) error {
+	parts := o
+	parts.Pool, parts.Log = limit, Log{}
+	parts.Dst = Temp(parts.rows() * o.bins())
+	return g.lower(Sequence{parts, Pool{Dst: o.Dst, Src: parts.Dst, Width: o.bins(), Group: parts.rows(), Max: o.Max, Log: o.Log}})
+}
+
+// stepByStep makes a pass over all the frames for each step.
+func (o STFT) stepByStep(g *gpuPlan) error {
+	rows, bins := o.signals()*o.Frames, o.bins()
+	gain, edge := o.gains()
+	spectra := Temp(rows * 2 * bins)
+	if o.Output == OutputComplex && gain == 1 && edge == 1 {
+		spectra = o.Dst.Slice(0, rows*2*bins)
+	}
+	if err := g.lower(frameTransform(spectra, o.cutFrames(g), o.N, o.twoSided(), false)); err != nil {
+		return err
+	}
+	if o.Output == OutputComplex && gain == 1 && edge == 1 {
+		return nil
+	}
+
+	levels, log, rest := o.Dst, o.Log, Op(nil)
+	switch {
+	case o.Bank != nil:
+		levels, log = Temp(rows*bins), Log{}
+		rest = Bands{Dst: o.Dst, Src: levels, Bank: o.Bank, Log: o.Log}
+	case o.pool() > 1:
+		levels, log = Temp(rows*bins), Log{}
+		rest = Pool{Dst: o.Dst, Src: levels, Width: bins, Group: o.pool(), Signals: o.Signals, Max: o.Max, Log: o.Log}
+	}
+	nyquist := 0
+	if o.N%2 == 0 {
+		nyquist = o.N / 2
+	}
+	dispatchEach(g, "levels", rows*bins, levels, spectra, u32(rows*bins), u32(bins), u32(nyquist), u32(int(o.Output)),
+		f32(gain), f32(edge), log.factorArg(), f32(log.Floor))
+	if rest == nil {
+		return nil
+	}
+	return g.lower(rest)
+}
+
+// cutFrames returns the padded, detrended and windowed frames.
+func (o STFT) cutFrames(g *gpuPlan) Buffer {
+	parts, im := 1, o.Src
+	if o.twoSided() {
+		parts, im = 2, o.Imag
+	}
+	rows := o.signals() * o.Frames * parts
+	frames := Temp(rows * o.N)
+	dispatchEach(g, "frames", rows*o.N, frames, o.Src, im, o.Window, u32(rows*o.N), u32(o.N), u32(parts), u32(o.Frames),
+		u32(o.samples()), u32(o.Hop), u32(o.Start), flag(o.Reflect), flag(o.Detrend == 0))
+	if o.Detrend > 0 {
+		// The second fit removes the rounding error of the first, which is large beside a small signal on a large offset.
+		for _, windowed := range []bool{false, true} {
+			dispatchEach(g, "detrend", rows*frameThreads, frames, o.Window, u32(rows), u32(o.N),
+				u32(cmp.Or(o.DetrendLen, o.N)), flag(o.Detrend == 2), flag(windowed))
+		}
+	}
+	return frames
+}
+
+// frameTransform returns the unnormalised transform of real or complex frames.
+func frameTransform(dst, src Buffer, n int, twoSided, inverse bool) Op {
+	if twoSided {
+		return FFT{Dst: dst, Src: src, N: n, Inverse: inverse}
+	}
+	return RealFFT{Dst: dst, Src: src, N: n, Inverse: inverse}
+}
