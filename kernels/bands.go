@@ -133,6 +133,6 @@ func (t bandsTask) run(_ *worker, from, to int) {
 func (o Bands) onGPU(g *gpuPlan) error {
 	count := o.rows() * len(o.Bank.bands)
 	dispatchEach(g, "bands", count, o.Dst, o.Src, o.Bank.table, u32(count), u32(o.Bank.bins), u32(len(o.Bank.bands)),
-		flag(o.Max), o.Log.factorArg(), f32(o.Log.Floor))
+		boolArg(o.Max), o.Log.factorArg(), f32(o.Log.Floor))
 	return nil
 }

@@ -42,7 +42,7 @@ func (o ISTFT) parts() int {
 
 // covering returns the range of frames that reach the samples from..to.
 func (o ISTFT) covering(from, to int) (first, end int) {
-	end = min(o.frames(), (max(0, to-o.Start)+o.Hop-1)/o.Hop)
+	end = min(o.frames(), ceilDiv(max(0, to-o.Start), o.Hop))
 	return min(end, max(0, from-o.Start-o.N+o.Hop)/o.Hop), end
 }
 
@@ -59,7 +59,7 @@ func (o ISTFT) check(c *checker) error {
 	case o.frames() == 0 || o.Src.Len() != o.signals()*o.frames()*2*o.bins():
 		c.failf("Src has %d values; want a positive multiple of Signals, %d, times a frame's %d", o.Src.Len(), o.signals(), 2*o.bins())
 	case (o.N-1)/o.Hop >= maxOverlap:
-		c.failf("Hop is %d; with N %d want at least %d", o.Hop, o.N, (o.N+maxOverlap-1)/maxOverlap)
+		c.failf("Hop is %d; with N %d want at least %d", o.Hop, o.N, ceilDiv(o.N, maxOverlap))
 	}
 	return c.err()
 }
@@ -81,7 +81,7 @@ func (o ISTFT) onCPU(c *cpuRun) error {
 		t.dst[1] = c.floats(o.Imag)
 	}
 	t.tile = min(o.samples(), max(32*o.N, 1<<12)) // repeats one frame in 32
-	t.tiles = (o.samples() + t.tile - 1) / t.tile
+	t.tiles = ceilDiv(o.samples(), t.tile)
 	return spread(c, t, o.signals()*t.tiles, (t.tile/o.Hop+1)*frameCost(o.N), istftTask.run)
 }
 

@@ -27,7 +27,7 @@ const poolRun = 32
 func (o Pool) signals() int { return cmp.Or(o.Signals, 1) }
 func (o Pool) rows() int    { return o.Src.Len() / o.signals() / o.Width }
 func (o Pool) group() int   { return max(1, min(o.Group, o.rows())) }
-func (o Pool) groups() int  { return (o.rows() + o.group() - 1) / o.group() }
+func (o Pool) groups() int  { return ceilDiv(o.rows(), o.group()) }
 
 func (o Pool) check(c *checker) error {
 	c.reads("Src", o.Src, o.Src.Len())
@@ -52,7 +52,7 @@ type poolLevel struct {
 
 // tree returns the levels, from the leaves to the root.
 func (o Pool) tree() Op {
-	parts := (o.group() + poolRun - 1) / poolRun
+	parts := ceilDiv(o.group(), poolRun)
 	if parts == 1 {
 		return poolLevel{o, 1}
 	}
@@ -131,6 +131,6 @@ func poolInto(dst, row []float32, byMax bool) {
 func (o poolLevel) onGPU(g *gpuPlan) error {
 	count := o.outputRows() * o.Width
 	dispatchEach(g, "pool", count, o.Dst, o.Src, u32(count), u32(o.Width), u32(o.rows()), u32(o.group()), u32(o.groups()),
-		u32(o.parts), u32(poolRun), flag(o.Max), f32(o.empty()), f32(cmp.Or(o.Scale, 1)), o.Log.factorArg(), f32(o.Log.Floor))
+		u32(o.parts), u32(poolRun), boolArg(o.Max), f32(o.empty()), f32(cmp.Or(o.Scale, 1)), o.Log.factorArg(), f32(o.Log.Floor))
 	return nil
 }

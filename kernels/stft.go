@@ -85,7 +85,7 @@ func (o STFT) bins() int      { return frameBins(o.N, o.twoSided()) }
 func (o STFT) pool() int { return max(1, min(o.Pool, o.Frames)) }
 
 // rows returns the rows of output for each signal.
-func (o STFT) rows() int { return (o.Frames + o.pool() - 1) / o.pool() }
+func (o STFT) rows() int { return ceilDiv(o.Frames, o.pool()) }
 
 // width returns the float32s in a row of output.
 func (o STFT) width() int {

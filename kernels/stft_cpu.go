@@ -55,7 +55,7 @@ func (o STFT) onCPU(c *cpuRun) error {
 	if o.Frames == 0 {
 		return nil
 	}
-	if parts := (o.pool() + poolRun - 1) / poolRun; parts > 1 {
+	if parts := ceilDiv(o.pool(), poolRun); parts > 1 {
 		// Long groups are pooled in parts, which threads can share and whose sums stay accurate.
 		partial := stftParts{o, parts}
 		partial.Dst, partial.Log = Temp(o.signals()*o.rows()*parts*o.bins()), Log{}

@@ -14,10 +14,10 @@ const frameThreads = 256
 // dispatchEach runs the named shader with an invocation for each of count values.
 func dispatchEach(g *gpuPlan, name string, count int, args ...arg) {
 	source := shaders.Source(name, shaders.Define{Name: "THREADS", Value: frameThreads})
-	g.dispatch(gpuKernel{name, source}, (count+frameThreads-1)/frameThreads, args...)
+	g.dispatch(gpuKernel{name, source}, ceilDiv(count, frameThreads), args...)
 }
 
-func flag(b bool) arg {
+func boolArg(b bool) arg {
 	if b {
 		return u32(1)
 	}
@@ -150,12 +150,12 @@ func (o STFT) cutFrames(g *gpuPlan) Buffer {
 	rows := o.signals() * o.Frames * parts
 	frames := Temp(rows * o.N)
 	dispatchEach(g, "frames", rows*o.N, frames, o.Src, im, o.Window, u32(rows*o.N), u32(o.N), u32(parts), u32(o.Frames),
-		u32(o.samples()), u32(o.Hop), u32(o.Start), flag(o.Reflect), flag(o.Detrend == 0))
+		u32(o.samples()), u32(o.Hop), u32(o.Start), boolArg(o.Reflect), boolArg(o.Detrend == 0))
 	if o.Detrend > 0 {
 		// The second fit removes the rounding error of the first, which is large beside a small signal on a large offset.
 		for _, windowed := range []bool{false, true} {
 			dispatchEach(g, "detrend", rows*frameThreads, frames, o.Window, u32(rows), u32(o.N),
-				u32(cmp.Or(o.DetrendLen, o.N)), flag(o.Detrend == 2), flag(windowed))
+				u32(cmp.Or(o.DetrendLen, o.N)), boolArg(o.Detrend == 2), boolArg(windowed))
 		}
 	}
 	return frames
