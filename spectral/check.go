@@ -1,0 +1,52 @@
+package spectral
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"unsafe"
+)
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func checkLen(name string, got, want int) error {
+	if got != want {
+		return fmt.Errorf("spectral: %s holds %d float32s; want %d", name, got, want)
+	}
+	return nil
+}
+
+// checkSplit refuses a complex signal that is not a whole split row.
+func checkSplit(name string, floats int, complex bool) error {
+	if complex && floats%2 != 0 {
+		return fmt.Errorf("spectral: %s holds %d float32s; I/Q data is n reals and then n imaginaries, an even number", name, floats)
+	}
+	return nil
+}
+
+func checkRate(rate float64) error {
+	if !(rate > 0 && rate <= math.MaxFloat32) {
+		return fmt.Errorf("spectral: Rate is %g; want the sample rate in Hz, above 0", rate)
+	}
+	return nil
+}
+
+// checkApart refuses a destination that shares memory with a source. An op
+// sees only one block of each, and so cannot tell.
+func checkApart(dst []float32, sources ...[]float32) error {
+	start := func(x []float32) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(x))) / 4 }
+	for _, src := range sources {
+		if max(start(dst), start(src)) < min(start(dst)+uintptr(len(dst)), start(src)+uintptr(len(src))) {
+			return errors.New("spectral: dst overlaps the input; they must be separate")
+		}
+	}
+	return nil
+}
+
+// enumName returns the name of a value of an enumeration that counts from 0.
+func enumName(kind string, v int, names ...string) string {
+	if v < 0 || v >= len(names) {
+		return fmt.Sprintf("%s(%d)", kind, v)
+	}
+	return names[v]
+}

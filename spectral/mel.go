@@ -1,0 +1,208 @@
+package spectral
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spectro/spectro/kernels"
+	"github.com/spectro/spectro/spectral/window"
+)
+
+// MelConfig describes a [Mel]. Its zero fields have the defaults of
+// librosa.feature.melspectrogram, except that Rate must be given and that the
+// hop follows the window's length.
+type MelConfig struct {
+	Rate float64 // in Hz
+
+	// The frames, as in [STFTConfig].
+	N, WindowLen, Hop int
+	Window            window.Window
+	Pad               Padding
+
+	Bands            int     // at most 4096; 0 means 128
+	MinFreq, MaxFreq float64 // the outer edges of the bands in Hz; a MaxFreq of 0 means Rate/2
+	MelScale         MelScale
+	NoNorm           bool // the triangles have height 1, in place of area 1
+	Magnitude        bool // the bands sum |X|, in place of |X|²
+
+	// DB gives 10·log₁₀ of a power, or 20·log₁₀ of a magnitude, and no less than −100.
+	DB bool
+	// TopDB, if above 0, implies DB and raises every value to within that many
+	// decibels of the largest in the whole signal. librosa's power_to_db and
+	// mfcc use 80. A stream then keeps its frames until it is flushed.
+	TopDB float64
+	// MFCC, if above 0, implies DB and replaces each frame by that many
+	// cepstral coefficients, the first of its orthonormal DCT-II.
+	MFCC int
+}
+
+const maxMelBands = 4096
+
+// A Mel is a plan for mel spectrograms and cepstral coefficients. Its frames
+// follow each other in time order.
+type Mel struct {
+	cfg     MelConfig
+	stft    *STFT
+	bands   frameJob      // samples to bands
+	all     frameJob      // samples to the result, if there is no TopDB or the block is the whole signal
+	cosines *kernels.Bank // nil without MFCC
+	centres []float64
+	empty   []int
+}
+
+// NewMel returns a plan that runs on dev, or on the CPU if dev is nil.
+func NewMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
+	cfg.Bands, cfg.MaxFreq = cmp.Or(cfg.Bands, 128), cmp.Or(cfg.MaxFreq, cfg.Rate/2)
+	cfg.DB = cfg.DB || cfg.TopDB > 0 || cfg.MFCC > 0
+	if err := cfg.check(); err != nil {
+		return nil, err
+	}
+	scale, log := ScalePower, kernels.Log{Factor: 10, Floor: 1e-10}
+	if cfg.Magnitude {
+		scale, log = ScaleMagnitude, kernels.Log{Factor: 20, Floor: 1e-5}
+	}
+	stft, err := NewSTFT(dev, STFTConfig{
+		Rate: cfg.Rate, N: cfg.N, WindowLen: cfg.WindowLen, Hop: cfg.Hop, Window: cfg.Window, Pad: cfg.Pad, Scale: scale,
+	})
+	if err != nil {
+		return nil, err
+	}
+	cfg.N, cfg.WindowLen, cfg.Hop = stft.cfg.N, stft.cfg.WindowLen, stft.cfg.Hop
+
+	edges := melEdges(cfg)
+	bands := melBands(cfg, edges)
+	p := &Mel{cfg: cfg, stft: stft, centres: edges[1 : cfg.Bands+1]}
+	for i, b := range bands {
+		if len(b.Weights) == 0 {
+			p.empty = append(p.empty, i)
+		}
+	}
+	if stft.template.Bank, err = kernels.NewBank(stft.Bins(), bands); err != nil {
+		return nil, fmt.Errorf("spectral: %d mel bands of an FFT of size %d: %w", cfg.Bands, cfg.N, err)
+	}
+	if cfg.DB {
+		stft.template.Log = log
+	}
+	if cfg.MFCC > 0 {
+		if p.cosines, err = kernels.NewBank(cfg.Bands, cosineBands(cfg.MFCC, cfg.Bands)); err != nil {
+			return nil, err
+		}
+	}
+	p.bands, p.all = stft.frameJob, stft.frameJob
+	p.bands.width = cfg.Bands
+	p.all.width, p.all.op = p.Width(), p.allOp
+	return p, nil
+}
+
+func (cfg MelConfig) check() error {
+	if err := checkRate(cfg.Rate); err != nil {
+		return err
+	}
+	switch {
+	case cfg.Bands < 1 || cfg.Bands > maxMelBands:
+		return fmt.Errorf("spectral: there are %d mel bands; want 1 to %d", cfg.Bands, maxMelBands)
+	case !(cfg.MaxFreq > 0 && cfg.MaxFreq <= cfg.Rate/2):
+		return fmt.Errorf("spectral: the highest frequency is %g Hz; want above 0 and at most the Nyquist frequency, %g Hz", cfg.MaxFreq, cfg.Rate/2)
+	case !(cfg.MinFreq >= 0 && cfg.MinFreq < cfg.MaxFreq):
+		return fmt.Errorf("spectral: the lowest frequency is %g Hz; want 0 or more, and below the highest, %g Hz", cfg.MinFreq, cfg.MaxFreq)
+	case cfg.MelScale != MelSlaney && cfg.MelScale != MelHTK:
+		return fmt.Errorf("spectral: MelScale is %d; want MelSlaney or MelHTK", int(cfg.MelScale))
+	case !(cfg.TopDB >= 0 && cfg.TopDB <= math.MaxFloat32):
+		return fmt.Errorf("spectral: TopDB is %g; want a positive range in dB, or 0 for none", cfg.TopDB)
+	case cfg.MFCC < 0 || cfg.MFCC > cfg.Bands:
+		return fmt.Errorf("spectral: there are %d cepstral coefficients; want at most the number of bands, %d, or 0 for none", cfg.MFCC, cfg.Bands)
+	}
+	return nil
+}
+
+func (p *Mel) allOp(dst kernels.Buffer, b frameBlock) kernels.Op {
+	levels := dst
+	if p.cosines != nil {
+		levels = kernels.Temp(b.frames * p.cfg.Bands)
+	}
+	return append(kernels.Sequence{p.bands.op(levels, b)}, p.finishOps(dst, levels)...)
+}
+
+// finishOps returns the steps after the bands. They overwrite levels, which is dst if there is no MFCC.
+func (p *Mel) finishOps(dst, levels kernels.Buffer) []kernels.Op {
+	var ops []kernels.Op
+	if p.cfg.TopDB > 0 {
+		ops = append(ops, kernels.LimitRange{Dst: levels, Src: levels, Range: float32(p.cfg.TopDB)})
+	}
+	if p.cosines != nil {
+		ops = append(ops, kernels.Bands{Dst: dst, Src: levels, Bank: p.cosines})
+	}
+	return ops
+}
+
+// finish appends the result of a whole signal's bands to dst. They are in Go's
+// memory, and may be more than a device holds, so the CPU does this little work.
+func (p *Mel) finish(ctx context.Context, dst, levels []float32) ([]float32, error) {
+	out := grow(dst, len(levels)/p.cfg.Bands*p.Width())
+	if err := kernels.Default().Run(ctx, p.finishOps(kernels.Wrap(out[len(dst):]), kernels.Wrap(levels))...); err != nil {
+		return dst, err
+	}
+	if p.cosines == nil {
+		copy(out[len(dst):], levels)
+	}
+	return out, nil
+}
+
+// Config returns the plan's settings, with the defaults filled in.
+func (p *Mel) Config() MelConfig { return p.cfg }
+
+// Width returns the number of values in a frame: MFCC if that is set, else Bands.
+func (p *Mel) Width() int { return cmp.Or(p.cfg.MFCC, p.cfg.Bands) }
+
+// Frames returns the number of frames in a signal of the given length, as [STFT.Frames] does.
+func (p *Mel) Frames(samples int) int { return p.stft.Frames(samples) }
+
+// OutputLen returns the float32s in the result for inputLen samples.
+func (p *Mel) OutputLen(inputLen int) int { return p.Frames(inputLen) * p.Width() }
+
+// Frequencies returns the frequency of each band's peak in Hz.
+func (p *Mel) Frequencies() []float64 { return slices.Clone(p.centres) }
+
+// Time returns the time of a frame's centre in seconds from the first sample.
+func (p *Mel) Time(frame int) float64 { return p.stft.Time(frame) }
+
+// EmptyBands returns the indices of the bands that are so narrow that they hold
+// no bin, and so always read as silence. The remedy is fewer bands or a larger N.
+func (p *Mel) EmptyBands() []int { return slices.Clone(p.empty) }
+
+// Apply writes the frames of src to dst, which must hold OutputLen(len(src))
+// values and must not overlap src.
+func (p *Mel) Apply(dst, src []float32) error { return p.ApplyContext(context.Background(), dst, src) }
+
+// ApplyContext is Apply with a context that can cancel it.
+func (p *Mel) ApplyContext(ctx context.Context, dst, src []float32) error {
+	if p.cfg.TopDB == 0 {
+		return p.all.forward(ctx, dst, src)
+	}
+	if err := checkLen("dst", len(dst), p.OutputLen(len(src))); err != nil {
+		return err
+	}
+	levels := dst
+	if p.cosines != nil {
+		levels = make([]float32, p.Frames(len(src))*p.cfg.Bands)
+	}
+	if err := p.bands.forward(ctx, levels, src); err != nil {
+		return err
+	}
+	_, err := p.finish(ctx, dst[:0], levels)
+	return err
+}
+
+// ApplyOp returns Apply as an op on buffers.
+func (p *Mel) ApplyOp(dst, src kernels.Buffer) kernels.Op { return p.all.forwardOp(dst, src) }
+
+// NewStream returns Apply as a stream.
+func (p *Mel) NewStream() *FrameStream {
+	if p.cfg.TopDB > 0 {
+		return &FrameStream{job: p.bands, finish: p.finish}
+	}
+	return &FrameStream{job: p.all}
+}
