@@ -1,0 +1,32 @@
+// Package spectral analyses and filters signals on a GPU or the CPU.
+//
+// For analysis there are the [STFT] with its inverse and [GriffinLim], [Mel]
+// bands and cepstral coefficients, [Whisper]'s input features, the spectra of
+// [Welch] and [Cross], and the [Analytic] signal. They agree with librosa and
+// scipy.signal, and so do convolution and correlation.
+//
+// # Plans
+//
+// Each operation is a plan, made once from a device and a configuration whose
+// zero fields mean the defaults. A nil device is the CPU. Plans are immutable
+// and safe for concurrent use, and need no Close. A plan's operation has
+// several forms, which give the same result:
+//
+//   - Apply, or Forward and Inverse, works on slices of any length, which it
+//     sends through the device in blocks. The Context form can be cancelled.
+//   - The Op form returns a [kernels.Op] on buffers, so that several steps run
+//     with their data staying on the device.
+//   - NewStream returns a stream, to which a signal is pushed in chunks of any
+//     size, in constant memory. A stream is for one goroutine.
+//
+// The destination comes first, and must have exactly the length that OutputLen
+// gives. Bad arguments are errors that name the value and what would be right.
+//
+// # Data
+//
+// Samples are float32, and a signal is one channel. Complex data is a split
+// row: n reals, then n imaginaries. Time comes first, so a spectrogram is
+// frames × bins. Silence gives zero or a stated floor, never NaN or −Inf.
+// Samples must be finite: one that is not makes every result that depends on it
+// meaningless.
+package spectral
