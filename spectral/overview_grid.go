@@ -1,5 +1,7 @@
 package spectral
 
+import "slices"
+
 // A Grid is a signal reduced to the cells of a picture: columns that divide
 // its duration evenly, by rows that divide a range of frequencies.
 type Grid struct {
@@ -19,4 +21,10 @@ type Grid struct {
 	// Low and High hold the least and the greatest sample of each column, or
 	// are nil if the envelope was not asked for.
 	Low, High []float32
+}
+
+// reset gives g a new shape and no envelope, and reuses its cells if it can.
+func (g *Grid) reset(columns, rows int, duration float64, edges []float64) {
+	cells := slices.Grow(g.Cells[:0], columns*rows)[:columns*rows]
+	*g = Grid{Columns: columns, Rows: rows, Cells: cells, Duration: duration, Edges: slices.Clone(edges)}
 }

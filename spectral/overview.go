@@ -1,0 +1,184 @@
+package spectral
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/spectro/spectro/kernels"
+	"github.com/spectro/spectro/spectral/window"
+)
+
+// OverviewConfig holds the settings of an [Overview].
+type OverviewConfig struct {
+	// Rate is the sample rate in Hz, and Columns and Rows are the size of the
+	// grid. All three are required.
+	Rate          float64
+	Columns, Rows int
+
+	// Length is the number of samples to expect, or 0 if that is unknown. It only
+	// guides the defaults: whatever arrives is drawn.
+	Length int64
+
+	// N is the FFT size. The default is a power of two: up to 33 ms and 1024
+	// samples, less for a very short signal, and up to 16 ms for one of over 30 s,
+	// so that a burst of 10 ms keeps its level. It is larger on a log or mel axis,
+	// and for a narrow range of frequencies.
+	N int
+
+	// Hop is the distance between frames. The default is at most a quarter of
+	// the window, and gives each column the same number of frames.
+	Hop int
+
+	// WindowLen, Window, Pad and IQ are as in [STFTConfig].
+	WindowLen int
+	Window    window.Window
+	Pad       Padding
+	IQ        bool
+
+	// The rows divide MinFreq to MaxFreq evenly along the Axis. A zero MaxFreq is
+	// half the rate, and a zero MinFreq on a log axis is about 20 Hz. With IQ on a
+	// linear axis both may be negative, and only if both are zero do they default,
+	// to the whole spectrum.
+	Axis             Axis
+	MinFreq, MaxFreq float64
+
+	// Pooling applies to the power of the frames in a column. Bins that share a
+	// row are always pooled by their maximum.
+	Pooling Pooling
+
+	// Envelope asks for the least and the greatest sample of each column.
+	Envelope bool
+}
+
+// An Overview reduces a signal of any length to a [Grid] of levels in dBFS, for
+// a picture. Every frame counts towards a column, and a full-scale sine on a
+// bin reads 0 dBFS at any size of grid. Frames are pooled on the device, as they
+// are transformed. An Overview is safe for concurrent use.
+type Overview struct {
+	dev    *kernels.Device
+	asked  OverviewConfig
+	config OverviewConfig // with the defaults filled in
+	stft   *STFT
+	span   int64 // frames in a column, if the hop was made to fit; else 1
+	group  int   // frames that the device pools at first; divides span
+	edges  []float64
+	rows   rowMap
+}
+
+// NewOverview plans an overview on a device; nil is the CPU.
+func NewOverview(dev *kernels.Device, c OverviewConfig) (*Overview, error) {
+	o := &Overview{dev: dev, asked: c, span: 1, group: 1}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	if err := c.fillRange(); err != nil {
+		return nil, err
+	}
+	if c.N == 0 {
+		c.N = max(c.defaultN(), c.WindowLen)
+	}
+	if c.Hop == 0 {
+		c.Hop = max(cmp.Or(c.WindowLen, c.N)/4, 1)
+		if c.Length > 0 {
+			c.Hop, o.group, o.span = fitHop(c.Length, c.Columns, c.Hop)
+		}
+	}
+	var err error
+	o.stft, err = NewSTFT(dev, STFTConfig{
+		Rate: c.Rate, N: c.N, WindowLen: c.WindowLen, Hop: c.Hop, Window: c.Window, Pad: c.Pad, Scale: ScaleDBFS, IQ: c.IQ,
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.WindowLen = o.stft.Config().WindowLen
+	o.config, o.edges = c, c.Axis.edges(c.MinFreq, c.MaxFreq, c.Rows)
+	frequencies := make([]float64, o.stft.Bins())
+	for i := range frequencies {
+		frequencies[i] = float64(i-o.negativeBins()) * c.Rate / float64(c.N)
+	}
+	o.rows = newRowMap(frequencies, o.edges)
+	return o, nil
+}
+
+func (o *Overview) negativeBins() int {
+	if o.config.IQ {
+		return o.config.N / 2
+	}
+	return 0
+}
+
+// Config returns the settings with their defaults filled in. If the length is
+// unknown, they are those for a long signal; see [OverviewStream.Config].
+func (o *Overview) Config() OverviewConfig { return o.config }
+
+func (c OverviewConfig) check() error {
+	switch {
+	case c.Length < 0:
+		return fmt.Errorf("spectral: a length of %d samples; want a count, or 0 if it is unknown", c.Length)
+	case c.Axis < LinearAxis || c.Axis > MelAxis:
+		return fmt.Errorf("spectral: unknown axis %v; want LinearAxis, LogAxis or MelAxis", c.Axis)
+	}
+	return cmp.Or(checkRate(c.Rate), checkGrid(c.Columns, c.Rows, c.Pooling))
+}
+
+func (c *OverviewConfig) fillRange() error {
+	nyquist, least := c.Rate/2, 0.0
+	twoSided := c.IQ && c.Axis == LinearAxis
+	if twoSided {
+		least = -nyquist
+	}
+	switch {
+	case c.MinFreq == 0 && c.MaxFreq == 0:
+		c.MinFreq, c.MaxFreq = least, nyquist
+	case c.MaxFreq == 0 && !twoSided:
+		c.MaxFreq = nyquist
+	}
+	if c.MinFreq == 0 && c.Axis == LogAxis {
+		c.MinFreq = max(min(20, c.MaxFreq/100), c.MaxFreq/2400)
+	}
+	for _, f := range []float64{c.MaxFreq, c.MinFreq} {
+		if !(f >= least && f <= nyquist) {
+			return fmt.Errorf("spectral: a frequency of %g Hz; want %g to %g Hz, the Nyquist frequency", f, least, nyquist)
+		}
+	}
+	if !(c.MaxFreq-c.MinFreq > 1e-9*nyquist) {
+		return fmt.Errorf("spectral: frequencies from %g to %g Hz; want the lower one first", c.MinFreq, c.MaxFreq)
+	}
+	return nil
+}
+
+// longSignal returns the length past which a column spans about a window or more.
+func (c OverviewConfig) longSignal() int64 { return int64(min(max(30*c.Rate, 1<<14), 1<<21)) }
+
+func (c OverviewConfig) defaultN() int {
+	within := func(samples float64) int { // the greatest power of two, if there is one
+		return 1 << max(math.Ilogb(min(samples, 1<<16)), 0)
+	}
+	seconds := 0.033
+	if c.Length == 0 || c.Length > c.longSignal() {
+		seconds = 0.016
+	}
+	n := min(within(seconds*c.Rate), 1024) * [...]int{LinearAxis: 1, LogAxis: 4, MelAxis: 2}[c.Axis]
+	n = max(n, within(127*c.Rate/(c.MaxFreq-c.MinFreq))) // about 64 bins in view, or more
+	if c.Length > 0 {
+		n = min(n, max(within(float64(c.Length)/16), 64))
+	}
+	return n
+}
+
+// groupSamples bounds the samples in a group of frames that the device pools,
+// which a stream has to hold at once.
+const groupSamples = 1 << 16
+
+// fitHop returns a hop of at most limit, and the frames in a group and in a
+// column, such that a signal all but fills the columns.
+func fitHop(length int64, columns, limit int) (hop, group int, span int64) {
+	share := func(n, parts int64) int64 { return (n-1)/parts + 1 }
+	samples := share(min(length, 1<<60), int64(columns))
+	frames := share(samples, int64(limit))
+	groups := share(frames, int64(max(groupSamples/limit, 1)))
+	group = int(share(frames, groups))
+	span = groups * int64(group)
+	return int(share(samples, span)), group, span
+}

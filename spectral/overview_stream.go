@@ -1,0 +1,217 @@
+package spectral
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/kernels"
+)
+
+// An OverviewStream takes a signal in chunks, in constant memory. Any chunking
+// gives the same grid. It serves one goroutine at a time.
+type OverviewStream struct {
+	origin *Overview
+	plan   *Overview // origin, or one made for the length that it did not know
+
+	// held is the start of a signal of unknown length, kept until it proves to be
+	// long, so that a short one is drawn as if its length had been known.
+	held    tracks
+	samples int // given to the framer
+
+	framer framer
+	group  int       // frames that the device pools into a row
+	groups []float32 // rows fresh from the device
+
+	// open holds the bins of the column that is being filled, from openFrames frames.
+	open, scratch []float32
+	openFrames    int64
+
+	levels   columnPool // of bands
+	envelope columnPool // of −least and greatest samples
+}
+
+// NewStream returns a stream at the start of a signal.
+func (o *Overview) NewStream() *OverviewStream { return &OverviewStream{origin: o, plan: o} }
+
+// Config returns the settings in use. After Flush, they are those that made the
+// grid, which for a short signal of unknown length differ from the plan's.
+func (s *OverviewStream) Config() OverviewConfig { return s.plan.config }
+
+// Push takes the next samples: with IQ, a split row of them. If the device fails
+// or ctx is cancelled, the stream returns that error until it has been flushed.
+func (s *OverviewStream) Push(ctx context.Context, chunk []float32) error {
+	c := s.origin.config
+	if err := checkSplit("chunk", len(chunk), c.IQ); err != nil {
+		return err
+	}
+	next := s.origin.stft.tracks(chunk)
+	if !s.started() {
+		if c.Length == 0 && int64(len(s.held[0])+len(next[0])) <= c.longSignal() {
+			s.held = tracks{append(s.held[0], next[0]...), append(s.held[1], next[1]...)}
+			return nil
+		}
+		if err := s.start(ctx, s.origin); err != nil {
+			return err
+		}
+	}
+	return s.feed(ctx, next)
+}
+
+// Flush ends the signal and sets dst to its grid, reusing dst's cells if it can.
+// A signal without a frame gives [ErrTooShort]. The stream is then ready for
+// another signal.
+func (s *OverviewStream) Flush(ctx context.Context, dst *Grid) error {
+	if dst == nil {
+		return errNilGrid
+	}
+	defer func() { *s = OverviewStream{origin: s.origin, plan: s.plan} }()
+	if !s.started() {
+		c := s.origin.asked
+		c.Length = int64(len(s.held[0]))
+		plan, err := NewOverview(s.origin.dev, c)
+		if err == nil {
+			err = s.start(ctx, plan)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.transform(ctx, tracks{}, true); err != nil {
+		return err
+	}
+	if s.openFrames > 0 {
+		s.closeColumn()
+	}
+	switch {
+	case s.samples == 0:
+		return fmt.Errorf("%w: there are no samples to draw", ErrTooShort)
+	case s.levels.frames == 0:
+		return fmt.Errorf("%w: %d samples; without padding, a frame takes %d", ErrTooShort, s.samples, s.plan.config.N)
+	}
+	s.draw(dst)
+	return nil
+}
+
+func (s *OverviewStream) started() bool { return s.open != nil }
+
+// start begins a signal with the samples that were held.
+func (s *OverviewStream) start(ctx context.Context, plan *Overview) error {
+	c, held := plan.config, s.held
+	*s = OverviewStream{
+		origin: s.origin, plan: plan, group: plan.group,
+		open: make([]float32, plan.stft.Bins()), scratch: make([]float32, plan.rows.bands()),
+		levels: newColumnPool(c.Pooling, c.Columns, plan.rows.bands()), envelope: newColumnPool(PoolMax, c.Columns, 2),
+	}
+	s.levels.span = plan.span
+	return s.feed(ctx, held)
+}
+
+// readbackLen is about the most values that are fetched from the device at a time.
+const readbackLen = 1 << 18
+
+// feed transforms a chunk piece by piece, and lets the device pool more frames
+// into a row as the columns grow.
+func (s *OverviewStream) feed(ctx context.Context, chunk tracks) error {
+	hop := s.plan.config.Hop
+	if s.plan.config.Envelope {
+		s.follow(chunk)
+	}
+	for len(chunk[0]) > 0 {
+		groups := max(readbackLen/len(s.open), 1)
+		if wider := 2 * s.group; s.levels.span%int64(wider) == 0 && wider*hop <= groupSamples {
+			if s.framer.next%wider == 0 {
+				s.group = wider
+				continue
+			}
+			groups = 1 // up to a boundary of the wider groups
+		}
+		n := min(groups*s.group*hop, len(chunk[0]))
+		paired := min(n, len(chunk[1]))
+		if err := s.transform(ctx, tracks{chunk[0][:n], chunk[1][:paired]}, false); err != nil {
+			return err
+		}
+		chunk = tracks{chunk[0][n:], chunk[1][paired:]}
+	}
+	return nil
+}
+
+// transform pools the power of the frames that a piece completes into columns.
+func (s *OverviewStream) transform(ctx context.Context, piece tracks, last bool) error {
+	stft, group := s.plan.stft, s.group
+	job := stft.frameJob
+	job.group = group
+	job.op = func(dst kernels.Buffer, b frameBlock) kernels.Op {
+		op := stft.kernel(dst, b)
+		op.Pool, op.Max, op.Log = group, s.plan.config.Pooling == PoolMax, kernels.Log{}
+		return op
+	}
+	s.samples += len(piece[0])
+	frames := stft.Frames(s.samples) - s.framer.next // at most
+	var err error
+	if s.groups, err = s.framer.push(ctx, job, s.groups[:0], piece, last); err != nil {
+		return err
+	}
+	for row := range slices.Chunk(s.groups, len(s.open)) {
+		if s.openFrames == 0 {
+			copy(s.open, row)
+		} else {
+			s.plan.config.Pooling.merge(s.open, row)
+		}
+		s.openFrames += int64(min(group, frames))
+		frames -= group
+		if s.openFrames == s.levels.span {
+			s.closeColumn()
+		}
+	}
+	return nil
+}
+
+func (s *OverviewStream) closeColumn() {
+	if positive := len(s.open) - s.plan.negativeBins(); positive < len(s.open) {
+		slices.Reverse(s.open[:positive]) // three reversals put the negative frequencies first
+		slices.Reverse(s.open[positive:])
+		slices.Reverse(s.open)
+	}
+	s.levels.add(s.plan.rows.reduce(s.scratch, s.open), s.openFrames)
+	s.openFrames = 0
+}
+
+// follow adds a chunk to the envelope, which for I/Q covers both parts.
+func (s *OverviewStream) follow(chunk tracks) {
+	for at := 0; at < len(chunk[0]); {
+		n := int(min(s.envelope.room(), int64(len(chunk[0])-at)))
+		low, high := chunk[0][at], chunk[0][at]
+		for _, track := range chunk {
+			for _, v := range track[min(at, len(track)):min(at+n, len(track))] {
+				if v < low {
+					low = v
+				}
+				if v > high {
+					high = v
+				}
+			}
+		}
+		extremes := [2]float32{-low, high}
+		s.envelope.add(extremes[:], int64(n))
+		at += n
+	}
+}
+
+// draw shares the pooled columns out among those of dst.
+func (s *OverviewStream) draw(dst *Grid) {
+	c, stft, length := s.plan.config, s.plan.stft, float64(s.samples)
+	dst.reset(c.Columns, c.Rows, length/c.Rate, s.plan.edges)
+	log := stft.template.Log
+	s.levels.shareOut(c.Columns, stft.Time(0)*c.Rate, float64(c.Hop), length, func(x int, bands []float32) {
+		vec.Log10(bands, bands, log.Floor, log.Factor)
+		s.plan.rows.expand(dst.Cells[x*c.Rows:][:c.Rows], bands)
+	})
+	if c.Envelope {
+		dst.Low, dst.High = make([]float32, c.Columns), make([]float32, c.Columns)
+		s.envelope.shareOut(c.Columns, 0.5, 1, length, func(x int, extremes []float32) {
+			dst.Low[x], dst.High[x] = -extremes[0], extremes[1]
+		})
+	}
+}
