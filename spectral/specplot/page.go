@@ -122,7 +122,7 @@ func (p painter) place(l label, at image.Point, align float64, room int) int {
 func (p painter) begin() {
 	p.fill(image.Rectangle{Max: p.size}, paper)
 	at := image.Pt(p.panels[0].Min.X, p.px(padding))
-	room := p.size.X - at.X - p.px(padding)
+	room := p.panels[0].Dx()
 	if p.Title != "" {
 		title := p.label(p.Title, titleSize, ink)
 		title.bold = true

@@ -150,10 +150,13 @@ func (s *Spectrogram) Encode(w io.Writer, f Format) error {
 		return err
 	}
 	if !s.Raw {
-		s.decorate(painter{p, surf}, lo, hi, colors)
+		painter{p, surf}.begin()
 	}
 	for i, r := range p.panels {
 		surf.paste(r, resize(cellImage(s.Panels[i].Grid, lo, hi, colors), r.Size()))
+	}
+	if !s.Raw {
+		s.decorate(painter{p, surf}, lo, hi, colors)
 	}
 	return finish(surf, w, f)
 }
@@ -208,9 +211,8 @@ func rising(lo, hi float64) bool {
 	return hi-lo > 1e-30 && math.Abs(lo) <= math.MaxFloat32 && math.Abs(hi) <= math.MaxFloat32
 }
 
-// decorate draws everything but the cells.
+// decorate draws the axes, waveforms and colour bar.
 func (s *Spectrogram) decorate(p painter, lo, hi float64, colors color.Palette) {
-	p.begin()
 	first, last := p.panels[0], p.panels[len(p.panels)-1]
 	grid := s.Panels[0].Grid
 	times := s.timeAxis(p, grid.Duration)
@@ -277,8 +279,8 @@ func (p painter) colorBar(r image.Rectangle, unit string, lo, hi float64, colors
 			img.SetColorIndex(x, y, level)
 		}
 	}
-	p.frame(r)
 	p.paste(r, img)
+	p.frame(r)
 	a := linearAxis("", lo, hi, 1, min(p.labels(r.Dy(), tickGapY), 12))
 	a.ticks = majorTicks(a.ticks)
 	p.sideAxis(r, a, true)

@@ -94,7 +94,7 @@ func TestLongTitlesKeepTheirEnds(t *testing.T) {
 		if !strings.HasPrefix(title, "start") || !strings.HasSuffix(title, "end") || !strings.Contains(title, "…") {
 			t.Errorf("shortened to %q", title)
 		}
-		if w := (typeface{12, true}).width(title); w < 400 || w > 600-marginLeft {
+		if w := (typeface{12, true}).width(title); w < 380 || w > 600-marginLeft {
 			t.Errorf("%q is %g pixels wide", title, w)
 		}
 	}

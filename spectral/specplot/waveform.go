@@ -47,8 +47,8 @@ func (p painter) strip(r image.Rectangle, g *spectral.Grid, swing float64, color
 			img.SetColorIndex(x, y, uint8(level))
 		}
 	}
-	p.frame(r)
 	p.paste(r, img)
+	p.frame(r)
 	ticks := []plot.Tick{{Value: 0, Label: "0"}, {Value: swing, Label: number(swing, decimals(swing))}}
 	p.sideAxis(r, axis{"", -swing, swing, plot.LinearScale{}, ticks}, false)
 }
