@@ -130,7 +130,7 @@ func TestOverviewBurstKeepsItsLevelAndTime(t *testing.T) {
 
 func TestOverviewCountsEverySample(t *testing.T) {
 	for _, n := range []int{1, 2, 63, 1000, 70001} {
-		for _, at := range []int{0, n / 3, n - 1} {
+		for _, at := range []int{0, n * 35 / 100, n - 1} {
 			for _, length := range []int{0, n, 3 * n, n / 5} {
 				x := make([]float32, n)
 				x[at] = -1
