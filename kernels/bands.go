@@ -20,6 +20,7 @@ type Band struct {
 type Bank struct {
 	bins  int
 	bands []Band
+	sums  *vec.Runs // the bands as the CPU sums them
 	// table begins with three u32 words for each band: its first bin, its
 	// number of weights, and where in the table they begin. The weights follow.
 	table Buffer
@@ -50,6 +51,7 @@ func NewBank(bins int, bands []Band) (*Bank, error) {
 		}
 	}
 	bands = slices.Clone(bands)
+	runs := make([]vec.Run, len(bands))
 	table := make([]float32, 3*len(bands), size)
 	for i, b := range bands {
 		at := len(table)
@@ -58,33 +60,29 @@ func NewBank(bins int, bands []Band) (*Bank, error) {
 		}
 		table = append(table, b.Weights...)
 		bands[i].Weights = table[at:]
+		runs[i] = vec.Run(bands[i])
 	}
-	return &Bank{bins: bins, bands: bands, table: Constant(table)}, nil
-}
-
-// sum writes each band's weighted sum of a row of bins.
-func (b *Bank) sum(dst, bins []float32) {
-	for i, band := range b.bands {
-		dst[i] = vec.Dot(band.Weights, bins[band.Start:][:len(band.Weights)])
-	}
+	return &Bank{bins: bins, bands: bands, sums: vec.NewRuns(bins, runs), table: constantOf(table)}, nil
 }
 
 // max writes each band's largest weighted bin.
 func (b *Bank) max(dst, bins []float32) {
 	for i, band := range b.bands {
-		dst[i] = 0
-		for j, w := range band.Weights {
-			if v := w * bins[band.Start+j]; j == 0 {
-				dst[i] = v
+		var largest float32
+		for j, v := range bins[band.Start:][:len(band.Weights)] {
+			if v *= band.Weights[j]; j == 0 {
+				largest = v
 			} else {
-				dst[i] = max(dst[i], v)
+				largest = max(largest, v)
 			}
 		}
+		dst[i] = largest
 	}
 }
 
 // Bands maps each row of Src through Bank, and then through Log. A band is the
-// sum of its weighted bins or, with Max, the largest of them.
+// sum of its weighted bins or, with Max, the largest of them. A bin that is
+// not finite may also spoil the sums of bands that lie within 8 bins of it.
 type Bands struct {
 	Dst, Src Buffer
 	Bank     *Bank
@@ -124,7 +122,7 @@ func (t bandsTask) run(_ *worker, from, to int) {
 		if t.Max {
 			t.Bank.max(dst, src)
 		} else {
-			t.Bank.sum(dst, src)
+			t.Bank.sums.Apply(dst, src)
 		}
 		t.Log.apply(dst)
 	}

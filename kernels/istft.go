@@ -110,11 +110,7 @@ func (t istftTask) run(w *worker, fromItem, toItem int) {
 		}
 		for _, dst := range parts {
 			dst = dst[base+from:][:len(weights)]
-			for i, weight := range weights {
-				if weight > minNormal {
-					dst[i] /= weight
-				}
-			}
+			vec.Div(dst, dst, weights, minNormal)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package kernels
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels/internal/cpufft"
@@ -87,63 +88,101 @@ func (o stftParts) onCPU(c *cpuRun) error {
 	return spread(c, t, o.signals()*o.rows()*o.parts, min(o.pool(), poolRun)*frameCost(o.N), stftTask.run)
 }
 
-// An stftWorker takes frames through every step in scratch that stays in cache.
+// An stftWorker takes consecutive frames through every step, a few at a time,
+// in scratch that stays in cache. It counts frames through the whole batch.
 type stftWorker struct {
 	stftTask
 	samples, bins         int
+	rows, pool            int
 	gain, edge            float32
-	frame, spectrum, work []float32
+	trend                 trend
+	next, end             int // the frames still to transform
+	frames, spectra, work []float32
+	ready                 []float32 // the spectra that have not been taken
 }
+
+// batchSamples is about how many samples a worker transforms at once. Short
+// frames need company to fill a vector's lanes.
+const batchSamples = 2048
 
 func (t stftTask) run(w *worker, from, to int) {
 	o := &t.op
-	s := stftWorker{stftTask: t, samples: o.samples(), bins: o.bins()}
+	s := stftWorker{stftTask: t, samples: o.samples(), bins: o.bins(), rows: o.rows(), pool: o.pool()}
 	s.gain, s.edge = o.gains()
+	s.trend = newTrend(w, o)
+	s.next, s.end = s.firstFrame(from), s.firstFrame(to)
+	batch := max(1, batchSamples/o.N)
 	if t.im != nil {
-		s.frame = w.scratch(2 * o.N)
+		s.frames = w.scratch(batch * 2 * o.N)
 	} else {
-		s.frame = w.scratch(o.N)
+		s.frames = w.scratch(batch * o.N)
 	}
-	s.spectrum, s.work = w.scratch(2*s.bins), w.scratch(t.fft.scratch())
+	s.spectra, s.work = w.scratch(batch*2*s.bins), w.scratch(t.fft.scratch())
 	levels := w.scratch(s.bins)
 
-	width, pool, items := o.width(), o.pool(), o.rows()*t.parts
+	width := o.width()
+	if o.Output == OutputComplex {
+		for s.next < s.end {
+			for row := range slices.Chunk(s.transform(t.dst[s.next*width:], s.gain), width) {
+				s.scaleEdges(row[:s.bins])
+			}
+		}
+		return
+	}
 	for item := from; item < to; item++ {
 		dst := t.dst[item*width:][:width]
-		signal, row := item/items, item%items
-		group := row / t.parts * pool
-		first := group + row%t.parts*poolRun
-		end := min(first+poolRun, group+pool, o.Frames)
 		switch {
-		case first >= end: // past the end of a short last group; no level is below 0
-			clear(dst)
-		case o.Output == OutputComplex:
-			s.transform(dst, signal, first, s.gain)
-			s.scaleEdges(dst[:s.bins])
 		case o.Bank != nil:
-			s.levels(levels, signal, first)
-			o.Bank.sum(dst, levels)
+			s.levels(levels)
+			o.Bank.sums.Apply(dst, levels)
+		case s.pool > 1:
+			s.pooledLevels(dst, levels, s.firstFrame(item+1)-s.firstFrame(item))
 		default:
-			s.levels(dst, signal, first)
-			for f := first + 1; f < end; f++ {
-				s.levels(levels, signal, f)
-				poolInto(dst, levels, o.Max)
-			}
+			s.levels(dst)
 		}
 		o.Log.apply(dst)
 	}
 }
 
-// levels writes the magnitudes or powers of a frame, with their gains.
-func (s *stftWorker) levels(dst []float32, signal, frame int) {
-	if s.op.Output == OutputPower {
-		s.transform(s.spectrum, signal, frame, 1)
-		vec.Power(dst, s.spectrum[:s.bins], s.spectrum[s.bins:], s.gain)
+// firstFrame returns the frame at which an item begins.
+func (s *stftWorker) firstFrame(item int) int {
+	row := item / s.parts
+	return row/s.rows*s.op.Frames + min(s.op.Frames, row%s.rows*s.pool+item%s.parts*poolRun)
+}
+
+// levels writes the magnitudes or powers of the next frame, with their gains.
+func (s *stftWorker) levels(dst []float32) {
+	if re, im := s.take(); s.op.Output == OutputPower {
+		vec.Power(dst, re, im, s.gain)
 	} else {
-		s.transform(s.spectrum, signal, frame, s.gain)
-		vec.Power(dst, s.spectrum[:s.bins], s.spectrum[s.bins:], 1)
+		vec.Power(dst, re, im, 1)
 		vec.Sqrt(dst, dst)
+		if s.gain != 1 {
+			vec.Scale(dst, dst, s.gain)
+		}
 	}
+	s.scaleEdges(dst)
+}
+
+// pooledLevels pools the levels of the next frames. No level is below 0, so
+// that is the result of no frames.
+func (s *stftWorker) pooledLevels(dst, scratch []float32, frames int) {
+	clear(dst)
+	if s.op.Output != OutputPower {
+		for range frames {
+			s.levels(scratch)
+			poolInto(dst, scratch, s.op.Max)
+		}
+		return
+	}
+	for range frames {
+		if re, im := s.take(); s.op.Max {
+			vec.MaxPower(dst, re, im)
+		} else {
+			vec.AddPower(dst, re, im)
+		}
+	}
+	vec.Scale(dst, dst, s.gain)
 	s.scaleEdges(dst)
 }
 
@@ -159,13 +198,29 @@ func (s *stftWorker) scaleEdges(bins []float32) {
 	}
 }
 
-func (s *stftWorker) transform(dst []float32, signal, frame int, scale float32) {
-	n, start := s.op.N, s.op.Start+frame*s.op.Hop
-	s.load(s.frame[:n], s.re[signal*s.samples:][:s.samples], start)
-	if s.im != nil {
-		s.load(s.frame[n:], s.im[signal*s.samples:][:s.samples], start)
+// take returns the spectrum of the next frame.
+func (s *stftWorker) take() (re, im []float32) {
+	if len(s.ready) == 0 {
+		s.ready = s.transform(s.spectra, 1)
 	}
-	s.fft.transform(dst, s.frame, false, scale, s.work)
+	re, im, s.ready = s.ready[:s.bins], s.ready[s.bins:2*s.bins], s.ready[2*s.bins:]
+	return re, im
+}
+
+// transform writes the spectra of the next few frames to the start of dst, and returns that part.
+func (s *stftWorker) transform(dst []float32, scale float32) []float32 {
+	n, first, filled := s.op.N, s.next, 0
+	for ; s.next < s.end && filled < len(s.frames); s.next++ {
+		signal, start := s.next/s.op.Frames*s.samples, s.op.Start+s.next%s.op.Frames*s.op.Hop
+		s.load(s.frames[filled:][:n], s.re[signal:][:s.samples], start)
+		if filled += n; s.im != nil {
+			s.load(s.frames[filled:][:n], s.im[signal:][:s.samples], start)
+			filled += n
+		}
+	}
+	dst = dst[:(s.next-first)*2*s.bins]
+	s.fft.transform(dst, s.frames[:filled], false, scale, s.work)
+	return dst
 }
 
 // load writes the detrended and windowed samples of x from start on.
@@ -177,7 +232,8 @@ func (s *stftWorker) load(dst, x []float32, start int) {
 		padFrame(dst, x, start, s.op.Reflect)
 	}
 	if s.op.Detrend > 0 {
-		detrend(dst, src, s.op.Detrend, cmp.Or(s.op.DetrendLen, len(dst)))
+		copy(dst, src)
+		s.trend.remove(dst)
 		src = dst
 	}
 	vec.Mul(dst, src, s.window)
@@ -199,20 +255,37 @@ func padFrame(dst, x []float32, start int, reflect bool) {
 	}
 }
 
-// detrend subtracts from src the least-squares polynomial, of one or two
-// terms, through its first n values.
-func detrend(dst, src []float32, terms, n int) {
-	centre := float64(n-1) / 2
-	var sum, moment float64
-	for i, v := range src[:n] {
-		sum += float64(v)
-		moment += float64(v) * (float64(i) - centre)
+// A trend is the orthogonal terms of a polynomial over a frame's first samples.
+type trend struct {
+	terms  [2][]float32 // a constant, and a ramp through 0 in the middle; nil if unused
+	norms  [2]float32   // their sums of squares
+	fitted int
+}
+
+func newTrend(w *worker, o *STFT) trend {
+	t := trend{fitted: cmp.Or(o.DetrendLen, o.N)}
+	n := float64(t.fitted)
+	t.norms = [2]float32{float32(n), float32((n - 1) * n * (n + 1) / 12)}
+	for degree := range min(o.Detrend, t.fitted) {
+		term := w.scratch(o.N)
+		for i := range term {
+			if term[i] = 1; degree == 1 {
+				term[i] = float32(2*i+1-t.fitted) / 2
+			}
+		}
+		t.terms[degree] = term
 	}
-	mean, slope := sum/float64(n), 0.0
-	if terms == 2 && n > 1 {
-		slope = 12 * moment / (float64(n-1) * float64(n) * float64(n+1))
-	}
-	for i, v := range src {
-		dst[i] = float32(float64(v) - mean - slope*(float64(i)-centre))
+	return t
+}
+
+// remove subtracts the least-squares fit from frame. A second fit removes the
+// first's rounding error, which is large beside a small signal on a large offset.
+func (t *trend) remove(frame []float32) {
+	for range 2 {
+		for degree, term := range t.terms {
+			if term != nil {
+				vec.AddScaled(frame, term, -vec.Dot(frame[:t.fitted], term[:t.fitted])/t.norms[degree])
+			}
+		}
 	}
 }

@@ -177,7 +177,7 @@ func checkClose(t *testing.T, what string, got kernels.Buffer, want []float64, t
 	}
 }
 
-func newBank(t *testing.T, bins int, bands []kernels.Band) *kernels.Bank {
+func newBank(t testing.TB, bins int, bands []kernels.Band) *kernels.Bank {
 	t.Helper()
 	bank, err := kernels.NewBank(bins, bands)
 	if err != nil {

@@ -138,6 +138,59 @@ func Power(dst, re, im []float32, gain float32) {
 	}
 }
 
+// AddPower is dst[i] += re[i]*re[i] + im[i]*im[i].
+func AddPower(dst, re, im []float32) {
+	mustMatch(len(dst), len(re))
+	mustMatch(len(dst), len(im))
+	if AVX2 {
+		for i := 0; i < len(dst); i += piece {
+			addPowerAVX2(&dst[i], &re[i], &im[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := re[i]
+		v1 := im[i]
+		v2 := dst[i]
+		dst[i] = v2 + ((v0 * v0) + v1*v1)
+	}
+}
+
+// MaxPower is dst[i] = max(dst[i], re[i]*re[i] + im[i]*im[i]).
+func MaxPower(dst, re, im []float32) {
+	mustMatch(len(dst), len(re))
+	mustMatch(len(dst), len(im))
+	if AVX2 {
+		for i := 0; i < len(dst); i += piece {
+			maxPowerAVX2(&dst[i], &re[i], &im[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := re[i]
+		v1 := im[i]
+		v2 := dst[i]
+		dst[i] = max(v2, ((v0 * v0) + v1*v1))
+	}
+}
+
+// Div is dst[i] = a[i] / b[i] where b[i] > least, and elsewhere a[i].
+func Div(dst, a, b []float32, least float32) {
+	mustMatch(len(dst), len(a))
+	mustMatch(len(dst), len(b))
+	if AVX2 {
+		for i := 0; i < len(dst); i += piece {
+			divAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i), least)
+		}
+		return
+	}
+	for i := range dst {
+		v0 := b[i]
+		v1 := a[i]
+		dst[i] = v1 / (pick((least < v0), v0, 1))
+	}
+}
+
 // Sqrt is dst[i] = √src[i].
 func Sqrt(dst, src []float32) {
 	mustMatch(len(dst), len(src))

@@ -29,6 +29,15 @@ func maxAVX2(dst, a, b *float32, n int)
 func powerAVX2(dst, re, im *float32, n int, gain float32)
 
 //go:noescape
+func addPowerAVX2(dst, re, im *float32, n int)
+
+//go:noescape
+func maxPowerAVX2(dst, re, im *float32, n int)
+
+//go:noescape
+func divAVX2(dst, a, b *float32, n int, least float32)
+
+//go:noescape
 func sqrtAVX2(dst, src *float32, n int)
 
 //go:noescape
@@ -45,6 +54,9 @@ func dotAVX2(a, b *float32, n int) float32
 
 //go:noescape
 func maxOfAVX2(x *float32, n int) float32
+
+//go:noescape
+func runsAVX2(dst, x, weights *float32, index *uint32, blocks int)
 
 //go:noescape
 func int16AVX2(dst *float32, src *byte, n int)

@@ -572,6 +572,200 @@ done1:
 	VZEROUPPER
 	RET
 
+// func addPowerAVX2(dst *float32, re *float32, im *float32, n int)
+// Requires: AVX, FMA3
+TEXT ·addPowerAVX2(SB), $32-32
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ dst+0(FP), AX
+	MOVQ re+8(FP), CX
+	MOVQ im+16(FP), DX
+	XORQ BX, BX
+	MOVQ n+24(FP), SI
+	LEAQ -32(SI), DI
+	CMPQ BX, DI
+	JG   done32
+
+by32:
+	VMOVUPS     (CX)(BX*4), Y0
+	VMOVUPS     (DX)(BX*4), Y1
+	VMOVUPS     (AX)(BX*4), Y2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVUPS     Y0, (AX)(BX*4)
+	VMOVUPS     32(CX)(BX*4), Y0
+	VMOVUPS     32(DX)(BX*4), Y1
+	VMOVUPS     32(AX)(BX*4), Y2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVUPS     Y0, 32(AX)(BX*4)
+	VMOVUPS     64(CX)(BX*4), Y0
+	VMOVUPS     64(DX)(BX*4), Y1
+	VMOVUPS     64(AX)(BX*4), Y2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVUPS     Y0, 64(AX)(BX*4)
+	VMOVUPS     96(CX)(BX*4), Y0
+	VMOVUPS     96(DX)(BX*4), Y1
+	VMOVUPS     96(AX)(BX*4), Y2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVUPS     Y0, 96(AX)(BX*4)
+	ADDQ        $0x20, BX
+	CMPQ        BX, DI
+	JLE         by32
+
+done32:
+	LEAQ -8(SI), DI
+	CMPQ BX, DI
+	JG   done8
+
+by8:
+	VMOVUPS     (CX)(BX*4), Y0
+	VMOVUPS     (DX)(BX*4), Y1
+	VMOVUPS     (AX)(BX*4), Y2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVUPS     Y0, (AX)(BX*4)
+	ADDQ        $0x08, BX
+	CMPQ        BX, DI
+	JLE         by8
+
+done8:
+	LEAQ -1(SI), SI
+	CMPQ BX, SI
+	JG   done1
+
+by1:
+	VMOVSS      (CX)(BX*4), X0
+	VMOVSS      (DX)(BX*4), X1
+	VMOVSS      (AX)(BX*4), X2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VADDPS      Y0, Y2, Y0
+	VMOVSS      X0, (AX)(BX*4)
+	ADDQ        $0x01, BX
+	CMPQ        BX, SI
+	JLE         by1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func maxPowerAVX2(dst *float32, re *float32, im *float32, n int)
+// Requires: AVX, FMA3
+TEXT ·maxPowerAVX2(SB), $32-32
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ dst+0(FP), AX
+	MOVQ re+8(FP), CX
+	MOVQ im+16(FP), DX
+	XORQ BX, BX
+	MOVQ n+24(FP), SI
+	LEAQ -8(SI), DI
+	CMPQ BX, DI
+	JG   done8
+
+by8:
+	VMOVUPS     (CX)(BX*4), Y0
+	VMOVUPS     (DX)(BX*4), Y1
+	VMOVUPS     (AX)(BX*4), Y2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VMAXPS      Y0, Y2, Y1
+	VCMPPS      $0x03, Y0, Y2, Y0
+	VORPS       Y1, Y0, Y0
+	VMOVUPS     Y0, (AX)(BX*4)
+	ADDQ        $0x08, BX
+	CMPQ        BX, DI
+	JLE         by8
+
+done8:
+	LEAQ -1(SI), SI
+	CMPQ BX, SI
+	JG   done1
+
+by1:
+	VMOVSS      (CX)(BX*4), X0
+	VMOVSS      (DX)(BX*4), X1
+	VMOVSS      (AX)(BX*4), X2
+	VMULPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y1, Y0
+	VMAXPS      Y0, Y2, Y1
+	VCMPPS      $0x03, Y0, Y2, Y0
+	VORPS       Y1, Y0, Y0
+	VMOVSS      X0, (AX)(BX*4)
+	ADDQ        $0x01, BX
+	CMPQ        BX, SI
+	JLE         by1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func divAVX2(dst *float32, a *float32, b *float32, n int, least float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·divAVX2(SB), $64-36
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVSS        least+32(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         dst+0(FP), CX
+	MOVQ         a+8(FP), DX
+	MOVQ         b+16(FP), BX
+	XORQ         SI, SI
+	MOVQ         n+24(FP), DI
+	LEAQ         -8(DI), R8
+	CMPQ         SI, R8
+	JG           done8
+
+by8:
+	VMOVUPS   (BX)(SI*4), Y0
+	VMOVUPS   (DX)(SI*4), Y1
+	VMOVUPS   (AX), Y2
+	VCMPPS    $0x11, Y0, Y2, Y2
+	VMOVUPS   const0<>+0(SB), Y3
+	VBLENDVPS Y2, Y0, Y3, Y0
+	VDIVPS    Y0, Y1, Y0
+	VMOVUPS   Y0, (CX)(SI*4)
+	ADDQ      $0x08, SI
+	CMPQ      SI, R8
+	JLE       by8
+
+done8:
+	LEAQ -1(DI), DI
+	CMPQ SI, DI
+	JG   done1
+
+by1:
+	VMOVSS    (BX)(SI*4), X0
+	VMOVSS    (DX)(SI*4), X1
+	VMOVUPS   (AX), Y2
+	VCMPPS    $0x11, Y0, Y2, Y2
+	VMOVUPS   const0<>+0(SB), Y3
+	VBLENDVPS Y2, Y0, Y3, Y0
+	VDIVPS    Y0, Y1, Y0
+	VMOVSS    X0, (CX)(SI*4)
+	ADDQ      $0x01, SI
+	CMPQ      SI, DI
+	JLE       by1
+
+done1:
+	VZEROUPPER
+	RET
+
+DATA const0<>+0(SB)/8, $0x3f8000003f800000
+DATA const0<>+8(SB)/8, $0x3f8000003f800000
+DATA const0<>+16(SB)/8, $0x3f8000003f800000
+DATA const0<>+24(SB)/8, $0x3f8000003f800000
+GLOBL const0<>(SB), RODATA|NOPTR, $32
+
 // func sqrtAVX2(dst *float32, src *float32, n int)
 // Requires: AVX
 TEXT ·sqrtAVX2(SB), $32-24
@@ -657,14 +851,14 @@ by8:
 	VCMPPS      $0x03, (AX), Y0, Y0
 	VORPS       Y1, Y0, Y0
 	VCMPPS      $0x11, const2<>+0(SB), Y0, Y1
-	VMOVUPS     const1<>+0(SB), Y2
+	VMOVUPS     const0<>+0(SB), Y2
 	VBLENDVPS   Y1, const3<>+0(SB), Y2, Y3
 	VMULPS      Y3, Y0, Y3
 	VPSUBD      const5<>+0(SB), Y3, Y4
 	VPAND       const4<>+0(SB), Y4, Y4
 	VPSUBD      Y4, Y3, Y3
 	VCVTDQ2PS   Y4, Y4
-	VMOVUPS     const0<>+0(SB), Y5
+	VMOVUPS     const1<>+0(SB), Y5
 	VBLENDVPS   Y1, const6<>+0(SB), Y5, Y1
 	VSUBPS      Y1, Y4, Y1
 	VSUBPS      Y2, Y3, Y4
@@ -702,14 +896,14 @@ by1:
 	VCMPPS      $0x03, (AX), Y0, Y0
 	VORPS       Y1, Y0, Y0
 	VCMPPS      $0x11, const2<>+0(SB), Y0, Y1
-	VMOVUPS     const1<>+0(SB), Y2
+	VMOVUPS     const0<>+0(SB), Y2
 	VBLENDVPS   Y1, const3<>+0(SB), Y2, Y3
 	VMULPS      Y3, Y0, Y3
 	VPSUBD      const5<>+0(SB), Y3, Y4
 	VPAND       const4<>+0(SB), Y4, Y4
 	VPSUBD      Y4, Y3, Y3
 	VCVTDQ2PS   Y4, Y4
-	VMOVUPS     const0<>+0(SB), Y5
+	VMOVUPS     const1<>+0(SB), Y5
 	VBLENDVPS   Y1, const6<>+0(SB), Y5, Y1
 	VSUBPS      Y1, Y4, Y1
 	VSUBPS      Y2, Y3, Y4
@@ -740,16 +934,10 @@ done1:
 	VZEROUPPER
 	RET
 
-DATA const0<>+0(SB)/8, $0x0000000000000000
-DATA const0<>+8(SB)/8, $0x0000000000000000
-DATA const0<>+16(SB)/8, $0x0000000000000000
-DATA const0<>+24(SB)/8, $0x0000000000000000
-GLOBL const0<>(SB), RODATA|NOPTR, $32
-
-DATA const1<>+0(SB)/8, $0x3f8000003f800000
-DATA const1<>+8(SB)/8, $0x3f8000003f800000
-DATA const1<>+16(SB)/8, $0x3f8000003f800000
-DATA const1<>+24(SB)/8, $0x3f8000003f800000
+DATA const1<>+0(SB)/8, $0x0000000000000000
+DATA const1<>+8(SB)/8, $0x0000000000000000
+DATA const1<>+16(SB)/8, $0x0000000000000000
+DATA const1<>+24(SB)/8, $0x0000000000000000
 GLOBL const1<>(SB), RODATA|NOPTR, $32
 
 DATA const2<>+0(SB)/8, $0x0080000000800000
@@ -955,10 +1143,10 @@ done1:
 TEXT ·dotAVX2(SB), $0-28
 	MOVQ    a+0(FP), AX
 	MOVQ    b+8(FP), CX
-	VMOVUPS const0<>+0(SB), Y0
-	VMOVUPS const0<>+0(SB), Y1
-	VMOVUPS const0<>+0(SB), Y2
-	VMOVUPS const0<>+0(SB), Y3
+	VMOVUPS const1<>+0(SB), Y0
+	VMOVUPS const1<>+0(SB), Y1
+	VMOVUPS const1<>+0(SB), Y2
+	VMOVUPS const1<>+0(SB), Y3
 	XORQ    DX, DX
 	MOVQ    n+16(FP), BX
 	LEAQ    -32(BX), SI
@@ -1072,6 +1260,72 @@ done8:
 	VORPS        X2, X0, X0
 	VORPS        X0, X1, X1
 	MOVSS        X1, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func runsAVX2(dst *float32, x *float32, weights *float32, index *uint32, blocks int)
+// Requires: AVX, FMA3
+TEXT ·runsAVX2(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ weights+16(FP), DX
+	MOVQ index+24(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVL   (BX), DI
+	ADDQ   $0x04, BX
+
+step:
+	MOVL        (BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS (DX), Y8, Y0
+	MOVL        4(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 32(DX), Y8, Y1
+	MOVL        8(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 64(DX), Y8, Y2
+	MOVL        12(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 96(DX), Y8, Y3
+	MOVL        16(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 128(DX), Y8, Y4
+	MOVL        20(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 160(DX), Y8, Y5
+	MOVL        24(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 192(DX), Y8, Y6
+	MOVL        28(BX), R8
+	VMOVUPS     (CX)(R8*4), Y8
+	VFMADD231PS 224(DX), Y8, Y7
+	ADDQ        $0x20, BX
+	ADDQ        $0x00000100, DX
+	DECQ        DI
+	JNZ         step
+	VHADDPS     Y1, Y0, Y0
+	VHADDPS     Y3, Y2, Y2
+	VHADDPS     Y5, Y4, Y4
+	VHADDPS     Y7, Y6, Y6
+	VHADDPS     Y2, Y0, Y0
+	VHADDPS     Y6, Y4, Y4
+	VPERM2F128  $0x20, Y4, Y0, Y1
+	VPERM2F128  $0x31, Y4, Y0, Y0
+	VADDPS      Y1, Y0, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $0x20, AX
+	DECQ        SI
+	JNZ         block
 	VZEROUPPER
 	RET
 

@@ -22,6 +22,12 @@ func maxAVX2(dst, a, b *float32, n int) { panic(noAssembly) }
 
 func powerAVX2(dst, re, im *float32, n int, gain float32) { panic(noAssembly) }
 
+func addPowerAVX2(dst, re, im *float32, n int) { panic(noAssembly) }
+
+func maxPowerAVX2(dst, re, im *float32, n int) { panic(noAssembly) }
+
+func divAVX2(dst, a, b *float32, n int, least float32) { panic(noAssembly) }
+
 func sqrtAVX2(dst, src *float32, n int) { panic(noAssembly) }
 
 func log10AVX2(dst, src *float32, n int, floor, factor float32) { panic(noAssembly) }
@@ -33,6 +39,8 @@ func complexMulAddPartsAVX2(dstRe, dstIm, aRe, aIm, bRe, bIm *float32, n int) { 
 func dotAVX2(a, b *float32, n int) float32 { panic(noAssembly) }
 
 func maxOfAVX2(x *float32, n int) float32 { panic(noAssembly) }
+
+func runsAVX2(dst, x, weights *float32, index *uint32, blocks int) { panic(noAssembly) }
 
 func int16AVX2(dst *float32, src *byte, n int) { panic(noAssembly) }
 

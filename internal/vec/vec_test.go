@@ -29,6 +29,14 @@ var elementwise = []struct {
 	{"Scale", func(dst, a, _ []float32) { vec.Scale(dst, a, 3) }, func(_, a, _ float64) float64 { return 3 * a }},
 	{"AddScaled", func(dst, a, _ []float32) { vec.AddScaled(dst, a, 3) }, func(d, a, _ float64) float64 { return d + 3*a }},
 	{"Power", func(dst, a, b []float32) { vec.Power(dst, a, b, 0.75) }, func(_, a, b float64) float64 { return 0.75 * (a*a + b*b) }},
+	{"AddPower", vec.AddPower, func(d, a, b float64) float64 { return d + a*a + b*b }},
+	{"MaxPower", vec.MaxPower, func(d, a, b float64) float64 { return max(d, a*a+b*b) }},
+	{"Div", func(dst, a, b []float32) { vec.Div(dst, a, b, 0.25) }, func(_, a, b float64) float64 {
+		if b > 0.25 {
+			return a / b
+		}
+		return a
+	}},
 	{"Sqrt", func(dst, a, _ []float32) { vec.Sqrt(dst, a) }, func(_, a, _ float64) float64 { return math.Sqrt(a) }},
 	{"Log10", func(dst, a, _ []float32) { vec.Log10(dst, a, 0.25, 10) }, func(_, a, _ float64) float64 { return 10 * math.Log10(max(a, 0.25)) }},
 }

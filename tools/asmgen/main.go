@@ -20,6 +20,7 @@ func main() {
 	for _, write := range []func(*target){
 		elementwiseLoops,
 		reductions,
+		runsLoop,
 		pcmLoops,
 		stereoLoops,
 	} {

@@ -29,6 +29,18 @@ func elementwiseLoops(t *target) {
 			re, im := p.get("re"), p.get("im")
 			p.set("dst", p.mul(p.parameter("gain"), p.mulAdd(p.mul(re, re), im, im)))
 		}},
+		{"AddPower", "is dst[i] += re[i]*re[i] + im[i]*im[i].", "dst re im", "", func(p *program) {
+			re, im := p.get("re"), p.get("im")
+			p.set("dst", p.add(p.get("dst"), p.mulAdd(p.mul(re, re), im, im)))
+		}},
+		{"MaxPower", "is dst[i] = max(dst[i], re[i]*re[i] + im[i]*im[i]).", "dst re im", "", func(p *program) {
+			re, im := p.get("re"), p.get("im")
+			p.set("dst", p.max(p.get("dst"), p.mulAdd(p.mul(re, re), im, im)))
+		}},
+		{"Div", "is dst[i] = a[i] / b[i] where b[i] > least, and elsewhere a[i].", "dst a b", "least", func(p *program) {
+			b := p.get("b")
+			p.set("dst", p.div(p.get("a"), p.pick(p.less(p.parameter("least"), b), b, p.constant(1))))
+		}},
 		{"Sqrt", "is dst[i] = √src[i].", "dst src", "", func(p *program) {
 			p.set("dst", p.do(opSqrt, p.get("src")))
 		}},
