@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/spectro/spectro/kernels/internal/gpu"
+
 	"github.com/spectro/spectro/internal/recipe"
 )
 
@@ -34,9 +36,6 @@ func (Buffer) isArg() {}
 func (u32) isArg()    {}
 func (f32) isArg()    {}
 
-// maxArgs is the words in a dispatch's slot of the uniform buffer.
-const maxArgs = 64
-
 // A gpuPass is one dispatch.
 type gpuPass struct {
 	kernel gpuKernel
@@ -47,12 +46,13 @@ type gpuPass struct {
 // A gpuPlan is ops lowered to passes. It is plain data: it can be made,
 // printed and tested without a GPU, and holds no arena addresses.
 type gpuPlan struct {
-	limits  gpuLimits
-	passes  []gpuPass
-	wraps   wrapSpans
-	checker checker
-	err     error           // the first bad dispatch
-	planner *recipe.Planner // overrides the FFT planner, for the tuning sweep
+	limits   gpuLimits
+	passes   []gpuPass
+	declared []bufferUse // by the ops it was given, not those they lower to
+	wraps    wrapSpans
+	checker  checker
+	err      error           // the first bad dispatch
+	planner  *recipe.Planner // overrides the FFT planner, for the tuning sweep
 }
 
 // planGPU checks ops and lowers them. dev only says whose buffers they may use.
@@ -61,7 +61,8 @@ func planGPU(dev *Device, limits gpuLimits, ops ...Op) (*gpuPlan, error) {
 	if err := g.checker.all(ops); err != nil {
 		return nil, err
 	}
-	g.wraps = mergeWraps(g.checker.uses)
+	g.declared = g.checker.uses
+	g.wraps = mergeWraps(g.declared)
 	for _, op := range ops {
 		if err := op.onGPU(g); err != nil {
 			return nil, err
@@ -94,8 +95,8 @@ func (g *gpuPlan) checkDispatch(groups int, args []arg) error {
 	if groups < 0 || groups > math.MaxInt32 {
 		return fmt.Errorf("%d workgroups are out of range", groups)
 	}
-	if len(args) > maxArgs {
-		return fmt.Errorf("%d arguments are more than the limit of %d", len(args), maxArgs)
+	if len(args) > gpu.ParamWords {
+		return fmt.Errorf("%d arguments are more than the limit of %d", len(args), gpu.ParamWords)
 	}
 	for _, a := range args {
 		switch a := a.(type) {

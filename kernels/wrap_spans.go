@@ -4,11 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"unsafe"
 )
 
 // A wrapSpan is a stretch of Go memory, made of overlapping wrapped slices,
 // that has one place in the arena for the length of a run.
-type wrapSpan struct{ start, end int }
+type wrapSpan struct {
+	host       *float32
+	start, end int // as Buffer.start counts
+}
+
+func (s wrapSpan) floats() []float32 { return unsafe.Slice(s.host, s.end-s.start) }
 
 // wrapSpans is a set of spans, sorted and separate.
 type wrapSpans []wrapSpan
@@ -18,7 +24,7 @@ func mergeWraps(uses []bufferUse) wrapSpans {
 	var all wrapSpans
 	for _, u := range uses {
 		if u.buf.is(wrappedBuffer) && u.buf.host != nil {
-			all = append(all, wrapSpan{u.buf.start(), u.buf.start() + u.buf.n})
+			all = append(all, wrapSpan{u.buf.host, u.buf.start(), u.buf.start() + u.buf.n})
 		}
 	}
 	slices.SortFunc(all, func(a, b wrapSpan) int { return cmp.Compare(a.start, b.start) })
@@ -43,4 +49,26 @@ func (w wrapSpans) find(b Buffer) int {
 		return -1
 	}
 	return i
+}
+
+// wrapTransfers returns the Go memory that must go to the arena before a run
+// with these uses, and come back after it.
+func wrapTransfers(uses []bufferUse) (up, down wrapSpans) {
+	const lookBack = 64 // missing an older write costs only a needless upload
+	var reads, writes []bufferUse
+	for _, u := range uses {
+		if !u.buf.is(wrappedBuffer) || u.buf.n == 0 {
+			continue
+		}
+		supplies := func(w bufferUse) bool {
+			return w.step < u.step && w.buf.start() <= u.buf.start() && u.buf.start()+u.buf.n <= w.buf.start()+w.buf.n
+		}
+		if u.access&readAccess != 0 && !slices.ContainsFunc(writes[max(0, len(writes)-lookBack):], supplies) {
+			reads = append(reads, u)
+		}
+		if u.access&writeAccess != 0 {
+			writes = append(writes, u)
+		}
+	}
+	return mergeWraps(reads), mergeWraps(writes)
 }

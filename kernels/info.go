@@ -1,0 +1,53 @@
+package kernels
+
+import (
+	"runtime"
+
+	"github.com/spectro/spectro/kernels/internal/gpu"
+)
+
+// Info describes an open device, or an adapter that could be opened.
+type Info struct {
+	Backend  Backend // GPU or CPU
+	Name     string  // the adapter's name, or the CPU's architecture
+	API      string  // "Vulkan", "Metal" or "D3D12"; empty for the CPU
+	Software bool    // an adapter that runs on the CPU, far slower than the CPU back end
+
+	ArenaLimit     int // bytes
+	Threads        int // as in Config, with the default resolved; 0 for an adapter that is not open
+	WorkgroupBytes int // a GPU's memory for one workgroup
+	Invocations    int // the most in one of a GPU's workgroups
+}
+
+// Info describes the device.
+func (d *Device) Info() Info {
+	d = d.orDefault()
+	info := Info{Backend: CPU, Name: runtime.GOARCH, ArenaLimit: d.cpuArenaBytes()}
+	if d.gpu != nil {
+		info = adapterInfo(d.gpu.hw.Adapter)
+		info.ArenaLimit = 4 * d.gpu.limits.ArenaLen
+	}
+	info.Threads = d.threadCount()
+	return info
+}
+
+// Adapters lists the WebGPU adapters in the order that [Open] tries them. If
+// there are none, the error is [ErrNoGPU] and says what to install.
+func Adapters() ([]Info, error) {
+	adapters, err := gpu.Adapters()
+	if err != nil {
+		return nil, noGPU(err)
+	}
+	list := make([]Info, len(adapters))
+	for i, a := range adapters {
+		list[i] = adapterInfo(a)
+	}
+	return list, nil
+}
+
+func adapterInfo(a gpu.Adapter) Info {
+	return Info{
+		Backend: GPU, Name: a.Name, API: a.API, Software: a.Software,
+		ArenaLimit: a.ArenaBytes, WorkgroupBytes: a.WorkgroupBytes, Invocations: a.Invocations,
+	}
+}
