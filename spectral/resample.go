@@ -1,0 +1,159 @@
+package spectral
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/spectro/spectro/kernels"
+)
+
+// ResamplerConfig describes a [Resampler]. Each rate is from 1 to 2³⁰ Hz, and
+// at most 65,536 times the other.
+type ResamplerConfig struct {
+	From, To int // the sample rates of the input and of the output
+}
+
+// A Resampler is a plan that changes a signal's sample rate, through a
+// linear-phase polyphase filter. It is flat within 0.01 dB up to 90% of the
+// lower rate's Nyquist frequency, and whatever lies past that Nyquist frequency
+// is at least 100 dB down. There is no delay: output j is the signal at time
+// j/To, taking it to be zero beyond its ends. Equal rates give a copy.
+type Resampler struct {
+	dev      *kernels.Device
+	up, down int // To/From in lowest terms
+	bank     kernels.Buffer
+	taps     int
+}
+
+const (
+	maxResampleRate  = 1 << 30
+	maxResampleRatio = 1 << 16
+
+	resamplePassband    = 0.9 // of the lower Nyquist frequency
+	resampleAttenuation = 110 // dB as designed, of which 100 are promised
+
+	// A bank with a row for each phase may take 1 MiB. Past that, rows are
+	// interpolated: with 512 to a sample of the lower rate, the images that
+	// this leaves are (0.45/512)², or 122 dB, down.
+	exactBankLen    = 1 << 18
+	phasesPerSample = 512
+)
+
+// NewResampler returns a plan that runs on dev, or on the CPU if dev is nil.
+func NewResampler(dev *kernels.Device, cfg ResamplerConfig) (*Resampler, error) {
+	lower, higher := min(cfg.From, cfg.To), max(cfg.From, cfg.To)
+	if lower < 1 || higher > maxResampleRate {
+		return nil, fmt.Errorf("spectral: cannot resample from %d Hz to %d Hz; want each rate from 1 to %d", cfg.From, cfg.To, maxResampleRate)
+	}
+	if int64(higher) > int64(lower)*maxResampleRatio {
+		return nil, fmt.Errorf("spectral: cannot resample from %d Hz to %d Hz; one rate may be at most %d times the other", cfg.From, cfg.To, maxResampleRatio)
+	}
+	common := lower
+	for rest := higher % lower; rest != 0; {
+		common, rest = rest, common%rest
+	}
+	p := &Resampler{dev: dev, up: cfg.To / common, down: cfg.From / common}
+	if cfg.From == cfg.To {
+		p.taps = 1
+		return p, nil
+	}
+
+	nyquist := float64(lower) / float64(cfg.From) / 2 // in cycles an input sample
+	span, beta := kaiserDesign(resampleAttenuation, (1-resamplePassband)*nyquist)
+	p.taps = 8 * int(math.Ceil(span/8)) // whole vectors
+	phases := p.up
+	if phases > exactBankLen/p.taps {
+		phases = min(phases, int(math.Ceil(phasesPerSample*2*nyquist)))
+	}
+	prototype, err := kaiserBand(p.taps*phases/2, beta, 0, (1+resamplePassband)/2*nyquist/float64(phases))
+	if err != nil {
+		return nil, err
+	}
+	bank := make([]float32, 0, (phases+1)*p.taps)
+	for phase := range phases + 1 {
+		for k := range p.taps {
+			bank = append(bank, float32(float64(phases)*prototype[(k+1)*phases-phase]))
+		}
+	}
+	p.bank = kernels.Constant(bank)
+	return p, nil
+}
+
+// OutputLen returns the samples that inputLen samples become:
+// inputLen·To/From, rounded up.
+func (p *Resampler) OutputLen(inputLen int) int {
+	_, n := p.outputs(int64(inputLen))
+	return int(min(n, math.MaxInt))
+}
+
+// Apply resamples src into dst, which must hold OutputLen(len(src)) samples and
+// must not overlap src.
+func (p *Resampler) Apply(dst, src []float32) error {
+	return p.ApplyContext(context.Background(), dst, src)
+}
+
+// ApplyContext is Apply with a context that can cancel it.
+func (p *Resampler) ApplyContext(ctx context.Context, dst, src []float32) error {
+	if err := checkSlices(dst, src, p.OutputLen(len(src))); err != nil {
+		return err
+	}
+	return p.dev.Stream(ctx, func(yield func(kernels.Op) bool) { slide(p, dst, src, 0, 0, yield) })
+}
+
+// ApplyOp returns Apply as an op on buffers.
+func (p *Resampler) ApplyOp(dst, src kernels.Buffer) kernels.Op {
+	if err := checkLen("dst", dst.Len(), p.OutputLen(src.Len())); err != nil {
+		return kernels.Fail(err)
+	}
+	return p.part(dst, src, 0, 0)
+}
+
+// NewStream returns a stream that resamples a signal in chunks. It holds back
+// about 72 samples of the lower rate, which is half its filter.
+func (p *Resampler) NewStream() *FilterStream {
+	return &FilterStream{dev: p.dev, slider: p, batch: 1}
+}
+
+// lookBack is how many samples before an output's own its window starts.
+func (p *Resampler) lookBack() int64 { return int64(p.taps-1) / 2 }
+
+func (p *Resampler) outputs(n int64) (from, to int64) {
+	to, rest := mulDiv(max(n, 0), p.up, p.down)
+	return 0, to + min(rest, 1)
+}
+
+func (p *Resampler) settled(n int64) (from, to int64) { return p.outputs(n - int64(p.taps/2)) }
+
+func (p *Resampler) window(output int64) (from, to int64) {
+	at, _ := mulDiv(output, p.down, p.up)
+	return at - p.lookBack(), at - p.lookBack() + int64(p.taps)
+}
+
+func (p *Resampler) part(dst, src kernels.Buffer, at, from int64) kernels.Op {
+	if p.up == p.down {
+		return kernels.Copy{Dst: dst, Src: src}
+	}
+	whole, fraction := mulDiv(from, p.down, p.up)
+	return kernels.Resample{
+		Dst: dst, Src: src, N: max(src.Len(), 1), Len: dst.Len(),
+		Bank: p.bank, Taps: p.taps, Up: p.up, Down: p.down,
+		Offset: (whole-p.lookBack()-at)*int64(p.up) + fraction,
+	}
+}
+
+func (p *Resampler) pieceLen() int {
+	return int(max(1, int64(p.dev.BlockLen())*int64(p.up)/(int64(p.up)+int64(p.down))))
+}
+
+// mulDiv returns the quotient and remainder of n·a/b for n ≥ 0, or the largest
+// quotient if that would overflow.
+func mulDiv(n int64, a, b int) (quotient, remainder int64) {
+	hi, lo := bits.Mul64(uint64(n), uint64(a))
+	if hi<<1|lo>>63 >= uint64(b) {
+		return math.MaxInt64, 0
+	}
+	q, r := bits.Div64(hi, lo, uint64(b))
+	return int64(q), int64(r)
+}
