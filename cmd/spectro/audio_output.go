@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/spectral/wavio"
+)
+
+// audioFormats are the formats of a command whose result is audio.
+var audioFormats = []string{"wav", "npy", "csv"}
+
+// bitsFlag adds --bits. Its default is the zero Encoding, float32.
+func bitsFlag(cmd *cobra.Command, dst *wavio.Encoding) {
+	choices := []string{"8", "16", "24", "32", "float"}
+	valueFlag(cmd, dst, "bits", "choice", func(s string) (wavio.Encoding, error) {
+		e, ok := map[string]wavio.Encoding{
+			"8": wavio.PCM8, "16": wavio.PCM16, "24": wavio.PCM24, "32": wavio.PCM32,
+			"float": wavio.Float32, "float32": wavio.Float32,
+		}[s]
+		if !ok {
+			return 0, fmt.Errorf("want %s", oneOf(choices))
+		}
+		return e, nil
+	}, "WAV samples: dithered integers of 8, 16, 24 or 32 bits, or float (default float)")
+	complete(cmd, "bits", choices...)
+}
+
+// An audioWriter appends frames, given as one slice a channel, all of one length.
+type audioWriter func(block [][]float32) error
+
+// audio starts audio in the output's format. Clipping is reported when the output is complete.
+func (o *output) audio(rate, channels int, bits wavio.Encoding) (audioWriter, error) {
+	switch {
+	case o.format == "wav":
+		return o.wav(wavio.WriterConfig{Rate: rate, Channels: channels, Encoding: bits})
+	case bits != wavio.Float32:
+		return nil, usagef("--bits is for WAV; %s holds floats", o.format)
+	case o.format == "npy":
+		w, err := o.npy(npyFloat32, channels)
+		return func(block [][]float32) error { return w.interleave(block...) }, err
+	}
+	return o.audioCSV(rate, channels)
+}
+
+func (o *output) wav(cfg wavio.WriterConfig) (audioWriter, error) {
+	// A redirected standard output may be in append mode, so it is never asked to seek.
+	var stream io.Writer = o.Writer
+	if o.canSeek() {
+		stream = o.file
+	}
+	w, err := wavio.NewWriter(stream, cfg)
+	if err != nil {
+		return nil, err
+	}
+	o.finish = func() error {
+		if n := w.Clipped(); n > 0 {
+			o.app.warnf("%s: %d samples beyond full scale were clipped; lower the level, or leave out --bits to keep them", o.path, n)
+		}
+		return w.Close()
+	}
+	return func(block [][]float32) error { return about(o.path, w.Write(block)) }, nil
+}
+
+func (o *output) audioCSV(rate, channels int) (audioWriter, error) {
+	header := []string{"time"}
+	for c := range channels {
+		header = append(header, fmt.Sprint("channel_", c+1))
+	}
+	w, err := o.csv(header...)
+	frame, count := make([]float32, channels), 0
+	return func(block [][]float32) error {
+		for i := range block[0] {
+			for c := range frame {
+				frame[c] = block[c][i]
+			}
+			if err := w.row([]float64{float64(count) / float64(rate)}, frame); err != nil {
+				return err
+			}
+			count++
+		}
+		return nil
+	}, err
+}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func init() { register(newInfoCommand) }
+
+func newInfoCommand(a *app) *cobra.Command {
+	var part selection
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "info IN...",
+		Short: "Print the format, levels and tags of recordings",
+		Long: `Info reads each recording to its end and prints its format, length, levels and
+tags. Levels are relative to a sample value of 1, so a full-scale sine has a
+peak of 0 dB and an RMS level of -3 dB.`,
+		Example: `  spectro info speech.wav
+  spectro info --json recordings/ | jq 'select(.peak >= 0.999) | .file'`,
+		Args: inputs("IN..."),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			found, _ := a.recordings(args, "")
+			return a.each(cmd.Context(), len(found), 1, func(i int) error {
+				in, err := a.openRecording(found[i], part)
+				if err != nil {
+					return err
+				}
+				defer in.close()
+				s, err := summarize(cmd.Context(), in)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return a.print(s.json())
+				}
+				return a.print(s.text())
+			})
+		},
+	}
+	part.addFlags(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line, with levels as sample values")
+	return cmd
+}
+
+// print writes to standard output, clear of the progress bar.
+func (a *app) print(text string) error {
+	a.mu.Lock()
+	a.progress.erase()
+	a.mu.Unlock()
+	if _, err := fmt.Fprint(a.stdout, text); err != nil {
+		return fatalError{err}
+	}
+	return nil
+}
+
+// A summary describes the selected part of a recording.
+type summary struct {
+	File      string            `json:"file"`
+	Container string            `json:"container"`
+	Encoding  string            `json:"encoding"`
+	Bits      int               `json:"bits"`
+	Rate      int               `json:"rate"`
+	Channels  int               `json:"channels"`
+	Frames    int64             `json:"frames"`
+	Duration  float64           `json:"duration"`
+	Peak      float64           `json:"peak"`
+	RMS       []float64         `json:"rms"`
+	Tags      map[string]string `json:"tags,omitempty"`
+	Warnings  []string          `json:"warnings,omitempty"`
+}
+
+func summarize(ctx context.Context, in *input) (summary, error) {
+	info := in.reader.Info()
+	s := summary{
+		File: in.name, Container: info.Container, Encoding: info.Encoding.String(), Bits: info.Bits,
+		Rate: in.rate, Channels: in.channels, RMS: make([]float64, in.channels),
+	}
+	for block, err := range in.blocks(ctx, 0) {
+		if errors.Is(err, errNoAudio) {
+			break
+		} else if err != nil {
+			return s, err
+		}
+		for c, x := range block {
+			peak, squares := levels(x)
+			s.Peak, s.RMS[c] = max(s.Peak, peak), s.RMS[c]+squares
+		}
+		s.Frames += int64(len(block[0]))
+	}
+	for c, squares := range s.RMS {
+		s.RMS[c] = math.Sqrt(squares / float64(max(1, s.Frames)))
+	}
+	s.Duration, s.Tags = float64(s.Frames)/float64(s.Rate), in.reader.Tags()
+	for _, w := range in.reader.Warnings() {
+		s.Warnings = append(s.Warnings, w.Text)
+	}
+	return s, nil
+}
+
+// levels returns the largest magnitude and the sum of squares.
+func levels(x []float32) (peak, squares float64) {
+	for _, v := range x {
+		square := float64(v) * float64(v)
+		squares += square
+		if square > peak {
+			peak = square
+		}
+	}
+	return math.Sqrt(peak), squares
+}
+
+func (s summary) json() string {
+	var b bytes.Buffer
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	_ = e.Encode(s) // samples are finite, so nothing in s can fail
+	// JSON escapes only the controls below the space.
+	var line strings.Builder
+	for _, r := range b.String() {
+		if r != '\n' && steersTerminal(r) {
+			fmt.Fprintf(&line, `\u%04x`, r)
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
+}
+
+func (s summary) text() string {
+	var b strings.Builder
+	field := func(name, format string, args ...any) {
+		fmt.Fprintf(&b, "  %-9s %s\n", printable(name), printable(fmt.Sprintf(format, args...)))
+	}
+	decibels := func(x float64) string { return fmt.Sprintf("%.2f", 20*math.Log10(x)) }
+	rms := make([]string, len(s.RMS))
+	for c, x := range s.RMS {
+		rms[c] = decibels(x)
+	}
+	ms := int64(math.Round(s.Duration * 1000))
+	fmt.Fprintln(&b, printable(s.File))
+	field("format", "%s, %s, %d bits", s.Container, s.Encoding, s.Bits)
+	field("rate", "%d Hz", s.Rate)
+	field("channels", "%d", s.Channels)
+	field("length", "%d:%02d:%02d.%03d (%d frames)", ms/3600000, ms/60000%60, ms/1000%60, ms%1000, s.Frames)
+	field("peak", "%s dB", decibels(s.Peak))
+	field("rms", "%s dB", strings.Join(rms, ", "))
+	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
+		field(key, "%s", s.Tags[key])
+	}
+	return b.String()
+}

@@ -1,0 +1,319 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/spectral/wavio"
+)
+
+// stdio is the name of standard input and output.
+const stdio = "-"
+
+// A selection is the part of a recording to use. The zero value is all of it.
+type selection struct {
+	channel         channelChoice
+	start, duration float64 // in seconds; a duration of 0 runs to the end
+}
+
+// addFlags adds --channel, --start and --duration.
+func (s *selection) addFlags(cmd *cobra.Command) {
+	valueFlag(cmd, &s.channel, "channel", "channel", parseChannel, "all, mix, or one channel counted from 1 (default all)")
+	complete(cmd, "channel", "all", "mix", "1", "2")
+	timeFlag(cmd, &s.start, "start", "where to start, as 90, 1:30 or 1m30s")
+	valueFlag(cmd, &s.duration, "duration", "time", parseDuration, "how much to use (default to the end)")
+}
+
+// An input is the selected part of an open recording. It can be read once.
+type input struct {
+	name     string // for messages and titles
+	rate     int
+	channels int     // that blocks delivers
+	start    float64 // time of the first frame, in seconds
+	frames   int64   // exact, or -1 when only reading will tell
+	promised int64   // frames by the header's word, or -1 if it gives none: for estimates
+
+	app      *app
+	selected selection
+	limit    int64 // most frames to deliver
+	reader   *wavio.Reader
+	file     *os.File // nil for standard input
+	scratch  [][]float32
+	warned   map[wavio.Warning]bool
+}
+
+// open opens a recording, or standard input for "-". The caller closes it.
+func (a *app) open(path string, s selection) (*input, error) {
+	in := &input{name: path, app: a, selected: s, warned: map[wavio.Warning]bool{}}
+	var source io.Reader
+	var err error
+	if path == stdio {
+		in.name = "stdin"
+		source, err = a.takeStdin()
+	} else {
+		in.file, err = os.Open(path)
+		source = in.file
+	}
+	if err == nil {
+		err = in.readHeader(source)
+	}
+	if err != nil {
+		in.close()
+		if errors.Is(err, wavio.ErrUnsupported) && path != stdio {
+			err = fmt.Errorf("%s | %s - ...", strings.Replace(err.Error(), "-i FILE", "-i "+shellQuote(path), 1), a.command) //nolint:staticcheck // the dots are part of a command
+		}
+		return nil, about(in.name, err)
+	}
+	return in, nil
+}
+
+func (a *app) takeStdin() (io.Reader, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case a.stdinTaken:
+		return nil, usagef("only one input can be %q", stdio)
+	case isTerminal(a.stdin):
+		return nil, usagef("it is a terminal; pipe a recording in, or name a file")
+	}
+	a.stdinTaken = true
+	return a.stdin, nil
+}
+
+// shellQuote makes a path one word of a shell command, and one that ffmpeg takes for a file.
+func shellQuote(path string) string {
+	if strings.HasPrefix(path, "-") || strings.Contains(path, ":") && !filepath.IsAbs(path) {
+		path = "./" + path
+	}
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-+"
+	if strings.Trim(path, plain) == "" {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
+
+// statOf describes the file behind a stream, or returns nil if there is none.
+func statOf[S any](stream S) fs.FileInfo {
+	if f, ok := any(stream).(*os.File); ok {
+		if stat, err := f.Stat(); err == nil {
+			return stat
+		}
+	}
+	return nil
+}
+
+func (in *input) readHeader(source io.Reader) (err error) {
+	if in.reader, err = wavio.NewReader(source); err != nil {
+		return err
+	}
+	info, s := in.reader.Info(), in.selected
+	in.rate, in.channels = info.Rate, info.Channels
+	if int(s.channel) > info.Channels {
+		return fmt.Errorf("there is no channel %d: it has %d", s.channel, info.Channels)
+	} else if s.channel != allChannels {
+		in.channels = 1
+	}
+	first := int64(math.Round(s.start * float64(in.rate)))
+	in.start, in.limit = float64(first)/float64(in.rate), math.MaxInt64
+	if s.duration > 0 {
+		in.limit = max(1, int64(math.Round(s.duration*float64(in.rate))))
+	}
+	in.frames, in.promised = -1, -1
+	if info.Frames >= 0 {
+		in.promised = min(max(0, info.Frames-first), in.limit)
+	}
+	if stat := statOf(source); stat != nil && stat.Mode().IsRegular() && info.Encoding != wavio.FLAC {
+		in.frames = in.promised
+	}
+	if first > 0 && in.frames == 0 {
+		return in.errEmpty()
+	}
+	return in.reader.SeekFrame(first)
+}
+
+func (in *input) close() {
+	if in.file != nil {
+		_ = in.file.Close() // it was only read
+	}
+}
+
+var errNoAudio = errors.New("it holds no audio")
+
+// errEmpty says why no frame was selected. The reader must know the true length.
+func (in *input) errEmpty() error {
+	if total := in.reader.Info().Frames; total > 0 {
+		return fmt.Errorf("--start is at %g s, but the recording ends at %.6g s", in.selected.start, float64(total)/float64(in.rate))
+	}
+	return errNoAudio
+}
+
+// read fills the start of dst with the next frames, fewer only at the end, and returns them.
+func (in *input) read(dst [][]float32) ([][]float32, error) {
+	want, n := int(min(int64(len(dst[0])), in.limit)), 0
+	var err error
+	for n < want && err == nil {
+		var m int
+		m, err = in.readPiece(dst, n, want)
+		n += m
+	}
+	if in.limit -= int64(n); in.limit == 0 && err == nil {
+		err = io.EOF
+	}
+	return cut(dst, 0, n), err
+}
+
+// readPiece reads some of dst's frames from..to.
+func (in *input) readPiece(dst [][]float32, from, to int) (int, error) {
+	channels := in.reader.Info().Channels
+	if channels == in.channels {
+		return in.reader.Read(cut(dst, from, to))
+	}
+	if in.scratch == nil {
+		in.scratch = makeChannels(channels, (32<<10)/channels)
+	}
+	n, err := in.reader.Read(cut(in.scratch, 0, min(to-from, len(in.scratch[0]))))
+	if in.selected.channel == mixChannels {
+		wavio.Mix(dst[0][:from], cut(in.scratch, 0, n))
+	} else {
+		copy(dst[0][from:], in.scratch[in.selected.channel-1][:n])
+	}
+	return n, err
+}
+
+func makeChannels(channels, frames int) [][]float32 {
+	x := make([][]float32, channels)
+	for c := range x {
+		x[c] = make([]float32, frames)
+	}
+	return x
+}
+
+// cut returns frames from..to of each channel.
+func cut(x [][]float32, from, to int) [][]float32 {
+	part := make([][]float32, len(x))
+	for c := range x {
+		part[c] = x[c][from:to]
+	}
+	return part
+}
+
+// defaultBlock is how many samples, over all channels, a block holds unless a command has its own needs.
+const defaultBlock = 1 << 18
+
+// blocks yields the audio, one slice a channel, in blocks of the given length, or
+// of a default one for 0. Only the last is shorter, and none is empty. The next
+// block is decoded while the caller works on this one, which it may change but
+// not keep. An error, which an input with no frames is too, ends the sequence.
+// The reader's warnings are reported on the way.
+func (in *input) blocks(ctx context.Context, frames int) iter.Seq2[[][]float32, error] {
+	if frames <= 0 {
+		frames = defaultBlock / in.channels
+	}
+	if in.frames >= 0 {
+		frames = int(min(int64(frames), in.frames+1))
+	}
+	return func(yield func([][]float32, error) bool) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		bar := in.app.startProgress(in.promised)
+		defer bar.finish()
+		blocks := make(chan decoded)
+		go in.decodeAhead(ctx, frames, blocks)
+		for empty := true; ctx.Err() == nil; empty = false {
+			var b decoded
+			select {
+			case b = <-blocks:
+			case <-ctx.Done():
+				continue
+			}
+			in.warn(b.warnings)
+			n := len(b.samples[0])
+			if n > 0 && !yield(b.samples, nil) {
+				return
+			}
+			bar.add(int64(n))
+			switch end := errors.Is(b.err, io.EOF); {
+			case b.err == nil:
+				continue
+			case !end:
+				yield(nil, about(in.name, b.err))
+			case empty && n == 0:
+				yield(nil, about(in.name, in.errEmpty()))
+			}
+			return
+		}
+		yield(nil, ctx.Err())
+	}
+}
+
+type decoded struct {
+	samples  [][]float32
+	warnings []wavio.Warning
+	err      error // io.EOF with the last block
+}
+
+// decodeAhead sends blocks until one has an error. A send succeeds only once the
+// receiver is done with the block before, so two buffers can take turns.
+func (in *input) decodeAhead(ctx context.Context, frames int, blocks chan<- decoded) {
+	var buffers [2][][]float32
+	for turn := 0; ; turn = 1 - turn {
+		if buffers[turn] == nil {
+			buffers[turn] = makeChannels(in.channels, frames)
+		}
+		var b decoded
+		b.samples, b.err = in.read(buffers[turn])
+		for _, w := range in.reader.Warnings() {
+			if w.Kind != wavio.NonFinite || b.err != nil { // its count grows until the end
+				b.warnings = append(b.warnings, w)
+			}
+		}
+		select {
+		case blocks <- b:
+			if b.err != nil {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (in *input) warn(warnings []wavio.Warning) {
+	for _, w := range warnings {
+		if !in.warned[w] {
+			in.warned[w] = true
+			in.app.warnf("%s: %s", in.name, w)
+		}
+	}
+}
+
+// readAll returns the whole input, which is refused if it has more than most frames.
+func (in *input) readAll(ctx context.Context, most int) ([][]float32, error) {
+	tooLong := about(in.name, fmt.Errorf("it is longer than the limit of %d frames (%.6g s)", most, float64(most)/float64(in.rate)))
+	if in.frames > int64(most) {
+		return nil, tooLong
+	}
+	all := cut(makeChannels(in.channels, int(max(0, in.frames))), 0, 0)
+	for block, err := range in.blocks(ctx, 0) {
+		if err != nil {
+			return nil, err
+		}
+		if len(all[0])+len(block[0]) > most {
+			return nil, tooLong
+		}
+		for c := range all {
+			all[c] = append(all[c], block[c]...)
+		}
+	}
+	return all, nil
+}
