@@ -40,12 +40,18 @@ def welch(x, p):
     return lambda: signal.welch(x, nperseg=p["nfft"], detrend=False)
 
 
+def convolve(x, p):
+    taps = noise(p["taps"])
+    return lambda: signal.oaconvolve(x, taps)
+
+
 # By the name of spectro's case: the peer, what makes its job from the signal and
 # the case's parameters, and the least speed that spectro aims for beside it.
 PEERS = {
     "10min/stft": ("librosa.stft, abs, square", power_stft, 6),
     "10min/mel": ("librosa melspectrogram", mel, 4),
     "10min/welch": ("scipy welch", welch, 10),
+    "10min/convolve": ("scipy oaconvolve", convolve, 3),
 }
 
 
