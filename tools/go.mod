@@ -9,8 +9,11 @@ require (
 )
 
 require (
+	golang.org/x/exp v0.0.0-20250620022241-b7579e27df2b
 	golang.org/x/mod v0.27.0 // indirect
 	golang.org/x/sync v0.22.0 // indirect
 )
 
 replace github.com/spectro/spectro => ../
+
+tool golang.org/x/exp/cmd/apidiff
