@@ -30,7 +30,7 @@ func (g *gpuPlan) planFFT(t recipe.Transform) *gpuFFT {
 	if g.planner != nil {
 		return generateFFT(g.planner.Plan(t))
 	}
-	planner := recipe.Planner{Limits: g.workgroupLimits()}
+	planner := g.fftPlanner()
 	key := fmt.Sprint(planner.Limits, t)
 	gpuFFTs.Lock()
 	defer gpuFFTs.Unlock()
@@ -42,8 +42,11 @@ func (g *gpuPlan) planFFT(t recipe.Transform) *gpuFFT {
 	return f
 }
 
-func (g *gpuPlan) workgroupLimits() recipe.Limits {
-	return recipe.Limits{WorkgroupBytes: g.limits.WorkgroupBytes, Invocations: g.limits.Invocations}
+func (g *gpuPlan) fftPlanner() recipe.Planner {
+	if g.planner != nil {
+		return *g.planner
+	}
+	return recipe.Planner{Limits: recipe.Limits{WorkgroupBytes: g.limits.WorkgroupBytes, Invocations: g.limits.Invocations}}
 }
 
 func generateFFT(plan recipe.Plan) *gpuFFT {

@@ -29,7 +29,7 @@ func (g *generator) loads(slots []slot) {
 	each := func(keyword string, inside bool) {
 		for _, s := range slots {
 			for m, x := range s.points {
-				if (s.least+m*p.Count)*g.Stride >= g.Points {
+				if g.ChirpIn && (s.least+m*p.Count)*g.Stride >= g.Points {
 					t.linef("%s%s = vec2f();", keyword, x) // Bluestein's padding
 				} else {
 					t.linef("%s%s = load(%s, %s, %t);", keyword, x, line(s), s.at(p, m), inside)

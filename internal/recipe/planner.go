@@ -13,13 +13,17 @@ type Limits struct {
 // Planner plans transforms within limits no lower than WebGPU's defaults.
 type Planner struct {
 	Limits
-	// Pick, when set, chooses among a kernel's candidates in place of the cost
-	// model. It serves the sweep that the model is fitted to.
-	Pick func(Need, []Candidate) Core
+
+	// The rest serve the sweep that the cost model is fitted to.
+
+	// Pick, when set, may replace the core that the model favours.
+	Pick func(Need, Core) Core
 	// Longest, when set, bounds the lines of a kernel that works on columns.
 	Longest int
 	// WorkLen, when set, is the floats of scratch that a piece of a batch may take.
 	WorkLen int
+	// BlockSize, when set, is the size of overlap-save's blocks.
+	BlockSize int
 }
 
 // Plan returns the kernels of a transform. Pooled and Banded sinks exist only
@@ -82,7 +86,12 @@ func (k Kernel) need(n int, convolve, untangle bool) Need {
 // fits reports whether one workgroup should take whole lines. Columns must
 // come several at a time, or most of each memory access is wasted.
 func (p Planner) fits(need Need) bool {
-	return (need.In == Along || need.N <= p.longestColumn()) && len(p.Candidates(need)) > 0
+	if need.In == Along || need.N <= p.longestColumn() {
+		for range p.Candidates(need) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p Planner) longestColumn() int {
@@ -94,10 +103,8 @@ func (p Planner) longestColumn() int {
 
 // with returns the kernel with the best core for the need.
 func (p Planner) with(k Kernel, need Need) Kernel {
-	candidates := p.Candidates(need)
-	k.Core = candidates[0].Core
-	if p.Pick != nil {
-		k.Core = p.Pick(need, candidates)
+	if k.Core = p.cheapest(need).Core; p.Pick != nil {
+		k.Core = p.Pick(need, k.Core)
 	}
 	k.Core = p.finish(need, k.Core)
 	return k
@@ -209,7 +216,7 @@ func (p Planner) paddedSize(whole Kernel, untangle bool) int {
 		if !p.fits(need) {
 			break
 		}
-		if cost := p.Candidates(need)[0].Cost * float64(size); cost < least {
+		if cost := p.cheapest(need).Cost * float64(size); cost < least {
 			best, least = size, cost
 		}
 	}

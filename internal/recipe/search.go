@@ -1,7 +1,8 @@
 package recipe
 
 import (
-	"cmp"
+	"iter"
+	"math"
 	"slices"
 )
 
@@ -66,29 +67,55 @@ func radixChoices(n int) [][]int {
 	return nil
 }
 
-// Candidates returns the cores that meet a need within the limits, cheapest first.
-func (l Limits) Candidates(need Need) []Candidate {
-	if 4*need.N > l.WorkgroupBytes {
-		return nil
-	}
-	var all []Candidate
-	for _, radices := range radixChoices(need.N) {
-		for _, lanes := range laneChoices(need.N, radices) {
+// staging says which ends go through workgroup memory, which lets short lines
+// be moved in long runs. Stores gain more than loads, which the cache gathers.
+type staging int
+
+const (
+	direct staging = iota
+	stagedOut
+	stagedBoth
+)
+
+// Candidates yields the cores that meet a need within the limits.
+func (l Limits) Candidates(need Need) iter.Seq[Candidate] {
+	return func(yield func(Candidate) bool) {
+		if 4*need.N > l.WorkgroupBytes {
+			return
+		}
+		for _, radices := range radixChoices(need.N) {
+			lanes := laneChoices(need.N, radices)
 			for width := 1; width <= need.Width; width *= 2 {
-				for _, staged := range []bool{false, true} {
-					if staged && (lanes >= warp || need.In == Across && need.Out == Across) {
-						continue
-					}
-					core := Core{N: need.N, Lanes: lanes, Turns: 1, Passes: need.passes(radices, width, staged)}
-					if core.sound() {
-						all = l.appendShapes(all, need, core)
+				for staged := direct; staged <= need.mostStaging(); staged++ {
+					if !l.shapes(need, need.passes(radices, width, staged), lanes, staged, yield) {
+						return
 					}
 				}
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Candidate) int { return cmp.Compare(a.Cost, b.Cost) })
-	return all
+}
+
+func (need Need) mostStaging() staging {
+	switch {
+	case need.Out == Across || need.N >= warp*maxPoints:
+		return direct
+	case need.In == Across:
+		return stagedOut
+	default:
+		return stagedBoth
+	}
+}
+
+// cheapest returns the candidate that the cost model favours. There must be one.
+func (l Limits) cheapest(need Need) Candidate {
+	best := Candidate{Cost: math.Inf(1)}
+	for c := range l.Candidates(need) {
+		if c.Cost < best.Cost {
+			best = c
+		}
+	}
+	return best
 }
 
 // laneChoices returns the thread counts that keep some pass fully busy.
@@ -105,9 +132,8 @@ func laneChoices(n int, radices []int) []int {
 	return choices
 }
 
-// passes lays out the passes for some radices. Staged ends go through
-// workgroup memory, which lets short lines be moved in long runs.
-func (need Need) passes(radices []int, width int, staged bool) []Pass {
+// passes lays out the passes for some radices.
+func (need Need) passes(radices []int, width int, staged staging) []Pass {
 	passes := make([]Pass, 0, 2*len(radices)+2)
 	twiddles := 0
 	add := func(role Role, radix, stride int, order Order) {
@@ -123,10 +149,10 @@ func (need Need) passes(radices []int, width int, staged bool) []Pass {
 		}
 	}
 	out := need.Out
-	if staged && out == Along {
+	if staged != direct {
 		out = Flat
 	}
-	if staged && need.In == Along {
+	if staged == stagedBoth {
 		add(Plain, 1, 1, Flat)
 	}
 	transform(Plain, radices)
@@ -166,28 +192,35 @@ func (c Core) points() int {
 	return most
 }
 
-// appendShapes adds the core with each number of lines and kind of exchange that fits.
-func (l Limits) appendShapes(all []Candidate, need Need, c Core) []Candidate {
-	lines := []int{4, 8, 16, 32, 64, 128}
-	if need.In == Along && need.Out == Along {
-		lines = lines[:0]
-		for _, threads := range []int{32, 64, 96, 128, 160, 192, 256} {
-			lines = append(lines, max(threads/c.Lanes, 1))
+// shapes yields the passes in each shape of workgroup that fits, until yield returns false.
+func (l Limits) shapes(need Need, passes []Pass, lanes []int, staged staging, yield func(Candidate) bool) bool {
+	c := Core{N: need.N, Turns: 1, Passes: passes, Derived: true}
+	for _, c.Lanes = range lanes {
+		if !c.sound() || staged != direct && c.Lanes >= warp {
+			continue
 		}
-		lines = slices.Compact(lines)
-	}
-	for _, c.Lines = range lines {
-		for _, c.Halved = range []bool{true, false} {
-			bytes := c.Lines * need.Reserved
-			if len(c.Passes) > 1 {
-				bytes += c.Lines * c.N * c.elementBytes()
+		registers, fewer := c.registers(), 0
+		for _, threads := range [...]int{32, 64, 96, 128, 160, 192, 256} {
+			c.Lines = max(threads/c.Lanes, 1)
+			if need.In == Across {
+				c.Lines = max(4, 2*fewer)
 			}
-			if c.Threads() <= l.Invocations && bytes <= l.WorkgroupBytes && c.Threads()*c.registers() <= registerFile {
-				all = append(all, Candidate{c, l.cost(need, c, bytes)})
+			if c.Lines == fewer || c.Threads() > l.Invocations || c.Threads()*registers > registerFile {
+				continue
+			}
+			fewer = c.Lines
+			for _, c.Halved = range [...]bool{true, false} {
+				bytes := c.Lines * need.Reserved
+				if len(passes) > 1 {
+					bytes += c.Lines * c.N * c.elementBytes()
+				}
+				if bytes <= l.WorkgroupBytes && !yield(Candidate{c, l.cost(need, c, bytes)}) {
+					return false
+				}
 			}
 		}
 	}
-	return all
+	return true
 }
 
 // finish completes the chosen core.

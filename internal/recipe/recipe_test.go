@@ -1,0 +1,114 @@
+package recipe
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+var (
+	defaultLimits = Limits{WorkgroupBytes: 16 << 10, Invocations: 256}
+	nvidiaLimits  = Limits{WorkgroupBytes: 48 << 10, Invocations: 1024}
+)
+
+func rows(n int) Transform {
+	end := End{Form: Split, Align: 1}
+	return Transform{N: n, Source: end, Sink: end}
+}
+
+func TestKernelCounts(t *testing.T) {
+	for _, c := range []struct {
+		limits     Limits
+		n, kernels int
+	}{
+		{defaultLimits, 4096, 1}, {defaultLimits, 8192, 2}, {defaultLimits, 1009, 1},
+		{nvidiaLimits, 8192, 1}, {nvidiaLimits, 4093, 1}, {nvidiaLimits, 44100, 2},
+		{nvidiaLimits, 1 << 24, 3}, {nvidiaLimits, 10007, 3},
+	} {
+		if plan := (Planner{Limits: c.limits}).Plan(rows(c.n)); len(plan) != c.kernels {
+			t.Errorf("n = %d within %v: got %v, want %d kernels", c.n, c.limits, plan, c.kernels)
+		}
+	}
+}
+
+// Neither naga nor software Vulkan checks workgroup memory, so this is the only check of it.
+func TestPlansFitTheLimits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	lengths := []int{1, 2, 31, 29791, 923521, 28629151, 4096, 12288, 1 << 26, 1<<26 - 5}
+	for range 40 {
+		lengths = append(lengths, 1+rng.IntN(1<<(1+rng.IntN(24))))
+		smooth := 1
+		for range 1 + rng.IntN(6) {
+			smooth *= 2 + rng.IntN(18)
+		}
+		lengths = append(lengths, smooth)
+	}
+	for i, n := range lengths {
+		tr := rows(n)
+		switch i % 4 {
+		case 1:
+			tr.Source = End{Form: Columns, Width: 1 + i, Inner: 1}
+			tr.Sink = tr.Source
+		case 2:
+			tr.Source, tr.Sink, tr.Untangle = End{Form: Pairs}, End{Form: Bins, Bins: n + 1}, true
+		case 3:
+			tr.Source, tr.Sink, tr.Untangle = End{Form: Frames}, End{Form: Banded, Bins: n + 1}, true
+		}
+		for _, limits := range []Limits{defaultLimits, nvidiaLimits} {
+			plan := Planner{Limits: limits}.Plan(tr)
+			if len(plan) == 0 && tr.Sink.Form != Banded {
+				t.Errorf("n = %d has no plan", n)
+			}
+			for _, k := range plan {
+				checkKernel(t, k, limits)
+			}
+		}
+	}
+}
+
+func checkKernel(t *testing.T, k Kernel, limits Limits) {
+	t.Helper()
+	bytes := k.TileLen() * k.elementBytes()
+	if k.Sink.Form == Banded {
+		bytes += 4 * k.Sink.Bins * k.Lines
+	}
+	if bytes > limits.WorkgroupBytes || k.Threads() > limits.Invocations {
+		t.Errorf("%v takes %d bytes and %d threads, past %v", k, bytes, k.Threads(), limits)
+	}
+	for i, p := range k.Passes {
+		if k.Exchanges(i) && p.Tile.Index(k.N-1) >= p.Tile.Pitch {
+			t.Errorf("%v: the lines of pass %d overlap in %+v", k, i, p.Tile)
+		}
+	}
+}
+
+func TestTilesAvoidBankConflicts(t *testing.T) {
+	for _, n := range []int{256, 1024, 4096, 8192} {
+		k := Planner{Limits: nvidiaLimits}.Plan(rows(n))[0]
+		for i, p := range k.Passes[1:] {
+			sets := append(k.touches(k.Passes[i], true), k.touches(p, false)...)
+			if got := k.conflicts(p.Tile, sets); got > len(sets)*3/2 {
+				t.Errorf("%v, exchange %d: %d cycles for %d accesses", k, i, got, len(sets))
+			}
+		}
+	}
+}
+
+func TestBlocksCoverTheOutput(t *testing.T) {
+	planner := Planner{Limits: nvidiaLimits}
+	for _, taps := range []int{1, 9, 255, 1017, 1025, 65536, 1<<21 - 8} {
+		for _, outputs := range []int{1, 1000, 1 << 26} {
+			b := planner.Block(taps, outputs, 1, 1<<20)
+			if b.Size-b.Hop < taps-1 || 2*b.Hop*b.Count < outputs || b.Count > 1 && 4*b.Hop < b.Size {
+				t.Errorf("%d taps, %d outputs: got %+v", taps, outputs, b)
+			}
+		}
+	}
+}
+
+func BenchmarkPlan(b *testing.B) {
+	for b.Loop() {
+		for _, n := range []int{400, 1024, 5040, 1009, 44100, 1 << 20} {
+			Planner{Limits: nvidiaLimits}.Plan(rows(n))
+		}
+	}
+}
