@@ -1,5 +1,50 @@
 package kernels
 
+import (
+	"github.com/spectro/spectro/internal/recipe"
+	"github.com/spectro/spectro/kernels/internal/cpufft"
+)
+
 // overlapSave lowers a convolution that has work to do. If it is circular,
-// Start is 0 and Len is N.
-func (o Convolve) overlapSave(g *gpuPlan) error { return o.directOnGPU(g) }
+// Start is 0 and Len is N. A block's FFT, the product and the inverse are one
+// dispatch, or three when the block is longer than a workgroup holds.
+func (o Convolve) overlapSave(g *gpuPlan) error {
+	filter := o.Filter
+	block := g.fftPlanner().Block(filter.n, o.Len, filter.parts, g.limits.ArenaLen/(8+4*filter.count))
+	ends := recipe.End{Form: recipe.Blocks, Complex: filter.parts == 2}
+	if o.Circular {
+		ends.Padding = recipe.Repetition
+		block = g.fftPlanner().CircularBlock(block, o.N)
+	}
+	args := fftArgs{"dst": o.Dst, "src": o.Src}
+	if o.Circular && block.Hop == block.Size && ends.Complex && filter.count == 1 {
+		ends = recipe.End{Form: recipe.Split, Align: g.alignment(o.N, o.Dst, o.Src)}
+		args = splitArgs(o.Dst, o.Src, o.N, false)
+	}
+	f := g.planFFT(recipe.Transform{N: block.Size, Source: ends, Sink: ends, Convolve: true, Bank: filter.count > 1})
+	if err := g.checkRoom(f.plan); err != nil {
+		return err
+	}
+	args["spectrum"], args["scale"] = filter.gpuSpectra(f.plan), f32(1)
+	args["length"], args["outputs"], args["start"] = u32(o.N), u32(o.Len), u32(o.Start-(block.Size-block.Hop))
+	args["hop"], args["blocks"], args["filters"] = u32(block.Hop), u32(block.Count), u32(filter.count)
+	return g.transform(f, o.rows()*filter.count*block.Count, args)
+}
+
+// gpuSpectra returns the spectrum of each filter of the bank as the plan reads it.
+func (f *Filter) gpuSpectra(plan recipe.Plan) Buffer {
+	size := plan[0].Size
+	return f.derived(filterKey{kind: plan.SpectrumKey()}, f.count*2*size, func(dst []float32) {
+		padded := make([]complex128, size)
+		for i := range f.count {
+			re, im := f.at(i)
+			for k, tap := range re {
+				padded[k] = complex(float64(tap), 0)
+			}
+			for k, tap := range im {
+				padded[k] += complex(0, float64(tap))
+			}
+			plan.Spectrum(cpufft.Spectrum64(padded)).Fill(dst[i*2*size:])
+		}
+	})
+}
