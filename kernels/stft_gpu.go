@@ -73,8 +73,8 @@ func (o STFT) onGPU(g *gpuPlan) error {
 	if err := checkReach("STFT", o.N, o.Hop, o.Frames, o.Start); err != nil {
 		return err
 	}
-	if o.fuse(g) {
-		return nil
+	if fused, err := o.fuse(g); fused {
+		return err
 	}
 	// A frame needs room for its samples and its spectrum, and then for its levels.
 	limit, pool := max(1, g.pieceLen()/(4*o.bins())), o.pool()
