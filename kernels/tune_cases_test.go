@@ -1,0 +1,97 @@
+//go:build tune
+
+package kernels
+
+import (
+	"fmt"
+	"math/rand/v2"
+)
+
+// tuneCases returns the work to sweep, for buffers of size float32s. The cores
+// of a case are swept if its batch is one piece, which a WorkLen of size ensures.
+func tuneCases(size int) []trial {
+	var cases []trial
+	add := func(name string, tr trial, op func(dst, src Buffer) Op) {
+		tr.Case, tr.op = name, op
+		cases = append(cases, tr)
+	}
+	whole := trial{WorkLen: size}
+	complexFFT := func(n, width, floats int) func(dst, src Buffer) Op {
+		used := floats - floats%(2*n*max(width, 1))
+		return func(dst, src Buffer) Op {
+			return FFT{Dst: dst.Slice(0, used), Src: src.Slice(0, used), N: n, Width: width}
+		}
+	}
+	add("copy", trial{}, func(dst, src Buffer) Op { return Copy{dst.Slice(0, size), src} })
+	for _, n := range []int{16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 15, 100, 360, 400, 441, 1000, 3000, 6561, 101, 1009, 4093} {
+		add(fmt.Sprint("fft/", n), whole, complexFFT(n, 0, size))
+	}
+	for _, n := range []int{1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 24, 44100} {
+		add(fmt.Sprint("long/", n), whole, complexFFT(n, 0, size))
+		for _, work := range []int{size >> 7, size >> 6, size >> 5, size >> 4, size >> 2} {
+			add(fmt.Sprint("long/", n, "/work/", work), trial{WorkLen: work}, complexFFT(n, 0, size))
+		}
+	}
+	add("long/1048576/three", trial{WorkLen: size, Longest: 256}, complexFFT(1<<20, 0, size))
+	add("long/10007", whole, complexFFT(10007, 0, size/3))
+	add("columns/1024", whole, complexFFT(1024, 1024, size))
+	add("columns/1024/two", trial{Longest: 256}, complexFFT(1024, 1024, size))
+	for _, n := range []int{400, 1024, 4096} {
+		rows := size / n
+		add(fmt.Sprint("real/", n), whole, func(dst, src Buffer) Op {
+			return RealFFT{Dst: dst.Slice(0, rows*(n+2)), Src: src.Slice(0, rows*n), N: n}
+		})
+	}
+	rows := size / 1026
+	add("real/inverse/1024", whole, func(dst, src Buffer) Op {
+		return RealFFT{Dst: dst.Slice(0, rows*1024), Src: src.Slice(0, rows*1026), N: 1024, Inverse: true}
+	})
+	return append(cases, fusedCases(size)...)
+}
+
+func fusedCases(size int) []trial {
+	var cases []trial
+	samples := size / 2
+	bands := make([]Band, 80)
+	for i := range bands {
+		bands[i] = Band{Start: i*i/40 + i/3, Weights: tuneNoise(2 + i*i/500)}
+	}
+	bank, _ := NewBank(201, bands)
+	for _, c := range []struct {
+		name string
+		op   STFT
+	}{
+		{"stft/1024", STFT{N: 1024, Hop: 256}},
+		{"stft/2048", STFT{N: 2048, Hop: 512}},
+		{"stft/mel", STFT{N: 400, Hop: 160, Bank: bank, Log: Log{10, 1e-10}}},
+		{"stft/welch", STFT{N: 4096, Hop: 2048, Pool: 32}},
+	} {
+		c.op.Window, c.op.Frames, c.op.Start, c.op.Output = Constant(tuneNoise(c.op.N)), samples/c.op.Hop+1, -c.op.N/2, OutputPower
+		cases = append(cases, trial{Case: c.name, WorkLen: size, op: func(dst, src Buffer) Op {
+			op := c.op
+			op.Dst, op.Src = dst, src.Slice(0, samples)
+			return op
+		}})
+	}
+	for _, c := range []struct{ taps, block, work int }{
+		{255, 1024, size}, {255, 2048, size}, {255, 4096, 0}, {1025, 4096, size}, {1025, 8192, size},
+		{65536, 1 << 18, 0}, {65536, 1 << 19, size}, {65536, 1 << 19, size >> 5}, {65536, 1 << 20, 0},
+	} {
+		filter, _ := NewFilter(tuneNoise(c.taps), c.taps)
+		cases = append(cases, trial{Case: fmt.Sprint("convolve/", c), WorkLen: c.work, BlockSize: c.block, op: func(dst, src Buffer) Op {
+			return Convolve{Dst: dst, Src: src.Slice(0, samples), Filter: filter, N: samples, Len: samples}
+		}})
+	}
+	filter, _ := NewComplexFilter(tuneNoise(2048), 1024)
+	return append(cases, trial{Case: "convolve/circular", WorkLen: size, op: func(dst, src Buffer) Op {
+		return Convolve{Dst: dst, Src: src, Filter: filter, N: 1024, Len: 1024, Circular: true}
+	}})
+}
+
+func tuneNoise(n int) []float32 {
+	x := make([]float32, n)
+	for i := range x {
+		x[i] = rand.Float32()
+	}
+	return x
+}
