@@ -17,7 +17,6 @@ linters:
     - gocognit
     - gocritic
     - intrange
-    - makezero
     - mirror
     - nilerr
     - nilnesserr
@@ -29,6 +28,10 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:
+        # It records the error, and returns it only as a convenience.
+        - (*github.com/spectro/spectro/kernels.checker).failf
     gocognit:
       min-complexity: 40
     nolintlint:
