@@ -158,6 +158,17 @@ func (s inverseStream) Flush(ctx context.Context, dst []float32) ([]float32, err
 	return s.InverseStream.Flush(ctx, dst, s.samples)
 }
 
+// welchStream gives a WelchStream the shape of the streams that have output along the way.
+type welchStream struct{ *spectral.WelchStream }
+
+func (s welchStream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
+	return dst, s.WelchStream.Push(ctx, chunk)
+}
+
+func welchForms(p *spectral.Welch) forms {
+	return forms{p.Bins(), p.Apply, p.ApplyOp, welchStream{p.NewStream()}}
+}
+
 // forms returns the case's operation and its input.
 func (c goldenCase) forms(dev *kernels.Device) (forms, []float32) {
 	x := settings[testSignal](c).values()
@@ -186,11 +197,9 @@ func (c goldenCase) forms(dev *kernels.Device) (forms, []float32) {
 		p := must(spectral.NewWhisper(dev, settings[spectral.WhisperConfig](c)))
 		return forms{p.OutputLen(len(x)), p.Apply, p.ApplyOp, p.NewStream()}, x
 	case "welch":
-		p := must(spectral.NewWelch(dev, c.welchConfig()))
-		return forms{p.OutputLen(len(x)), p.Apply, p.ApplyOp, p.NewStream()}, x
+		return welchForms(must(spectral.NewWelch(dev, c.welchConfig()))), x
 	case "periodogram":
-		p := must(spectral.NewPeriodogram(dev, len(x), c.welchConfig()))
-		return forms{p.OutputLen(len(x)), p.Apply, p.ApplyOp, p.NewStream()}, x
+		return welchForms(must(spectral.NewPeriodogram(dev, len(x), c.welchConfig()))), x
 	case "analytic":
 		p := must(spectral.NewAnalytic(dev, settings[spectral.AnalyticConfig](c)))
 		return forms{p.OutputLen(len(x)), p.Apply, p.ApplyOp, nil}, x

@@ -39,7 +39,7 @@ func NewAnalytic(dev *kernels.Device, cfg AnalyticConfig) (*Analytic, error) {
 }
 
 // OutputLen returns the float32s in the result for inputLen samples.
-func (p *Analytic) OutputLen(inputLen int) int { return p.job.outputLen(p.job.frames(inputLen)) }
+func (p *Analytic) OutputLen(inputLen int) int { return p.job.outputFor(inputLen) }
 
 // Apply writes the result for each row of src to dst, which must hold
 // OutputLen(len(src)) values and must not overlap src.

@@ -25,14 +25,9 @@ type averager struct {
 // A sumOp returns the op that writes scale times the sum of each group of frames.
 type sumOp func(dst kernels.Buffer, b frameBlock, group int, scale float32) kernels.Op
 
-// poolFrames is the frames that an STFT op sums itself, before a Pool op sums those sums.
-const poolFrames = 16
-
 func newAverager(dev *kernels.Device, f framing, width int, sum sumOp) averager {
-	group := max(1, dev.BlockLen()/4/f.hop)
-	if group > poolFrames {
-		group -= group % poolFrames
-	}
+	// A group is a quarter of a block, of samples or of the first level of its tree.
+	group := max(1, dev.BlockLen()/4/max(f.hop, width/32))
 	op := func(dst kernels.Buffer, b frameBlock) kernels.Op { return sum(dst, b, group, 1) }
 	return averager{frameJob{dev: dev, framing: f, group: group, width: width, op: op}, sum}
 }

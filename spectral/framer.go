@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -80,6 +81,9 @@ type frameJob struct {
 // outputLen returns the float32s that the given number of frames turn into.
 func (j frameJob) outputLen(frames int) int { return ceilDiv(frames, j.group) * j.width }
 
+// outputFor returns the float32s that a whole signal of inputLen float32s turns into.
+func (j frameJob) outputFor(inputLen int) int { return j.outputLen(j.frames(j.samples(inputLen))) }
+
 // blockFrames returns the frames, a whole number of groups, to give the device at a time.
 func (j frameJob) blockFrames() int {
 	input := j.hop
@@ -89,18 +93,10 @@ func (j frameJob) blockFrames() int {
 	return j.group * max(1, j.dev.BlockLen()/(j.group*input+j.width))
 }
 
-// apply runs the job on a whole signal.
-func (j frameJob) apply(ctx context.Context, dst []float32, src tracks) error {
-	if err := checkLen("dst", len(dst), j.outputLen(j.frames(len(src[0])))); err != nil {
-		return err
-	}
-	if err := checkApart(dst, src[0], src[1]); err != nil {
-		return err
-	}
-	var f framer
-	_, err := f.push(ctx, j, dst[:0], src, true)
-	return err
-}
+// margin is the samples that a block takes beyond its frames, at each end. The
+// reflection of a frame of even length needs one; four keep the frames aligned
+// for a GPU's vector loads.
+const margin = 4
 
 // A framer runs a job on a signal that arrives in chunks. It holds only the
 // samples that unfinished frames need. The zero framer is ready to use.
@@ -132,7 +128,7 @@ func (f *framer) push(ctx context.Context, j frameJob, dst []float32, chunk trac
 		}
 	}
 	if !last {
-		f.hold(chunk, j.start(f.next)-1)
+		f.hold(chunk, j.start(f.next)-margin)
 	}
 	return out, nil
 }
@@ -145,8 +141,7 @@ func (f *framer) run(ctx context.Context, j frameJob, dst []float32, chunk track
 	return j.dev.Stream(ctx, func(yield func(kernels.Op) bool) {
 		for f.next < end {
 			frames := min(size, end-f.next)
-			// The reflection of a frame of even length needs one sample beyond it.
-			from, to := max(0, j.start(f.next)-1), min(f.seen+len(chunk[0]), j.start(f.next+frames-1)+j.n+1)
+			from, to := max(0, j.start(f.next)-margin), min(f.seen+len(chunk[0]), j.start(f.next+frames-1)+j.n+margin)
 			src, base := chunk, f.seen
 			if from < f.seen {
 				f.join(chunk, held, max(0, to-f.seen))
@@ -249,12 +244,14 @@ func (f framing) splitBuffer(x kernels.Buffer) (a, b kernels.Buffer) {
 	return x.Slice(0, x.Len()/2), x.Slice(x.Len()/2, x.Len())
 }
 
-// forward is apply for a real signal or a split row.
+// forward runs the job on a whole real signal or split row.
 func (j frameJob) forward(ctx context.Context, dst, src []float32) error {
-	if err := checkSplit("src", len(src), j.paired); err != nil {
+	if err := cmp.Or(checkSplit("src", len(src), j.paired), checkSlices(dst, src, j.outputFor(len(src)))); err != nil {
 		return err
 	}
-	return j.apply(ctx, dst, j.split(src))
+	var f framer
+	_, err := f.push(ctx, j, dst[:0], j.split(src), true)
+	return err
 }
 
 // forwardOp returns the op that runs the job on a whole real signal or split row.

@@ -182,7 +182,7 @@ func (p *Mel) ApplyContext(ctx context.Context, dst, src []float32) error {
 	if p.cfg.TopDB == 0 {
 		return p.all.forward(ctx, dst, src)
 	}
-	if err := checkLen("dst", len(dst), p.OutputLen(len(src))); err != nil {
+	if err := checkSlices(dst, src, p.OutputLen(len(src))); err != nil {
 		return err
 	}
 	levels := dst

@@ -154,7 +154,7 @@ func (p *STFT) Bins() int { return countBins(p.cfg.N, p.cfg.IQ) }
 func (p *STFT) Frames(samples int) int { return p.frames(samples) }
 
 // OutputLen returns the float32s that the transform of inputLen float32s has.
-func (p *STFT) OutputLen(inputLen int) int { return p.outputLen(p.frames(p.samples(inputLen))) }
+func (p *STFT) OutputLen(inputLen int) int { return p.outputFor(inputLen) }
 
 // Frequencies returns the frequency of each bin in Hz.
 func (p *STFT) Frequencies() []float64 { return binFrequencies(p.cfg.N, p.cfg.Rate, p.cfg.IQ) }

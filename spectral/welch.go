@@ -77,7 +77,7 @@ func newSegments(cfg WelchConfig) (segments, error) {
 		Window: t.frame, N: s.n, Hop: s.hop, Detrend: int(cfg.Detrend), DetrendLen: s.windowLen,
 		Output: kernels.OutputPower, Gain: float32(gain), EdgeGain: float32(gain),
 	}
-	if !(gain > 1e-30 && gain < 1e30) {
+	if !(gain > 1e-24 && gain < 1e24) { // leaves room to divide by a count of segments
 		return segments{}, fmt.Errorf("spectral: at a Rate of %g this window scales power by %g, which is out of float32's reach", cfg.Rate, gain)
 	}
 	if !cfg.IQ {
@@ -133,12 +133,10 @@ func NewPeriodogram(dev *kernels.Device, samples int, cfg WelchConfig) (*Welch, 
 	return NewWelch(dev, cfg)
 }
 
-// sumOp needs a group that is all the frames, at most poolFrames, or a multiple of that.
 func (p *Welch) sumOp(dst kernels.Buffer, b frameBlock, group int, scale float32) kernels.Op {
-	pool := min(group, poolFrames)
-	o := b.fill(p.template, kernels.Temp(ceilDiv(b.frames, pool)*p.Bins()))
-	o.Pool = pool
-	return kernels.Sequence{o, kernels.Pool{Dst: dst, Src: o.Dst, Width: p.Bins(), Group: ceilDiv(group, pool), Scale: scale}}
+	o := b.fill(p.template, dst)
+	o.Pool, o.Gain, o.EdgeGain = group, scale*o.Gain, scale*o.EdgeGain
+	return o
 }
 
 // OutputLen returns the float32s in the result, which is Bins for any input.
@@ -174,14 +172,13 @@ type WelchStream struct{ mean average }
 // NewStream returns Apply as a stream.
 func (p *Welch) NewStream() *WelchStream { return &WelchStream{average{averager: p.mean}} }
 
-// Push takes the next samples, for I/Q a split row, and returns dst as it is:
-// nothing is finished before the signal ends. If the device fails or ctx is
-// cancelled, the stream returns that error until it has been flushed.
-func (s *WelchStream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
+// Push takes the next samples, for I/Q a split row. If the device fails or ctx
+// is cancelled, the stream returns that error until it has been flushed.
+func (s *WelchStream) Push(ctx context.Context, chunk []float32) error {
 	if err := checkSplit("chunk", len(chunk), s.mean.paired); err != nil {
-		return dst, err
+		return err
 	}
-	return dst, s.mean.add(ctx, s.mean.split(chunk))
+	return s.mean.add(ctx, s.mean.split(chunk))
 }
 
 // Flush ends the signal and appends its spectrum to dst. The stream is then
