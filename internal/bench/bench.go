@@ -44,7 +44,8 @@ type Result struct {
 	Flops   int     `json:"flops,omitempty"`
 	Millis  float64 `json:"ms,omitempty"`
 	Error   float64 `json:"error,omitempty"`
-	Failure string  `json:"failure,omitempty"`
+	Failure string  `json:"failure,omitempty"` // why there is no time
+	Skipped string  `json:"skipped,omitempty"` // likewise, when the device is too small
 }
 
 // GBPerSecond returns the rate at which the case's bytes were moved.

@@ -36,6 +36,10 @@ func batch(e *Env, n, srcRow, dstRow int, op func(dst, src kernels.Buffer) kerne
 	return Work{Op: op(dst, src), Bytes: 4 * (dst.Len() + src.Len()), Params: Params{"n": n, "rows": rows}}, dst, src
 }
 
+// flops is the customary count for transforms of n points over so many float32s
+// of signal: 5n·log₂n for a complex row, and half that for a real one.
+func flops(values, n int) int { return int(2.5 * float64(values) * math.Log2(float64(n))) }
+
 func complexRows(opts ...fft.Option) func(*Env, int) (Work, error) {
 	return func(e *Env, n int) (Work, error) {
 		plan, err := fft.New(e.Dev, n, opts...)
@@ -43,7 +47,7 @@ func complexRows(opts ...fft.Option) func(*Env, int) (Work, error) {
 			return Work{}, err
 		}
 		w, dst, src := batch(e, n, 2*n, 2*n, plan.ForwardOp)
-		w.Error = rowError(dst, src, n, n, false)
+		w.Flops, w.Error = flops(src.Len(), n), rowError(dst, src, n, n, false)
 		return w, nil
 	}
 }
@@ -54,7 +58,7 @@ func realRows(e *Env, n int) (Work, error) {
 		return Work{}, err
 	}
 	w, dst, src := batch(e, n, n, plan.OutputLen(n), plan.ForwardOp)
-	w.Error = rowError(dst, src, n, n/2+1, true)
+	w.Flops, w.Error = flops(src.Len(), n), rowError(dst, src, n, n/2+1, true)
 	return w, nil
 }
 
@@ -63,7 +67,8 @@ func realRowsInverse(e *Env, n int) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	w, _, _ := batch(e, n, plan.OutputLen(n), n, plan.InverseOp)
+	w, dst, _ := batch(e, n, plan.OutputLen(n), n, plan.InverseOp)
+	w.Flops = flops(dst.Len(), n)
 	return w, nil
 }
 
@@ -73,6 +78,7 @@ func complexSquares(e *Env, n int) (Work, error) {
 		return Work{}, err
 	}
 	w, dst, src := batch(e, n, 2*n*n, 2*n*n, plan.ForwardOp)
+	w.Flops = flops(src.Len(), n*n)
 	w.Error = func() (float64, error) {
 		got, errGot := lastRows(dst, n, n, false)
 		want, errWant := lastRows(src, n, n, false)

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -21,9 +22,10 @@ const (
 )
 
 // Run measures the cases on dev and reports each as it ends. A case that fails
-// is reported as such and does not stop the others, but makes Run return an error.
+// is reported as such and does not stop the others, but makes Run return an
+// error. One that the device has no room for is reported as skipped.
 func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Result) error) error {
-	name, shrink := describe(dev)
+	name, shrink := describe(dev.Info())
 	rng := rand.New(rand.NewPCG(1, 1))
 	noise := make([]float32, max(2, 1<<23/shrink))
 	for i := range noise {
@@ -43,9 +45,12 @@ func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Res
 		}
 		r := Result{Name: c.Name, Group: c.group, Device: name}
 		err := measure(e, c, &r)
-		if err = cmp.Or(e.release(), err); ctx.Err() != nil {
+		switch err = cmp.Or(e.release(), err); {
+		case ctx.Err() != nil:
 			return ctx.Err()
-		} else if err != nil {
+		case errors.Is(err, kernels.ErrArenaFull):
+			r.Skipped = err.Error()
+		case err != nil:
 			r.Failure = err.Error()
 			failed++
 		}
@@ -59,8 +64,22 @@ func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Res
 	return nil
 }
 
+// fullArena is the bytes that the largest case needs at its stated size.
+const fullArena = 7 << 28
+
 // describe returns the device's name, and what Env.Fit divides by on it.
-func describe(*kernels.Device) (name string, shrink int) { return "CPU", 64 }
+func describe(info kernels.Info) (name string, shrink int) {
+	name, shrink = fmt.Sprintf("%s (%s)", info.Name, info.API), 1
+	if info.Backend == kernels.CPU {
+		name, shrink = fmt.Sprintf("CPU (%s, threads: %d)", info.Name, info.Threads), 64
+	} else if info.Software {
+		shrink = 512
+	}
+	for fullArena/shrink > info.ArenaLimit {
+		shrink *= 2
+	}
+	return name, shrink
+}
 
 func measure(e *Env, c Case, r *Result) error {
 	w, err := c.Setup(e)
@@ -78,20 +97,18 @@ func measure(e *Env, c Case, r *Result) error {
 	if err != nil {
 		return err
 	}
-	r.Millis = 1e3 * median.Seconds() / float64(repeats)
 
-	if w.Error == nil {
-		return nil
-	}
-	relErr, err := w.Error()
-	if err != nil {
-		return err
+	var relErr float64
+	if w.Error != nil {
+		if relErr, err = w.Error(); err != nil {
+			return err
+		}
 	}
 	// Far above any rounding error: the time of a wrong answer means nothing.
 	if math.IsNaN(relErr) || relErr > 1e-3 {
 		return fmt.Errorf("the result is wrong: its relative error is %.2g", relErr)
 	}
-	r.Error = relErr
+	r.Millis, r.Error = 1e3*median.Seconds()/float64(repeats), relErr
 	return nil
 }
 

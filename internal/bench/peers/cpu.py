@@ -80,7 +80,7 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         binary = f"{folder}/spectro"
-        subprocess.run(["go", "build", "-o", binary, "./internal/bench/run"], cwd=ROOT, check=True)
+        subprocess.run(["go", "build", "-o", binary, "./cmd/spectro"], cwd=ROOT, check=True)
         print("| Case | ms | Peer | ms | Ratio | Target |\n|---|--:|---|--:|--:|---|")
         for name in PEERS:
             if re.search(args.pattern, name):

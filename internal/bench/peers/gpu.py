@@ -11,21 +11,57 @@ import argparse
 import contextlib
 import importlib
 import json
+import os
+import re
 import statistics
 import subprocess
 import sys
+import threading
 import time
 
 # As in measure.go.
 ROUNDS, ROUND_SECONDS, MAX_REPEATS = 5, 0.02, 50
+# After which one of spectro's cases counts as hung.
+CASE_SECONDS = 40
 
 
-def run_spectro(binary, pattern):
-    """The results of `spectro bench`, as far as it got, and its exit status."""
-    command = [binary, "bench", "--json", "--device", "gpu", pattern]
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    lines = done.stdout.splitlines()
-    return [json.loads(line) for line in lines if line.startswith("{")], done.returncode
+def spectro_results(binary, pattern):
+    """The result of each of spectro's cases that match, in order.
+
+    A failure may leave the device unusable, so the cases after one get a new process.
+    """
+    listing = subprocess.run([binary, "bench", "--list", pattern], stdout=subprocess.PIPE, text=True, check=True)
+    names, results = listing.stdout.splitlines(), []
+    while len(results) < len(names):
+        rest = names[len(results):]
+        got, status = run_until_failure(binary, rest)
+        if len(got) < len(rest) and not (got and got[-1].get("failure")):
+            if status == 1 and not got:  # it has said why: most likely, no GPU
+                sys.exit(status)
+            got.append({"name": rest[len(got)], "failure": f"it crashed or hung (exit status {status})"})
+        results += got
+    return results
+
+
+def run_until_failure(binary, names):
+    """The results of one `spectro bench`, up to the first that failed, and its exit status."""
+    pattern = "^(" + "|".join(map(re.escape, names)) + ")$"
+    command, got = [binary, "bench", "--json", "--device", "gpu", pattern], []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        while True:
+            watchdog = threading.Timer(CASE_SECONDS, process.kill)
+            watchdog.daemon = True
+            watchdog.start()
+            line = process.stdout.readline()
+            watchdog.cancel()
+            if not line:
+                break
+            if line.startswith("{"):  # a driver may print too
+                got.append(json.loads(line))
+                if got[-1].get("failure"):
+                    process.kill()
+                    break
+    return got, process.returncode
 
 
 def milliseconds(run):
@@ -70,67 +106,70 @@ def cell(value, spec):
     return format(value, spec) if value else ""
 
 
-def print_table(results):
-    print("| Case | ms | GB/s | Error | Peer | ms | Error | Ratio | Target |")
-    print("|---|--:|--:|--:|---|--:|--:|--:|---|")
-    means, failures = {}, []
+def ratio(result, peer):
+    return peer["ms"] / result["ms"] if result.get("ms") and peer.get("ms") else None
+
+
+def print_rows(r):
+    ms = r.get("ms")
+    ours = [r["name"], cell(ms, ".3f"), cell(ms and r["bytes"] / ms / 1e6, ".0f"), cell(r.get("error"), ".1e")]
+    for peer in r["peers"] or [{}]:
+        target = cell(peer.get("target"), "g")
+        if target and (ratio(r, peer) or 0) < peer["target"]:
+            target += " missed"
+        theirs = [peer.get("label", ""), cell(peer.get("ms"), ".3f"), cell(peer.get("error"), ".1e"),
+                  cell(ratio(r, peer), ".2f"), target]
+        print("| " + " | ".join(ours + theirs) + " |", flush=True)
+
+
+def print_summary(results):
+    """Print the geometric means and what went wrong, and return whether nothing did."""
+    means, faults = {}, []
     for r in results:
-        ms = r.get("ms")
-        ours = [r["name"], cell(ms, ".3f"), cell(ms and r["bytes"] / ms / 1e6, ".0f"),
-                cell(r.get("error"), ".1e")]
-        for peer in r["peers"] or [{}]:
-            ratio = peer["ms"] / ms if ms and peer.get("ms") else None
-            target = cell(peer.get("target"), "g")
-            if target and (ratio or 0) < peer["target"]:
-                target += " missed"
-            if peer.get("mean") and ratio:
-                means.setdefault(tuple(peer["mean"]), []).append(ratio)
-            theirs = [peer.get("label", ""), cell(peer.get("ms"), ".3f"),
-                      cell(peer.get("error"), ".1e"), cell(ratio, ".2f"), target]
-            print("| " + " | ".join(ours + theirs) + " |")
-        failures += [(r["name"], e.get("label", "spectro"), e["failure"])
-                     for e in [r, *r["peers"]] if e.get("failure")]
+        for peer in r["peers"]:
+            if peer.get("mean") and ratio(r, peer):
+                means.setdefault(tuple(peer["mean"]), []).append(ratio(r, peer))
+        for entry in [r, *r["peers"]]:
+            if why := entry.get("failure") or entry.get("skipped"):
+                faults.append(f"- {r['name']}, {entry.get('label', 'spectro')}: {' '.join(why.split())[:240]}")
     print()
     for (label, target), ratios in means.items():
         print(f"Geometric mean of {len(ratios)} {label} cases: {statistics.geometric_mean(ratios):.3f}"
               f" (target {target:g}); the least is {min(ratios):.2f}.")
-    for name, who, why in failures:
-        print(f"- {name} failed in {who}: {' '.join(why.split())[:240]}")
-    return not failures
+    print(*faults, sep="\n")
+    return not faults
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="the spectro command")
     parser.add_argument("pattern", nargs="?", default="", help="a regular expression for case names")
-    parser.add_argument("--save", metavar="FILE", help="also write both sides' results as JSON lines")
+    parser.add_argument("--save", metavar="FILE", default=os.devnull, help="also write both sides' results as JSON lines")
     args = parser.parse_args()
 
-    # A copy is always timed, since other cases are compared with it.
-    results, status = run_spectro(args.binary, f"^copy$|{args.pattern}")
-    if not results:
-        sys.exit(f"{args.binary} gave no results (exit status {status})")
-    copy = next((r["ms"] / r["bytes"] for r in results if r["name"] == "copy" and r.get("ms")), 0)
+    with open(args.save, "w", encoding="utf-8", buffering=1) as saved:
+        # A copy is always timed, since other cases are compared with it.
+        results = spectro_results(args.binary, f"^copy$|{args.pattern}")
+        copy = next((r["ms"] / r["bytes"] for r in results if r["name"] == "copy" and r.get("ms")), 0)
+        if any(r.get("group", "fft") != "fft" for r in results):
+            # torch must load its own CUDA libraries before CuPy loads others.
+            with contextlib.suppress(ImportError):
+                importlib.import_module("torch")
 
-    if any(r["group"] != "fft" for r in results):
-        # torch must load its own CUDA libraries before CuPy loads others.
-        with contextlib.suppress(ImportError):
-            importlib.import_module("torch")
-    for result in results:
-        result["peers"], setup = [], {"label": "the peer's setup"}
-        with recording_failure(setup):
-            time_peers(result, copy)
-        if "failure" in setup:
-            result["peers"].append(setup)
-
-    print(f"{results[0]['device']}. Ratio is the peer's time over spectro's.\n")
-    ok = print_table(results)
-    if args.save:
-        with open(args.save, "w", encoding="utf-8") as f:
-            f.writelines(json.dumps(r) + "\n" for r in results)
-    if status:
-        sys.exit(f"{args.binary} ended with exit status {status} after {results[-1]['name']}")
-    sys.exit(0 if ok else 1)
+        device = next((r["device"] for r in results if "device" in r), "No device")
+        print(f"{device}. Ratio is the peer's time over spectro's.\n")
+        print("| Case | ms | GB/s | Error | Peer | ms | Error | Ratio | Target |")
+        print("|---|--:|--:|--:|---|--:|--:|--:|---|")
+        for result in results:
+            result["peers"], setup = [], {"label": "the peer's setup"}
+            with recording_failure(setup):
+                if result.get("bytes"):  # or the case did not get as far as its sizes
+                    time_peers(result, copy)
+            if "failure" in setup:
+                result["peers"].append(setup)
+            print_rows(result)
+            print(json.dumps(result), file=saved)
+    sys.exit(0 if print_summary(results) else 1)
 
 
 if __name__ == "__main__":
