@@ -276,3 +276,43 @@ func ComplexMulAddParts(dstRe, dstIm, aRe, aIm, bRe, bIm []float32) {
 		dstIm[i] = v5 + ((v0 * v3) + v1*v2)
 	}
 }
+
+// Exp is dst[i] = exp((src[i] - shift) * scale), for exponents up to 88. Those
+// below −87 give 0.
+func Exp(dst, src []float32, shift, scale float32) {
+	mustMatch(len(dst), len(src))
+	if AVX2 {
+		for i := 0; i < len(dst); i += piece {
+			expAVX2(&dst[i], &src[i], min(piece, len(dst)-i), shift, scale)
+		}
+		return
+	}
+	for i := range dst {
+		v0 := src[i]
+		v1 := (v0 - shift) * scale
+		v2 := 1.2583039e+07 + v1*1.442695
+		v3 := v2 - 1.2583039e+07
+		v4 := (v1 - v3*0.6933594) - v3*-0.00021219444
+		dst[i] = pick((v1 < -87), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v4)*v4)*v4)*v4)*v4)*v4)*v4) * (fromInt(toInt(v2) << 23))))
+	}
+}
+
+// SiLU is dst[i] = src[i] / (1 + exp(-src[i])). Values below −87 give 0.
+func SiLU(dst, src []float32) {
+	mustMatch(len(dst), len(src))
+	if AVX2 {
+		for i := 0; i < len(dst); i += piece {
+			siLUAVX2(&dst[i], &src[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := src[i]
+		v1 := pick((v0 < -87), 0, v0)
+		v2 := 0 - v1
+		v3 := 1.2583039e+07 + v2*1.442695
+		v4 := v3 - 1.2583039e+07
+		v5 := (v2 - v4*0.6933594) - v4*-0.00021219444
+		dst[i] = v1 / (1 + (pick((v2 < -87), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v5)*v5)*v5)*v5)*v5)*v5)*v5) * (fromInt(toInt(v3) << 23))))))
+	}
+}

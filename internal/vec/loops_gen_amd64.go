@@ -72,3 +72,30 @@ func deinterleaveAVX2(left, right, pairs *float32, n int)
 
 //go:noescape
 func interleaveAVX2(left, right, pairs *float32, n int)
+
+//go:noescape
+func expAVX2(dst, src *float32, n int, shift, scale float32)
+
+//go:noescape
+func siLUAVX2(dst, src *float32, n int)
+
+//go:noescape
+func product6AVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+
+//go:noescape
+func product6MaskedAVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+
+//go:noescape
+func product2AVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+
+//go:noescape
+func product2MaskedAVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+
+//go:noescape
+func product1AVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+
+//go:noescape
+func product1MaskedAVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+
+//go:noescape
+func transposeAVX2(dst, src *float32, dstStride, srcStride, blocks int)

@@ -1485,3 +1485,626 @@ by8:
 done8:
 	VZEROUPPER
 	RET
+
+// func expAVX2(dst *float32, src *float32, n int, shift float32, scale float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·expAVX2(SB), $96-32
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVSS        shift+24(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVAPS      Y0, (AX)
+	MOVSS        scale+28(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVAPS      Y0, 32(AX)
+	MOVQ         dst+0(FP), CX
+	MOVQ         src+8(FP), DX
+	XORQ         BX, BX
+	MOVQ         n+16(FP), SI
+	LEAQ         -8(SI), DI
+	CMPQ         BX, DI
+	JG           done8
+
+by8:
+	VMOVUPS      (DX)(BX*4), Y0
+	VSUBPS       (AX), Y0, Y0
+	VMULPS       32(AX), Y0, Y0
+	VMOVUPS      const19<>+0(SB), Y1
+	VFMADD213PS  const18<>+0(SB), Y0, Y1
+	VSUBPS       const18<>+0(SB), Y1, Y2
+	VMOVUPS      const20<>+0(SB), Y3
+	VFNMADD132PS Y2, Y0, Y3
+	VFNMADD132PS const21<>+0(SB), Y3, Y2
+	VMOVUPS      const22<>+0(SB), Y3
+	VFMADD213PS  const23<>+0(SB), Y2, Y3
+	VFMADD213PS  const24<>+0(SB), Y2, Y3
+	VFMADD213PS  const25<>+0(SB), Y2, Y3
+	VFMADD213PS  const26<>+0(SB), Y2, Y3
+	VFMADD213PS  const27<>+0(SB), Y2, Y3
+	VFMADD213PS  const0<>+0(SB), Y2, Y3
+	VFMADD213PS  const0<>+0(SB), Y2, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y1
+	VCMPPS       $0x11, const28<>+0(SB), Y0, Y0
+	VBLENDVPS    Y0, const1<>+0(SB), Y1, Y0
+	VMOVUPS      Y0, (CX)(BX*4)
+	ADDQ         $0x08, BX
+	CMPQ         BX, DI
+	JLE          by8
+
+done8:
+	LEAQ -1(SI), SI
+	CMPQ BX, SI
+	JG   done1
+
+by1:
+	VMOVSS       (DX)(BX*4), X0
+	VSUBPS       (AX), Y0, Y0
+	VMULPS       32(AX), Y0, Y0
+	VMOVUPS      const19<>+0(SB), Y1
+	VFMADD213PS  const18<>+0(SB), Y0, Y1
+	VSUBPS       const18<>+0(SB), Y1, Y2
+	VMOVUPS      const20<>+0(SB), Y3
+	VFNMADD132PS Y2, Y0, Y3
+	VFNMADD132PS const21<>+0(SB), Y3, Y2
+	VMOVUPS      const22<>+0(SB), Y3
+	VFMADD213PS  const23<>+0(SB), Y2, Y3
+	VFMADD213PS  const24<>+0(SB), Y2, Y3
+	VFMADD213PS  const25<>+0(SB), Y2, Y3
+	VFMADD213PS  const26<>+0(SB), Y2, Y3
+	VFMADD213PS  const27<>+0(SB), Y2, Y3
+	VFMADD213PS  const0<>+0(SB), Y2, Y3
+	VFMADD213PS  const0<>+0(SB), Y2, Y3
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y1, Y3, Y1
+	VCMPPS       $0x11, const28<>+0(SB), Y0, Y0
+	VBLENDVPS    Y0, const1<>+0(SB), Y1, Y0
+	VMOVSS       X0, (CX)(BX*4)
+	ADDQ         $0x01, BX
+	CMPQ         BX, SI
+	JLE          by1
+
+done1:
+	VZEROUPPER
+	RET
+
+DATA const18<>+0(SB)/8, $0x4b40007f4b40007f
+DATA const18<>+8(SB)/8, $0x4b40007f4b40007f
+DATA const18<>+16(SB)/8, $0x4b40007f4b40007f
+DATA const18<>+24(SB)/8, $0x4b40007f4b40007f
+GLOBL const18<>(SB), RODATA|NOPTR, $32
+
+DATA const19<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const19<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const19<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA const19<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+GLOBL const19<>(SB), RODATA|NOPTR, $32
+
+DATA const20<>+0(SB)/8, $0x3f3180003f318000
+DATA const20<>+8(SB)/8, $0x3f3180003f318000
+DATA const20<>+16(SB)/8, $0x3f3180003f318000
+DATA const20<>+24(SB)/8, $0x3f3180003f318000
+GLOBL const20<>(SB), RODATA|NOPTR, $32
+
+DATA const21<>+0(SB)/8, $0xb95e8083b95e8083
+DATA const21<>+8(SB)/8, $0xb95e8083b95e8083
+DATA const21<>+16(SB)/8, $0xb95e8083b95e8083
+DATA const21<>+24(SB)/8, $0xb95e8083b95e8083
+GLOBL const21<>(SB), RODATA|NOPTR, $32
+
+DATA const22<>+0(SB)/8, $0x39500d0139500d01
+DATA const22<>+8(SB)/8, $0x39500d0139500d01
+DATA const22<>+16(SB)/8, $0x39500d0139500d01
+DATA const22<>+24(SB)/8, $0x39500d0139500d01
+GLOBL const22<>(SB), RODATA|NOPTR, $32
+
+DATA const23<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA const23<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA const23<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA const23<>+24(SB)/8, $0x3ab60b613ab60b61
+GLOBL const23<>(SB), RODATA|NOPTR, $32
+
+DATA const24<>+0(SB)/8, $0x3c0888893c088889
+DATA const24<>+8(SB)/8, $0x3c0888893c088889
+DATA const24<>+16(SB)/8, $0x3c0888893c088889
+DATA const24<>+24(SB)/8, $0x3c0888893c088889
+GLOBL const24<>(SB), RODATA|NOPTR, $32
+
+DATA const25<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const25<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const25<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA const25<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+GLOBL const25<>(SB), RODATA|NOPTR, $32
+
+DATA const26<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const26<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const26<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA const26<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+GLOBL const26<>(SB), RODATA|NOPTR, $32
+
+DATA const27<>+0(SB)/8, $0x3f0000003f000000
+DATA const27<>+8(SB)/8, $0x3f0000003f000000
+DATA const27<>+16(SB)/8, $0x3f0000003f000000
+DATA const27<>+24(SB)/8, $0x3f0000003f000000
+GLOBL const27<>(SB), RODATA|NOPTR, $32
+
+DATA const28<>+0(SB)/8, $0xc2ae0000c2ae0000
+DATA const28<>+8(SB)/8, $0xc2ae0000c2ae0000
+DATA const28<>+16(SB)/8, $0xc2ae0000c2ae0000
+DATA const28<>+24(SB)/8, $0xc2ae0000c2ae0000
+GLOBL const28<>(SB), RODATA|NOPTR, $32
+
+// func siLUAVX2(dst *float32, src *float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·siLUAVX2(SB), $32-24
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	XORQ DX, DX
+	MOVQ n+16(FP), BX
+	LEAQ -8(BX), SI
+	CMPQ DX, SI
+	JG   done8
+
+by8:
+	VMOVUPS      (CX)(DX*4), Y0
+	VCMPPS       $0x11, const28<>+0(SB), Y0, Y1
+	VBLENDVPS    Y1, const1<>+0(SB), Y0, Y0
+	VMOVUPS      const1<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y2
+	VMOVUPS      const19<>+0(SB), Y3
+	VFMADD213PS  const18<>+0(SB), Y2, Y3
+	VSUBPS       const18<>+0(SB), Y3, Y4
+	VMOVUPS      const20<>+0(SB), Y5
+	VFNMADD132PS Y4, Y2, Y5
+	VFNMADD132PS const21<>+0(SB), Y5, Y4
+	VMOVUPS      const22<>+0(SB), Y5
+	VFMADD213PS  const23<>+0(SB), Y4, Y5
+	VFMADD213PS  const24<>+0(SB), Y4, Y5
+	VFMADD213PS  const25<>+0(SB), Y4, Y5
+	VFMADD213PS  const26<>+0(SB), Y4, Y5
+	VFMADD213PS  const27<>+0(SB), Y4, Y5
+	VFMADD213PS  const0<>+0(SB), Y4, Y5
+	VFMADD213PS  const0<>+0(SB), Y4, Y5
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y5, Y3
+	VCMPPS       $0x11, const28<>+0(SB), Y2, Y2
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VADDPS       const0<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)(DX*4)
+	ADDQ         $0x08, DX
+	CMPQ         DX, SI
+	JLE          by8
+
+done8:
+	LEAQ -1(BX), BX
+	CMPQ DX, BX
+	JG   done1
+
+by1:
+	VMOVSS       (CX)(DX*4), X0
+	VCMPPS       $0x11, const28<>+0(SB), Y0, Y1
+	VBLENDVPS    Y1, const1<>+0(SB), Y0, Y0
+	VMOVUPS      const1<>+0(SB), Y1
+	VSUBPS       Y0, Y1, Y2
+	VMOVUPS      const19<>+0(SB), Y3
+	VFMADD213PS  const18<>+0(SB), Y2, Y3
+	VSUBPS       const18<>+0(SB), Y3, Y4
+	VMOVUPS      const20<>+0(SB), Y5
+	VFNMADD132PS Y4, Y2, Y5
+	VFNMADD132PS const21<>+0(SB), Y5, Y4
+	VMOVUPS      const22<>+0(SB), Y5
+	VFMADD213PS  const23<>+0(SB), Y4, Y5
+	VFMADD213PS  const24<>+0(SB), Y4, Y5
+	VFMADD213PS  const25<>+0(SB), Y4, Y5
+	VFMADD213PS  const26<>+0(SB), Y4, Y5
+	VFMADD213PS  const27<>+0(SB), Y4, Y5
+	VFMADD213PS  const0<>+0(SB), Y4, Y5
+	VFMADD213PS  const0<>+0(SB), Y4, Y5
+	VPSLLD       $0x17, Y3, Y3
+	VMULPS       Y3, Y5, Y3
+	VCMPPS       $0x11, const28<>+0(SB), Y2, Y2
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VADDPS       const0<>+0(SB), Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VMOVSS       X0, (AX)(DX*4)
+	ADDQ         $0x01, DX
+	CMPQ         DX, BX
+	JLE          by1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func product6AVX2(dst *float32, a *float32, b *float32, dstStride int, aStride int, bStride int, terms int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·product6AVX2(SB), $0-64
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   a+8(FP), AX
+	MOVQ   aStride+32(FP), DX
+	SHLQ   $0x02, DX
+	LEAQ   (DX)(DX*2), BX
+	LEAQ   (AX)(DX*4), CX
+	MOVQ   b+16(FP), SI
+	MOVQ   bStride+40(FP), DI
+	MOVQ   terms+48(FP), R8
+
+term:
+	VMOVUPS      (SI), Y12
+	VMOVUPS      32(SI), Y13
+	VBROADCASTSS (AX), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (AX)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (AX)(DX*2), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (AX)(BX*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (CX), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (CX)(DX*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, CX
+	LEAQ         (SI)(DI*4), SI
+	DECQ         R8
+	JNZ          term
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+24(FP), DX
+	SHLQ         $0x02, DX
+	LEAQ         (DX)(DX*2), BX
+	LEAQ         (AX)(DX*4), CX
+	VMOVUPS      (AX), Y12
+	VADDPS       Y12, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      32(AX), Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      (AX)(DX*1), Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)(DX*1)
+	VMOVUPS      32(AX)(DX*1), Y0
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(AX)(DX*1)
+	VMOVUPS      (AX)(DX*2), Y0
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, (AX)(DX*2)
+	VMOVUPS      32(AX)(DX*2), Y0
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 32(AX)(DX*2)
+	VMOVUPS      (AX)(BX*1), Y0
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (AX)(BX*1)
+	VMOVUPS      32(AX)(BX*1), Y0
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(AX)(BX*1)
+	VMOVUPS      (CX), Y0
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, (CX)
+	VMOVUPS      32(CX), Y0
+	VADDPS       Y0, Y9, Y9
+	VMOVUPS      Y9, 32(CX)
+	VMOVUPS      (CX)(DX*1), Y0
+	VADDPS       Y0, Y10, Y10
+	VMOVUPS      Y10, (CX)(DX*1)
+	VMOVUPS      32(CX)(DX*1), Y0
+	VADDPS       Y0, Y11, Y11
+	VMOVUPS      Y11, 32(CX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func product6MaskedAVX2(dst *float32, a *float32, b *float32, dstStride int, aStride int, bStride int, terms int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·product6MaskedAVX2(SB), $0-64
+	MOVQ    mask+56(FP), AX
+	VMOVUPS (AX), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	MOVQ    a+8(FP), AX
+	MOVQ    aStride+32(FP), DX
+	SHLQ    $0x02, DX
+	LEAQ    (DX)(DX*2), BX
+	LEAQ    (AX)(DX*4), CX
+	MOVQ    b+16(FP), SI
+	MOVQ    bStride+40(FP), DI
+	MOVQ    terms+48(FP), R8
+
+term:
+	VMASKMOVPS   (SI), Y0, Y7
+	VBROADCASTSS (AX), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (AX)(DX*1), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (AX)(DX*2), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (AX)(BX*1), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VBROADCASTSS (CX), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS (CX)(DX*1), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, CX
+	LEAQ         (SI)(DI*4), SI
+	DECQ         R8
+	JNZ          term
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+24(FP), DX
+	SHLQ         $0x02, DX
+	LEAQ         (DX)(DX*2), BX
+	LEAQ         (AX)(DX*4), CX
+	VMASKMOVPS   (AX), Y0, Y7
+	VADDPS       Y7, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	VMASKMOVPS   (AX)(DX*1), Y0, Y1
+	VADDPS       Y1, Y2, Y2
+	VMASKMOVPS   Y2, Y0, (AX)(DX*1)
+	VMASKMOVPS   (AX)(DX*2), Y0, Y1
+	VADDPS       Y1, Y3, Y3
+	VMASKMOVPS   Y3, Y0, (AX)(DX*2)
+	VMASKMOVPS   (AX)(BX*1), Y0, Y1
+	VADDPS       Y1, Y4, Y4
+	VMASKMOVPS   Y4, Y0, (AX)(BX*1)
+	VMASKMOVPS   (CX), Y0, Y1
+	VADDPS       Y1, Y5, Y5
+	VMASKMOVPS   Y5, Y0, (CX)
+	VMASKMOVPS   (CX)(DX*1), Y0, Y1
+	VADDPS       Y1, Y6, Y6
+	VMASKMOVPS   Y6, Y0, (CX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func product2AVX2(dst *float32, a *float32, b *float32, dstStride int, aStride int, bStride int, terms int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·product2AVX2(SB), $0-64
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+8(FP), AX
+	MOVQ   aStride+32(FP), DX
+	SHLQ   $0x02, DX
+	LEAQ   (DX)(DX*2), CX
+	LEAQ   (AX)(DX*4), CX
+	MOVQ   b+16(FP), BX
+	MOVQ   bStride+40(FP), SI
+	MOVQ   terms+48(FP), DI
+
+term:
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VBROADCASTSS (AX), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (AX)(DX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, CX
+	LEAQ         (BX)(SI*4), BX
+	DECQ         DI
+	JNZ          term
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+24(FP), DX
+	SHLQ         $0x02, DX
+	LEAQ         (DX)(DX*2), CX
+	LEAQ         (AX)(DX*4), CX
+	VMOVUPS      (AX), Y4
+	VADDPS       Y4, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      32(AX), Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      (AX)(DX*1), Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)(DX*1)
+	VMOVUPS      32(AX)(DX*1), Y0
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func product2MaskedAVX2(dst *float32, a *float32, b *float32, dstStride int, aStride int, bStride int, terms int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·product2MaskedAVX2(SB), $0-64
+	MOVQ    mask+56(FP), AX
+	VMOVUPS (AX), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    a+8(FP), AX
+	MOVQ    aStride+32(FP), DX
+	SHLQ    $0x02, DX
+	LEAQ    (DX)(DX*2), CX
+	LEAQ    (AX)(DX*4), CX
+	MOVQ    b+16(FP), BX
+	MOVQ    bStride+40(FP), SI
+	MOVQ    terms+48(FP), DI
+
+term:
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (AX), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (AX)(DX*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, CX
+	LEAQ         (BX)(SI*4), BX
+	DECQ         DI
+	JNZ          term
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+24(FP), DX
+	SHLQ         $0x02, DX
+	LEAQ         (DX)(DX*2), CX
+	LEAQ         (AX)(DX*4), CX
+	VMASKMOVPS   (AX), Y0, Y3
+	VADDPS       Y3, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	VMASKMOVPS   (AX)(DX*1), Y0, Y1
+	VADDPS       Y1, Y2, Y2
+	VMASKMOVPS   Y2, Y0, (AX)(DX*1)
+	VZEROUPPER
+	RET
+
+// func product1AVX2(dst *float32, a *float32, b *float32, dstStride int, aStride int, bStride int, terms int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·product1AVX2(SB), $0-64
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   a+8(FP), AX
+	MOVQ   aStride+32(FP), CX
+	SHLQ   $0x02, CX
+	LEAQ   (CX)(CX*2), DX
+	LEAQ   (AX)(CX*4), CX
+	MOVQ   b+16(FP), DX
+	MOVQ   bStride+40(FP), BX
+	MOVQ   terms+48(FP), SI
+
+term:
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VBROADCASTSS (AX), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, CX
+	LEAQ         (DX)(BX*4), DX
+	DECQ         SI
+	JNZ          term
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (AX)(CX*4), CX
+	VMOVUPS      (AX), Y2
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      32(AX), Y0
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func product1MaskedAVX2(dst *float32, a *float32, b *float32, dstStride int, aStride int, bStride int, terms int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·product1MaskedAVX2(SB), $0-64
+	MOVQ    mask+56(FP), AX
+	VMOVUPS (AX), Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    a+8(FP), AX
+	MOVQ    aStride+32(FP), CX
+	SHLQ    $0x02, CX
+	LEAQ    (CX)(CX*2), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    b+16(FP), DX
+	MOVQ    bStride+40(FP), BX
+	MOVQ    terms+48(FP), SI
+
+term:
+	VMASKMOVPS   (DX), Y0, Y2
+	VBROADCASTSS (AX), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, CX
+	LEAQ         (DX)(BX*4), DX
+	DECQ         SI
+	JNZ          term
+	MOVQ         dst+0(FP), AX
+	MOVQ         dstStride+24(FP), CX
+	SHLQ         $0x02, CX
+	LEAQ         (CX)(CX*2), DX
+	LEAQ         (AX)(CX*4), CX
+	VMASKMOVPS   (AX), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func transposeAVX2(dst *float32, src *float32, dstStride int, srcStride int, blocks int)
+// Requires: AVX
+TEXT ·transposeAVX2(SB), $32-40
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ dst+0(FP), AX
+	MOVQ dstStride+16(FP), DX
+	SHLQ $0x02, DX
+	LEAQ (DX)(DX*2), BX
+	LEAQ (AX)(DX*4), CX
+	MOVQ src+8(FP), SI
+	MOVQ srcStride+24(FP), R8
+	SHLQ $0x02, R8
+	LEAQ (R8)(R8*2), R9
+	LEAQ (SI)(R8*4), DI
+	MOVQ blocks+32(FP), R10
+
+block:
+	VMOVUPS    (SI), Y0
+	VMOVUPS    (SI)(R8*1), Y1
+	VMOVUPS    (SI)(R8*2), Y2
+	VMOVUPS    (SI)(R9*1), Y3
+	VMOVUPS    (DI), Y4
+	VMOVUPS    (DI)(R8*1), Y5
+	VMOVUPS    (DI)(R8*2), Y6
+	VMOVUPS    (DI)(R9*1), Y7
+	VPERM2F128 $0x20, Y4, Y0, Y8
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	VPERM2F128 $0x20, Y5, Y1, Y4
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y6, Y2, Y5
+	VPERM2F128 $0x31, Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VUNPCKLPS  Y4, Y8, Y7
+	VUNPCKLPS  Y6, Y5, Y9
+	VSHUFPS    $0x44, Y9, Y7, Y10
+	VMOVUPS    Y10, (AX)
+	VSHUFPS    $0xee, Y9, Y7, Y7
+	VMOVUPS    Y7, (AX)(DX*1)
+	VUNPCKHPS  Y4, Y8, Y4
+	VUNPCKHPS  Y6, Y5, Y5
+	VSHUFPS    $0x44, Y5, Y4, Y6
+	VMOVUPS    Y6, (AX)(DX*2)
+	VSHUFPS    $0xee, Y5, Y4, Y4
+	VMOVUPS    Y4, (AX)(BX*1)
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKLPS  Y3, Y2, Y5
+	VSHUFPS    $0x44, Y5, Y4, Y6
+	VMOVUPS    Y6, (CX)
+	VSHUFPS    $0xee, Y5, Y4, Y4
+	VMOVUPS    Y4, (CX)(DX*1)
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKHPS  Y3, Y2, Y1
+	VSHUFPS    $0x44, Y1, Y0, Y2
+	VMOVUPS    Y2, (CX)(DX*2)
+	VSHUFPS    $0xee, Y1, Y0, Y0
+	VMOVUPS    Y0, (CX)(BX*1)
+	LEAQ       (SI)(R8*8), SI
+	LEAQ       (DI)(R8*8), DI
+	ADDQ       $0x20, AX
+	ADDQ       $0x20, CX
+	DECQ       R10
+	JNZ        block
+	VZEROUPPER
+	RET

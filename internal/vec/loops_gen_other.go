@@ -51,3 +51,33 @@ func int32AVX2(dst *float32, src *byte, n int) { panic(noAssembly) }
 func deinterleaveAVX2(left, right, pairs *float32, n int) { panic(noAssembly) }
 
 func interleaveAVX2(left, right, pairs *float32, n int) { panic(noAssembly) }
+
+func expAVX2(dst, src *float32, n int, shift, scale float32) { panic(noAssembly) }
+
+func siLUAVX2(dst, src *float32, n int) { panic(noAssembly) }
+
+func product6AVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32) {
+	panic(noAssembly)
+}
+
+func product6MaskedAVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32) {
+	panic(noAssembly)
+}
+
+func product2AVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32) {
+	panic(noAssembly)
+}
+
+func product2MaskedAVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32) {
+	panic(noAssembly)
+}
+
+func product1AVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32) {
+	panic(noAssembly)
+}
+
+func product1MaskedAVX2(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32) {
+	panic(noAssembly)
+}
+
+func transposeAVX2(dst, src *float32, dstStride, srcStride, blocks int) { panic(noAssembly) }

@@ -23,6 +23,7 @@ func main() {
 		runsLoop,
 		pcmLoops,
 		stereoLoops,
+		tensorLoops,
 	} {
 		write(vec)
 	}
