@@ -47,8 +47,8 @@ type OverviewConfig struct {
 	// row are always pooled by their maximum.
 	Pooling Pooling
 
-	// Envelope asks for the least and the greatest sample of each column.
-	Envelope bool
+	// Waveform asks for the least and the greatest sample of each column.
+	Waveform bool
 }
 
 // An Overview reduces a signal of any length to a [Grid] of levels in dBFS, for
@@ -66,65 +66,65 @@ type Overview struct {
 	rows   rowMap
 }
 
-// NewOverview plans an overview on a device; nil is the CPU.
-func NewOverview(dev *kernels.Device, c OverviewConfig) (*Overview, error) {
-	o := &Overview{dev: dev, asked: c, span: 1, group: 1}
-	if err := c.check(); err != nil {
+// NewOverview returns a plan that runs on dev, or on the CPU if dev is nil.
+func NewOverview(dev *kernels.Device, cfg OverviewConfig) (*Overview, error) {
+	p := &Overview{dev: dev, asked: cfg, span: 1, group: 1}
+	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	if err := c.fillRange(); err != nil {
+	if err := cfg.fillRange(); err != nil {
 		return nil, err
 	}
-	if c.N == 0 {
-		c.N = max(c.defaultN(), c.WindowLen)
+	if cfg.N == 0 {
+		cfg.N = max(cfg.defaultN(), cfg.WindowLen)
 	}
-	if c.Hop == 0 {
-		c.Hop = max(cmp.Or(c.WindowLen, c.N)/4, 1)
-		if c.Length > 0 {
-			c.Hop, o.group, o.span = fitHop(c.Length, c.Columns, c.Hop)
+	if cfg.Hop == 0 {
+		cfg.Hop = max(cmp.Or(cfg.WindowLen, cfg.N)/4, 1)
+		if cfg.Length > 0 {
+			cfg.Hop, p.group, p.span = fitHop(cfg.Length, cfg.Columns, cfg.Hop)
 		}
 	}
 	var err error
-	o.stft, err = NewSTFT(dev, STFTConfig{
-		Rate: c.Rate, N: c.N, WindowLen: c.WindowLen, Hop: c.Hop, Window: c.Window, Pad: c.Pad, Scale: ScaleDBFS, IQ: c.IQ,
+	p.stft, err = NewSTFT(dev, STFTConfig{
+		Rate: cfg.Rate, N: cfg.N, WindowLen: cfg.WindowLen, Hop: cfg.Hop, Window: cfg.Window, Pad: cfg.Pad, Scale: ScaleDBFS, IQ: cfg.IQ,
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.WindowLen = o.stft.Config().WindowLen
-	o.config, o.edges = c, c.Axis.edges(c.MinFreq, c.MaxFreq, c.Rows)
-	frequencies := make([]float64, o.stft.Bins())
+	cfg.WindowLen = p.stft.Config().WindowLen
+	p.config, p.edges = cfg, cfg.Axis.edges(cfg.MinFreq, cfg.MaxFreq, cfg.Rows)
+	frequencies := make([]float64, p.stft.Bins())
 	for i := range frequencies {
-		frequencies[i] = float64(i-o.negativeBins()) * c.Rate / float64(c.N)
+		frequencies[i] = float64(i-p.negativeBins()) * cfg.Rate / float64(cfg.N)
 	}
-	o.rows = newRowMap(frequencies, o.edges)
-	return o, nil
+	p.rows = newRowMap(frequencies, p.edges)
+	return p, nil
 }
 
-func (o *Overview) negativeBins() int {
-	if o.config.IQ {
-		return o.config.N / 2
+func (p *Overview) negativeBins() int {
+	if p.config.IQ {
+		return p.config.N / 2
 	}
 	return 0
 }
 
 // Config returns the settings with their defaults filled in. If the length is
 // unknown, they are those for a long signal; see [OverviewStream.Config].
-func (o *Overview) Config() OverviewConfig { return o.config }
+func (p *Overview) Config() OverviewConfig { return p.config }
 
 func (c OverviewConfig) check() error {
 	switch {
 	case c.Length < 0:
 		return fmt.Errorf("spectral: a length of %d samples; want a count, or 0 if it is unknown", c.Length)
-	case c.Axis < LinearAxis || c.Axis > MelAxis:
-		return fmt.Errorf("spectral: unknown axis %v; want LinearAxis, LogAxis or MelAxis", c.Axis)
+	case c.Axis < AxisLinear || c.Axis > AxisMel:
+		return fmt.Errorf("spectral: unknown axis %v; want AxisLinear, AxisLog or AxisMel", c.Axis)
 	}
 	return cmp.Or(checkRate(c.Rate), checkGrid(c.Columns, c.Rows, c.Pooling))
 }
 
 func (c *OverviewConfig) fillRange() error {
 	nyquist, least := c.Rate/2, 0.0
-	twoSided := c.IQ && c.Axis == LinearAxis
+	twoSided := c.IQ && c.Axis == AxisLinear
 	if twoSided {
 		least = -nyquist
 	}
@@ -134,7 +134,7 @@ func (c *OverviewConfig) fillRange() error {
 	case c.MaxFreq == 0 && !twoSided:
 		c.MaxFreq = nyquist
 	}
-	if c.MinFreq == 0 && c.Axis == LogAxis {
+	if c.MinFreq == 0 && c.Axis == AxisLog {
 		c.MinFreq = max(min(20, c.MaxFreq/100), c.MaxFreq/2400)
 	}
 	for _, f := range []float64{c.MaxFreq, c.MinFreq} {
@@ -159,7 +159,7 @@ func (c OverviewConfig) defaultN() int {
 	if c.Length == 0 || c.Length > c.longSignal() {
 		seconds = 0.016
 	}
-	n := min(within(seconds*c.Rate), 1024) * [...]int{LinearAxis: 1, LogAxis: 4, MelAxis: 2}[c.Axis]
+	n := min(within(seconds*c.Rate), 1024) * [...]int{AxisLinear: 1, AxisLog: 4, AxisMel: 2}[c.Axis]
 	n = max(n, within(127*c.Rate/(c.MaxFreq-c.MinFreq))) // about 64 bins in view, or more
 	if c.Length > 0 {
 		n = min(n, max(within(float64(c.Length)/16), 64))

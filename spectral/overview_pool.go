@@ -157,17 +157,17 @@ type TimePool struct {
 }
 
 // NewTimePool returns an empty pool.
-func NewTimePool(c TimePoolConfig) (*TimePool, error) {
-	if err := checkGrid(c.Columns, c.Rows, c.Pooling); err != nil {
+func NewTimePool(cfg TimePoolConfig) (*TimePool, error) {
+	if err := checkGrid(cfg.Columns, cfg.Rows, cfg.Pooling); err != nil {
 		return nil, err
 	}
-	if c.Step = cmp.Or(c.Step, 1); !(c.Step > 0) || !(math.Abs(c.First)+c.Step <= math.MaxFloat64) {
-		return nil, fmt.Errorf("spectral: frames every %g s from %g s; want finite times and a positive step", c.Step, c.First)
+	if cfg.Step = cmp.Or(cfg.Step, 1); !(cfg.Step > 0) || !(math.Abs(cfg.First)+cfg.Step <= math.MaxFloat64) {
+		return nil, fmt.Errorf("spectral: frames every %g s from %g s; want finite times and a positive step", cfg.Step, cfg.First)
 	}
-	p := &TimePool{config: c, pool: newColumnPool(c.Pooling, c.Columns, c.Rows)}
-	if f := c.Frequencies; len(f) > 0 {
-		if len(f) != c.Rows || len(f) < 2 || !slices.IsSorted(f) {
-			return nil, fmt.Errorf("spectral: %d frequencies for %d rows; want none, or a rising one for each of at least 2 rows", len(f), c.Rows)
+	p := &TimePool{config: cfg, pool: newColumnPool(cfg.Pooling, cfg.Columns, cfg.Rows)}
+	if f := cfg.Frequencies; len(f) > 0 {
+		if len(f) != cfg.Rows || len(f) < 2 || !slices.IsSorted(f) {
+			return nil, fmt.Errorf("spectral: %d frequencies for %d rows; want none, or a rising one for each of at least 2 rows", len(f), cfg.Rows)
 		}
 		p.edges = append(p.edges, f[0]-(f[1]-f[0])/2)
 		for i := 1; i < len(f); i++ {
@@ -200,7 +200,7 @@ func (p *TimePool) Flush(dst *Grid, duration float64) error {
 	case dst == nil:
 		return errNilGrid
 	case p.pool.frames == 0:
-		return fmt.Errorf("%w: there are no frames to draw", ErrTooShort)
+		return fmt.Errorf("spectral: %w: there are no frames to draw", ErrTooShort)
 	case !(duration > 0 && duration <= math.MaxFloat64):
 		return fmt.Errorf("spectral: a duration of %g s; want a positive, finite one", duration)
 	}

@@ -12,9 +12,9 @@ type Axis int
 
 // The axes.
 const (
-	LinearAxis Axis = iota
-	LogAxis
-	MelAxis // Slaney's scale: linear up to 1 kHz and logarithmic above
+	AxisLinear Axis = iota
+	AxisLog
+	AxisMel // Slaney's scale: linear up to 1 kHz and logarithmic above
 )
 
 // String returns "linear", "log" or "mel".
@@ -25,11 +25,11 @@ func (a Axis) edges(lo, hi float64, rows int) []float64 {
 	edges := make([]float64, rows+1)
 	for i := range edges {
 		switch t := float64(i) / float64(rows); a {
-		case LinearAxis:
+		case AxisLinear:
 			edges[i] = lo + t*(hi-lo)
-		case LogAxis:
+		case AxisLog:
 			edges[i] = lo * math.Pow(hi/lo, t)
-		case MelAxis:
+		case AxisMel:
 			edges[i] = MelSlaney.ToHz((1-t)*MelSlaney.FromHz(lo) + t*MelSlaney.FromHz(hi))
 		}
 	}

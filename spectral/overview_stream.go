@@ -33,7 +33,7 @@ type OverviewStream struct {
 }
 
 // NewStream returns a stream at the start of a signal.
-func (o *Overview) NewStream() *OverviewStream { return &OverviewStream{origin: o, plan: o} }
+func (p *Overview) NewStream() *OverviewStream { return &OverviewStream{origin: p, plan: p} }
 
 // Config returns the settings in use. After Flush, they are those that made the
 // grid, which for a short signal of unknown length differ from the plan's.
@@ -46,7 +46,7 @@ func (s *OverviewStream) Push(ctx context.Context, chunk []float32) error {
 	if err := checkSplit("chunk", len(chunk), c.IQ); err != nil {
 		return err
 	}
-	next := s.origin.stft.tracks(chunk)
+	next := s.origin.stft.split(chunk)
 	if !s.started() {
 		if c.Length == 0 && int64(len(s.held[0])+len(next[0])) <= c.longSignal() {
 			s.held = tracks{append(s.held[0], next[0]...), append(s.held[1], next[1]...)}
@@ -86,9 +86,9 @@ func (s *OverviewStream) Flush(ctx context.Context, dst *Grid) error {
 	}
 	switch {
 	case s.samples == 0:
-		return fmt.Errorf("%w: there are no samples to draw", ErrTooShort)
+		return fmt.Errorf("spectral: %w: there are no samples to draw", ErrTooShort)
 	case s.levels.frames == 0:
-		return fmt.Errorf("%w: %d samples; without padding, a frame takes %d", ErrTooShort, s.samples, s.plan.config.N)
+		return fmt.Errorf("spectral: %w: %d samples; without padding, a frame takes %d", ErrTooShort, s.samples, s.plan.config.N)
 	}
 	s.draw(dst)
 	return nil
@@ -115,7 +115,7 @@ const readbackLen = 1 << 18
 // into a row as the columns grow.
 func (s *OverviewStream) feed(ctx context.Context, chunk tracks) error {
 	hop := s.plan.config.Hop
-	if s.plan.config.Envelope {
+	if s.plan.config.Waveform {
 		s.follow(chunk)
 	}
 	for len(chunk[0]) > 0 {
@@ -208,7 +208,7 @@ func (s *OverviewStream) draw(dst *Grid) {
 		vec.Log10(bands, bands, log.Floor, log.Factor)
 		s.plan.rows.expand(dst.Cells[x*c.Rows:][:c.Rows], bands)
 	})
-	if c.Envelope {
+	if c.Waveform {
 		dst.Low, dst.High = make([]float32, c.Columns), make([]float32, c.Columns)
 		s.envelope.shareOut(c.Columns, 0.5, 1, length, func(x int, extremes []float32) {
 			dst.Low[x], dst.High[x] = -extremes[0], extremes[1]

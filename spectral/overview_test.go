@@ -95,7 +95,7 @@ func TestOverviewPoolsTheSTFT(t *testing.T) {
 func TestOverviewToneReadsFullScale(t *testing.T) {
 	const rate, tone = 16000, 2000
 	x := overviewTone(20000, tone/float64(rate))
-	for _, axis := range []Axis{LinearAxis, LogAxis, MelAxis} {
+	for _, axis := range []Axis{AxisLinear, AxisLog, AxisMel} {
 		for _, rows := range []int{1, 37, 129, 1000} {
 			for _, pooling := range []Pooling{PoolMax, PoolMean} {
 				for _, w := range []window.Window{window.Hann(), window.Kaiser(9)} {
@@ -134,7 +134,7 @@ func TestOverviewCountsEverySample(t *testing.T) {
 			for _, length := range []int{0, n, 3 * n, n / 5} {
 				x := make([]float32, n)
 				x[at] = -1
-				c := OverviewConfig{Rate: 1000, Columns: 30, Rows: 4, N: 64, Length: int64(length), Envelope: true}
+				c := OverviewConfig{Rate: 1000, Columns: 30, Rows: 4, N: 64, Length: int64(length), Waveform: true}
 				g, _ := overviewOf(t, nil, c, x, 5000)
 				// A click in the middle of a Hann window of 64 reads 20·log₁₀(2/32) dBFS.
 				if _, _, level := loudestCell(g); level < -24.1-6.1 || level > -24 {
@@ -160,7 +160,7 @@ func TestOverviewOfAShortPipeIsThatOfTheFile(t *testing.T) {
 }
 
 func TestOverviewMemoryIsBounded(t *testing.T) {
-	o, err := NewOverview(nil, OverviewConfig{Rate: 100, Columns: 10, Rows: 10, N: 64, Envelope: true})
+	o, err := NewOverview(nil, OverviewConfig{Rate: 100, Columns: 10, Rows: 10, N: 64, Waveform: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -223,7 +223,7 @@ func TestOverviewErrors(t *testing.T) {
 		"at most":        func(c *OverviewConfig) { c.Columns, c.Rows = math.MaxInt, math.MaxInt },
 		"-1 samples":     func(c *OverviewConfig) { c.Length = -1 },
 		"5000 Hz":        func(c *OverviewConfig) { c.MaxFreq = 5000 },
-		"-3 Hz":          func(c *OverviewConfig) { c.MinFreq, c.IQ, c.Axis = -3, true, LogAxis },
+		"-3 Hz":          func(c *OverviewConfig) { c.MinFreq, c.IQ, c.Axis = -3, true, AxisLog },
 		"from 300 to 20": func(c *OverviewConfig) { c.MinFreq, c.MaxFreq = 300, 20 },
 		"Axis(3)":        func(c *OverviewConfig) { c.Axis = 3 },
 		"Pooling(2)":     func(c *OverviewConfig) { c.Pooling = 2 },

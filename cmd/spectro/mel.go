@@ -1,0 +1,204 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/kernels"
+	"github.com/spectro/spectro/spectral"
+)
+
+func init() { register(newMelCommand) }
+
+const (
+	maxMels     = 4096
+	librosaN    = 2048
+	librosaTop  = 80 // the range in dB that librosa's mfcc keeps
+	whisperHop  = 160
+	whisperSize = 400
+)
+
+type melCommand struct {
+	*archive
+	framing             framing
+	band                passband
+	look                panelLook
+	bands, mfcc         int
+	topDB               float64 // 0 for none
+	melScale            spectral.MelScale
+	scale, norm, preset string
+	drawn               bool
+
+	plans  planCache[melKey, features]
+	warned sync.Map // the rates whose empty bands have been reported
+}
+
+// A melKey is what a plan depends on besides the flags.
+type melKey struct{ rate, hop int }
+
+// features is a plan for mel bands, with what it takes to present them.
+type features struct {
+	frameSource
+	frequencies []float64
+	time        func(frame int) float64
+	settings    string
+}
+
+func newMelCommand(a *app) *cobra.Command {
+	c := &melCommand{scale: "db", norm: "slaney"}
+	cmd := &cobra.Command{
+		Use:   "mel IN...",
+		Short: "Draw or write mel bands, cepstral coefficients or Whisper's features",
+		Long: `Mel gives the power in each mel band of each frame. Its numbers are those of
+librosa's melspectrogram and mfcc, or with --preset whisper the input of OpenAI's
+Whisper models: mono at 16 kHz, and 3000 frames for each 30 s or part of it.
+
+As .npy the result is frames × bands, or frames × channels × bands. As .csv it
+is a line for each frame, under a line of the bands' frequencies in Hz.`,
+		Example: `  spectro mel speech.wav
+  spectro mel speech.wav --nfft 512 --hop 160 --mels 40 --mfcc 13 -o mfcc.csv
+  spectro mel talks/ --preset whisper --mels 128 --format npy --out-dir features`,
+		Args: inputs("IN..."),
+		RunE: c.execute,
+	}
+	c.archive = a.newArchive(cmd, analysisFormats...)
+	c.framing.addFlags(cmd, maxFrameLen, "to suit a picture; 2048 for numbers; more if a band would be empty", "to suit a picture; a quarter of the window for numbers")
+	c.framing.addPadFlag(cmd)
+	countFlag(cmd, &c.bands, "mels", 1, maxMels, "number of mel bands (default 128, or 80 for whisper)")
+	countFlag(cmd, &c.mfcc, "mfcc", 1, maxMels, "give this many cepstral coefficients in place of the bands")
+	choiceFlag(cmd, &c.scale, "scale", []string{"db", "power"}, "what the numbers are")
+	choiceFlag(cmd, &c.preset, "preset", []string{"whisper"}, "a model's input features")
+	enumFlag(cmd, &c.melScale, "mel-scale", []spectral.MelScale{spectral.MelSlaney, spectral.MelHTK}, "formula for mels")
+	choiceFlag(cmd, &c.norm, "mel-norm", []string{"slaney", "none"}, "give the bands equal area, or equal height")
+	levelFlag(cmd, &c.topDB, "top-db", false, "raise levels to within this of the loudest, or 0 for no limit (default 80 with --mfcc, else 0)")
+	c.band.addFlags(cmd)
+	c.look.addFlags(cmd)
+	return cmd
+}
+
+func (c *melCommand) execute(cmd *cobra.Command, args []string) (err error) {
+	c.drawn, err = c.look.drawn(&c.destination)
+	if err = cmp.Or(err, c.framing.check(), c.band.check(false), c.settle(cmd)); err != nil {
+		return err
+	}
+	estimate := func(in *input) work { return c.framing.work(in, 0.125) }
+	return c.run(cmd.Context(), args, estimate, func(ctx context.Context, j job) error { return plainly(c.process(ctx, j)) })
+}
+
+// settle fills in the defaults that depend on other flags, and refuses flags that conflict.
+func (c *melCommand) settle(cmd *cobra.Command) error {
+	if math.IsNaN(c.topDB) {
+		if c.topDB = 0; c.mfcc > 0 {
+			c.topDB = librosaTop
+		}
+	}
+	if c.preset != "" {
+		if c.bands = cmp.Or(c.bands, 80); c.bands != 80 && c.bands != 128 {
+			return usagef("--mels is %d; Whisper takes 80 or 128", c.bands)
+		}
+		if !cmd.Flags().Changed("channel") {
+			c.channel = mixChannels
+		}
+		return refuse(cmd, "cannot be changed under --preset whisper",
+			"nfft", "win-length", "hop", "window", "pad", "fmin", "fmax", "scale", "mfcc", "top-db", "mel-scale", "mel-norm", "max", "range")
+	}
+	switch c.bands = cmp.Or(c.bands, 128); {
+	case c.topDB < 0:
+		return usagef("--top-db is %g; want a positive range, or 0 for no limit", c.topDB)
+	case c.mfcc > c.bands:
+		return usagef("--mfcc is %d; want at most the number of bands, --mels %d", c.mfcc, c.bands)
+	case c.scale == "power" && c.drawn:
+		return usagef("--scale power is for .npy and .csv; a picture shows dB")
+	case c.scale == "power":
+		return refuse(cmd, "works on decibels; leave out --scale power", "mfcc", "top-db")
+	}
+	return nil
+}
+
+func (c *melCommand) process(ctx context.Context, j job) error {
+	sig := &signals{count: j.in.channels}
+	if c.drawn {
+		return c.draw(ctx, j, sig)
+	}
+	plan, err := c.plan(j, 0)
+	if err != nil {
+		return err
+	}
+	table := frameTable{signals: sig.count, columns: frequencyNames(plan.frequencies), time: plan.time}
+	if c.mfcc > 0 {
+		table.columns = table.columns[:c.mfcc]
+		for i := range table.columns {
+			table.columns[i] = fmt.Sprint("mfcc_", i)
+		}
+	}
+	sink, err := j.out.frames(j.in, table)
+	if err == nil {
+		err = c.stream(ctx, j.in, sig, plan, sink)
+	}
+	return err
+}
+
+// plan returns the plan for a job. A picture may ask for a hop shorter than the default.
+func (c *melCommand) plan(j job, shorterHop int) (features, error) {
+	plan, err := c.plans.get(melKey{j.in.rate, shorterHop}, func() (features, error) {
+		if c.preset != "" {
+			return c.whisper(j.dev, j.in.rate)
+		}
+		return c.mel(j.dev, j.in.rate, shorterHop)
+	})
+	if err == nil {
+		c.app.verbosef("%s: %s", j.in.name, plan.settings)
+	}
+	return plan, err
+}
+
+func (c *melCommand) whisper(dev *kernels.Device, rate int) (features, error) {
+	plan, err := spectral.NewWhisper(dev, spectral.WhisperConfig{Rate: rate, Bands: c.bands})
+	if err != nil {
+		return features{}, err
+	}
+	source := frameSource{func() frameStream { return plan.NewStream() }, c.bands, max(1, whisperHop*rate/spectral.WhisperRate)}
+	f := framing{n: whisperSize, windowLen: whisperSize, hop: whisperHop}
+	return features{source, plan.Frequencies(), plan.Time, fmt.Sprintf("Whisper's %d bands at 16 kHz · %v", c.bands, f)}, nil
+}
+
+func (c *melCommand) mel(dev *kernels.Device, rate, shorterHop int) (features, error) {
+	low, high, err := c.band.within(rate, false)
+	if err != nil {
+		return features{}, err
+	}
+	f := c.framing
+	cfg := spectral.MelConfig{
+		Rate: float64(rate), N: cmp.Or(f.n, f.windowLen, librosaN), WindowLen: f.windowLen, Window: f.window, Pad: f.pad,
+		Bands: c.bands, MinFreq: low, MaxFreq: high, MelScale: c.melScale, NoNorm: c.norm == "none", DB: c.scale == "db",
+	}
+	if c.drawn && f.n == 0 && f.windowLen == 0 {
+		cfg.N = min(powerOfTwo(0.048*float64(rate)), librosaN)
+	}
+	for ; ; cfg.N *= 2 {
+		if cfg.Hop = f.hop; f.hop == 0 && shorterHop > 0 {
+			cfg.Hop = min(shorterHop, max(1, cmp.Or(f.windowLen, cfg.N)/4))
+		}
+		plan, err := spectral.NewMel(dev, cfg)
+		if err != nil {
+			return features{}, err
+		}
+		if empty := len(plan.EmptyBands()); empty > 0 && f.n == 0 && 2*cfg.N <= maxFrameLen {
+			continue
+		} else if empty > 0 {
+			if _, said := c.warned.LoadOrStore(rate, true); !said {
+				c.app.warnf("at %d Hz, %d of the %d mel bands are empty, being narrower than a bin of --nfft %d; use fewer --mels or a larger --nfft",
+					rate, empty, c.bands, cfg.N)
+			}
+		}
+		used := plan.Config()
+		f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop
+		source := frameSource{func() frameStream { return plan.NewStream() }, c.bands, f.hop}
+		return features{source, plan.Frequencies(), plan.Time, fmt.Sprintf("%d %v mel bands · %v", c.bands, c.melScale, f)}, nil
+	}
+}
