@@ -63,11 +63,11 @@ func (o Analytic) onGPU(g *gpuPlan) error {
 		if err := g.lower(RealFFT{Dst: spectra, Src: src, N: o.N}); err != nil {
 			return err
 		}
-		dispatchEach(g, "quadrature", p.rows*bins, spectra, u32(p.rows*bins), u32(o.N))
+		dispatchEach(g, "quadrature", p.rows, bins, spectra, u32(o.N))
 		if err := g.lower(RealFFT{Dst: hilbert, Src: spectra, N: o.N, Inverse: true, Scale: 1 / float32(o.N)}); err != nil {
 			return err
 		}
-		dispatchEach(g, "analytic", p.rows*o.N, p.rowsOf(o.Dst, rows, o.width()), src, hilbert, u32(p.rows*o.N), u32(o.N), boolArg(o.Envelope))
+		dispatchEach(g, "analytic", p.rows, o.N, p.rowsOf(o.Dst, rows, o.width()), src, hilbert, boolArg(o.Envelope))
 	}
 	return nil
 }

@@ -129,8 +129,7 @@ func (t bandsTask) run(_ *worker, from, to int) {
 }
 
 func (o Bands) onGPU(g *gpuPlan) error {
-	count := o.rows() * len(o.Bank.bands)
-	dispatchEach(g, "bands", count, o.Dst, o.Src, o.Bank.table, u32(count), u32(o.Bank.bins), u32(len(o.Bank.bands)),
+	dispatchEach(g, "bands", o.rows(), len(o.Bank.bands), o.Dst, o.Src, o.Bank.table, u32(o.Bank.bins),
 		boolArg(o.Max), o.Log.factorArg(), f32(o.Log.Floor))
 	return nil
 }

@@ -2,9 +2,10 @@ package kernels
 
 import "github.com/spectro/spectro/internal/vec"
 
-// CrossPower takes split rows of Bins points from X and Y, and for each pair
-// writes four rows of Bins values: |X|², |Y|², and the real and imaginary
-// parts of conj(X)·Y.
+// CrossPower takes one or more split rows of Bins points from X, and as many
+// from Y. It writes four rows of Bins values, each a sum over those pairs that
+// is taken as [Pool] takes it: |X|², |Y|², and the real and imaginary parts of
+// conj(X)·Y.
 type CrossPower struct {
 	Dst, X, Y Buffer
 	Bins      int
@@ -24,11 +25,25 @@ func countRows(c *checker, name string, b Buffer, n, parts int) int {
 	return b.Len() / (n * parts)
 }
 
+// crossRun is the pairs of rows that are summed before the rest is left to a
+// Pool. It is short so that a block has work for all of a large GPU.
+const crossRun = 8
+
+func (o CrossPower) rows() int { return o.X.Len() / (2 * o.Bins) }
+func (o CrossPower) runs() int { return ceilDiv(o.rows(), crossRun) }
+
 func (o CrossPower) check(c *checker) error {
-	rows := countRows(c, "X", o.X, o.Bins, 2)
+	if countRows(c, "X", o.X, o.Bins, 2) == 0 {
+		c.failf("X holds %d float32s; want at least one row", o.X.Len())
+	}
 	c.reads("Y", o.Y, o.X.Len())
-	c.writes("Dst", o.Dst, c.size(rows, 4, o.Bins))
+	c.writes("Dst", o.Dst, c.size(4, o.Bins))
 	return c.err()
+}
+
+// total returns the op that adds up the runs' sums, whose Src is yet to be filled.
+func (o CrossPower) total() Pool {
+	return Pool{Dst: o.Dst, Src: Temp(o.runs() * 4 * o.Bins), Width: 4 * o.Bins, Group: o.runs()}
 }
 
 type crossPowerTask struct {
@@ -37,25 +52,32 @@ type crossPowerTask struct {
 }
 
 func (o CrossPower) onCPU(c *cpuRun) error {
-	task := crossPowerTask{c.floats(o.Dst), c.floats(o.X), c.floats(o.Y), o.Bins}
-	return spread(c, task, o.X.Len()/(2*o.Bins), 32*o.Bins, crossPowerTask.run)
+	total := o.total()
+	task := crossPowerTask{c.floats(total.Src), c.floats(o.X), c.floats(o.Y), o.Bins}
+	if err := spread(c, task, o.runs(), 16*crossRun*o.Bins, crossPowerTask.run); err != nil {
+		return err
+	}
+	return c.run(total)
 }
 
-func (t crossPowerTask) run(w *worker, from, to int) {
+func (t crossPowerTask) run(_ *worker, from, to int) {
 	n := t.bins
-	conj := w.scratch(2 * n)
-	for r := from; r < to; r++ {
-		dst, x, y := t.dst[4*r*n:][:4*n], t.x[2*r*n:][:2*n], t.y[2*r*n:][:2*n]
-		vec.Power(dst[:n], x[:n], x[n:], 1)
-		vec.Power(dst[n:2*n], y[:n], y[n:], 1)
-		copy(conj, x[:n])
-		vec.Scale(conj[n:], x[n:], -1)
-		vec.ComplexMul(dst[2*n:], conj, y)
+	for run := from; run < to; run++ {
+		dst := t.dst[4*run*n:][:4*n]
+		xx, yy, re, im := dst[:n], dst[n:2*n], dst[2*n:3*n], dst[3*n:]
+		clear(dst)
+		for at := run * crossRun * 2 * n; at < min((run+1)*crossRun*2*n, len(t.x)); at += 2 * n {
+			x, y := t.x[at:][:2*n], t.y[at:][:2*n]
+			vec.AddPower(xx, x[:n], x[n:])
+			vec.AddPower(yy, y[:n], y[n:])
+			// Exchanging a number's parts gives i times its conjugate, so this is i·conj(conj(X)·Y), exchanged back.
+			vec.ComplexMulAddParts(im, re, y[n:], y[:n], x[:n], x[n:])
+		}
 	}
 }
 
 func (o CrossPower) onGPU(g *gpuPlan) error {
-	count := o.X.Len() / 2
-	dispatchEach(g, "cross_power", count, o.Dst, o.X, o.Y, u32(count), u32(o.Bins))
-	return nil
+	total := o.total()
+	dispatchEach(g, "cross_power", o.runs(), o.Bins, total.Src, o.X, o.Y, u32(o.rows()), u32(crossRun))
+	return g.lower(total)
 }

@@ -144,8 +144,8 @@ func (o ISTFT) onGPU(g *gpuPlan) error {
 			}
 		}
 		for part, dst := range []Buffer{o.Dst, o.Imag}[:o.parts()] {
-			dispatchEach(g, "overlap_add", p.signals*p.rows, p.rowsOf(dst, samples, 1), blocks, o.Window,
-				u32(p.signals*p.rows), u32(p.rows), u32(o.N), u32(o.Hop), u32(end-first), u32(o.Start+first*o.Hop-p.row),
+			dispatchEach(g, "overlap_add", p.signals*p.rows, 1, p.rowsOf(dst, samples, 1), blocks, o.Window,
+				u32(p.rows), u32(o.N), u32(o.Hop), u32(end-first), u32(o.Start+first*o.Hop-p.row),
 				u32(part), u32(o.parts()))
 		}
 	}

@@ -66,6 +66,6 @@ func (o LimitRange) onGPU(g *gpuPlan) error {
 	if err := g.lower(Pool{Dst: tops, Src: o.Src, Width: 1, Group: n, Max: true}); err != nil {
 		return err
 	}
-	dispatchEach(g, "limit_range", count, o.Dst, o.Src, tops, u32(count), u32(n), f32(o.Range), f32(o.Offset), f32(cmp.Or(o.Scale, 1)))
+	dispatchEach(g, "limit_range", count, 1, o.Dst, o.Src, tops, u32(n), f32(o.Range), f32(o.Offset), f32(cmp.Or(o.Scale, 1)))
 	return nil
 }

@@ -129,8 +129,7 @@ func poolInto(dst, row []float32, byMax bool) {
 }
 
 func (o poolLevel) onGPU(g *gpuPlan) error {
-	count := o.outputRows() * o.Width
-	dispatchEach(g, "pool", count, o.Dst, o.Src, u32(count), u32(o.Width), u32(o.rows()), u32(o.group()), u32(o.groups()),
-		u32(o.parts), u32(poolRun), boolArg(o.Max), f32(o.empty()), f32(cmp.Or(o.Scale, 1)), o.Log.factorArg(), f32(o.Log.Floor))
+	dispatchEach(g, "pool", o.outputRows(), o.Width, o.Dst, o.Src, u32(o.rows()), u32(o.group()), u32(o.groups()), u32(o.parts),
+		u32(min(o.group(), poolRun)), boolArg(o.Max), f32(o.empty()), f32(cmp.Or(o.Scale, 1)), o.Log.factorArg(), f32(o.Log.Floor))
 	return nil
 }

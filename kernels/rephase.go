@@ -80,7 +80,6 @@ func (o Rephase) onGPU(g *gpuPlan) error {
 	if o.Prev != (Buffer{}) {
 		prev, given = o.Prev, 2
 	}
-	count := o.Magnitude.Len()
-	dispatchEach(g, "rephase", count, o.Dst, o.Magnitude, src, prev, u32(count), u32(o.Bins), u32(given), f32(o.Momentum), u32(int32(o.Seed)))
+	dispatchEach(g, "rephase", o.Magnitude.Len()/o.Bins, o.Bins, o.Dst, o.Magnitude, src, prev, u32(given), f32(o.Momentum), u32(int32(o.Seed)))
 	return nil
 }

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -56,36 +57,23 @@ func (o STFT) onCPU(c *cpuRun) error {
 	if o.Frames == 0 {
 		return nil
 	}
-	if parts := ceilDiv(o.pool(), poolRun); parts > 1 {
-		// Long groups are pooled in parts, which threads can share and whose sums stay accurate.
-		partial := stftParts{o, parts}
-		partial.Dst, partial.Log = Temp(o.signals()*o.rows()*parts*o.bins()), Log{}
-		return c.run(Sequence{partial, Pool{Dst: o.Dst, Src: partial.Dst, Width: o.bins(), Group: parts, Max: o.Max, Log: o.Log}})
-	}
-	return stftParts{o, 1}.onCPU(c)
-}
-
-// stftParts is an STFT that writes several rows for each group of frames.
-// Only the CPU back end makes one.
-type stftParts struct {
-	STFT
-	parts int
-}
-
-func (o stftParts) check(c *checker) error {
-	c.writes("Dst", o.Dst, o.Dst.Len())
-	return nil
-}
-
-func (o stftParts) onCPU(c *cpuRun) error {
 	t := stftTask{
-		op: o.STFT, parts: o.parts, fft: newFrameFFT(o.N, o.twoSided()),
-		dst: c.floats(o.Dst), re: c.floats(o.Src), window: c.floats(o.Window)[:o.N],
+		op: o, parts: ceilDiv(o.pool(), poolRun), fft: newFrameFFT(o.N, o.twoSided()),
+		re: c.floats(o.Src), im: c.floats(o.Imag), window: c.floats(o.Window)[:o.N],
 	}
-	if o.twoSided() {
-		t.im = c.floats(o.Imag)
+	items := o.signals() * o.rows() * t.parts
+	if t.parts > 1 {
+		// Long groups are pooled in parts, which threads can share and whose sums stay accurate.
+		t.op.Dst, t.op.Log = Temp(items*o.bins()), Log{}
+		if err := t.op.Dst.live(); err != nil {
+			return fmt.Errorf("kernels: STFT: %w", err)
+		}
 	}
-	return spread(c, t, o.signals()*o.rows()*o.parts, min(o.pool(), poolRun)*frameCost(o.N), stftTask.run)
+	t.dst = c.floats(t.op.Dst)
+	if err := spread(c, t, items, min(o.pool(), poolRun)*frameCost(o.N), stftTask.run); err != nil || t.parts == 1 {
+		return err
+	}
+	return c.run(Pool{Dst: o.Dst, Src: t.op.Dst, Width: o.bins(), Group: t.parts, Max: o.Max, Log: o.Log})
 }
 
 // An stftWorker takes consecutive frames through every step, a few at a time,

@@ -8,22 +8,6 @@ import (
 	"github.com/spectro/spectro/shaders"
 )
 
-// frameThreads is the workgroup size of the kernels that work on frames and their spectra.
-const frameThreads = 256
-
-// dispatchEach runs the named shader with an invocation for each of count values.
-func dispatchEach(g *gpuPlan, name string, count int, args ...arg) {
-	source := shaders.Source(name, shaders.Define{Name: "THREADS", Value: frameThreads})
-	g.dispatch(gpuKernel{name, source}, ceilDiv(count, frameThreads), args...)
-}
-
-func boolArg(b bool) arg {
-	if b {
-		return u32(1)
-	}
-	return u32(0)
-}
-
 // A signalPiece is part of a batch: some rows of one signal, or all rows of several.
 type signalPiece struct{ signal, signals, row, rows int }
 
@@ -133,7 +117,7 @@ func (o STFT) stepByStep(g *gpuPlan) error {
 	if o.N%2 == 0 {
 		nyquist = o.N / 2
 	}
-	dispatchEach(g, "levels", rows*bins, levels, spectra, u32(rows*bins), u32(bins), u32(nyquist), u32(int(o.Output)),
+	dispatchEach(g, "levels", rows, bins, levels, spectra, u32(nyquist), u32(int(o.Output)),
 		f32(gain), f32(edge), log.factorArg(), f32(log.Floor))
 	if rest == nil {
 		return nil
@@ -149,14 +133,11 @@ func (o STFT) cutFrames(g *gpuPlan) Buffer {
 	}
 	rows := o.signals() * o.Frames * parts
 	frames := Temp(rows * o.N)
-	dispatchEach(g, "frames", rows*o.N, frames, o.Src, im, o.Window, u32(rows*o.N), u32(o.N), u32(parts), u32(o.Frames),
+	dispatchEach(g, "frames", rows, o.N, frames, o.Src, im, o.Window, boolArg(o.twoSided()), u32(o.Frames),
 		u32(o.samples()), u32(o.Hop), u32(o.Start), boolArg(o.Reflect), boolArg(o.Detrend == 0))
 	if o.Detrend > 0 {
-		// The second fit removes the rounding error of the first, which is large beside a small signal on a large offset.
-		for _, windowed := range []bool{false, true} {
-			dispatchEach(g, "detrend", rows*frameThreads, frames, o.Window, u32(rows), u32(o.N),
-				u32(cmp.Or(o.DetrendLen, o.N)), boolArg(o.Detrend == 2), boolArg(windowed))
-		}
+		g.dispatch(gpuKernel{"detrend", shaders.Source("detrend", eachDefine)}, rows,
+			frames, o.Window, u32(rows), u32(o.N), u32(cmp.Or(o.DetrendLen, o.N)), boolArg(o.Detrend == 2))
 	}
 	return frames
 }

@@ -1,30 +1,39 @@
-// The auto and cross powers of split rows: an invocation for each bin.
-// dst is [row][4][bins]: |x|², |y|², and the two parts of conj(x)·y.
+// Sums the auto and cross powers of runs of split rows. It follows each.wgsl,
+// with a row for each run and a column for each bin.
+// dst is [run][4][bins]: |x|², |y|², and the two parts of conj(x)·y.
 
 struct Params {
+    rows: u32,
+    columns: u32,
     dst: u32,
     x: u32,
     y: u32,
-    count: u32,
-    bins: u32,
+    frames: u32,  // split rows in x and in y
+    run: u32,     // of them to a row of dst
 }
 
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let i = (wid.x + wid.y * groups.x) * THREADS + lane;
-    if i >= p.count {
-        return;
+fn each(row: vec4u, bin: u32) {
+    let bins = p.columns;
+    var xx = vec4f(0.0);
+    var yy = vec4f(0.0);
+    var re = vec4f(0.0);
+    var im = vec4f(0.0);
+    for (var turn = 0u; turn < p.run; turn++) {
+        let frame = row * p.run + turn;
+        let at = 2u * frame * bins + bin;
+        let exists = frame < vec4u(p.frames);
+        let x_re = gather_or(0.0, p.x, at, exists);
+        let x_im = gather_or(0.0, p.x + bins, at, exists);
+        let y_re = gather_or(0.0, p.y, at, exists);
+        let y_im = gather_or(0.0, p.y + bins, at, exists);
+        xx += x_re * x_re + x_im * x_im;
+        yy += y_re * y_re + y_im * y_im;
+        re += x_re * y_re + x_im * y_im;
+        im += x_re * y_im - x_im * y_re;
     }
-    let bin = i % p.bins;
-    let at = 2u * i - bin;
-    let x = vec2f(arena[p.x + at], arena[p.x + at + p.bins]);
-    let y = vec2f(arena[p.y + at], arena[p.y + at + p.bins]);
-    let dst = p.dst + 2u * at - bin;
-    arena[dst] = dot(x, x);
-    arena[dst + p.bins] = dot(y, y);
-    arena[dst + 2u * p.bins] = dot(x, y);
-    arena[dst + 3u * p.bins] = x.x * y.y - x.y * y.x;
+    let at = p.dst + 4u * row * bins + bin;
+    scatter(at, xx);
+    scatter(at + bins, yy);
+    scatter(at + 2u * bins, re);
+    scatter(at + 3u * bins, im);
 }

@@ -1,5 +1,7 @@
 // Subtracts from each row the least-squares constant or line through its first
-// values, and then optionally windows it: a workgroup for each row.
+// values, and then windows it: a workgroup for each row.
+//
+// Defines: THREADS, the workgroup size, a power of two.
 
 struct Params {
     data: u32,
@@ -8,7 +10,6 @@ struct Params {
     n: u32,
     fitted: u32,  // values that the fit covers
     sloped: u32,
-    windowed: u32,
 }
 
 @group(0) @binding(0) var<storage, read_write> arena: array<f32>;
@@ -17,21 +18,28 @@ struct Params {
 // The sums of x and of x·t, where t is the distance from the middle in units of the fitted length.
 var<workgroup> sums: array<vec2f, THREADS>;
 
-fn distance_from_middle(k: u32) -> f32 {
-    return f32(i32(2u * k + 1u) - i32(p.fitted)) / f32(2u * p.fitted);
+// An invocation takes four values a turn, to have that many loads in flight.
+fn places(first: u32) -> vec4u { return first + THREADS * vec4u(0u, 1u, 2u, 3u); }
+
+fn load(base: u32, k: vec4u) -> vec4f {
+    let at = base + min(k, vec4u(p.n - 1u));
+    return vec4f(arena[at.x], arena[at.y], arena[at.z], arena[at.w]);
 }
 
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let row = wid.x + wid.y * groups.x;
-    if row >= p.rows {
-        return;
-    }
-    let x = p.data + row * p.n;
+fn distance_from_middle(k: vec4u) -> vec4f {
+    return vec4f(vec4i(2u * k + 1u) - i32(p.fitted)) / f32(2u * p.fitted);
+}
 
+// x less a trend, which is a mean and a slope.
+fn without(trend: vec2f, x: vec4f, k: vec4u) -> vec4f { return (x - trend.x) - trend.y * distance_from_middle(k); }
+
+// The trend of what an earlier trend leaves of a row.
+fn fit(row: u32, lane: u32, earlier: vec2f) -> vec2f {
     var sum = vec2f(0.0);
-    for (var k = lane; k < p.fitted; k += THREADS) {
-        sum += arena[x + k] * vec2f(1.0, distance_from_middle(k));
+    for (var first = lane; first < p.fitted; first += 4u * THREADS) {
+        let k = places(first);
+        let x = select(vec4f(0.0), without(earlier, load(row, k), k), k < vec4u(p.fitted));
+        sum += vec2f(dot(x, vec4f(1.0)), dot(x, distance_from_middle(k)));
     }
     sums[lane] = sum;
     for (var span = THREADS / 2u; span > 0u; span /= 2u) {
@@ -41,18 +49,30 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         }
     }
     workgroupBarrier();
-
+    sum = sums[0];
+    workgroupBarrier();
     let m = f32(p.fitted);
-    let mean = sums[0].x / m;
-    var slope = 0.0;
-    if p.sloped != 0u && p.fitted > 1u {
-        slope = 12.0 * sums[0].y / (m - 1.0 / m);
+    return vec2f(sum.x / m, select(0.0, 12.0 * sum.y / (m - 1.0 / m), (p.sloped != 0u) & (p.fitted > 1u)));
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let index = wid.x + wid.y * groups.x;
+    if index >= p.rows {
+        return;
     }
-    for (var k = lane; k < p.n; k += THREADS) {
-        var v = arena[x + k] - mean - slope * distance_from_middle(k);
-        if p.windowed != 0u {
-            v *= arena[p.window + k];
-        }
-        arena[x + k] = v;
+    let row = p.data + index * p.n;
+    // The second fit removes the rounding error of the first, which is large beside a small signal on a large offset.
+    let coarse = fit(row, lane, vec2f(0.0));
+    let fine = fit(row, lane, coarse);
+    for (var first = lane; first < p.n; first += 4u * THREADS) {
+        let k = places(first);
+        // The select keeps a compiler from adding the two trends first.
+        let rest = select(vec4f(0.0), without(coarse, load(row, k), k), k < vec4u(p.n));
+        let v = without(fine, rest, k) * load(p.window, k);
+        arena[row + k.x] = v.x;
+        if k.y < p.n { arena[row + k.y] = v.y; }
+        if k.z < p.n { arena[row + k.z] = v.z; }
+        if k.w < p.n { arena[row + k.w] = v.w; }
     }
 }

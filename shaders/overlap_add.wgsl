@@ -1,12 +1,13 @@
 // Windows frames, adds them where they overlap, and divides by the summed
-// squared window: an invocation for each sample.
+// squared window. It follows each.wgsl, with one column and a row for each sample.
 // src is [signal][frame][parts][n], from an unnormalised inverse transform.
 
 struct Params {
+    rows: u32,
+    columns: u32,
     dst: u32,
     src: u32,
     window: u32,
-    count: u32,
     samples: u32,  // in each signal
     n: u32,
     hop: u32,
@@ -16,30 +17,25 @@ struct Params {
     parts: u32,
 }
 
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
+fn each(i: vec4u, column: u32) {
+    let signal = i / p.samples;
+    let offset = vec4i(i - signal * p.samples) - p.start;
+    let row = p.parts * p.n;
 
-const MIN_NORMAL = 1.17549435e-38;
-
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let i = (wid.x + wid.y * groups.x) * THREADS + lane;
-    if i >= p.count {
-        return;
+    // Go back from the last frame that could cover the sample. Frames before the first wrap round to large numbers.
+    var frame = select(vec4u(offset) / p.hop, vec4u(0xffffffffu), offset < vec4i(0));
+    var k = vec4u(offset) % p.hop;
+    var at = (signal * p.frames + frame) * row + p.part * p.n + k;
+    var sum = vec4f(0.0);
+    var weight = vec4f(0.0);
+    for (var back = 0u; back < p.n; back += p.hop) {
+        let covers = (frame < vec4u(p.frames)) & (k < vec4u(p.n));
+        let w = gather_or(0.0, p.window, k, covers);
+        sum += w * gather_or(0.0, p.src, at, covers);
+        weight += w * w;
+        frame -= vec4u(1u);
+        k += vec4u(p.hop);
+        at += vec4u(p.hop - row);
     }
-    let offset = i32(i % p.samples) - p.start;
-    var sum = 0.0;
-    var weight = 0.0;
-    if offset >= 0 {
-        let at = u32(offset);
-        let first = (max(at + p.hop, p.n) - p.n) / p.hop;
-        let end = min(at / p.hop + 1u, p.frames);
-        for (var frame = first; frame < end; frame++) {
-            let k = at - frame * p.hop;
-            let w = arena[p.window + k];
-            sum += w * arena[p.src + ((i / p.samples * p.frames + frame) * p.parts + p.part) * p.n + k];
-            weight += w * w;
-        }
-    }
-    arena[p.dst + i] = sum / (f32(p.n) * select(1.0, weight, weight > MIN_NORMAL));
+    scatter(p.dst + i, sum / (f32(p.n) * select(vec4f(1.0), weight, weight > vec4f(MIN_NORMAL))));
 }

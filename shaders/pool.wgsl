@@ -1,44 +1,38 @@
-// One level of a tree of sums or maxima over rows: an invocation for each output.
-// src is [signal][rows][width] and dst is [signal][groups][parts][width].
+// One level of a tree of sums or maxima over rows. It follows each.wgsl.
+// src is [signal][src_rows][columns] and dst is [signal][groups][parts][columns].
 
 struct Params {
+    rows: u32,
+    columns: u32,
     dst: u32,
     src: u32,
-    count: u32,
-    width: u32,
-    rows: u32,
+    src_rows: u32,
     group_rows: u32,
     groups: u32,
     parts: u32,
     part_rows: u32,
     by_max: u32,
-    empty: f32,       // the result of no rows
+    empty: f32,  // the result of no rows
     scale: f32,
-    log_factor: f32,  // of log2, or 0 for no logarithm
+    log_factor: f32,
     log_floor: f32,
 }
 
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let i = (wid.x + wid.y * groups.x) * THREADS + lane;
-    if i >= p.count {
-        return;
-    }
-    let part = i / p.width;
+fn each(part: vec4u, column: u32) {
+    let by_max = p.by_max != 0u;
     let group = part / p.parts;
-    let column = p.src + group / p.groups * p.rows * p.width + i % p.width;
+    let signal = group / p.groups * p.src_rows;
     let start = group % p.groups * p.group_rows;
-    let first = start + part % p.parts * p.part_rows;
-    let end = min(min(first + p.part_rows, start + p.group_rows), p.rows);
+    let end = min(start + p.group_rows, vec4u(p.src_rows));
 
-    var v = p.empty;
-    for (var row = first; row < end; row++) {
-        let x = arena[column + row * p.width];
-        v = select(v + x, max(v, x), p.by_max != 0u);
+    // A sum's parts are runs of rows, so that its rounding does not depend on the
+    // size of the group. A maximum's interleave, which coalesces however narrow the rows.
+    var row = start + part % p.parts * select(p.part_rows, 1u, by_max);
+    var v = vec4f(p.empty);
+    for (var turn = 0u; turn < p.part_rows; turn++) {
+        let x = gather_or(p.empty, p.src + column, (signal + row) * p.columns, row < end);
+        v = select(v + x, max(v, x), by_max);
+        row += vec4u(select(1u, p.parts, by_max));
     }
-    v *= p.scale;
-    arena[p.dst + i] = select(v, p.log_factor * log2(max(v, p.log_floor)), p.log_factor != 0.0);
+    scatter(p.dst + part * p.columns + column, logged(v * p.scale, p.log_factor, p.log_floor));
 }

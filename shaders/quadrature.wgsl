@@ -1,25 +1,18 @@
 // The Hilbert transform of the half spectra of real rows, in place: every bin
-// is multiplied by -i, but DC and Nyquist by 0.
+// is multiplied by -i, but DC and Nyquist by 0. It follows each.wgsl.
 
 struct Params {
+    rows: u32,
+    columns: u32,
     data: u32,
-    count: u32,
     n: u32,  // reals in a row
 }
 
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
-@compute @workgroup_size(THREADS)
-fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let i = (wid.x + wid.y * groups.x) * THREADS + lane;
-    if i >= p.count {
-        return;
-    }
-    let bins = p.n / 2u + 1u;
-    let bin = i % bins;
-    let at = p.data + 2u * i - bin;
-    let z = select(vec2f(arena[at + bins], -arena[at]), vec2f(0.0), bin == 0u || 2u * bin == p.n);
-    arena[at] = z.x;
-    arena[at + bins] = z.y;
+fn each(row: vec4u, bin: u32) {
+    let at = p.data + 2u * row * p.columns + bin;
+    let gain = select(1.0, 0.0, (bin == 0u) | (2u * bin == p.n));
+    let re = gather(at);
+    let im = gather(at + p.columns);
+    scatter(at, gain * im);
+    scatter(at + p.columns, -gain * re);
 }

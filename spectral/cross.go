@@ -92,7 +92,7 @@ func NewCross(dev *kernels.Device, cfg WelchConfig) (*Cross, error) {
 // sumOp takes each group in pieces, so that the spectra in hand stay within a block.
 func (p *Cross) sumOp(dst kernels.Buffer, b frameBlock, group int, scale float32) kernels.Op {
 	bins, width := p.Bins(), p.mean.width
-	piece := max(1, p.mean.dev.BlockLen()/(2*width))
+	piece := max(1, p.mean.dev.BlockLen()/width)
 	var ops kernels.Sequence
 	for row := range ceilDiv(b.frames, group) {
 		first, end := row*group, min((row+1)*group, b.frames)
@@ -100,12 +100,11 @@ func (p *Cross) sumOp(dst kernels.Buffer, b frameBlock, group int, scale float32
 		sums := kernels.Temp(pieces * width)
 		for i := range pieces {
 			start, frames := b.start+(first+i*piece)*p.cfg.Hop, min(piece, end-first-i*piece)
-			x, y, powers := kernels.Temp(frames*2*bins), kernels.Temp(frames*2*bins), kernels.Temp(frames*width)
+			x, y := kernels.Temp(frames*2*bins), kernels.Temp(frames*2*bins)
 			ops = append(ops,
 				frameBlock{a: b.a, start: start, frames: frames}.fill(p.template, x),
 				frameBlock{a: b.b, start: start, frames: frames}.fill(p.template, y),
-				kernels.CrossPower{Dst: powers, X: x, Y: y, Bins: bins},
-				kernels.Pool{Dst: sums.Slice(i*width, (i+1)*width), Src: powers, Width: width, Group: frames})
+				kernels.CrossPower{Dst: sums.Slice(i*width, (i+1)*width), X: x, Y: y, Bins: bins})
 		}
 		ops = append(ops, kernels.Pool{Dst: dst.Slice(row*width, (row+1)*width), Src: sums, Width: width, Group: pieces, Scale: scale})
 	}
