@@ -1,0 +1,120 @@
+package kernels
+
+import "github.com/spectro/spectro/internal/vec"
+
+// Linear is an Op that sets Dst = Src·Weightᵀ + Bias + Residual, for any sizes.
+// Dst may be Residual, and may not overlap the others.
+type Linear struct {
+	Dst           Buffer // [Rows][Out]
+	Src           Buffer // [Rows][In]
+	Weight        Buffer // [Out][In]
+	Bias          Buffer // [Out], optional
+	Residual      Buffer // [Rows][Out], optional
+	Rows, In, Out int
+}
+
+const (
+	matvecRows    = 8
+	matvecThreads = 256
+	matvecEach    = 16
+	// linearDepth is the terms that one pass adds. It keeps a thread's loops
+	// within the 65,535 turns that Mesa's software adapter allows.
+	linearDepth = 1 << 16
+)
+
+func (op Linear) check(c *checker) error {
+	if err := c.counts(field{"Rows", op.Rows}, field{"In", op.In}, field{"Out", op.Out}); err != nil {
+		return err
+	}
+	n := c.size(op.Rows, op.Out)
+	c.reads("Src", op.Src, c.size(op.Rows, op.In))
+	c.reads("Weight", op.Weight, c.size(op.Out, op.In))
+	c.readsOptional("Bias", op.Bias, op.Out)
+	c.readsOptional("Residual", op.Residual, n)
+	c.writes("Dst", op.Dst, n)
+	c.inPlace("Dst", "Residual")
+	return c.err()
+}
+
+func (op Linear) onGPU(g *gpuPlan) error {
+	if op.Rows*op.Out == 0 {
+		return nil
+	}
+	kernel, groups, team := op.kernel(g)
+	src, weight := op.Src.Slice(0, op.Rows*op.In), op.Weight.Slice(0, op.Out*op.In)
+	bias, residual := op.Bias, op.Residual
+	for k := 0; k < max(op.In, 1); k += linearDepth {
+		g.dispatch(kernel, groups, op.Dst, src.Slice(k, src.Len()), weight.Slice(k, weight.Len()), bias, residual,
+			u32(op.Rows), u32(op.Out), u32(min(linearDepth, op.In-k)), u32(op.In),
+			flag(bias.present()), flag(residual.present()), u32(team))
+		bias, residual = Buffer{}, op.Dst
+	}
+	return nil
+}
+
+// kernel chooses a team for each output when there are few rows, and otherwise
+// the largest tiles that keep the device busy.
+func (op Linear) kernel(g *gpuPlan) (k gpuKernel, groups, team int) {
+	wide := op.In%4 == 0 && g.allAligned(4, op.Src, op.Weight)
+	if op.Rows <= matvecRows {
+		team = teamSize(op.In, matvecEach, matvecThreads)
+		return teamKernel("matvec", wide, matvecThreads), ceilDiv(op.Rows*op.Out, matvecThreads/team), team
+	}
+	wide = wide && op.Out%4 == 0 && g.allAligned(4, op.Dst, op.Bias, op.Residual)
+	tiles := func(blocks int) int { return ceilDiv(op.Rows, 64*blocks) * ceilDiv(op.Out, 64*blocks) }
+	blocks := 1
+	if min(op.Rows, op.Out) > 64 && tiles(2) >= busyGroups/2 {
+		blocks = 2
+	}
+	return tensorKernel("linear", wide, define("BLOCKS", blocks)), tiles(blocks), 0
+}
+
+// The CPU makes Dst in blocks of linearRows × linearOuts, adding linearTerms
+// terms at a time, so that the transposed weights stay in the first-level cache.
+const (
+	linearRows  = 192
+	linearOuts  = 32
+	linearTerms = 192
+)
+
+func (op Linear) onCPU(c *cpuRun) error {
+	task := linearTask{
+		dst: dense(c.floats(op.Dst), op.Rows, op.Out), src: dense(c.floats(op.Src), op.Rows, op.In),
+		weight: dense(c.floats(op.Weight), op.Out, op.In), bias: c.floats(op.Bias), residual: c.floats(op.Residual),
+	}
+	blocks := ceilDiv(op.Rows, linearRows) * ceilDiv(op.Out, linearOuts)
+	return spread(c, task, blocks, 2*min(op.Rows, linearRows)*linearOuts*(op.In+1), linearTask.run)
+}
+
+type linearTask struct {
+	dst, src, weight vec.Matrix
+	bias, residual   []float32
+}
+
+func (t linearTask) run(w *worker, from, to int) {
+	sums, scratch := w.scratch(linearRows*linearOuts), w.scratch(linearOuts*linearTerms)
+	across := ceilDiv(t.dst.Cols, linearOuts)
+	for block := from; block < to; block++ {
+		row, out := block/across*linearRows, block%across*linearOuts
+		dst := t.dst.Block(row, out, linearRows, linearOuts)
+		sum := dense(sums[:dst.Rows*dst.Cols], dst.Rows, dst.Cols)
+		clear(sum.Data)
+		terms := linearTerms
+		if dst.Rows < fewRows {
+			terms = t.src.Cols // nothing is transposed
+		}
+		for k := 0; k < t.src.Cols; k += terms {
+			addProductT(sum, t.src.Block(row, k, dst.Rows, terms), t.weight.Block(out, k, dst.Cols, terms), scratch)
+		}
+		for i := range dst.Rows {
+			y := sum.Row(i)
+			if t.bias != nil {
+				vec.Add(y, y, t.bias[out:][:len(y)])
+			}
+			if t.residual != nil {
+				vec.Add(y, y, t.residual[(row+i)*t.dst.Cols+out:][:len(y)])
+			}
+			copy(dst.Row(i), y)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package kernels
+
+import (
+	"math/bits"
+
+	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/shaders"
+)
+
+// This file holds what the tensor ops share.
+
+const (
+	tensorThreads = 256
+	// busyGroups is the workgroups that keep a large GPU, of some 130 cores, busy.
+	busyGroups = 256
+	// moveCost is the flops that take as long as moving a float to or from memory.
+	moveCost = 8
+)
+
+// tensorKernel returns the kernel in name.wgsl after its prelude, tensor.wgsl.
+// wide promises that every quad it touches is whole and aligned.
+func tensorKernel(name string, wide bool, defines ...shaders.Define) gpuKernel {
+	defines = append(defines, define("WIDE", int(flag(wide))))
+	return gpuKernel{name, shaders.Source("tensor", defines...) + shaders.Source(name)}
+}
+
+// teamKernel is tensorKernel for those that also call team.wgsl.
+func teamKernel(name string, wide bool, threads int) gpuKernel {
+	k := tensorKernel(name, wide, define("THREADS", threads))
+	k.source += shaders.Source("team")
+	return k
+}
+
+// teamSize returns the least power of two of threads that covers n values at
+// each apiece, but no more than most.
+func teamSize(n, each, most int) int {
+	return min(1<<bits.Len(uint(max(1, ceilDiv(n, each))-1)), most)
+}
+
+func define(name string, value int) shaders.Define { return shaders.Define{Name: name, Value: value} }
+
+func flag(set bool) u32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func (b Buffer) present() bool { return b != Buffer{} }
+
+// allAligned is aligned for several buffers, of which some may be absent.
+func (g *gpuPlan) allAligned(floats int, buffers ...Buffer) bool {
+	for _, b := range buffers {
+		if b.present() && !g.aligned(b, floats) {
+			return false
+		}
+	}
+	return true
+}
+
+// readsOptional is reads for a buffer that may be absent.
+func (c *checker) readsOptional(name string, b Buffer, n int) {
+	if b.present() {
+		c.reads(name, b, n)
+	}
+}
+
+// A field is an integer setting of an op, with its name for messages.
+type field struct {
+	name  string
+	value int
+}
+
+// counts requires that no field is negative, or too large to add to another.
+func (c *checker) counts(fields ...field) error {
+	for _, f := range fields {
+		if f.value < 0 {
+			return c.failf("%s is %d; it cannot be negative", f.name, f.value)
+		}
+		c.size(f.value)
+	}
+	return c.err()
+}
+
+// dense returns x as a matrix with no gaps between its rows.
+func dense(x []float32, rows, cols int) vec.Matrix {
+	return vec.Matrix{Data: x, Rows: rows, Cols: cols, Stride: cols}
+}
+
+// fewRows is the least rows of a that repay transposing b in addProductT.
+const fewRows = 8
+
+// addProductT is dst += a·bᵀ. From fewRows rows on, it needs scratch as large as b.
+func addProductT(dst, a, b vec.Matrix, scratch []float32) {
+	if a.Rows < fewRows {
+		for j := range b.Rows {
+			for i := range a.Rows {
+				dst.Data[i*dst.Stride+j] += vec.Dot(a.Row(i), b.Row(j))
+			}
+		}
+		return
+	}
+	bt := dense(scratch, b.Cols, b.Rows)
+	vec.Transpose(bt, b)
+	vec.MatMulAdd(dst, a, bt)
+}

@@ -1,0 +1,70 @@
+// dst = src * factor * weight, a team of threads for each row. Follows
+// tensor.wgsl and team.wgsl.
+//
+// A thread takes four quads at a time, a team's width apart. It keeps its first
+// four in registers, so rows of up to 16 values a thread are read only once.
+
+struct Params {
+    dst: u32, src: u32, weight: u32, factor: u32,
+    rows: u32, width: u32, team: u32, eps: f32,
+    has_weight: u32, has_factor: u32,
+}
+@group(0) @binding(4) var<uniform> p: Params;
+
+fn load_four(at: u32, count: u32) -> mat4x4f {
+    let gap = 4u * p.team;
+    return mat4x4f(
+        load(at, count),
+        load(at + gap, left(count, gap)),
+        load(at + 2u * gap, left(count, 2u * gap)),
+        load(at + 3u * gap, left(count, 3u * gap)),
+    );
+}
+
+fn squares(x: mat4x4f) -> f32 {
+    return (dot(x[0], x[0]) + dot(x[1], x[1])) + (dot(x[2], x[2]) + dot(x[3], x[3]));
+}
+
+// finish stores x, which came from the given column, times factor and weight.
+fn finish(start: u32, column: u32, count: u32, x: mat4x4f, factor: f32) {
+    var y = x * factor;
+    if p.has_weight == 1u {
+        let w = load_four(p.weight + column, count);
+        y = mat4x4f(y[0] * w[0], y[1] * w[1], y[2] * w[2], y[3] * w[3]);
+    }
+    let at = p.dst + start + column;
+    let gap = 4u * p.team;
+    store(at, count, y[0]);
+    store(at + gap, left(count, gap), y[1]);
+    store(at + 2u * gap, left(count, 2u * gap), y[2]);
+    store(at + 3u * gap, left(count, 3u * gap), y[3]);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
+        @builtin(local_invocation_index) thread: u32) {
+    let row = group_index(wid, groups) * (THREADS / p.team) + thread / p.team;
+    let width = select(0u, p.width, row < p.rows); // spare threads still reach the barriers
+    let start = row * p.width;
+    let first = 4u * (thread & (p.team - 1u));
+    let step = 16u * p.team;
+
+    let kept = load_four(p.src + start + first, left(width, first));
+    var factor = 0.0;
+    if p.has_factor == 1u {
+        if row < p.rows {
+            factor = bitcast<f32>(words[p.factor + row]);
+        }
+    } else {
+        var sum = squares(kept);
+        for (var column = first + step; column < width; column += step) {
+            sum += squares(load_four(p.src + start + column, width - column));
+        }
+        factor = inverseSqrt(team_sum(sum, thread, p.team) / f32(p.width) + p.eps);
+    }
+
+    finish(start, first, left(width, first), kept, factor);
+    for (var column = first + step; column < width; column += step) {
+        finish(start, column, width - column, load_four(p.src + start + column, width - column), factor);
+    }
+}
