@@ -24,6 +24,11 @@ type ConvolverConfig struct {
 	Complex bool // the taps, the signal and the result are split complex rows
 	Filters int  // how many filters of equal length the taps are; 0 means 1
 	N       int  // the points in each row of a batch; 0 means that the input is one row
+
+	// Resample, if its rates differ, brings taps that were sampled at From to the
+	// signal's rate To. The filter keeps its gain and its timing, and the modes
+	// count m·To/From taps, rounded up.
+	Resample ResamplerConfig
 }
 
 // A Convolver is a plan that convolves signals with a FIR filter, or with each
@@ -52,7 +57,14 @@ func NewConvolver(dev *kernels.Device, taps []float32, cfg ConvolverConfig) (*Co
 	if err != nil {
 		return nil, err
 	}
-	p.axis = newAxis(cfg.Mode, m, cfg.Correlate)
+	margin := 0
+	if cfg.Resample.From != cfg.Resample.To {
+		if taps, margin, err = resampleTaps(taps, m, cfg.Resample); err != nil {
+			return nil, err
+		}
+		m = len(taps) / (p.filters * p.parts)
+	}
+	p.axis = newAxis(cfg.Mode, m, margin, cfg.Correlate)
 	if err := cmp.Or(cfg.Mode.check(), p.checkPeriod(cfg.N)); err != nil {
 		return nil, err
 	}

@@ -31,28 +31,29 @@ func (m Mode) check() error {
 type axis struct {
 	mode   Mode
 	taps   int
+	margin int // taps at each end that are applied, but that the mode does not count
 	origin int // the first output's index, in the modes that do not fix it
 }
 
-func newAxis(mode Mode, taps int, correlate bool) axis {
+func newAxis(mode Mode, taps, margin int, correlate bool) axis {
 	if correlate {
-		return axis{mode, taps, taps - 1}
+		return axis{mode, taps, margin, taps - 1 - margin}
 	}
-	return axis{mode, taps, 0}
+	return axis{mode, taps, margin, margin}
 }
 
 // outputs returns the wanted range of the full convolution of n samples.
 func (a axis) outputs(n int64) (from, to int64) {
-	taps := int64(a.taps)
+	taps, margin := int64(a.taps), int64(a.margin)
 	switch {
 	case n <= 0:
 		return 0, 0
 	case a.mode == ModeFull:
-		return 0, n + taps - 1
+		return margin, n + taps - 1 - margin
 	case a.mode == ModeSame:
 		return (taps - 1) / 2, (taps-1)/2 + n
 	case a.mode == ModeValid:
-		return min(n, taps) - 1, max(n, taps)
+		return min(n+margin, taps-margin) - 1, max(n+margin, taps-margin)
 	default:
 		return int64(a.origin), int64(a.origin) + n
 	}

@@ -19,9 +19,9 @@ type DeconvolverConfig struct {
 }
 
 // NewDeconvolver returns a plan that undoes a convolution with reference, which
-// is usually a [Sweep] and has at most 2²⁴ samples. Applied to a recording of
-// the reference, it gives the impulse response of what lay between: as many
-// samples as the recording, from lag 0 on. Its filter has the spectrum
+// is usually a [Sweep] and has at most [MaxSweepLen] samples. Applied to a
+// recording of the reference, it gives the impulse response of what lay between:
+// as many samples as the recording, from lag 0 on. Its filter has the spectrum
 //
 //	conj(R) / (|R|² + ε·max|R|²),  ε = 10^(−Range/10)
 //
@@ -31,8 +31,8 @@ func NewDeconvolver(dev *kernels.Device, reference []float32, cfg DeconvolverCon
 	if !(trusted > 0 && trusted <= 120) {
 		return nil, fmt.Errorf("spectral: the range is %g dB; want above 0 and at most 120", trusted)
 	}
-	if len(reference) > maxReferenceLen {
-		return nil, fmt.Errorf("spectral: the reference has %d samples, past the limit of %d", len(reference), maxReferenceLen)
+	if len(reference) > MaxSweepLen {
+		return nil, fmt.Errorf("spectral: the reference has %d samples, past the limit of %d", len(reference), MaxSweepLen)
 	}
 	// The inverse is the reference backwards, and rings for a while on either side.
 	const leastRinging = 1 << 15

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels"
 )
 
@@ -136,15 +137,44 @@ func (p *Resampler) part(dst, src kernels.Buffer, at, from int64) kernels.Op {
 		return kernels.Copy{Dst: dst, Src: src}
 	}
 	whole, fraction := mulDiv(from, p.down, p.up)
+	return p.op(dst, src, (whole-at)*int64(p.up)+fraction)
+}
+
+// op returns the op whose first output lies at position/up in src.
+func (p *Resampler) op(dst, src kernels.Buffer, position int64) kernels.Op {
 	return kernels.Resample{
 		Dst: dst, Src: src, N: max(src.Len(), 1), Len: dst.Len(),
 		Bank: p.bank, Taps: p.taps, Up: p.up, Down: p.down,
-		Offset: (whole-p.lookBack()-at)*int64(p.up) + fraction,
+		Offset: position - p.lookBack()*int64(p.up),
 	}
 }
 
 func (p *Resampler) pieceLen() int {
 	return int(max(1, int64(p.dev.BlockLen())*int64(p.up)/(int64(p.up)+int64(p.down))))
+}
+
+// resampleTaps brings filters of m taps to another rate with their gain kept.
+// Each comes back with a margin at both ends for the resampler's ringing:
+// without it, an impulse at tap 0 would lose up to half its weight.
+func resampleTaps(taps []float32, m int, cfg ResamplerConfig) (resampled []float32, margin int, err error) {
+	p, err := NewResampler(nil, cfg)
+	if err != nil {
+		return nil, 0, err
+	}
+	margin = p.OutputLen(p.taps / 2)
+	if float64(p.OutputLen(m))+2*float64(margin) > kernels.MaxTaps {
+		return nil, 0, fmt.Errorf("spectral: at %d Hz the filter has %d taps, past the limit of %d", cfg.To, p.OutputLen(m), kernels.MaxTaps-2*margin)
+	}
+	n := p.OutputLen(m) + 2*margin
+	resampled = make([]float32, len(taps)/m*n)
+	for i := range len(taps) / m {
+		op := p.op(kernels.Wrap(resampled[i*n:][:n]), kernels.Wrap(taps[i*m:][:m]), -int64(margin)*int64(p.down))
+		if err := p.dev.Run(context.Background(), op); err != nil {
+			return nil, 0, err
+		}
+	}
+	vec.Scale(resampled, resampled, float32(float64(cfg.From)/float64(cfg.To)))
+	return resampled, margin, nil
 }
 
 // mulDiv returns the quotient and remainder of n·a/b for n ≥ 0, or the largest

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/spectro/spectro/kernels"
 )
 
 // SweepConfig describes a [Sweep].
@@ -15,14 +17,14 @@ type SweepConfig struct {
 	Amplitude float64       // the peak, up to 1; 0 means 0.5
 }
 
-// maxReferenceLen is the longest signal whose inverse filter, at twice the
-// length, is still a filter: 5 min 49 s at 48 kHz.
-const maxReferenceLen = 1 << 24
+// MaxSweepLen is the most samples in a [Sweep], or in any other reference for
+// [NewDeconvolver], whose filter is twice as long: 5 min 49 s at 48 kHz.
+const MaxSweepLen = kernels.MaxTaps / 2
 
-// Sweep returns a sine whose frequency rises exponentially, of at most 2²⁴
-// samples. Played through a system and given to [NewDeconvolver], it yields the
-// system's impulse response, with the harmonic distortion at negative lags and
-// so left out. It fades in over its first cycle and out over its last 2 ms.
+// Sweep returns a sine whose frequency rises exponentially. Played through a
+// system and given to [NewDeconvolver], it yields the system's impulse response,
+// with the harmonic distortion at negative lags and so left out. It fades in
+// over its first cycle and out over its last 2 ms.
 func Sweep(cfg SweepConfig) ([]float32, error) {
 	if err := checkRate(cfg.Rate); err != nil {
 		return nil, err
@@ -32,8 +34,8 @@ func Sweep(cfg SweepConfig) ([]float32, error) {
 	n := math.Round(duration.Seconds() * cfg.Rate)
 	growth := math.Log(to/from) / n // of the frequency's logarithm, each sample
 	switch {
-	case !(n >= 2 && n <= maxReferenceLen):
-		return nil, fmt.Errorf("spectral: a sweep of %v is %.0f samples; want 2 to %d", duration, n, maxReferenceLen)
+	case !(n >= 2 && n <= MaxSweepLen):
+		return nil, fmt.Errorf("spectral: a sweep of %v is %.0f samples; want 2 to %d", duration, n, MaxSweepLen)
 	case !(from > 0 && growth > 0 && growth*n < 100 && to <= cfg.Rate/2):
 		return nil, fmt.Errorf("spectral: the sweep runs from %g Hz to %g Hz; want it to rise from above 0 to at most the Nyquist frequency, %g Hz", from, to, cfg.Rate/2)
 	case !(amplitude > 0 && amplitude <= 1):

@@ -30,6 +30,7 @@ type archive struct {
 	jobs         int
 	skipExisting bool
 	shard        shard
+	alsoRead     []string // inputs that all results share, and that none may overwrite
 }
 
 // newArchive adds the flags for selecting audio, naming results, choosing the
@@ -156,7 +157,7 @@ func (ar *archive) plan(args []string) ([]task, error) {
 		ar.app.verbosef("%d files: %d in other shards, %d already done, %d to do",
 			len(all), len(all)-len(targets), len(targets)-len(tasks), len(tasks))
 	}
-	return tasks, ar.app.protect(inputs, targets)
+	return tasks, ar.app.protect(append(inputs, ar.alsoRead...), targets)
 }
 
 // pair names the result of each recording, and refuses a name that two would share.
