@@ -55,3 +55,17 @@ func checkAnyChunking[W float32 | float64](t *testing.T, name string, s *spectra
 		checkFiltered(t, name+", streamed in "+how+" chunks", y, want)
 	}
 }
+
+type filterPlan interface {
+	OutputLen(inputLen int) int
+	Apply(dst, src []float32) error
+}
+
+func filteredBy(t *testing.T, p filterPlan, x []float32) []float32 {
+	t.Helper()
+	y := devtest.NaNs(p.OutputLen(len(x)))
+	if err := p.Apply(y, x); err != nil {
+		t.Fatal(err)
+	}
+	return y
+}

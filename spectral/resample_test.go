@@ -11,22 +11,8 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func resampled(t *testing.T, p *spectral.Resampler, x []float32) []float32 {
-	t.Helper()
-	y := devtest.NaNs(p.OutputLen(len(x)))
-	if err := p.Apply(y, x); err != nil {
-		t.Fatal(err)
-	}
-	return y
-}
-
-func newResampler(t *testing.T, dev *kernels.Device, from, to int) *spectral.Resampler {
-	t.Helper()
-	p, err := spectral.NewResampler(dev, spectral.ResamplerConfig{From: from, To: to})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
+func newResampler(dev *kernels.Device, from, to int) *spectral.Resampler {
+	return must(spectral.NewResampler(dev, spectral.ResamplerConfig{From: from, To: to}))
 }
 
 // toneThrough resamples a cosine of amplitude 1. It returns the gain in dB of
@@ -40,7 +26,7 @@ func toneThrough(t *testing.T, p *spectral.Resampler, from, to int, hz float64) 
 	for i := range x {
 		x[i] = float32(math.Cos(2*math.Pi*hz*float64(i)/float64(from) + 1))
 	}
-	y := resampled(t, p, x)
+	y := filteredBy(t, p, x)
 	first, end := settling*to/lower, (settling+steady)*to/lower
 	ideal := func(j int) float64 { return math.Cos(2*math.Pi*hz*float64(j)/float64(to) + 1) }
 	var product, norm, residue float64
@@ -67,7 +53,7 @@ func TestResamplerResponseToTones(t *testing.T) {
 			{8000, 44100}, {384000, 8000}, {44100, 48001}, {300007, 16000}, {48001, 48000}, {2, 3},
 		} {
 			from, to := rates[0], rates[1]
-			p, nyquist := newResampler(t, dev, from, to), float64(min(from, to))/2
+			p, nyquist := newResampler(dev, from, to), float64(min(from, to))/2
 			var tones []float64
 			for i := range steps + 1 {
 				part := float64(i) / float64(steps)
@@ -91,7 +77,7 @@ func TestResamplerOutputLen(t *testing.T) {
 		{48000, 16000, 0, 0}, {48000, 16000, 1, 1}, {48000, 16000, 3, 1}, {48000, 16000, 4, 2},
 		{44100, 48000, 44100, 48000}, {44100, 48000, 1, 2}, {1, 65536, math.MaxInt, math.MaxInt},
 	} {
-		if got := newResampler(t, nil, c.from, c.to).OutputLen(c.in); got != c.want {
+		if got := newResampler(nil, c.from, c.to).OutputLen(c.in); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}
@@ -99,7 +85,7 @@ func TestResamplerOutputLen(t *testing.T) {
 
 func TestResamplerCopiesAtEqualRates(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		if x := devtest.Noise(1, 1001); !slices.Equal(resampled(t, newResampler(t, dev, 44100, 44100), x), x) {
+		if x := devtest.Noise(1, 1001); !slices.Equal(filteredBy(t, newResampler(dev, 44100, 44100), x), x) {
 			t.Error("the samples changed")
 		}
 	})
@@ -110,8 +96,8 @@ func TestResamplerFormsAgree(t *testing.T) {
 		for _, rates := range [][2]int{{48000, 16000}, {44100, 48000}, {8000, 48001}, {22050, 22050}} {
 			for _, n := range []int{0, 1, 50, 20011} {
 				x, name := devtest.Noise(n, n), fmt.Sprint(rates, " on ", n)
-				want, p := resampled(t, newResampler(t, nil, rates[0], rates[1]), x), newResampler(t, dev, rates[0], rates[1])
-				checkFiltered(t, name+" by Apply", resampled(t, p, x), want)
+				want, p := filteredBy(t, newResampler(nil, rates[0], rates[1]), x), newResampler(dev, rates[0], rates[1])
+				checkFiltered(t, name+" by Apply", filteredBy(t, p, x), want)
 				checkFiltered(t, name+" by ApplyOp", filteredByOp(t, dev, p.ApplyOp, len(want), x), want)
 				checkAnyChunking(t, name, p.NewStream(), x, want)
 			}
@@ -129,7 +115,7 @@ func TestResamplerRefusesBadArguments(t *testing.T) {
 		_, err := spectral.NewResampler(nil, cfg)
 		checkRefusal(t, err, want)
 	}
-	p, x := newResampler(t, nil, 2, 1), make([]float32, 10)
+	p, x := newResampler(nil, 2, 1), make([]float32, 10)
 	checkRefusal(t, p.Apply(make([]float32, 4), x), "want 5")
 	checkRefusal(t, p.Apply(x[5:], x), "overlaps")
 	checkRefusal(t, kernels.Default().Run(t.Context(), p.ApplyOp(kernels.Temp(4), kernels.Wrap(x))), "want 5")
