@@ -218,8 +218,7 @@ func (ar *archive) total(tasks []task, open *input, estimate func(*input) work) 
 		if stat := statPath(tasks[i].path, nil); stat == nil || !stat.Mode().IsRegular() || tasks[i].path == open.name {
 			continue
 		}
-		// Only the length matters, and seeking in FLAC is slow.
-		in, err := ar.app.open(tasks[i].path, selection{channel: ar.channel, duration: ar.duration})
+		in, err := ar.app.open(tasks[i].path, ar.selection)
 		if err != nil {
 			continue // its own job reports it
 		}

@@ -9,12 +9,16 @@ import (
 	"path/filepath"
 )
 
-// A File is written under a hidden name beside its destination, and takes the
-// destination's name on Commit.
+// A File is written beside its destination, and takes the destination's name on
+// Commit. Until then it has no name where the system allows that, so that not even
+// a kill leaves anything behind, and a hidden name elsewhere.
 type File struct {
 	*os.File
 	name   string // as the caller gave it
 	target string // name with links followed; empty when written in place
+	hidden string // the name that it is renamed from
+
+	unnamed bool // it takes the hidden name only in Commit
 }
 
 // Create starts the file that Commit will put at name. A link is followed, and
@@ -42,9 +46,11 @@ func Create(name string) (*File, error) {
 		}
 	}
 	dir, _ := filepath.Split(f.target)
-	hidden := dir + ".spectro-" + rand.Text()[:12] + ".part"
-	if f.File, err = os.OpenFile(hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return nil, f.named(err)
+	f.hidden = dir + ".spectro-" + rand.Text()[:12] + ".part"
+	if f.File, f.unnamed = createUnnamed(dir + "."); !f.unnamed {
+		if f.File, err = os.OpenFile(f.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return nil, f.named(err)
+		}
 	}
 	if old != nil {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no permissions
@@ -62,11 +68,22 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, f.named(err)
 }
 
+// WriteAt is like Write, at an offset.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := f.File.WriteAt(p, offset)
+	return n, f.named(err)
+}
+
 // Commit closes the file and gives it its name.
-func (f *File) Commit() error {
-	err := f.Close()
+func (f *File) Commit() (err error) {
+	if f.unnamed {
+		err = link(f.File, f.hidden)
+	}
+	if err == nil {
+		err = f.Close()
+	}
 	if err == nil && !f.InPlace() {
-		err = os.Rename(f.Name(), f.target)
+		err = os.Rename(f.hidden, f.target)
 	}
 	if err != nil {
 		f.Discard()
@@ -79,13 +96,16 @@ func (f *File) Commit() error {
 func (f *File) Discard() {
 	_ = f.Close()
 	if !f.InPlace() {
-		_ = os.Remove(f.Name())
+		_ = os.Remove(f.hidden)
 	}
 }
 
 func (f *File) named(err error) error {
 	if pe, ok := errors.AsType[*fs.PathError](err); ok {
 		return &fs.PathError{Op: pe.Op, Path: f.name, Err: pe.Err}
+	}
+	if le, ok := errors.AsType[*os.LinkError](err); ok {
+		return &fs.PathError{Op: le.Op, Path: f.name, Err: le.Err}
 	}
 	return err
 }

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/go-audio/audio"
-
 	"github.com/spectro/spectro/internal/atomicfile"
 )
 
@@ -68,25 +66,37 @@ func WriteFile(name string, a *Audio, e Encoding) (clipped int64, err error) {
 	if err != nil {
 		return 0, err
 	}
+	cfg := WriterConfig{Rate: a.Rate, Channels: len(a.Channels), Encoding: e}
+	if err := cfg.check(); err != nil {
+		return 0, err
+	}
 	f, err := atomicfile.Create(name)
 	if err != nil {
 		return 0, fmt.Errorf("wavio: %w", err)
 	}
 	defer f.Discard()
-	w, err := newWriter(f, WriterConfig{Rate: a.Rate, Channels: len(a.Channels), Encoding: e}, int64(frames))
-	if err != nil {
-		return 0, err
+	write := writeOwn
+	if size := int64(frames) * int64(cfg.frameSize()); e != Float32 && cfg.Channels <= 2 && size%2 == 0 && !needsRF64(size) && !f.InPlace() {
+		write = writePlainPCM
 	}
-	if err := w.Write(a.Channels); err != nil {
-		return 0, err
-	}
-	if err := w.Close(); err != nil {
+	if clipped, err = write(f, cfg, a.Channels); err != nil {
 		return 0, err
 	}
 	if err := f.Commit(); err != nil {
 		return 0, fmt.Errorf("wavio: %w", err)
 	}
-	return w.Clipped(), nil
+	return clipped, nil
+}
+
+func writeOwn(out io.WriteSeeker, cfg WriterConfig, src [][]float32) (clipped int64, err error) {
+	w, err := newWriter(out, cfg, int64(len(src[0])))
+	if err != nil {
+		return 0, err
+	}
+	if err := w.Write(src); err != nil {
+		return 0, err
+	}
+	return w.Clipped(), w.Close()
 }
 
 func (a *Audio) check() (frames int, err error) {
@@ -117,53 +127,4 @@ func Mix(dst []float32, channels [][]float32) []float32 {
 		}
 	}
 	return dst
-}
-
-// Buffer returns an interleaved copy of a for the go-audio packages, with full scale at ±1.
-func (a *Audio) Buffer() (*audio.Float32Buffer, error) {
-	frames, err := a.check()
-	if err != nil {
-		return nil, err
-	}
-	data := make([]float32, frames*len(a.Channels))
-	for c, x := range a.Channels {
-		for i, v := range x {
-			data[i*len(a.Channels)+c] = v
-		}
-	}
-	return &audio.Float32Buffer{Format: &audio.Format{NumChannels: len(a.Channels), SampleRate: a.Rate}, Data: data}, nil
-}
-
-// FromBuffer copies a buffer of the go-audio packages. Floats are taken as they
-// are. An [audio.IntBuffer] is scaled by its SourceBitDepth, and is unsigned if
-// that is 8, which is how go-audio/wav fills one.
-func FromBuffer(b audio.Buffer) (*Audio, error) {
-	if b == nil || b.PCMFormat() == nil {
-		return nil, errors.New("wavio: the buffer or its format is nil")
-	}
-	format := b.PCMFormat()
-	if err := checkShape(format.SampleRate, format.NumChannels); err != nil {
-		return nil, fmt.Errorf("wavio: the buffer has %w", err)
-	}
-	var data []float32
-	if ints, ok := b.(*audio.IntBuffer); ok {
-		bits, zero := ints.SourceBitDepth, 0
-		if bits < 1 || bits > 32 {
-			return nil, fmt.Errorf("wavio: the buffer's SourceBitDepth is %d; want 1 to 32", bits)
-		} else if bits == 8 {
-			zero = 128
-		}
-		data = make([]float32, len(ints.Data))
-		for i, v := range ints.Data {
-			data[i] = float32(v-zero) / float32(int64(1)<<(bits-1))
-		}
-	} else {
-		data = b.AsFloat32Buffer().Data
-	}
-	if len(data)%format.NumChannels != 0 {
-		return nil, fmt.Errorf("wavio: the buffer's %d samples are not whole frames of %d channels", len(data), format.NumChannels)
-	}
-	a := &Audio{Rate: format.SampleRate, Channels: makeChannels(format.NumChannels, len(data)/format.NumChannels)}
-	deinterleave(a.Channels, data)
-	return a, nil
 }

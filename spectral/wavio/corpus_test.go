@@ -11,14 +11,16 @@ import (
 	"testing"
 )
 
-// TestCorpus checks a collection of files from real recorders and other projects,
-// which cannot be shipped, when there is one beside the checkout.
+// TestCorpus checks files from real recorders and other projects, which cannot be
+// shipped. SPECTRO_WAV_CORPUS names their folder. Its expected.tsv has a header line,
+// and for each file its path, outcome (read, read-with-warning or refuse), rate,
+// channels, frames, first channel's RMS, peak, and sum of x[c][i]·cos(0.001·i + c).
 func TestCorpus(t *testing.T) {
-	const dir = "../../../shared/wav"
-	table, err := os.ReadFile(filepath.Join(dir, "expected.tsv"))
-	if err != nil {
-		t.Skip("no corpus beside the checkout")
+	dir := os.Getenv("SPECTRO_WAV_CORPUS")
+	if dir == "" {
+		t.Skip("SPECTRO_WAV_CORPUS is not set")
 	}
+	table := must(os.ReadFile(filepath.Join(dir, "expected.tsv")))
 	rows := map[string][]string{}
 	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		row := strings.Split(line, "\t")

@@ -4,22 +4,32 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"math/bits"
-	"strings"
+	"runtime"
 
 	"github.com/mewkiz/flac/frame"
+	"golang.org/x/sync/errgroup"
 )
 
-// A flacDecoder hands FLAC's audio frames to github.com/mewkiz/flac. The metadata
-// is parsed here, since that package's parser shares a buffer between goroutines
-// and allocates whatever a header asks for.
+// A flacDecoder hands FLAC's packets, which the format calls frames, to
+// github.com/mewkiz/flac, several at once. The metadata is parsed here, since that
+// package's parser shares a buffer between goroutines and allocates whatever a
+// header asks for.
 type flacDecoder struct {
-	info  Info
-	found *findings
-	in    flacInput
-	start int64 // of the first audio frame, in bytes
-	pos   int64 // frames decoded
-	block block
+	info   Info
+	found  *findings
+	in     flacWindow
+	start  int64      // of the first packet, in bytes
+	first  flacHeader // of that packet, or zero if there is none
+	pos    int64      // frames decoded
+	parsed []flacPacket
+	block  block
+}
+
+// A flacPacket is what the parser made of some bytes.
+type flacPacket struct {
+	frame *frame.Frame
+	size  int // in bytes
+	err   error
 }
 
 func openFLAC(s *source, found *findings) (Info, decoder, error) {
@@ -53,32 +63,84 @@ func openFLAC(s *source, found *findings) (Info, decoder, error) {
 	if info.Frames == 0 {
 		info.Frames = -1
 	}
-	d := &flacDecoder{info: info, found: found, in: flacInput{src: s}, start: s.pos}
+	d := &flacDecoder{info: info, found: found, in: flacWindow{src: s, channels: info.Channels}, start: s.pos}
+	d.first, _ = parseFLACHeader(s.peek(longestFLACHeader))
 	d.block.channels = make([][]float32, info.Channels)
 	return info, d, nil
 }
 
 func (d *flacDecoder) decode(dst [][]float32) (int, error) { return d.block.drain(dst, d.refill) }
 
-func (d *flacDecoder) seek(int64) int64 {
-	d.in.src.seek(d.start)
+// seek bisects the file, since every packet says where in the audio it stands.
+func (d *flacDecoder) seek(frame int64) int64 {
+	const closeEnough = 32 << 10
+	low, high := d.start, d.in.src.end
+	d.pos, d.parsed = 0, nil
 	d.block.reset(0)
-	d.pos = 0
-	return 0
+	for d.first.frames > 0 && high-low > closeEnough {
+		middle := low + (high-low)/2
+		d.in.seek(middle)
+		h, skipped, ok := d.in.find(high - middle)
+		at := h.number - d.first.number
+		if !h.variable {
+			at *= int64(d.first.frames)
+		}
+		if ok && at > d.pos && at <= frame {
+			low, d.pos = middle+skipped, at
+		} else {
+			high = middle
+		}
+	}
+	d.in.seek(low)
+	return d.pos
+}
+
+// parseAhead parses the next packets, enough to occupy every processor.
+func (d *flacDecoder) parseAhead() {
+	processors := runtime.GOMAXPROCS(0)
+	var pieces [][]byte
+	for at, samples := 0, 0; samples < min(processors, 16)<<16 && len(pieces) < 1024; {
+		h, b, exact := d.in.packet(at)
+		pieces = append(pieces, b)
+		if !exact {
+			break
+		}
+		at, samples = at+len(b), samples+h.frames*d.info.Channels
+	}
+	d.parsed = make([]flacPacket, len(pieces))
+	var g errgroup.Group
+	g.SetLimit(processors)
+	for i, b := range pieces {
+		g.Go(func() error {
+			d.parsed[i] = parseFLACPacket(b, d.info.Bits)
+			return nil
+		})
+	}
+	_ = g.Wait() // each packet has its own error
+	for i, p := range d.parsed {
+		if p.size != len(pieces[i]) {
+			d.parsed = d.parsed[:i+1] // the later ones were cut in the wrong place
+			break
+		}
+	}
 }
 
 func (d *flacDecoder) refill() error {
-	head := d.in.src.peek(3)
-	atFrame := len(head) > 1 && head[0] == 0xff && head[1]&^1 == 0xf8
-	if !atFrame && (len(head) < 2 || hasAt(head, 0, "TAG") || d.pos == d.info.Frames) {
+	head := d.in.bytes(0, 3)
+	if !hasFLACSync(head) && (len(head) < 2 || hasAt(head, 0, "TAG") || d.pos == d.info.Frames) {
 		if hasAt(head, 0, "fLa") {
 			d.found.warn(Unread, "a second FLAC stream follows the first, and was not read")
 		}
 		return d.end(d.pos < d.info.Frames)
 	}
-	f, err := d.in.parseFrame(d.info.Bits)
+	if len(d.parsed) == 0 {
+		d.parseAhead()
+	}
+	f, size, err := d.parsed[0].frame, d.parsed[0].size, d.parsed[0].err
+	d.parsed = d.parsed[1:]
+	d.in.drop(size)
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+	case (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)) && len(d.in.bytes(0, 1)) == 0:
 		return d.end(true)
 	case err != nil:
 		return invalid("the FLAC audio is damaged after %s: %v", describeLength(d.pos, d.info.Rate), err)
@@ -103,86 +165,4 @@ func (d *flacDecoder) end(early bool) error {
 		d.found.warn(Inconsistent, "the header declares %d frames, but there are %d; all were read", d.info.Frames, d.pos)
 	}
 	return io.EOF
-}
-
-// A flacInput feeds one audio frame at a time to the parser.
-//
-// That parser writes to the standard logger for every frame whose header has the
-// code for 24 or 176.4 kHz. Such a header is shown to it with the code for "as in
-// the stream's header" instead. The frame's checksum then fails there, so it is
-// verified here, over the true bytes.
-type flacInput struct {
-	src     *source
-	header  []byte // what remains to be shown in place of the true header
-	altered bool
-	sum     uint16
-}
-
-const flacHeaderPoly, flacFramePoly = 0x07 << 8, 0x8005
-
-func (in *flacInput) parseFrame(sampleBits int) (*frame.Frame, error) {
-	in.hideRate()
-	f, err := frame.New(in)
-	if err != nil {
-		return nil, err
-	}
-	if f.BitsPerSample == 0 {
-		f.BitsPerSample = uint8(sampleBits)
-	}
-	err = f.Parse()
-	if in.altered && err != nil && in.sum == 0 && strings.Contains(err.Error(), "CRC-16") {
-		err = nil
-	}
-	return f, err
-}
-
-func (in *flacInput) hideRate() {
-	const code176400, code24000, longest = 2, 7, 16
-	in.header, in.altered = nil, false
-	h := in.src.peek(longest)
-	if len(h) < 6 || h[2]&15 != code176400 && h[2]&15 != code24000 {
-		return
-	}
-	// Four fixed bytes, a frame number coded like UTF-8, perhaps a block size, and a checksum.
-	n := 4 + max(1, bits.LeadingZeros8(^h[4])) + 1
-	if code := int(h[2] >> 4); code == 6 || code == 7 {
-		n += code - 5
-	}
-	if n > len(h) {
-		return
-	}
-	h = in.src.read(make([]byte, n))
-	in.altered, in.sum = true, crc(0, flacFramePoly, h)
-	before := crc(0, flacHeaderPoly, h[:n-1])
-	h[2] &^= 15
-	h[n-1] ^= byte((before ^ crc(0, flacHeaderPoly, h[:n-1])) >> 8)
-	in.header = h
-}
-
-func (in *flacInput) Read(p []byte) (int, error) {
-	if len(in.header) > 0 {
-		n := copy(p, in.header)
-		in.header = in.header[n:]
-		return n, nil
-	}
-	b := in.src.read(p)
-	if in.altered {
-		in.sum = crc(in.sum, flacFramePoly, b)
-	}
-	if len(b) == 0 {
-		return 0, io.EOF
-	}
-	return len(b), nil
-}
-
-// crc continues a checksum, most significant bit first. A polynomial of fewer
-// than 16 bits, and so its result, is shifted to the top.
-func crc(sum, poly uint16, data []byte) uint16 {
-	for _, b := range data {
-		sum ^= uint16(b) << 8
-		for range 8 {
-			sum = sum<<1 ^ poly&-(sum>>15)
-		}
-	}
-	return sum
 }

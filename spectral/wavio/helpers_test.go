@@ -3,10 +3,12 @@ package wavio
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -34,7 +36,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func fixture(name string) []byte { return must(os.ReadFile("testdata/" + name)) }
+func fixture(name string) []byte { return must(os.ReadFile("../../testdata/formats/" + name)) }
 
 func pack(order binary.ByteOrder, fields ...any) []byte {
 	var b []byte
@@ -97,4 +99,70 @@ func sameWarnings(t *testing.T, got []Warning, want ...WarningKind) {
 	if !slices.EqualFunc(got, want, func(w Warning, k WarningKind) bool { return w.Kind == k }) {
 		t.Errorf("got warnings %q, want %v", got, want)
 	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, phrase string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), phrase) {
+		t.Errorf("got error %v, want one with %q", err, phrase)
+	}
+}
+
+// readInPieces returns the rest of r, read the given number of frames at a time.
+func readInPieces(t *testing.T, r *Reader, frames int) [][]float32 {
+	t.Helper()
+	all, piece := makeChannels(r.Info().Channels, 0), makeChannels(r.Info().Channels, frames)
+	for {
+		n, err := r.Read(piece)
+		if errors.Is(err, io.EOF) {
+			return all
+		}
+		check(t, err)
+		for c := range all {
+			all[c] = append(all[c], piece[c][:n]...)
+		}
+	}
+}
+
+// encode returns what a Writer sends down a pipe.
+func encode(cfg WriterConfig, x [][]float32) []byte {
+	var b bytes.Buffer
+	w := must(NewWriter(&b, cfg))
+	return must(&b, errors.Join(w.Write(x), w.Close())).Bytes()
+}
+
+// A sparseFile is a file of any size that keeps only its first bytes. The rest read as zeros.
+type sparseFile struct {
+	head      [4096]byte
+	pos, size int64
+}
+
+func (f *sparseFile) Write(p []byte) (int, error) {
+	copy(f.head[min(f.pos, int64(len(f.head))):], p)
+	f.pos += int64(len(p))
+	f.size = max(f.size, f.pos)
+	return len(p), nil
+}
+
+func (f *sparseFile) Read(p []byte) (int, error) {
+	if f.pos >= f.size {
+		return 0, io.EOF
+	}
+	p = p[:min(int64(len(p)), f.size-f.pos)]
+	clear(p)
+	copy(p, f.head[min(f.pos, int64(len(f.head))):])
+	f.pos += int64(len(p))
+	return len(p), nil
+}
+
+func (f *sparseFile) Seek(offset int64, whence int) (int64, error) {
+	f.pos = offset + [...]int64{0, f.pos, f.size}[whence]
+	return f.pos, nil
 }

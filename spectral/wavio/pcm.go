@@ -89,6 +89,16 @@ func (d *pcmDecoder) convert(dst []float32, src []byte) {
 // every transform that touches it, and counts them.
 func decodeFloat32(dst []float32, src []byte) (nonFinite int64) {
 	const exponent = 0xff << 23
+	// Four at a time, until one has an exponent of all ones, which carries into its sign.
+	const exponents, ones, signs = exponent<<32 | exponent, 1<<55 | 1<<23, 1<<63 | 1<<31
+	for ; len(dst) >= 4 && len(src) >= 16; dst, src = dst[4:], src[16:] {
+		a, b := binary.LittleEndian.Uint64(src), binary.LittleEndian.Uint64(src[8:])
+		if ((a&exponents+ones)|(b&exponents+ones))&signs != 0 {
+			break
+		}
+		dst[0], dst[1] = math.Float32frombits(uint32(a)), math.Float32frombits(uint32(a>>32))
+		dst[2], dst[3] = math.Float32frombits(uint32(b)), math.Float32frombits(uint32(b>>32))
+	}
 	for i := range dst {
 		bits := binary.LittleEndian.Uint32(src[4*i : 4*i+4])
 		if bits&exponent == exponent {

@@ -18,6 +18,7 @@ type decoder interface {
 }
 
 // A Reader decodes a recording piece by piece. It is not safe for concurrent use.
+// FLAC is decoded on up to GOMAXPROCS goroutines, none of which outlives a call.
 type Reader struct {
 	info  Info
 	found findings
@@ -107,15 +108,15 @@ func (r *Reader) Read(dst [][]float32) (int, error) {
 }
 
 // SeekFrame makes the given frame, counted from 0, the next one read. Past the
-// end, the next Read returns io.EOF. A pipe can only go forward. In a pipe and in
-// FLAC, the frames on the way are decoded and dropped.
+// end, the next Read returns io.EOF. A pipe can only go forward, and the frames
+// on the way are decoded and dropped.
 func (r *Reader) SeekFrame(frame int64) error {
 	switch {
 	case frame < 0:
 		return fmt.Errorf("wavio: cannot seek to frame %d; frames count from 0", frame)
 	case r.src.seeker == nil && frame < r.pos:
 		return fmt.Errorf("wavio: cannot go back from frame %d to %d in an input that does not seek", r.pos, frame)
-	case r.src.seeker != nil && (frame < r.pos || r.info.Encoding != FLAC):
+	case r.src.seeker != nil && frame != r.pos:
 		r.pos, r.err = r.dec.seek(frame), nil
 	}
 	if r.pos == frame {

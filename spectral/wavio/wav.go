@@ -20,6 +20,10 @@ type wavFile struct {
 	size     int64   // of the audio in bytes, or unknownSize
 	declared int64   // size as the header has it
 	finished bool    // the audio's end and what follows it were examined
+
+	// padsStream marks a header like SoX's in a pipe, whose audio is followed by
+	// a pad byte if its size is odd.
+	padsStream bool
 }
 
 func openWAV(s *source, container string, found *findings) (Info, decoder, error) {
@@ -30,7 +34,12 @@ func openWAV(s *source, container string, found *findings) (Info, decoder, error
 	if f.audio.seeker != nil {
 		f.size = min(f.size, f.audio.end-f.start)
 		if !f.finished {
-			s.seek(f.start + f.size)
+			if f.size > 0 {
+				s.seek(f.start + f.size - 1)
+				if f.endsInPad(s.read(make([]byte, 1))) {
+					f.size--
+				}
+			}
 			f.finish()
 		}
 		f.audio.seek(f.start)
@@ -96,11 +105,14 @@ func (f *wavFile) audioSize(size int64) int64 {
 	w, s := f.chunks, f.chunks.src
 	const wrap = 1 << 32
 	switch {
+	case f.ds64Size == 0 && size == unknownSize && w.end == w.start+8:
+		// RF64 written to a pipe, with nothing in its ds64 chunk.
 	case f.ds64Size != unknownSize && (size == unknownSize || f.ds64Size > size):
 		size = f.ds64Size
 	case w.wave64 || size == unknownSize:
-	case isPlaceholder(size) && w.end <= s.pos+size+1:
+	case isPlaceholder(size) && (w.end <= s.pos+size+1 || w.end > unknownSize):
 		// A real size of about 2 GiB with chunks after it does not come here.
+		f.padsStream = true
 		return unknownSize
 	case s.seeker != nil && s.end-w.end >= wrap && (s.end-w.end)%wrap == 0 && size > 0:
 		f.found.warn(Recovered, "the header's sizes overflowed at 4 GiB; the file's own size was used")
@@ -141,11 +153,25 @@ func (f *wavFile) passEarlyAudio() error {
 func (f *wavFile) read(p []byte) []byte {
 	left := max(0, f.start+f.size-f.audio.pos)
 	b := f.audio.read(p[:min(int64(len(p)), left)])
-	if len(b) < len(p) && !f.finished {
-		f.size = f.audio.pos - f.start
+	if f.finished {
+		return b
+	}
+	size := f.audio.pos - f.start
+	if f.endsInPad(b) {
+		b, size = b[:len(b)-1], size-1
+	}
+	if len(b) < len(p) {
+		f.size = size
 		f.finish()
 	}
 	return b
+}
+
+// endsInPad reports whether b, which was just read, ends the input with a pad byte
+// that has the size of a frame. As a sample it would be a click at full scale.
+func (f *wavFile) endsInPad(b []byte) bool {
+	return f.padsStream && f.format.blockSize == 1 && bytes.HasSuffix(b, []byte{0}) &&
+		(f.audio.pos-f.start)%2 == 0 && len(f.audio.peek(1)) == 0
 }
 
 // seek goes to the start of the block that holds frame, or of the last block, and returns its first frame.

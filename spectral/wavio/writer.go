@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"slices"
+
+	"github.com/spectro/spectro/internal/vec"
 )
 
 // WriterConfig describes the WAV file that a [Writer] makes.
@@ -17,10 +18,11 @@ type WriterConfig struct {
 
 	// Encoding is Float32, the default, or PCM8, PCM16, PCM24 or PCM32.
 	Encoding Encoding
-	// NoDither rounds to the nearest integer, which returns samples read from an
-	// integer file to their exact values. By default, triangular noise of ±1 step
-	// is added first to PCM8, PCM16 and PCM24, so that the error does not follow
-	// the signal. The noise is the same in every run.
+	// NoDither rounds to the nearest integer. By default, triangular noise of ±1
+	// step is added first to PCM8, PCM16 and PCM24, so that the error does not
+	// follow the signal. The noise is the same in every run, and starts with the
+	// first sample that needs rounding: integers that were only read are written
+	// back exactly.
 	NoDither bool
 }
 
@@ -32,10 +34,11 @@ type Writer struct {
 	start   int64     // where the header is
 	planned int64     // frames, when known from the start; otherwise -1
 	frames  int64
-	clipped int64
-	noise   rand.PCG
-	raw     []byte
+	ints    *quantizer
 	err     error
+
+	interleaved []float32
+	raw         []byte
 }
 
 var errClosed = errors.New("wavio: the writer is closed")
@@ -54,8 +57,7 @@ func newWriter(out io.Writer, cfg WriterConfig, planned int64) (*Writer, error) 
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
-	w := &Writer{cfg: cfg, out: out, planned: planned}
-	w.noise.Seed(1, 2)
+	w := &Writer{cfg: cfg, out: out, planned: planned, ints: newQuantizer(cfg)}
 	if s, ok := out.(io.Seeker); ok && planned < 0 {
 		if start, err := s.Seek(0, io.SeekCurrent); err == nil {
 			w.seeker, w.start = s, start
@@ -89,13 +91,11 @@ func (w *Writer) Write(src [][]float32) error {
 	width, frameSize := w.cfg.Encoding.width(), w.cfg.frameSize()
 	for at := 0; at < frames && w.err == nil; {
 		n := min(frames-at, pieceFrames(len(src)))
-		w.raw = slices.Grow(w.raw[:0], n*frameSize)[:n*frameSize]
+		w.raw = slices.Grow(w.raw[:0], n*frameSize+3)[:n*frameSize]
 		if w.cfg.Encoding == Float32 {
-			for c, x := range src {
-				encodeFloat32(w.raw[c*width:], x[at:at+n], frameSize)
-			}
+			encodeFloat32(w.raw, w.interleave(src, at, at+n))
 		} else {
-			w.quantize(src, at, n)
+			encodeInts(w.raw, w.ints.quantize(src, at, at+n), width)
 		}
 		w.put(w.raw)
 		w.frames += int64(n)
@@ -104,49 +104,52 @@ func (w *Writer) Write(src [][]float32) error {
 	return w.err
 }
 
-func encodeFloat32(dst []byte, src []float32, stride int) {
-	for i, x := range src {
-		binary.LittleEndian.PutUint32(dst[i*stride:], math.Float32bits(x))
+// interleave returns frames from..to, valid until the next call.
+func (w *Writer) interleave(src [][]float32, from, to int) []float32 {
+	if len(src) == 1 {
+		return src[0][from:to]
+	}
+	n := (to - from) * len(src)
+	w.interleaved = slices.Grow(w.interleaved[:0], n)[:n]
+	interleave(w.interleaved, src, from)
+	return w.interleaved
+}
+
+// interleave fills dst with the frames of src that start at from.
+func interleave(dst []float32, src [][]float32, from int) {
+	to := from + len(dst)/len(src)
+	if len(src) == 2 {
+		vec.Interleave(dst, src[0][from:to], src[1][from:to])
+		return
+	}
+	for c, x := range src {
+		for i, v := range x[from:to] {
+			dst[i*len(src)+c] = v
+		}
 	}
 }
 
-// quantize fills w.raw with n frames as integers. It goes frame by frame, so that
-// the dither does not depend on how the caller divides the audio.
-func (w *Writer) quantize(src [][]float32, at, n int) {
-	width := w.cfg.Encoding.width()
-	full := int64(1) << (8*width - 1)
-	// Samples are held with 24 bits below the step, where the noise and the rounding are added.
-	const fraction = 24
-	scale, dither := float64(full<<fraction), !w.cfg.NoDither && w.cfg.Encoding != PCM32
-	// Every sample is stored as four bytes, of which the next one overwrites the excess.
-	w.raw = slices.Grow(w.raw, 3)
-	dst, offset := w.raw[:len(w.raw)+3], int64(0)
-	if w.cfg.Encoding == PCM8 {
-		offset = 128
+func encodeFloat32(dst []byte, src []float32) {
+	pair := func(a, b float32) uint64 { return uint64(math.Float32bits(a)) | uint64(math.Float32bits(b))<<32 }
+	for ; len(src) >= 4 && len(dst) >= 16; src, dst = src[4:], dst[16:] {
+		binary.LittleEndian.PutUint64(dst, pair(src[0], src[1]))
+		binary.LittleEndian.PutUint64(dst[8:], pair(src[2], src[3]))
 	}
-	for i := at; i < at+n; i++ {
-		for _, channel := range src {
-			x := float64(channel[i])
-			if !(math.Abs(x) <= 1) {
-				w.clipped++
-				if x = min(max(x, -1), 1); math.IsNaN(x) {
-					x = 0
-				}
-			}
-			v := int64(x*scale) + 1<<(fraction-1)
-			if dither {
-				r := w.noise.Uint64()
-				v += int64(r>>(64-fraction)) - int64(r&(1<<fraction-1))
-			}
-			binary.LittleEndian.PutUint32(dst, uint32(min(max(v>>fraction, -full), full-1)+offset))
-			dst = dst[width:]
-		}
+	for i, x := range src {
+		binary.LittleEndian.PutUint32(dst[4*i:], math.Float32bits(x))
+	}
+}
+
+// encodeInts stores integers of the given width, and may overwrite the three bytes after them.
+func encodeInts(dst []byte, src []int, width int) {
+	for i, v := range src {
+		binary.LittleEndian.PutUint32(dst[i*width:i*width+4], uint32(v))
 	}
 }
 
 // Clipped returns how many samples so far did not fit an integer encoding: those
 // beyond ±1, which were written as full scale, and NaNs, which were written as 0.
-func (w *Writer) Clipped() int64 { return w.clipped }
+func (w *Writer) Clipped() int64 { return w.ints.clipped }
 
 // Close completes the file. It does not close the underlying writer.
 func (w *Writer) Close() error {
@@ -190,8 +193,7 @@ func (w *Writer) seek(pos int64) {
 func (w *Writer) header(frames int64) []byte {
 	le := binary.LittleEndian
 	size := frames * int64(w.cfg.frameSize())
-	const longestHeader = 128
-	rf64 := size > math.MaxUint32-longestHeader
+	rf64 := needsRF64(size)
 	size32 := func(n int64) uint32 {
 		if frames < 0 || rf64 {
 			return math.MaxUint32
@@ -218,6 +220,12 @@ func (w *Writer) header(frames int64) []byte {
 		chunks = append(appendChunk(nil, id, body), chunks...)
 	}
 	return slices.Concat(le.AppendUint32([]byte(magic), size32(total)), []byte("WAVE"), chunks)
+}
+
+// needsRF64 reports whether a file with size bytes of audio outgrows RIFF's 32-bit sizes.
+func needsRF64(size int64) bool {
+	const longestHeader = 128
+	return size > math.MaxUint32-longestHeader
 }
 
 func appendChunk(dst []byte, id string, body []byte) []byte {
