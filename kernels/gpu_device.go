@@ -30,6 +30,7 @@ type gpuDevice struct {
 	pipelines lru[*gpu.Pipeline]
 	retired   []*gpu.Pipeline // evicted, but perhaps part of the batch being built
 	params    []uint32        // reused by each submit
+	submits   int             // that jobs have made
 }
 
 func openGPU(owner *Device, cfg Config) (*gpuDevice, error) {

@@ -119,6 +119,7 @@ func (l *gpuLease) submit(leg leg) (*gpu.Fence, error) {
 		}
 		batch.Params = d.params
 	}
+	d.submits++
 	fence, err := d.hw.Submit(&batch)
 	return fence, gpuError(err)
 }

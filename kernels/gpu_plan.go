@@ -7,9 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spectro/spectro/kernels/internal/gpu"
-
 	"github.com/spectro/spectro/internal/recipe"
+	"github.com/spectro/spectro/kernels/internal/gpu"
 )
 
 // gpuLimits is what a plan must fit.

@@ -10,8 +10,12 @@ import (
 	"github.com/cogentcore/webgpu/wgpu"
 )
 
-// maxGroups is the most workgroups in one dimension.
-const maxGroups = 65535
+const (
+	// maxGroups is the most workgroups in one dimension.
+	maxGroups = 65535
+	// maxUnpolled keeps fences from piling up behind a caller that never waits.
+	maxUnpolled = 256
+)
 
 // Submit queues a batch behind all earlier ones and returns a fence for its
 // end. Whatever the result, the batch's staging buffers stay borrowed.
@@ -34,6 +38,9 @@ func (d *Device) Submit(b *Batch) (fence *Fence, err error) {
 			return err
 		}
 		fence = d.watch(onWorkDone(d.queue))
+		if len(d.fences) > maxUnpolled {
+			d.poll()
+		}
 		return nil
 	})
 	return fence, err

@@ -1,0 +1,42 @@
+package kernels
+
+// RawKernel is an op that runs any WGSL, whose parameters are Data's address, its length and Arg.
+type RawKernel struct {
+	Source      string
+	Groups, Arg int
+	Data        Buffer
+}
+
+func (o RawKernel) check(c *checker) error {
+	c.reads("Data", o.Data, o.Data.Len())
+	c.writes("Data", o.Data, o.Data.Len())
+	c.inPlace("Data", "Data")
+	return c.err()
+}
+
+func (o RawKernel) onCPU(*cpuRun) error { return ErrNoGPU }
+
+func (o RawKernel) onGPU(g *gpuPlan) error {
+	g.dispatch(gpuKernel{"raw", o.Source}, o.Groups, o.Data, u32(o.Data.Len()), u32(o.Arg))
+	return nil
+}
+
+// GPUState is what a GPU device holds. Lengths are in float32s.
+type GPUState struct{ ArenaLen, Used, Leases, Constants, Pipelines, Submits int }
+
+func (d *Device) GPUState() GPUState {
+	g := d.gpu
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return GPUState{g.arena.size, g.arena.spans.used, g.leases, len(g.arena.constants), g.pipelines.weight, g.submits}
+}
+
+// TuneTransfers replaces a GPU device's transferTuning.
+func (d *Device) TuneTransfers(chunkLen, blockLen, depth, threads, pieceLen int) {
+	if d.gpu != nil {
+		d.gpu.tuning = transferTuning{chunkLen, blockLen, depth, threads, pieceLen}
+	}
+}
+
+// LimitPipelines replaces a GPU device's maxPipelines.
+func (d *Device) LimitPipelines(n int) { d.gpu.pipelines.budget = n }
