@@ -26,8 +26,9 @@ type OverviewConfig struct {
 	// and for a narrow range of frequencies.
 	N int
 
-	// Hop is the distance between frames. The default is at most a quarter of
-	// the window, and gives each column the same number of frames.
+	// Hop is the distance between frames. The default gives each column the same
+	// number of frames. It is at most a quarter of the window or, if that is under
+	// 12 ms and the signal over 30 s, a third.
 	Hop int
 
 	// WindowLen, Window, Pad and IQ are as in [STFTConfig].
@@ -79,7 +80,7 @@ func NewOverview(dev *kernels.Device, cfg OverviewConfig) (*Overview, error) {
 		cfg.N = max(cfg.defaultN(), cfg.WindowLen)
 	}
 	if cfg.Hop == 0 {
-		cfg.Hop = max(cmp.Or(cfg.WindowLen, cfg.N)/4, 1)
+		cfg.Hop = cfg.longestHop()
 		if cfg.Length > 0 {
 			cfg.Hop, p.group, p.span = fitHop(cfg.Length, cfg.Columns, cfg.Hop)
 		}
@@ -151,12 +152,26 @@ func (c *OverviewConfig) fillRange() error {
 // longSignal returns the length past which a column spans about a window or more.
 func (c OverviewConfig) longSignal() int64 { return int64(min(max(30*c.Rate, 1<<14), 1<<21)) }
 
+func (c OverviewConfig) long() bool { return c.Length == 0 || c.Length > c.longSignal() }
+
+// longestHop returns the limit of the default hop. A third of a Hann window still
+// gives all samples the same weight in power, for three quarters of the work. It
+// suits a window that a burst of 10 ms all but fills, which then reads at most
+// 0.8 dB low wherever it falls.
+func (c OverviewConfig) longestHop() int {
+	windowLen := cmp.Or(c.WindowLen, c.N)
+	if c.long() && float64(windowLen) < 0.012*c.Rate {
+		return max(windowLen/3, 1)
+	}
+	return max(windowLen/4, 1)
+}
+
 func (c OverviewConfig) defaultN() int {
 	within := func(samples float64) int { // the greatest power of two, if there is one
 		return 1 << max(math.Ilogb(min(samples, 1<<16)), 0)
 	}
 	seconds := 0.033
-	if c.Length == 0 || c.Length > c.longSignal() {
+	if c.long() {
 		seconds = 0.016
 	}
 	n := min(within(seconds*c.Rate), 1024) * [...]int{AxisLinear: 1, AxisLog: 4, AxisMel: 2}[c.Axis]
@@ -167,9 +182,9 @@ func (c OverviewConfig) defaultN() int {
 	return n
 }
 
-// groupSamples bounds the samples in a group of frames that the device pools,
-// which a stream has to hold at once.
-const groupSamples = 1 << 16
+// largestGroup returns the most frames that the device pools into a row. It takes
+// 32 in one pass, and a stream has to hold a group's samples at once.
+func largestGroup(hop int) int { return min(max((1<<16)/hop, 1), 32) }
 
 // fitHop returns a hop of at most limit, and the frames in a group and in a
 // column, such that a signal all but fills the columns.
@@ -177,7 +192,7 @@ func fitHop(length int64, columns, limit int) (hop, group int, span int64) {
 	share := func(n, parts int64) int64 { return (n-1)/parts + 1 }
 	samples := share(min(length, 1<<60), int64(columns))
 	frames := share(samples, int64(limit))
-	groups := share(frames, int64(max(groupSamples/limit, 1)))
+	groups := share(frames, int64(largestGroup(limit)))
 	group = int(share(frames, groups))
 	span = groups * int64(group)
 	return int(share(samples, span)), group, span

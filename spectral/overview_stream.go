@@ -17,7 +17,8 @@ type OverviewStream struct {
 
 	// held is the start of a signal of unknown length, kept until it proves to be
 	// long, so that a short one is drawn as if its length had been known.
-	held    tracks
+	held    []tracks
+	heldLen int64
 	samples int // given to the framer
 
 	framer framer
@@ -48,8 +49,8 @@ func (s *OverviewStream) Push(ctx context.Context, chunk []float32) error {
 	}
 	next := s.origin.stft.split(chunk)
 	if !s.started() {
-		if c.Length == 0 && int64(len(s.held[0])+len(next[0])) <= c.longSignal() {
-			s.held = tracks{append(s.held[0], next[0]...), append(s.held[1], next[1]...)}
+		if c.Length == 0 && s.heldLen+int64(len(next[0])) <= c.longSignal() {
+			s.hold(next)
 			return nil
 		}
 		if err := s.start(ctx, s.origin); err != nil {
@@ -69,7 +70,7 @@ func (s *OverviewStream) Flush(ctx context.Context, dst *Grid) error {
 	defer func() { *s = OverviewStream{origin: s.origin, plan: s.plan} }()
 	if !s.started() {
 		c := s.origin.asked
-		c.Length = int64(len(s.held[0]))
+		c.Length = s.heldLen
 		plan, err := NewOverview(s.origin.dev, c)
 		if err == nil {
 			err = s.start(ctx, plan)
@@ -105,7 +106,23 @@ func (s *OverviewStream) start(ctx context.Context, plan *Overview) error {
 		levels: newColumnPool(c.Pooling, c.Columns, plan.rows.bands()), envelope: newColumnPool(PoolMax, c.Columns, 2),
 	}
 	s.levels.span = plan.span
-	return s.feed(ctx, held)
+	for _, piece := range held {
+		if err := s.feed(ctx, piece); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hold copies a chunk. Only small ones are joined, since growing one long slice
+// would take several times the memory.
+func (s *OverviewStream) hold(chunk tracks) {
+	if len(s.held) == 0 || len(s.held[len(s.held)-1][0]) >= 1<<15 {
+		s.held = append(s.held, tracks{})
+	}
+	last := &s.held[len(s.held)-1]
+	*last = tracks{append(last[0], chunk[0]...), append(last[1], chunk[1]...)}
+	s.heldLen += int64(len(chunk[0]))
 }
 
 // readbackLen is about the most values that are fetched from the device at a time.
@@ -120,7 +137,7 @@ func (s *OverviewStream) feed(ctx context.Context, chunk tracks) error {
 	}
 	for len(chunk[0]) > 0 {
 		groups := max(readbackLen/len(s.open), 1)
-		if wider := 2 * s.group; s.levels.span%int64(wider) == 0 && wider*hop <= groupSamples {
+		if wider := 2 * s.group; s.levels.span%int64(wider) == 0 && wider <= largestGroup(hop) {
 			if s.framer.next%wider == 0 {
 				s.group = wider
 				continue

@@ -113,14 +113,14 @@ func TestOverviewToneReadsFullScale(t *testing.T) {
 
 func TestOverviewBurstKeepsItsLevelAndTime(t *testing.T) {
 	const columns = 100
-	for _, rate := range []int{8000, 44100, 48000} {
+	for rate, loss := range map[int]float32{8000: 1.7, 44100: 0.8, 48000: 0.5} {
 		for _, known := range []int64{0, 1} {
-			for shift := 0; shift < 128; shift += 32 {
+			for shift := 0; shift < 176; shift += 22 {
 				x := make([]float32, 40*rate)
 				copy(x[len(x)*735/1000+shift:], overviewTone(rate/100, 0.125))
 				c := OverviewConfig{Rate: float64(rate), Columns: columns, Rows: 50, Length: known * int64(len(x))}
 				g, _ := overviewOf(t, nil, c, x, 1<<16)
-				if column, _, level := loudestCell(g); column != 73 || level < -1.7 || level > 0.1 || g.Duration != 40 {
+				if column, _, level := loudestCell(g); column != 73 || level < -loss || level > 0.1 || g.Duration != 40 {
 					t.Errorf("%+v: %g dBFS in column %d of %g s; want about 0 in column 73 of 40 s", c, level, column, g.Duration)
 				}
 			}
@@ -170,11 +170,11 @@ func TestOverviewMemoryIsBounded(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if kept := cap(s.levels.cells) + cap(s.envelope.cells); kept > 2000 || s.held[0] != nil || len(s.framer.held[0]) > groupSamples+65 {
-		t.Errorf("the stream keeps %d cells and %d samples", kept, len(s.held[0])+len(s.framer.held[0]))
+	if kept := cap(s.levels.cells) + cap(s.envelope.cells); kept > 2000 || s.held != nil || len(s.framer.held[0]) > 32*16+64+margin {
+		t.Errorf("the stream keeps %d cells and %d samples", kept, s.heldLen+int64(len(s.framer.held[0])))
 	}
-	if s.group*16 != groupSamples {
-		t.Errorf("the device pools %d frames; want %d", s.group, groupSamples/16)
+	if s.group != 32 {
+		t.Errorf("the device pools %d frames; want 32", s.group)
 	}
 }
 
