@@ -141,6 +141,10 @@ func (f *framer) run(ctx context.Context, j frameJob, dst []float32, chunk track
 	return j.dev.Stream(ctx, func(yield func(kernels.Op) bool) {
 		for f.next < end {
 			frames := min(size, end-f.next)
+			if back := f.seen + margin - j.start(f.next); back > 0 && f.seen > 0 && len(chunk[0]) > 1<<16 {
+				// Rather than copy a long chunk, give the rows that need held samples a block of their own.
+				frames = min(frames, ceilDiv(ceilDiv(back, j.hop), j.group)*j.group)
+			}
 			from, to := max(0, j.start(f.next)-margin), min(f.seen+len(chunk[0]), j.start(f.next+frames-1)+j.n+margin)
 			src, base := chunk, f.seen
 			if from < f.seen {

@@ -60,11 +60,17 @@ func (f framing) work(in *input, kept float64) work {
 
 // String describes a framing whose defaults have been filled in.
 func (f framing) String() string {
-	s := fmt.Sprintf("FFT %d · hop %d · %v window", f.n, f.hop, f.window)
+	s := fmt.Sprintf("FFT %d · hop %d · %s window", f.n, f.hop, capitalized(f.window))
 	if f.windowLen != f.n {
 		s += fmt.Sprintf(" of %d", f.windowLen)
 	}
 	return s
+}
+
+// capitalized returns an ASCII name with a capital first letter.
+func capitalized(name fmt.Stringer) string {
+	s := name.String()
+	return strings.ToUpper(s[:1]) + s[1:]
 }
 
 // powerOfTwo returns the greatest power of two that is at most x, and at least 2.

@@ -199,6 +199,7 @@ func (c *melCommand) mel(dev *kernels.Device, rate, shorterHop int) (features, e
 		used := plan.Config()
 		f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop
 		source := frameSource{func() frameStream { return plan.NewStream() }, c.bands, f.hop}
-		return features{source, plan.Frequencies(), plan.Time, fmt.Sprintf("%d %v mel bands · %v", c.bands, c.melScale, f)}, nil
+		scale := map[spectral.MelScale]string{spectral.MelSlaney: "Slaney", spectral.MelHTK: "HTK"}[c.melScale]
+		return features{source, plan.Frequencies(), plan.Time, fmt.Sprintf("%d %s mel bands · %v", c.bands, scale, f)}, nil
 	}
 }

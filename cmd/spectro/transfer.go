@@ -106,7 +106,7 @@ func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref,
 	settings := strings.ToUpper(c.estimator) + " · " + describeWelch(plan.Config(), spectra[0].Segments)
 	c.app.verbosef("%s: %s", measured.name, settings)
 	sig, view := &signals{count: len(spectra)}, newBinView(plan.Frequencies())
-	graphs := []specplot.Graph{c.levelGraph("Gain (dB)"), {Title: "Phase (°)", Degrees: true}, {Title: "Coherence", Max: 1}}
+	graphs := []specplot.Graph{c.levelGraph("Gain (dB)"), {Title: "Phase (°)", Degrees: true}, {Title: "Coherence", Max: 1.04}}
 	var columns []column
 	for i := range spectra {
 		h, coherence := c.response(&spectra[i], i == 0)

@@ -281,7 +281,8 @@ func (p painter) colorBar(r image.Rectangle, unit string, lo, hi float64, colors
 	}
 	p.paste(r, img)
 	p.frame(r)
-	a := linearAxis("", lo, hi, 1, min(p.labels(r.Dy(), tickGapY), 12))
+	// A short bar crowds its labels, since one alone would give no scale.
+	a := linearAxis("", lo, hi, 1, min(max(p.labels(r.Dy(), tickGapY), min(p.labels(r.Dy(), labelLine), 5)), 12))
 	a.ticks = majorTicks(a.ticks)
 	p.sideAxis(r, a, true)
 	left := r.Min.X - p.line()

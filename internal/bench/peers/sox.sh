@@ -1,0 +1,129 @@
+#!/usr/bin/env bash
+# Times spectro beside `sox … -n spectrogram` and prints the ratios.
+#
+#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [devices]
+#
+# With no case named it runs the first four, which need sox. `devices` times one
+# hour and ten hours with --device cpu and --device gpu, and needs no sox.
+# All need Linux, Python 3 and up to 1.5 GB of disk.
+#
+#	SPECTRO  the binary to time; built from this checkout if unset
+#	DATA     a folder in which the test audio is kept for the next run
+#	ROUNDS   runs of each, taken in turns, of which the best counts (3)
+#	CPUS     the processors to run on, as taskset takes them (0,1); devices uses all
+set -euo pipefail
+export LC_ALL=C
+
+root=$(cd "$(dirname "$0")/../../.." && pwd)
+out=$(mktemp -d)
+trap 'rm -rf "$out"' EXIT
+data=${DATA:-$out/data}
+rounds=${ROUNDS:-3}
+cpus=${CPUS:-0,1}
+mkdir -p "$data"
+if [[ -z ${SPECTRO:-} ]]; then
+	SPECTRO=$out/spectro
+	go build -C "$root" -o "$SPECTRO" ./cmd/spectro
+fi
+
+# The audio is the test speech over pink noise, at 48 kHz in 16 bits, repeated.
+# Noise matters: it is what makes a PNG slow to compress.
+python3 - "$data" "$root/testdata/speech.wav" <<'PY'
+import array, os, random, sys, wave
+
+data, speech = sys.argv[1:]
+if not os.path.exists(f"{data}/hour.wav"):
+    with wave.open(speech) as f:
+        voice, step = array.array("h", f.readframes(f.getnframes())), f.getframerate() / 48000
+    random.seed(1)
+    ten, low, mid = array.array("h"), 0.0, 0.0
+    for i in range(480000):
+        white = random.gauss(0, 60)
+        low, mid = 0.997 * low + 0.1 * white, 0.9 * mid + 0.4 * white
+        ten.append(int(0.5 * voice[int(i * step) % len(voice)] + low + mid + white))
+    for name, samples, repeats in [("five", ten[:240000], 1), ("ten", ten, 1), ("hour", ten, 360)]:
+        with wave.open(f"{data}/{name}.wav", "wb") as f:
+            f.setparams((1, 2, 48000, 0, "NONE", ""))
+            for _ in range(repeats):
+                f.writeframes(samples.tobytes())
+PY
+
+# piped HOURS writes that many hours, under the header of a WAV of unknown length.
+piped() {
+	head -c 40 "$data/hour.wav" | { printf 'RIFF\xff\xff\xff\xff'; tail -c 32; }
+	printf '\xff\xff\xff\xff'
+	for ((i = 0; i < $1; i++)); do { head -c 44 >/dev/null; cat; } <"$data/hour.wav"; done
+}
+
+# timed NAME COMMAND... appends a line of seconds, peak megabytes and processor seconds to NAME's record.
+timed() {
+	python3 -S -c '
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime, file=open(sys.argv[1], "a"))
+sys.exit(status != 0)' "$out/$1.record" "${@:2}"
+}
+seconds() { sort -g "$out/$1.record" | awk 'NR == 1 { printf "%.4f", $1 }'; }
+# Processor seconds far below twice the seconds are the sign of a busy machine.
+processor() { sort -g "$out/$1.record" | awk 'NR == 1 { printf "%.3g", $3 }'; }
+took() { echo "$(seconds "$1") s (processor $(processor "$1") s, $(megabytes "$1") MB)"; }
+megabytes() { sort -grk2 "$out/$1.record" | awk 'NR == 1 { printf "%.0f", $2 }'; }
+ratio() { awk "BEGIN { printf \"%.2f\", $(seconds "$1") / $(seconds "$2") }"; }
+
+one() { # NAME FILE
+	timed "$1" "$SPECTRO" "$2" -o "$out/ours.png"
+	timed "sox-$1" sox "$2" -n spectrogram -o "$out/sox.png"
+}
+
+hour() {
+	for ((r = 0; r < rounds; r++)); do one hour "$data/hour.wav"; done
+	echo "one hour: $(took hour); sox $(took sox-hour): $(ratio sox-hour hour)× as fast (target 5×, within 100 MB)"
+}
+
+pipe() {
+	for ((r = 0; r < rounds; r++)); do
+		timed file "$SPECTRO" "$data/hour.wav" -o "$out/ours.png"
+		piped 1 | timed pipe1 "$SPECTRO" - -o "$out/ours.png"
+		piped 10 | timed pipe10 "$SPECTRO" - -o "$out/ours.png"
+	done
+	echo "ten hours through a pipe: $(took pipe10): $(ratio pipe10 pipe1)× one hour through a pipe" \
+		"at $(took pipe1), $(ratio pipe10 file)× one from a file at $(took file) (target at most 11×, the same memory)"
+}
+
+short() {
+	for ((r = 0; r < 10 * rounds; r++)); do one five "$data/five.wav"; done
+	echo "five seconds: $(took five); sox $(took sox-five): $(ratio five sox-five)× sox's time (target at most 3×)"
+}
+
+many() {
+	mkdir -p "$data/many"
+	for i in $(seq -w 1000); do [[ -e $data/many/$i.wav ]] || cp "$data/ten.wav" "$data/many/$i.wav"; done
+	for ((r = 0; r < rounds; r++)); do
+		rm -rf "$out/many" && mkdir -p "$out/many/sox"
+		timed many "$SPECTRO" "$data/many" --out-dir "$out/many/ours"
+		seq -w 1000 | timed sox-many xargs -P2 -I{} sox "$data/many/{}.wav" -n spectrogram -o "$out/many/sox/{}.png"
+	done
+	echo "1,000 ten-second files: $(took many); sox under xargs -P2 $(took sox-many): $(ratio sox-many many)× as fast (target above 1×)"
+}
+
+devices() {
+	for ((r = 0; r < rounds; r++)); do
+		for device in cpu gpu; do
+			timed "${device}1" "$SPECTRO" "$data/hour.wav" --device $device -o "$out/ours.png"
+			piped 10 | timed "${device}10" "$SPECTRO" - --device $device -o "$out/ours.png"
+		done
+	done
+	for device in cpu gpu; do
+		echo "--device $device: one hour $(took ${device}1); ten hours through a pipe $(took ${device}10)"
+	done
+}
+
+(($#)) || set -- hour pipe short many
+for name; do
+	case $name in
+	hour | pipe | short | many) (taskset -pc "$cpus" $BASHPID >/dev/null; "$name") ;;
+	devices) devices ;;
+	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many or devices" >&2 && exit 2 ;;
+	esac
+done
