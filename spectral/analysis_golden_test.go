@@ -1,13 +1,9 @@
 package spectral_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/spectro/spectro/internal/devtest"
@@ -24,37 +20,6 @@ type goldenCase struct {
 	Want      []float64
 }
 
-// A testSignal is noise and a tone, loud at both ends. It may ride on a ramp of
-// Offset, and fade by Fade decades in the middle.
-type testSignal struct {
-	Samples, Seed int
-	Offset, Fade  float64
-	IQ            bool
-}
-
-func (s testSignal) values() []float32 {
-	seed, n := max(s.Seed, 1), float64(s.Samples)
-	x := make([]float32, s.Samples)
-	for i := range x {
-		k, t := uint64(i), float64(i)
-		noise := float64((k*k*2654435761+(k+1)*uint64(seed)*40503)%65521)/65521 - 0.5
-		v := noise + 0.4*math.Sin(0.3*t+float64(seed)) + s.Offset*(1+t/n)
-		x[i] = float32(v * math.Pow(10, -s.Fade*math.Pow(math.Sin(math.Pi*t/n), 2)))
-	}
-	if s.IQ {
-		s.Seed, s.IQ = seed+1, false
-		x = append(x, s.values()...)
-	}
-	return x
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func settings[T any](c goldenCase) T {
 	var v T
 	return must(v, json.Unmarshal(c.Settings, &v))
@@ -63,8 +28,7 @@ func settings[T any](c goldenCase) T {
 // caseExtras is the settings that are no field of a configuration.
 type caseExtras struct {
 	Taper, Part string
-	Frames, N   int
-	Symmetric   bool
+	Frames      int
 }
 
 func (c goldenCase) window() window.Window {
@@ -100,82 +64,12 @@ func checkGolden[T float32 | float64](t *testing.T, c goldenCase, form string, g
 	}
 }
 
-type chunkStream interface {
-	Push(ctx context.Context, dst, chunk []float32) ([]float32, error)
-	Flush(ctx context.Context, dst []float32) ([]float32, error)
-}
-
-// pushAll streams x, real or one split row, in chunks of random lengths up to longest, some empty.
-func pushAll(t *testing.T, s chunkStream, x []float32, iq bool, longest int) []float32 {
-	t.Helper()
-	rng := rand.New(rand.NewPCG(1, uint64(longest)))
-	re, im := x, []float32(nil)
-	if iq {
-		re, im = x[:len(x)/2], x[len(x)/2:]
-	}
-	var out []float32
-	for len(re) > 0 {
-		n := min(len(re), rng.IntN(longest+1))
-		chunk := slices.Concat(re[:n], im[:min(n, len(im))])
-		out = must(s.Push(t.Context(), out, chunk))
-		copy(chunk, devtest.NaNs(len(chunk))) // the stream must not keep it
-		re, im = re[n:], im[min(n, len(im)):]
-	}
-	return must(s.Flush(t.Context(), out))
-}
-
-// forms is an operation on slices, on buffers and, if it has one, as a stream.
-type forms struct {
-	outputLen int
-	apply     func(dst, src []float32) error
-	op        func(dst, src kernels.Buffer) kernels.Op
-	stream    chunkStream
-}
-
-// results returns what each form makes of x.
-func (f forms) results(t *testing.T, dev *kernels.Device, x []float32, iq bool) map[string][]float32 {
-	t.Helper()
-	got := map[string][]float32{"slices": devtest.NaNs(f.outputLen)}
-	if err := f.apply(got["slices"], x); err != nil {
-		t.Fatal(err)
-	}
-	dst := devtest.Poisoned(t, dev, f.outputLen)
-	devtest.Run(t, dev, f.op(dst, devtest.Guarded(t, dev, x)))
-	got["buffers"] = devtest.Read(t, dst)
-	if f.stream != nil {
-		got["stream"] = pushAll(t, f.stream, x, iq, 1+len(x)/4)
-	}
-	return got
-}
-
-// inverseStream gives an InverseStream its wanted length.
-type inverseStream struct {
-	*spectral.InverseStream
-	samples int
-}
-
-func (s inverseStream) Flush(ctx context.Context, dst []float32) ([]float32, error) {
-	return s.InverseStream.Flush(ctx, dst, s.samples)
-}
-
-// welchStream gives a WelchStream the shape of the streams that have output along the way.
-type welchStream struct{ *spectral.WelchStream }
-
-func (s welchStream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
-	return dst, s.WelchStream.Push(ctx, chunk)
-}
-
-func welchForms(p *spectral.Welch) forms {
-	return forms{p.Bins(), p.Apply, p.ApplyOp, welchStream{p.NewStream()}}
-}
-
 // forms returns the case's operation and its input.
 func (c goldenCase) forms(dev *kernels.Device) (forms, []float32) {
 	x := settings[testSignal](c).values()
 	switch c.Kind {
 	case "stft":
-		p := must(spectral.NewSTFT(dev, c.stftConfig()))
-		return forms{p.OutputLen(len(x)), p.Forward, p.ForwardOp, p.NewStream()}, x
+		return stftForms(must(spectral.NewSTFT(dev, c.stftConfig())), len(x)), x
 	case "istft":
 		p := must(spectral.NewSTFT(dev, c.stftConfig()))
 		f := forms{len(x), p.Inverse, p.InverseOp, nil}
@@ -207,12 +101,6 @@ func (c goldenCase) forms(dev *kernels.Device) (forms, []float32) {
 	panic("unknown kind of golden: " + c.Kind)
 }
 
-func transform(dev *kernels.Device, cfg spectral.STFTConfig, x []float32) []float32 {
-	p := must(spectral.NewSTFT(dev, cfg))
-	dst := devtest.NaNs(p.OutputLen(len(x)))
-	return must(dst, p.Forward(dst, x))
-}
-
 func TestAnalysisAgreesWithScipyAndLibrosa(t *testing.T) {
 	var cases []goldenCase
 	if err := json.Unmarshal(must(os.ReadFile("../testdata/analysis/golden.json")), &cases); err != nil {
@@ -220,6 +108,9 @@ func TestAnalysisAgreesWithScipyAndLibrosa(t *testing.T) {
 	}
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		for _, c := range cases {
+			if c.Kind == "get_window" { // package window's
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/%s", c.Kind, c.Settings), func(t *testing.T) { c.run(t, dev) })
 		}
 	})
@@ -228,16 +119,6 @@ func TestAnalysisAgreesWithScipyAndLibrosa(t *testing.T) {
 func (c goldenCase) run(t *testing.T, dev *kernels.Device) {
 	tolerance := 1e-5
 	switch c.Kind {
-	case "get_window":
-		w, extras := c.window(), settings[caseExtras](c)
-		if extras.Symmetric {
-			w = w.Symmetric()
-		}
-		got := must(w.Values(extras.N))
-		if !slices.EqualFunc(got, c.Want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
-			t.Errorf("got %v, want %v", got, c.Want)
-		}
-		return
 	case "cross":
 		c.runCross(t, dev)
 		return

@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,8 +18,8 @@ func checkLen(name string, got, want int) error {
 }
 
 // checkSplit refuses a complex signal that is not a whole split row.
-func checkSplit(name string, floats int, complex bool) error {
-	if complex && floats%2 != 0 {
+func checkSplit(name string, floats int, iq bool) error {
+	if iq && floats%2 != 0 {
 		return fmt.Errorf("spectral: %s holds %d float32s; I/Q data is n reals and then n imaginaries, an even number", name, floats)
 	}
 	return nil
@@ -31,14 +32,17 @@ func checkRate(rate float64) error {
 	return nil
 }
 
-// checkApart refuses a destination that shares memory with a source. An op
+// checkSlices refuses a destination that has the wrong length or overlaps the source.
+func checkSlices(dst, src []float32, outputLen int) error {
+	return cmp.Or(checkLen("dst", len(dst), outputLen), checkApart(dst, src))
+}
+
+// checkApart refuses a destination that shares memory with the source. An op
 // sees only one block of each, and so cannot tell.
-func checkApart(dst []float32, sources ...[]float32) error {
+func checkApart(dst, src []float32) error {
 	start := func(x []float32) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(x))) / 4 }
-	for _, src := range sources {
-		if max(start(dst), start(src)) < min(start(dst)+uintptr(len(dst)), start(src)+uintptr(len(src))) {
-			return errors.New("spectral: dst overlaps the input; they must be separate")
-		}
+	if max(start(dst), start(src)) < min(start(dst)+uintptr(len(dst)), start(src)+uintptr(len(src))) {
+		return errors.New("spectral: dst overlaps the input; they must be separate")
 	}
 	return nil
 }

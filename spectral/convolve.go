@@ -117,10 +117,6 @@ func checkFinite(name string, x []float32) error {
 	return nil
 }
 
-func checkSlices(dst, src []float32, outputLen int) error {
-	return cmp.Or(checkLen("dst", len(dst), outputLen), checkApart(dst, src))
-}
-
 // newKernelFilter makes filters of m taps. Correlation is convolution with the
 // taps reversed and conjugated.
 func newKernelFilter(taps []float32, m int, isComplex, correlate bool) (*kernels.Filter, error) {

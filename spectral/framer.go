@@ -114,6 +114,9 @@ func (f *framer) push(ctx context.Context, j frameJob, dst []float32, chunk trac
 	if last {
 		defer func() { *f = framer{held: tracks{f.held[0][:0], f.held[1][:0]}} }()
 	}
+	if f.err == nil && ctx != nil {
+		f.err = ctx.Err() // even if the chunk completes no frame
+	}
 	if f.err != nil {
 		return dst, f.err
 	}

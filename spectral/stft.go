@@ -139,9 +139,6 @@ func (p *STFT) kernel(dst kernels.Buffer, b frameBlock) kernels.STFT {
 	return b.fill(p.template, dst)
 }
 
-// tracks returns the tracks of a signal whose length has been checked.
-func (p *STFT) tracks(x []float32) tracks { return p.split(x) }
-
 // Config returns the plan's settings, with the defaults filled in.
 func (p *STFT) Config() STFTConfig { return p.cfg }
 

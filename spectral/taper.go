@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/spectro/spectro/fft"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral/window"
 )
@@ -63,7 +64,16 @@ func (t taper) toneGain() (float64, error) {
 	if math.Abs(t.sum) < 1e-6*math.Sqrt(t.squares) {
 		return 0, fmt.Errorf("spectral: the window's values sum to %g, so it gives a tone no level; use one with a positive sum", t.sum)
 	}
-	return 1 / (t.sum * t.sum), nil
+	gain := 1 / (t.sum * t.sum)
+	return gain, checkGain(gain)
+}
+
+// checkGain refuses a factor of power that leaves float32 no room to apply it, or to divide it by a count of frames.
+func checkGain(gain float64) error {
+	if !(gain > 1e-24 && gain < 1e24) {
+		return fmt.Errorf("spectral: the window and rate scale power by %g, which is out of float32's reach; want values nearer 1", gain)
+	}
+	return nil
 }
 
 // countBins returns the number of bins in a transform of n real or I/Q samples.
@@ -74,15 +84,12 @@ func countBins(n int, iq bool) int {
 	return n/2 + 1
 }
 
-// binFrequencies returns what numpy's rfftfreq or, for I/Q, fftfreq does.
+// binFrequencies returns the frequency of each of those bins. A plan has checked n and rate.
 func binFrequencies(n int, rate float64, iq bool) []float64 {
-	freqs := make([]float64, countBins(n, iq))
-	for k := range freqs {
-		turns := k
-		if iq && 2*k >= n {
-			turns -= n
-		}
-		freqs[k] = float64(turns) * rate / float64(n)
+	frequencies := fft.RealFrequencies
+	if iq {
+		frequencies = fft.Frequencies
 	}
-	return freqs
+	hz, _ := frequencies(n, rate)
+	return hz
 }

@@ -69,16 +69,14 @@ func newSegments(cfg WelchConfig) (segments, error) {
 	}
 	gain := 1 / (cfg.Rate * t.squares)
 	if cfg.Spectrum {
-		if gain, err = t.toneGain(); err != nil {
-			return segments{}, err
-		}
+		gain, err = t.toneGain()
+	}
+	if err = cmp.Or(err, checkGain(gain)); err != nil {
+		return segments{}, err
 	}
 	o := kernels.STFT{
 		Window: t.frame, N: s.n, Hop: s.hop, Detrend: int(cfg.Detrend), DetrendLen: s.windowLen,
 		Output: kernels.OutputPower, Gain: float32(gain), EdgeGain: float32(gain),
-	}
-	if !(gain > 1e-24 && gain < 1e24) { // leaves room to divide by a count of segments
-		return segments{}, fmt.Errorf("spectral: at a Rate of %g this window scales power by %g, which is out of float32's reach", cfg.Rate, gain)
 	}
 	if !cfg.IQ {
 		o.Gain *= 2 // a bin stands for its mirror image too

@@ -24,7 +24,7 @@ var byName = map[string]Window{
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
-// Parse returns the window written as NAME[:PARAMETER][:symmetric], such as
+// Parse returns the window written as NAME[:PARAMETER][:symmetric|:periodic], such as
 // "hann", "kaiser:12" or "hamming:symmetric". The names are hann, hamming,
 // blackman, blackman-harris, flat-top, rectangular, kaiser (beta 8.6 unless
 // given), tukey (alpha 0.5) and gaussian (sigma an eighth of the length).
@@ -39,8 +39,8 @@ func Parse(s string) (Window, error) {
 		return Window{}, fmt.Errorf("window: unknown window %q; want one of %s", s, strings.Join(names[hann:custom], ", "))
 	}
 	args := fields[1:]
-	if last := len(args) - 1; last >= 0 && args[last] == "symmetric" {
-		w, args = w.Symmetric(), args[:last]
+	if last := len(args) - 1; last >= 0 && (args[last] == "symmetric" || args[last] == "periodic") {
+		w.symmetric, args = args[last] == "symmetric", args[:last]
 	}
 	if len(args) == 0 {
 		return w, nil
