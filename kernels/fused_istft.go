@@ -1,4 +1,0 @@
-package kernels
-
-// fuse records o as a single dispatch if it can, and reports whether it did.
-func (o ISTFT) fuse(*gpuPlan) bool { return false }
