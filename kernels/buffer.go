@@ -165,6 +165,11 @@ func (b Buffer) Slice(from, to int) Buffer {
 	return Buffer{store: b.store, off: b.off + from, n: to - from}
 }
 
+// Overlaps reports whether b and o share any element.
+func (b Buffer) Overlaps(o Buffer) bool {
+	return b.store == o.store && max(b.start(), o.start()) < min(b.start()+b.n, o.start()+o.n)
+}
+
 // Read copies b to dst, which must have the same length.
 func (b Buffer) Read(dst []float32) error {
 	if err := b.checkTransfer("Read", len(dst)); err != nil {

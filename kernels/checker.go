@@ -107,7 +107,7 @@ func (c *checker) checkOverlaps(uses []bufferUse) {
 	for i := range uses {
 		for j := range i {
 			a, b := &uses[i], &uses[j]
-			if (a.access|b.access)&writeAccess == 0 || !a.buf.overlaps(b.buf) {
+			if (a.access|b.access)&writeAccess == 0 || !a.buf.Overlaps(b.buf) {
 				continue
 			}
 			if !c.mayAlias(a.name, b.name) {
@@ -126,10 +126,6 @@ func (c *checker) mayAlias(a, b string) bool {
 		}
 	}
 	return false
-}
-
-func (b Buffer) overlaps(o Buffer) bool {
-	return b.store == o.store && max(b.start(), o.start()) < min(b.start()+b.n, o.start()+o.n)
 }
 
 // size returns the product of dims. A negative one or an overflow is an error, and gives 0.

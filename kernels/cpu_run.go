@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync"
 )
@@ -49,6 +50,36 @@ func runOnCPU(ctx context.Context, d *Device, ops []Op) error {
 	c.checker.reset(nil)
 	c.ctx, c.dev = nil, nil
 	cpuRuns.Put(c)
+	return err
+}
+
+// A cpuStream stands for the body of a range loop, which would allocate.
+type cpuStream struct {
+	ctx   context.Context
+	dev   *Device
+	op    [1]Op
+	err   error
+	yield func(Op) bool
+}
+
+var cpuStreams = sync.Pool{New: func() any {
+	s := new(cpuStream)
+	s.yield = func(op Op) bool {
+		if s.op[0] = op; s.err == nil {
+			s.err = s.dev.Run(s.ctx, s.op[:]...)
+		}
+		return s.err == nil
+	}
+	return s
+}}
+
+func streamOnCPU(ctx context.Context, d *Device, blocks iter.Seq[Op]) error {
+	s := cpuStreams.Get().(*cpuStream)
+	s.ctx, s.dev = ctx, d
+	blocks(s.yield)
+	err := s.err
+	*s = cpuStream{yield: s.yield}
+	cpuStreams.Put(s)
 	return err
 }
 

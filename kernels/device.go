@@ -143,12 +143,7 @@ func (d *Device) Stream(ctx context.Context, blocks iter.Seq[Op]) error {
 	if d.gpu != nil {
 		return d.gpu.stream(ctx, blocks)
 	}
-	for op := range blocks {
-		if err := d.Run(ctx, op); err != nil {
-			return err
-		}
-	}
-	return nil
+	return streamOnCPU(ctx, d, blocks)
 }
 
 // BlockLen returns how many float32s, input and output together, one block of

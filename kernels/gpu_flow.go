@@ -144,7 +144,7 @@ func (f *gpuFlow) readsResults(job *gpuJob) bool {
 		for _, result := range l.chunk.parts {
 			for _, c := range job.uploads {
 				for _, p := range c.parts {
-					if Wrap(p.host).overlaps(Wrap(result.host)) {
+					if Wrap(p.host).Overlaps(Wrap(result.host)) {
 						return true
 					}
 				}

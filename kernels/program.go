@@ -74,7 +74,11 @@ func (p *Program) String() string {
 	}
 	var s strings.Builder
 	for _, op := range p.ops {
-		s.WriteString(opName(op) + "\n")
+		s.WriteString(opName(op))
+		if planned, ok := op.(interface{ cpuPasses() string }); ok {
+			s.WriteString(" " + planned.cpuPasses())
+		}
+		s.WriteString("\n")
 	}
 	return s.String()
 }

@@ -1,5 +1,7 @@
 package cpufft
 
+import "fmt"
+
 // maxColumn is the longest column whose two groups of lanes, a cache line of
 // each row, fit a second-level cache. Longer ones are copied into rows.
 const maxColumn = 4096
@@ -11,6 +13,14 @@ func (p *ComplexPlan) together() int {
 	}
 	const maxPoints = 1 << 22 // 32 MiB of copies
 	return min(max(maxPoints/p.n, 1), block)
+}
+
+// ColumnString gives the passes that a column takes.
+func (p *ComplexPlan) ColumnString() string {
+	if p.columns == nil {
+		return fmt.Sprintf("%v, on columns copied into rows", p)
+	}
+	return fmt.Sprintf("%d = %v down columns", p.n, p.columns)
 }
 
 // ColumnScratch returns the float32s of scratch that Columns needs.
