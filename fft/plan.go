@@ -27,12 +27,14 @@ type Plan struct {
 	bins    []int // the shape of the spectrum
 	axes    []int // last first; a real transform halves axes[0]
 
-	// By direction: the float32s of one source row or array, and the factor on the result.
-	srcLen [2]int
-	scale  [2]float32
+	// By direction.
+	srcLen [2]int     // the float32s of a source of the plan's shape
+	rowLen [2]int     // of a row of it: all that lies from the first transformed axis on
+	scale  [2]float32 // the factor on the result
 
-	blockRows int // rows in a streamed block
-	pieceRows int // rows that pass through scratch at a time
+	blockRows int  // rows in a streamed block
+	pieceRows int  // rows that pass through scratch at a time
+	cramped   bool // slices are transformed in place, to leave the arena room for scratch
 }
 
 type kind int
@@ -68,7 +70,8 @@ func NewReal(dev *kernels.Device, n int, opts ...Option) (*Plan, error) {
 
 // NewND plans the complex transform of arrays of the given shape, along every
 // axis or those of [WithAxes]. An array takes the place of a row in all that
-// is said of plans.
+// is said of plans, but only its part from the first transformed axis on need
+// fit in the arena.
 func NewND(dev *kernels.Device, shape []int, opts ...Option) (*Plan, error) {
 	return newPlan(dev, complexKind, shape, settingsOf(opts))
 }
@@ -119,6 +122,8 @@ func newPlan(dev *kernels.Device, k kind, shape []int, s settings) (*Plan, error
 		p.srcLen = [2]int{points, points}
 		size *= 2
 	}
+	rows := product(shape[:axes[len(axes)-1]])
+	p.rowLen = [2]int{p.srcLen[0] / rows, p.srcLen[1] / rows}
 	p.scale = s.scaling.factors(size)
 	if err := p.fit(); err != nil {
 		return nil, err
@@ -160,8 +165,8 @@ func checkLen(n int) error {
 
 // fit sizes blocks and pieces for the device, and refuses a row that it cannot hold.
 func (p *Plan) fit() error {
-	arena := arenaLimit(p.dev) / 4
-	both, least := p.srcLen[forward]+p.srcLen[inverse], p.srcLen[forward]
+	arena := p.dev.Info().ArenaLimit / 4
+	both, least := p.rowLen[forward]+p.rowLen[inverse], p.rowLen[forward]
 	if p.kind == realKind { // never in place
 		least = both
 	}
@@ -170,7 +175,8 @@ func (p *Plan) fit() error {
 			kernels.ErrArenaFull, p.title(), 4*least, 4*arena)
 	}
 	p.blockRows = max(1, p.dev.BlockLen()/both)
-	p.pieceRows = max(1, min(arena/16, 1<<25)/p.srcLen[inverse])
+	p.pieceRows = max(1, min(arena/16, 1<<25)/p.rowLen[inverse])
+	p.cramped = p.kind != realKind && least > arena/16
 	return nil
 }
 
@@ -190,18 +196,19 @@ func (p *Plan) dstLen(dir direction, srcLen int) int {
 func (p *Plan) empty() bool { return p == nil || p.shape == nil }
 
 // String describes the plan and lists the passes of one forward transform, a
-// line each. The wording is for people and may change.
+// line each, with their radices. On a GPU it compiles the plan's kernels. The
+// wording is for people and may change.
 func (p *Plan) String() string {
 	if p.empty() {
 		return "empty plan"
 	}
 	head := fmt.Sprintf("%s, scaling %s", p.title(), p.scaling)
-	src := kernels.Temp(p.srcLen[forward])
+	src := kernels.Temp(p.rowLen[forward])
 	dst := src
 	if p.kind == realKind {
-		dst = kernels.Temp(p.srcLen[inverse])
+		dst = kernels.Temp(p.rowLen[inverse])
 	}
-	program, err := p.dev.Compile(p.ForwardOp(dst, src))
+	program, err := p.dev.Compile(new(steps).build(p, forward, dst, src)...)
 	if err != nil {
 		return head + "\n  " + err.Error()
 	}

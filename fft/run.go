@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 
 	"github.com/spectro/spectro/kernels"
@@ -42,64 +43,96 @@ func (p *Plan) ForwardOp(dst, src kernels.Buffer) kernels.Op { return p.op(forwa
 func (p *Plan) InverseOp(dst, src kernels.Buffer) kernels.Op { return p.op(inverse, dst, src) }
 
 func (p *Plan) op(dir direction, dst, src kernels.Buffer) kernels.Op {
-	rows, err := p.rows(dir, dst, src)
-	if err != nil {
+	if err := p.check(dir, dst, src); err != nil {
 		// A missing buffer or a bad slice has the wrong length too, but the
 		// device knows the cause and says so first.
 		return kernels.Sequence{kernels.Copy{Dst: dst.Slice(0, 0), Src: src.Slice(0, 0)}, kernels.Fail(err)}
 	}
-	return kernels.Sequence(new(steps).build(p, dir, dst, src, rows))
+	return new(steps).build(p, dir, dst, src)
 }
 
-// spareSteps keeps calls on slices from allocating.
-var spareSteps = sync.Pool{New: func() any { return new(steps) }}
+// A call is the state of one transform of slices. Calls are pooled, so that
+// repeating one allocates nothing.
+type call struct {
+	plan     *Plan
+	dir      direction
+	dst, src []float32
+	steps    steps
+	blocks   iter.Seq[kernels.Op] // yieldBlocks, bound once
+}
+
+var calls = sync.Pool{New: func() any {
+	c := new(call)
+	c.blocks = c.yieldBlocks
+	return c
+}}
 
 func (p *Plan) run(ctx context.Context, dir direction, dst, src []float32) error {
-	to, from := kernels.Wrap(dst), kernels.Wrap(src)
-	rows, err := p.rows(dir, to, from)
+	err := p.check(dir, kernels.Wrap(dst), kernels.Wrap(src))
 	if err != nil {
 		return err
 	}
-	if rows > p.blockRows {
-		return p.stream(ctx, dir, dst, src, rows)
+	if p.cramped {
+		copy(dst, src)
+		src = dst
 	}
-	s := spareSteps.Get().(*steps)
-	err = p.dev.Run(ctx, s.build(p, dir, to, from, rows)...)
-	s.reset()
-	spareSteps.Put(s)
+	c := calls.Get().(*call)
+	if len(src) <= p.blockRows*p.rowLen[dir] {
+		err = p.dev.Run(ctx, c.steps.build(p, dir, kernels.Wrap(dst), kernels.Wrap(src))...)
+	} else {
+		c.plan, c.dir, c.dst, c.src = p, dir, dst, src
+		err = p.dev.Stream(ctx, c.blocks)
+		c.plan, c.dst, c.src = nil, nil, nil
+	}
+	c.steps.reset()
+	calls.Put(c)
 	return err
 }
 
-func (p *Plan) stream(ctx context.Context, dir direction, dst, src []float32, rows int) error {
-	dstLen, srcLen := p.srcLen[1-dir], p.srcLen[dir]
-	return p.dev.Stream(ctx, func(yield func(kernels.Op) bool) {
-		for from := 0; from < rows; from += p.blockRows {
-			to := min(from+p.blockRows, rows)
-			if !yield(p.op(dir, kernels.Wrap(dst[from*dstLen:to*dstLen]), kernels.Wrap(src[from*srcLen:to*srcLen]))) {
+func (c *call) yieldBlocks(yield func(kernels.Op) bool) {
+	p := c.plan
+	for dst, src := range p.batches(c.dir, kernels.Wrap(c.dst), kernels.Wrap(c.src), p.blockRows) {
+		c.steps.reset()
+		if c.steps.build(p, c.dir, dst, src); !yield(&c.steps.ops) {
+			return
+		}
+	}
+}
+
+// batches yields dst and src in parts of at most so many rows. There is always a first.
+func (p *Plan) batches(dir direction, dst, src kernels.Buffer, most int) iter.Seq2[kernels.Buffer, kernels.Buffer] {
+	return func(yield func(dst, src kernels.Buffer) bool) {
+		dstLen, srcLen := p.rowLen[1-dir], p.rowLen[dir]
+		rows := src.Len() / srcLen
+		for from := 0; from < max(rows, 1); from += most {
+			to := min(from+most, rows)
+			if !yield(dst.Slice(from*dstLen, to*dstLen), src.Slice(from*srcLen, to*srcLen)) {
 				return
 			}
 		}
-	})
+	}
 }
 
 var errEmptyPlan = errors.New("fft: the Plan is empty; make one with New")
 
-// rows checks a call's arguments and counts its rows.
-func (p *Plan) rows(dir direction, dst, src kernels.Buffer) (int, error) {
+// check validates a call's arguments as wholes, which no op sees once they are cut into parts.
+func (p *Plan) check(dir direction, dst, src kernels.Buffer) error {
 	if p.empty() {
-		return 0, errEmptyPlan
+		return errEmptyPlan
 	}
-	rows := src.Len() / p.srcLen[dir]
+	count := src.Len() / p.srcLen[dir]
 	switch {
-	case rows*p.srcLen[dir] != src.Len():
-		return 0, fmt.Errorf("fft: src holds %d float32s; a %s needs a multiple of %d", src.Len(), p.title(), p.srcLen[dir])
-	case rows*p.srcLen[1-dir] != dst.Len():
-		return 0, fmt.Errorf("fft: dst holds %d float32s; a %s makes %d of the %d in src",
-			dst.Len(), p.title(), rows*p.srcLen[1-dir], src.Len())
-	case dst == src || !overlaps(dst, src):
-		return rows, nil
+	case count*p.srcLen[dir] != src.Len():
+		return fmt.Errorf("fft: src holds %d float32s; a %s needs a multiple of %d", src.Len(), p.title(), p.srcLen[dir])
+	case count*p.srcLen[1-dir] != dst.Len():
+		return fmt.Errorf("fft: dst holds %d float32s; a %s makes %d of the %d in src",
+			dst.Len(), p.title(), count*p.srcLen[1-dir], src.Len())
+	case !dst.Overlaps(src):
+		return nil
 	case p.kind == realKind:
-		return 0, errors.New("fft: dst overlaps src; a real FFT needs them to be separate")
+		return errors.New("fft: dst overlaps src; a real FFT needs them to be separate")
+	case dst != src:
+		return errors.New("fft: dst partly overlaps src; they must be the same span or separate")
 	}
-	return 0, errors.New("fft: dst partly overlaps src; they must be the same span or separate")
+	return nil
 }

@@ -5,10 +5,35 @@ import "github.com/spectro/spectro/kernels"
 // steps turns a plan into ops. The ops point into it, so that one that is reset
 // and used again allocates nothing.
 type steps struct {
-	ops     []kernels.Op
+	ops     kernels.Sequence
 	complex []kernels.FFT
 	real    []kernels.RealFFT
 	cosine  []kernels.DCT
+	permute []kernels.Permute
+	dims    []int // the shapes that permute refers to
+	temps   map[tempKey]kernels.Buffer
+}
+
+// A tempKey is the part that scratch plays in a real transform, and its length.
+type tempKey struct{ role, n int }
+
+const (
+	spectrumTemp = iota // transformed along all but the halved axis
+	sourceTemp          // with the halved axis moved last
+	resultTemp          // likewise
+)
+
+// temp returns scratch. A Temp holds no memory between runs, so keeping some costs little.
+func (s *steps) temp(role, n int) kernels.Buffer {
+	b, ok := s.temps[tempKey{role, n}]
+	if !ok {
+		if s.temps == nil || len(s.temps) > 64 {
+			s.temps = map[tempKey]kernels.Buffer{}
+		}
+		b = kernels.Temp(n)
+		s.temps[tempKey{role, n}] = b
+	}
+	return b
 }
 
 // add appends op to a list and, as a pointer, to s.ops. If the list moves,
@@ -27,11 +52,13 @@ func (s *steps) reset() {
 	clear(s.complex)
 	clear(s.real)
 	clear(s.cosine)
+	clear(s.permute)
 	s.ops, s.complex, s.real, s.cosine = s.ops[:0], s.complex[:0], s.real[:0], s.cosine[:0]
+	s.permute, s.dims = s.permute[:0], s.dims[:0]
 }
 
-// build returns the ops that transform rows rows.
-func (s *steps) build(p *Plan, dir direction, dst, src kernels.Buffer, rows int) []kernels.Op {
+// build returns the ops that transform the rows of src.
+func (s *steps) build(p *Plan, dir direction, dst, src kernels.Buffer) kernels.Sequence {
 	switch {
 	case p.kind == complexKind:
 		s.addComplex(p, dir, dst, src, p.axes, p.scale[dir])
@@ -43,10 +70,8 @@ func (s *steps) build(p *Plan, dir direction, dst, src kernels.Buffer, rows int)
 		s.addComplex(p, dir, dst, dst, p.axes[1:], 1)
 	default:
 		// These need scratch, which taking the batch in pieces keeps bounded.
-		dstLen, srcLen := p.srcLen[1-dir], p.srcLen[dir]
-		for from := 0; from < max(rows, 1); from += p.pieceRows {
-			to := min(from+p.pieceRows, rows)
-			s.addPiece(p, dir, dst.Slice(from*dstLen, to*dstLen), src.Slice(from*srcLen, to*srcLen))
+		for dst, src := range p.batches(dir, dst, src, p.pieceRows) {
+			s.addPiece(p, dir, dst, src)
 		}
 	}
 	return s.ops
@@ -75,7 +100,7 @@ func (s *steps) addReal(p *Plan, dir direction, dst, src kernels.Buffer) {
 // comes first on the way forward, and last on the way back.
 func (s *steps) addPiece(p *Plan, dir direction, dst, src kernels.Buffer) {
 	if dir == inverse && len(p.axes) > 1 {
-		temp := kernels.Temp(src.Len())
+		temp := s.temp(spectrumTemp, src.Len())
 		s.addComplex(p, dir, temp, src, p.axes[1:], 1)
 		src = temp
 	}
@@ -93,15 +118,26 @@ func (s *steps) addPiece(p *Plan, dir direction, dst, src kernels.Buffer) {
 func (s *steps) addRealAcross(p *Plan, dir direction, dst, src kernels.Buffer) {
 	axis, last := p.axes[0], len(p.shape)-1
 	n, bins, inner, width := p.shape[axis], p.bins[axis], product(p.shape[axis+1:last]), p.shape[last]
-	outer := src.Len() / p.srcLen[dir] * product(p.shape[:axis])
-	from, to := kernels.Temp(src.Len()), kernels.Temp(dst.Len())
-	before := permute{Dst: from, Src: src, Shape: []int{outer, n, inner * width}, Axes: []int{0, 2, 1}}
-	after := permute{Dst: dst, Src: to, Shape: []int{outer, inner, width, 2, bins}, Axes: []int{0, 4, 1, 3, 2}}
-	if dir == inverse {
-		before.Shape, before.Axes = []int{outer, bins, inner, 2, width}, []int{0, 2, 4, 3, 1}
-		after.Shape, after.Axes = []int{outer, inner * width, n}, []int{0, 2, 1}
+	outer := src.Len() / p.rowLen[dir] * product(p.shape[p.axes[len(p.axes)-1]:axis])
+	from, to := s.temp(sourceTemp, src.Len()), s.temp(resultTemp, dst.Len())
+	if dir == forward {
+		s.addPermute(from, src, transposed, outer, n, inner*width)
+		s.addReal(p, dir, to, from)
+		s.addPermute(dst, to, binsToColumns, outer, inner, width, 2, bins)
+	} else {
+		s.addPermute(from, src, binsToRows, outer, bins, inner, 2, width)
+		s.addReal(p, dir, to, from)
+		s.addPermute(dst, to, transposed, outer, inner*width, n)
 	}
-	s.ops = append(s.ops, before.op())
-	s.addReal(p, dir, to, from)
-	s.ops = append(s.ops, after.op())
+}
+
+var (
+	transposed    = []int{0, 2, 1}
+	binsToColumns = []int{0, 4, 1, 3, 2}
+	binsToRows    = []int{0, 2, 4, 3, 1}
+)
+
+func (s *steps) addPermute(dst, src kernels.Buffer, axes []int, shape ...int) {
+	s.dims = append(s.dims, shape...)
+	add(s, &s.permute, kernels.Permute{Dst: dst, Src: src, Shape: s.dims[len(s.dims)-len(shape):], Axes: axes})
 }
