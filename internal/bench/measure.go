@@ -19,6 +19,10 @@ const (
 	rounds     = 5
 	roundTime  = 20 * time.Millisecond
 	maxRepeats = 50
+
+	// gpuWarmUp brings a GPU up to speed. After seconds spent mostly compiling,
+	// an H200 ran every kernel 3 to 5 times slower.
+	gpuWarmUp = 300 * time.Millisecond
 )
 
 // Run measures the cases on dev and reports each as it ends. A case that fails
@@ -88,12 +92,16 @@ func measure(e *Env, c Case, r *Result) error {
 	}
 	r.Params, r.Bytes, r.Flops = w.Params, w.Bytes, w.Flops
 
-	single, err := timeRounds(e, w, 1, 1)
+	single, err := timeRounds(e, w, 1, 1, 0)
 	if err != nil {
 		return err
 	}
 	repeats := int(min(max(roundTime/max(single, 1), 1), maxRepeats))
-	median, err := timeRounds(e, w, repeats, rounds)
+	var warmUp time.Duration
+	if e.Dev.Info().Backend == kernels.GPU {
+		warmUp = gpuWarmUp
+	}
+	median, err := timeRounds(e, w, repeats, rounds, warmUp)
 	if err != nil {
 		return err
 	}
@@ -112,8 +120,9 @@ func measure(e *Env, c Case, r *Result) error {
 	return nil
 }
 
-// timeRounds returns the median time of count rounds, after one to warm up.
-func timeRounds(e *Env, w Work, repeats, count int) (time.Duration, error) {
+// timeRounds returns the median time of count rounds, after as many as fill
+// warmUp and at least one.
+func timeRounds(e *Env, w Work, repeats, count int, warmUp time.Duration) (time.Duration, error) {
 	round := func(ctx context.Context) error {
 		for range repeats {
 			if err := w.Run(ctx); err != nil {
@@ -129,7 +138,12 @@ func timeRounds(e *Env, w Work, repeats, count int) (time.Duration, error) {
 		}
 		round = program.Run
 	}
-	times := make([]time.Duration, 1+count)
+	for start, warm := time.Now(), false; !warm; warm = time.Since(start) >= warmUp {
+		if err := round(e.ctx); err != nil {
+			return 0, err
+		}
+	}
+	times := make([]time.Duration, count)
 	for i := range times {
 		start := time.Now()
 		if err := round(e.ctx); err != nil {
@@ -137,6 +151,6 @@ func timeRounds(e *Env, w Work, repeats, count int) (time.Duration, error) {
 		}
 		times[i] = time.Since(start)
 	}
-	slices.Sort(times[1:])
-	return times[1+count/2], nil
+	slices.Sort(times)
+	return times[count/2], nil
 }

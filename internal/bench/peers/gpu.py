@@ -18,9 +18,10 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 
 # As in measure.go.
-ROUNDS, ROUND_SECONDS, MAX_REPEATS = 5, 0.02, 50
+ROUNDS, ROUND_SECONDS, MAX_REPEATS, WARM_UP_SECONDS = 5, 0.02, 50, 0.3
 # After which one of spectro's cases counts as hung.
 CASE_SECONDS = 40
 
@@ -77,7 +78,9 @@ def milliseconds(run):
 
     once(1)
     repeats = max(1, min(MAX_REPEATS, int(ROUND_SECONDS / once(1))))
-    once(repeats)
+    warm = time.perf_counter() + WARM_UP_SECONDS
+    while time.perf_counter() < warm:
+        once(repeats)
     return 1e3 * statistics.median(once(repeats) for _ in range(ROUNDS))
 
 
@@ -147,6 +150,7 @@ def main():
     parser.add_argument("--save", metavar="FILE", default=os.devnull, help="also write both sides' results as JSON lines")
     args = parser.parse_args()
 
+    warnings.simplefilter("ignore", FutureWarning)  # CuPy's, which would break up the table
     with open(args.save, "w", encoding="utf-8", buffering=1) as saved:
         # A copy is always timed, since other cases are compared with it.
         results = spectro_results(args.binary, f"^copy$|{args.pattern}")
