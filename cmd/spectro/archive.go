@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -147,7 +148,8 @@ func (ar *archive) plan(args []string) ([]task, error) {
 		}
 		targets = append(targets, t.target)
 		if ar.skipExisting && t.err == nil {
-			if stat := statPath(t.target.path, nil); stat != nil && stat.Mode().IsRegular() {
+			// A machine that lost power may have kept a file's name without its contents.
+			if stat := statPath(t.target.path, nil); stat != nil && stat.Mode().IsRegular() && stat.Size() > 0 {
 				continue
 			}
 		}
@@ -170,6 +172,9 @@ func (ar *archive) pair(args []string) ([]task, error) {
 		return nil, usagef("give -o or --out-dir, not both; with --out-dir, --format sets the format")
 	case ar.path == "" && ar.outDir == "" && format == "wav":
 		return nil, errNoOutput
+	}
+	if last := args[len(args)-1]; len(args) == 2 && ar.path == "" && slices.Contains(analysisFormats, extension(last)) {
+		return nil, usagef("%s is not a recording; to name the output, write -o %s", last, shellQuote(last))
 	}
 	found, folders := ar.app.recordings(args, ar.outDir)
 	if ar.path != "" && (folders || len(found) > 1) {

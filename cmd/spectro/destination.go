@@ -27,16 +27,17 @@ func (d *destination) addFlags(cmd *cobra.Command, formats ...string) {
 	d.formats = formats
 	cmd.Flags().StringVarP(&d.path, "output", "o", "", "output `file`, whose extension gives the format, or - for standard output")
 	choiceFlag(cmd, &d.format, "format", formats, "format when no extension gives it")
+	cmd.Flags().Lookup("format").Usage += " (default " + formats[0] + ")"
 }
 
 // chosenFormat returns the format that the flags ask for.
 func (d *destination) chosenFormat() (string, error) {
-	ext := strings.ToLower(strings.TrimPrefix(filepath.Ext(d.path), "."))
+	ext := extension(d.path)
 	known := slices.Contains(d.formats, ext)
 	stat, err := os.Stat(d.path)
 	switch {
 	case err == nil && stat.IsDir() && d.path != stdio:
-		return "", usagef("-o %s is a folder; name a file", d.path)
+		return "", usagef("-o %s is a folder; name a file, or use --out-dir", d.path)
 	case known && d.format != "" && d.format != ext:
 		return "", usagef("-o %s contradicts --format %s", d.path, d.format)
 	case known:
@@ -47,6 +48,11 @@ func (d *destination) chosenFormat() (string, error) {
 		return d.formats[0], nil
 	}
 	return "", usagef("-o %s: want a name that ends in %s", d.path, oneOf(strings.Fields("."+strings.Join(d.formats, " ."))))
+}
+
+// extension returns that of a path in lower case, without its dot.
+func extension(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 }
 
 func isStdout(path string) bool { return path == stdio || path == "/dev/stdout" }

@@ -21,7 +21,7 @@ type deviceChoice struct {
 // deviceFlag adds --device.
 func (a *app) deviceFlag(cmd *cobra.Command) {
 	enumFlag(cmd, &a.chosen.backend, "device", []kernels.Backend{kernels.Auto, kernels.GPU, kernels.CPU},
-		"where to compute; auto takes whichever finishes sooner")
+		"where to compute (auto takes whichever finishes sooner)")
 }
 
 // device returns the run's device, which the first call chooses for the work w. The app closes it.
@@ -33,7 +33,14 @@ func (a *app) device(w work) (*kernels.Device, error) {
 			c.err = fatalError{fmt.Errorf("--device %s: %w", c.backend, c.err)}
 			return
 		}
-		a.verbosef("running on %s: %s", backend, why)
+		switch info := c.dev.Info(); {
+		case info.Backend == kernels.GPU:
+			a.verbosef("running on the GPU (%s, %s): %s", info.Name, info.API, why)
+		case backend == kernels.Auto:
+			a.verbosef("running on the CPU (%d threads): there is no hardware GPU", info.Threads)
+		default:
+			a.verbosef("running on the CPU (%d threads): %s", info.Threads, why)
+		}
 	})
 	return c.dev, c.err
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -112,4 +114,31 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// filesBelow returns the paths of all files below a folder, hidden ones too, in lexical order.
+func filesBelow(t *testing.T, folder string) (paths []string) {
+	t.Helper()
+	must(t, fs.WalkDir(os.DirFS(folder), ".", func(path string, e fs.DirEntry, err error) error {
+		if err == nil && !e.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	}))
+	return paths
+}
+
+// holdsOnly requires a folder to hold the given files, in lexical order, and no others.
+func holdsOnly(t *testing.T, folder string, want ...string) {
+	t.Helper()
+	if got := filesBelow(t, folder); !slices.Equal(got, want) {
+		t.Errorf("%s holds %q, want %q", folder, got, want)
+	}
+}
+
+func contents(t *testing.T, path string) string {
+	t.Helper()
+	b, err := os.ReadFile(path)
+	must(t, err)
+	return string(b)
 }

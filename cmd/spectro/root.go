@@ -45,6 +45,7 @@ spectrogram IN...". An input is a file, a folder, or - for standard input.`
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "say what ran and why")
 	root.AddCommand(all...)
+	groupFlags(root)
 
 	for _, cmd := range append(all, root) {
 		if run := cmd.RunE; run != nil {

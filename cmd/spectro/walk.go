@@ -11,8 +11,8 @@ import (
 
 // Extensions that are looked for in a folder, and those of audio that would have to be converted.
 var (
-	recordingExtensions = []string{".wav", ".wave", ".flac", ".w64", ".rf64", ".bwf"}
-	foreignExtensions   = []string{".mp3", ".m4a", ".aac", ".ogg", ".opus", ".aif", ".aiff", ".wma", ".caf", ".webm", ".wv"}
+	recordingExtensions = []string{"wav", "wave", "flac", "w64", "rf64", "bwf"}
+	foreignExtensions   = []string{"mp3", "m4a", "aac", "ogg", "opus", "aif", "aiff", "wma", "caf", "webm", "wv"}
 )
 
 // A recording is a file to work on.
@@ -53,7 +53,7 @@ func (a *app) walk(folder string, skip fs.FileInfo) (found []recording) {
 				stat = statPath(r.path, nil)
 			}
 			same := func(other fs.FileInfo) bool { return os.SameFile(stat, other) }
-			switch ext := strings.ToLower(filepath.Ext(r.rel)); {
+			switch ext := extension(r.rel); {
 			case strings.HasPrefix(e.Name(), "."):
 			case stat != nil && stat.IsDir():
 				// A link may lead back to a folder above.

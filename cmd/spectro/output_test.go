@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestAFailureKeepsTheOldOutput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("a.csv", []byte("old"), 0o666))
+	broken := errors.New("broken")
+	err := newApp(nil, nil, nil).write(target{"a.csv", "csv"}, func(out *output) error {
+		_, err := out.Write(make([]byte, 1<<20))
+		return errors.Join(err, broken)
+	})
+	if !errors.Is(err, broken) || contents(t, "a.csv") != "old" {
+		t.Errorf("got %v, and %d bytes", err, len(contents(t, "a.csv")))
+	}
+	holdsOnly(t, ".", "a.csv")
+}
+
+func TestAnInputIsNeverOverwritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveWAV(t, "in/a.wav", 8000, tone(800, 8000, 440, 0.5))
+	saveWAV(t, "ir.wav", 8000, []float32{1})
+	must(t, os.Link("in/a.wav", "link.wav"))
+	before := contents(t, "in/a.wav") + contents(t, "ir.wav")
+	for _, line := range []string{
+		"resample --rate 4k in/a.wav -o in/a.wav",
+		"resample --rate 4k in/a.wav -o ./in/../in/a.wav",
+		"resample --rate 4k in/a.wav -o link.wav",
+		"resample --rate 4k in --out-dir in",
+		"convolve in/a.wav ir.wav -o ir.wav",
+		"transfer in/a.wav ir.wav --format csv -o ir.wav",
+	} {
+		spectro(t, strings.Fields(line)...).says(t, exitUsage, "never overwritten")
+	}
+	if contents(t, "in/a.wav")+contents(t, "ir.wav") != before {
+		t.Error("an input changed")
+	}
+}
+
+func TestStandardOutputMatchesAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveWAV(t, "a.wav", 8000, tone(40000, 8000, 440, 0.5))
+	for _, format := range []string{"npy", "csv", "png"} {
+		spectro(t, "a.wav", "--format", format).succeeds(t)
+		if spectro(t, "a.wav", "--format", format, "-o", "-").succeeds(t) != contents(t, "a."+format) {
+			t.Errorf("%s differs", format)
+		}
+	}
+}
+
+func TestTables(t *testing.T) {
+	in := wavBytes(t, 4, []float32{0.1, -1e-10}, []float32{1, 2})
+	table := func(format string) string {
+		return spectroPiped(t, in, "resample", "--rate", "4", "-", "-o", "-", "--format", format).succeeds(t)
+	}
+	if got, want := table("csv"), "time,channel_1,channel_2\n0,0.1,1\n0.25,-1e-10,2\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	// This is what numpy.save writes.
+	const dict = "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2), }"
+	want := "\x93NUMPY\x01\x00v\x00" + dict + strings.Repeat(" ", 117-len(dict)) + "\n\xcd\xcc\xcc=\x00\x00\x80?\xff\xe6\xdb\xae\x00\x00\x00@"
+	if got := table("npy"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// typed gives text to a flag as the command line would, and returns what it stored.
+func typed(add func(*cobra.Command, *float64, string, string), text string) (float64, error) {
+	var x float64
+	var cmd cobra.Command
+	add(&cmd, &x, "x", "")
+	err := cmd.Flags().Set("x", text)
+	return x, err
+}
+
+var (
+	goodTimes = map[string]float64{
+		"90": 90, " 90.5 ": 90.5, "1:30": 90, "0:01:30.25": 90.25, "100:00": 6000, "1m30s": 90, "1M30S": 90,
+		"1h": 3600, "250ms": 0.25, "1.5 min": 90, "2 seconds": 2, "1h 30m": 5400, "0": 0, ".5": 0.5,
+	}
+	badTimes        = []string{"", "-1", "1,5", "1:60", "1:2:3:4", "1:", "1.5:00", "nan", "inf", "1e99", "0x10", "1_0", "soon", "1m30", "1 5s"}
+	goodFrequencies = map[string]float64{
+		"8000": 8000, "8k": 8000, "8kHz": 8000, "8 KHZ": 8000, "440Hz": 440, "44.1k": 44100, "1.5MHz": 1.5e6, "-2k": -2000, "1e3": 1000,
+	}
+	badFrequencies = []string{"", "k", "Hz", "8,000", "8kk", "nan", "inf", "1e999", "8 000"}
+)
+
+func TestTimesAndFrequencies(t *testing.T) {
+	for _, c := range []struct {
+		add  func(*cobra.Command, *float64, string, string)
+		good map[string]float64
+		bad  []string
+	}{{timeFlag, goodTimes, badTimes}, {frequencyFlag, goodFrequencies, badFrequencies}} {
+		for text, want := range c.good {
+			if got, err := typed(c.add, text); got != want || err != nil {
+				t.Errorf("%q: got %v and %v, want %v", text, got, err, want)
+			}
+		}
+		for _, text := range c.bad {
+			if got, err := typed(c.add, text); err == nil {
+				t.Errorf("%q: got %v, want an error", text, got)
+			}
+		}
+	}
+}
+
+// FuzzValues gives any text to every flag of every command, which must not
+// panic, and holds what the shared parsers accept to their ranges.
+func FuzzValues(f *testing.F) {
+	for text := range goodTimes {
+		f.Add(text)
+	}
+	for text := range goodFrequencies {
+		f.Add(text)
+	}
+	for _, text := range strings.Fields("2/8 0/0 mix kaiser:8.6 tukey:2 45-55 -6dBFS 1,5 nan") {
+		f.Add(text)
+	}
+	flags := map[string]*pflag.Flag{}
+	for _, cmd := range newRootCommand(newApp(nil, nil, nil)).Commands() {
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { flags[f.Name+" "+f.Value.Type()] = f })
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, flag := range flags {
+			if err := flag.Value.Set(text); err != nil && err.Error() == "" {
+				t.Errorf("--%s refuses it without a reason", flag.Name)
+			}
+		}
+		if s, err := parseTime(text); err == nil {
+			if again, err := parseTime(strconv.FormatFloat(s, 'f', -1, 64)); !(s >= 0 && s <= maxSeconds) || again != s {
+				t.Errorf("got the time %v, which reads back as %v, %v", s, again, err)
+			}
+		}
+		if hz, err := parseFrequency(text); err == nil && !(math.Abs(hz) <= math.MaxFloat64) {
+			t.Errorf("got the frequency %v", hz)
+		}
+		if c, err := parseChannel(text); err == nil && c < mixChannels {
+			t.Errorf("got channel %d", c)
+		}
+		if s, err := parseShard(text); err == nil {
+			if again, _ := parseShard(fmt.Sprintf("%d/%d", s.k, s.n)); s.k < 1 || s.k > s.n || again != s {
+				t.Errorf("got the shard %v", s)
+			}
+		}
+	})
+}

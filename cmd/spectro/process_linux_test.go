@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// TestProcess is the command itself, when a test below starts it as a process of its own.
+func TestProcess(t *testing.T) {
+	line, ok := os.LookupEnv("SPECTRO_TEST_ARGS")
+	if !ok {
+		t.Skip("runs only as a child process")
+	}
+	if os.Getenv("SPECTRO_TEST_FULL_DISK") != "" {
+		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2000, Max: 2000}))
+	}
+	os.Args = strings.Fields("spectro " + line)
+	main()
+}
+
+func process(t *testing.T, line string, env ...string) *exec.Cmd {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	cmd := exec.CommandContext(t.Context(), self, "-test.run=^TestProcess$")
+	cmd.Env = append(append(os.Environ(), env...), "SPECTRO_TEST_ARGS="+line)
+	return cmd
+}
+
+func TestASignalLeavesTheOldOutput(t *testing.T) {
+	// A shell starts a background job with interrupts ignored. A handler keeps the child from inheriting that.
+	handled := make(chan os.Signal, 1)
+	signal.Notify(handled, os.Interrupt)
+	defer signal.Stop(handled)
+	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+		t.Chdir(t.TempDir())
+		must(t, os.WriteFile("out.wav", []byte("old"), 0o666))
+		cmd := process(t, "resample --rate 8k - -o out.wav")
+		stdin, err := cmd.StdinPipe()
+		must(t, errors.Join(err, cmd.Start()))
+		// A pipe holds little, so once it has taken four blocks the first is written.
+		_, err = stdin.Write(wavBytes(t, 8000, make([]float32, 4*defaultBlock)))
+		must(t, errors.Join(err, cmd.Process.Signal(s)))
+		err = cmd.Wait()
+		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != s || contents(t, "out.wav") != "old" {
+			t.Errorf("%v: ended with %v, and the output has %d bytes", s, err, len(contents(t, "out.wav")))
+		}
+		// After a kill, a file system without unnamed files keeps a hidden one.
+		if s != syscall.SIGKILL {
+			holdsOnly(t, ".", "out.wav")
+		}
+	}
+}
+
+func TestAFullDiskLeavesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveWAV(t, "a.wav", 8000, tone(8000, 8000, 440, 0.5))
+	for _, line := range []string{"a.wav -o out.png", "a.wav -o out.npy", "psd a.wav -o out.csv", "resample --rate 4k a.wav -o out.wav"} {
+		cmd := process(t, line, "SPECTRO_TEST_FULL_DISK=1")
+		messages, err := cmd.CombinedOutput()
+		outcome{cmd.ProcessState.ExitCode(), "", string(messages)}.says(t, exitFailed, "spectro: "+line[strings.Index(line, "out."):]+": file too large")
+		if err == nil {
+			t.Errorf("%s succeeded", line)
+		}
+		holdsOnly(t, ".", "a.wav")
+	}
+}
+
+func TestRedirectedInputIsNeverOverwritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveTones(t, "a.wav")
+	f, err := os.Open("a.wav")
+	must(t, err)
+	defer f.Close()
+	var stderr strings.Builder
+	status := newApp(f, nil, &stderr).run(t.Context(), strings.Fields("resample --rate 4k - -o a.wav"))
+	outcome{status, "", stderr.String()}.says(t, exitUsage, "never overwritten")
+}
