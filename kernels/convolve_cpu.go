@@ -26,7 +26,7 @@ func (o Convolve) inBlocks(c *cpuRun, b blocking) error {
 	}
 	t.runs, t.groups = ceilDiv(o.Len, t.runLen), ceilDiv(o.Filter.count, filterGroup)
 	items := o.rows() * t.runs * t.groups
-	const flopsPerNanosecond = 20
+	const flopsPerNanosecond = 10
 	return spread(c, t, items, 1+int(min(flopsPerNanosecond*o.nanoseconds(b)/float64(items), 1<<30)), body)
 }
 
@@ -140,13 +140,13 @@ func (t convolveTask) overlapSaveRuns(w *worker, from, to int) {
 						product = vec.ComplexMulAdd
 					}
 				}
-				if t.isSilent(b) {
-					clear(block)
-				} else {
+				live := t.liveOutputs(b)
+				if live > 0 {
 					t.fft.inverse(block, sum, scratch)
 				}
 				for part := range parts {
-					copy(t.output(it.row, f, part)[b*t.hop:], block[part*t.size+t.skip:][:t.hop])
+					dst := t.output(it.row, f, part)[b*t.hop : min((b+1)*t.hop, t.Len)]
+					clear(dst[copy(dst, block[part*t.size+t.skip:][:live]):])
 				}
 			}
 		}
@@ -160,9 +160,13 @@ func (t *convolveTask) isPadding(b int) bool {
 	return !t.Circular && (t.blockStart(b) >= t.N || t.blockStart(b)+t.size <= 0)
 }
 
-// isSilent reports whether every block that output block b draws on is padding.
-func (t *convolveTask) isSilent(b int) bool {
-	return !t.Circular && t.blockStart(b-t.partitions+1) >= t.N
+// liveOutputs returns how many outputs of block b lie within the full
+// convolution. The others are exactly zero.
+func (t *convolveTask) liveOutputs(b int) int {
+	if t.Circular {
+		return t.hop
+	}
+	return min(max(t.N-(t.Start+b*t.hop)+t.Filter.n-1, 0), t.hop)
 }
 
 func (t *convolveTask) transformBlock(dst []float32, row, b int, block, scratch []float32) {

@@ -72,19 +72,19 @@ func (o Convolve) cheapestBlocking() blocking {
 	return best
 }
 
-// nanoseconds estimates one thread's time for o.
+// nanoseconds estimates one thread's time for o. The constants fit timings of
+// every blocking for 8 to 600,000 taps, on a 2.6 GHz Xeon with AVX2.
 func (o Convolve) nanoseconds(b blocking) float64 {
 	rows, filters, parts := float64(o.rows()), float64(o.Filter.count), float64(o.Filter.parts)
 	if b.size == 0 {
-		return rows * filters * parts * parts * float64(o.Len) * (0.15 + 0.027*float64(o.Filter.n))
+		return rows * filters * parts * parts * float64(o.Len) * (0.2 + 0.03*float64(o.Filter.n))
 	}
 	points, partitions := parts*float64(b.size), float64(b.partitions)
-	transform, product := 0.035*math.Log2(points)*points+40, 0.08*points
-	if points*partitions > 1<<16 { // beyond the second-level cache
+	stages := math.Log2(points)
+	// Past 2¹⁵ points, ever more of a transform misses the second-level cache.
+	transform, product := 0.08*stages*points*(1+0.3*max(0, stages-15))+60, 0.25*points
+	if points*partitions > 1<<16 {
 		product *= 2
-	}
-	if points > 1<<16 {
-		transform *= 1.5
 	}
 	outputs := float64(ceilDiv(o.Len, b.hop))
 	inputs, met := outputs+partitions-1, partitions

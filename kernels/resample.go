@@ -80,6 +80,9 @@ func (o Resample) onGPU(g *gpuPlan) error {
 }
 
 func (o Resample) onCPU(c *cpuRun) error {
+	if bins := o.decimationBins(); bins > 0 {
+		return o.decimateOnCPU(c, bins)
+	}
 	t := resampleTask{Resample: o, dst: c.floats(o.Dst), src: c.floats(o.Src), bank: c.floats(o.Bank)}
 	// Outputs that are Up apart share a phase, and vec.Dots is fastest on
 	// DotsWidth of them. A tile's input should stay in the cache meanwhile.

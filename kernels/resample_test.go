@@ -37,6 +37,9 @@ func TestResample(t *testing.T) {
 		}{
 			{kernels.Resample{Up: 1, Down: 1, Taps: 1, N: 1, Len: 1}, 1},
 			{kernels.Resample{Up: 1, Down: 3, Taps: 432, Offset: -215, N: 10000, Len: 3400}, 1},
+			{kernels.Resample{Up: 1, Down: 3, Taps: 432, Offset: -215, N: 3000, Len: 1000}, 1}, // too few outputs for FFTs
+			{kernels.Resample{Up: 1, Down: 10, Taps: 333, Offset: 41, N: 7001, Len: 900}, 2},
+			{kernels.Resample{Up: 1, Down: 1, Taps: 40, Offset: -900, N: 50, Len: 1302}, 1},
 			{kernels.Resample{Up: 3, Down: 1, Taps: 13, Offset: -20, N: 3000, Len: 9100}, 3},
 			{kernels.Resample{Up: 160, Down: 147, Taps: 24, Offset: 77, N: 9000, Len: 9900}, 160},
 			{kernels.Resample{Up: 48001, Down: 44100, Taps: 40, Offset: -999999, N: 5000, Len: 5500}, 64},

@@ -21,7 +21,7 @@ type ConvolverConfig struct {
 	// ModeFull, and at 0 in ModeCircular.
 	Correlate bool
 
-	Complex bool // the taps, the signal and the result are split complex rows
+	Complex bool // the taps, the signal and the result are split rows, as with IQ in [STFTConfig]
 	Filters int  // how many filters of equal length the taps are; 0 means 1
 	N       int  // the points in each row of a batch; 0 means that the input is one row
 
@@ -257,11 +257,10 @@ func (p *Convolver) gatheredPiece(y, x []float32, from, to int) kernels.Op {
 // chunks several times that long. The plan must have one real filter, no N and
 // a mode other than ModeCircular; otherwise the stream returns an error.
 func (p *Convolver) NewStream() *FilterStream {
-	s := &FilterStream{dev: p.dev, slider: p, batch: int64(p.taps)}
 	if !p.isPlain() || p.n != 0 {
-		s.err = errors.New("spectral: a convolution stream needs one real filter, no N and a mode other than circular")
+		return &FilterStream{}
 	}
-	return s
+	return &FilterStream{dev: p.dev, slider: p, batch: int64(p.taps)}
 }
 
 func (p *Convolver) settled(n int64) (from, to int64) {

@@ -213,11 +213,21 @@ func TestConvolverRefusesBadArguments(t *testing.T) {
 	checkRefusal(t, rows.Apply(x, x), "overlaps")
 	checkRefusal(t, kernels.Default().Run(t.Context(), rows.ApplyOp(kernels.Temp(3), kernels.Wrap(x))), "want 12")
 	_, err := rows.NewStream().Push(t.Context(), nil, x)
-	checkRefusal(t, err, "stream needs one real filter")
+	checkRefusal(t, err, "one real filter, no N")
+}
 
+func TestCancelledStreamFailsUntilFlushed(t *testing.T) {
+	x, taps := devtest.Noise(1, 100), devtest.Noise(2, 4)
+	s := must(spectral.NewConvolver(nil, taps, spectral.ConvolverConfig{})).NewStream()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := rows.ApplyContext(ctx, make([]float32, 12), x); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v after cancelling", err)
+	_, first := s.Push(ctx, nil, x)
+	_, second := s.Push(t.Context(), nil, x)
+	_, last := s.Flush(t.Context(), nil)
+	for i, err := range []error{first, second, last} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("call %d returned %v", i, err)
+		}
 	}
+	checkAnyChunking(t, "the next signal", s, x, directConvolution(x, taps, spectral.ConvolverConfig{}))
 }

@@ -2,6 +2,7 @@ package spectral
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spectro/spectro/kernels"
@@ -42,11 +43,11 @@ func slide(s slider, dst, src []float32, at, from int64, yield func(kernels.Op) 
 // A FilterStream convolves or resamples a signal that arrives in chunks, in
 // memory that does not grow with the signal. However the signal is cut, the
 // outputs together are those of Apply, to within rounding. It is for one
-// goroutine at a time. After an error, every call returns that error.
+// goroutine at a time.
 type FilterStream struct {
 	dev    *kernels.Device
-	slider slider
-	batch  int64 // the fewest outputs that are worth an op
+	slider slider // nil if the plan has no stream
+	batch  int64  // the fewest outputs that are worth an op
 
 	pending []float32 // the input from sample at on
 	at      int64
@@ -54,9 +55,15 @@ type FilterStream struct {
 	err     error
 }
 
+var errNoStream = errors.New("spectral: a stream needs a Resampler, or a Convolver with one real filter, no N and a mode other than circular")
+
 // Push takes the next chunk of the signal, and appends to dst the output that
-// is finished, which may be none.
+// is finished, which may be none. If the device fails or ctx is cancelled, the
+// stream returns that error until it has been flushed.
 func (s *FilterStream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
+	if s.slider == nil {
+		return dst, errNoStream
+	}
 	for piece := range slices.Chunk(chunk, s.dev.BlockLen()) {
 		if s.err != nil {
 			break
@@ -72,12 +79,16 @@ func (s *FilterStream) Push(ctx context.Context, dst, chunk []float32) ([]float3
 // Flush ends the signal and appends the rest of the output to dst. The stream
 // is then ready for a new signal.
 func (s *FilterStream) Flush(ctx context.Context, dst []float32) ([]float32, error) {
+	if s.slider == nil {
+		return dst, errNoStream
+	}
 	if s.err == nil {
 		from, to := s.slider.outputs(s.received())
 		dst = s.deliver(ctx, dst, from, to)
-		s.pending, s.at, s.next = s.pending[:0], 0, 0
 	}
-	return dst, s.err
+	err := s.err
+	s.pending, s.at, s.next, s.err = s.pending[:0], 0, 0, nil
+	return dst, err
 }
 
 func (s *FilterStream) received() int64 { return s.at + int64(len(s.pending)) }

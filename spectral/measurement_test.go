@@ -22,7 +22,7 @@ func decayingNoise(n int) []float32 {
 }
 
 func TestSweepRisesByEqualOctaves(t *testing.T) {
-	x := must(spectral.Sweep(spectral.SweepConfig{Rate: 48000, From: 100, To: 1600, Duration: 4 * time.Second, Amplitude: 0.25}))
+	x := must(spectral.Sweep(spectral.SweepConfig{Rate: 48000, MinFreq: 100, MaxFreq: 1600, Duration: 4 * time.Second, Amplitude: 0.25}))
 	if peak := slices.Max(x); len(x) != 4*48000 || peak > 0.25 || peak < 0.2499 || x[0] != 0 || x[len(x)-1] != 0 {
 		t.Fatalf("%d samples with a peak of %g, from %g to %g", len(x), peak, x[0], x[len(x)-1])
 	}
@@ -60,7 +60,7 @@ func TestDeconvolverRecoversAKnownResponse(t *testing.T) {
 func TestDeconvolverWithstandsNoiseAndDistortion(t *testing.T) {
 	band := must(spectral.DesignFIR(spectral.FIRConfig{Rate: 16000, Highpass: 300, Lowpass: 1500, Transition: 200}))
 	room := must(spectral.Convolve(decayingNoise(2000), band, spectral.ModeFull))
-	sweep := must(spectral.Sweep(spectral.SweepConfig{Rate: 16000, From: 50, To: 3000, Duration: 4 * time.Second}))
+	sweep := must(spectral.Sweep(spectral.SweepConfig{Rate: 16000, MinFreq: 50, MaxFreq: 3000, Duration: 4 * time.Second}))
 	played := slices.Clone(sweep)
 	for i, v := range played {
 		played[i] += 0.08 * v * v
@@ -110,8 +110,8 @@ func TestDelayOfColouredSoundInARoom(t *testing.T) {
 func TestMeasurementRefusesBadArguments(t *testing.T) {
 	for want, cfg := range map[string]spectral.SweepConfig{
 		"Rate is 0":                  {},
-		"Nyquist frequency, 4000 Hz": {Rate: 8000, To: 4001},
-		"from 200 Hz to 100 Hz":      {Rate: 8000, From: 200, To: 100},
+		"Nyquist frequency, 4000 Hz": {Rate: 8000, MaxFreq: 4001},
+		"from 200 Hz to 100 Hz":      {Rate: 8000, MinFreq: 200, MaxFreq: 100},
 		"want 2 to":                  {Rate: 8000, Duration: time.Hour},
 		"amplitude is 2":             {Rate: 8000, Amplitude: 2},
 	} {

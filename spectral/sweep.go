@@ -12,7 +12,8 @@ import (
 // SweepConfig describes a [Sweep].
 type SweepConfig struct {
 	Rate      float64       // the sample rate in Hz
-	From, To  float64       // the first and last frequency in Hz; 0 means 20, and the Nyquist frequency
+	MinFreq   float64       // the first frequency in Hz; 0 means 20
+	MaxFreq   float64       // the last; 0 means the Nyquist frequency
 	Duration  time.Duration // 0 means 10 s
 	Amplitude float64       // the peak, up to 1; 0 means 0.5
 }
@@ -29,7 +30,7 @@ func Sweep(cfg SweepConfig) ([]float32, error) {
 	if err := checkRate(cfg.Rate); err != nil {
 		return nil, err
 	}
-	from, to := cmp.Or(cfg.From, 20), cmp.Or(cfg.To, cfg.Rate/2)
+	from, to := cmp.Or(cfg.MinFreq, 20), cmp.Or(cfg.MaxFreq, cfg.Rate/2)
 	duration, amplitude := cmp.Or(cfg.Duration, 10*time.Second), cmp.Or(cfg.Amplitude, 0.5)
 	n := math.Round(duration.Seconds() * cfg.Rate)
 	growth := math.Log(to/from) / n // of the frequency's logarithm, each sample

@@ -17,7 +17,7 @@ func init() { register(newSweepCommand) }
 func newSweepCommand(a *app) *cobra.Command {
 	var dest destination
 	var bits wavio.Encoding
-	cfg, rate, seconds, level := spectral.SweepConfig{From: 20}, 48000, 10.0, -6.0
+	cfg, rate, seconds, level := spectral.SweepConfig{MinFreq: 20}, 48000, 10.0, -6.0
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Make an exponential sweep, for measuring a room or a device",
@@ -52,8 +52,8 @@ noise in that response by 3 dB.`,
 	bitsFlag(cmd, &bits)
 	valueFlag(cmd, &rate, "rate", "frequency", parseSampleRate, "sample rate")
 	valueFlag(cmd, &seconds, "duration", "time", parseDuration, "length, as 90, 1:30 or 1m30s")
-	valueFlag(cmd, &cfg.From, "fmin", "frequency", parsePositiveFrequency, "first frequency")
-	valueFlag(cmd, &cfg.To, "fmax", "frequency", parsePositiveFrequency, "last frequency (default half the rate)")
+	valueFlag(cmd, &cfg.MinFreq, "fmin", "frequency", parsePositiveFrequency, "first frequency")
+	valueFlag(cmd, &cfg.MaxFreq, "fmax", "frequency", parsePositiveFrequency, "last frequency (default half the rate)")
 	valueFlag(cmd, &level, "level", "dBFS", parseSweepLevel, "peak level")
 	return cmd
 }

@@ -20,6 +20,13 @@ func FIR(dst, src, taps []float32, gain float32) {
 }
 
 func fir(dst, src, taps []float32, gain float32) {
+	if AVX2 {
+		const step = 8 * piece / firRun
+		for i := 0; i < len(dst); i += step {
+			firAVX2(&dst[i], &src[i], &taps[0], min(step, len(dst)-i), len(taps), gain)
+		}
+		return
+	}
 	for i := range dst {
 		var sum float32
 		x := src[i:][:len(taps)]
@@ -36,10 +43,41 @@ const DotsWidth = 8
 // Dots slides taps along src, for every i with i*dstStride inside dst:
 //
 //	dst[i*dstStride] = Dot(taps, src[i*srcStride:][:len(taps)])
+//
+// The order of a sum may depend on where it falls.
 func Dots(dst []float32, dstStride int, src []float32, srcStride int, taps []float32) {
-	for i := 0; i*dstStride < len(dst); i++ {
+	i := 0
+	if len(taps) > 0 && vectorised(len(taps)) == len(taps) {
+		for ; (i+DotsWidth-1)*dstStride < len(dst); i += DotsWidth {
+			windows := src[i*srcStride:][:(DotsWidth-1)*srcStride+len(taps)]
+			var sums [DotsWidth]float32
+			if len(taps) <= lanes*firRun {
+				dotsAVX2(&sums[0], &windows[0], &taps[0], srcStride, len(taps))
+			} else {
+				sums = longDots(windows, srcStride, taps)
+			}
+			for j := range sums {
+				dst[(i+j)*dstStride] = sums[j]
+			}
+		}
+	}
+	for ; i*dstStride < len(dst); i++ {
 		dst[i*dstStride] = Dot(taps, src[i*srcStride:][:len(taps)])
 	}
+}
+
+func longDots(windows []float32, stride int, taps []float32) (sums [DotsWidth]float32) {
+	var banked [DotsWidth]float64
+	for k := 0; k < len(taps); k += lanes * firRun {
+		dotsAVX2(&sums[0], &windows[k], &taps[k], stride, min(lanes*firRun, len(taps)-k))
+		for j := range sums {
+			banked[j] += float64(sums[j])
+		}
+	}
+	for j := range sums {
+		sums[j] = float32(banked[j])
+	}
+	return sums
 }
 
 // DotBetween returns the dot product of x with a row that lies a fraction of

@@ -74,6 +74,12 @@ func deinterleaveAVX2(left, right, pairs *float32, n int)
 func interleaveAVX2(left, right, pairs *float32, n int)
 
 //go:noescape
+func firAVX2(dst, src, taps *float32, n, count int, gain float32)
+
+//go:noescape
+func dotsAVX2(dst, src, taps *float32, stride, n int)
+
+//go:noescape
 func expAVX2(dst, src *float32, n int, shift, scale float32)
 
 //go:noescape

@@ -1486,6 +1486,180 @@ done8:
 	VZEROUPPER
 	RET
 
+// func firAVX2(dst *float32, src *float32, taps *float32, n int, count int, gain float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·firAVX2(SB), $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         taps+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         count+32(FP), SI
+	MOVSS        gain+40(FP), X0
+	VBROADCASTSS X0, Y0
+	XORQ         DI, DI
+	LEAQ         -64(BX), R8
+	CMPQ         DI, R8
+	JG           done64
+
+by64:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	LEAQ   (CX)(DI*4), R9
+	MOVQ   SI, R10
+
+tap64:
+	VBROADCASTSS -4(DX)(R10*4), Y9
+	VFMADD231PS  (R9), Y9, Y1
+	VFMADD231PS  32(R9), Y9, Y2
+	VFMADD231PS  64(R9), Y9, Y3
+	VFMADD231PS  96(R9), Y9, Y4
+	VFMADD231PS  128(R9), Y9, Y5
+	VFMADD231PS  160(R9), Y9, Y6
+	VFMADD231PS  192(R9), Y9, Y7
+	VFMADD231PS  224(R9), Y9, Y8
+	ADDQ         $0x04, R9
+	DECQ         R10
+	JNZ          tap64
+	VMOVUPS      (AX)(DI*4), Y9
+	VFMADD231PS  Y1, Y0, Y9
+	VMOVUPS      Y9, (AX)(DI*4)
+	VMOVUPS      32(AX)(DI*4), Y1
+	VFMADD231PS  Y2, Y0, Y1
+	VMOVUPS      Y1, 32(AX)(DI*4)
+	VMOVUPS      64(AX)(DI*4), Y1
+	VFMADD231PS  Y3, Y0, Y1
+	VMOVUPS      Y1, 64(AX)(DI*4)
+	VMOVUPS      96(AX)(DI*4), Y1
+	VFMADD231PS  Y4, Y0, Y1
+	VMOVUPS      Y1, 96(AX)(DI*4)
+	VMOVUPS      128(AX)(DI*4), Y1
+	VFMADD231PS  Y5, Y0, Y1
+	VMOVUPS      Y1, 128(AX)(DI*4)
+	VMOVUPS      160(AX)(DI*4), Y1
+	VFMADD231PS  Y6, Y0, Y1
+	VMOVUPS      Y1, 160(AX)(DI*4)
+	VMOVUPS      192(AX)(DI*4), Y1
+	VFMADD231PS  Y7, Y0, Y1
+	VMOVUPS      Y1, 192(AX)(DI*4)
+	VMOVUPS      224(AX)(DI*4), Y1
+	VFMADD231PS  Y8, Y0, Y1
+	VMOVUPS      Y1, 224(AX)(DI*4)
+	ADDQ         $0x40, DI
+	CMPQ         DI, R8
+	JLE          by64
+
+done64:
+	LEAQ -8(BX), R8
+	CMPQ DI, R8
+	JG   done8
+
+by8:
+	VXORPS Y1, Y1, Y1
+	LEAQ   (CX)(DI*4), R9
+	MOVQ   SI, R10
+
+tap8:
+	VBROADCASTSS -4(DX)(R10*4), Y2
+	VFMADD231PS  (R9), Y2, Y1
+	ADDQ         $0x04, R9
+	DECQ         R10
+	JNZ          tap8
+	VMOVUPS      (AX)(DI*4), Y2
+	VFMADD231PS  Y1, Y0, Y2
+	VMOVUPS      Y2, (AX)(DI*4)
+	ADDQ         $0x08, DI
+	CMPQ         DI, R8
+	JLE          by8
+
+done8:
+	LEAQ -1(BX), BX
+	CMPQ DI, BX
+	JG   done1
+
+by1:
+	VXORPS Y1, Y1, Y1
+	LEAQ   (CX)(DI*4), R8
+	MOVQ   SI, R9
+
+tap1:
+	VBROADCASTSS -4(DX)(R9*4), Y2
+	VFMADD231SS  (R8), X2, X1
+	ADDQ         $0x04, R8
+	DECQ         R9
+	JNZ          tap1
+	VMOVSS       (AX)(DI*4), X2
+	VFMADD231SS  X1, X0, X2
+	VMOVSS       X2, (AX)(DI*4)
+	ADDQ         $0x01, DI
+	CMPQ         DI, BX
+	JLE          by1
+
+done1:
+	VZEROUPPER
+	RET
+
+// func dotsAVX2(dst *float32, src *float32, taps *float32, stride int, n int)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), $0-40
+	MOVQ   taps+16(FP), AX
+	MOVQ   stride+24(FP), CX
+	MOVQ   src+8(FP), DX
+	LEAQ   (DX)(CX*4), BX
+	LEAQ   (BX)(CX*4), SI
+	LEAQ   (SI)(CX*4), DI
+	LEAQ   (DI)(CX*4), R8
+	LEAQ   (R8)(CX*4), R9
+	LEAQ   (R9)(CX*4), R10
+	LEAQ   (R10)(CX*4), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R11, R11
+	MOVQ   n+32(FP), R12
+	LEAQ   -8(R12), R12
+	CMPQ   R11, R12
+	JG     done8
+
+by8:
+	VMOVUPS     (AX)(R11*4), Y8
+	VFMADD231PS (DX)(R11*4), Y8, Y0
+	VFMADD231PS (BX)(R11*4), Y8, Y1
+	VFMADD231PS (SI)(R11*4), Y8, Y2
+	VFMADD231PS (DI)(R11*4), Y8, Y3
+	VFMADD231PS (R8)(R11*4), Y8, Y4
+	VFMADD231PS (R9)(R11*4), Y8, Y5
+	VFMADD231PS (R10)(R11*4), Y8, Y6
+	VFMADD231PS (CX)(R11*4), Y8, Y7
+	ADDQ        $0x08, R11
+	CMPQ        R11, R12
+	JLE         by8
+
+done8:
+	VHADDPS    Y1, Y0, Y0
+	VHADDPS    Y3, Y2, Y2
+	VHADDPS    Y5, Y4, Y4
+	VHADDPS    Y7, Y6, Y6
+	VHADDPS    Y2, Y0, Y0
+	VHADDPS    Y6, Y4, Y4
+	VPERM2F128 $0x20, Y4, Y0, Y1
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	VADDPS     Y1, Y0, Y0
+	MOVQ       dst+0(FP), AX
+	VMOVUPS    Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func expAVX2(dst *float32, src *float32, n int, shift float32, scale float32)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·expAVX2(SB), $96-32

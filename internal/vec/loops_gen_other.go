@@ -52,6 +52,10 @@ func deinterleaveAVX2(left, right, pairs *float32, n int) { panic(noAssembly) }
 
 func interleaveAVX2(left, right, pairs *float32, n int) { panic(noAssembly) }
 
+func firAVX2(dst, src, taps *float32, n, count int, gain float32) { panic(noAssembly) }
+
+func dotsAVX2(dst, src, taps *float32, stride, n int) { panic(noAssembly) }
+
 func expAVX2(dst, src *float32, n int, shift, scale float32) { panic(noAssembly) }
 
 func siLUAVX2(dst, src *float32, n int) { panic(noAssembly) }

@@ -23,6 +23,7 @@ func main() {
 		runsLoop,
 		pcmLoops,
 		stereoLoops,
+		firLoops,
 		tensorLoops,
 	} {
 		write(vec)

@@ -1,9 +1,6 @@
 package main
 
-import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import "github.com/mmcloughlin/avo/operand"
 
 // runsLoop multiplies a vector by the blocks of a vec.Runs. A block is eight
 // rows. Each of its steps adds a vector of products to each row's partial sums,
@@ -15,11 +12,7 @@ func runsLoop(t *target) {
 	steps, at := t.GP64(), t.GP64()
 
 	t.Label("block")
-	var sums [lanes]reg.VecVirtual
-	for i := range sums {
-		sums[i] = t.YMM()
-		t.VXORPS(sums[i], sums[i], sums[i])
-	}
+	sums := t.zeros(lanes)
 	t.MOVL(operand.Mem{Base: index}, steps.As32())
 	t.ADDQ(operand.U8(wordBytes), index)
 
@@ -35,15 +28,7 @@ func runsLoop(t *target) {
 	t.DECQ(steps)
 	t.JNZ(operand.LabelRef("step"))
 
-	for _, i := range []int{0, 2, 4, 6} {
-		t.VHADDPS(sums[i+1], sums[i], sums[i])
-	}
-	t.VHADDPS(sums[2], sums[0], sums[0])
-	t.VHADDPS(sums[6], sums[4], sums[4])
-	t.VPERM2F128(operand.U8(0x20), sums[4], sums[0], sums[1])
-	t.VPERM2F128(operand.U8(0x31), sums[4], sums[0], sums[0])
-	t.VADDPS(sums[1], sums[0], sums[0])
-	t.VMOVUPS(sums[0], operand.Mem{Base: dst})
+	t.VMOVUPS(t.sumEach(sums), operand.Mem{Base: dst})
 	t.ADDQ(operand.U8(vectorBytes), dst)
 	t.DECQ(blocks)
 	t.JNZ(operand.LabelRef("block"))
