@@ -3,7 +3,12 @@
 // For analysis there are the [STFT] with its inverse and [GriffinLim], [Mel]
 // bands and cepstral coefficients, [Whisper]'s input features, the spectra of
 // [Welch] and [Cross], and the [Analytic] signal. They agree with librosa and
-// scipy.signal, and so do convolution and correlation.
+// scipy.signal. An [Overview] reduces a signal of any length to the cells of a
+// picture.
+//
+// For filtering there are [Convolver], [Convolver2D] and, for an audio
+// callback, [LiveConvolver], with taps from [DesignFIR], and the [Resampler].
+// [Sweep], [NewDeconvolver] and [Delay] measure a system.
 //
 // # Plans
 //
@@ -19,8 +24,9 @@
 //   - NewStream returns a stream, to which a signal is pushed in chunks of any
 //     size, in constant memory. A stream is for one goroutine.
 //
-// The destination comes first, and must have exactly the length that OutputLen
-// gives. Bad arguments are errors that name the value and what would be right.
+// The destination comes first. It must have exactly the length that OutputLen
+// gives, but a stream appends to it. Bad arguments are errors that name the value
+// and what would be right.
 //
 // # Data
 //

@@ -114,7 +114,7 @@ func analysisStreams() map[string]chunkStream {
 		"STFT":    stft.NewStream(),
 		"inverse": inverseStream{stft.NewInverseStream(), 16000},
 		"MFCC":    must(spectral.NewMel(nil, spectral.MelConfig{Rate: 16000, N: 400, MFCC: 13})).NewStream(),
-		"Whisper": must(spectral.NewWhisper(nil, spectral.WhisperConfig{Rate: 1000})).NewStream(),
+		"Whisper": must(spectral.NewWhisper(nil, spectral.WhisperConfig{Rate: 8000})).NewStream(),
 		"Welch":   welchStream{must(spectral.NewWelch(nil, spectral.WelchConfig{Hop: 1, N: 2})).NewStream()},
 	}
 }
@@ -144,7 +144,7 @@ func TestCancelledStreamFailsUntilFlushed(t *testing.T) {
 func BenchmarkStreamMemory(b *testing.B) {
 	chunk := devtest.Noise(1, 4801)
 	for name := range analysisStreams() {
-		for _, chunks := range []int{500, 5000} {
+		for _, chunks := range []int{300, 3000} {
 			b.Run(fmt.Sprint(name, "/chunks=", chunks), func(b *testing.B) {
 				var stats runtime.MemStats
 				for b.Loop() {
