@@ -3,10 +3,12 @@ package kernels
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels/internal/cpufft"
 	"github.com/spectro/spectro/shaders"
 )
@@ -53,16 +55,16 @@ func (op DCT) check(c *checker) error {
 
 func (op DCT) bins() int { return op.N/2 + 1 }
 
-// gains returns the factors that go with the twiddles: for bin 0, and for the rest.
-func (op DCT) gains() (first, rest float32) {
-	scale, weight := float64(cmp.Or(op.Scale, 1)), math.Sqrt2
+// gains returns the factor on bin 0 alone, and that on every bin.
+func (op DCT) gains() (weight, scale float32) {
+	weight, scale = math.Sqrt2, cmp.Or(op.Scale, 1)
 	if !op.Inverse {
-		scale, weight = 2*scale, 1/math.Sqrt2
+		weight, scale = 1/math.Sqrt2, 2*scale
 	}
 	if !op.Orthogonal {
 		weight = 1
 	}
-	return float32(scale * weight), float32(scale)
+	return weight, scale
 }
 
 // dctTables serves both back ends. Its budget is in float32s.
@@ -98,7 +100,7 @@ func (op DCT) onGPU(g *gpuPlan) error {
 	const threads = 256
 	n, bins := op.N, op.bins()
 	table := op.table()
-	first, rest := op.gains()
+	weight, scale := op.gains()
 	inverse := 0
 	if op.Inverse {
 		inverse = 1
@@ -114,13 +116,13 @@ func (op DCT) onGPU(g *gpuPlan) error {
 		v, spectrum := Temp(rows*n), Temp(rows*2*bins)
 		var err error
 		if op.Inverse {
-			pass("dct_twiddle", rows*bins, src, spectrum, table, f32(first), f32(rest))
+			pass("dct_twiddle", rows*bins, src, spectrum, table, f32(weight*scale), f32(scale))
 			err = g.lower(RealFFT{Dst: v, Src: spectrum, N: n, Inverse: true})
 			pass("dct_reorder", rows*n, dst, v)
 		} else {
 			pass("dct_reorder", rows*n, src, v)
 			err = g.lower(RealFFT{Dst: spectrum, Src: v, N: n})
-			pass("dct_twiddle", rows*bins, dst, spectrum, table, f32(first), f32(rest))
+			pass("dct_twiddle", rows*bins, dst, spectrum, table, f32(weight*scale), f32(scale))
 		}
 		if err != nil {
 			return err
@@ -135,7 +137,7 @@ func (op DCT) onCPU(c *cpuRun) error {
 	}
 	t := dctTask{dst: c.floats(op.Dst), src: c.floats(op.Src), n: op.N, plan: cpufft.Real(op.N),
 		table: c.floats(op.table())}
-	t.first, t.rest = op.gains()
+	t.weight, t.scale = op.gains()
 	body := dctTask.forward
 	if op.Inverse {
 		body = dctTask.inverse
@@ -146,7 +148,7 @@ func (op DCT) onCPU(c *cpuRun) error {
 type dctTask struct {
 	dst, src, table []float32
 	n               int
-	first, rest     float32
+	weight, scale   float32
 	plan            *cpufft.RealPlan
 }
 
@@ -163,47 +165,50 @@ func (t dctTask) batches(w *worker, from, to int, f func(dst, src, v, spectrum, 
 }
 
 func (t dctTask) forward(w *worker, from, to int) {
-	n, bins := t.n, len(t.table)/2
-	cos, sin := t.table[:bins], t.table[bins:][:bins]
+	n, half, bins := t.n, t.n/2, len(t.table)/2
+	cos, sin := t.table[:bins], t.table[bins:]
 	t.batches(w, from, to, func(dst, src, v, spectrum, scratch []float32) {
 		for at := 0; at < len(src); at += n {
 			x, v := src[at:][:n], v[at:][:n]
-			v[n/2] = x[n-1] // an odd row's last sample; overwritten in an even row
-			for j := range n / 2 {
-				v[j], v[n-1-j] = x[2*j], x[2*j+1]
-			}
+			v[half] = x[n-1] // an odd row's last sample; overwritten in an even row
+			vec.Deinterleave(v[:half], v[n-half:], x[:2*half])
+			slices.Reverse(v[n-half:])
 		}
-		t.plan.Forward(spectrum, v, 1, scratch)
+		t.plan.Forward(spectrum, v, t.scale, scratch)
 		for ; len(dst) > 0; dst, spectrum = dst[n:], spectrum[2*bins:] {
 			re, im := spectrum[:bins], spectrum[bins:][:bins]
-			dst[0] = t.first * re[0]
-			for k := 1; k < bins; k++ {
-				dst[n-k] = -t.rest * (re[k]*sin[k] + im[k]*cos[k])
-				dst[k] = t.rest * (re[k]*cos[k] - im[k]*sin[k])
-			}
+			vec.ComplexMulParts(dst[:bins], im, re, im, cos, sin)
+			dst[0] *= t.weight
+			negateBackwards(dst[bins:n], im[1:])
 		}
 	})
 }
 
 func (t dctTask) inverse(w *worker, from, to int) {
-	n, bins := t.n, len(t.table)/2
-	cos, sin := t.table[:bins], t.table[bins:][:bins]
+	n, half, bins := t.n, t.n/2, len(t.table)/2
+	cos, sin := t.table[:bins], t.table[bins:]
 	t.batches(w, from, to, func(dst, src, v, spectrum, scratch []float32) {
 		for row := spectrum; len(src) > 0; src, row = src[n:], row[2*bins:] {
 			re, im := row[:bins], row[bins:][:bins]
-			re[0], im[0] = t.first*src[0], 0
-			for k := 1; k < bins; k++ {
-				re[k] = t.rest * (src[k]*cos[k] - src[n-k]*sin[k])
-				im[k] = -t.rest * (src[k]*sin[k] + src[n-k]*cos[k])
-			}
+			im[0] = 0
+			negateBackwards(im[1:], src[n-half:n])
+			// Exchanging the parts makes this a product with the conjugate.
+			vec.ComplexMulParts(im, re, im, src[:bins], cos, sin)
+			re[0] *= t.weight
 		}
-		t.plan.Inverse(v, spectrum, 1, scratch)
+		t.plan.Inverse(v, spectrum, t.scale, scratch)
 		for at := 0; at < len(dst); at += n {
 			x, v := dst[at:][:n], v[at:][:n]
-			x[n-1] = v[n/2]
-			for j := range n / 2 {
-				x[2*j], x[2*j+1] = v[j], v[n-1-j]
-			}
+			x[n-1] = v[half]
+			slices.Reverse(v[n-half:])
+			vec.Interleave(x[:2*half], v[:half], v[n-half:])
 		}
 	})
+}
+
+// negateBackwards sets dst to minus the first len(dst) values of src, last first.
+func negateBackwards(dst, src []float32) {
+	for i, v := range src[:len(dst)] {
+		dst[len(dst)-1-i] = -v
+	}
 }
