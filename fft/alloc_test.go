@@ -18,6 +18,9 @@ func TestOneThreadAllocatesNothing(t *testing.T) {
 		of(realFFT, 400), of(realFFT, 441), of(dct, 400), of(complexFFT, 5, 6, 8),
 		of(realFFT, 6, 15), of(realFFT, 5, 6, 8).along(0, 1),
 	} {
+		if testing.Short() && c.rows > 0 {
+			continue
+		}
 		p, x := c.plan(t, dev), c.signal()
 		spectrum := forward(t, p, x)
 		if allocs := testing.AllocsPerRun(5, func() {

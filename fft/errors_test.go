@@ -129,10 +129,17 @@ func TestRowTooLargeForTheDevice(t *testing.T) {
 }
 
 func TestClosedDevice(t *testing.T) {
-	dev := devtest.Open(t, kernels.Config{Backend: kernels.CPU})
-	p, x := of(complexFFT, 8).plan(t, dev), make([]float32, 16)
-	must(t, dev.Close())
-	if err := p.Forward(x, x); !errors.Is(err, kernels.ErrClosed) {
-		t.Errorf("a closed device gave %v", err)
+	for _, backend := range []kernels.Backend{kernels.CPU, kernels.GPU} {
+		t.Run(backend.String(), func(t *testing.T) {
+			dev := devtest.Open(t, kernels.Config{Backend: backend})
+			before, x := of(complexFFT, 8).plan(t, dev), make([]float32, 1<<23)
+			must(t, dev.Close())
+			after := of(complexFFT, 8).plan(t, dev)
+			for _, err := range []error{before.Forward(x[:16], x[:16]), after.Inverse(x, x)} {
+				if !errors.Is(err, kernels.ErrClosed) {
+					t.Errorf("a closed device gave %v", err)
+				}
+			}
+		})
 	}
 }

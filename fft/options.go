@@ -73,7 +73,7 @@ func WithAxes(axes ...int) Option {
 
 // WithRadix2 runs the textbook radix-2 kernel on a GPU in place of the tuned
 // ones, for study and as a baseline. It suits only a complex transform of
-// rows whose length is a power of two up to 1024.
+// rows whose length is a power of two up to 1024. The CPU runs its usual kernels.
 func WithRadix2() Option {
 	return func(s *settings) { s.radix2 = true }
 }

@@ -16,7 +16,10 @@ import (
 // what must hold of any DFT.
 func TestLargePrime(t *testing.T) {
 	t.Parallel()
-	const n, bound = 65537, 5e-7
+	n, bound := 65537, 5e-7
+	if testing.Short() {
+		n = 12347
+	}
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		p := of(complexFFT, n).plan(t, dev)
 		dft := func(x []complex128) []complex128 {
@@ -37,7 +40,7 @@ func TestLargePrime(t *testing.T) {
 		impulse[delay] = 1
 		var energy, binEnergy float64
 		for k := range n {
-			ramp[k] = cmplx.Rect(1, -2*math.Pi*float64(k*delay%n)/n)
+			ramp[k] = cmplx.Rect(1, -2*math.Pi*float64(k*delay%n)/float64(n))
 			mix[k], wantMix[k] = 2*x[k]-1i*y[k], 2*fx[k]-1i*fy[k]
 			wantDelayed[k] = fx[k] * ramp[k]
 			energy += real(x[k] * cmplx.Conj(x[k]))
@@ -47,7 +50,7 @@ func TestLargePrime(t *testing.T) {
 		// Each side of these two has an error of its own.
 		within("linearity", reference.Error(dft(mix), wantMix), math.Sqrt2*bound)
 		within("shift", reference.Error(dft(slices.Concat(x[n-delay:], x[:n-delay])), wantDelayed), math.Sqrt2*bound)
-		within("Parseval", math.Abs(math.Sqrt(binEnergy/n/energy)-1), bound)
+		within("Parseval", math.Abs(math.Sqrt(binEnergy/float64(n)/energy)-1), bound)
 	})
 }
 
