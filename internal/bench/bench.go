@@ -45,7 +45,7 @@ type Result struct {
 	Millis  float64 `json:"ms,omitempty"`
 	Error   float64 `json:"error,omitempty"`
 	Failure string  `json:"failure,omitempty"` // why there is no time
-	Skipped string  `json:"skipped,omitempty"` // likewise, when the device is too small
+	Skipped string  `json:"skipped,omitempty"` // likewise, when the device cannot run the case
 }
 
 // GBPerSecond returns the rate at which the case's bytes were moved.

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -23,9 +24,10 @@ func init() {
 		400, 1000, 44100, 1009, 10007)
 	// Lengths with no target show that the speed is not particular to those above.
 	add("other", complexRows(), 360, 441, 2000, 3000, 4093, 6561, 48000, 65537, 1<<18, 1_000_000, 1<<22)
-	add("radix2", complexRows(fft.WithRadix2()), 256, 1024)
-	add("real", realRows, 400, 1024, 4096)
+	add("radix2", radix2Rows, 256, 1024)
+	add("real", realRows, 400, 1024, 4096, 441)
 	add("real-inverse", realRowsInverse, 1024)
+	add("dct", cosineRows, 1024)
 	add("fft2d", complexSquares, 1024)
 }
 
@@ -52,6 +54,13 @@ func complexRows(opts ...fft.Option) func(*Env, int) (Work, error) {
 	}
 }
 
+func radix2Rows(e *Env, n int) (Work, error) {
+	if e.Dev.Info().Backend != kernels.GPU {
+		return Work{}, fmt.Errorf("%w: the radix-2 kernel is a GPU's", errors.ErrUnsupported)
+	}
+	return complexRows(fft.WithRadix2())(e, n)
+}
+
 func realRows(e *Env, n int) (Work, error) {
 	plan, err := fft.NewReal(e.Dev, n)
 	if err != nil {
@@ -69,6 +78,15 @@ func realRowsInverse(e *Env, n int) (Work, error) {
 	}
 	w, dst, _ := batch(e, n, plan.OutputLen(n), n, plan.InverseOp)
 	w.Flops = flops(dst.Len(), n)
+	return w, nil
+}
+
+func cosineRows(e *Env, n int) (Work, error) {
+	plan, err := fft.NewDCT(e.Dev, n)
+	if err != nil {
+		return Work{}, err
+	}
+	w, _, _ := batch(e, n, n, n, plan.ForwardOp)
 	return w, nil
 }
 

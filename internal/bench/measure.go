@@ -27,7 +27,7 @@ const (
 
 // Run measures the cases on dev and reports each as it ends. A case that fails
 // is reported as such and does not stop the others, but makes Run return an
-// error. One that the device has no room for is reported as skipped.
+// error. One that the device has no room or kernel for is reported as skipped.
 func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Result) error) error {
 	name, shrink := describe(dev.Info())
 	rng := rand.New(rand.NewPCG(1, 1))
@@ -52,7 +52,7 @@ func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Res
 		switch err = cmp.Or(e.release(), err); {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case errors.Is(err, kernels.ErrArenaFull):
+		case errors.Is(err, kernels.ErrArenaFull), errors.Is(err, errors.ErrUnsupported):
 			r.Skipped = err.Error()
 		case err != nil:
 			r.Failure = err.Error()

@@ -3,7 +3,7 @@
 import cupy
 import numpy
 from cupy.cuda import cufft
-from peer import Peer, noise
+from peer import Peer, copy_rate, noise
 
 MEAN = ("complex FFT", 0.9)
 MEAN_LENGTHS = {16, 64, 256, 512, 1024, 2048, 4096, 8192, 1 << 14, 1 << 15, 1 << 16,
@@ -36,6 +36,9 @@ def peers(name, p):
         src = noise(p["values"])
         dst = cupy.empty(src.shape, src.dtype)
         yield Peer("cudaMemcpy", lambda: dst.data.copy_from_device_async(src.data, src.nbytes))
+        return
+    if kind == "dct":  # cuFFT has none
+        yield copy_rate()
         return
 
     n, rows = p["n"], p["rows"]
