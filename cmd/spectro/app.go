@@ -26,6 +26,7 @@ type app struct {
 	stdout, stderr io.Writer
 	verbose        bool
 	command        string // the running command as typed, such as "spectro mel"
+	args           []string
 	chosen         deviceChoice
 
 	mu         sync.Mutex // guards stderr and the fields below
@@ -41,7 +42,8 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 // run carries out a command line and returns the exit status.
 func (a *app) run(ctx context.Context, args []string) int {
 	root := newRootCommand(a)
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	a.args = append([]string{}, args...) // cobra takes nil to mean os.Args
+	root.SetArgs(a.args)
 	cmd, err := root.ExecuteContextC(ctx)
 	_ = a.chosen.dev.Close() // its results are all written
 	if err == nil {

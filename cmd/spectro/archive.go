@@ -115,7 +115,8 @@ func (a *app) each(ctx context.Context, n, jobs int, do func(i int) error) error
 		g.Go(func() error {
 			defer bar.add(1)
 			err := do(i)
-			if _, fatal := errors.AsType[fatalError](err); err == nil || fatal || ctx.Err() != nil {
+			_, fatal := errors.AsType[fatalError](err)
+			if _, usage := errors.AsType[usageError](err); err == nil || fatal || usage || ctx.Err() != nil {
 				return err
 			}
 			failed.Add(1)
@@ -149,14 +150,14 @@ func (ar *archive) plan(args []string) ([]task, error) {
 		targets = append(targets, t.target)
 		if ar.skipExisting && t.err == nil {
 			// A machine that lost power may have kept a file's name without its contents.
-			if stat := statPath(t.target.path, nil); stat != nil && stat.Mode().IsRegular() && stat.Size() > 0 {
+			if stat := statPath(t.target.path, nil); isRegular(stat) && stat.Size() > 0 {
 				continue
 			}
 		}
 		tasks = append(tasks, t)
 	}
 	if len(all) > 1 || len(tasks) == 0 {
-		ar.app.verbosef("%d files: %d in other shards, %d already done, %d to do",
+		ar.app.verbosef("files: %d in all, %d in other shards, %d already done, %d to do",
 			len(all), len(all)-len(targets), len(targets)-len(tasks), len(tasks))
 	}
 	return tasks, ar.app.protect(append(inputs, ar.alsoRead...), targets)
@@ -220,7 +221,7 @@ func (ar *archive) total(tasks []task, open *input, estimate func(*input) work) 
 	sum := estimate(open)
 	for i := 0; i < len(tasks) && len(tasks) > 1; i += 1 + len(tasks)/sample {
 		// Opening a pipe would use up its header.
-		if stat := statPath(tasks[i].path, nil); stat == nil || !stat.Mode().IsRegular() || tasks[i].path == open.name {
+		if !isRegular(statPath(tasks[i].path, nil)) || tasks[i].path == open.name {
 			continue
 		}
 		in, err := ar.app.open(tasks[i].path, ar.selection)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -46,10 +47,14 @@ func (o *output) audio(rate, channels int, bits wavio.Encoding) (audioWriter, er
 }
 
 func (o *output) wav(cfg wavio.WriterConfig) (audioWriter, error) {
-	// A redirected standard output may be in append mode, so it is never asked to seek.
 	var stream io.Writer = o.Writer
 	if o.canSeek() {
 		stream = o.file
+	} else if f, ok := o.stream.(*os.File); ok {
+		// Standard output that is redirected to a file gets a true header too. WriteAt refuses append mode.
+		if _, err := f.WriteAt(nil, 0); err == nil && isRegular(statOf(f)) {
+			stream = f
+		}
 	}
 	w, err := wavio.NewWriter(stream, cfg)
 	if err != nil {

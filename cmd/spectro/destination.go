@@ -95,7 +95,7 @@ func (a *app) protect(inputs []string, targets []target) error {
 	}
 	outputs := map[likeness][]existing{}
 	for _, t := range targets {
-		if stat := statPath(t.path, statOf(a.stdout)); stat != nil && stat.Mode().IsRegular() {
+		if stat := statPath(t.path, statOf(a.stdout)); isRegular(stat) {
 			like := likeness{stat.Size(), stat.ModTime().UnixNano()}
 			outputs[like] = append(outputs[like], existing{t.path, stat})
 		}

@@ -148,7 +148,11 @@ func (s summary) text() string {
 	}
 	ms := int64(math.Round(s.Duration * 1000))
 	fmt.Fprintln(&b, printable(s.File))
-	field("format", "%s, %s, %d bits", s.Container, s.Encoding, s.Bits)
+	if strings.EqualFold(s.Container, s.Encoding) {
+		field("format", "%s, %d bits", s.Container, s.Bits)
+	} else {
+		field("format", "WAV (%s), %s, %d bits", s.Container, s.Encoding, s.Bits)
+	}
 	field("rate", "%d Hz", s.Rate)
 	field("channels", "%d", s.Channels)
 	field("length", "%d:%02d:%02d.%03d (%d frames)", ms/3600000, ms/60000%60, ms/1000%60, ms%1000, s.Frames)

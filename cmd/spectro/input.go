@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -68,7 +69,7 @@ func (a *app) open(path string, s selection) (*input, error) {
 	if err != nil {
 		in.close()
 		if errors.Is(err, wavio.ErrUnsupported) && path != stdio {
-			err = fmt.Errorf("%s | %s - ...", strings.Replace(err.Error(), "-i FILE", "-i "+shellQuote(path), 1), a.command) //nolint:staticcheck // the dots are part of a command
+			err = fmt.Errorf("%s | %s", strings.Replace(err.Error(), "-i FILE", "-i "+shellQuote(path), 1), a.pipedCommand(path))
 		}
 		return nil, about(in.name, err)
 	}
@@ -88,16 +89,33 @@ func (a *app) takeStdin() (io.Reader, error) {
 	return a.stdin, nil
 }
 
+// pipedCommand returns the command line with standard input in place of path.
+func (a *app) pipedCommand(path string) string {
+	at := slices.Index(a.args, path)
+	if at < 0 { // it was found in a folder
+		return a.command + " " + stdio
+	}
+	words := []string{"spectro"}
+	for _, arg := range slices.Concat(a.args[:at], []string{stdio}, a.args[at+1:]) {
+		words = append(words, shellWord(arg))
+	}
+	return strings.Join(words, " ")
+}
+
 // shellQuote makes a path one word of a shell command, and one that ffmpeg takes for a file.
 func shellQuote(path string) string {
 	if strings.HasPrefix(path, "-") || strings.Contains(path, ":") && !filepath.IsAbs(path) {
 		path = "./" + path
 	}
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-+"
-	if strings.Trim(path, plain) == "" {
-		return path
+	return shellWord(path)
+}
+
+func shellWord(s string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./_-+:="
+	if s != "" && strings.Trim(s, plain) == "" {
+		return s
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
 // statOf describes the file behind a stream, or returns nil if there is none.
@@ -109,6 +127,8 @@ func statOf[S any](stream S) fs.FileInfo {
 	}
 	return nil
 }
+
+func isRegular(stat fs.FileInfo) bool { return stat != nil && stat.Mode().IsRegular() }
 
 func (in *input) readHeader(source io.Reader) (err error) {
 	if in.reader, err = wavio.NewReader(source); err != nil {
@@ -130,7 +150,7 @@ func (in *input) readHeader(source io.Reader) (err error) {
 	if info.Frames >= 0 {
 		in.promised = min(max(0, info.Frames-first), in.limit)
 	}
-	if stat := statOf(source); stat != nil && stat.Mode().IsRegular() && info.Encoding != wavio.FLAC {
+	if isRegular(statOf(source)) && info.Encoding != wavio.FLAC {
 		in.frames = in.promised
 	}
 	if first > 0 && in.frames == 0 {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -60,10 +61,10 @@ func TestASignalLeavesTheOldOutput(t *testing.T) {
 func TestAFullDiskLeavesNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
 	saveWAV(t, "a.wav", 8000, tone(8000, 8000, 440, 0.5))
-	for _, line := range []string{"a.wav -o out.png", "a.wav -o out.npy", "psd a.wav -o out.csv", "resample --rate 4k a.wav -o out.wav"} {
-		cmd := process(t, line, "SPECTRO_TEST_FULL_DISK=1")
+	for out, line := range map[string]string{"b.png": "a.wav", "b.npy": "a.wav", "b.csv": "psd a.wav", "b.wav": "resample --rate 4k a.wav"} {
+		cmd := process(t, line+" -o "+out, "SPECTRO_TEST_FULL_DISK=1")
 		messages, err := cmd.CombinedOutput()
-		outcome{cmd.ProcessState.ExitCode(), "", string(messages)}.says(t, exitFailed, "spectro: "+line[strings.Index(line, "out."):]+": file too large")
+		outcome{cmd.ProcessState.ExitCode(), "", string(messages)}.says(t, exitFailed, "spectro: "+out+": file too large")
 		if err == nil {
 			t.Errorf("%s succeeded", line)
 		}
@@ -80,4 +81,19 @@ func TestRedirectedInputIsNeverOverwritten(t *testing.T) {
 	var stderr strings.Builder
 	status := newApp(f, nil, &stderr).run(t.Context(), strings.Fields("resample --rate 4k - -o a.wav"))
 	outcome{status, "", stderr.String()}.says(t, exitUsage, "never overwritten")
+}
+
+func TestRedirectedAudioHasItsLengthUnlessAppended(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveTones(t, "a.wav")
+	for mode, want := range map[int]string{os.O_TRUNC: contents(t, "a.wav"), os.O_APPEND: string(wavBytes(t, 8000, tone(5000, 8000, 100, 0.5)))} {
+		f, err := os.OpenFile(filepath.Join(t.TempDir(), "b.wav"), os.O_WRONLY|os.O_CREATE|mode, 0o666)
+		must(t, err)
+		cmd := process(t, "resample --rate 8k a.wav -o -")
+		cmd.Stdout = f
+		must(t, errors.Join(cmd.Run(), f.Close()))
+		if got := contents(t, f.Name()); got != want {
+			t.Errorf("mode %#x: the file starts with %q, want %q", mode, got[:min(len(got), 96)], want[:96])
+		}
+	}
 }

@@ -51,6 +51,12 @@ spectrogram IN...". An input is a file, a folder, or - for standard input.`
 		if run := cmd.RunE; run != nil {
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
 				a.command = cmd.CommandPath()
+				// An empty name is usually a shell variable that was not set.
+				for _, name := range []string{"output", "out-dir"} {
+					if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
+						return usagef("--%s is empty; want a name", name)
+					}
+				}
 				return run(cmd, args)
 			}
 		}

@@ -23,6 +23,7 @@ func TestExitStatuses(t *testing.T) {
 		{"a.wav --device tpu", exitUsage, "auto, gpu or cpu"},
 		{"a.wav --shard 3/2", exitUsage, "K/N"},
 		{"a.wav a.png", exitUsage, "-o a.png"},
+		{"a.wav --out-dir=", exitUsage, "empty"},
 		{"a.wav -o a.jpg", exitUsage, ".png"},
 		{"a.wav -o a.png --format svg", exitUsage, "contradicts"},
 		{"a.wav -o .", exitUsage, "--out-dir"},
@@ -34,7 +35,7 @@ func TestExitStatuses(t *testing.T) {
 		{"a.wav -o missing/a.png", exitFailed, "missing/a.png"},
 		{"a.wav --channel 2", exitFailed, "it has 1"},
 		{"a.wav --start 5", exitFailed, "ends at 0.1 s"},
-		{"mel song.wav", exitFailed, "MP3, not WAV or FLAC; convert it with: ffmpeg -i song.wav"},
+		{"mel song.wav --title a&b", exitFailed, "MP3, not WAV or FLAC; convert it with: ffmpeg -i song.wav -c:a pcm_f32le -f wav - | spectro mel - --title 'a&b'"},
 	} {
 		t.Run(c.line, func(t *testing.T) { spectro(t, strings.Fields(c.line)...).says(t, c.status, c.phrase) })
 	}

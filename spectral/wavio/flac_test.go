@@ -21,8 +21,9 @@ func encodeFLAC(x [][]float32, packetFrames int, variable bool) []byte {
 	e := must(flac.NewEncoder(&b, &meta.StreamInfo{
 		BlockSizeMin: 16, BlockSizeMax: 65535, SampleRate: 48000, NChannels: uint8(len(x)), BitsPerSample: 16,
 	}))
-	for at, n := 0, 0; at < len(x[0]); at += n {
-		if n = packetFrames; variable {
+	for at := 0; at < len(x[0]); {
+		n := packetFrames
+		if variable {
 			n -= at % 101
 		}
 		n = min(n, len(x[0])-at)
@@ -37,7 +38,7 @@ func encodeFLAC(x [][]float32, packetFrames int, variable bool) []byte {
 			}
 			f.Subframes = append(f.Subframes, &frame.Subframe{SubHeader: frame.SubHeader{Pred: frame.PredVerbatim}, Samples: ints, NSamples: n})
 		}
-		must(f, e.WriteFrame(f))
+		at += must(n, e.WriteFrame(f))
 	}
 	return must(&b, e.Close()).Bytes()
 }
