@@ -43,6 +43,7 @@ func (a Axis) edges(lo, hi float64, rows int) []float64 {
 type rowMap struct {
 	starts []int // band i is the bins from starts[i] to starts[i+1]
 	rows   []rowSource
+	direct bool // row i is band i
 }
 
 // A rowSource is a band, or a point some way from it towards the next.
@@ -81,6 +82,10 @@ func newRowMap(frequencies, edges []float64) rowMap {
 		m.rows = append(m.rows, source)
 	}
 	extend(min(firstBins[rows], last) + 1)
+	m.direct = true
+	for r, source := range m.rows {
+		m.direct = m.direct && source == rowSource{band: r}
+	}
 	return m
 }
 
@@ -105,6 +110,10 @@ func (m rowMap) reduce(scratch, bins []float32) []float32 {
 
 // expand writes the rows of a column's bands.
 func (m rowMap) expand(dst, bands []float32) {
+	if m.direct {
+		copy(dst, bands[:len(m.rows)])
+		return
+	}
 	for r, source := range m.rows {
 		v := bands[source.band]
 		if source.way != 0 {

@@ -13,6 +13,7 @@ import (
 
 func (c *melCommand) draw(ctx context.Context, j job, sig *signals) error {
 	p := c.look.spectrogram(j.in, sig)
+	defer recycle(p)
 	columns, _, err := p.GridSize()
 	if err != nil {
 		return sizeAdvice(err)

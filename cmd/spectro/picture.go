@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -170,15 +171,25 @@ func (l *panelLook) drawn(d *destination) (bool, error) {
 	return drawn, err
 }
 
-// spectrogram returns a picture of an input with an empty grid for each signal.
+// spectrogram returns a picture of an input with a grid to fill for each signal.
 // Its caption is provisional, and only keeps the room for one.
 func (l *panelLook) spectrogram(in *input, sig *signals) *specplot.Spectrogram {
 	p := &specplot.Spectrogram{Style: l.heading(in.title(), in.source()), Colormap: l.colormap, Start: in.start, Raw: l.raw}
 	p.Min, p.Max, p.Range = l.levels.limits()
 	for i := range sig.count {
-		p.Panels = append(p.Panels, specplot.Panel{Label: sig.label(i), Grid: new(spectral.Grid)})
+		p.Panels = append(p.Panels, specplot.Panel{Label: sig.label(i), Grid: grids.Get().(*spectral.Grid)})
 	}
 	return p
+}
+
+// grids spares each file of an archive the allocation of its cells.
+var grids = sync.Pool{New: func() any { return new(spectral.Grid) }}
+
+// recycle gives back the grids of a picture that has been drawn.
+func recycle(p *specplot.Spectrogram) {
+	for _, panel := range p.Panels {
+		grids.Put(panel.Grid)
+	}
 }
 
 // pooled says for a caption how frames were pooled, if any had to share a column.

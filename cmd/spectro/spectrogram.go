@@ -84,6 +84,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j job, sig *signals) erro
 		return err
 	}
 	p := c.look.spectrogram(j.in, sig)
+	defer recycle(p)
 	p.Waveform = c.waveform
 	columns, rows, err := p.GridSize()
 	if err != nil {

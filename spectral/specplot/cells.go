@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"slices"
 
 	"github.com/spectro/spectro/spectral"
@@ -48,7 +49,7 @@ func cellImage(g *spectral.Grid, lo, hi float64, colors color.Palette) *image.Pa
 	img := image.NewPaletted(image.Rect(0, 0, g.Columns, g.Rows), colors)
 	gain, floor := float32(float64(levels)/(hi-lo)), float32(lo)
 	for x := range g.Columns {
-		at := img.PixOffset(x, g.Rows-1)
+		pix, at, stride := img.Pix, img.PixOffset(x, g.Rows-1), img.Stride
 		for _, v := range g.Cells[x*g.Rows:][:g.Rows] {
 			level := (v - floor) * gain
 			if !(level < float32(levels)) { // rare, unlike cells below the floor, which get no branch
@@ -57,8 +58,10 @@ func cellImage(g *spectral.Grid, lo, hi float64, colors color.Palette) *image.Pa
 					level = 0
 				}
 			}
-			img.Pix[at] = uint8(shadeLen + int(max(level, 0)))
-			at -= img.Stride
+			// A negative float has negative bits, and an integer max is several times quicker.
+			level = math.Float32frombits(uint32(max(int32(math.Float32bits(level)), 0)))
+			pix[at] = uint8(shadeLen + int(level))
+			at -= stride
 		}
 	}
 	return img

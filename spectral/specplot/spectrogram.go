@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"io"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 
@@ -197,8 +198,8 @@ func (s *Spectrogram) top() float64 {
 			if v > peak && v <= math.MaxFloat32 {
 				peak = v
 			}
-			flat = flat && v == first
 		}
+		flat = flat && !slices.ContainsFunc(panel.Grid.Cells, func(v float32) bool { return v != first })
 	}
 	if flat && peak < 0 || peak == -math.MaxFloat32 {
 		return 0
