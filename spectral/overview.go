@@ -23,7 +23,7 @@ type OverviewConfig struct {
 	// N is the FFT size. The default is a power of two: up to 33 ms and 1024
 	// samples, less for a very short signal, and up to 16 ms for one of over 30 s,
 	// so that a burst of 10 ms keeps its level. It is larger on a log or mel axis,
-	// and for a narrow range of frequencies.
+	// for a narrow range of frequencies, and where a Hop would leave samples out.
 	N int
 
 	// Hop is the distance between frames. The default gives each column the same
@@ -179,7 +179,7 @@ func (c OverviewConfig) defaultN() int {
 	if c.Length > 0 {
 		n = min(n, max(within(float64(c.Length)/16), 64))
 	}
-	return n
+	return max(n, within(4*float64(c.Hop)-1)) // frames overlap by half, or more
 }
 
 // largestGroup returns the most frames that the device pools into a row. It takes

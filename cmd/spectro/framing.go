@@ -21,6 +21,9 @@ const (
 	maxSegmentLen = 1 << 24
 )
 
+// librosaN is the default FFT size of frames that are written as numbers.
+const librosaN = 2048
+
 // A framing holds the flags that cut a recording into frames. Zero lengths are the defaults.
 type framing struct {
 	n, windowLen, hop int
@@ -229,8 +232,8 @@ func plainly(err error) error {
 	if _, named := errors.AsType[fileError](err); named || err == nil {
 		return err
 	}
-	text, found := strings.CutPrefix(err.Error(), "spectral: ")
-	if !found {
+	from, text, _ := strings.Cut(err.Error(), ": ")
+	if from != "spectral" && from != "specplot" {
 		return err
 	}
 	if errors.Is(err, spectral.ErrTooShort) {

@@ -17,8 +17,8 @@ func init() { register(newMelCommand) }
 
 const (
 	maxMels     = 4096
-	librosaN    = 2048
-	librosaTop  = 80 // the range in dB that librosa's mfcc keeps
+	mostGrownN  = 1 << 16 // the default FFT size grows to this before a band is left empty
+	librosaTop  = 80      // the range in dB that librosa's mfcc keeps
 	whisperHop  = 160
 	whisperSize = 400
 )
@@ -174,7 +174,7 @@ func (c *melCommand) mel(dev *kernels.Device, rate, shorterHop int) (features, e
 	}
 	f := c.framing
 	cfg := spectral.MelConfig{
-		Rate: float64(rate), N: cmp.Or(f.n, f.windowLen, librosaN), WindowLen: f.windowLen, Window: f.window, Pad: f.pad,
+		Rate: float64(rate), N: cmp.Or(f.n, max(f.windowLen, librosaN)), WindowLen: f.windowLen, Window: f.window, Pad: f.pad,
 		Bands: c.bands, MinFreq: low, MaxFreq: high, MelScale: c.melScale, NoNorm: c.norm == "none", DB: c.scale == "db",
 	}
 	if c.drawn && f.n == 0 && f.windowLen == 0 {
@@ -188,7 +188,7 @@ func (c *melCommand) mel(dev *kernels.Device, rate, shorterHop int) (features, e
 		if err != nil {
 			return features{}, err
 		}
-		if empty := len(plan.EmptyBands()); empty > 0 && f.n == 0 && 2*cfg.N <= maxFrameLen {
+		if empty := len(plan.EmptyBands()); empty > 0 && f.n == 0 && cfg.N < mostGrownN {
 			continue
 		} else if empty > 0 {
 			if _, said := c.warned.LoadOrStore(rate, true); !said {

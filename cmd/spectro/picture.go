@@ -159,8 +159,15 @@ func (l *panelLook) addFlags(cmd *cobra.Command) {
 	l.names = append(l.names, "colormap", "pool", "raw")
 	maps := []specplot.Colormap{specplot.Ember, specplot.Ocean, specplot.Grey, specplot.Rainbow, specplot.Diverging}
 	enumFlag(cmd, &l.colormap, "colormap", maps, "colours of the levels")
+	acceptGray(cmd.Flags().Lookup("colormap").Value.(*value[specplot.Colormap]))
 	enumFlag(cmd, &l.pooling, "pool", []spectral.Pooling{spectral.PoolMax, spectral.PoolMean}, "how the frames that share a column are combined")
 	cmd.Flags().BoolVar(&l.raw, "raw", false, "draw only the cells: no axes, text or colour bar")
+}
+
+// acceptGray lets grey be spelt either way.
+func acceptGray(v *value[specplot.Colormap]) {
+	parse := v.parse
+	v.parse = func(s string) (specplot.Colormap, error) { return parse(strings.Replace(s, "gray", "grey", 1)) }
 }
 
 func (l *panelLook) drawn(d *destination) (bool, error) {

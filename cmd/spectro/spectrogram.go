@@ -118,6 +118,9 @@ func (c *spectrogramCommand) draw(ctx context.Context, j job, sig *signals) erro
 	}
 	used := streams[0].Config()
 	f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop
+	if f.hop > f.windowLen {
+		c.app.warnf("%s: --hop %d is longer than the window of %d, so the samples between frames are not drawn", j.in.name, f.hop, f.windowLen)
+	}
 	frames := p.Panels[0].Grid.Duration * used.Rate / float64(used.Hop)
 	c.app.verbosef("%s: %v, into %d × %d cells", j.in.name, f, columns, rows)
 	p.Style = c.look.heading(j.in.title(), j.in.source(), sig.kind(), f.String(), pooled(used.Pooling, frames, columns))
@@ -141,7 +144,8 @@ func (c *spectrogramCommand) tabulate(ctx context.Context, j job, sig *signals) 
 	f := c.framing
 	plan, err := c.plans.get(j.in.rate, func() (*spectral.STFT, error) {
 		return spectral.NewSTFT(j.dev, spectral.STFTConfig{
-			Rate: float64(j.in.rate), N: f.n, WindowLen: f.windowLen, Hop: f.hop, Window: f.window, Pad: f.pad, Scale: c.scale, IQ: c.iq,
+			Rate: float64(j.in.rate), N: cmp.Or(f.n, max(f.windowLen, librosaN)), WindowLen: f.windowLen, Hop: f.hop,
+			Window: f.window, Pad: f.pad, Scale: c.scale, IQ: c.iq,
 		})
 	})
 	if err != nil {

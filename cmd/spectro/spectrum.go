@@ -28,7 +28,7 @@ type averaging struct {
 }
 
 func (v *averaging) addFlags(cmd *cobra.Command, defaultRange float64) {
-	v.framing.addFlags(cmd, maxSegmentLen, "4096, or less for a short recording", "half the window")
+	v.framing.addFlags(cmd, maxSegmentLen, "--win-length, else 4096, or less for a short recording", "half the window")
 	enumFlag(cmd, &v.detrend, "detrend", []spectral.Detrend{spectral.DetrendNone, spectral.DetrendConstant, spectral.DetrendLinear},
 		"what to remove from each segment")
 	v.band.addFlags(cmd)

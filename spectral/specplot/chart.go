@@ -23,7 +23,8 @@ type Chart struct {
 	Frequencies []float64
 
 	// MinFreq and MaxFreq bound the frequency axis. If zero, they are the first
-	// and the last frequency that the axis can show.
+	// and the last frequency that the axis can show. On an axis that can show
+	// negative frequencies, that holds only if both are zero.
 	MinFreq, MaxFreq float64
 
 	// LogFrequency makes the frequency axis logarithmic.
@@ -133,6 +134,9 @@ func (c *Chart) frequencyAxis(p page) (axis, error) {
 		first = c.Frequencies[i]
 	}
 	lo, hi := cmp.Or(c.MinFreq, first), cmp.Or(c.MaxFreq, c.Frequencies[len(c.Frequencies)-1])
+	if first < 0 && (c.MinFreq != 0 || c.MaxFreq != 0) {
+		lo, hi = c.MinFreq, c.MaxFreq
+	}
 	width := p.panels[0].Dx()
 	switch {
 	case !rising(lo, hi):

@@ -14,5 +14,6 @@
 // PNG and PDF, are characters that the built-in font lacks: it has the Latin,
 // Greek and Cyrillic scripts. SVG leaves those to the viewer's fonts, and a PDF
 // still yields them to search and copy. A line too long for the picture loses
-// its middle to an ellipsis.
+// its middle to an ellipsis; a caption of items parted by " · " first loses its
+// last items.
 package specplot

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"strings"
 )
 
 // Distances, in pixels of a picture of the default size.
@@ -129,7 +130,13 @@ func (p painter) begin() {
 		p.place(title, at.Add(image.Pt(0, p.px(15))), alignStart, room)
 		at.Y += p.px(titleHeight)
 	}
-	p.place(p.label(p.Caption, tickSize, muted), at.Add(image.Pt(0, p.px(10))), alignStart, room)
+	caption := p.label(printable(p.Caption), tickSize, muted)
+	if parts := strings.Split(caption.text, " · "); len(parts) < 16 { // a list loses whole items first
+		for n := len(parts) - 1; n > 0 && p.width(caption) > 1.2*float64(room); n-- {
+			caption.text = strings.Join(parts[:n], " · ") + " …"
+		}
+	}
+	p.place(caption, at.Add(image.Pt(0, p.px(10))), alignStart, room)
 }
 
 // line returns the thickness of frames and ticks.

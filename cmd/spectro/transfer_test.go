@@ -1,0 +1,85 @@
+package main
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// delayed returns x times a gain, some samples late.
+func delayed(x []float32, samples int, gain float32) []float32 {
+	y := make([]float32, samples, samples+len(x))
+	for _, v := range x {
+		y = append(y, gain*v)
+	}
+	return y
+}
+
+// checkResponse requires the columns from first on to describe a gain and a delay at 8 kHz.
+func checkResponse(t *testing.T, table []float32, width, first int, gain, delay float64) {
+	t.Helper()
+	for row := range slices.Chunk(table, width) {
+		got, want := cmplx.Rect(float64(row[first]), float64(row[first+1])), cmplx.Rect(gain, -2*math.Pi*float64(row[0])/8000*delay)
+		if !(cmplx.Abs(got-want) < 0.01*math.Abs(gain) && row[first+2] > 0.99) {
+			t.Fatalf("the row is %v, want %v with a coherence of 1 from column %d", row, want, first)
+		}
+	}
+}
+
+func TestTransferFindsGainAndDelay(t *testing.T) {
+	onBothDevices(t, func(t *testing.T, device string) {
+		x := whiteNoise(200000, 1, 0.1)
+		saveWAV(t, "ref.wav", 8000, x)
+		saveWAV(t, "out.wav", 8000, delayed(x, 3, 0.5), delayed(x, 3, -2))
+		table := numbersOf(t, "transfer ref.wav out.wav --nfft 512 "+device, 257, 7)
+		checkResponse(t, table, 7, 1, 0.5, 3)
+		checkResponse(t, table, 7, 4, -2, 3)
+	})
+}
+
+func TestTransferFlags(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x, y := whiteNoise(40000, 1, 0.1), whiteNoise(40000, 2, 0.1)
+	saveWAV(t, "ref.wav", 8000, x)
+	saveWAV(t, "late.wav", 8000, delayed(x, 800, 2))
+	saveWAV(t, "both.wav", 8000, x, delayed(x, 0, 3))
+	saveWAV(t, "pair.wav", 8000, y, x)
+	for line, gain := range map[string]float64{
+		"ref.wav late.wav --delay 100ms":                2,
+		"ref.wav late.wav --delay 0.1 --start 1":        2,
+		"both.wav both.wav --ref-channel 1 --channel 2": 3,
+		"pair.wav both.wav --channel 2 --estimator H2":  3,
+		"ref.wav both.wav --channel mix":                2,
+	} {
+		checkResponse(t, numbersOf(t, "transfer --nfft 256 "+line, 129, 4), 4, 1, gain, 0)
+	}
+	// With as much noise as signal in the output, H1 stays and H2 doubles.
+	for estimator, want := range map[string]float64{"h1": 0.5, "h2": 1} {
+		row := numbersOf(t, "transfer ref.wav pair.wav --channel mix --nfft 16 --estimator "+estimator, 9, 4)[16:20]
+		if math.Abs(float64(row[1])/want-1) > 0.1 || math.Abs(float64(row[3])-0.5) > 0.05 {
+			t.Errorf("%s: the row is %v, want a gain of %g and a coherence of 0.5", estimator, row, want)
+		}
+	}
+	if got := strings.Join(linesOf(t, "transfer ref.wav late.wav")[0], " "); got != "frequency gain phase coherence" {
+		t.Errorf("the header is %q", got)
+	}
+	checkTexts(t, strings.Fields("transfer ref.wav late.wav --delay 0.1"), "ref.wav → late.wav", "Gain (dB)", "Phase (°)", "Coherence", "100 ms")
+	spectro(t, "transfer", "ref.wav", "late.wav", "--nfft", "32768", "-o", "one.csv").says(t, exitDone, "warning", "one segment")
+}
+
+func TestTransferRefusals(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x := whiteNoise(1000, 1, 0.1)
+	saveWAV(t, "a.wav", 8000, x)
+	saveWAV(t, "fast.wav", 16000, x)
+	saveWAV(t, "two.wav", 8000, x, x)
+	checkRefusals(t, exitFailed, map[string]string{
+		"transfer a.wav fast.wav":          "16000 Hz",
+		"transfer two.wav a.wav":           "--ref-channel",
+		"transfer a.wav a.wav --nfft 2048": "too short",
+		"transfer a.wav missing.wav":       "missing.wav",
+	})
+	checkRefusals(t, exitUsage, map[string]string{"transfer a.wav": "MEASURED"})
+}
