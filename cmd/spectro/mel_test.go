@@ -10,7 +10,7 @@ import (
 
 func TestMelNumbers(t *testing.T) {
 	onBothDevices(t, func(t *testing.T, device string) {
-		const rate, samples, frames = 16000, 200000, 1 + 200000/128
+		const rate, samples, frames = 16000, 140000, 1 + 140000/400
 		x := [][]float32{whiteNoise(samples, 1, 1e-6), whiteNoise(samples, 2, 0.01)}
 		copy(x[0][samples-3000:], tone(2000, rate, 440, 0.5)) // the peak comes last, in one channel
 		saveWAV(t, "in.wav", rate, x...)
@@ -21,16 +21,15 @@ func TestMelNumbers(t *testing.T) {
 			"--mfcc 5 --top-db 0": {MFCC: 5},
 			"--scale power --mel-scale HTK --mel-norm none --fmin 100 --fmax 7k": {MelScale: spectral.MelHTK, NoNorm: true, MinFreq: 100, MaxFreq: 7000},
 		} {
-			cfg.Rate, cfg.N, cfg.Bands = rate, 512, 40
+			cfg.Rate, cfg.N, cfg.Hop, cfg.Bands = rate, 512, 400, 40
 			plan, err := spectral.NewMel(nil, cfg)
 			must(t, err)
 			width := plan.Width()
-			got := numbersOf(t, "mel in.wav --nfft 512 --mels 40 "+flags+" "+device, frames, 2, width)
+			got := numbersOf(t, "mel in.wav --nfft 512 --hop 400 --mels 40 "+flags+" "+device, frames, 2, width)
 			for c := range x {
 				want := make([]float32, plan.OutputLen(samples))
 				must(t, plan.Apply(want, x[c]))
-				// Beside the tone, the quiet bands hold each device's own rounding errors.
-				checkValues(t, flags, everyNth(got, c*width, width, 2*width)[:1500*width], want[:1500*width], 1e-5)
+				checkValues(t, flags, everyNth(got, c*width, width, 2*width), want, 1e-5)
 			}
 		}
 	})

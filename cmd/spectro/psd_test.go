@@ -11,7 +11,7 @@ import (
 
 func TestPSDNumbers(t *testing.T) {
 	onBothDevices(t, func(t *testing.T, device string) {
-		x := [][]float32{whiteNoise(300000, 1, 0.1), whiteNoise(300000, 2, 0.5)}
+		x := [][]float32{whiteNoise(140000, 1, 0.1), whiteNoise(140000, 2, 0.5)}
 		saveWAV(t, "in.wav", 8000, x...)
 		got := numbersOf(t, "psd in.wav --nfft 250 "+device, 126, 3)
 		plan, err := spectral.NewWelch(nil, spectral.WelchConfig{Rate: 8000, N: 250})

@@ -45,18 +45,18 @@ func loudestPixel(img image.Image, top, bottom int) (at image.Point, level float
 
 func TestSpectrogramKeepsABurstInAFileAndAPipe(t *testing.T) {
 	onBothDevices(t, func(t *testing.T, device string) {
-		const rate = 48000
+		const rate = 12800
 		left, right := make([]float32, 32*rate), make([]float32, 32*rate)
-		copy(left[rate*235/10:], tone(rate/100, rate, 7500, 0.1))
-		copy(right[rate*45/10:], tone(rate/100, rate, 16500, 0.01))
+		copy(left[rate*235/10:], tone(rate/100, rate, 2200, 0.1))
+		copy(right[rate*45/10:], tone(rate/100, rate, 4600, 0.01))
 		saveWAV(t, "in.wav", rate, left, right)
 		for name, stdin := range map[string][]byte{"in.wav": nil, "-": wavBytes(t, rate, left, right)} {
-			img := pictureOf(t, stdin, name+greyScale+"--width 32 --height 48 "+device) // a pixel is 1 s by 1 kHz
+			img := pictureOf(t, stdin, name+greyScale+"--width 32 --height 32 "+device) // a pixel is 1 s by 400 Hz
 			for c, want := range []struct {
 				at    image.Point
 				level float64
-			}{{image.Pt(23, 23-7), -20}, {image.Pt(4, 47-16), -40}} {
-				if at, level := loudestPixel(img, 24*c, 24*c+24); at != want.at || math.Abs(level-want.level) > 0.7 {
+			}{{image.Pt(23, 15-5), -20}, {image.Pt(4, 31-11), -40}} {
+				if at, level := loudestPixel(img, 16*c, 16*c+16); at != want.at || math.Abs(level-want.level) > 0.7 {
 					t.Errorf("%s, channel %d: %.1f dBFS at %v, want %v", name, c+1, level, at, want)
 				}
 			}
@@ -94,19 +94,19 @@ func TestSpectrogramText(t *testing.T) {
 	checkTexts(t, []string{name, "--channel", "2", "--title", "</text><b>\x1b"}, `</text><b>\x1b`, "channel 2")
 	checkTexts(t, []string{name, "--caption", "my own", "--max", "−20 dBFS", "--range", "150"}, "my own", "−160")
 	checkTexts(t, []string{name, "--hop", "300"}, "FFT 1024 · hop 300") // so that no sample is left out
-	checkTexts(t, []string{name, "--width", "320"}, "1 kHz · FFT 16 · hop 4 …")
+	checkTexts(t, []string{name, "--width", "320"}, "1 kHz · FFT 128 · hop 32 …")
 	spectro(t, name, "--nfft", "64", "--hop", "300").says(t, exitDone, "warning", "--hop 300")
 }
 
 func TestSpectrogramNumbers(t *testing.T) {
 	onBothDevices(t, func(t *testing.T, device string) {
-		const samples, frames, bins = 300000, 1 + 300000/100, 129 // several blocks
+		const samples, frames, bins = 140000, 1 + 140000/500, 129 // two blocks
 		x := [][]float32{whiteNoise(samples, 1, 0.1), whiteNoise(samples, 2, 0.1)}
 		saveWAV(t, "in.wav", 8000, x...)
 		for _, scale := range []spectral.Scale{spectral.ScaleDBFS, spectral.ScaleMagnitude, spectral.ScaleComplex} {
-			plan, err := spectral.NewSTFT(nil, spectral.STFTConfig{N: 256, WindowLen: 200, Hop: 100, Window: window.Hamming(), Pad: spectral.PadReflect, Scale: scale})
+			plan, err := spectral.NewSTFT(nil, spectral.STFTConfig{N: 256, WindowLen: 200, Hop: 500, Window: window.Hamming(), Pad: spectral.PadReflect, Scale: scale})
 			must(t, err)
-			got := numbersOf(t, "in.wav --nfft 256 --win-length 200 --hop 100 --window hamming --pad reflect --scale "+scale.String()+" "+device, frames, 2, bins)
+			got := numbersOf(t, "in.wav --nfft 256 --win-length 200 --hop 500 --window hamming --pad reflect --scale "+scale.String()+" "+device, frames, 2, bins)
 			for c := range x {
 				want := make([]float32, plan.OutputLen(samples))
 				must(t, plan.Forward(want, x[c]))

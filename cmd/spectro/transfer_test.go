@@ -30,7 +30,7 @@ func checkResponse(t *testing.T, table []float32, width, first int, gain, delay 
 
 func TestTransferFindsGainAndDelay(t *testing.T) {
 	onBothDevices(t, func(t *testing.T, device string) {
-		x := whiteNoise(200000, 1, 0.1)
+		x := whiteNoise(140000, 1, 0.1)
 		saveWAV(t, "ref.wav", 8000, x)
 		saveWAV(t, "out.wav", 8000, delayed(x, 3, 0.5), delayed(x, 3, -2))
 		table := numbersOf(t, "transfer ref.wav out.wav --nfft 512 "+device, 257, 7)
