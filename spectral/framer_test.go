@@ -119,7 +119,7 @@ func analysisStreams() map[string]chunkStream {
 	}
 }
 
-func TestCancelledStreamFailsUntilFlushed(t *testing.T) {
+func TestCancelledAnalysisFailsUntilFlushed(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	x := devtest.Noise(1, 66*1000)
