@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
@@ -50,13 +52,14 @@ type allocator struct {
 	holds [len(ymm)]*node
 	home  map[*node]operand.Mem
 	uses  map[*node][]int // the steps still to come that read a value
+	spilt map[*node]bool  // its home is a slot of the frame
 	spare []operand.Mem
 }
 
 // printAVX2 prints a body as assembly. address locates a place, and may emit
 // instructions to do so. A narrow body loads and stores lane 0 alone.
 func (f *frame) printAVX2(body func(*program), narrow bool, address func(place) operand.Mem) {
-	a := &allocator{frame: f, home: map[*node]operand.Mem{}, uses: map[*node][]int{}}
+	a := &allocator{frame: f, home: map[*node]operand.Mem{}, uses: map[*node][]int{}, spilt: map[*node]bool{}}
 	nodes := describe(body, true)
 	for step, n := range nodes {
 		for _, arg := range n.args {
@@ -70,13 +73,15 @@ func (f *frame) printAVX2(body func(*program), narrow bool, address func(place) 
 		case opParameter:
 			a.home[n] = f.parameters[n.at.array]
 		case opLoad:
-			switch at, r := address(n.at), a.define(n); {
+			switch at := address(n.at); {
 			case narrow:
-				f.VMOVSS(at, r.AsX())
+				f.VMOVSS(at, a.define(n).AsX())
 			case n.at.pitch == 0:
-				f.VBROADCASTSS(at, r)
+				f.VBROADCASTSS(at, a.define(n))
+			case n.at.steady && at.Index == nil:
+				a.home[n] = at
 			default:
-				f.VMOVUPS(at, r)
+				f.VMOVUPS(at, a.define(n))
 			}
 		case opLoadHalf:
 			if at := address(n.at); len(n.args) == 0 {
@@ -90,6 +95,13 @@ func (f *frame) printAVX2(body func(*program), narrow bool, address func(place) 
 				f.VMOVSS(r.AsX(), at)
 			} else {
 				f.VMOVUPS(r, at)
+			}
+			a.release(n)
+		case opStoreHalf:
+			if at, r := address(n.at), a.register(n.args[0], n); n.imm == nil {
+				f.VMOVUPS(r.AsX(), at)
+			} else {
+				f.VEXTRACTF128(n.imm, r, at)
 			}
 			a.release(n)
 		case opMulAdd, opMulSub:
@@ -127,7 +139,7 @@ func (a *allocator) vacate(keep []*node) int {
 		if len(a.spare) == 0 {
 			a.spare = append(a.spare, a.slot())
 		}
-		a.home[v], a.spare = a.spare[0], a.spare[1:]
+		a.home[v], a.spilt[v], a.spare = a.spare[0], true, a.spare[1:]
 		a.VMOVAPS(ymm[r], a.home[v])
 	}
 	a.holds[r] = nil
@@ -162,8 +174,8 @@ func (a *allocator) release(n *node) {
 		if r := a.where(v); r != none {
 			a.holds[r] = nil
 		}
-		if home, ok := a.home[v]; ok && v.op != opConstant && v.op != opParameter {
-			a.spare = append(a.spare, home)
+		if a.spilt[v] {
+			a.spare = append(a.spare, a.home[v])
 		}
 	}
 }
@@ -180,9 +192,18 @@ func (a *allocator) define(n *node) reg.VecPhysical {
 	return ymm[r]
 }
 
+// claim ranks the arguments of an instruction that may leave one in memory: the
+// lowest has the least reason to be in a register.
+func (a *allocator) claim(v *node) int {
+	if a.where(v) != none {
+		return math.MaxInt
+	}
+	return len(a.uses[v])
+}
+
 func (a *allocator) simple(n *node) {
 	args := slices.Clone(n.args)
-	if n.op.commutes && a.where(args[1]) == none {
+	if n.op.commutes && a.where(args[1]) == none && a.claim(args[0]) > a.claim(args[1]) {
 		slices.Reverse(args)
 	}
 	for i, v := range args {
@@ -212,14 +233,14 @@ func (a *allocator) fused(n *node) {
 	if over != none {
 		r = a.where(n.args[over])
 	} else {
-		over = max(0, slices.IndexFunc(n.args, func(v *node) bool { return a.where(v) == none }))
+		over = slices.Index(n.args, slices.MinFunc(n.args, func(v, w *node) int { return cmp.Compare(a.claim(v), a.claim(w)) }))
 		r = a.vacate(n.args)
 		a.VMOVUPS(a.anywhere(n.args[over]), ymm[r])
 		a.holds[r] = n
 	}
 	rest := slices.Delete(slices.Clone(n.args), over, over+1)
 	form := "132PS"
-	if a.where(rest[1]) == none {
+	if a.claim(rest[1]) < a.claim(rest[0]) {
 		form, rest[0], rest[1] = "213PS", rest[1], rest[0]
 	}
 	if over == addend {

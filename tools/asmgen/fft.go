@@ -2,40 +2,59 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
-
-	"github.com/spectro/spectro/internal/butterfly"
 )
 
-var radices = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 16}
+// block is the floats of one point in cpufft's scratch: eight reals, then eight imaginaries.
+const block = 2 * lanes
+
+var (
+	radices      = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
+	leafRadices  = slices.Concat(radices, []int{20, 25})
+	shortLengths = radices[2:]
+	oddRadices   = []int{5, 7, 9, 11, 13, 15}
+)
 
 func fftKernels(t *target) {
 	t.printf("import \"github.com/spectro/spectro/internal/vec\"\n")
-	family(t, kernel{name: "twiddled", doc: "is a pass of decimation in frequency: a butterfly, then a twiddle\n" +
-		"// for each bin but the first, which all lanes share."}, twiddled)
-	family(t, kernel{name: "leaf", gathers: true, doc: "is the last pass: a butterfly and the scale. The table holds an int\n" +
-		"// for each turn, the bytes to add to src."}, leaf)
+	family(t, append([]int{1}, radices...), twiddled, kernel{name: "twiddled", fetches: "src",
+		doc: "is a pass of decimation in frequency, into blocks: a butterfly, then\n" +
+			"// a twiddle for each bin but the first, which all lanes share."})
+	family(t, leafRadices, leaf, kernel{name: "leaf", gathers: true, fetches: "src dst",
+		doc: "is the last pass: the scale and a butterfly of adjacent blocks. The table\n" +
+			"// holds an int for each turn, the bytes to add to src."})
+	family(t, shortLengths, short, kernel{name: "short",
+		doc: "is the whole scaled transform of eight adjacent rows."})
+	family(t, oddRadices, halve, kernel{name: "halve",
+		doc: "is a butterfly of real points at src.re that gives the bins up to the\n" +
+			"// middle, each lane with twiddles of its own."})
+	family(t, oddRadices, weave, kernel{name: "weave",
+		doc: "interleaves the transforms of halve's bins, and the mirror images that\n" +
+			"// stand for the other bins. src is opposed."})
 	for _, k := range []kernel{
-		{name: "spread", doc: "is a butterfly of radix 8, followed by what twist does for bins 1 to 7.",
-			body: func(p *program) { spread(p, p.point) }},
-		{name: "spreadPairs", doc: "is spread for interleaved points at src.re.",
-			body: func(p *program) { spread(p, p.interleavedPoint) }},
-		{name: "twist", doc: "gives each lane of eight points a twiddle of its own, and exchanges\n// lanes with points.",
-			body: twist},
-		{name: "tile", doc: "transposes 8×8 floats from src.re to dst.re.", body: tile},
-		{name: "untangle", converges: true,
-			doc:  "turns bins k and h−k of a real row's transform as h complex points\n// into the row's own bins.",
-			body: func(p *program) { mirror(p, false) }},
-		{name: "tangle", converges: true, doc: "undoes untangle.",
-			body: func(p *program) { mirror(p, true) }},
+		{name: "spread", fetches: "dst", body: func(p *program) { spread(p, p.point, p.laneTwiddle) },
+			doc: "is a butterfly of radix 8, followed by what twist does for bins 1 to 7."},
+		{name: "spreadPairs", fetches: "dst", body: func(p *program) { spread(p, p.interleavedPoint, p.laneTwiddle) },
+			doc: "is spread for interleaved points at src.re."},
+		{name: "spreadLong", body: func(p *program) { spread(p, p.point, p.factoredTwiddle) },
+			doc: "is spread with each twiddle as a product: the first lane's from the\n// table, times a block from fixed."},
+		{name: "spreadLongPairs", body: func(p *program) { spread(p, p.interleavedPoint, p.factoredTwiddle) },
+			doc: "is spreadLong for interleaved points at src.re."},
+		{name: "twist", body: twist,
+			doc: "gives each lane of eight adjacent blocks a twiddle of its own, and\n// exchanges lanes with points."},
+		{name: "tile", body: tile, doc: "transposes 8×8 floats from src.re to dst.re."},
+		{name: "untangle", body: func(p *program) { mirror(p, false) },
+			doc: "turns bins k and h−k of a real row's transform as h complex points\n" +
+				"// into the row's own bins. Both sides are opposed."},
+		{name: "tangle", body: func(p *program) { mirror(p, true) }, doc: "undoes untangle."},
+		{name: "unfold", body: unfold, doc: "writes re − im upwards and re + im downwards. dst is opposed."},
 	} {
 		k.print(t)
 	}
 }
 
 // family prints a kernel for every radix, and a function that picks one.
-func family(t *target, k kernel, body func(p *program, radix int)) {
+func family(t *target, radices []int, body func(p *program, radix int), k kernel) {
 	t.printf("// %[1]s %s\nfunc %[1]s(radix int, w *walk) {\nswitch radix {", k.name, k.doc)
 	for _, radix := range radices {
 		t.printf("case %[2]d:\nif vec.AVX2 {\n%[1]s%[2]dAVX2(w)\n} else {\n%[1]s%[2]dPlain(w)\n}", k.name, radix)
@@ -61,116 +80,128 @@ func (p *program) setPoint(j int, v pair) {
 	p.store(in("dstIm", j), v.im)
 }
 
-// laneTwiddle is entry j of a table of blocks: eight reals, then eight imaginaries.
-func (p *program) laneTwiddle(j int) pair {
-	at := in("table", 0).plus(2 * lanes * j)
+// block reads one of an array's adjacent blocks, which the kernel must not write.
+func (p *program) block(array string, j int) pair {
+	at := place{array: array, offset: j * block, pitch: 1, steady: true}
 	return pair{p.load(at), p.load(at.plus(lanes))}
 }
 
-// butterfly asks for each input when it is first wanted and hands over each bin
-// as soon as it is ready, which keeps the fewest values live.
-func (p *program) butterfly(radix int, input func(j int) pair, output func(k int, v pair)) {
-	b := butterfly.New(radix)
-	values := make([]pair, radix, radix+len(b.Steps))
-	value := func(j int) pair {
-		if j == butterfly.None {
-			return pair{}
-		}
-		if values[j].re == nil {
-			values[j] = input(j)
-		}
-		return values[j]
-	}
-	// Two steps that read the same values free them only when both are done,
-	// so bins wait for the end of such a run.
-	handed := radix
-	for s, step := range b.Steps {
-		x, y := value(step.A), value(step.B)
-		if step.Turn {
-			values = append(values, pair{p.addTimes(x.re, -step.K, y.im), p.addTimes(x.im, step.K, y.re)})
-		} else {
-			values = append(values, pair{p.addTimes(x.re, step.K, y.re), p.addTimes(x.im, step.K, y.im)})
-		}
-		if s+1 < len(b.Steps) && b.Steps[s+1].A == step.A && b.Steps[s+1].B == step.B {
-			continue
-		}
-		for ; handed < len(values); handed++ {
-			if k := slices.Index(b.Out, handed); k >= 0 {
-				output(k, values[handed])
-			}
-		}
-	}
+func (p *program) sourceBlock(j int) pair { return p.block("srcRe", j) }
+func (p *program) laneTwiddle(j int) pair { return p.block("table", j) }
+
+func (p *program) sharedTwiddle(j int) pair {
+	at := place{array: "table", offset: 2 * j}
+	return pair{p.load(at), p.load(at.plus(1))}
 }
 
-// addTimes is a + k·b, where a may be nil.
-func (p *program) addTimes(a *node, k float64, b *node) *node {
-	switch {
-	case a == nil:
-		return p.mul(p.constant(k), b)
-	case k == 1:
-		return p.add(a, b)
-	case k == -1:
-		return p.sub(a, b)
-	case k < 0:
-		return p.mulSub(a, p.constant(math.Abs(k)), b)
-	default:
-		return p.mulAdd(a, p.constant(k), b)
-	}
+func (p *program) factoredTwiddle(j int) pair {
+	return p.complexMul(p.sharedTwiddle(j), p.block("fixed", j))
+}
+
+// backwards is a point at the end of an opposed stream that moves down.
+func backwards(side string, point int) place {
+	return place{array: side + "Im", point: point, pitch: -1}
+}
+
+// columns collects bins, to be stored with lanes and points exchanged.
+type columns struct{ re, im []*node }
+
+func newColumns(n int) columns { return columns{make([]*node, n), make([]*node, n)} }
+
+func (c columns) set(k int, v pair) { c.re[k], c.im[k] = v.re, v.im }
+
+// asBlocks makes an adjacent block of each lane.
+func (c columns) asBlocks(p *program) {
+	at := place{array: "dstRe", pitch: block}
+	p.storeTransposed(at, c.re)
+	p.storeTransposed(at.plus(lanes), c.im)
+}
+
+// asRows makes a row of each lane, pitch floats after the one before.
+func (c columns) asRows(p *program, pitch int) {
+	p.storeTransposed(place{array: "dstRe", pitch: pitch}, c.re)
+	p.storeTransposed(place{array: "dstIm", pitch: pitch}, c.im)
 }
 
 func twiddled(p *program, radix int) {
-	p.butterfly(radix, p.point, func(k int, v pair) {
+	p.butterfly(radix, nil, p.point, func(k int, v pair) {
 		if k > 0 {
-			at := place{array: "table", offset: 2 * (k - 1)}
-			v = p.complexMul(v, pair{p.load(at), p.load(at.plus(1))})
+			v = p.complexMul(v, p.sharedTwiddle(k-1))
 		}
-		p.setPoint(k, v)
+		p.store(in("dstRe", k), v.re)
+		p.store(in("dstRe", k).plus(lanes), v.im)
 	})
 }
 
-func leaf(p *program, radix int) {
-	scale := p.parameter("scale")
-	p.butterfly(radix, p.point, func(k int, v pair) {
-		p.setPoint(k, pair{p.mul(v.re, scale), p.mul(v.im, scale)})
-	})
+func leaf(p *program, radix int) { p.butterfly(radix, p.parameter("scale"), p.sourceBlock, p.setPoint) }
+
+func short(p *program, n int) {
+	re := p.loadTransposed(place{array: "srcRe", pitch: 2 * n}, n)
+	im := p.loadTransposed(place{array: "srcIm", pitch: 2 * n}, n)
+	bins := newColumns(n)
+	p.butterfly(n, p.parameter("scale"), func(j int) pair { return pair{re(j), im(j)} }, bins.set)
+	bins.asRows(p, 2*n)
 }
 
-func spread(p *program, input func(j int) pair) {
-	var re, im [lanes]*node
-	p.butterfly(lanes, input, func(k int, v pair) {
+func spread(p *program, input, twiddle func(j int) pair) {
+	bins := newColumns(lanes)
+	p.butterfly(lanes, nil, input, func(k int, v pair) {
 		if k > 0 {
-			v = p.complexMul(v, p.laneTwiddle(k-1))
+			v = p.complexMul(v, twiddle(k-1))
 		}
-		re[k], im[k] = v.re, v.im
+		bins.set(k, v)
 	})
-	p.storeTransposed("dstRe", re[:])
-	p.storeTransposed("dstIm", im[:])
+	bins.asBlocks(p)
 }
 
 func twist(p *program) {
-	var re, im [lanes]*node
+	bins := newColumns(lanes)
 	for k := range lanes {
-		v := p.complexMul(p.point(k), p.laneTwiddle(k))
-		re[k], im[k] = v.re, v.im
+		bins.set(k, p.complexMul(p.sourceBlock(k), p.laneTwiddle(k)))
 	}
-	p.storeTransposed("dstRe", re[:])
-	p.storeTransposed("dstIm", im[:])
+	bins.asBlocks(p)
 }
 
 func tile(p *program) {
-	var v [lanes]*node
-	for j := range v {
-		v[j] = p.load(in("srcRe", j))
+	column := p.loadTransposed(place{array: "srcRe", across: true}, lanes)
+	for k := range lanes {
+		p.store(in("dstRe", k), column(k))
 	}
-	p.storeTransposed("dstRe", v[:])
 }
 
-// mirror takes a from point 0 and b from point 1, which runs backwards. With
-// d = c·(a − conj b), it gives conj b + d and conj(a − d). The table holds c,
-// and the inverse uses its conjugate.
+func halve(p *program, radix int) {
+	p.butterfly(radix, nil, func(j int) pair { return pair{re: p.load(in("srcRe", j))} }, func(k int, v pair) {
+		switch {
+		case k == 0:
+			p.setPoint(k, pair{v.re, p.constant(0)})
+		case 2*k < radix:
+			p.setPoint(k, p.complexMul(v, p.laneTwiddle(k-1)))
+		}
+	})
+}
+
+// weave reads the real part of row k at point 2k, and its imaginary part at the next.
+func weave(p *program, radix int) {
+	for part, array := range []string{"dstRe", "dstIm"} {
+		v := make([]*node, radix)
+		for k := range v {
+			if 2*k < radix {
+				v[k] = p.load(in("srcRe", 2*k+part))
+			} else if v[k] = p.load(backwards("src", 2*(radix-k)+part)); part == 1 {
+				v[k] = p.sub(p.constant(0), v[k])
+			}
+		}
+		p.storeTransposed(place{array: array, pitch: radix}, v)
+	}
+}
+
+// mirror takes a from the end that moves up and b from the other, with real
+// parts at point 0 and imaginary ones at point 1. With d = c·(a − conj b), it
+// gives conj b + d and conj(a − d). The table holds c, and the inverse uses its
+// conjugate.
 func mirror(p *program, inverse bool) {
-	backwards := func(array string) place { return place{array: array, point: 1, pitch: -1} }
-	a, b := p.point(0), pair{p.load(backwards("srcRe")), p.load(backwards("srcIm"))}
+	a := pair{p.load(in("srcRe", 0)), p.load(in("srcRe", 1))}
+	b := pair{p.load(backwards("src", 0)), p.load(backwards("src", 1))}
 	x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
 	var d pair
 	if inverse {
@@ -178,7 +209,14 @@ func mirror(p *program, inverse bool) {
 	} else {
 		d = p.complexMul(x, c)
 	}
-	p.setPoint(0, pair{p.add(b.re, d.re), p.sub(d.im, b.im)})
-	p.store(backwards("dstRe"), p.sub(a.re, d.re))
-	p.store(backwards("dstIm"), p.sub(d.im, a.im))
+	p.store(in("dstRe", 0), p.add(b.re, d.re))
+	p.store(in("dstRe", 1), p.sub(d.im, b.im))
+	p.store(backwards("dst", 0), p.sub(a.re, d.re))
+	p.store(backwards("dst", 1), p.sub(d.im, a.im))
+}
+
+func unfold(p *program) {
+	v := p.point(0)
+	p.store(in("dstRe", 0), p.sub(v.re, v.im))
+	p.store(backwards("dst", 0), p.add(v.re, v.im))
 }

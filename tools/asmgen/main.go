@@ -5,7 +5,7 @@
 //
 // A loop's body is described once as a program (program.go), which avx2.go and
 // plain.go print. The FFT's bodies are in fft.go and the loops round them in
-// walk.go. To add an elementwise loop to package vec, add an entry to vec.go.
+// walk.go and walk_avx2.go. To add an elementwise loop to package vec, add an entry to vec.go.
 // A loop of another shape is written in avo directly, as in reduce.go, with its
 // twin by hand in package vec, and is listed in main.
 package main

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 )
@@ -31,6 +32,9 @@ type place struct {
 	offset int  // of lane 0, in floats
 	pitch  int  // from lane to lane, in floats
 	across bool // lane l lies l points further on
+	// steady says that the body does not overwrite the place, so that
+	// arithmetic may read it from memory at any time.
+	steady bool
 }
 
 // in returns adjacent lanes at a point of an array.
@@ -58,6 +62,7 @@ var (
 	opLoad      = &op{}
 	opLoadHalf  = &op{} // four floats, into the upper half of its argument if it has one
 	opStore     = &op{}
+	opStoreHalf = &op{} // the lower half, or with an immediate the upper
 	opMulAdd    = &op{mnemonic: "VFMADD", format: "%[3]s + %[1]s*%[2]s"}
 	opMulSub    = &op{mnemonic: "VFNMADD", format: "%[3]s - %[1]s*%[2]s"}
 )
@@ -162,41 +167,6 @@ func (p *program) store(at place, v *node) {
 	p.push(node{op: opStore, at: at, args: []*node{v}})
 }
 
-// loadPairs reads sixteen floats, and parts the even ones from the odd.
-func (p *program) loadPairs(at place) (even, odd *node) {
-	if !p.vector {
-		at.pitch = 2
-		return p.load(at), p.load(at.plus(1))
-	}
-	halves := func(at place) *node {
-		low := p.push(node{op: opLoadHalf, at: at})
-		return p.push(node{op: opLoadHalf, at: at.plus(lanes), args: []*node{low}})
-	}
-	a, b := halves(at), halves(at.plus(lanes/2))
-	return p.doWith(opShuffle, 0x88, b, a), p.doWith(opShuffle, 0xdd, b, a)
-}
-
-// storeTransposed writes lane l of v[k] as float k of point l.
-func (p *program) storeTransposed(array string, v []*node) {
-	if !p.vector {
-		for k, x := range v {
-			p.store(place{array: array, offset: k, across: true}, x)
-		}
-		return
-	}
-	var sides [2][4]*node
-	for k := range 4 {
-		sides[0][k], sides[1][k] = p.doWith(opHalves, 0x20, v[k+4], v[k]), p.doWith(opHalves, 0x31, v[k+4], v[k])
-	}
-	for side, x := range sides {
-		for pair, unpack := range []*op{opUnpackLow, opUnpackHigh} {
-			a, b := p.do(unpack, x[1], x[0]), p.do(unpack, x[3], x[2])
-			p.store(in(array, 4*side+2*pair), p.doWith(opShuffle, 0x44, b, a))
-			p.store(in(array, 4*side+2*pair+1), p.doWith(opShuffle, 0xee, b, a))
-		}
-	}
-}
-
 // pair is a complex value.
 type pair struct{ re, im *node }
 
@@ -204,9 +174,19 @@ func (p *program) complexMul(a, b pair) pair {
 	return pair{p.mulSub(p.mul(a.re, b.re), a.im, b.im), p.mulAdd(p.mul(a.re, b.im), a.im, b.re)}
 }
 
-// describe runs a body's description for one of the two languages.
+// describe runs a body's description for one of the two languages, and drops
+// the values that no store depends on.
 func describe(body func(*program), vector bool) []*node {
 	p := &program{vector: vector}
 	body(p)
-	return p.nodes
+	wanted := map[*node]bool{}
+	for _, n := range slices.Backward(p.nodes) {
+		if n.op == opStore || n.op == opStoreHalf || wanted[n] {
+			wanted[n] = true
+			for _, arg := range n.args {
+				wanted[arg] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(p.nodes, func(n *node) bool { return !wanted[n] })
 }

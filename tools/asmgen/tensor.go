@@ -141,7 +141,7 @@ func (t *target) transposeStrip() {
 		for i := range rows {
 			rows[i] = p.load(in("src", i))
 		}
-		p.storeTransposed("dst", rows)
+		p.storeTransposed(place{array: "dst", across: true}, rows)
 	}, false, func(at place) operand.Mem { return map[string]strided{"dst": dst, "src": src}[at.array].row(at.point) })
 	for _, r := range []reg.Register{src.first, src.fifth} {
 		t.LEAQ(operand.Mem{Base: r, Index: src.stride, Scale: lanes}, r)

@@ -19,6 +19,8 @@ func newAcross(radices []int) *across {
 
 func (a *across) String() string { return fmt.Sprintf("%v across rows", a.ladder) }
 
+func (a *across) batch() int { return a.width * lanes }
+
 func (a *across) scratch() int { return 2 * a.ladder.scratch(a.width) }
 
 func (a *across) transform(dst, src []float32, rows int, inverse bool, scale float32, scratch []float32) {
@@ -26,6 +28,17 @@ func (a *across) transform(dst, src []float32, rows int, inverse bool, scale flo
 		count := min(a.width*lanes, rows-row)
 		table, stride := a.load(src[2*a.n*row:], count, 2*a.n, scratch)
 		a.inPlace(table, stride, inverse, scale, scratch)
+		transpose(dst[2*a.n*row:], 2*a.n, table, stride, 2*a.n, count)
+	}
+}
+
+func (a *across) transformPairs(dst, src []float32, rows int, scale float32, _, scratch []float32) {
+	for row := 0; row < rows; row += a.width * lanes {
+		count := min(a.width*lanes, rows-row)
+		table, stride := a.load(src[2*a.n*row:], count, 2*a.n, scratch)
+		to := lanesAt{parts: split(table, a.n*stride), stride: stride, step: lanes}
+		from := lanesAt{parts: split(table, stride), stride: 2 * stride, step: lanes}
+		a.ladder.transform(&to, &from, stride/lanes, scale, scratch[len(table):])
 		transpose(dst[2*a.n*row:], 2*a.n, table, stride, 2*a.n, count)
 	}
 }

@@ -4,73 +4,104 @@ import (
 	"fmt"
 	"math/cmplx"
 
-	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/vec"
 )
 
 // bluestein transforms any length as a circular convolution of a smooth one.
-// With c = Chirp, jk = (j² + k² − (k−j)²)/2 gives
+// With the chirp c[j] = exp(−πi·j²/n), jk = (j² + k² − (k−j)²)/2 gives
 //
 //	X[k] = c[k] · Σ x[j]·c[j] · conj c[k−j].
 type bluestein struct {
-	n, m   int
-	inner  method
-	chirp  []float32 // a split row of n
-	filter []float32 // a split row of m: the spectrum of conj c, over m
+	n, m, bins int
+	inner      method
+	re, im     []float32 // c
+	filter     []float32 // a split row of m: the spectrum of conj c, over m
 }
 
 // newBluestein plans for the first bins bins of n points: k−j then takes only
 // n+bins−1 values.
 func newBluestein(n, bins int) *bluestein {
 	plans := planner{}
-	m := plans.convolutionLength(n + bins - 1)
-	b := &bluestein{n: n, m: m, inner: plans.smooth(m), chirp: newTable(2 * n), filter: newTable(2 * m)}
-	filter := make([]complex128, m)
+	m, _ := plans.convolution(n + bins - 1)
+	b := &bluestein{
+		n: n, m: m, bins: bins, inner: newOctets(plans.along(m).radices),
+		re: newTable(n), im: newTable(n), filter: newTable(2 * m),
+	}
+	filter, root := make([]complex128, m), newRoots(2*n)
+	square := 0 // modulo 2n as an integer: floating point would lose the phase
 	for j := range n {
-		c := butterfly.Chirp(j, n)
-		b.chirp[j], b.chirp[n+j] = float32(real(c)), float32(imag(c))
-		filter[(m-j)%m] = cmplx.Conj(c)
+		c := root.at(square)
+		if square += 2*j + 1; square >= 2*n {
+			square -= 2 * n
+		}
+		b.re[j], b.im[j] = float32(real(c)), float32(imag(c))
+		if j > 0 {
+			filter[m-j] = cmplx.Conj(c)
+		}
 		if j < bins {
 			filter[j] = cmplx.Conj(c)
 		}
 	}
+	scale := 1 / float64(m)
 	for k, v := range Spectrum64(filter) {
-		b.filter[k], b.filter[m+k] = float32(real(v)/float64(m)), float32(imag(v)/float64(m))
+		b.filter[k], b.filter[m+k] = float32(scale*real(v)), float32(scale*imag(v))
 	}
 	return b
 }
 
 func (b *bluestein) String() string { return fmt.Sprintf("Bluestein by %d: %v", b.m, b.inner) }
-
-func (b *bluestein) scratch() int { return 2*b.m + b.inner.scratch() }
+func (b *bluestein) batch() int     { return b.inner.batch() }
+func (b *bluestein) held() int      { return 2 * b.m * b.batch() }
+func (b *bluestein) scratch() int   { return b.held() + b.inner.scratch() }
 
 func (b *bluestein) transform(dst, src []float32, rows int, inverse bool, scale float32, scratch []float32) {
-	n, re, im := b.n, 0, b.n
+	n, re, im, together := b.n, 0, b.n, b.batch()
 	if inverse {
 		re, im = im, re
 	}
-	for row := range rows {
-		to, from := dst[2*n*row:], src[2*n*row:]
-		vec.ComplexMulParts(scratch[:n], scratch[b.m:][:n], from[re:][:n], from[im:][:n], b.chirp[:n], b.chirp[n:])
-		b.convolve(to[re:][:n], to[im:][:n], scale, scratch)
+	for row := 0; row < rows; row += together {
+		count := min(together, rows-row)
+		for r := range count {
+			to, from := scratch[2*b.m*r:], src[2*n*(row+r):]
+			vec.ComplexMulParts(to[:n], to[b.m:][:n], from[re:][:n], from[im:][:n], b.re, b.im)
+		}
+		b.convolve(dst[2*n*row:], re, im, count, scale, scratch)
 	}
 }
 
-// convolve finishes a transform whose points, times the chirp, begin the split
-// row of m at the start of scratch.
-func (b *bluestein) convolve(re, im []float32, scale float32, scratch []float32) {
-	row, scratch, bins := scratch[:2*b.m], scratch[2*b.m:], len(re)
-	clear(row[b.n:b.m])
-	clear(row[b.m+b.n:])
-	b.inner.transform(row, row, 1, false, 1, scratch)
-	vec.ComplexMul(row, row, b.filter)
-	b.inner.transform(row, row, 1, true, scale, scratch)
-	vec.ComplexMulParts(re, im, row[:bins], row[b.m:][:bins], b.chirp[:bins], b.chirp[b.n:][:bins])
+// forward transforms real rows.
+func (b *bluestein) forward(dst, src []float32, rows int, scale float32, scratch []float32) {
+	n, together := b.n, b.batch()
+	for row := 0; row < rows; row += together {
+		count := min(together, rows-row)
+		for r := range count {
+			to, from := scratch[2*b.m*r:], src[n*(row+r):][:n]
+			vec.Mul(to[:n], from, b.re)
+			vec.Mul(to[b.m:][:n], from, b.im)
+		}
+		b.convolve(dst[2*b.bins*row:], 0, b.bins, count, scale, scratch)
+		for r := range count {
+			dst[2*b.bins*(row+r)+b.bins] = 0
+		}
+	}
 }
 
-// halfSpectrum transforms one real row.
-func (b *bluestein) halfSpectrum(re, im, src []float32, scale float32, scratch []float32) {
-	vec.Mul(scratch[:b.n], src, b.chirp[:b.n])
-	vec.Mul(scratch[b.m:][:b.n], src, b.chirp[b.n:])
-	b.convolve(re, im, scale, scratch)
+// convolve finishes transforms whose points, times the chirp, begin the split
+// rows of m at the start of scratch. re and im are where the parts begin in a row of dst.
+func (b *bluestein) convolve(dst []float32, re, im, rows int, scale float32, scratch []float32) {
+	m, bins := b.m, b.bins
+	x, scratch := scratch[:2*m*rows], scratch[b.held():]
+	for part := 0; part < len(x); part += m {
+		clear(x[part+b.n : part+m])
+	}
+	b.inner.transform(x, x, rows, false, 1, scratch)
+	for r := range rows {
+		row := x[2*m*r:][:2*m]
+		vec.ComplexMul(row, row, b.filter)
+	}
+	b.inner.transform(x, x, rows, true, scale, scratch)
+	for r := range rows {
+		to, row := dst[2*bins*r:], x[2*m*r:]
+		vec.ComplexMulParts(to[re:][:bins], to[im:][:bins], row[:bins], row[m:][:bins], b.re[:bins], b.im[:bins])
+	}
 }

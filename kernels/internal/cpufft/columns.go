@@ -2,14 +2,14 @@ package cpufft
 
 import "fmt"
 
-// maxColumn is the longest column whose two groups of lanes, a cache line of
-// each row, fit a second-level cache. Longer ones are copied into rows.
+// maxColumn is the longest column whose four groups of lanes, two cache lines of
+// each row, about fit a second-level cache. Longer ones are copied into rows.
 const maxColumn = 4096
 
 // together returns how many columns go through at once.
 func (p *ComplexPlan) together() int {
 	if p.columns != nil {
-		return lanes * min(max(maxColumn/p.n, 2), 16)
+		return lanes * min(max(maxColumn/p.n, 4), 16)
 	}
 	const maxPoints = 1 << 22 // 32 MiB of copies
 	return min(max(maxPoints/p.n, 1), block)
@@ -53,6 +53,9 @@ func (p *ComplexPlan) Columns(dst, src []float32, count, stride, imag int, inver
 	for c := 0; c < whole; c += together {
 		to := lanesAt{parts: split(dst[c:], imag).swappedIf(inverse), stride: stride, step: lanes}
 		from := lanesAt{parts: split(src[c:], imag).swappedIf(inverse), stride: stride, step: lanes}
+		if p.n*stride >= farFloats {
+			from.ahead, to.ahead = 2*stride, 2*stride // two turns on: each lies in another page
+		}
 		p.columns.transform(&to, &from, min(together, whole-c)/lanes, scale, scratch)
 	}
 	if whole < count {

@@ -11,6 +11,8 @@ import (
 type method interface {
 	fmt.Stringer
 	scratch() int
+	// batch is how many rows make a call efficient and stay in the nearest cache.
+	batch() int
 	transform(dst, src []float32, rows int, inverse bool, scale float32, scratch []float32)
 }
 
@@ -30,6 +32,7 @@ type single struct{}
 
 func (single) String() string { return "copy" }
 func (single) scratch() int   { return 0 }
+func (single) batch() int     { return lanes }
 
 func (single) transform(dst, src []float32, _ int, _ bool, scale float32, _ []float32) {
 	vec.Scale(dst, src, scale)
@@ -52,7 +55,7 @@ func newComplex(n int) *ComplexPlan {
 	p := &ComplexPlan{n: n, rows: newMethod(n)}
 	p.scratch = block + p.rows.scratch()
 	if plans := (planner{}); n <= maxColumn && plans.isSmooth(n) {
-		p.columns = newLadder(plans.ladder(n).radices)
+		p.columns = newLadder(plans.strided(n, pageFloats).radices) // the worst stride, and a common one
 	}
 	return p
 }

@@ -14,10 +14,13 @@ import (
 )
 
 // kinds has a length for each method, with lanes that come out even and not.
-var kinds = []int{1, 2, 3, 4, 8, 15, 17, 32, 34, 49, 64, 72, 91, 128, 343, 400, 441, 882, 1000, 1009, 1024, 2018, 3375, 4096, 5000}
+var kinds = []int{
+	1, 2, 3, 4, 5, 8, 11, 15, 16, 17, 32, 34, 49, 51, 64, 72, 85, 91, 128, 187, 221, 255, 343, 400, 441, 882, 1000, 1009,
+	1024, 2018, 3375, 4096, 5000,
+}
 
 // long lengths take several calls of assembly for a pass.
-var long = []int{8192, 10007, 15625, 16385 * 8, 44100, 65536, 2 * 17 * 1031, 177147, 8 * 16875, 1 << 18}
+var long = []int{8192, 10007, 15625, 8 * 4125 * 2, 44100, 65536, 2 * 17 * 1031, 16385 * 8, 177147, 8 * 16875, 5 * 65537, 1 << 18}
 
 const scale = 0.75
 
@@ -75,8 +78,11 @@ func (op operation) apply(src []float32) []float32 {
 }
 
 func TestEveryLengthMatchesGonum(t *testing.T) {
-	lengths := slices.Concat(kinds[slices.Index(kinds, 1024):], long)
-	for n := 1; n < 1024; n++ {
+	lengths, sweep := slices.Concat(kinds, long), 1024
+	if testing.Short() {
+		lengths, sweep = slices.Concat(kinds, long[:5]), 200
+	}
+	for n := 1; n <= sweep; n++ {
 		lengths = append(lengths, n)
 	}
 	type example struct {
@@ -154,6 +160,20 @@ func TestStaysWithinItsSlices(t *testing.T) {
 	})
 }
 
+// A large batch takes the paths that prefetch, which here run into the fence.
+func TestLargeBatchMatchesItsRows(t *testing.T) {
+	eachOperation(t, []int{64, 400, 1024}, func(t *testing.T, op operation) {
+		const floats = 1<<19 + 1<<13
+		src := vectest.Fenced(t, vectest.End, devtest.Noise(1, floats/op.srcRow*op.srcRow))
+		all := op.apply(src)
+		for _, row := range []int{0, 1, 17, floats/op.srcRow - 1} {
+			if !slices.Equal(op.apply(slices.Clone(src[row*op.srcRow:][:op.srcRow])), all[row*op.dstRow:][:op.dstRow]) {
+				t.Errorf("%s: row %d differs in a large batch", op.name, row)
+			}
+		}
+	})
+}
+
 func TestComplexInPlace(t *testing.T) {
 	vectest.Each(t, func(t *testing.T) {
 		for _, n := range append(long[:5:5], kinds...) {
@@ -199,6 +219,7 @@ func TestColumns(t *testing.T) {
 				checkColumns(t, n, count, stride, imag, (n+i)%3 == 0)
 			}
 		}
+		checkColumns(t, 256, 40, 2048, 1024, false) // far enough apart to be prefetched
 	})
 }
 

@@ -5,15 +5,12 @@ import "fmt"
 // grid transforms a row of n = height·width points, both at least eight. Point
 // j1·width + j2 lies in column j2. It transforms the columns, multiplies bin k1
 // of column j2 by Root(j2·k1, n), transposes, and transforms over j2 to give bin
-// k1 + height·k2. When height is eight, one kernel does the first three steps.
+// k1 + height·k2.
 type grid struct {
 	n, height, width int
-	down             *ladder   // of height points; nil when that is eight
-	along            *ladder   // of width points
+	down, along      *ladder   // of height points, and of width
 	twiddles         []float32 // for each group of columns, a block for each bin in turn
-	// together is how many rows, when down is nil, or else groups of columns,
-	// go through the steps together.
-	together int
+	together         int       // groups of columns
 }
 
 func newGrid(down, along []int) *grid {
@@ -21,86 +18,32 @@ func newGrid(down, along []int) *grid {
 	g.height, g.width = g.down.n, g.along.n
 	g.n = g.height * g.width
 	g.together = max(2, cachedBlocks/2/g.height)
-	bins := laneOrder(g.height)
-	if g.height == lanes {
-		g.down, g.together, bins = nil, max(1, cachedBlocks/2/g.width), bins[1:]
+	turns, _ := groups(g.height)
+	bins := make([]int, turns*lanes)
+	for i := range bins {
+		bins[i] = firstLane(i/lanes, g.height) + i%lanes
 	}
-	columns, root := laneOrder(g.width), newRoots(g.n)
-	g.twiddles = newTable(2 * len(columns) * len(bins))
-	for c, column := range columns {
-		for b, bin := range bins {
-			setLane(g.twiddles, c/lanes*len(bins)+b, c%lanes, root.at(column*bin))
-		}
-	}
+	g.twiddles = laneTwiddles(g.n, g.width, bins)
 	return g
 }
 
-// laneOrder lists which of count things each lane of each turn takes.
-func laneOrder(count int) []int {
-	turns, overlap := groups(count)
-	order := make([]int, turns*lanes)
-	for i := range order {
-		order[i] = i
-		if i/lanes == turns-1 {
-			order[i] -= overlap
-		}
-	}
-	return order
-}
+func (g *grid) String() string { return fmt.Sprintf("%v × %v", g.down, g.along) }
 
-func (g *grid) String() string {
-	if g.down == nil {
-		return fmt.Sprintf("%d × %v", lanes, g.along)
-	}
-	return fmt.Sprintf("%v × %v", g.down, g.along)
-}
+func (g *grid) batch() int { return rowsInCache(g.n) }
 
 func (g *grid) scratch() int {
-	if g.down == nil {
-		return g.along.scratch(g.together)
-	}
 	turns, _ := groups(g.height)
 	return g.along.scratch(turns) + 2*g.down.scratch(g.together)
 }
 
 func (g *grid) transform(dst, src []float32, rows int, inverse bool, scale float32, scratch []float32) {
 	to, from := split(dst, g.n).swappedIf(inverse), split(src, g.n).swappedIf(inverse)
-	if g.down == nil {
-		g.fused(spreadKernel, to, from, rows, scale, scratch)
-		return
-	}
 	turns, overlap := groups(g.height)
 	work := split(scratch, lanes)
 	for row := range rows {
 		g.columns(work, from.plus(2*g.n*row), scratch[g.along.scratch(turns):])
 		g.along.descend(work, 0, turns)
-		g.along.finish(&lanesAt{to.plus(2 * g.n * row), g.height, lanes, overlap}, work, turns, scale)
-	}
-}
-
-// fused transforms rows of height eight. They are split for spreadKernel, and
-// interleaved for spreadPairsKernel.
-func (g *grid) fused(first kernel, dst, src parts, rows int, scale float32, scratch []float32) {
-	pitch := 1
-	if first == spreadPairsKernel {
-		pitch = 2
-	}
-	turns, overlap := groups(g.width)
-	work, span := split(scratch, lanes), len(g.along.order)
-	for row := 0; row < rows; row += g.together {
-		w := walk{outer: min(g.together, rows-row), inner: turns, scale: scale}
-		w.src.set(src.plus(2*g.n*row), pitch*g.width, pitch*lanes, 2*g.n, pitch*overlap)
-		w.dst.set(work, block, lanes*block, g.width*block, overlap*block)
-		w.table.set(split(g.twiddles, 0), 0, (lanes-1)*block, 0, 0)
-		w.run(first, 0)
-
-		g.along.descend(work, 0, w.outer)
-
-		w.inner = span
-		w.src.set(work, block, 0, g.width*block, 0)
-		w.dst.set(dst.plus(2*g.n*row), span*lanes, lanes, 2*g.n, 0)
-		w.table.set(g.along.orderTable(), 0, orderStep, 0, 0)
-		w.run(leafKernel, g.along.leaf)
+		g.along.finish(&lanesAt{parts: to.plus(2 * g.n * row), stride: g.height, step: lanes, back: overlap}, work, turns, scale)
 	}
 }
 
@@ -116,7 +59,11 @@ func (g *grid) columns(work, src parts, scratch []float32) {
 		if turn+width >= turns {
 			width, back = turns-turn, overlap
 		}
-		g.down.transform(&bins, &lanesAt{src.plus(turn * lanes), g.width, lanes, back}, width, 1, scratch)
+		from := lanesAt{parts: src.plus(turn * lanes), stride: g.width, step: lanes, back: back}
+		if g.n/lanes > heldBlocks {
+			from.ahead = g.together * lanes
+		}
+		g.down.transform(&bins, &from, width, 1, scratch)
 
 		to, table := work.plus(turn*lanes*block), split(g.twiddles, 0).plus(turn*binTurns*lanes*block)
 		w := walk{outer: g.height / lanes, inner: width}

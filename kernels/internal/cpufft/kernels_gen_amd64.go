@@ -5,6 +5,9 @@
 package cpufft
 
 //go:noescape
+func twiddled1AVX2(w *walk)
+
+//go:noescape
 func twiddled2AVX2(w *walk)
 
 //go:noescape
@@ -35,7 +38,16 @@ func twiddled10AVX2(w *walk)
 func twiddled11AVX2(w *walk)
 
 //go:noescape
+func twiddled12AVX2(w *walk)
+
+//go:noescape
 func twiddled13AVX2(w *walk)
+
+//go:noescape
+func twiddled14AVX2(w *walk)
+
+//go:noescape
+func twiddled15AVX2(w *walk)
 
 //go:noescape
 func twiddled16AVX2(w *walk)
@@ -71,16 +83,112 @@ func leaf10AVX2(w *walk)
 func leaf11AVX2(w *walk)
 
 //go:noescape
+func leaf12AVX2(w *walk)
+
+//go:noescape
 func leaf13AVX2(w *walk)
 
 //go:noescape
+func leaf14AVX2(w *walk)
+
+//go:noescape
+func leaf15AVX2(w *walk)
+
+//go:noescape
 func leaf16AVX2(w *walk)
+
+//go:noescape
+func leaf20AVX2(w *walk)
+
+//go:noescape
+func leaf25AVX2(w *walk)
+
+//go:noescape
+func short4AVX2(w *walk)
+
+//go:noescape
+func short5AVX2(w *walk)
+
+//go:noescape
+func short6AVX2(w *walk)
+
+//go:noescape
+func short7AVX2(w *walk)
+
+//go:noescape
+func short8AVX2(w *walk)
+
+//go:noescape
+func short9AVX2(w *walk)
+
+//go:noescape
+func short10AVX2(w *walk)
+
+//go:noescape
+func short11AVX2(w *walk)
+
+//go:noescape
+func short12AVX2(w *walk)
+
+//go:noescape
+func short13AVX2(w *walk)
+
+//go:noescape
+func short14AVX2(w *walk)
+
+//go:noescape
+func short15AVX2(w *walk)
+
+//go:noescape
+func short16AVX2(w *walk)
+
+//go:noescape
+func halve5AVX2(w *walk)
+
+//go:noescape
+func halve7AVX2(w *walk)
+
+//go:noescape
+func halve9AVX2(w *walk)
+
+//go:noescape
+func halve11AVX2(w *walk)
+
+//go:noescape
+func halve13AVX2(w *walk)
+
+//go:noescape
+func halve15AVX2(w *walk)
+
+//go:noescape
+func weave5AVX2(w *walk)
+
+//go:noescape
+func weave7AVX2(w *walk)
+
+//go:noescape
+func weave9AVX2(w *walk)
+
+//go:noescape
+func weave11AVX2(w *walk)
+
+//go:noescape
+func weave13AVX2(w *walk)
+
+//go:noescape
+func weave15AVX2(w *walk)
 
 //go:noescape
 func spreadAVX2(w *walk)
 
 //go:noescape
 func spreadPairsAVX2(w *walk)
+
+//go:noescape
+func spreadLongAVX2(w *walk)
+
+//go:noescape
+func spreadLongPairsAVX2(w *walk)
 
 //go:noescape
 func twistAVX2(w *walk)
@@ -93,3 +201,6 @@ func untangleAVX2(w *walk)
 
 //go:noescape
 func tangleAVX2(w *walk)
+
+//go:noescape
+func unfoldAVX2(w *walk)

@@ -5,133 +5,250 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// func twiddled2AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled2AVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ R11, R11
+// func twiddled1AVX2(w *struct{})
+// Requires: AVX, MMX+
+TEXT ·twiddled1AVX2(SB), $128-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_src+stream_im)+0(CX), SI
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), DI
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  walk_outer+0(CX), DX
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_im)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), DI
-	ADDQ  CX, DI
-	MOVQ  (walk_dst+stream_im)+0(AX), R9
-	ADDQ  CX, R9
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  (walk_table+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_table+stream_re)+0(AX), R10
-	ADDQ  CX, R10
-	MOVQ  walk_inner+0(AX), CX
-	CMPQ  CX, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R8
+	DECQ R8
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_src+stream_back)+0(AX), SI
-	SUBQ (walk_dst+stream_back)+0(AX), DI
-	SUBQ (walk_dst+stream_back)+0(AX), R9
-	SUBQ (walk_table+stream_back)+0(AX), R10
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
 
 turn:
-	VMOVUPS      (DX), Y0
-	VMOVUPS      (SI), Y1
-	VMOVUPS      (DX)(BX*1), Y2
-	VMOVUPS      (SI)(BX*1), Y3
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), SI
+	PREFETCHT1 (BX)
+	PREFETCHT1 (SI)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), SI
+
+srcFetched:
+	VMOVUPS (BX), Y0
+	VMOVUPS (SI), Y1
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    (walk_src+stream_step)+0(CX), BX
+	ADDQ    (walk_src+stream_step)+0(CX), SI
+	ADDQ    (walk_dst+stream_step)+0(CX), DI
+	DECQ    R8
+	JG      turn
+	JE      last
+	ADDQ    (AX), BX
+	ADDQ    32(AX), SI
+	ADDQ    64(AX), DI
+	DECQ    DX
+	JG      outer
+	VZEROUPPER
+	RET
+
+// func twiddled2AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled2AVX2(SB), $160-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_src+stream_stride)+0(CX), SI
+	MOVQ  (walk_src+stream_im)+0(CX), DI
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), R8
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  (walk_dst+stream_stride)+0(CX), R9
+	MOVQ  (walk_table+stream_re)+0(CX), R10
+	MOVQ  (walk_table+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_table+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_table+stream_jump)+0(CX), DX
+	MOVQ  DX, 96(AX)
+	MOVQ  walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (BX)(SI*1), Y2
+	VMOVUPS      (DI)(SI*1), Y3
 	VADDPS       Y2, Y0, Y4
 	VADDPS       Y3, Y1, Y5
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      Y4, (DI)
-	VMOVUPS      Y5, (R9)
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y5, 32(R8)
 	VBROADCASTSS (R10), Y2
 	VBROADCASTSS 4(R10), Y3
 	VMULPS       Y2, Y0, Y4
 	VFNMADD231PS Y1, Y3, Y4
 	VMULPS       Y3, Y0, Y0
 	VFMADD132PS  Y2, Y0, Y1
-	VMOVUPS      Y4, (DI)(R8*1)
-	VMOVUPS      Y1, (R9)(R8*1)
-	ADDQ         (walk_src+stream_step)+0(AX), DX
-	ADDQ         (walk_src+stream_step)+0(AX), SI
-	ADDQ         (walk_dst+stream_step)+0(AX), DI
-	ADDQ         (walk_dst+stream_step)+0(AX), R9
-	ADDQ         (walk_table+stream_step)+0(AX), R10
-	DECQ         CX
-	CMPQ         CX, $0x01
+	VMOVUPS      Y4, (R8)(R9*1)
+	VMOVUPS      Y1, 32(R8)(R9*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R11
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(AX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         DX
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func twiddled3AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled3AVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ R11, R11
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled3AVX2(SB), $160-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_src+stream_stride)+0(CX), SI
+	MOVQ  (walk_src+stream_im)+0(CX), DI
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), R8
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  (walk_dst+stream_stride)+0(CX), R9
+	MOVQ  (walk_table+stream_re)+0(CX), R10
+	MOVQ  (walk_table+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_table+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_table+stream_jump)+0(CX), DX
+	MOVQ  DX, 96(AX)
+	MOVQ  walk_outer+0(CX), DX
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_im)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), DI
-	ADDQ  CX, DI
-	MOVQ  (walk_dst+stream_im)+0(AX), R9
-	ADDQ  CX, R9
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  (walk_table+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_table+stream_re)+0(AX), R10
-	ADDQ  CX, R10
-	MOVQ  walk_inner+0(AX), CX
-	CMPQ  CX, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_src+stream_back)+0(AX), SI
-	SUBQ (walk_dst+stream_back)+0(AX), DI
-	SUBQ (walk_dst+stream_back)+0(AX), R9
-	SUBQ (walk_table+stream_back)+0(AX), R10
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
-	VMOVUPS      (DX)(BX*1), Y0
-	VMOVUPS      (SI)(BX*1), Y1
-	VMOVUPS      (DX)(BX*2), Y2
-	VMOVUPS      (SI)(BX*2), Y3
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	VMOVUPS      (BX)(SI*1), Y0
+	VMOVUPS      (DI)(SI*1), Y1
+	VMOVUPS      (BX)(SI*2), Y2
+	VMOVUPS      (DI)(SI*2), Y3
 	VADDPS       Y2, Y0, Y4
 	VADDPS       Y3, Y1, Y5
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (DX), Y2
-	VMOVUPS      (SI), Y3
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (DI), Y3
 	VADDPS       Y4, Y2, Y6
 	VADDPS       Y5, Y3, Y7
 	VFNMADD132PS const0<>+0(SB), Y2, Y4
 	VFNMADD132PS const0<>+0(SB), Y3, Y5
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, (R9)
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
 	VMULPS       const1<>+0(SB), Y0, Y0
 	VMULPS       const1<>+0(SB), Y1, Y1
 	VSUBPS       Y1, Y4, Y2
@@ -144,28 +261,29 @@ turn:
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y2, Y2
 	VFMADD132PS  Y4, Y2, Y3
-	VMOVUPS      Y6, (DI)(R8*1)
-	VMOVUPS      Y3, (R9)(R8*1)
+	VMOVUPS      Y6, (R8)(R9*1)
+	VMOVUPS      Y3, 32(R8)(R9*1)
 	VBROADCASTSS 8(R10), Y2
 	VBROADCASTSS 12(R10), Y3
 	VMULPS       Y2, Y1, Y4
 	VFNMADD231PS Y0, Y3, Y4
 	VMULPS       Y3, Y1, Y1
 	VFMADD132PS  Y2, Y1, Y0
-	VMOVUPS      Y4, (DI)(R8*2)
-	VMOVUPS      Y0, (R9)(R8*2)
-	ADDQ         (walk_src+stream_step)+0(AX), DX
-	ADDQ         (walk_src+stream_step)+0(AX), SI
-	ADDQ         (walk_dst+stream_step)+0(AX), DI
-	ADDQ         (walk_dst+stream_step)+0(AX), R9
-	ADDQ         (walk_table+stream_step)+0(AX), R10
-	DECQ         CX
-	CMPQ         CX, $0x01
+	VMOVUPS      Y4, (R8)(R9*2)
+	VMOVUPS      Y0, 32(R8)(R9*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R11
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(AX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         DX
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -182,57 +300,89 @@ DATA const1<>+24(SB)/8, $0xbf5db3d7bf5db3d7
 GLOBL const1<>(SB), RODATA|NOPTR, $32
 
 // func twiddled4AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled4AVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ R11, R11
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled4AVX2(SB), $224-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 160(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_im)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), DI
-	ADDQ  CX, DI
-	MOVQ  (walk_dst+stream_im)+0(AX), R9
-	ADDQ  CX, R9
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  (walk_table+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_table+stream_re)+0(AX), R10
-	ADDQ  CX, R10
-	MOVQ  walk_inner+0(AX), R12
-	CMPQ  R12, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_src+stream_back)+0(AX), SI
-	SUBQ (walk_dst+stream_back)+0(AX), DI
-	SUBQ (walk_dst+stream_back)+0(AX), R9
-	SUBQ (walk_table+stream_back)+0(AX), R10
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
-	VMOVUPS      (DX), Y0
-	VMOVUPS      (SI), Y1
-	VMOVUPS      (DX)(BX*2), Y2
-	VMOVUPS      (SI)(BX*2), Y3
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (DI), Y1
+	VMOVUPS      (BX)(SI*2), Y2
+	VMOVUPS      (DI)(SI*2), Y3
 	VADDPS       Y2, Y0, Y4
 	VADDPS       Y3, Y1, Y5
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (DX)(BX*1), Y2
-	VMOVUPS      (SI)(BX*1), Y3
-	IMUL3Q       $0x03, BX, CX
-	VMOVUPS      (DX)(CX*1), Y6
-	VMOVUPS      (SI)(CX*1), Y7
+	VMOVUPS      (BX)(SI*1), Y2
+	VMOVUPS      (DI)(SI*1), Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y6
+	VMOVUPS      (DI)(DX*1), Y7
 	VADDPS       Y6, Y2, Y8
 	VADDPS       Y7, Y3, Y9
 	VSUBPS       Y6, Y2, Y2
@@ -241,16 +391,16 @@ turn:
 	VADDPS       Y9, Y5, Y7
 	VSUBPS       Y8, Y4, Y4
 	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      Y6, (DI)
-	VMOVUPS      Y7, (R9)
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
 	VBROADCASTSS 8(R10), Y6
 	VBROADCASTSS 12(R10), Y7
 	VMULPS       Y6, Y4, Y8
 	VFNMADD231PS Y5, Y7, Y8
 	VMULPS       Y7, Y4, Y4
 	VFMADD132PS  Y6, Y4, Y5
-	VMOVUPS      Y8, (DI)(R8*2)
-	VMOVUPS      Y5, (R9)(R8*2)
+	VMOVUPS      Y8, (R8)(R9*2)
+	VMOVUPS      Y5, 32(R8)(R9*2)
 	VADDPS       Y3, Y0, Y4
 	VSUBPS       Y2, Y1, Y5
 	VSUBPS       Y3, Y0, Y0
@@ -261,71 +411,106 @@ turn:
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y3, Y4, Y3
 	VFMADD132PS  Y2, Y3, Y5
-	VMOVUPS      Y6, (DI)(R8*1)
-	VMOVUPS      Y5, (R9)(R8*1)
+	VMOVUPS      Y6, (R8)(R9*1)
+	VMOVUPS      Y5, 32(R8)(R9*1)
 	VBROADCASTSS 16(R10), Y2
 	VBROADCASTSS 20(R10), Y3
 	VMULPS       Y2, Y0, Y4
 	VFNMADD231PS Y1, Y3, Y4
 	VMULPS       Y3, Y0, Y0
 	VFMADD132PS  Y2, Y0, Y1
-	IMUL3Q       $0x03, R8, CX
-	VMOVUPS      Y4, (DI)(CX*1)
-	VMOVUPS      Y1, (R9)(CX*1)
-	ADDQ         (walk_src+stream_step)+0(AX), DX
-	ADDQ         (walk_src+stream_step)+0(AX), SI
-	ADDQ         (walk_dst+stream_step)+0(AX), DI
-	ADDQ         (walk_dst+stream_step)+0(AX), R9
-	ADDQ         (walk_table+stream_step)+0(AX), R10
+	MOVQ         160(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y1, 32(R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R10
 	DECQ         R12
-	CMPQ         R12, $0x01
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(AX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func twiddled5AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled5AVX2(SB), $64-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled5AVX2(SB), $256-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 160(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX)(SI*1), Y0
 	VMOVUPS      (DI)(SI*1), Y1
 	VMOVUPS      (BX)(SI*4), Y2
@@ -340,7 +525,7 @@ turn:
 	VADDPS       Y5, Y3, Y7
 	VMOVUPS      (BX)(SI*2), Y8
 	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y8, Y12
@@ -350,7 +535,7 @@ turn:
 	VADDPS       Y12, Y6, Y6
 	VADDPS       Y13, Y7, Y7
 	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y7, 32(R8)
 	VMOVUPS      const2<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const2<>+0(SB), Y7
@@ -365,23 +550,23 @@ turn:
 	VADDPS       Y10, Y7, Y15
 	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS (R11), Y10
-	VBROADCASTSS 4(R11), Y11
-	VMOVAPS      Y9, (AX)
+	VBROADCASTSS (R10), Y10
+	VBROADCASTSS 4(R10), Y11
+	VMOVAPS      Y9, 192(AX)
 	VMULPS       Y10, Y14, Y9
 	VFNMADD231PS Y15, Y11, Y9
 	VMULPS       Y11, Y14, Y11
 	VFMADD132PS  Y10, Y11, Y15
 	VMOVUPS      Y9, (R8)(R9*1)
-	VMOVUPS      Y15, (R10)(R9*1)
-	VBROADCASTSS 24(R11), Y9
-	VBROADCASTSS 28(R11), Y10
+	VMOVUPS      Y15, 32(R8)(R9*1)
+	VBROADCASTSS 24(R10), Y9
+	VBROADCASTSS 28(R10), Y10
 	VMULPS       Y9, Y6, Y11
 	VFNMADD231PS Y7, Y10, Y11
 	VMULPS       Y10, Y6, Y6
 	VFMADD132PS  Y9, Y6, Y7
 	VMOVUPS      Y11, (R8)(R9*4)
-	VMOVUPS      Y7, (R10)(R9*4)
+	VMOVUPS      Y7, 32(R8)(R9*4)
 	VFNMADD132PS const4<>+0(SB), Y2, Y4
 	VFNMADD132PS const4<>+0(SB), Y3, Y5
 	VMULPS       const6<>+0(SB), Y0, Y0
@@ -389,41 +574,42 @@ turn:
 	VFMADD132PS  const2<>+0(SB), Y4, Y12
 	VFMADD132PS  const2<>+0(SB), Y5, Y13
 	VFMADD132PS  const7<>+0(SB), Y0, Y8
-	VMOVUPS      const7<>+0(SB), Y0
-	VFMADD231PS  (AX), Y0, Y1
+	VMOVUPS      192(AX), Y0
+	VFMADD231PS  const7<>+0(SB), Y0, Y1
 	VSUBPS       Y1, Y12, Y0
 	VADDPS       Y8, Y13, Y2
 	VADDPS       Y1, Y12, Y1
 	VSUBPS       Y8, Y13, Y3
-	VBROADCASTSS 8(R11), Y4
-	VBROADCASTSS 12(R11), Y5
+	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSS 12(R10), Y5
 	VMULPS       Y4, Y0, Y6
 	VFNMADD231PS Y2, Y5, Y6
 	VMULPS       Y5, Y0, Y0
 	VFMADD132PS  Y4, Y0, Y2
 	VMOVUPS      Y6, (R8)(R9*2)
-	VMOVUPS      Y2, (R10)(R9*2)
-	VBROADCASTSS 16(R11), Y0
-	VBROADCASTSS 20(R11), Y2
+	VMOVUPS      Y2, 32(R8)(R9*2)
+	VBROADCASTSS 16(R10), Y0
+	VBROADCASTSS 20(R10), Y2
 	VMULPS       Y0, Y1, Y4
 	VFNMADD231PS Y3, Y2, Y4
 	VMULPS       Y2, Y1, Y1
 	VFMADD132PS  Y0, Y1, Y3
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      Y4, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
+	VMOVUPS      Y3, 32(R8)(DX*1)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -464,54 +650,95 @@ DATA const7<>+24(SB)/8, $0x3f7378713f737871
 GLOBL const7<>(SB), RODATA|NOPTR, $32
 
 // func twiddled6AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled6AVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ R11, R11
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled6AVX2(SB), $288-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 224(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_im)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), DI
-	ADDQ  CX, DI
-	MOVQ  (walk_dst+stream_im)+0(AX), R9
-	ADDQ  CX, R9
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  (walk_table+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_table+stream_re)+0(AX), R10
-	ADDQ  CX, R10
-	MOVQ  walk_inner+0(AX), R12
-	CMPQ  R12, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_src+stream_back)+0(AX), SI
-	SUBQ (walk_dst+stream_back)+0(AX), DI
-	SUBQ (walk_dst+stream_back)+0(AX), R9
-	SUBQ (walk_table+stream_back)+0(AX), R10
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
-	VMOVUPS      (DX)(BX*2), Y0
-	VMOVUPS      (SI)(BX*2), Y1
-	VMOVUPS      (DX)(BX*4), Y2
-	VMOVUPS      (SI)(BX*4), Y3
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	VMOVUPS      (BX)(SI*2), Y0
+	VMOVUPS      (DI)(SI*2), Y1
+	VMOVUPS      (BX)(SI*4), Y2
+	VMOVUPS      (DI)(SI*4), Y3
 	VADDPS       Y2, Y0, Y4
 	VADDPS       Y3, Y1, Y5
 	VSUBPS       Y2, Y0, Y0
 	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (DX), Y2
-	VMOVUPS      (SI), Y3
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (DI), Y3
 	VADDPS       Y4, Y2, Y6
 	VADDPS       Y5, Y3, Y7
 	VFNMADD132PS const0<>+0(SB), Y2, Y4
@@ -522,18 +749,18 @@ turn:
 	VADDPS       Y0, Y5, Y3
 	VADDPS       Y1, Y4, Y1
 	VSUBPS       Y0, Y5, Y0
-	IMUL3Q       $0x05, BX, CX
-	VMOVUPS      (DX)(CX*1), Y4
-	VMOVUPS      (SI)(CX*1), Y5
-	VMOVUPS      (DX)(BX*1), Y8
-	VMOVUPS      (SI)(BX*1), Y9
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y4
+	VMOVUPS      (DI)(DX*1), Y5
+	VMOVUPS      (BX)(SI*1), Y8
+	VMOVUPS      (DI)(SI*1), Y9
 	VADDPS       Y8, Y4, Y10
 	VADDPS       Y9, Y5, Y11
 	VSUBPS       Y8, Y4, Y4
 	VSUBPS       Y9, Y5, Y5
-	IMUL3Q       $0x03, BX, CX
-	VMOVUPS      (DX)(CX*1), Y8
-	VMOVUPS      (SI)(CX*1), Y9
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y8
+	VMOVUPS      (DI)(DX*1), Y9
 	VADDPS       Y10, Y8, Y12
 	VADDPS       Y11, Y9, Y13
 	VFNMADD132PS const0<>+0(SB), Y8, Y10
@@ -548,17 +775,17 @@ turn:
 	VADDPS       Y13, Y7, Y11
 	VSUBPS       Y12, Y6, Y6
 	VSUBPS       Y13, Y7, Y7
-	VMOVUPS      Y10, (DI)
-	VMOVUPS      Y11, (R9)
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y11, 32(R8)
 	VBROADCASTSS 16(R10), Y10
 	VBROADCASTSS 20(R10), Y11
 	VMULPS       Y10, Y6, Y12
 	VFNMADD231PS Y7, Y11, Y12
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x03, R8, CX
-	VMOVUPS      Y12, (DI)(CX*1)
-	VMOVUPS      Y7, (R9)(CX*1)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y12, (R8)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VADDPS       Y8, Y2, Y6
 	VADDPS       Y9, Y3, Y7
 	VSUBPS       Y8, Y2, Y2
@@ -569,16 +796,16 @@ turn:
 	VFNMADD231PS Y7, Y9, Y10
 	VMULPS       Y9, Y6, Y6
 	VFMADD132PS  Y8, Y6, Y7
-	VMOVUPS      Y10, (DI)(R8*4)
-	VMOVUPS      Y7, (R9)(R8*4)
+	VMOVUPS      Y10, (R8)(R9*4)
+	VMOVUPS      Y7, 32(R8)(R9*4)
 	VBROADCASTSS (R10), Y6
 	VBROADCASTSS 4(R10), Y7
 	VMULPS       Y6, Y2, Y8
 	VFNMADD231PS Y3, Y7, Y8
 	VMULPS       Y7, Y2, Y2
 	VFMADD132PS  Y6, Y2, Y3
-	VMOVUPS      Y8, (DI)(R8*1)
-	VMOVUPS      Y3, (R9)(R8*1)
+	VMOVUPS      Y8, (R8)(R9*1)
+	VMOVUPS      Y3, 32(R8)(R9*1)
 	VADDPS       Y5, Y1, Y2
 	VADDPS       Y4, Y0, Y3
 	VSUBPS       Y5, Y1, Y1
@@ -589,74 +816,119 @@ turn:
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y2, Y2
 	VFMADD132PS  Y4, Y2, Y3
-	VMOVUPS      Y6, (DI)(R8*2)
-	VMOVUPS      Y3, (R9)(R8*2)
+	VMOVUPS      Y6, (R8)(R9*2)
+	VMOVUPS      Y3, 32(R8)(R9*2)
 	VBROADCASTSS 32(R10), Y2
 	VBROADCASTSS 36(R10), Y3
 	VMULPS       Y2, Y1, Y4
 	VFNMADD231PS Y0, Y3, Y4
 	VMULPS       Y3, Y1, Y1
 	VFMADD132PS  Y2, Y1, Y0
-	IMUL3Q       $0x05, R8, CX
-	VMOVUPS      Y4, (DI)(CX*1)
-	VMOVUPS      Y0, (R9)(CX*1)
-	ADDQ         (walk_src+stream_step)+0(AX), DX
-	ADDQ         (walk_src+stream_step)+0(AX), SI
-	ADDQ         (walk_dst+stream_step)+0(AX), DI
-	ADDQ         (walk_dst+stream_step)+0(AX), R9
-	ADDQ         (walk_table+stream_step)+0(AX), R10
+	MOVQ         224(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y0, 32(R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R10
 	DECQ         R12
-	CMPQ         R12, $0x01
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(AX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func twiddled7AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled7AVX2(SB), $192-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled7AVX2(SB), $448-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 224(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX)(SI*1), Y0
 	VMOVUPS      (DI)(SI*1), Y1
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y2
 	VMOVUPS      (DI)(DX*2), Y3
 	VADDPS       Y2, Y0, Y4
@@ -669,7 +941,7 @@ turn:
 	VADDPS       Y5, Y3, Y7
 	VMOVUPS      (BX)(SI*2), Y8
 	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y8, Y12
@@ -678,21 +950,21 @@ turn:
 	VSUBPS       Y11, Y9, Y9
 	VADDPS       Y12, Y6, Y6
 	VADDPS       Y13, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VMOVUPS      (BX)(SI*4), Y14
 	VMOVUPS      (DI)(SI*4), Y15
-	VMOVAPS      Y9, (AX)
+	VMOVAPS      Y9, 256(AX)
 	VADDPS       Y14, Y10, Y9
-	VMOVAPS      Y8, 32(AX)
+	VMOVAPS      Y8, 288(AX)
 	VADDPS       Y15, Y11, Y8
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
 	VADDPS       Y9, Y6, Y6
 	VADDPS       Y8, Y7, Y7
 	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y7, 32(R8)
 	VMOVUPS      const8<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const8<>+0(SB), Y7
@@ -701,37 +973,37 @@ turn:
 	VMULPS       const9<>+0(SB), Y1, Y15
 	VFNMADD231PS const10<>+0(SB), Y12, Y6
 	VFNMADD231PS const10<>+0(SB), Y13, Y7
-	VMOVAPS      Y13, 64(AX)
+	VMOVAPS      Y13, 320(AX)
 	VMOVUPS      const11<>+0(SB), Y13
-	VFNMADD231PS 32(AX), Y13, Y14
-	VFNMADD231PS (AX), Y13, Y15
+	VFNMADD231PS 288(AX), Y13, Y14
+	VFNMADD231PS 256(AX), Y13, Y15
 	VFNMADD231PS const12<>+0(SB), Y9, Y6
 	VFNMADD231PS const12<>+0(SB), Y8, Y7
 	VFNMADD231PS const13<>+0(SB), Y10, Y14
 	VFNMADD231PS const13<>+0(SB), Y11, Y15
 	VSUBPS       Y15, Y6, Y13
-	VMOVAPS      Y11, 96(AX)
+	VMOVAPS      Y11, 352(AX)
 	VADDPS       Y14, Y7, Y11
 	VADDPS       Y15, Y6, Y6
 	VSUBPS       Y14, Y7, Y7
-	VBROADCASTSS (R11), Y14
-	VBROADCASTSS 4(R11), Y15
-	VMOVAPS      Y10, 128(AX)
+	VBROADCASTSS (R10), Y14
+	VBROADCASTSS 4(R10), Y15
+	VMOVAPS      Y10, 384(AX)
 	VMULPS       Y14, Y13, Y10
 	VFNMADD231PS Y11, Y15, Y10
 	VMULPS       Y15, Y13, Y13
 	VFMADD132PS  Y14, Y13, Y11
 	VMOVUPS      Y10, (R8)(R9*1)
-	VMOVUPS      Y11, (R10)(R9*1)
-	VBROADCASTSS 40(R11), Y10
-	VBROADCASTSS 44(R11), Y11
+	VMOVUPS      Y11, 32(R8)(R9*1)
+	VBROADCASTSS 40(R10), Y10
+	VBROADCASTSS 44(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      Y13, (R8)(DX*2)
-	VMOVUPS      Y7, (R10)(DX*2)
+	VMOVUPS      Y7, 32(R8)(DX*2)
 	VMOVUPS      const10<>+0(SB), Y6
 	VFNMADD132PS Y4, Y2, Y6
 	VMOVUPS      const10<>+0(SB), Y7
@@ -740,84 +1012,86 @@ turn:
 	VMULPS       const14<>+0(SB), Y1, Y11
 	VFNMADD231PS const12<>+0(SB), Y12, Y6
 	VMOVUPS      const12<>+0(SB), Y13
-	VFNMADD231PS 64(AX), Y13, Y7
-	VMOVUPS      const13<>+0(SB), Y14
-	VFMADD231PS  32(AX), Y14, Y10
-	VFMADD132PS  (AX), Y11, Y14
+	VFNMADD231PS 320(AX), Y13, Y7
+	VMOVUPS      288(AX), Y14
+	VFMADD231PS  const13<>+0(SB), Y14, Y10
+	VMOVUPS      256(AX), Y15
+	VFMADD231PS  const13<>+0(SB), Y15, Y11
 	VFMADD231PS  const8<>+0(SB), Y9, Y6
 	VFMADD231PS  const8<>+0(SB), Y8, Y7
-	VMOVUPS      const15<>+0(SB), Y11
-	VFMADD231PS  128(AX), Y11, Y10
-	VFMADD231PS  96(AX), Y11, Y14
-	VSUBPS       Y14, Y6, Y15
-	VADDPS       Y10, Y7, Y11
-	VADDPS       Y14, Y6, Y6
+	VMOVUPS      const15<>+0(SB), Y15
+	VFMADD231PS  384(AX), Y15, Y10
+	VFMADD231PS  352(AX), Y15, Y11
+	VSUBPS       Y11, Y6, Y14
+	VADDPS       Y10, Y7, Y15
+	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 8(R11), Y10
-	VBROADCASTSS 12(R11), Y14
-	VMULPS       Y10, Y15, Y13
-	VFNMADD231PS Y11, Y14, Y13
-	VMULPS       Y14, Y15, Y14
-	VFMADD132PS  Y10, Y14, Y11
+	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 12(R10), Y11
+	VMULPS       Y10, Y14, Y13
+	VFNMADD231PS Y15, Y11, Y13
+	VMULPS       Y11, Y14, Y11
+	VFMADD132PS  Y10, Y11, Y15
 	VMOVUPS      Y13, (R8)(R9*2)
-	VMOVUPS      Y11, (R10)(R9*2)
-	VBROADCASTSS 32(R11), Y10
-	VBROADCASTSS 36(R11), Y11
+	VMOVUPS      Y15, 32(R8)(R9*2)
+	VBROADCASTSS 32(R10), Y10
+	VBROADCASTSS 36(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         224(AX), DX
 	VMOVUPS      Y13, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VFNMADD132PS const12<>+0(SB), Y2, Y4
 	VFNMADD132PS const12<>+0(SB), Y3, Y5
 	VMULPS       const16<>+0(SB), Y0, Y0
 	VMULPS       const16<>+0(SB), Y1, Y1
 	VFMADD132PS  const8<>+0(SB), Y4, Y12
-	VMOVUPS      const8<>+0(SB), Y2
-	VFMADD231PS  64(AX), Y2, Y5
+	VMOVUPS      320(AX), Y2
+	VFMADD231PS  const8<>+0(SB), Y2, Y5
 	VMOVUPS      const15<>+0(SB), Y2
-	VFMADD231PS  32(AX), Y2, Y0
-	VFMADD132PS  (AX), Y1, Y2
+	VFMADD231PS  288(AX), Y2, Y0
+	VFMADD132PS  256(AX), Y1, Y2
 	VFNMADD132PS const10<>+0(SB), Y12, Y9
 	VFNMADD132PS const10<>+0(SB), Y5, Y8
 	VMOVUPS      const11<>+0(SB), Y1
-	VFNMADD231PS 128(AX), Y1, Y0
-	VFNMADD132PS 96(AX), Y2, Y1
+	VFNMADD231PS 384(AX), Y1, Y0
+	VFNMADD132PS 352(AX), Y2, Y1
 	VSUBPS       Y1, Y9, Y2
 	VADDPS       Y0, Y8, Y3
 	VADDPS       Y1, Y9, Y1
 	VSUBPS       Y0, Y8, Y0
-	VBROADCASTSS 16(R11), Y4
-	VBROADCASTSS 20(R11), Y5
+	VBROADCASTSS 16(R10), Y4
+	VBROADCASTSS 20(R10), Y5
 	VMULPS       Y4, Y2, Y6
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y2, Y2
 	VFMADD132PS  Y4, Y2, Y3
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VBROADCASTSS 24(R11), Y2
-	VBROADCASTSS 28(R11), Y3
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VBROADCASTSS 24(R10), Y2
+	VBROADCASTSS 28(R10), Y3
 	VMULPS       Y2, Y1, Y4
 	VFNMADD231PS Y0, Y3, Y4
 	VMULPS       Y3, Y1, Y1
 	VFMADD132PS  Y2, Y1, Y0
 	VMOVUPS      Y4, (R8)(R9*4)
-	VMOVUPS      Y0, (R10)(R9*4)
+	VMOVUPS      Y0, 32(R8)(R9*4)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -876,44 +1150,95 @@ DATA const16<>+24(SB)/8, $0xbede2602bede2602
 GLOBL const16<>(SB), RODATA|NOPTR, $32
 
 // func twiddled8AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled8AVX2(SB), $96-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled8AVX2(SB), $416-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 288(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      (DI), Y1
 	VMOVUPS      (BX)(SI*4), Y2
@@ -924,7 +1249,7 @@ turn:
 	VSUBPS       Y3, Y1, Y1
 	VMOVUPS      (BX)(SI*2), Y2
 	VMOVUPS      (DI)(SI*2), Y3
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y6
 	VMOVUPS      (DI)(DX*2), Y7
 	VADDPS       Y6, Y2, Y8
@@ -941,22 +1266,22 @@ turn:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      (BX)(SI*1), Y2
 	VMOVUPS      (DI)(SI*1), Y3
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y2, Y12
 	VADDPS       Y11, Y3, Y13
 	VSUBPS       Y10, Y2, Y2
 	VSUBPS       Y11, Y3, Y3
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y14
 	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y1, (AX)
+	VMOVAPS      Y1, 320(AX)
 	VADDPS       Y14, Y10, Y1
-	VMOVAPS      Y0, 32(AX)
+	VMOVAPS      Y0, 352(AX)
 	VADDPS       Y15, Y11, Y0
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
@@ -973,15 +1298,15 @@ turn:
 	VSUBPS       Y14, Y6, Y6
 	VSUBPS       Y15, Y7, Y7
 	VMOVUPS      Y10, (R8)
-	VMOVUPS      Y11, (R10)
-	VBROADCASTSS 24(R11), Y10
-	VBROADCASTSS 28(R11), Y11
+	VMOVUPS      Y11, 32(R8)
+	VBROADCASTSS 24(R10), Y10
+	VBROADCASTSS 28(R10), Y11
 	VMULPS       Y10, Y6, Y14
 	VFNMADD231PS Y7, Y11, Y14
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
 	VMOVUPS      Y14, (R8)(R9*4)
-	VMOVUPS      Y7, (R10)(R9*4)
+	VMOVUPS      Y7, 32(R8)(R9*4)
 	VADDPS       Y13, Y12, Y6
 	VSUBPS       Y12, Y13, Y7
 	VMOVUPS      const17<>+0(SB), Y10
@@ -990,82 +1315,83 @@ turn:
 	VFMADD132PS  Y7, Y9, Y11
 	VFNMADD132PS const17<>+0(SB), Y8, Y6
 	VFNMADD132PS const17<>+0(SB), Y9, Y7
-	VBROADCASTSS (R11), Y8
-	VBROADCASTSS 4(R11), Y9
+	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y9
 	VMULPS       Y8, Y10, Y12
 	VFNMADD231PS Y11, Y9, Y12
 	VMULPS       Y9, Y10, Y9
 	VFMADD132PS  Y8, Y9, Y11
 	VMOVUPS      Y12, (R8)(R9*1)
-	VMOVUPS      Y11, (R10)(R9*1)
-	VBROADCASTSS 32(R11), Y8
-	VBROADCASTSS 36(R11), Y9
+	VMOVUPS      Y11, 32(R8)(R9*1)
+	VBROADCASTSS 32(R10), Y8
+	VBROADCASTSS 36(R10), Y9
 	VMULPS       Y8, Y6, Y10
 	VFNMADD231PS Y7, Y9, Y10
 	VMULPS       Y9, Y6, Y6
 	VFMADD132PS  Y8, Y6, Y7
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         224(AX), DX
 	VMOVUPS      Y10, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VADDPS       Y0, Y4, Y6
 	VSUBPS       Y1, Y5, Y7
 	VSUBPS       Y0, Y4, Y0
 	VADDPS       Y1, Y5, Y1
-	VBROADCASTSS 8(R11), Y4
-	VBROADCASTSS 12(R11), Y5
+	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSS 12(R10), Y5
 	VMULPS       Y4, Y6, Y8
 	VFNMADD231PS Y7, Y5, Y8
 	VMULPS       Y5, Y6, Y5
 	VFMADD132PS  Y4, Y5, Y7
 	VMOVUPS      Y8, (R8)(R9*2)
-	VMOVUPS      Y7, (R10)(R9*2)
-	VBROADCASTSS 40(R11), Y4
-	VBROADCASTSS 44(R11), Y5
+	VMOVUPS      Y7, 32(R8)(R9*2)
+	VBROADCASTSS 40(R10), Y4
+	VBROADCASTSS 44(R10), Y5
 	VMULPS       Y4, Y0, Y6
 	VFNMADD231PS Y1, Y5, Y6
 	VMULPS       Y5, Y0, Y0
 	VFMADD132PS  Y4, Y0, Y1
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         256(AX), DX
 	VMOVUPS      Y6, (R8)(DX*2)
-	VMOVUPS      Y1, (R10)(DX*2)
+	VMOVUPS      Y1, 32(R8)(DX*2)
 	VSUBPS       Y3, Y2, Y0
 	VADDPS       Y2, Y3, Y1
-	VMOVUPS      const17<>+0(SB), Y2
-	VFNMADD213PS 32(AX), Y0, Y2
-	VMOVUPS      const17<>+0(SB), Y3
-	VFNMADD213PS (AX), Y1, Y3
+	VMOVUPS      352(AX), Y2
+	VFNMADD231PS const17<>+0(SB), Y0, Y2
+	VMOVUPS      320(AX), Y3
+	VFNMADD231PS const17<>+0(SB), Y1, Y3
 	VMOVUPS      const17<>+0(SB), Y4
-	VFMADD213PS  32(AX), Y4, Y0
-	VFMADD213PS  (AX), Y1, Y4
-	VBROADCASTSS 16(R11), Y1
-	VBROADCASTSS 20(R11), Y5
+	VFMADD213PS  352(AX), Y4, Y0
+	VFMADD213PS  320(AX), Y1, Y4
+	VBROADCASTSS 16(R10), Y1
+	VBROADCASTSS 20(R10), Y5
 	VMULPS       Y1, Y2, Y6
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y2, Y2
 	VFMADD132PS  Y1, Y2, Y3
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VBROADCASTSS 48(R11), Y1
-	VBROADCASTSS 52(R11), Y2
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VBROADCASTSS 48(R10), Y1
+	VBROADCASTSS 52(R10), Y2
 	VMULPS       Y1, Y0, Y3
 	VFNMADD231PS Y4, Y2, Y3
 	VMULPS       Y2, Y0, Y0
 	VFMADD132PS  Y1, Y0, Y4
-	IMUL3Q       $0x07, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y3, (R8)(DX*1)
-	VMOVUPS      Y4, (R10)(DX*1)
+	VMOVUPS      Y4, 32(R8)(DX*1)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -1076,45 +1402,97 @@ DATA const17<>+24(SB)/8, $0x3f3504f33f3504f3
 GLOBL const17<>(SB), RODATA|NOPTR, $32
 
 // func twiddled9AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled9AVX2(SB), $160-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled9AVX2(SB), $480-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 288(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
-	IMUL3Q       $0x03, SI, DX
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y0
 	VMOVUPS      (DI)(DX*1), Y1
 	VMOVUPS      (BX)(DX*2), Y2
@@ -1137,7 +1515,7 @@ turn:
 	VSUBPS       Y0, Y5, Y0
 	VMOVUPS      (BX)(SI*4), Y4
 	VMOVUPS      (DI)(SI*4), Y5
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y8
 	VMOVUPS      (DI)(DX*1), Y9
 	VADDPS       Y8, Y4, Y10
@@ -1166,22 +1544,22 @@ turn:
 	VFMADD132PS  const20<>+0(SB), Y4, Y5
 	VMULPS       const21<>+0(SB), Y5, Y4
 	VMULPS       const22<>+0(SB), Y10, Y5
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VMOVUPS      (BX)(SI*8), Y14
 	VMOVUPS      (DI)(SI*8), Y15
-	VMOVAPS      Y0, (AX)
+	VMOVAPS      Y0, 320(AX)
 	VADDPS       Y14, Y10, Y0
-	VMOVAPS      Y1, 32(AX)
+	VMOVAPS      Y1, 352(AX)
 	VADDPS       Y15, Y11, Y1
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
 	VMOVUPS      (BX)(SI*2), Y14
 	VMOVUPS      (DI)(SI*2), Y15
-	VMOVAPS      Y5, 64(AX)
+	VMOVAPS      Y5, 384(AX)
 	VADDPS       Y0, Y14, Y5
-	VMOVAPS      Y4, 96(AX)
+	VMOVAPS      Y4, 416(AX)
 	VADDPS       Y1, Y15, Y4
 	VFNMADD132PS const0<>+0(SB), Y14, Y0
 	VFNMADD132PS const0<>+0(SB), Y15, Y1
@@ -1210,30 +1588,30 @@ turn:
 	VFNMADD132PS const0<>+0(SB), Y6, Y14
 	VFNMADD132PS const0<>+0(SB), Y7, Y15
 	VMOVUPS      Y12, (R8)
-	VMOVUPS      Y13, (R10)
+	VMOVUPS      Y13, 32(R8)
 	VMULPS       const1<>+0(SB), Y5, Y5
 	VMULPS       const1<>+0(SB), Y4, Y4
 	VSUBPS       Y4, Y14, Y6
 	VADDPS       Y5, Y15, Y7
 	VADDPS       Y4, Y14, Y4
 	VSUBPS       Y5, Y15, Y5
-	VBROADCASTSS 16(R11), Y12
-	VBROADCASTSS 20(R11), Y13
+	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 20(R10), Y13
 	VMULPS       Y12, Y6, Y14
 	VFNMADD231PS Y7, Y13, Y14
 	VMULPS       Y13, Y6, Y6
 	VFMADD132PS  Y12, Y6, Y7
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         224(AX), DX
 	VMOVUPS      Y14, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VBROADCASTSS 40(R11), Y6
-	VBROADCASTSS 44(R11), Y7
+	VMOVUPS      Y7, 32(R8)(DX*1)
+	VBROADCASTSS 40(R10), Y6
+	VBROADCASTSS 44(R10), Y7
 	VMULPS       Y6, Y4, Y12
 	VFNMADD231PS Y5, Y7, Y12
 	VMULPS       Y7, Y4, Y4
 	VFMADD132PS  Y6, Y4, Y5
 	VMOVUPS      Y12, (R8)(DX*2)
-	VMOVUPS      Y5, (R10)(DX*2)
+	VMOVUPS      Y5, 32(R8)(DX*2)
 	VADDPS       Y11, Y9, Y4
 	VADDPS       Y10, Y8, Y5
 	VSUBPS       Y11, Y9, Y6
@@ -1242,91 +1620,92 @@ turn:
 	VADDPS       Y5, Y3, Y9
 	VFNMADD132PS const0<>+0(SB), Y2, Y4
 	VFNMADD132PS const0<>+0(SB), Y3, Y5
-	VBROADCASTSS (R11), Y2
-	VBROADCASTSS 4(R11), Y3
+	VBROADCASTSS (R10), Y2
+	VBROADCASTSS 4(R10), Y3
 	VMULPS       Y2, Y8, Y10
 	VFNMADD231PS Y9, Y3, Y10
 	VMULPS       Y3, Y8, Y3
 	VFMADD132PS  Y2, Y3, Y9
 	VMOVUPS      Y10, (R8)(R9*1)
-	VMOVUPS      Y9, (R10)(R9*1)
+	VMOVUPS      Y9, 32(R8)(R9*1)
 	VMULPS       const1<>+0(SB), Y6, Y2
 	VMULPS       const1<>+0(SB), Y7, Y3
 	VSUBPS       Y3, Y4, Y6
 	VADDPS       Y2, Y5, Y7
 	VADDPS       Y3, Y4, Y3
 	VSUBPS       Y2, Y5, Y2
-	VBROADCASTSS 24(R11), Y4
-	VBROADCASTSS 28(R11), Y5
+	VBROADCASTSS 24(R10), Y4
+	VBROADCASTSS 28(R10), Y5
 	VMULPS       Y4, Y6, Y8
 	VFNMADD231PS Y7, Y5, Y8
 	VMULPS       Y5, Y6, Y5
 	VFMADD132PS  Y4, Y5, Y7
 	VMOVUPS      Y8, (R8)(R9*4)
-	VMOVUPS      Y7, (R10)(R9*4)
-	VBROADCASTSS 48(R11), Y4
-	VBROADCASTSS 52(R11), Y5
+	VMOVUPS      Y7, 32(R8)(R9*4)
+	VBROADCASTSS 48(R10), Y4
+	VBROADCASTSS 52(R10), Y5
 	VMULPS       Y4, Y3, Y6
 	VFNMADD231PS Y2, Y5, Y6
 	VMULPS       Y5, Y3, Y3
 	VFMADD132PS  Y4, Y3, Y2
-	IMUL3Q       $0x07, R9, DX
+	MOVQ         256(AX), DX
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VADDPS       96(AX), Y1, Y2
-	VADDPS       64(AX), Y0, Y3
-	VMOVUPS      96(AX), Y4
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	VADDPS       416(AX), Y1, Y2
+	VADDPS       384(AX), Y0, Y3
+	VMOVUPS      416(AX), Y4
 	VSUBPS       Y1, Y4, Y1
-	VMOVUPS      64(AX), Y4
+	VMOVUPS      384(AX), Y4
 	VSUBPS       Y0, Y4, Y0
-	VADDPS       32(AX), Y2, Y4
-	VADDPS       (AX), Y3, Y5
+	VADDPS       352(AX), Y2, Y4
+	VADDPS       320(AX), Y3, Y5
 	VMOVUPS      const0<>+0(SB), Y6
-	VFNMADD213PS 32(AX), Y6, Y2
-	VFNMADD213PS (AX), Y3, Y6
-	VBROADCASTSS 8(R11), Y3
-	VBROADCASTSS 12(R11), Y7
+	VFNMADD213PS 352(AX), Y6, Y2
+	VFNMADD213PS 320(AX), Y3, Y6
+	VBROADCASTSS 8(R10), Y3
+	VBROADCASTSS 12(R10), Y7
 	VMULPS       Y3, Y4, Y8
 	VFNMADD231PS Y5, Y7, Y8
 	VMULPS       Y7, Y4, Y4
 	VFMADD132PS  Y3, Y4, Y5
 	VMOVUPS      Y8, (R8)(R9*2)
-	VMOVUPS      Y5, (R10)(R9*2)
+	VMOVUPS      Y5, 32(R8)(R9*2)
 	VMULPS       const1<>+0(SB), Y1, Y1
 	VMULPS       const1<>+0(SB), Y0, Y0
 	VSUBPS       Y0, Y2, Y3
 	VADDPS       Y1, Y6, Y4
 	VADDPS       Y0, Y2, Y0
 	VSUBPS       Y1, Y6, Y1
-	VBROADCASTSS 32(R11), Y2
-	VBROADCASTSS 36(R11), Y5
+	VBROADCASTSS 32(R10), Y2
+	VBROADCASTSS 36(R10), Y5
 	VMULPS       Y2, Y3, Y6
 	VFNMADD231PS Y4, Y5, Y6
 	VMULPS       Y5, Y3, Y3
 	VFMADD132PS  Y2, Y3, Y4
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y4, (R10)(DX*1)
-	VBROADCASTSS 56(R11), Y2
-	VBROADCASTSS 60(R11), Y3
+	VMOVUPS      Y4, 32(R8)(DX*1)
+	VBROADCASTSS 56(R10), Y2
+	VBROADCASTSS 60(R10), Y3
 	VMULPS       Y2, Y0, Y4
 	VFNMADD231PS Y1, Y3, Y4
 	VMULPS       Y3, Y0, Y0
 	VFMADD132PS  Y2, Y0, Y1
 	VMOVUPS      Y4, (R8)(R9*8)
-	VMOVUPS      Y1, (R10)(R9*8)
+	VMOVUPS      Y1, 32(R8)(R9*8)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -1373,44 +1752,104 @@ DATA const24<>+24(SB)/8, $0xbf708fb2bf708fb2
 GLOBL const24<>(SB), RODATA|NOPTR, $32
 
 // func twiddled10AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled10AVX2(SB), $416-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled10AVX2(SB), $800-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 352(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX)(SI*2), Y0
 	VMOVUPS      (DI)(SI*2), Y1
 	VMOVUPS      (BX)(SI*8), Y2
@@ -1425,7 +1864,7 @@ turn:
 	VADDPS       Y5, Y3, Y7
 	VMOVUPS      (BX)(SI*4), Y8
 	VMOVUPS      (DI)(SI*4), Y9
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y10
 	VMOVUPS      (DI)(DX*2), Y11
 	VADDPS       Y10, Y8, Y12
@@ -1444,9 +1883,9 @@ turn:
 	VFNMADD231PS const4<>+0(SB), Y13, Y11
 	VFNMADD231PS const5<>+0(SB), Y8, Y14
 	VFNMADD231PS const5<>+0(SB), Y9, Y15
-	VMOVAPS      Y7, (AX)
+	VMOVAPS      Y7, 384(AX)
 	VSUBPS       Y15, Y10, Y7
-	VMOVAPS      Y7, 32(AX)
+	VMOVAPS      Y7, 416(AX)
 	VADDPS       Y14, Y11, Y7
 	VADDPS       Y15, Y10, Y10
 	VSUBPS       Y14, Y11, Y11
@@ -1462,33 +1901,33 @@ turn:
 	VADDPS       Y8, Y13, Y1
 	VADDPS       Y9, Y12, Y2
 	VSUBPS       Y8, Y13, Y3
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y4
 	VMOVUPS      (DI)(DX*1), Y5
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y8
 	VMOVUPS      (DI)(DX*1), Y9
 	VADDPS       Y8, Y4, Y12
 	VADDPS       Y9, Y5, Y13
 	VSUBPS       Y8, Y4, Y4
 	VSUBPS       Y9, Y5, Y5
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y8
 	VMOVUPS      (DI)(DX*1), Y9
 	VADDPS       Y12, Y8, Y14
 	VADDPS       Y13, Y9, Y15
-	IMUL3Q       $0x09, SI, DX
-	VMOVAPS      Y11, 64(AX)
+	MOVQ         224(AX), DX
+	VMOVAPS      Y11, 448(AX)
 	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 96(AX)
+	VMOVAPS      Y10, 480(AX)
 	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y3, 128(AX)
+	VMOVAPS      Y3, 512(AX)
 	VMOVUPS      (BX)(SI*1), Y3
-	VMOVAPS      Y2, 160(AX)
+	VMOVAPS      Y2, 544(AX)
 	VMOVUPS      (DI)(SI*1), Y2
-	VMOVAPS      Y1, 192(AX)
+	VMOVAPS      Y1, 576(AX)
 	VADDPS       Y3, Y11, Y1
-	VMOVAPS      Y0, 224(AX)
+	VMOVAPS      Y0, 608(AX)
 	VADDPS       Y2, Y10, Y0
 	VSUBPS       Y3, Y11, Y3
 	VSUBPS       Y2, Y10, Y2
@@ -1498,17 +1937,17 @@ turn:
 	VFMADD132PS  Y12, Y8, Y14
 	VMOVUPS      const2<>+0(SB), Y15
 	VFMADD132PS  Y13, Y9, Y15
-	VMOVAPS      Y7, 256(AX)
+	VMOVAPS      Y7, 640(AX)
 	VMULPS       const3<>+0(SB), Y4, Y7
-	VMOVAPS      Y11, 288(AX)
+	VMOVAPS      Y11, 672(AX)
 	VMULPS       const3<>+0(SB), Y5, Y11
 	VFNMADD231PS const4<>+0(SB), Y1, Y14
 	VFNMADD231PS const4<>+0(SB), Y0, Y15
 	VFNMADD231PS const5<>+0(SB), Y3, Y7
 	VFNMADD231PS const5<>+0(SB), Y2, Y11
-	VMOVAPS      Y6, 320(AX)
+	VMOVAPS      Y6, 704(AX)
 	VSUBPS       Y11, Y14, Y6
-	VMOVAPS      Y6, 352(AX)
+	VMOVAPS      Y6, 736(AX)
 	VADDPS       Y7, Y15, Y6
 	VADDPS       Y11, Y14, Y11
 	VSUBPS       Y7, Y15, Y7
@@ -1524,174 +1963,236 @@ turn:
 	VADDPS       Y3, Y0, Y5
 	VADDPS       Y2, Y1, Y1
 	VSUBPS       Y3, Y0, Y0
-	VADDPS       320(AX), Y10, Y2
-	VMOVUPS      288(AX), Y3
-	VADDPS       (AX), Y3, Y8
-	VMOVUPS      320(AX), Y9
+	VADDPS       704(AX), Y10, Y2
+	VMOVUPS      384(AX), Y3
+	VADDPS       672(AX), Y3, Y8
+	VMOVUPS      704(AX), Y9
 	VSUBPS       Y10, Y9, Y9
-	VMOVUPS      (AX), Y10
-	VSUBPS       Y3, Y10, Y3
+	VSUBPS       672(AX), Y3, Y3
 	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y8, (R10)
-	VBROADCASTSS 32(R11), Y2
-	VBROADCASTSS 36(R11), Y8
+	VMOVUPS      Y8, 32(R8)
+	VBROADCASTSS 32(R10), Y2
+	VBROADCASTSS 36(R10), Y8
 	VMULPS       Y2, Y9, Y10
 	VFNMADD231PS Y3, Y8, Y10
 	VMULPS       Y8, Y9, Y8
 	VFMADD132PS  Y2, Y8, Y3
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         256(AX), DX
 	VMOVUPS      Y10, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VMOVUPS      352(AX), Y2
-	VADDPS       32(AX), Y2, Y3
-	VADDPS       256(AX), Y6, Y8
-	VMOVUPS      32(AX), Y9
-	VSUBPS       Y2, Y9, Y2
-	VMOVUPS      256(AX), Y9
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VMOVUPS      416(AX), Y2
+	VADDPS       736(AX), Y2, Y3
+	VADDPS       640(AX), Y6, Y8
+	VSUBPS       736(AX), Y2, Y2
+	VMOVUPS      640(AX), Y9
 	VSUBPS       Y6, Y9, Y6
-	VBROADCASTSS 40(R11), Y9
-	VBROADCASTSS 44(R11), Y10
+	VBROADCASTSS 40(R10), Y9
+	VBROADCASTSS 44(R10), Y10
 	VMULPS       Y9, Y3, Y12
 	VFNMADD231PS Y8, Y10, Y12
 	VMULPS       Y10, Y3, Y3
 	VFMADD132PS  Y9, Y3, Y8
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y12, (R8)(DX*2)
-	VMOVUPS      Y8, (R10)(DX*2)
-	VBROADCASTSS (R11), Y3
-	VBROADCASTSS 4(R11), Y8
+	VMOVUPS      Y8, 32(R8)(DX*2)
+	VBROADCASTSS (R10), Y3
+	VBROADCASTSS 4(R10), Y8
 	VMULPS       Y3, Y2, Y9
 	VFNMADD231PS Y6, Y8, Y9
 	VMULPS       Y8, Y2, Y2
 	VFMADD132PS  Y3, Y2, Y6
 	VMOVUPS      Y9, (R8)(R9*1)
-	VMOVUPS      Y6, (R10)(R9*1)
-	VADDPS       224(AX), Y4, Y2
-	VADDPS       192(AX), Y5, Y3
-	VMOVUPS      224(AX), Y6
+	VMOVUPS      Y6, 32(R8)(R9*1)
+	VADDPS       608(AX), Y4, Y2
+	VADDPS       576(AX), Y5, Y3
+	VMOVUPS      608(AX), Y6
 	VSUBPS       Y4, Y6, Y4
-	VMOVUPS      192(AX), Y6
+	VMOVUPS      576(AX), Y6
 	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS 8(R11), Y6
-	VBROADCASTSS 12(R11), Y8
+	VBROADCASTSS 8(R10), Y6
+	VBROADCASTSS 12(R10), Y8
 	VMULPS       Y6, Y2, Y9
 	VFNMADD231PS Y3, Y8, Y9
 	VMULPS       Y8, Y2, Y2
 	VFMADD132PS  Y6, Y2, Y3
 	VMOVUPS      Y9, (R8)(R9*2)
-	VMOVUPS      Y3, (R10)(R9*2)
-	VBROADCASTSS 48(R11), Y2
-	VBROADCASTSS 52(R11), Y3
+	VMOVUPS      Y3, 32(R8)(R9*2)
+	VBROADCASTSS 48(R10), Y2
+	VBROADCASTSS 52(R10), Y3
 	VMULPS       Y2, Y4, Y6
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y3, Y4, Y3
 	VFMADD132PS  Y2, Y3, Y5
-	IMUL3Q       $0x07, R9, DX
+	MOVQ         320(AX), DX
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y5, (R10)(DX*1)
-	VADDPS       160(AX), Y1, Y2
-	VADDPS       128(AX), Y0, Y3
-	VMOVUPS      160(AX), Y4
+	VMOVUPS      Y5, 32(R8)(DX*1)
+	VADDPS       544(AX), Y1, Y2
+	VADDPS       512(AX), Y0, Y3
+	VMOVUPS      544(AX), Y4
 	VSUBPS       Y1, Y4, Y1
-	VMOVUPS      128(AX), Y4
+	VMOVUPS      512(AX), Y4
 	VSUBPS       Y0, Y4, Y0
-	VBROADCASTSS 56(R11), Y4
-	VBROADCASTSS 60(R11), Y5
+	VBROADCASTSS 56(R10), Y4
+	VBROADCASTSS 60(R10), Y5
 	VMULPS       Y4, Y2, Y6
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y2, Y2
 	VFMADD132PS  Y4, Y2, Y3
 	VMOVUPS      Y6, (R8)(R9*8)
-	VMOVUPS      Y3, (R10)(R9*8)
-	VBROADCASTSS 16(R11), Y2
-	VBROADCASTSS 20(R11), Y3
+	VMOVUPS      Y3, 32(R8)(R9*8)
+	VBROADCASTSS 16(R10), Y2
+	VBROADCASTSS 20(R10), Y3
 	VMULPS       Y2, Y1, Y4
 	VFNMADD231PS Y0, Y3, Y4
 	VMULPS       Y3, Y1, Y1
 	VFMADD132PS  Y2, Y1, Y0
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y4, (R8)(DX*1)
-	VMOVUPS      Y0, (R10)(DX*1)
-	VADDPS       96(AX), Y11, Y0
-	VADDPS       64(AX), Y7, Y1
-	VMOVUPS      96(AX), Y2
+	VMOVUPS      Y0, 32(R8)(DX*1)
+	VADDPS       480(AX), Y11, Y0
+	VADDPS       448(AX), Y7, Y1
+	VMOVUPS      480(AX), Y2
 	VSUBPS       Y11, Y2, Y2
-	VMOVUPS      64(AX), Y3
+	VMOVUPS      448(AX), Y3
 	VSUBPS       Y7, Y3, Y3
-	VBROADCASTSS 24(R11), Y4
-	VBROADCASTSS 28(R11), Y5
+	VBROADCASTSS 24(R10), Y4
+	VBROADCASTSS 28(R10), Y5
 	VMULPS       Y4, Y0, Y6
 	VFNMADD231PS Y1, Y5, Y6
 	VMULPS       Y5, Y0, Y0
 	VFMADD132PS  Y4, Y0, Y1
 	VMOVUPS      Y6, (R8)(R9*4)
-	VMOVUPS      Y1, (R10)(R9*4)
-	VBROADCASTSS 64(R11), Y0
-	VBROADCASTSS 68(R11), Y1
+	VMOVUPS      Y1, 32(R8)(R9*4)
+	VBROADCASTSS 64(R10), Y0
+	VBROADCASTSS 68(R10), Y1
 	VMULPS       Y0, Y2, Y4
 	VFNMADD231PS Y3, Y1, Y4
 	VMULPS       Y1, Y2, Y1
 	VFMADD132PS  Y0, Y1, Y3
-	IMUL3Q       $0x09, R9, DX
+	MOVQ         352(AX), DX
 	VMOVUPS      Y4, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
+	VMOVUPS      Y3, 32(R8)(DX*1)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func twiddled11AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled11AVX2(SB), $448-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled11AVX2(SB), $832-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 352(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX)(SI*1), Y0
 	VMOVUPS      (DI)(SI*1), Y1
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y2
 	VMOVUPS      (DI)(DX*2), Y3
 	VADDPS       Y2, Y0, Y4
@@ -1704,7 +2205,7 @@ turn:
 	VADDPS       Y5, Y3, Y7
 	VMOVUPS      (BX)(SI*2), Y8
 	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x09, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y8, Y12
@@ -1713,14 +2214,14 @@ turn:
 	VSUBPS       Y11, Y9, Y9
 	VADDPS       Y12, Y6, Y6
 	VADDPS       Y13, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VMOVUPS      (BX)(SI*8), Y14
 	VMOVUPS      (DI)(SI*8), Y15
-	VMOVAPS      Y9, (AX)
+	VMOVAPS      Y9, 384(AX)
 	VADDPS       Y14, Y10, Y9
-	VMOVAPS      Y8, 32(AX)
+	VMOVAPS      Y8, 416(AX)
 	VADDPS       Y15, Y11, Y8
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
@@ -1728,37 +2229,37 @@ turn:
 	VADDPS       Y8, Y7, Y7
 	VMOVUPS      (BX)(SI*4), Y14
 	VMOVUPS      (DI)(SI*4), Y15
-	IMUL3Q       $0x07, SI, DX
-	VMOVAPS      Y11, 64(AX)
+	MOVQ         224(AX), DX
+	VMOVAPS      Y11, 448(AX)
 	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 96(AX)
+	VMOVAPS      Y10, 480(AX)
 	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y8, 128(AX)
+	VMOVAPS      Y8, 512(AX)
 	VADDPS       Y11, Y14, Y8
-	VMOVAPS      Y9, 160(AX)
+	VMOVAPS      Y9, 544(AX)
 	VADDPS       Y10, Y15, Y9
 	VSUBPS       Y11, Y14, Y11
 	VSUBPS       Y10, Y15, Y10
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y14
 	VMOVUPS      (DI)(DX*1), Y15
-	IMUL3Q       $0x03, SI, DX
-	VMOVAPS      Y10, 192(AX)
+	MOVQ         192(AX), DX
+	VMOVAPS      Y10, 576(AX)
 	VMOVUPS      (BX)(DX*2), Y10
-	VMOVAPS      Y11, 224(AX)
+	VMOVAPS      Y11, 608(AX)
 	VMOVUPS      (DI)(DX*2), Y11
-	VMOVAPS      Y9, 256(AX)
+	VMOVAPS      Y9, 640(AX)
 	VADDPS       Y10, Y14, Y9
-	VMOVAPS      Y8, 288(AX)
+	VMOVAPS      Y8, 672(AX)
 	VADDPS       Y11, Y15, Y8
 	VSUBPS       Y10, Y14, Y10
 	VSUBPS       Y11, Y15, Y11
 	VADDPS       Y9, Y6, Y6
 	VADDPS       Y8, Y7, Y7
 	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y7, 32(R8)
 	VMOVUPS      const25<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const25<>+0(SB), Y7
@@ -1767,49 +2268,49 @@ turn:
 	VMULPS       const26<>+0(SB), Y1, Y15
 	VFMADD231PS  const27<>+0(SB), Y12, Y6
 	VFMADD231PS  const27<>+0(SB), Y13, Y7
-	VMOVAPS      Y13, 320(AX)
+	VMOVAPS      Y13, 704(AX)
 	VMOVUPS      const28<>+0(SB), Y13
-	VFNMADD231PS 32(AX), Y13, Y14
-	VFNMADD231PS (AX), Y13, Y15
+	VFNMADD231PS 416(AX), Y13, Y14
+	VFNMADD231PS 384(AX), Y13, Y15
 	VMOVUPS      const29<>+0(SB), Y13
-	VFNMADD231PS 160(AX), Y13, Y6
-	VFNMADD231PS 128(AX), Y13, Y7
+	VFNMADD231PS 544(AX), Y13, Y6
+	VFNMADD231PS 512(AX), Y13, Y7
 	VMOVUPS      const30<>+0(SB), Y13
-	VFNMADD231PS 96(AX), Y13, Y14
-	VFNMADD231PS 64(AX), Y13, Y15
+	VFNMADD231PS 480(AX), Y13, Y14
+	VFNMADD231PS 448(AX), Y13, Y15
 	VMOVUPS      const31<>+0(SB), Y13
-	VFNMADD231PS 288(AX), Y13, Y6
-	VFNMADD231PS 256(AX), Y13, Y7
+	VFNMADD231PS 672(AX), Y13, Y6
+	VFNMADD231PS 640(AX), Y13, Y7
 	VMOVUPS      const32<>+0(SB), Y13
-	VFNMADD231PS 224(AX), Y13, Y14
-	VFNMADD231PS 192(AX), Y13, Y15
+	VFNMADD231PS 608(AX), Y13, Y14
+	VFNMADD231PS 576(AX), Y13, Y15
 	VFNMADD231PS const33<>+0(SB), Y9, Y6
 	VFNMADD231PS const33<>+0(SB), Y8, Y7
 	VFNMADD231PS const34<>+0(SB), Y10, Y14
 	VFNMADD231PS const34<>+0(SB), Y11, Y15
 	VSUBPS       Y15, Y6, Y13
-	VMOVAPS      Y11, 352(AX)
+	VMOVAPS      Y11, 736(AX)
 	VADDPS       Y14, Y7, Y11
 	VADDPS       Y15, Y6, Y6
 	VSUBPS       Y14, Y7, Y7
-	VBROADCASTSS (R11), Y14
-	VBROADCASTSS 4(R11), Y15
-	VMOVAPS      Y10, 384(AX)
+	VBROADCASTSS (R10), Y14
+	VBROADCASTSS 4(R10), Y15
+	VMOVAPS      Y10, 768(AX)
 	VMULPS       Y14, Y13, Y10
 	VFNMADD231PS Y11, Y15, Y10
 	VMULPS       Y15, Y13, Y13
 	VFMADD132PS  Y14, Y13, Y11
 	VMOVUPS      Y10, (R8)(R9*1)
-	VMOVUPS      Y11, (R10)(R9*1)
-	VBROADCASTSS 72(R11), Y10
-	VBROADCASTSS 76(R11), Y11
+	VMOVUPS      Y11, 32(R8)(R9*1)
+	VBROADCASTSS 72(R10), Y10
+	VBROADCASTSS 76(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         256(AX), DX
 	VMOVUPS      Y13, (R8)(DX*2)
-	VMOVUPS      Y7, (R10)(DX*2)
+	VMOVUPS      Y7, 32(R8)(DX*2)
 	VMOVUPS      const27<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const27<>+0(SB), Y7
@@ -1818,48 +2319,48 @@ turn:
 	VMULPS       const35<>+0(SB), Y1, Y11
 	VFNMADD231PS const31<>+0(SB), Y12, Y6
 	VMOVUPS      const31<>+0(SB), Y13
-	VFNMADD231PS 320(AX), Y13, Y7
+	VFNMADD231PS 704(AX), Y13, Y7
 	VMOVUPS      const32<>+0(SB), Y14
-	VFNMADD231PS 32(AX), Y14, Y10
-	VFNMADD231PS (AX), Y14, Y11
+	VFNMADD231PS 416(AX), Y14, Y10
+	VFNMADD231PS 384(AX), Y14, Y11
 	VMOVUPS      const33<>+0(SB), Y15
-	VFNMADD231PS 160(AX), Y15, Y6
-	VFNMADD231PS 128(AX), Y15, Y7
+	VFNMADD231PS 544(AX), Y15, Y6
+	VFNMADD231PS 512(AX), Y15, Y7
 	VMOVUPS      const34<>+0(SB), Y14
-	VFMADD231PS  96(AX), Y14, Y10
-	VFMADD231PS  64(AX), Y14, Y11
+	VFMADD231PS  480(AX), Y14, Y10
+	VFMADD231PS  448(AX), Y14, Y11
 	VMOVUPS      const29<>+0(SB), Y13
-	VFNMADD231PS 288(AX), Y13, Y6
-	VFNMADD231PS 256(AX), Y13, Y7
+	VFNMADD231PS 672(AX), Y13, Y6
+	VFNMADD231PS 640(AX), Y13, Y7
 	VMOVUPS      const30<>+0(SB), Y14
-	VFMADD231PS  224(AX), Y14, Y10
-	VFMADD231PS  192(AX), Y14, Y11
+	VFMADD231PS  608(AX), Y14, Y10
+	VFMADD231PS  576(AX), Y14, Y11
 	VFMADD231PS  const25<>+0(SB), Y9, Y6
 	VFMADD231PS  const25<>+0(SB), Y8, Y7
 	VMOVUPS      const36<>+0(SB), Y14
-	VFMADD231PS  384(AX), Y14, Y10
-	VFMADD231PS  352(AX), Y14, Y11
+	VFMADD231PS  768(AX), Y14, Y10
+	VFMADD231PS  736(AX), Y14, Y11
 	VSUBPS       Y11, Y6, Y14
 	VADDPS       Y10, Y7, Y15
 	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 8(R11), Y10
-	VBROADCASTSS 12(R11), Y11
+	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 12(R10), Y11
 	VMULPS       Y10, Y14, Y13
 	VFNMADD231PS Y15, Y11, Y13
 	VMULPS       Y11, Y14, Y11
 	VFMADD132PS  Y10, Y11, Y15
 	VMOVUPS      Y13, (R8)(R9*2)
-	VMOVUPS      Y15, (R10)(R9*2)
-	VBROADCASTSS 64(R11), Y10
-	VBROADCASTSS 68(R11), Y11
+	VMOVUPS      Y15, 32(R8)(R9*2)
+	VBROADCASTSS 64(R10), Y10
+	VBROADCASTSS 68(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x09, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y13, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VMOVUPS      const29<>+0(SB), Y6
 	VFNMADD132PS Y4, Y2, Y6
 	VMOVUPS      const29<>+0(SB), Y7
@@ -1868,48 +2369,48 @@ turn:
 	VMULPS       const37<>+0(SB), Y1, Y11
 	VFNMADD231PS const33<>+0(SB), Y12, Y6
 	VMOVUPS      const33<>+0(SB), Y13
-	VFNMADD231PS 320(AX), Y13, Y7
+	VFNMADD231PS 704(AX), Y13, Y7
 	VMOVUPS      const34<>+0(SB), Y14
-	VFMADD231PS  32(AX), Y14, Y10
-	VFMADD231PS  (AX), Y14, Y11
+	VFMADD231PS  416(AX), Y14, Y10
+	VFMADD231PS  384(AX), Y14, Y11
 	VMOVUPS      const27<>+0(SB), Y15
-	VFMADD231PS  160(AX), Y15, Y6
-	VFMADD231PS  128(AX), Y15, Y7
+	VFMADD231PS  544(AX), Y15, Y6
+	VFMADD231PS  512(AX), Y15, Y7
 	VMOVUPS      const28<>+0(SB), Y15
-	VFMADD231PS  96(AX), Y15, Y10
-	VFMADD231PS  64(AX), Y15, Y11
+	VFMADD231PS  480(AX), Y15, Y10
+	VFMADD231PS  448(AX), Y15, Y11
 	VMOVUPS      const25<>+0(SB), Y15
-	VFMADD231PS  288(AX), Y15, Y6
-	VFMADD231PS  256(AX), Y15, Y7
+	VFMADD231PS  672(AX), Y15, Y6
+	VFMADD231PS  640(AX), Y15, Y7
 	VMOVUPS      const36<>+0(SB), Y14
-	VFNMADD231PS 224(AX), Y14, Y10
-	VFNMADD231PS 192(AX), Y14, Y11
+	VFNMADD231PS 608(AX), Y14, Y10
+	VFNMADD231PS 576(AX), Y14, Y11
 	VFNMADD231PS const31<>+0(SB), Y9, Y6
 	VFNMADD231PS const31<>+0(SB), Y8, Y7
 	VMOVUPS      const32<>+0(SB), Y13
-	VFNMADD231PS 384(AX), Y13, Y10
-	VFNMADD231PS 352(AX), Y13, Y11
+	VFNMADD231PS 768(AX), Y13, Y10
+	VFNMADD231PS 736(AX), Y13, Y11
 	VSUBPS       Y11, Y6, Y13
 	VADDPS       Y10, Y7, Y14
 	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 16(R11), Y10
-	VBROADCASTSS 20(R11), Y11
+	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 20(R10), Y11
 	VMULPS       Y10, Y13, Y15
 	VFNMADD231PS Y14, Y11, Y15
 	VMULPS       Y11, Y13, Y11
 	VFMADD132PS  Y10, Y11, Y14
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         320(AX), DX
 	VMOVUPS      Y15, (R8)(DX*1)
-	VMOVUPS      Y14, (R10)(DX*1)
-	VBROADCASTSS 56(R11), Y10
-	VBROADCASTSS 60(R11), Y11
+	VMOVUPS      Y14, 32(R8)(DX*1)
+	VBROADCASTSS 56(R10), Y10
+	VBROADCASTSS 60(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
 	VMOVUPS      Y13, (R8)(R9*8)
-	VMOVUPS      Y7, (R10)(R9*8)
+	VMOVUPS      Y7, 32(R8)(R9*8)
 	VMOVUPS      const31<>+0(SB), Y6
 	VFNMADD132PS Y4, Y2, Y6
 	VMOVUPS      const31<>+0(SB), Y7
@@ -1918,109 +2419,111 @@ turn:
 	VMULPS       const38<>+0(SB), Y1, Y11
 	VFNMADD231PS const29<>+0(SB), Y12, Y6
 	VMOVUPS      const29<>+0(SB), Y13
-	VFNMADD231PS 320(AX), Y13, Y7
+	VFNMADD231PS 704(AX), Y13, Y7
 	VMOVUPS      const30<>+0(SB), Y14
-	VFMADD231PS  32(AX), Y14, Y10
-	VFMADD231PS  (AX), Y14, Y11
+	VFMADD231PS  416(AX), Y14, Y10
+	VFMADD231PS  384(AX), Y14, Y11
 	VMOVUPS      const25<>+0(SB), Y15
-	VFMADD231PS  160(AX), Y15, Y6
-	VFMADD231PS  128(AX), Y15, Y7
+	VFMADD231PS  544(AX), Y15, Y6
+	VFMADD231PS  512(AX), Y15, Y7
 	VMOVUPS      const36<>+0(SB), Y14
-	VFNMADD231PS 96(AX), Y14, Y10
-	VFNMADD231PS 64(AX), Y14, Y11
+	VFNMADD231PS 480(AX), Y14, Y10
+	VFNMADD231PS 448(AX), Y14, Y11
 	VMOVUPS      const33<>+0(SB), Y13
-	VFNMADD231PS 288(AX), Y13, Y6
-	VFNMADD231PS 256(AX), Y13, Y7
-	VMOVUPS      const34<>+0(SB), Y14
-	VFNMADD231PS 224(AX), Y14, Y10
-	VFNMADD132PS 192(AX), Y11, Y14
+	VFNMADD231PS 672(AX), Y13, Y6
+	VFNMADD231PS 640(AX), Y13, Y7
+	VMOVUPS      608(AX), Y14
+	VFNMADD231PS const34<>+0(SB), Y14, Y10
+	VMOVUPS      576(AX), Y14
+	VFNMADD231PS const34<>+0(SB), Y14, Y11
 	VFMADD231PS  const27<>+0(SB), Y9, Y6
 	VFMADD231PS  const27<>+0(SB), Y8, Y7
-	VMOVUPS      const28<>+0(SB), Y11
-	VFMADD231PS  384(AX), Y11, Y10
-	VFMADD231PS  352(AX), Y11, Y14
-	VSUBPS       Y14, Y6, Y11
+	VMOVUPS      const28<>+0(SB), Y14
+	VFMADD231PS  768(AX), Y14, Y10
+	VFMADD231PS  736(AX), Y14, Y11
+	VSUBPS       Y11, Y6, Y14
 	VADDPS       Y10, Y7, Y15
-	VADDPS       Y14, Y6, Y6
+	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 24(R11), Y10
-	VBROADCASTSS 28(R11), Y14
-	VMULPS       Y10, Y11, Y13
-	VFNMADD231PS Y15, Y14, Y13
-	VMULPS       Y14, Y11, Y11
+	VBROADCASTSS 24(R10), Y10
+	VBROADCASTSS 28(R10), Y11
+	VMULPS       Y10, Y14, Y13
+	VFNMADD231PS Y15, Y11, Y13
+	VMULPS       Y11, Y14, Y11
 	VFMADD132PS  Y10, Y11, Y15
 	VMOVUPS      Y13, (R8)(R9*4)
-	VMOVUPS      Y15, (R10)(R9*4)
-	VBROADCASTSS 48(R11), Y10
-	VBROADCASTSS 52(R11), Y11
+	VMOVUPS      Y15, 32(R8)(R9*4)
+	VBROADCASTSS 48(R10), Y10
+	VBROADCASTSS 52(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x07, R9, DX
+	MOVQ         352(AX), DX
 	VMOVUPS      Y13, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VFNMADD132PS const33<>+0(SB), Y2, Y4
 	VFNMADD132PS const33<>+0(SB), Y3, Y5
 	VMULPS       const39<>+0(SB), Y0, Y0
 	VMULPS       const39<>+0(SB), Y1, Y1
 	VFMADD132PS  const25<>+0(SB), Y4, Y12
-	VMOVUPS      const25<>+0(SB), Y2
-	VFMADD231PS  320(AX), Y2, Y5
+	VMOVUPS      704(AX), Y2
+	VFMADD231PS  const25<>+0(SB), Y2, Y5
 	VMOVUPS      const36<>+0(SB), Y2
-	VFMADD231PS  32(AX), Y2, Y0
-	VFMADD132PS  (AX), Y1, Y2
+	VFMADD231PS  416(AX), Y2, Y0
+	VFMADD132PS  384(AX), Y1, Y2
 	VMOVUPS      const31<>+0(SB), Y1
-	VFNMADD231PS 160(AX), Y1, Y12
-	VFNMADD132PS 128(AX), Y5, Y1
+	VFNMADD231PS 544(AX), Y1, Y12
+	VFNMADD132PS 512(AX), Y5, Y1
 	VMOVUPS      const32<>+0(SB), Y3
-	VFNMADD231PS 96(AX), Y3, Y0
-	VFNMADD132PS 64(AX), Y2, Y3
+	VFNMADD231PS 480(AX), Y3, Y0
+	VFNMADD132PS 448(AX), Y2, Y3
 	VMOVUPS      const27<>+0(SB), Y2
-	VFMADD231PS  288(AX), Y2, Y12
-	VFMADD132PS  256(AX), Y1, Y2
+	VFMADD231PS  672(AX), Y2, Y12
+	VFMADD132PS  640(AX), Y1, Y2
 	VMOVUPS      const28<>+0(SB), Y1
-	VFMADD231PS  224(AX), Y1, Y0
-	VFMADD132PS  192(AX), Y3, Y1
+	VFMADD231PS  608(AX), Y1, Y0
+	VFMADD132PS  576(AX), Y3, Y1
 	VFNMADD132PS const29<>+0(SB), Y12, Y9
 	VFNMADD132PS const29<>+0(SB), Y2, Y8
 	VMOVUPS      const30<>+0(SB), Y2
-	VFNMADD231PS 384(AX), Y2, Y0
-	VFNMADD132PS 352(AX), Y1, Y2
+	VFNMADD231PS 768(AX), Y2, Y0
+	VFNMADD132PS 736(AX), Y1, Y2
 	VSUBPS       Y2, Y9, Y1
 	VADDPS       Y0, Y8, Y3
 	VADDPS       Y2, Y9, Y2
 	VSUBPS       Y0, Y8, Y0
-	VBROADCASTSS 32(R11), Y4
-	VBROADCASTSS 36(R11), Y5
+	VBROADCASTSS 32(R10), Y4
+	VBROADCASTSS 36(R10), Y5
 	VMULPS       Y4, Y1, Y6
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y1, Y1
 	VFMADD132PS  Y4, Y1, Y3
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         256(AX), DX
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VBROADCASTSS 40(R11), Y1
-	VBROADCASTSS 44(R11), Y3
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VBROADCASTSS 40(R10), Y1
+	VBROADCASTSS 44(R10), Y3
 	VMULPS       Y1, Y2, Y4
 	VFNMADD231PS Y0, Y3, Y4
 	VMULPS       Y3, Y2, Y2
 	VFMADD132PS  Y1, Y2, Y0
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         320(AX), DX
 	VMOVUPS      Y4, (R8)(DX*2)
-	VMOVUPS      Y0, (R10)(DX*2)
+	VMOVUPS      Y0, 32(R8)(DX*2)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -2114,48 +2617,495 @@ DATA const39<>+16(SB)/8, $0xbe903f40be903f40
 DATA const39<>+24(SB)/8, $0xbe903f40be903f40
 GLOBL const39<>(SB), RODATA|NOPTR, $32
 
-// func twiddled13AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled13AVX2(SB), $576-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// func twiddled12AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled12AVX2(SB), $800-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 352(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 384(AX)
+	IMUL3Q $0x0b, R9, DX
+	MOVQ   DX, 416(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	VMOVUPS      (BX)(SI*4), Y0
+	VMOVUPS      (DI)(SI*4), Y1
+	VMOVUPS      (BX)(SI*8), Y2
+	VMOVUPS      (DI)(SI*8), Y3
+	VADDPS       Y2, Y0, Y4
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y2, Y0, Y0
+	VSUBPS       Y3, Y1, Y1
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (DI), Y3
+	VADDPS       Y4, Y2, Y6
+	VADDPS       Y5, Y3, Y7
+	VFNMADD132PS const0<>+0(SB), Y2, Y4
+	VFNMADD132PS const0<>+0(SB), Y3, Y5
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y4, Y2
+	VADDPS       Y0, Y5, Y3
+	VADDPS       Y1, Y4, Y1
+	VSUBPS       Y0, Y5, Y0
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y4
+	VMOVUPS      (DI)(DX*1), Y5
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y8
+	VMOVUPS      (DI)(DX*1), Y9
+	VADDPS       Y8, Y4, Y10
+	VADDPS       Y9, Y5, Y11
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y5, Y5
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y8
+	VMOVUPS      (DI)(DX*1), Y9
+	VADDPS       Y10, Y8, Y12
+	VADDPS       Y11, Y9, Y13
+	VFNMADD132PS const0<>+0(SB), Y8, Y10
+	VFNMADD132PS const0<>+0(SB), Y9, Y11
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const1<>+0(SB), Y5, Y5
+	VSUBPS       Y5, Y10, Y8
+	VADDPS       Y4, Y11, Y9
+	VADDPS       Y5, Y10, Y5
+	VSUBPS       Y4, Y11, Y4
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*2), Y10
+	VMOVUPS      (DI)(DX*2), Y11
+	VMOVUPS      (BX)(SI*2), Y14
+	VMOVUPS      (DI)(SI*2), Y15
+	VMOVAPS      Y4, 448(AX)
+	VADDPS       Y14, Y10, Y4
+	VMOVAPS      Y5, 480(AX)
+	VADDPS       Y15, Y11, Y5
+	VSUBPS       Y14, Y10, Y10
+	VSUBPS       Y15, Y11, Y11
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*2), Y14
+	VMOVUPS      (DI)(DX*2), Y15
+	VMOVAPS      Y0, 512(AX)
+	VADDPS       Y4, Y14, Y0
+	VMOVAPS      Y1, 544(AX)
+	VADDPS       Y5, Y15, Y1
+	VFNMADD132PS const0<>+0(SB), Y14, Y4
+	VFNMADD132PS const0<>+0(SB), Y15, Y5
+	VMULPS       const1<>+0(SB), Y10, Y10
+	VMULPS       const1<>+0(SB), Y11, Y11
+	VSUBPS       Y11, Y4, Y14
+	VADDPS       Y10, Y5, Y15
+	VADDPS       Y11, Y4, Y4
+	VSUBPS       Y10, Y5, Y5
+	VMOVUPS      (BX)(SI*1), Y10
+	VMOVUPS      (DI)(SI*1), Y11
+	MOVQ         224(AX), DX
+	VMOVAPS      Y5, 576(AX)
+	VMOVUPS      (BX)(DX*1), Y5
+	VMOVAPS      Y4, 608(AX)
+	VMOVUPS      (DI)(DX*1), Y4
+	VMOVAPS      Y9, 640(AX)
+	VADDPS       Y5, Y10, Y9
+	VMOVAPS      Y8, 672(AX)
+	VADDPS       Y4, Y11, Y8
+	VSUBPS       Y5, Y10, Y5
+	VSUBPS       Y4, Y11, Y4
+	MOVQ         256(AX), DX
+	VMOVUPS      (BX)(DX*1), Y10
+	VMOVUPS      (DI)(DX*1), Y11
+	VMOVAPS      Y3, 704(AX)
+	VADDPS       Y9, Y10, Y3
+	VMOVAPS      Y15, 736(AX)
+	VADDPS       Y8, Y11, Y15
+	VFNMADD132PS const0<>+0(SB), Y10, Y9
+	VFNMADD132PS const0<>+0(SB), Y11, Y8
+	VMULPS       const1<>+0(SB), Y5, Y5
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y9, Y10
+	VADDPS       Y5, Y8, Y11
+	VADDPS       Y4, Y9, Y4
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y0, Y6, Y8
+	VADDPS       Y1, Y7, Y9
+	VSUBPS       Y0, Y6, Y0
+	VSUBPS       Y1, Y7, Y1
+	VADDPS       Y3, Y12, Y6
+	VADDPS       Y15, Y13, Y7
+	VSUBPS       Y3, Y12, Y3
+	VSUBPS       Y15, Y13, Y12
+	VADDPS       Y6, Y8, Y13
+	VADDPS       Y7, Y9, Y15
+	VSUBPS       Y6, Y8, Y6
+	VSUBPS       Y7, Y9, Y7
+	VMOVUPS      Y13, (R8)
+	VMOVUPS      Y15, 32(R8)
+	VBROADCASTSS 40(R10), Y8
+	VBROADCASTSS 44(R10), Y9
+	VMULPS       Y8, Y6, Y13
+	VFNMADD231PS Y7, Y9, Y13
+	VMULPS       Y9, Y6, Y6
+	VFMADD132PS  Y8, Y6, Y7
+	MOVQ         288(AX), DX
+	VMOVUPS      Y13, (R8)(DX*2)
+	VMOVUPS      Y7, 32(R8)(DX*2)
+	VADDPS       Y12, Y0, Y6
+	VSUBPS       Y3, Y1, Y7
+	VSUBPS       Y12, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 64(R10), Y3
+	VBROADCASTSS 68(R10), Y8
+	VMULPS       Y3, Y6, Y9
+	VFNMADD231PS Y7, Y8, Y9
+	VMULPS       Y8, Y6, Y6
+	VFMADD132PS  Y3, Y6, Y7
+	MOVQ         320(AX), DX
+	VMOVUPS      Y9, (R8)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
+	VBROADCASTSS 16(R10), Y3
+	VBROADCASTSS 20(R10), Y6
+	VMULPS       Y3, Y0, Y7
+	VFNMADD231PS Y1, Y6, Y7
+	VMULPS       Y6, Y0, Y0
+	VFMADD132PS  Y3, Y0, Y1
+	MOVQ         288(AX), DX
+	VMOVUPS      Y7, (R8)(DX*1)
+	VMOVUPS      Y1, 32(R8)(DX*1)
+	VADDPS       Y14, Y2, Y0
+	VMOVUPS      704(AX), Y1
+	VADDPS       736(AX), Y1, Y3
+	VSUBPS       Y14, Y2, Y2
+	VSUBPS       736(AX), Y1, Y1
+	VADDPS       672(AX), Y10, Y6
+	VADDPS       640(AX), Y11, Y7
+	VMOVUPS      672(AX), Y8
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      640(AX), Y9
+	VSUBPS       Y11, Y9, Y9
+	VADDPS       Y6, Y0, Y10
+	VADDPS       Y7, Y3, Y11
+	VSUBPS       Y6, Y0, Y0
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS 24(R10), Y6
+	VBROADCASTSS 28(R10), Y7
+	VMULPS       Y6, Y10, Y12
+	VFNMADD231PS Y11, Y7, Y12
+	VMULPS       Y7, Y10, Y7
+	VFMADD132PS  Y6, Y7, Y11
+	VMOVUPS      Y12, (R8)(R9*4)
+	VMOVUPS      Y11, 32(R8)(R9*4)
+	VBROADCASTSS 72(R10), Y6
+	VBROADCASTSS 76(R10), Y7
+	VMULPS       Y6, Y0, Y10
+	VFNMADD231PS Y3, Y7, Y10
+	VMULPS       Y7, Y0, Y0
+	VFMADD132PS  Y6, Y0, Y3
+	MOVQ         352(AX), DX
+	VMOVUPS      Y10, (R8)(DX*2)
+	VMOVUPS      Y3, 32(R8)(DX*2)
+	VADDPS       Y9, Y2, Y0
+	VSUBPS       Y8, Y1, Y3
+	VSUBPS       Y9, Y2, Y2
+	VADDPS       Y8, Y1, Y1
+	VBROADCASTSS (R10), Y6
+	VBROADCASTSS 4(R10), Y7
+	VMULPS       Y6, Y0, Y8
+	VFNMADD231PS Y3, Y7, Y8
+	VMULPS       Y7, Y0, Y0
+	VFMADD132PS  Y6, Y0, Y3
+	VMOVUPS      Y8, (R8)(R9*1)
+	VMOVUPS      Y3, 32(R8)(R9*1)
+	VBROADCASTSS 48(R10), Y0
+	VBROADCASTSS 52(R10), Y3
+	VMULPS       Y0, Y2, Y6
+	VFNMADD231PS Y1, Y3, Y6
+	VMULPS       Y3, Y2, Y2
+	VFMADD132PS  Y0, Y2, Y1
+	MOVQ         384(AX), DX
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      Y1, 32(R8)(DX*1)
+	VMOVUPS      544(AX), Y0
+	VADDPS       608(AX), Y0, Y1
+	VMOVUPS      512(AX), Y2
+	VADDPS       576(AX), Y2, Y3
+	VSUBPS       608(AX), Y0, Y0
+	VSUBPS       576(AX), Y2, Y2
+	VADDPS       480(AX), Y4, Y6
+	VADDPS       448(AX), Y5, Y7
+	VMOVUPS      480(AX), Y8
+	VSUBPS       Y4, Y8, Y4
+	VMOVUPS      448(AX), Y8
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y6, Y1, Y8
+	VADDPS       Y7, Y3, Y9
+	VSUBPS       Y6, Y1, Y1
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS 56(R10), Y6
+	VBROADCASTSS 60(R10), Y7
+	VMULPS       Y6, Y8, Y10
+	VFNMADD231PS Y9, Y7, Y10
+	VMULPS       Y7, Y8, Y7
+	VFMADD132PS  Y6, Y7, Y9
+	VMOVUPS      Y10, (R8)(R9*8)
+	VMOVUPS      Y9, 32(R8)(R9*8)
+	VBROADCASTSS 8(R10), Y6
+	VBROADCASTSS 12(R10), Y7
+	VMULPS       Y6, Y1, Y8
+	VFNMADD231PS Y3, Y7, Y8
+	VMULPS       Y7, Y1, Y1
+	VFMADD132PS  Y6, Y1, Y3
+	VMOVUPS      Y8, (R8)(R9*2)
+	VMOVUPS      Y3, 32(R8)(R9*2)
+	VADDPS       Y5, Y0, Y1
+	VSUBPS       Y4, Y2, Y3
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y4, Y2, Y2
+	VBROADCASTSS 32(R10), Y4
+	VBROADCASTSS 36(R10), Y5
+	VMULPS       Y4, Y1, Y6
+	VFNMADD231PS Y3, Y5, Y6
+	VMULPS       Y5, Y1, Y1
+	VFMADD132PS  Y4, Y1, Y3
+	MOVQ         352(AX), DX
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VBROADCASTSS 80(R10), Y1
+	VBROADCASTSS 84(R10), Y3
+	VMULPS       Y1, Y0, Y4
+	VFNMADD231PS Y2, Y3, Y4
+	VMULPS       Y3, Y0, Y0
+	VFMADD132PS  Y1, Y0, Y2
+	MOVQ         416(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func twiddled13AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled13AVX2(SB), $1024-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x0b, R9, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 352(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 384(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 416(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*4)
+	PREFETCHT1 (DI)(DX*4)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX)(SI*1), Y0
 	VMOVUPS      (DI)(SI*1), Y1
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*4), Y2
 	VMOVUPS      (DI)(DX*4), Y3
 	VADDPS       Y2, Y0, Y4
@@ -2168,7 +3118,7 @@ turn:
 	VADDPS       Y5, Y3, Y7
 	VMOVUPS      (BX)(SI*2), Y8
 	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x0b, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y8, Y12
@@ -2177,15 +3127,15 @@ turn:
 	VSUBPS       Y11, Y9, Y9
 	VADDPS       Y12, Y6, Y6
 	VADDPS       Y13, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*2), Y14
 	VMOVUPS      (DI)(DX*2), Y15
-	VMOVAPS      Y9, (AX)
+	VMOVAPS      Y9, 448(AX)
 	VADDPS       Y14, Y10, Y9
-	VMOVAPS      Y8, 32(AX)
+	VMOVAPS      Y8, 480(AX)
 	VADDPS       Y15, Y11, Y8
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
@@ -2193,52 +3143,52 @@ turn:
 	VADDPS       Y8, Y7, Y7
 	VMOVUPS      (BX)(SI*4), Y14
 	VMOVUPS      (DI)(SI*4), Y15
-	IMUL3Q       $0x09, SI, DX
-	VMOVAPS      Y11, 64(AX)
+	MOVQ         224(AX), DX
+	VMOVAPS      Y11, 512(AX)
 	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 96(AX)
+	VMOVAPS      Y10, 544(AX)
 	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y8, 128(AX)
+	VMOVAPS      Y8, 576(AX)
 	VADDPS       Y11, Y14, Y8
-	VMOVAPS      Y9, 160(AX)
+	VMOVAPS      Y9, 608(AX)
 	VADDPS       Y10, Y15, Y9
 	VSUBPS       Y11, Y14, Y11
 	VSUBPS       Y10, Y15, Y10
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y14
 	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y10, 192(AX)
+	VMOVAPS      Y10, 640(AX)
 	VMOVUPS      (BX)(SI*8), Y10
-	VMOVAPS      Y11, 224(AX)
+	VMOVAPS      Y11, 672(AX)
 	VMOVUPS      (DI)(SI*8), Y11
-	VMOVAPS      Y9, 256(AX)
+	VMOVAPS      Y9, 704(AX)
 	VADDPS       Y10, Y14, Y9
-	VMOVAPS      Y8, 288(AX)
+	VMOVAPS      Y8, 736(AX)
 	VADDPS       Y11, Y15, Y8
 	VSUBPS       Y10, Y14, Y10
 	VSUBPS       Y11, Y15, Y11
 	VADDPS       Y9, Y6, Y6
 	VADDPS       Y8, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y14
 	VMOVUPS      (DI)(DX*2), Y15
-	IMUL3Q       $0x07, SI, DX
-	VMOVAPS      Y11, 320(AX)
+	MOVQ         256(AX), DX
+	VMOVAPS      Y11, 768(AX)
 	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 352(AX)
+	VMOVAPS      Y10, 800(AX)
 	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y8, 384(AX)
+	VMOVAPS      Y8, 832(AX)
 	VADDPS       Y11, Y14, Y8
-	VMOVAPS      Y9, 416(AX)
+	VMOVAPS      Y9, 864(AX)
 	VADDPS       Y10, Y15, Y9
 	VSUBPS       Y11, Y14, Y11
 	VSUBPS       Y10, Y15, Y10
 	VADDPS       Y8, Y6, Y6
 	VADDPS       Y9, Y7, Y7
 	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
+	VMOVUPS      Y7, 32(R8)
 	VMOVUPS      const40<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const40<>+0(SB), Y7
@@ -2247,55 +3197,55 @@ turn:
 	VMULPS       const41<>+0(SB), Y1, Y15
 	VFMADD231PS  const42<>+0(SB), Y12, Y6
 	VFMADD231PS  const42<>+0(SB), Y13, Y7
-	VMOVAPS      Y13, 448(AX)
+	VMOVAPS      Y13, 896(AX)
 	VMOVUPS      const43<>+0(SB), Y13
-	VFNMADD231PS 32(AX), Y13, Y14
-	VFNMADD231PS (AX), Y13, Y15
+	VFNMADD231PS 480(AX), Y13, Y14
+	VFNMADD231PS 448(AX), Y13, Y15
 	VMOVUPS      const44<>+0(SB), Y13
-	VFMADD231PS  160(AX), Y13, Y6
-	VFMADD231PS  128(AX), Y13, Y7
+	VFMADD231PS  608(AX), Y13, Y6
+	VFMADD231PS  576(AX), Y13, Y7
 	VMOVUPS      const45<>+0(SB), Y13
-	VFNMADD231PS 96(AX), Y13, Y14
-	VFNMADD231PS 64(AX), Y13, Y15
+	VFNMADD231PS 544(AX), Y13, Y14
+	VFNMADD231PS 512(AX), Y13, Y15
 	VMOVUPS      const46<>+0(SB), Y13
-	VFNMADD231PS 288(AX), Y13, Y6
-	VFNMADD231PS 256(AX), Y13, Y7
+	VFNMADD231PS 736(AX), Y13, Y6
+	VFNMADD231PS 704(AX), Y13, Y7
 	VMOVUPS      const47<>+0(SB), Y13
-	VFNMADD231PS 224(AX), Y13, Y14
-	VFNMADD231PS 192(AX), Y13, Y15
+	VFNMADD231PS 672(AX), Y13, Y14
+	VFNMADD231PS 640(AX), Y13, Y15
 	VMOVUPS      const48<>+0(SB), Y13
-	VFNMADD231PS 416(AX), Y13, Y6
-	VFNMADD231PS 384(AX), Y13, Y7
+	VFNMADD231PS 864(AX), Y13, Y6
+	VFNMADD231PS 832(AX), Y13, Y7
 	VMOVUPS      const49<>+0(SB), Y13
-	VFNMADD231PS 352(AX), Y13, Y14
-	VFNMADD231PS 320(AX), Y13, Y15
+	VFNMADD231PS 800(AX), Y13, Y14
+	VFNMADD231PS 768(AX), Y13, Y15
 	VFNMADD231PS const50<>+0(SB), Y8, Y6
 	VFNMADD231PS const50<>+0(SB), Y9, Y7
 	VFNMADD231PS const51<>+0(SB), Y11, Y14
 	VFNMADD231PS const51<>+0(SB), Y10, Y15
 	VSUBPS       Y15, Y6, Y13
-	VMOVAPS      Y10, 480(AX)
+	VMOVAPS      Y10, 928(AX)
 	VADDPS       Y14, Y7, Y10
 	VADDPS       Y15, Y6, Y6
 	VSUBPS       Y14, Y7, Y7
-	VBROADCASTSS (R11), Y14
-	VBROADCASTSS 4(R11), Y15
-	VMOVAPS      Y11, 512(AX)
+	VBROADCASTSS (R10), Y14
+	VBROADCASTSS 4(R10), Y15
+	VMOVAPS      Y11, 960(AX)
 	VMULPS       Y14, Y13, Y11
 	VFNMADD231PS Y10, Y15, Y11
 	VMULPS       Y15, Y13, Y13
 	VFMADD132PS  Y14, Y13, Y10
 	VMOVUPS      Y11, (R8)(R9*1)
-	VMOVUPS      Y10, (R10)(R9*1)
-	VBROADCASTSS 88(R11), Y10
-	VBROADCASTSS 92(R11), Y11
+	VMOVUPS      Y10, 32(R8)(R9*1)
+	VBROADCASTSS 88(R10), Y10
+	VBROADCASTSS 92(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y13, (R8)(DX*4)
-	VMOVUPS      Y7, (R10)(DX*4)
+	VMOVUPS      Y7, 32(R8)(DX*4)
 	VMOVUPS      const42<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const42<>+0(SB), Y7
@@ -2304,54 +3254,54 @@ turn:
 	VMULPS       const52<>+0(SB), Y1, Y11
 	VFNMADD231PS const46<>+0(SB), Y12, Y6
 	VMOVUPS      const46<>+0(SB), Y13
-	VFNMADD231PS 448(AX), Y13, Y7
+	VFNMADD231PS 896(AX), Y13, Y7
 	VMOVUPS      const47<>+0(SB), Y14
-	VFNMADD231PS 32(AX), Y14, Y10
-	VFNMADD231PS (AX), Y14, Y11
+	VFNMADD231PS 480(AX), Y14, Y10
+	VFNMADD231PS 448(AX), Y14, Y11
 	VMOVUPS      const50<>+0(SB), Y15
-	VFNMADD231PS 160(AX), Y15, Y6
-	VFNMADD231PS 128(AX), Y15, Y7
+	VFNMADD231PS 608(AX), Y15, Y6
+	VFNMADD231PS 576(AX), Y15, Y7
 	VMOVUPS      const51<>+0(SB), Y14
-	VFNMADD231PS 96(AX), Y14, Y10
-	VFNMADD231PS 64(AX), Y14, Y11
+	VFNMADD231PS 544(AX), Y14, Y10
+	VFNMADD231PS 512(AX), Y14, Y11
 	VMOVUPS      const48<>+0(SB), Y13
-	VFNMADD231PS 288(AX), Y13, Y6
-	VFNMADD231PS 256(AX), Y13, Y7
+	VFNMADD231PS 736(AX), Y13, Y6
+	VFNMADD231PS 704(AX), Y13, Y7
 	VMOVUPS      const49<>+0(SB), Y13
-	VFMADD231PS  224(AX), Y13, Y10
-	VFMADD231PS  192(AX), Y13, Y11
+	VFMADD231PS  672(AX), Y13, Y10
+	VFMADD231PS  640(AX), Y13, Y11
 	VMOVUPS      const44<>+0(SB), Y13
-	VFMADD231PS  416(AX), Y13, Y6
-	VFMADD231PS  384(AX), Y13, Y7
+	VFMADD231PS  864(AX), Y13, Y6
+	VFMADD231PS  832(AX), Y13, Y7
 	VMOVUPS      const45<>+0(SB), Y14
-	VFMADD231PS  352(AX), Y14, Y10
-	VFMADD231PS  320(AX), Y14, Y11
+	VFMADD231PS  800(AX), Y14, Y10
+	VFMADD231PS  768(AX), Y14, Y11
 	VFMADD231PS  const40<>+0(SB), Y8, Y6
 	VFMADD231PS  const40<>+0(SB), Y9, Y7
 	VMOVUPS      const53<>+0(SB), Y14
-	VFMADD231PS  512(AX), Y14, Y10
-	VFMADD231PS  480(AX), Y14, Y11
+	VFMADD231PS  960(AX), Y14, Y10
+	VFMADD231PS  928(AX), Y14, Y11
 	VSUBPS       Y11, Y6, Y14
 	VADDPS       Y10, Y7, Y15
 	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 8(R11), Y10
-	VBROADCASTSS 12(R11), Y11
+	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 12(R10), Y11
 	VMULPS       Y10, Y14, Y13
 	VFNMADD231PS Y15, Y11, Y13
 	VMULPS       Y11, Y14, Y11
 	VFMADD132PS  Y10, Y11, Y15
 	VMOVUPS      Y13, (R8)(R9*2)
-	VMOVUPS      Y15, (R10)(R9*2)
-	VBROADCASTSS 80(R11), Y10
-	VBROADCASTSS 84(R11), Y11
+	VMOVUPS      Y15, 32(R8)(R9*2)
+	VBROADCASTSS 80(R10), Y10
+	VBROADCASTSS 84(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x0b, R9, DX
+	MOVQ         320(AX), DX
 	VMOVUPS      Y13, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VMOVUPS      const44<>+0(SB), Y6
 	VFMADD132PS  Y4, Y2, Y6
 	VMOVUPS      const44<>+0(SB), Y7
@@ -2360,55 +3310,55 @@ turn:
 	VMULPS       const54<>+0(SB), Y1, Y11
 	VFNMADD231PS const50<>+0(SB), Y12, Y6
 	VMOVUPS      const50<>+0(SB), Y13
-	VFNMADD231PS 448(AX), Y13, Y7
+	VFNMADD231PS 896(AX), Y13, Y7
 	VMOVUPS      const51<>+0(SB), Y14
-	VFNMADD231PS 32(AX), Y14, Y10
-	VFNMADD231PS (AX), Y14, Y11
+	VFNMADD231PS 480(AX), Y14, Y10
+	VFNMADD231PS 448(AX), Y14, Y11
 	VMOVUPS      const46<>+0(SB), Y15
-	VFNMADD231PS 160(AX), Y15, Y6
-	VFNMADD231PS 128(AX), Y15, Y7
+	VFNMADD231PS 608(AX), Y15, Y6
+	VFNMADD231PS 576(AX), Y15, Y7
 	VMOVUPS      const47<>+0(SB), Y14
-	VFMADD231PS  96(AX), Y14, Y10
-	VFMADD231PS  64(AX), Y14, Y11
+	VFMADD231PS  544(AX), Y14, Y10
+	VFMADD231PS  512(AX), Y14, Y11
 	VMOVUPS      const40<>+0(SB), Y14
-	VFMADD231PS  288(AX), Y14, Y6
-	VFMADD231PS  256(AX), Y14, Y7
+	VFMADD231PS  736(AX), Y14, Y6
+	VFMADD231PS  704(AX), Y14, Y7
 	VMOVUPS      const53<>+0(SB), Y13
-	VFMADD231PS  224(AX), Y13, Y10
-	VFMADD231PS  192(AX), Y13, Y11
+	VFMADD231PS  672(AX), Y13, Y10
+	VFMADD231PS  640(AX), Y13, Y11
 	VMOVUPS      const42<>+0(SB), Y13
-	VFMADD231PS  416(AX), Y13, Y6
-	VFMADD231PS  384(AX), Y13, Y7
+	VFMADD231PS  864(AX), Y13, Y6
+	VFMADD231PS  832(AX), Y13, Y7
 	VMOVUPS      const43<>+0(SB), Y13
-	VFNMADD231PS 352(AX), Y13, Y10
-	VFNMADD231PS 320(AX), Y13, Y11
+	VFNMADD231PS 800(AX), Y13, Y10
+	VFNMADD231PS 768(AX), Y13, Y11
 	VFNMADD231PS const48<>+0(SB), Y8, Y6
 	VFNMADD231PS const48<>+0(SB), Y9, Y7
 	VMOVUPS      const49<>+0(SB), Y13
-	VFNMADD231PS 512(AX), Y13, Y10
-	VFNMADD231PS 480(AX), Y13, Y11
+	VFNMADD231PS 960(AX), Y13, Y10
+	VFNMADD231PS 928(AX), Y13, Y11
 	VSUBPS       Y11, Y6, Y14
 	VADDPS       Y10, Y7, Y13
 	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 16(R11), Y10
-	VBROADCASTSS 20(R11), Y11
+	VBROADCASTSS 16(R10), Y10
+	VBROADCASTSS 20(R10), Y11
 	VMULPS       Y10, Y14, Y15
 	VFNMADD231PS Y13, Y11, Y15
 	VMULPS       Y11, Y14, Y11
 	VFMADD132PS  Y10, Y11, Y13
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y15, (R8)(DX*1)
-	VMOVUPS      Y13, (R10)(DX*1)
-	VBROADCASTSS 72(R11), Y10
-	VBROADCASTSS 76(R11), Y11
+	VMOVUPS      Y13, 32(R8)(DX*1)
+	VBROADCASTSS 72(R10), Y10
+	VBROADCASTSS 76(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x05, R9, DX
+	MOVQ         352(AX), DX
 	VMOVUPS      Y13, (R8)(DX*2)
-	VMOVUPS      Y7, (R10)(DX*2)
+	VMOVUPS      Y7, 32(R8)(DX*2)
 	VMOVUPS      const46<>+0(SB), Y6
 	VFNMADD132PS Y4, Y2, Y6
 	VMOVUPS      const46<>+0(SB), Y7
@@ -2417,54 +3367,54 @@ turn:
 	VMULPS       const55<>+0(SB), Y1, Y11
 	VFNMADD231PS const48<>+0(SB), Y12, Y6
 	VMOVUPS      const48<>+0(SB), Y13
-	VFNMADD231PS 448(AX), Y13, Y7
+	VFNMADD231PS 896(AX), Y13, Y7
 	VMOVUPS      const49<>+0(SB), Y14
-	VFMADD231PS  32(AX), Y14, Y10
-	VFMADD231PS  (AX), Y14, Y11
+	VFMADD231PS  480(AX), Y14, Y10
+	VFMADD231PS  448(AX), Y14, Y11
 	VMOVUPS      const40<>+0(SB), Y15
-	VFMADD231PS  160(AX), Y15, Y6
-	VFMADD231PS  128(AX), Y15, Y7
+	VFMADD231PS  608(AX), Y15, Y6
+	VFMADD231PS  576(AX), Y15, Y7
 	VMOVUPS      const53<>+0(SB), Y14
-	VFMADD231PS  96(AX), Y14, Y10
-	VFMADD231PS  64(AX), Y14, Y11
+	VFMADD231PS  544(AX), Y14, Y10
+	VFMADD231PS  512(AX), Y14, Y11
 	VMOVUPS      const44<>+0(SB), Y14
-	VFMADD231PS  288(AX), Y14, Y6
-	VFMADD231PS  256(AX), Y14, Y7
+	VFMADD231PS  736(AX), Y14, Y6
+	VFMADD231PS  704(AX), Y14, Y7
 	VMOVUPS      const45<>+0(SB), Y15
-	VFNMADD231PS 224(AX), Y15, Y10
-	VFNMADD231PS 192(AX), Y15, Y11
+	VFNMADD231PS 672(AX), Y15, Y10
+	VFNMADD231PS 640(AX), Y15, Y11
 	VMOVUPS      const50<>+0(SB), Y15
-	VFNMADD231PS 416(AX), Y15, Y6
-	VFNMADD231PS 384(AX), Y15, Y7
+	VFNMADD231PS 864(AX), Y15, Y6
+	VFNMADD231PS 832(AX), Y15, Y7
 	VMOVUPS      const51<>+0(SB), Y15
-	VFMADD231PS  352(AX), Y15, Y10
-	VFMADD231PS  320(AX), Y15, Y11
+	VFMADD231PS  800(AX), Y15, Y10
+	VFMADD231PS  768(AX), Y15, Y11
 	VFMADD231PS  const42<>+0(SB), Y8, Y6
 	VFMADD231PS  const42<>+0(SB), Y9, Y7
 	VMOVUPS      const43<>+0(SB), Y15
-	VFMADD231PS  512(AX), Y15, Y10
-	VFMADD231PS  480(AX), Y15, Y11
+	VFMADD231PS  960(AX), Y15, Y10
+	VFMADD231PS  928(AX), Y15, Y11
 	VSUBPS       Y11, Y6, Y15
 	VADDPS       Y10, Y7, Y14
 	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 24(R11), Y10
-	VBROADCASTSS 28(R11), Y11
+	VBROADCASTSS 24(R10), Y10
+	VBROADCASTSS 28(R10), Y11
 	VMULPS       Y10, Y15, Y13
 	VFNMADD231PS Y14, Y11, Y13
 	VMULPS       Y11, Y15, Y11
 	VFMADD132PS  Y10, Y11, Y14
 	VMOVUPS      Y13, (R8)(R9*4)
-	VMOVUPS      Y14, (R10)(R9*4)
-	VBROADCASTSS 64(R11), Y10
-	VBROADCASTSS 68(R11), Y11
+	VMOVUPS      Y14, 32(R8)(R9*4)
+	VBROADCASTSS 64(R10), Y10
+	VBROADCASTSS 68(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
-	IMUL3Q       $0x09, R9, DX
+	MOVQ         384(AX), DX
 	VMOVUPS      Y13, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
 	VMOVUPS      const48<>+0(SB), Y6
 	VFNMADD132PS Y4, Y2, Y6
 	VMOVUPS      const48<>+0(SB), Y7
@@ -2473,121 +3423,123 @@ turn:
 	VMULPS       const56<>+0(SB), Y1, Y11
 	VFMADD231PS  const44<>+0(SB), Y12, Y6
 	VMOVUPS      const44<>+0(SB), Y13
-	VFMADD231PS  448(AX), Y13, Y7
+	VFMADD231PS  896(AX), Y13, Y7
 	VMOVUPS      const45<>+0(SB), Y14
-	VFMADD231PS  32(AX), Y14, Y10
-	VFMADD231PS  (AX), Y14, Y11
+	VFMADD231PS  480(AX), Y14, Y10
+	VFMADD231PS  448(AX), Y14, Y11
 	VMOVUPS      const42<>+0(SB), Y15
-	VFMADD231PS  160(AX), Y15, Y6
-	VFMADD231PS  128(AX), Y15, Y7
+	VFMADD231PS  608(AX), Y15, Y6
+	VFMADD231PS  576(AX), Y15, Y7
 	VMOVUPS      const43<>+0(SB), Y14
-	VFNMADD231PS 96(AX), Y14, Y10
-	VFNMADD231PS 64(AX), Y14, Y11
+	VFNMADD231PS 544(AX), Y14, Y10
+	VFNMADD231PS 512(AX), Y14, Y11
 	VMOVUPS      const50<>+0(SB), Y13
-	VFNMADD231PS 288(AX), Y13, Y6
-	VFNMADD231PS 256(AX), Y13, Y7
-	VMOVUPS      const51<>+0(SB), Y14
-	VFMADD231PS  224(AX), Y14, Y10
-	VFMADD132PS  192(AX), Y11, Y14
-	VMOVUPS      const40<>+0(SB), Y11
-	VFMADD231PS  416(AX), Y11, Y6
-	VFMADD231PS  384(AX), Y11, Y7
+	VFNMADD231PS 736(AX), Y13, Y6
+	VFNMADD231PS 704(AX), Y13, Y7
+	VMOVUPS      672(AX), Y14
+	VFMADD231PS  const51<>+0(SB), Y14, Y10
+	VMOVUPS      640(AX), Y14
+	VFMADD231PS  const51<>+0(SB), Y14, Y11
+	VMOVUPS      const40<>+0(SB), Y14
+	VFMADD231PS  864(AX), Y14, Y6
+	VFMADD231PS  832(AX), Y14, Y7
 	VMOVUPS      const53<>+0(SB), Y15
-	VFMADD231PS  352(AX), Y15, Y10
-	VFMADD231PS  320(AX), Y15, Y14
+	VFMADD231PS  800(AX), Y15, Y10
+	VFMADD231PS  768(AX), Y15, Y11
 	VFNMADD231PS const46<>+0(SB), Y8, Y6
 	VFNMADD231PS const46<>+0(SB), Y9, Y7
 	VMOVUPS      const47<>+0(SB), Y15
-	VFNMADD231PS 512(AX), Y15, Y10
-	VFNMADD231PS 480(AX), Y15, Y14
-	VSUBPS       Y14, Y6, Y15
-	VADDPS       Y10, Y7, Y11
-	VADDPS       Y14, Y6, Y6
+	VFNMADD231PS 960(AX), Y15, Y10
+	VFNMADD231PS 928(AX), Y15, Y11
+	VSUBPS       Y11, Y6, Y15
+	VADDPS       Y10, Y7, Y14
+	VADDPS       Y11, Y6, Y6
 	VSUBPS       Y10, Y7, Y7
-	VBROADCASTSS 32(R11), Y10
-	VBROADCASTSS 36(R11), Y14
+	VBROADCASTSS 32(R10), Y10
+	VBROADCASTSS 36(R10), Y11
 	VMULPS       Y10, Y15, Y13
-	VFNMADD231PS Y11, Y14, Y13
-	VMULPS       Y14, Y15, Y14
-	VFMADD132PS  Y10, Y14, Y11
-	IMUL3Q       $0x05, R9, DX
+	VFNMADD231PS Y14, Y11, Y13
+	VMULPS       Y11, Y15, Y11
+	VFMADD132PS  Y10, Y11, Y14
+	MOVQ         352(AX), DX
 	VMOVUPS      Y13, (R8)(DX*1)
-	VMOVUPS      Y11, (R10)(DX*1)
-	VBROADCASTSS 56(R11), Y10
-	VBROADCASTSS 60(R11), Y11
+	VMOVUPS      Y14, 32(R8)(DX*1)
+	VBROADCASTSS 56(R10), Y10
+	VBROADCASTSS 60(R10), Y11
 	VMULPS       Y10, Y6, Y13
 	VFNMADD231PS Y7, Y11, Y13
 	VMULPS       Y11, Y6, Y6
 	VFMADD132PS  Y10, Y6, Y7
 	VMOVUPS      Y13, (R8)(R9*8)
-	VMOVUPS      Y7, (R10)(R9*8)
+	VMOVUPS      Y7, 32(R8)(R9*8)
 	VFNMADD132PS const50<>+0(SB), Y2, Y4
 	VFNMADD132PS const50<>+0(SB), Y3, Y5
 	VMULPS       const57<>+0(SB), Y0, Y0
 	VMULPS       const57<>+0(SB), Y1, Y1
 	VFMADD132PS  const40<>+0(SB), Y4, Y12
-	VMOVUPS      const40<>+0(SB), Y2
-	VFMADD231PS  448(AX), Y2, Y5
+	VMOVUPS      896(AX), Y2
+	VFMADD231PS  const40<>+0(SB), Y2, Y5
 	VMOVUPS      const53<>+0(SB), Y2
-	VFMADD231PS  32(AX), Y2, Y0
-	VFMADD132PS  (AX), Y1, Y2
+	VFMADD231PS  480(AX), Y2, Y0
+	VFMADD132PS  448(AX), Y1, Y2
 	VMOVUPS      const48<>+0(SB), Y1
-	VFNMADD231PS 160(AX), Y1, Y12
-	VFNMADD132PS 128(AX), Y5, Y1
+	VFNMADD231PS 608(AX), Y1, Y12
+	VFNMADD132PS 576(AX), Y5, Y1
 	VMOVUPS      const49<>+0(SB), Y3
-	VFNMADD231PS 96(AX), Y3, Y0
-	VFNMADD132PS 64(AX), Y2, Y3
+	VFNMADD231PS 544(AX), Y3, Y0
+	VFNMADD132PS 512(AX), Y2, Y3
 	VMOVUPS      const42<>+0(SB), Y2
-	VFMADD231PS  288(AX), Y2, Y12
-	VFMADD132PS  256(AX), Y1, Y2
+	VFMADD231PS  736(AX), Y2, Y12
+	VFMADD132PS  704(AX), Y1, Y2
 	VMOVUPS      const43<>+0(SB), Y1
-	VFMADD231PS  224(AX), Y1, Y0
-	VFMADD132PS  192(AX), Y3, Y1
+	VFMADD231PS  672(AX), Y1, Y0
+	VFMADD132PS  640(AX), Y3, Y1
 	VMOVUPS      const46<>+0(SB), Y3
-	VFNMADD231PS 416(AX), Y3, Y12
-	VFNMADD132PS 384(AX), Y2, Y3
+	VFNMADD231PS 864(AX), Y3, Y12
+	VFNMADD132PS 832(AX), Y2, Y3
 	VMOVUPS      const47<>+0(SB), Y2
-	VFNMADD231PS 352(AX), Y2, Y0
-	VFNMADD132PS 320(AX), Y1, Y2
+	VFNMADD231PS 800(AX), Y2, Y0
+	VFNMADD132PS 768(AX), Y1, Y2
 	VFMADD132PS  const44<>+0(SB), Y12, Y8
 	VFMADD132PS  const44<>+0(SB), Y3, Y9
 	VMOVUPS      const45<>+0(SB), Y1
-	VFMADD231PS  512(AX), Y1, Y0
-	VFMADD132PS  480(AX), Y2, Y1
+	VFMADD231PS  960(AX), Y1, Y0
+	VFMADD132PS  928(AX), Y2, Y1
 	VSUBPS       Y1, Y8, Y2
 	VADDPS       Y0, Y9, Y3
 	VADDPS       Y1, Y8, Y1
 	VSUBPS       Y0, Y9, Y0
-	VBROADCASTSS 40(R11), Y4
-	VBROADCASTSS 44(R11), Y5
+	VBROADCASTSS 40(R10), Y4
+	VBROADCASTSS 44(R10), Y5
 	VMULPS       Y4, Y2, Y6
 	VFNMADD231PS Y3, Y5, Y6
 	VMULPS       Y5, Y2, Y2
 	VFMADD132PS  Y4, Y2, Y3
-	IMUL3Q       $0x03, R9, DX
+	MOVQ         288(AX), DX
 	VMOVUPS      Y6, (R8)(DX*2)
-	VMOVUPS      Y3, (R10)(DX*2)
-	VBROADCASTSS 48(R11), Y2
-	VBROADCASTSS 52(R11), Y3
+	VMOVUPS      Y3, 32(R8)(DX*2)
+	VBROADCASTSS 48(R10), Y2
+	VBROADCASTSS 52(R10), Y3
 	VMULPS       Y2, Y1, Y4
 	VFNMADD231PS Y0, Y3, Y4
 	VMULPS       Y3, Y1, Y1
 	VFMADD132PS  Y2, Y1, Y0
-	IMUL3Q       $0x07, R9, DX
+	MOVQ         416(AX), DX
 	VMOVUPS      Y4, (R8)(DX*1)
-	VMOVUPS      Y0, (R10)(DX*1)
+	VMOVUPS      Y0, 32(R8)(DX*1)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
@@ -2699,1635 +3651,130 @@ DATA const57<>+16(SB)/8, $0xbe750f2abe750f2a
 DATA const57<>+24(SB)/8, $0xbe750f2abe750f2a
 GLOBL const57<>(SB), RODATA|NOPTR, $32
 
-// func twiddled16AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·twiddled16AVX2(SB), $672-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// func twiddled14AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled14AVX2(SB), $1312-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x0d, SI, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 352(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 384(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 416(AX)
+	IMUL3Q $0x0b, R9, DX
+	MOVQ   DX, 448(AX)
+	IMUL3Q $0x0d, R9, DX
+	MOVQ   DX, 480(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
-	VMOVUPS      (BX), Y0
-	VMOVUPS      (DI), Y1
-	VMOVUPS      (BX)(SI*8), Y2
-	VMOVUPS      (DI)(SI*8), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX)(SI*4), Y2
-	VMOVUPS      (DI)(SI*4), Y3
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*4), Y6
-	VMOVUPS      (DI)(DX*4), Y7
-	VADDPS       Y6, Y2, Y8
-	VADDPS       Y7, Y3, Y9
-	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y7, Y3, Y3
-	VADDPS       Y8, Y4, Y6
-	VADDPS       Y9, Y5, Y7
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y9, Y5, Y5
-	VADDPS       Y3, Y0, Y8
-	VSUBPS       Y2, Y1, Y9
-	VSUBPS       Y3, Y0, Y0
-	VADDPS       Y2, Y1, Y1
-	VMOVUPS      (BX)(SI*2), Y2
-	VMOVUPS      (DI)(SI*2), Y3
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*2), Y10
-	VMOVUPS      (DI)(DX*2), Y11
-	VADDPS       Y10, Y2, Y12
-	VADDPS       Y11, Y3, Y13
-	VSUBPS       Y10, Y2, Y2
-	VSUBPS       Y11, Y3, Y3
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*2), Y10
-	VMOVUPS      (DI)(DX*2), Y11
-	IMUL3Q       $0x07, SI, DX
-	VMOVUPS      (BX)(DX*2), Y14
-	VMOVUPS      (DI)(DX*2), Y15
-	VMOVAPS      Y1, (AX)
-	VADDPS       Y14, Y10, Y1
-	VMOVAPS      Y0, 32(AX)
-	VADDPS       Y15, Y11, Y0
-	VSUBPS       Y14, Y10, Y10
-	VSUBPS       Y15, Y11, Y11
-	VADDPS       Y1, Y12, Y14
-	VADDPS       Y0, Y13, Y15
-	VSUBPS       Y1, Y12, Y1
-	VSUBPS       Y0, Y13, Y0
-	VADDPS       Y11, Y2, Y12
-	VSUBPS       Y10, Y3, Y13
-	VSUBPS       Y11, Y2, Y2
-	VADDPS       Y10, Y3, Y3
-	VADDPS       Y14, Y6, Y10
-	VADDPS       Y15, Y7, Y11
-	VSUBPS       Y14, Y6, Y6
-	VSUBPS       Y15, Y7, Y7
-	VADDPS       Y13, Y12, Y14
-	VSUBPS       Y12, Y13, Y12
-	VMOVUPS      const17<>+0(SB), Y13
-	VFMADD132PS  Y14, Y8, Y13
-	VMOVUPS      const17<>+0(SB), Y15
-	VFMADD132PS  Y12, Y9, Y15
-	VFNMADD132PS const17<>+0(SB), Y8, Y14
-	VFNMADD132PS const17<>+0(SB), Y9, Y12
-	VADDPS       Y0, Y4, Y8
-	VSUBPS       Y1, Y5, Y9
-	VSUBPS       Y0, Y4, Y0
-	VADDPS       Y1, Y5, Y1
-	VSUBPS       Y3, Y2, Y4
-	VADDPS       Y2, Y3, Y2
-	VMOVUPS      const17<>+0(SB), Y3
-	VFNMADD213PS 32(AX), Y4, Y3
-	VMOVUPS      const17<>+0(SB), Y5
-	VFNMADD213PS (AX), Y2, Y5
-	VMOVAPS      Y1, 64(AX)
-	VMOVUPS      const17<>+0(SB), Y1
-	VFMADD213PS  32(AX), Y1, Y4
-	VFMADD213PS  (AX), Y1, Y2
-	VMOVAPS      Y2, 32(AX)
-	VMOVUPS      (BX)(SI*1), Y2
-	VMOVAPS      Y4, (AX)
-	VMOVUPS      (DI)(SI*1), Y4
-	IMUL3Q       $0x09, SI, DX
-	VMOVAPS      Y0, 96(AX)
-	VMOVUPS      (BX)(DX*1), Y0
-	VMOVAPS      Y12, 128(AX)
-	VMOVUPS      (DI)(DX*1), Y12
-	VMOVAPS      Y14, 160(AX)
-	VADDPS       Y0, Y2, Y14
-	VMOVAPS      Y7, 192(AX)
-	VADDPS       Y12, Y4, Y7
-	VSUBPS       Y0, Y2, Y0
-	VSUBPS       Y12, Y4, Y2
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y4
-	VMOVUPS      (DI)(DX*1), Y12
-	IMUL3Q       $0x0d, SI, DX
-	VMOVAPS      Y6, 224(AX)
-	VMOVUPS      (BX)(DX*1), Y6
-	VMOVAPS      Y5, 256(AX)
-	VMOVUPS      (DI)(DX*1), Y5
-	VMOVAPS      Y3, 288(AX)
-	VADDPS       Y6, Y4, Y3
-	VMOVAPS      Y9, 320(AX)
-	VADDPS       Y5, Y12, Y9
-	VSUBPS       Y6, Y4, Y4
-	VSUBPS       Y5, Y12, Y5
-	VADDPS       Y3, Y14, Y6
-	VADDPS       Y9, Y7, Y12
-	VSUBPS       Y3, Y14, Y3
-	VSUBPS       Y9, Y7, Y7
-	VADDPS       Y5, Y0, Y9
-	VSUBPS       Y4, Y2, Y14
-	VSUBPS       Y5, Y0, Y0
-	VADDPS       Y4, Y2, Y2
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y4
-	VMOVUPS      (DI)(DX*1), Y5
-	IMUL3Q       $0x0b, SI, DX
-	VMOVAPS      Y8, 352(AX)
-	VMOVUPS      (BX)(DX*1), Y8
-	VMOVAPS      Y15, 384(AX)
-	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y13, 416(AX)
-	VADDPS       Y8, Y4, Y13
-	VADDPS       Y15, Y5, Y1
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y15, Y5, Y5
-	IMUL3Q       $0x07, SI, DX
-	VMOVUPS      (BX)(DX*1), Y8
-	VMOVUPS      (DI)(DX*1), Y15
-	IMUL3Q       $0x0f, SI, DX
-	VMOVAPS      Y11, 448(AX)
-	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 480(AX)
-	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y2, 512(AX)
-	VADDPS       Y11, Y8, Y2
-	VMOVAPS      Y0, 544(AX)
-	VADDPS       Y10, Y15, Y0
-	VSUBPS       Y11, Y8, Y8
-	VSUBPS       Y10, Y15, Y10
-	VADDPS       Y2, Y13, Y11
-	VADDPS       Y0, Y1, Y15
-	VSUBPS       Y2, Y13, Y2
-	VSUBPS       Y0, Y1, Y0
-	VADDPS       Y10, Y4, Y1
-	VSUBPS       Y8, Y5, Y13
-	VSUBPS       Y10, Y4, Y4
-	VADDPS       Y8, Y5, Y5
-	VADDPS       Y11, Y6, Y8
-	VADDPS       Y15, Y12, Y10
-	VSUBPS       Y11, Y6, Y6
-	VSUBPS       Y15, Y12, Y11
-	VADDPS       Y13, Y1, Y12
-	VSUBPS       Y1, Y13, Y1
-	VMOVUPS      const17<>+0(SB), Y13
-	VFMADD132PS  Y12, Y9, Y13
-	VMOVUPS      const17<>+0(SB), Y15
-	VFMADD132PS  Y1, Y14, Y15
-	VFNMADD132PS const17<>+0(SB), Y9, Y12
-	VFNMADD132PS const17<>+0(SB), Y14, Y1
-	VADDPS       Y0, Y3, Y9
-	VSUBPS       Y2, Y7, Y14
-	VSUBPS       Y0, Y3, Y0
-	VADDPS       Y2, Y7, Y2
-	VSUBPS       Y5, Y4, Y3
-	VADDPS       Y4, Y5, Y4
-	VMOVUPS      const17<>+0(SB), Y5
-	VFNMADD213PS 544(AX), Y3, Y5
-	VMOVUPS      const17<>+0(SB), Y7
-	VFNMADD213PS 512(AX), Y4, Y7
-	VMOVAPS      Y0, 576(AX)
-	VMOVUPS      const17<>+0(SB), Y0
-	VFMADD213PS  544(AX), Y0, Y3
-	VFMADD213PS  512(AX), Y0, Y4
-	VMOVAPS      Y3, 544(AX)
-	VADDPS       480(AX), Y8, Y3
-	VMOVAPS      Y4, 512(AX)
-	VADDPS       448(AX), Y10, Y4
-	VMOVAPS      Y2, 608(AX)
-	VMOVUPS      480(AX), Y2
-	VSUBPS       Y8, Y2, Y2
-	VMOVUPS      448(AX), Y8
-	VSUBPS       Y10, Y8, Y8
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y4, (R10)
-	VBROADCASTSS 56(R11), Y3
-	VBROADCASTSS 60(R11), Y4
-	VMULPS       Y3, Y2, Y10
-	VFNMADD231PS Y8, Y4, Y10
-	VMULPS       Y4, Y2, Y2
-	VFMADD132PS  Y3, Y2, Y8
-	VMOVUPS      Y10, (R8)(R9*8)
-	VMOVUPS      Y8, (R10)(R9*8)
-	VMOVUPS      const58<>+0(SB), Y2
-	VFMADD132PS  Y15, Y13, Y2
-	VFNMADD132PS const58<>+0(SB), Y15, Y13
-	VMOVUPS      const59<>+0(SB), Y3
-	VFMADD213PS  416(AX), Y2, Y3
-	VMOVUPS      const59<>+0(SB), Y4
-	VFMADD213PS  384(AX), Y13, Y4
-	VMOVUPS      const59<>+0(SB), Y8
-	VFNMADD213PS 416(AX), Y8, Y2
-	VFNMADD213PS 384(AX), Y8, Y13
-	VBROADCASTSS (R11), Y10
-	VBROADCASTSS 4(R11), Y15
-	VMOVAPS      Y1, 480(AX)
-	VMULPS       Y10, Y3, Y1
-	VFNMADD231PS Y4, Y15, Y1
-	VMULPS       Y15, Y3, Y3
-	VFMADD132PS  Y10, Y3, Y4
-	VMOVUPS      Y1, (R8)(R9*1)
-	VMOVUPS      Y4, (R10)(R9*1)
-	VBROADCASTSS 64(R11), Y1
-	VBROADCASTSS 68(R11), Y3
-	VMULPS       Y1, Y2, Y4
-	VFNMADD231PS Y13, Y3, Y4
-	VMULPS       Y3, Y2, Y2
-	VFMADD132PS  Y1, Y2, Y13
-	IMUL3Q       $0x09, R9, DX
-	VMOVUPS      Y4, (R8)(DX*1)
-	VMOVUPS      Y13, (R10)(DX*1)
-	VADDPS       Y14, Y9, Y1
-	VSUBPS       Y9, Y14, Y2
-	VMOVUPS      352(AX), Y3
-	VFMADD231PS  Y0, Y1, Y3
-	VMOVUPS      320(AX), Y4
-	VFMADD231PS  Y0, Y2, Y4
-	VFNMADD213PS 352(AX), Y0, Y1
-	VFNMADD213PS 320(AX), Y0, Y2
-	VBROADCASTSS 8(R11), Y9
-	VBROADCASTSS 12(R11), Y10
-	VMULPS       Y9, Y3, Y13
-	VFNMADD231PS Y4, Y10, Y13
-	VMULPS       Y10, Y3, Y3
-	VFMADD132PS  Y9, Y3, Y4
-	VMOVUPS      Y13, (R8)(R9*2)
-	VMOVUPS      Y4, (R10)(R9*2)
-	VBROADCASTSS 72(R11), Y3
-	VBROADCASTSS 76(R11), Y4
-	VMULPS       Y3, Y1, Y9
-	VFNMADD231PS Y2, Y4, Y9
-	VMULPS       Y4, Y1, Y1
-	VFMADD132PS  Y3, Y1, Y2
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y9, (R8)(DX*2)
-	VMOVUPS      Y2, (R10)(DX*2)
-	VMOVUPS      const58<>+0(SB), Y1
-	VFNMADD132PS Y7, Y5, Y1
-	VFMADD132PS  const58<>+0(SB), Y7, Y5
-	VMOVUPS      288(AX), Y2
-	VFMADD231PS  Y8, Y5, Y2
-	VMOVUPS      256(AX), Y3
-	VFNMADD231PS Y8, Y1, Y3
-	VFNMADD213PS 288(AX), Y8, Y5
-	VFMADD213PS  256(AX), Y8, Y1
-	VBROADCASTSS 16(R11), Y4
-	VBROADCASTSS 20(R11), Y7
-	VMULPS       Y4, Y2, Y9
-	VFNMADD231PS Y3, Y7, Y9
-	VMULPS       Y7, Y2, Y2
-	VFMADD132PS  Y4, Y2, Y3
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y9, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VBROADCASTSS 80(R11), Y2
-	VBROADCASTSS 84(R11), Y3
-	VMULPS       Y2, Y5, Y4
-	VFNMADD231PS Y1, Y3, Y4
-	VMULPS       Y3, Y5, Y3
-	VFMADD132PS  Y2, Y3, Y1
-	IMUL3Q       $0x0b, R9, DX
-	VMOVUPS      Y4, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	VADDPS       224(AX), Y11, Y1
-	VMOVUPS      192(AX), Y2
-	VSUBPS       Y6, Y2, Y3
-	VMOVUPS      224(AX), Y4
-	VSUBPS       Y11, Y4, Y4
-	VADDPS       Y6, Y2, Y2
-	VBROADCASTSS 24(R11), Y5
-	VBROADCASTSS 28(R11), Y6
-	VMULPS       Y5, Y1, Y7
-	VFNMADD231PS Y3, Y6, Y7
-	VMULPS       Y6, Y1, Y1
-	VFMADD132PS  Y5, Y1, Y3
-	VMOVUPS      Y7, (R8)(R9*4)
-	VMOVUPS      Y3, (R10)(R9*4)
-	VBROADCASTSS 88(R11), Y1
-	VBROADCASTSS 92(R11), Y3
-	VMULPS       Y1, Y4, Y5
-	VFNMADD231PS Y2, Y3, Y5
-	VMULPS       Y3, Y4, Y3
-	VFMADD132PS  Y1, Y3, Y2
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y5, (R8)(DX*4)
-	VMOVUPS      Y2, (R10)(DX*4)
-	VMOVUPS      const58<>+0(SB), Y1
-	VFMADD132PS  480(AX), Y12, Y1
-	VMOVUPS      const58<>+0(SB), Y2
-	VFNMADD213PS 480(AX), Y2, Y12
-	VMOVUPS      160(AX), Y3
-	VFMADD231PS  Y8, Y12, Y3
-	VMOVUPS      128(AX), Y4
-	VFNMADD231PS Y8, Y1, Y4
-	VFNMADD213PS 160(AX), Y8, Y12
-	VFMADD213PS  128(AX), Y8, Y1
-	VBROADCASTSS 32(R11), Y5
-	VBROADCASTSS 36(R11), Y6
-	VMULPS       Y5, Y3, Y7
-	VFNMADD231PS Y4, Y6, Y7
-	VMULPS       Y6, Y3, Y3
-	VFMADD132PS  Y5, Y3, Y4
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y7, (R8)(DX*1)
-	VMOVUPS      Y4, (R10)(DX*1)
-	VBROADCASTSS 96(R11), Y3
-	VBROADCASTSS 100(R11), Y4
-	VMULPS       Y3, Y12, Y5
-	VFNMADD231PS Y1, Y4, Y5
-	VMULPS       Y4, Y12, Y4
-	VFMADD132PS  Y3, Y4, Y1
-	IMUL3Q       $0x0d, R9, DX
-	VMOVUPS      Y5, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	VMOVUPS      576(AX), Y1
-	VSUBPS       608(AX), Y1, Y3
-	VADDPS       608(AX), Y1, Y1
-	VMOVUPS      96(AX), Y4
-	VFNMADD231PS Y0, Y3, Y4
-	VMOVUPS      64(AX), Y5
-	VFNMADD231PS Y0, Y1, Y5
-	VFMADD213PS  96(AX), Y0, Y3
-	VFMADD213PS  64(AX), Y1, Y0
-	VBROADCASTSS 40(R11), Y1
-	VBROADCASTSS 44(R11), Y6
-	VMULPS       Y1, Y4, Y7
-	VFNMADD231PS Y5, Y6, Y7
-	VMULPS       Y6, Y4, Y4
-	VFMADD132PS  Y1, Y4, Y5
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y7, (R8)(DX*2)
-	VMOVUPS      Y5, (R10)(DX*2)
-	VBROADCASTSS 104(R11), Y1
-	VBROADCASTSS 108(R11), Y4
-	VMULPS       Y1, Y3, Y5
-	VFNMADD231PS Y0, Y4, Y5
-	VMULPS       Y4, Y3, Y3
-	VFMADD132PS  Y1, Y3, Y0
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y5, (R8)(DX*2)
-	VMOVUPS      Y0, (R10)(DX*2)
-	VMOVUPS      512(AX), Y0
-	VFNMADD213PS 544(AX), Y2, Y0
-	VMOVUPS      544(AX), Y1
-	VFMADD213PS  512(AX), Y1, Y2
-	VMOVUPS      (AX), Y1
-	VFNMADD231PS Y8, Y0, Y1
-	VMOVUPS      32(AX), Y3
-	VFNMADD231PS Y8, Y2, Y3
-	VFMADD213PS  (AX), Y8, Y0
-	VFMADD213PS  32(AX), Y2, Y8
-	VBROADCASTSS 48(R11), Y2
-	VBROADCASTSS 52(R11), Y4
-	VMULPS       Y2, Y1, Y5
-	VFNMADD231PS Y3, Y4, Y5
-	VMULPS       Y4, Y1, Y1
-	VFMADD132PS  Y2, Y1, Y3
-	VMOVUPS      Y5, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VBROADCASTSS 112(R11), Y1
-	VBROADCASTSS 116(R11), Y2
-	VMULPS       Y1, Y0, Y3
-	VFNMADD231PS Y8, Y2, Y3
-	VMULPS       Y2, Y0, Y0
-	VFMADD132PS  Y1, Y0, Y8
-	IMUL3Q       $0x0f, R9, DX
-	VMOVUPS      Y3, (R8)(DX*1)
-	VMOVUPS      Y8, (R10)(DX*1)
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*4)
+	PREFETCHT1 (DI)(DX*4)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
 
-DATA const58<>+0(SB)/8, $0x3ed413cd3ed413cd
-DATA const58<>+8(SB)/8, $0x3ed413cd3ed413cd
-DATA const58<>+16(SB)/8, $0x3ed413cd3ed413cd
-DATA const58<>+24(SB)/8, $0x3ed413cd3ed413cd
-GLOBL const58<>(SB), RODATA|NOPTR, $32
-
-DATA const59<>+0(SB)/8, $0x3f6c835e3f6c835e
-DATA const59<>+8(SB)/8, $0x3f6c835e3f6c835e
-DATA const59<>+16(SB)/8, $0x3f6c835e3f6c835e
-DATA const59<>+24(SB)/8, $0x3f6c835e3f6c835e
-GLOBL const59<>(SB), RODATA|NOPTR, $32
-
-// func leaf2AVX2(w *struct{})
-// Requires: AVX
-TEXT ·leaf2AVX2(SB), $64-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), DX
-	CMPQ  DX, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ    (R11), BX
-	ADDQ    (R11), DI
-	VMOVUPS (BX), Y0
-	VMOVUPS (DI), Y1
-	VMOVUPS (BX)(SI*1), Y2
-	VMOVUPS (DI)(SI*1), Y3
-	VADDPS  Y2, Y0, Y4
-	VADDPS  Y3, Y1, Y5
-	VSUBPS  Y2, Y0, Y0
-	VSUBPS  Y3, Y1, Y1
-	VMULPS  (AX), Y4, Y2
-	VMULPS  (AX), Y5, Y3
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, (R10)
-	VMULPS  (AX), Y0, Y0
-	VMULPS  (AX), Y1, Y1
-	VMOVUPS Y0, (R8)(R9*1)
-	VMOVUPS Y1, (R10)(R9*1)
-	SUBQ    (R11), BX
-	SUBQ    (R11), DI
-	ADDQ    (walk_src+stream_step)+0(CX), BX
-	ADDQ    (walk_src+stream_step)+0(CX), DI
-	ADDQ    (walk_dst+stream_step)+0(CX), R8
-	ADDQ    (walk_dst+stream_step)+0(CX), R10
-	ADDQ    (walk_table+stream_step)+0(CX), R11
-	DECQ    DX
-	CMPQ    DX, $0x01
-	JG      turn
-	JE      last
-	INCQ    R12
-	CMPQ    R12, walk_outer+0(CX)
-	JL      outer
-	VZEROUPPER
-	RET
-
-// func leaf3AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf3AVX2(SB), $64-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), DX
-	CMPQ  DX, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX)(SI*1), Y0
-	VMOVUPS      (DI)(SI*1), Y1
-	VMOVUPS      (BX)(SI*2), Y2
-	VMOVUPS      (DI)(SI*2), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VFNMADD132PS const0<>+0(SB), Y2, Y4
-	VFNMADD132PS const0<>+0(SB), Y3, Y5
-	VMULPS       (AX), Y6, Y2
-	VMULPS       (AX), Y7, Y3
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y3, (R10)
-	VMULPS       const1<>+0(SB), Y0, Y0
-	VMULPS       const1<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y4, Y2
-	VADDPS       Y0, Y5, Y3
-	VADDPS       Y1, Y4, Y1
-	VSUBPS       Y0, Y5, Y0
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y3, Y3
-	VMOVUPS      Y2, (R8)(R9*1)
-	VMOVUPS      Y3, (R10)(R9*1)
-	VMULPS       (AX), Y1, Y1
-	VMULPS       (AX), Y0, Y0
-	VMOVUPS      Y1, (R8)(R9*2)
-	VMOVUPS      Y0, (R10)(R9*2)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         DX
-	CMPQ         DX, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf4AVX2(w *struct{})
-// Requires: AVX
-TEXT ·leaf4AVX2(SB), $64-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ    (R11), BX
-	ADDQ    (R11), DI
-	VMOVUPS (BX), Y0
-	VMOVUPS (DI), Y1
-	VMOVUPS (BX)(SI*2), Y2
-	VMOVUPS (DI)(SI*2), Y3
-	VADDPS  Y2, Y0, Y4
-	VADDPS  Y3, Y1, Y5
-	VSUBPS  Y2, Y0, Y0
-	VSUBPS  Y3, Y1, Y1
-	VMOVUPS (BX)(SI*1), Y2
-	VMOVUPS (DI)(SI*1), Y3
-	IMUL3Q  $0x03, SI, DX
-	VMOVUPS (BX)(DX*1), Y6
-	VMOVUPS (DI)(DX*1), Y7
-	VADDPS  Y6, Y2, Y8
-	VADDPS  Y7, Y3, Y9
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VADDPS  Y8, Y4, Y6
-	VADDPS  Y9, Y5, Y7
-	VSUBPS  Y8, Y4, Y4
-	VSUBPS  Y9, Y5, Y5
-	VMULPS  (AX), Y6, Y6
-	VMULPS  (AX), Y7, Y7
-	VMOVUPS Y6, (R8)
-	VMOVUPS Y7, (R10)
-	VMULPS  (AX), Y4, Y4
-	VMULPS  (AX), Y5, Y5
-	VMOVUPS Y4, (R8)(R9*2)
-	VMOVUPS Y5, (R10)(R9*2)
-	VADDPS  Y3, Y0, Y4
-	VSUBPS  Y2, Y1, Y5
-	VSUBPS  Y3, Y0, Y0
-	VADDPS  Y2, Y1, Y1
-	VMULPS  (AX), Y4, Y2
-	VMULPS  (AX), Y5, Y3
-	VMOVUPS Y2, (R8)(R9*1)
-	VMOVUPS Y3, (R10)(R9*1)
-	VMULPS  (AX), Y0, Y0
-	VMULPS  (AX), Y1, Y1
-	IMUL3Q  $0x03, R9, DX
-	VMOVUPS Y0, (R8)(DX*1)
-	VMOVUPS Y1, (R10)(DX*1)
-	SUBQ    (R11), BX
-	SUBQ    (R11), DI
-	ADDQ    (walk_src+stream_step)+0(CX), BX
-	ADDQ    (walk_src+stream_step)+0(CX), DI
-	ADDQ    (walk_dst+stream_step)+0(CX), R8
-	ADDQ    (walk_dst+stream_step)+0(CX), R10
-	ADDQ    (walk_table+stream_step)+0(CX), R11
-	DECQ    R13
-	CMPQ    R13, $0x01
-	JG      turn
-	JE      last
-	INCQ    R12
-	CMPQ    R12, walk_outer+0(CX)
-	JL      outer
-	VZEROUPPER
-	RET
-
-// func leaf5AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf5AVX2(SB), $64-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX)(SI*1), Y0
-	VMOVUPS      (DI)(SI*1), Y1
-	VMOVUPS      (BX)(SI*4), Y2
-	VMOVUPS      (DI)(SI*4), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VMOVUPS      (BX)(SI*2), Y8
-	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VADDPS       Y10, Y8, Y12
-	VADDPS       Y11, Y9, Y13
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VADDPS       Y12, Y6, Y6
-	VADDPS       Y13, Y7, Y7
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      const2<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const2<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const3<>+0(SB), Y0, Y10
-	VMULPS       const3<>+0(SB), Y1, Y11
-	VFNMADD231PS const4<>+0(SB), Y12, Y6
-	VFNMADD231PS const4<>+0(SB), Y13, Y7
-	VFNMADD231PS const5<>+0(SB), Y8, Y10
-	VFNMADD231PS const5<>+0(SB), Y9, Y11
-	VSUBPS       Y11, Y6, Y14
-	VADDPS       Y10, Y7, Y15
-	VADDPS       Y11, Y6, Y6
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       (AX), Y14, Y10
-	VMULPS       (AX), Y15, Y11
-	VMOVUPS      Y10, (R8)(R9*1)
-	VMOVUPS      Y11, (R10)(R9*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)(R9*4)
-	VMOVUPS      Y7, (R10)(R9*4)
-	VFNMADD132PS const4<>+0(SB), Y2, Y4
-	VFNMADD132PS const4<>+0(SB), Y3, Y5
-	VMULPS       const6<>+0(SB), Y0, Y0
-	VMULPS       const6<>+0(SB), Y1, Y1
-	VFMADD132PS  const2<>+0(SB), Y4, Y12
-	VFMADD132PS  const2<>+0(SB), Y5, Y13
-	VFMADD132PS  const7<>+0(SB), Y0, Y8
-	VFMADD132PS  const7<>+0(SB), Y1, Y9
-	VSUBPS       Y9, Y12, Y0
-	VADDPS       Y8, Y13, Y1
-	VADDPS       Y9, Y12, Y2
-	VSUBPS       Y8, Y13, Y3
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y1, Y1
-	VMOVUPS      Y0, (R8)(R9*2)
-	VMOVUPS      Y1, (R10)(R9*2)
-	VMULPS       (AX), Y2, Y0
-	VMULPS       (AX), Y3, Y1
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf6AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf6AVX2(SB), $64-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
+srcFetched:
 	VMOVUPS      (BX)(SI*2), Y0
 	VMOVUPS      (DI)(SI*2), Y1
-	VMOVUPS      (BX)(SI*4), Y2
-	VMOVUPS      (DI)(SI*4), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VFNMADD132PS const0<>+0(SB), Y2, Y4
-	VFNMADD132PS const0<>+0(SB), Y3, Y5
-	VMULPS       const1<>+0(SB), Y0, Y0
-	VMULPS       const1<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y4, Y2
-	VADDPS       Y0, Y5, Y3
-	VADDPS       Y1, Y4, Y1
-	VSUBPS       Y0, Y5, Y0
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y4
-	VMOVUPS      (DI)(DX*1), Y5
-	VMOVUPS      (BX)(SI*1), Y8
-	VMOVUPS      (DI)(SI*1), Y9
-	VADDPS       Y8, Y4, Y10
-	VADDPS       Y9, Y5, Y11
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y9, Y5, Y5
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y8
-	VMOVUPS      (DI)(DX*1), Y9
-	VADDPS       Y10, Y8, Y12
-	VADDPS       Y11, Y9, Y13
-	VFNMADD132PS const0<>+0(SB), Y8, Y10
-	VFNMADD132PS const0<>+0(SB), Y9, Y11
-	VMULPS       const1<>+0(SB), Y4, Y4
-	VMULPS       const1<>+0(SB), Y5, Y5
-	VSUBPS       Y5, Y10, Y8
-	VADDPS       Y4, Y11, Y9
-	VADDPS       Y5, Y10, Y5
-	VSUBPS       Y4, Y11, Y4
-	VADDPS       Y12, Y6, Y10
-	VADDPS       Y13, Y7, Y11
-	VSUBPS       Y12, Y6, Y6
-	VSUBPS       Y13, Y7, Y7
-	VMULPS       (AX), Y10, Y10
-	VMULPS       (AX), Y11, Y11
-	VMOVUPS      Y10, (R8)
-	VMOVUPS      Y11, (R10)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VADDPS       Y8, Y2, Y6
-	VADDPS       Y9, Y3, Y7
-	VSUBPS       Y8, Y2, Y2
-	VSUBPS       Y9, Y3, Y3
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)(R9*4)
-	VMOVUPS      Y7, (R10)(R9*4)
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y3, Y3
-	VMOVUPS      Y2, (R8)(R9*1)
-	VMOVUPS      Y3, (R10)(R9*1)
-	VADDPS       Y5, Y1, Y2
-	VADDPS       Y4, Y0, Y3
-	VSUBPS       Y5, Y1, Y1
-	VSUBPS       Y4, Y0, Y0
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y3, Y3
-	VMOVUPS      Y2, (R8)(R9*2)
-	VMOVUPS      Y3, (R10)(R9*2)
-	VMULPS       (AX), Y1, Y1
-	VMULPS       (AX), Y0, Y0
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y1, (R8)(DX*1)
-	VMOVUPS      Y0, (R10)(DX*1)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf7AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf7AVX2(SB), $192-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX)(SI*1), Y0
-	VMOVUPS      (DI)(SI*1), Y1
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*2), Y2
-	VMOVUPS      (DI)(DX*2), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VMOVUPS      (BX)(SI*2), Y8
-	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VADDPS       Y10, Y8, Y12
-	VADDPS       Y11, Y9, Y13
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VADDPS       Y12, Y6, Y6
-	VADDPS       Y13, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VMOVUPS      (BX)(SI*4), Y14
-	VMOVUPS      (DI)(SI*4), Y15
-	VMOVAPS      Y9, 32(AX)
-	VADDPS       Y14, Y10, Y9
-	VMOVAPS      Y8, 64(AX)
-	VADDPS       Y15, Y11, Y8
-	VSUBPS       Y14, Y10, Y10
-	VSUBPS       Y15, Y11, Y11
-	VADDPS       Y9, Y6, Y6
-	VADDPS       Y8, Y7, Y7
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      const8<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const8<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const9<>+0(SB), Y0, Y14
-	VMULPS       const9<>+0(SB), Y1, Y15
-	VFNMADD231PS const10<>+0(SB), Y12, Y6
-	VFNMADD231PS const10<>+0(SB), Y13, Y7
-	VMOVAPS      Y13, 96(AX)
-	VMOVUPS      const11<>+0(SB), Y13
-	VFNMADD231PS 64(AX), Y13, Y14
-	VFNMADD231PS 32(AX), Y13, Y15
-	VFNMADD231PS const12<>+0(SB), Y9, Y6
-	VFNMADD231PS const12<>+0(SB), Y8, Y7
-	VFNMADD231PS const13<>+0(SB), Y10, Y14
-	VFNMADD231PS const13<>+0(SB), Y11, Y15
-	VSUBPS       Y15, Y6, Y13
-	VMOVAPS      Y11, 128(AX)
-	VADDPS       Y14, Y7, Y11
-	VADDPS       Y15, Y6, Y6
-	VSUBPS       Y14, Y7, Y7
-	VMULPS       (AX), Y13, Y13
-	VMULPS       (AX), Y11, Y11
-	VMOVUPS      Y13, (R8)(R9*1)
-	VMOVUPS      Y11, (R10)(R9*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y6, (R8)(DX*2)
-	VMOVUPS      Y7, (R10)(DX*2)
-	VMOVUPS      const10<>+0(SB), Y6
-	VFNMADD132PS Y4, Y2, Y6
-	VMOVUPS      const10<>+0(SB), Y7
-	VFNMADD132PS Y5, Y3, Y7
-	VMULPS       const14<>+0(SB), Y0, Y11
-	VMULPS       const14<>+0(SB), Y1, Y13
-	VFNMADD231PS const12<>+0(SB), Y12, Y6
-	VMOVUPS      const12<>+0(SB), Y14
-	VFNMADD231PS 96(AX), Y14, Y7
-	VMOVUPS      const13<>+0(SB), Y15
-	VFMADD231PS  64(AX), Y15, Y11
-	VFMADD132PS  32(AX), Y13, Y15
-	VFMADD231PS  const8<>+0(SB), Y9, Y6
-	VFMADD231PS  const8<>+0(SB), Y8, Y7
-	VFMADD231PS  const15<>+0(SB), Y10, Y11
-	VMOVUPS      const15<>+0(SB), Y13
-	VFMADD231PS  128(AX), Y13, Y15
-	VSUBPS       Y15, Y6, Y13
-	VADDPS       Y11, Y7, Y14
-	VADDPS       Y15, Y6, Y6
-	VSUBPS       Y11, Y7, Y7
-	VMULPS       (AX), Y13, Y11
-	VMULPS       (AX), Y14, Y13
-	VMOVUPS      Y11, (R8)(R9*2)
-	VMOVUPS      Y13, (R10)(R9*2)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VFNMADD132PS const12<>+0(SB), Y2, Y4
-	VFNMADD132PS const12<>+0(SB), Y3, Y5
-	VMULPS       const16<>+0(SB), Y0, Y0
-	VMULPS       const16<>+0(SB), Y1, Y1
-	VFMADD132PS  const8<>+0(SB), Y4, Y12
-	VMOVUPS      const8<>+0(SB), Y2
-	VFMADD231PS  96(AX), Y2, Y5
-	VMOVUPS      const15<>+0(SB), Y2
-	VFMADD231PS  64(AX), Y2, Y0
-	VFMADD132PS  32(AX), Y1, Y2
-	VFNMADD132PS const10<>+0(SB), Y12, Y9
-	VFNMADD132PS const10<>+0(SB), Y5, Y8
-	VFNMADD132PS const11<>+0(SB), Y0, Y10
-	VMOVUPS      const11<>+0(SB), Y0
-	VFNMADD231PS 128(AX), Y0, Y2
-	VSUBPS       Y2, Y9, Y0
-	VADDPS       Y10, Y8, Y1
-	VADDPS       Y2, Y9, Y2
-	VSUBPS       Y10, Y8, Y3
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y1, Y1
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	VMULPS       (AX), Y2, Y0
-	VMULPS       (AX), Y3, Y1
-	VMOVUPS      Y0, (R8)(R9*4)
-	VMOVUPS      Y1, (R10)(R9*4)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf8AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf8AVX2(SB), $128-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX), Y0
-	VMOVUPS      (DI), Y1
-	VMOVUPS      (BX)(SI*4), Y2
-	VMOVUPS      (DI)(SI*4), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX)(SI*2), Y2
-	VMOVUPS      (DI)(SI*2), Y3
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*2), Y6
-	VMOVUPS      (DI)(DX*2), Y7
-	VADDPS       Y6, Y2, Y8
-	VADDPS       Y7, Y3, Y9
-	VSUBPS       Y6, Y2, Y2
-	VSUBPS       Y7, Y3, Y3
-	VADDPS       Y8, Y4, Y6
-	VADDPS       Y9, Y5, Y7
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y9, Y5, Y5
-	VADDPS       Y3, Y0, Y8
-	VSUBPS       Y2, Y1, Y9
-	VSUBPS       Y3, Y0, Y0
-	VADDPS       Y2, Y1, Y1
-	VMOVUPS      (BX)(SI*1), Y2
-	VMOVUPS      (DI)(SI*1), Y3
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VADDPS       Y10, Y2, Y12
-	VADDPS       Y11, Y3, Y13
-	VSUBPS       Y10, Y2, Y2
-	VSUBPS       Y11, Y3, Y3
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	IMUL3Q       $0x07, SI, DX
-	VMOVUPS      (BX)(DX*1), Y14
-	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y1, 32(AX)
-	VADDPS       Y14, Y10, Y1
-	VMOVAPS      Y0, 64(AX)
-	VADDPS       Y15, Y11, Y0
-	VSUBPS       Y14, Y10, Y10
-	VSUBPS       Y15, Y11, Y11
-	VADDPS       Y1, Y12, Y14
-	VADDPS       Y0, Y13, Y15
-	VSUBPS       Y1, Y12, Y1
-	VSUBPS       Y0, Y13, Y0
-	VADDPS       Y11, Y2, Y12
-	VSUBPS       Y10, Y3, Y13
-	VSUBPS       Y11, Y2, Y2
-	VADDPS       Y10, Y3, Y3
-	VADDPS       Y14, Y6, Y10
-	VADDPS       Y15, Y7, Y11
-	VSUBPS       Y14, Y6, Y6
-	VSUBPS       Y15, Y7, Y7
-	VMULPS       (AX), Y10, Y10
-	VMULPS       (AX), Y11, Y11
-	VMOVUPS      Y10, (R8)
-	VMOVUPS      Y11, (R10)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)(R9*4)
-	VMOVUPS      Y7, (R10)(R9*4)
-	VADDPS       Y13, Y12, Y6
-	VSUBPS       Y12, Y13, Y7
-	VMOVUPS      const17<>+0(SB), Y10
-	VFMADD132PS  Y6, Y8, Y10
-	VMOVUPS      const17<>+0(SB), Y11
-	VFMADD132PS  Y7, Y9, Y11
-	VFNMADD132PS const17<>+0(SB), Y8, Y6
-	VFNMADD132PS const17<>+0(SB), Y9, Y7
-	VMULPS       (AX), Y10, Y8
-	VMULPS       (AX), Y11, Y9
-	VMOVUPS      Y8, (R8)(R9*1)
-	VMOVUPS      Y9, (R10)(R9*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VADDPS       Y0, Y4, Y6
-	VSUBPS       Y1, Y5, Y7
-	VSUBPS       Y0, Y4, Y0
-	VADDPS       Y1, Y5, Y1
-	VMULPS       (AX), Y6, Y4
-	VMULPS       (AX), Y7, Y5
-	VMOVUPS      Y4, (R8)(R9*2)
-	VMOVUPS      Y5, (R10)(R9*2)
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y1, Y1
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*2)
-	VMOVUPS      Y1, (R10)(DX*2)
-	VSUBPS       Y3, Y2, Y0
-	VADDPS       Y2, Y3, Y1
-	VMOVUPS      const17<>+0(SB), Y2
-	VFNMADD213PS 64(AX), Y0, Y2
-	VMOVUPS      const17<>+0(SB), Y3
-	VFNMADD213PS 32(AX), Y1, Y3
-	VMOVUPS      const17<>+0(SB), Y4
-	VFMADD213PS  64(AX), Y4, Y0
-	VFMADD213PS  32(AX), Y1, Y4
-	VMULPS       (AX), Y2, Y1
-	VMULPS       (AX), Y3, Y2
-	VMOVUPS      Y1, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y4, Y1
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf9AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf9AVX2(SB), $192-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y0
-	VMOVUPS      (DI)(DX*1), Y1
-	VMOVUPS      (BX)(DX*2), Y2
-	VMOVUPS      (DI)(DX*2), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VFNMADD132PS const0<>+0(SB), Y2, Y4
-	VFNMADD132PS const0<>+0(SB), Y3, Y5
-	VMULPS       const1<>+0(SB), Y0, Y0
-	VMULPS       const1<>+0(SB), Y1, Y1
-	VSUBPS       Y1, Y4, Y2
-	VADDPS       Y0, Y5, Y3
-	VADDPS       Y1, Y4, Y1
-	VSUBPS       Y0, Y5, Y0
-	VMOVUPS      (BX)(SI*4), Y4
-	VMOVUPS      (DI)(SI*4), Y5
-	IMUL3Q       $0x07, SI, DX
-	VMOVUPS      (BX)(DX*1), Y8
-	VMOVUPS      (DI)(DX*1), Y9
-	VADDPS       Y8, Y4, Y10
-	VADDPS       Y9, Y5, Y11
-	VSUBPS       Y8, Y4, Y4
-	VSUBPS       Y9, Y5, Y5
-	VMOVUPS      (BX)(SI*1), Y8
-	VMOVUPS      (DI)(SI*1), Y9
-	VADDPS       Y10, Y8, Y12
-	VADDPS       Y11, Y9, Y13
-	VFNMADD132PS const0<>+0(SB), Y8, Y10
-	VFNMADD132PS const0<>+0(SB), Y9, Y11
-	VMULPS       const1<>+0(SB), Y4, Y4
-	VMULPS       const1<>+0(SB), Y5, Y5
-	VSUBPS       Y5, Y10, Y8
-	VADDPS       Y4, Y11, Y9
-	VADDPS       Y5, Y10, Y5
-	VSUBPS       Y4, Y11, Y4
-	VMOVUPS      const18<>+0(SB), Y10
-	VFMADD132PS  Y9, Y8, Y10
-	VFNMADD132PS const18<>+0(SB), Y9, Y8
-	VMULPS       const19<>+0(SB), Y10, Y9
-	VMULPS       const19<>+0(SB), Y8, Y8
-	VMOVUPS      const20<>+0(SB), Y10
-	VFNMADD132PS Y4, Y5, Y10
-	VFMADD132PS  const20<>+0(SB), Y4, Y5
-	VMULPS       const21<>+0(SB), Y5, Y4
-	VMULPS       const22<>+0(SB), Y10, Y5
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VMOVUPS      (BX)(SI*8), Y14
-	VMOVUPS      (DI)(SI*8), Y15
-	VMOVAPS      Y0, 32(AX)
-	VADDPS       Y14, Y10, Y0
-	VMOVAPS      Y1, 64(AX)
-	VADDPS       Y15, Y11, Y1
-	VSUBPS       Y14, Y10, Y10
-	VSUBPS       Y15, Y11, Y11
-	VMOVUPS      (BX)(SI*2), Y14
-	VMOVUPS      (DI)(SI*2), Y15
-	VMOVAPS      Y5, 96(AX)
-	VADDPS       Y0, Y14, Y5
-	VMOVAPS      Y4, 128(AX)
-	VADDPS       Y1, Y15, Y4
-	VFNMADD132PS const0<>+0(SB), Y14, Y0
-	VFNMADD132PS const0<>+0(SB), Y15, Y1
-	VMULPS       const1<>+0(SB), Y10, Y10
-	VMULPS       const1<>+0(SB), Y11, Y11
-	VSUBPS       Y11, Y0, Y14
-	VADDPS       Y10, Y1, Y15
-	VADDPS       Y11, Y0, Y0
-	VSUBPS       Y10, Y1, Y1
-	VMOVUPS      const20<>+0(SB), Y10
-	VFNMADD132PS Y15, Y14, Y10
-	VFMADD132PS  const20<>+0(SB), Y15, Y14
-	VMULPS       const21<>+0(SB), Y14, Y11
-	VMULPS       const22<>+0(SB), Y10, Y10
-	VMOVUPS      const23<>+0(SB), Y14
-	VFNMADD132PS Y1, Y0, Y14
-	VFMADD132PS  const23<>+0(SB), Y1, Y0
-	VMULPS       const24<>+0(SB), Y14, Y1
-	VMULPS       const24<>+0(SB), Y0, Y0
-	VADDPS       Y5, Y12, Y14
-	VADDPS       Y4, Y13, Y15
-	VSUBPS       Y5, Y12, Y5
-	VSUBPS       Y4, Y13, Y4
-	VADDPS       Y14, Y6, Y12
-	VADDPS       Y15, Y7, Y13
-	VFNMADD132PS const0<>+0(SB), Y6, Y14
-	VFNMADD132PS const0<>+0(SB), Y7, Y15
-	VMULPS       (AX), Y12, Y6
-	VMULPS       (AX), Y13, Y7
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
-	VMULPS       const1<>+0(SB), Y5, Y5
-	VMULPS       const1<>+0(SB), Y4, Y4
-	VSUBPS       Y4, Y14, Y6
-	VADDPS       Y5, Y15, Y7
-	VADDPS       Y4, Y14, Y4
-	VSUBPS       Y5, Y15, Y5
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VMULPS       (AX), Y4, Y4
-	VMULPS       (AX), Y5, Y5
-	VMOVUPS      Y4, (R8)(DX*2)
-	VMOVUPS      Y5, (R10)(DX*2)
-	VADDPS       Y11, Y9, Y4
-	VADDPS       Y10, Y8, Y5
-	VSUBPS       Y11, Y9, Y6
-	VSUBPS       Y10, Y8, Y7
-	VADDPS       Y4, Y2, Y8
-	VADDPS       Y5, Y3, Y9
-	VFNMADD132PS const0<>+0(SB), Y2, Y4
-	VFNMADD132PS const0<>+0(SB), Y3, Y5
-	VMULPS       (AX), Y8, Y2
-	VMULPS       (AX), Y9, Y3
-	VMOVUPS      Y2, (R8)(R9*1)
-	VMOVUPS      Y3, (R10)(R9*1)
-	VMULPS       const1<>+0(SB), Y6, Y2
-	VMULPS       const1<>+0(SB), Y7, Y3
-	VSUBPS       Y3, Y4, Y6
-	VADDPS       Y2, Y5, Y7
-	VADDPS       Y3, Y4, Y3
-	VSUBPS       Y2, Y5, Y2
-	VMULPS       (AX), Y6, Y4
-	VMULPS       (AX), Y7, Y5
-	VMOVUPS      Y4, (R8)(R9*4)
-	VMOVUPS      Y5, (R10)(R9*4)
-	VMULPS       (AX), Y3, Y3
-	VMULPS       (AX), Y2, Y2
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y3, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VADDPS       128(AX), Y1, Y2
-	VADDPS       96(AX), Y0, Y3
-	VMOVUPS      128(AX), Y4
-	VSUBPS       Y1, Y4, Y1
-	VMOVUPS      96(AX), Y4
-	VSUBPS       Y0, Y4, Y0
-	VADDPS       64(AX), Y2, Y4
-	VADDPS       32(AX), Y3, Y5
-	VMOVUPS      const0<>+0(SB), Y6
-	VFNMADD213PS 64(AX), Y6, Y2
-	VFNMADD213PS 32(AX), Y3, Y6
-	VMULPS       (AX), Y4, Y3
-	VMULPS       (AX), Y5, Y4
-	VMOVUPS      Y3, (R8)(R9*2)
-	VMOVUPS      Y4, (R10)(R9*2)
-	VMULPS       const1<>+0(SB), Y1, Y1
-	VMULPS       const1<>+0(SB), Y0, Y0
-	VSUBPS       Y0, Y2, Y3
-	VADDPS       Y1, Y6, Y4
-	VADDPS       Y0, Y2, Y0
-	VSUBPS       Y1, Y6, Y1
-	VMULPS       (AX), Y3, Y2
-	VMULPS       (AX), Y4, Y3
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y2, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y1, Y1
-	VMOVUPS      Y0, (R8)(R9*8)
-	VMOVUPS      Y1, (R10)(R9*8)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf10AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf10AVX2(SB), $448-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX)(SI*2), Y0
-	VMOVUPS      (DI)(SI*2), Y1
-	VMOVUPS      (BX)(SI*8), Y2
-	VMOVUPS      (DI)(SI*8), Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*4), Y2
+	VMOVUPS      (DI)(DX*4), Y3
 	VADDPS       Y2, Y0, Y4
 	VADDPS       Y3, Y1, Y5
 	VSUBPS       Y2, Y0, Y0
@@ -4338,9 +3785,517 @@ turn:
 	VADDPS       Y5, Y3, Y7
 	VMOVUPS      (BX)(SI*4), Y8
 	VMOVUPS      (DI)(SI*4), Y9
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*2), Y10
 	VMOVUPS      (DI)(DX*2), Y11
+	VADDPS       Y10, Y8, Y12
+	VADDPS       Y11, Y9, Y13
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	VADDPS       Y12, Y6, Y6
+	VADDPS       Y13, Y7, Y7
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y10
+	VMOVUPS      (DI)(DX*2), Y11
+	VMOVUPS      (BX)(SI*8), Y14
+	VMOVUPS      (DI)(SI*8), Y15
+	VMOVAPS      Y9, 512(AX)
+	VADDPS       Y14, Y10, Y9
+	VMOVAPS      Y8, 544(AX)
+	VADDPS       Y15, Y11, Y8
+	VSUBPS       Y14, Y10, Y10
+	VSUBPS       Y15, Y11, Y11
+	VADDPS       Y9, Y6, Y6
+	VADDPS       Y8, Y7, Y7
+	VMOVUPS      const8<>+0(SB), Y14
+	VFMADD132PS  Y4, Y2, Y14
+	VMOVUPS      const8<>+0(SB), Y15
+	VFMADD132PS  Y5, Y3, Y15
+	VMOVAPS      Y7, 576(AX)
+	VMULPS       const9<>+0(SB), Y0, Y7
+	VMOVAPS      Y6, 608(AX)
+	VMULPS       const9<>+0(SB), Y1, Y6
+	VFNMADD231PS const10<>+0(SB), Y12, Y14
+	VFNMADD231PS const10<>+0(SB), Y13, Y15
+	VMOVAPS      Y13, 640(AX)
+	VMOVUPS      const11<>+0(SB), Y13
+	VFNMADD231PS 544(AX), Y13, Y7
+	VFNMADD231PS 512(AX), Y13, Y6
+	VFNMADD231PS const12<>+0(SB), Y9, Y14
+	VFNMADD231PS const12<>+0(SB), Y8, Y15
+	VFNMADD231PS const13<>+0(SB), Y10, Y7
+	VFNMADD231PS const13<>+0(SB), Y11, Y6
+	VSUBPS       Y6, Y14, Y13
+	VMOVAPS      Y13, 672(AX)
+	VADDPS       Y7, Y15, Y13
+	VADDPS       Y6, Y14, Y6
+	VSUBPS       Y7, Y15, Y7
+	VMOVUPS      const10<>+0(SB), Y14
+	VFNMADD132PS Y4, Y2, Y14
+	VMOVUPS      const10<>+0(SB), Y15
+	VFNMADD132PS Y5, Y3, Y15
+	VMOVAPS      Y7, 704(AX)
+	VMULPS       const14<>+0(SB), Y0, Y7
+	VMOVAPS      Y6, 736(AX)
+	VMULPS       const14<>+0(SB), Y1, Y6
+	VFNMADD231PS const12<>+0(SB), Y12, Y14
+	VMOVAPS      Y13, 768(AX)
+	VMOVUPS      const12<>+0(SB), Y13
+	VFNMADD231PS 640(AX), Y13, Y15
+	VMOVUPS      const13<>+0(SB), Y13
+	VFMADD231PS  544(AX), Y13, Y7
+	VFMADD231PS  512(AX), Y13, Y6
+	VFMADD231PS  const8<>+0(SB), Y9, Y14
+	VFMADD231PS  const8<>+0(SB), Y8, Y15
+	VFMADD231PS  const15<>+0(SB), Y10, Y7
+	VFMADD231PS  const15<>+0(SB), Y11, Y6
+	VSUBPS       Y6, Y14, Y13
+	VMOVAPS      Y13, 800(AX)
+	VADDPS       Y7, Y15, Y13
+	VADDPS       Y6, Y14, Y6
+	VSUBPS       Y7, Y15, Y7
+	VFNMADD132PS const12<>+0(SB), Y2, Y4
+	VFNMADD132PS const12<>+0(SB), Y3, Y5
+	VMULPS       const16<>+0(SB), Y0, Y0
+	VMULPS       const16<>+0(SB), Y1, Y1
+	VFMADD132PS  const8<>+0(SB), Y4, Y12
+	VMOVUPS      const8<>+0(SB), Y2
+	VFMADD231PS  640(AX), Y2, Y5
+	VMOVUPS      const15<>+0(SB), Y3
+	VFMADD231PS  544(AX), Y3, Y0
+	VFMADD231PS  512(AX), Y3, Y1
+	VFNMADD132PS const10<>+0(SB), Y12, Y9
+	VFNMADD132PS const10<>+0(SB), Y5, Y8
+	VFNMADD132PS const11<>+0(SB), Y0, Y10
+	VFNMADD132PS const11<>+0(SB), Y1, Y11
+	VSUBPS       Y11, Y9, Y0
+	VADDPS       Y10, Y8, Y1
+	VADDPS       Y11, Y9, Y4
+	VSUBPS       Y10, Y8, Y5
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y8
+	VMOVUPS      (DI)(DX*1), Y9
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y10
+	VMOVUPS      (DI)(DX*1), Y11
+	VADDPS       Y10, Y8, Y12
+	VADDPS       Y11, Y9, Y14
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y11, Y9, Y9
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*1), Y10
+	VMOVUPS      (DI)(DX*1), Y11
+	VADDPS       Y12, Y10, Y15
+	VMOVAPS      Y7, 640(AX)
+	VADDPS       Y14, Y11, Y7
+	MOVQ         256(AX), DX
+	VMOVAPS      Y6, 544(AX)
+	VMOVUPS      (BX)(DX*1), Y6
+	VMOVAPS      Y5, 512(AX)
+	VMOVUPS      (DI)(DX*1), Y5
+	MOVQ         128(AX), DX
+	VMOVAPS      Y4, 832(AX)
+	VMOVUPS      (BX)(DX*1), Y4
+	VMOVAPS      Y1, 864(AX)
+	VMOVUPS      (DI)(DX*1), Y1
+	VMOVAPS      Y0, 896(AX)
+	VADDPS       Y4, Y6, Y0
+	VMOVAPS      Y13, 928(AX)
+	VADDPS       Y1, Y5, Y13
+	VSUBPS       Y4, Y6, Y4
+	VSUBPS       Y1, Y5, Y1
+	VADDPS       Y0, Y15, Y5
+	VADDPS       Y13, Y7, Y6
+	MOVQ         288(AX), DX
+	VMOVUPS      (BX)(DX*1), Y7
+	VMOVUPS      (DI)(DX*1), Y15
+	VMOVUPS      (BX)(SI*1), Y3
+	VMOVUPS      (DI)(SI*1), Y2
+	VMOVAPS      Y1, 960(AX)
+	VADDPS       Y3, Y7, Y1
+	VMOVAPS      Y4, 992(AX)
+	VADDPS       Y2, Y15, Y4
+	VSUBPS       Y3, Y7, Y3
+	VSUBPS       Y2, Y15, Y2
+	VADDPS       Y1, Y5, Y5
+	VADDPS       Y4, Y6, Y6
+	VMOVUPS      const8<>+0(SB), Y7
+	VFMADD132PS  Y12, Y10, Y7
+	VMOVUPS      const8<>+0(SB), Y15
+	VFMADD132PS  Y14, Y11, Y15
+	VMOVAPS      Y6, 1024(AX)
+	VMULPS       const9<>+0(SB), Y8, Y6
+	VMOVAPS      Y5, 1056(AX)
+	VMULPS       const9<>+0(SB), Y9, Y5
+	VFNMADD231PS const10<>+0(SB), Y0, Y7
+	VFNMADD231PS const10<>+0(SB), Y13, Y15
+	VMOVAPS      Y13, 1088(AX)
+	VMOVUPS      const11<>+0(SB), Y13
+	VFNMADD231PS 992(AX), Y13, Y6
+	VFNMADD231PS 960(AX), Y13, Y5
+	VFNMADD231PS const12<>+0(SB), Y1, Y7
+	VFNMADD231PS const12<>+0(SB), Y4, Y15
+	VFNMADD231PS const13<>+0(SB), Y3, Y6
+	VFNMADD231PS const13<>+0(SB), Y2, Y5
+	VSUBPS       Y5, Y7, Y13
+	VMOVAPS      Y13, 1120(AX)
+	VADDPS       Y6, Y15, Y13
+	VADDPS       Y5, Y7, Y5
+	VSUBPS       Y6, Y15, Y6
+	VMOVUPS      const10<>+0(SB), Y7
+	VFNMADD132PS Y12, Y10, Y7
+	VMOVUPS      const10<>+0(SB), Y15
+	VFNMADD132PS Y14, Y11, Y15
+	VMOVAPS      Y6, 1152(AX)
+	VMULPS       const14<>+0(SB), Y8, Y6
+	VMOVAPS      Y5, 1184(AX)
+	VMULPS       const14<>+0(SB), Y9, Y5
+	VFNMADD231PS const12<>+0(SB), Y0, Y7
+	VMOVAPS      Y13, 1216(AX)
+	VMOVUPS      const12<>+0(SB), Y13
+	VFNMADD231PS 1088(AX), Y13, Y15
+	VMOVUPS      992(AX), Y13
+	VFMADD231PS  const13<>+0(SB), Y13, Y6
+	VMOVUPS      960(AX), Y13
+	VFMADD231PS  const13<>+0(SB), Y13, Y5
+	VFMADD231PS  const8<>+0(SB), Y1, Y7
+	VFMADD231PS  const8<>+0(SB), Y4, Y15
+	VFMADD231PS  const15<>+0(SB), Y3, Y6
+	VFMADD231PS  const15<>+0(SB), Y2, Y5
+	VSUBPS       Y5, Y7, Y13
+	VMOVAPS      Y13, 1248(AX)
+	VADDPS       Y6, Y15, Y13
+	VADDPS       Y5, Y7, Y5
+	VSUBPS       Y6, Y15, Y6
+	VFNMADD132PS const12<>+0(SB), Y10, Y12
+	VFNMADD132PS const12<>+0(SB), Y11, Y14
+	VMULPS       const16<>+0(SB), Y8, Y7
+	VMULPS       const16<>+0(SB), Y9, Y8
+	VFMADD132PS  const8<>+0(SB), Y12, Y0
+	VMOVUPS      1088(AX), Y9
+	VFMADD231PS  const8<>+0(SB), Y9, Y14
+	VMOVUPS      const15<>+0(SB), Y9
+	VFMADD231PS  992(AX), Y9, Y7
+	VFMADD132PS  960(AX), Y8, Y9
+	VFNMADD132PS const10<>+0(SB), Y0, Y1
+	VFNMADD132PS const10<>+0(SB), Y14, Y4
+	VFNMADD132PS const11<>+0(SB), Y7, Y3
+	VFNMADD132PS const11<>+0(SB), Y9, Y2
+	VSUBPS       Y2, Y1, Y0
+	VADDPS       Y3, Y4, Y7
+	VADDPS       Y2, Y1, Y1
+	VSUBPS       Y3, Y4, Y2
+	VMOVUPS      608(AX), Y3
+	VADDPS       1056(AX), Y3, Y4
+	VMOVUPS      576(AX), Y8
+	VADDPS       1024(AX), Y8, Y9
+	VSUBPS       1056(AX), Y3, Y3
+	VSUBPS       1024(AX), Y8, Y8
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y9, 32(R8)
+	VBROADCASTSS 48(R10), Y4
+	VBROADCASTSS 52(R10), Y9
+	VMULPS       Y4, Y3, Y10
+	VFNMADD231PS Y8, Y9, Y10
+	VMULPS       Y9, Y3, Y3
+	VFMADD132PS  Y4, Y3, Y8
+	MOVQ         320(AX), DX
+	VMOVUPS      Y10, (R8)(DX*1)
+	VMOVUPS      Y8, 32(R8)(DX*1)
+	VMOVUPS      672(AX), Y3
+	VADDPS       1120(AX), Y3, Y4
+	VMOVUPS      768(AX), Y8
+	VADDPS       1216(AX), Y8, Y9
+	VSUBPS       1120(AX), Y3, Y3
+	VSUBPS       1216(AX), Y8, Y8
+	VBROADCASTSS 56(R10), Y10
+	VBROADCASTSS 60(R10), Y11
+	VMULPS       Y10, Y4, Y12
+	VFNMADD231PS Y9, Y11, Y12
+	VMULPS       Y11, Y4, Y4
+	VFMADD132PS  Y10, Y4, Y9
+	VMOVUPS      Y12, (R8)(R9*8)
+	VMOVUPS      Y9, 32(R8)(R9*8)
+	VBROADCASTSS (R10), Y4
+	VBROADCASTSS 4(R10), Y9
+	VMULPS       Y4, Y3, Y10
+	VFNMADD231PS Y8, Y9, Y10
+	VMULPS       Y9, Y3, Y3
+	VFMADD132PS  Y4, Y3, Y8
+	VMOVUPS      Y10, (R8)(R9*1)
+	VMOVUPS      Y8, 32(R8)(R9*1)
+	VMOVUPS      800(AX), Y3
+	VADDPS       1248(AX), Y3, Y4
+	VADDPS       928(AX), Y13, Y8
+	VSUBPS       1248(AX), Y3, Y3
+	VMOVUPS      928(AX), Y9
+	VSUBPS       Y13, Y9, Y9
+	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 12(R10), Y11
+	VMULPS       Y10, Y4, Y12
+	VFNMADD231PS Y8, Y11, Y12
+	VMULPS       Y11, Y4, Y4
+	VFMADD132PS  Y10, Y4, Y8
+	VMOVUPS      Y12, (R8)(R9*2)
+	VMOVUPS      Y8, 32(R8)(R9*2)
+	VBROADCASTSS 64(R10), Y4
+	VBROADCASTSS 68(R10), Y8
+	VMULPS       Y4, Y3, Y10
+	VFNMADD231PS Y9, Y8, Y10
+	VMULPS       Y8, Y3, Y3
+	VFMADD132PS  Y4, Y3, Y9
+	MOVQ         352(AX), DX
+	VMOVUPS      Y10, (R8)(DX*1)
+	VMOVUPS      Y9, 32(R8)(DX*1)
+	VADDPS       896(AX), Y0, Y3
+	VADDPS       864(AX), Y7, Y4
+	VMOVUPS      896(AX), Y8
+	VSUBPS       Y0, Y8, Y0
+	VMOVUPS      864(AX), Y8
+	VSUBPS       Y7, Y8, Y7
+	VBROADCASTSS 72(R10), Y8
+	VBROADCASTSS 76(R10), Y9
+	VMULPS       Y8, Y3, Y10
+	VFNMADD231PS Y4, Y9, Y10
+	VMULPS       Y9, Y3, Y3
+	VFMADD132PS  Y8, Y3, Y4
+	MOVQ         384(AX), DX
+	VMOVUPS      Y10, (R8)(DX*2)
+	VMOVUPS      Y4, 32(R8)(DX*2)
+	VBROADCASTSS 16(R10), Y3
+	VBROADCASTSS 20(R10), Y4
+	VMULPS       Y3, Y0, Y8
+	VFNMADD231PS Y7, Y4, Y8
+	VMULPS       Y4, Y0, Y0
+	VFMADD132PS  Y3, Y0, Y7
+	MOVQ         416(AX), DX
+	VMOVUPS      Y8, (R8)(DX*1)
+	VMOVUPS      Y7, 32(R8)(DX*1)
+	VADDPS       832(AX), Y1, Y0
+	VADDPS       512(AX), Y2, Y3
+	VMOVUPS      832(AX), Y4
+	VSUBPS       Y1, Y4, Y1
+	VMOVUPS      512(AX), Y4
+	VSUBPS       Y2, Y4, Y2
+	VBROADCASTSS 24(R10), Y4
+	VBROADCASTSS 28(R10), Y7
+	VMULPS       Y4, Y0, Y8
+	VFNMADD231PS Y3, Y7, Y8
+	VMULPS       Y7, Y0, Y0
+	VFMADD132PS  Y4, Y0, Y3
+	VMOVUPS      Y8, (R8)(R9*4)
+	VMOVUPS      Y3, 32(R8)(R9*4)
+	VBROADCASTSS 80(R10), Y0
+	VBROADCASTSS 84(R10), Y3
+	VMULPS       Y0, Y1, Y4
+	VFNMADD231PS Y2, Y3, Y4
+	VMULPS       Y3, Y1, Y1
+	VFMADD132PS  Y0, Y1, Y2
+	MOVQ         448(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	VADDPS       544(AX), Y5, Y0
+	VADDPS       640(AX), Y6, Y1
+	VMOVUPS      544(AX), Y2
+	VSUBPS       Y5, Y2, Y2
+	VMOVUPS      640(AX), Y3
+	VSUBPS       Y6, Y3, Y3
+	VBROADCASTSS 88(R10), Y4
+	VBROADCASTSS 92(R10), Y5
+	VMULPS       Y4, Y0, Y6
+	VFNMADD231PS Y1, Y5, Y6
+	VMULPS       Y5, Y0, Y0
+	VFMADD132PS  Y4, Y0, Y1
+	MOVQ         416(AX), DX
+	VMOVUPS      Y6, (R8)(DX*4)
+	VMOVUPS      Y1, 32(R8)(DX*4)
+	VBROADCASTSS 32(R10), Y0
+	VBROADCASTSS 36(R10), Y1
+	VMULPS       Y0, Y2, Y4
+	VFNMADD231PS Y3, Y1, Y4
+	VMULPS       Y1, Y2, Y1
+	VFMADD132PS  Y0, Y1, Y3
+	MOVQ         384(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VMOVUPS      736(AX), Y0
+	VADDPS       1184(AX), Y0, Y1
+	VMOVUPS      704(AX), Y2
+	VADDPS       1152(AX), Y2, Y3
+	VSUBPS       1184(AX), Y0, Y0
+	VSUBPS       1152(AX), Y2, Y2
+	VBROADCASTSS 40(R10), Y4
+	VBROADCASTSS 44(R10), Y5
+	VMULPS       Y4, Y1, Y6
+	VFNMADD231PS Y3, Y5, Y6
+	VMULPS       Y5, Y1, Y1
+	VFMADD132PS  Y4, Y1, Y3
+	MOVQ         416(AX), DX
+	VMOVUPS      Y6, (R8)(DX*2)
+	VMOVUPS      Y3, 32(R8)(DX*2)
+	VBROADCASTSS 96(R10), Y1
+	VBROADCASTSS 100(R10), Y3
+	VMULPS       Y1, Y0, Y4
+	VFNMADD231PS Y2, Y3, Y4
+	VMULPS       Y3, Y0, Y0
+	VFMADD132PS  Y1, Y0, Y2
+	MOVQ         480(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func twiddled15AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled15AVX2(SB), $1248-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x0d, SI, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 352(AX)
+	IMUL3Q $0x0b, R9, DX
+	MOVQ   DX, 384(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 416(AX)
+	IMUL3Q $0x0d, R9, DX
+	MOVQ   DX, 448(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 480(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(DX*4)
+	PREFETCHT1 (DI)(DX*4)
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y0
+	VMOVUPS      (DI)(DX*1), Y1
+	VMOVUPS      (BX)(DX*4), Y2
+	VMOVUPS      (DI)(DX*4), Y3
+	VADDPS       Y2, Y0, Y4
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y2, Y0, Y0
+	VSUBPS       Y3, Y1, Y1
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (DI), Y3
+	VADDPS       Y4, Y2, Y6
+	VADDPS       Y5, Y3, Y7
+	VMOVUPS      (BX)(DX*2), Y8
+	VMOVUPS      (DI)(DX*2), Y9
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y10
+	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y8, Y12
 	VADDPS       Y11, Y9, Y13
 	VSUBPS       Y10, Y8, Y8
@@ -4357,9 +4312,9 @@ turn:
 	VFNMADD231PS const4<>+0(SB), Y13, Y11
 	VFNMADD231PS const5<>+0(SB), Y8, Y14
 	VFNMADD231PS const5<>+0(SB), Y9, Y15
-	VMOVAPS      Y7, 32(AX)
+	VMOVAPS      Y7, 512(AX)
 	VSUBPS       Y15, Y10, Y7
-	VMOVAPS      Y7, 64(AX)
+	VMOVAPS      Y7, 544(AX)
 	VADDPS       Y14, Y11, Y7
 	VADDPS       Y15, Y10, Y10
 	VSUBPS       Y14, Y11, Y11
@@ -4375,33 +4330,32 @@ turn:
 	VADDPS       Y8, Y13, Y1
 	VADDPS       Y9, Y12, Y2
 	VSUBPS       Y8, Y13, Y3
-	IMUL3Q       $0x07, SI, DX
-	VMOVUPS      (BX)(DX*1), Y4
-	VMOVUPS      (DI)(DX*1), Y5
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y8
-	VMOVUPS      (DI)(DX*1), Y9
+	VMOVUPS      (BX)(SI*8), Y4
+	VMOVUPS      (DI)(SI*8), Y5
+	VMOVUPS      (BX)(SI*2), Y8
+	VMOVUPS      (DI)(SI*2), Y9
 	VADDPS       Y8, Y4, Y12
 	VADDPS       Y9, Y5, Y13
 	VSUBPS       Y8, Y4, Y4
 	VSUBPS       Y9, Y5, Y5
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y8
 	VMOVUPS      (DI)(DX*1), Y9
 	VADDPS       Y12, Y8, Y14
 	VADDPS       Y13, Y9, Y15
-	IMUL3Q       $0x09, SI, DX
-	VMOVAPS      Y11, 96(AX)
+	MOVQ         224(AX), DX
+	VMOVAPS      Y11, 576(AX)
 	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 128(AX)
+	VMOVAPS      Y10, 608(AX)
 	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y3, 160(AX)
-	VMOVUPS      (BX)(SI*1), Y3
-	VMOVAPS      Y2, 192(AX)
-	VMOVUPS      (DI)(SI*1), Y2
-	VMOVAPS      Y1, 224(AX)
+	MOVQ         256(AX), DX
+	VMOVAPS      Y3, 640(AX)
+	VMOVUPS      (BX)(DX*2), Y3
+	VMOVAPS      Y2, 672(AX)
+	VMOVUPS      (DI)(DX*2), Y2
+	VMOVAPS      Y1, 704(AX)
 	VADDPS       Y3, Y11, Y1
-	VMOVAPS      Y0, 256(AX)
+	VMOVAPS      Y0, 736(AX)
 	VADDPS       Y2, Y10, Y0
 	VSUBPS       Y3, Y11, Y3
 	VSUBPS       Y2, Y10, Y2
@@ -4411,19 +4365,19 @@ turn:
 	VFMADD132PS  Y12, Y8, Y14
 	VMOVUPS      const2<>+0(SB), Y15
 	VFMADD132PS  Y13, Y9, Y15
-	VMOVAPS      Y7, 288(AX)
+	VMOVAPS      Y7, 768(AX)
 	VMULPS       const3<>+0(SB), Y4, Y7
-	VMOVAPS      Y11, 320(AX)
-	VMULPS       const3<>+0(SB), Y5, Y11
+	VMOVAPS      Y6, 800(AX)
+	VMULPS       const3<>+0(SB), Y5, Y6
 	VFNMADD231PS const4<>+0(SB), Y1, Y14
 	VFNMADD231PS const4<>+0(SB), Y0, Y15
 	VFNMADD231PS const5<>+0(SB), Y3, Y7
-	VFNMADD231PS const5<>+0(SB), Y2, Y11
-	VMOVAPS      Y6, 352(AX)
-	VSUBPS       Y11, Y14, Y6
-	VMOVAPS      Y6, 384(AX)
-	VADDPS       Y7, Y15, Y6
-	VADDPS       Y11, Y14, Y11
+	VFNMADD231PS const5<>+0(SB), Y2, Y6
+	VMOVAPS      Y11, 832(AX)
+	VSUBPS       Y6, Y14, Y11
+	VMOVAPS      Y11, 864(AX)
+	VADDPS       Y7, Y15, Y11
+	VADDPS       Y6, Y14, Y6
 	VSUBPS       Y7, Y15, Y7
 	VFNMADD132PS const4<>+0(SB), Y8, Y12
 	VFNMADD132PS const4<>+0(SB), Y9, Y13
@@ -4437,920 +4391,415 @@ turn:
 	VADDPS       Y3, Y0, Y5
 	VADDPS       Y2, Y1, Y1
 	VSUBPS       Y3, Y0, Y0
-	VADDPS       352(AX), Y10, Y2
-	VMOVUPS      320(AX), Y3
-	VADDPS       32(AX), Y3, Y8
-	VMOVUPS      352(AX), Y9
-	VSUBPS       Y10, Y9, Y9
-	VMOVUPS      32(AX), Y10
-	VSUBPS       Y3, Y10, Y3
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y8, Y8
-	VMOVUPS      Y2, (R8)
-	VMOVUPS      Y8, (R10)
-	VMULPS       (AX), Y9, Y2
-	VMULPS       (AX), Y3, Y3
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y2, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VMOVUPS      384(AX), Y2
-	VADDPS       64(AX), Y2, Y3
-	VADDPS       288(AX), Y6, Y8
-	VMOVUPS      64(AX), Y9
-	VSUBPS       Y2, Y9, Y2
-	VMOVUPS      288(AX), Y9
-	VSUBPS       Y6, Y9, Y6
-	VMULPS       (AX), Y3, Y3
-	VMULPS       (AX), Y8, Y8
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y3, (R8)(DX*2)
-	VMOVUPS      Y8, (R10)(DX*2)
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y6, Y3
-	VMOVUPS      Y2, (R8)(R9*1)
-	VMOVUPS      Y3, (R10)(R9*1)
-	VADDPS       256(AX), Y4, Y2
-	VADDPS       224(AX), Y5, Y3
-	VMOVUPS      256(AX), Y6
-	VSUBPS       Y4, Y6, Y4
-	VMOVUPS      224(AX), Y6
-	VSUBPS       Y5, Y6, Y5
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y3, Y3
-	VMOVUPS      Y2, (R8)(R9*2)
-	VMOVUPS      Y3, (R10)(R9*2)
-	VMULPS       (AX), Y4, Y2
-	VMULPS       (AX), Y5, Y3
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y2, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VADDPS       192(AX), Y1, Y2
-	VADDPS       160(AX), Y0, Y3
-	VMOVUPS      192(AX), Y4
-	VSUBPS       Y1, Y4, Y1
-	VMOVUPS      160(AX), Y4
+	MOVQ         288(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	VMOVUPS      (DI)(DX*1), Y3
+	MOVQ         256(AX), DX
+	VMOVUPS      (BX)(DX*1), Y8
+	VMOVUPS      (DI)(DX*1), Y9
+	VADDPS       Y8, Y2, Y12
+	VADDPS       Y9, Y3, Y13
+	VSUBPS       Y8, Y2, Y2
+	VSUBPS       Y9, Y3, Y3
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*2), Y8
+	VMOVUPS      (DI)(DX*2), Y9
+	VADDPS       Y12, Y8, Y14
+	VADDPS       Y13, Y9, Y15
+	VMOVAPS      Y7, 896(AX)
+	VMOVUPS      (BX)(SI*1), Y7
+	VMOVAPS      Y6, 928(AX)
+	VMOVUPS      (DI)(SI*1), Y6
+	VMOVAPS      Y0, 960(AX)
+	VMOVUPS      (BX)(SI*4), Y0
+	VMOVAPS      Y1, 992(AX)
+	VMOVUPS      (DI)(SI*4), Y1
+	VMOVAPS      Y5, 1024(AX)
+	VADDPS       Y0, Y7, Y5
+	VMOVAPS      Y4, 1056(AX)
+	VADDPS       Y1, Y6, Y4
+	VSUBPS       Y0, Y7, Y0
+	VSUBPS       Y1, Y6, Y1
+	VADDPS       Y5, Y14, Y6
+	VADDPS       Y4, Y15, Y7
+	VMOVUPS      const2<>+0(SB), Y14
+	VFMADD132PS  Y12, Y8, Y14
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y13, Y9, Y15
+	VMOVAPS      Y11, 1088(AX)
+	VMULPS       const3<>+0(SB), Y2, Y11
+	VMOVAPS      Y7, 1120(AX)
+	VMULPS       const3<>+0(SB), Y3, Y7
+	VFNMADD231PS const4<>+0(SB), Y5, Y14
+	VFNMADD231PS const4<>+0(SB), Y4, Y15
+	VFNMADD231PS const5<>+0(SB), Y0, Y11
+	VFNMADD231PS const5<>+0(SB), Y1, Y7
+	VMOVAPS      Y6, 1152(AX)
+	VSUBPS       Y7, Y14, Y6
+	VMOVAPS      Y6, 1184(AX)
+	VADDPS       Y11, Y15, Y6
+	VADDPS       Y7, Y14, Y7
+	VSUBPS       Y11, Y15, Y11
+	VFNMADD132PS const4<>+0(SB), Y8, Y12
+	VFNMADD132PS const4<>+0(SB), Y9, Y13
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VMULPS       const6<>+0(SB), Y3, Y3
+	VFMADD132PS  const2<>+0(SB), Y12, Y5
+	VFMADD132PS  const2<>+0(SB), Y13, Y4
+	VFMADD132PS  const7<>+0(SB), Y2, Y0
+	VFMADD132PS  const7<>+0(SB), Y3, Y1
+	VSUBPS       Y1, Y5, Y2
+	VADDPS       Y0, Y4, Y3
+	VADDPS       Y1, Y5, Y1
 	VSUBPS       Y0, Y4, Y0
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y3, Y3
-	VMOVUPS      Y2, (R8)(R9*8)
-	VMOVUPS      Y3, (R10)(R9*8)
-	VMULPS       (AX), Y1, Y1
-	VMULPS       (AX), Y0, Y0
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y1, (R8)(DX*1)
-	VMOVUPS      Y0, (R10)(DX*1)
-	VADDPS       128(AX), Y11, Y0
-	VADDPS       96(AX), Y7, Y1
-	VMOVUPS      128(AX), Y2
-	VSUBPS       Y11, Y2, Y2
-	VMOVUPS      96(AX), Y3
-	VSUBPS       Y7, Y3, Y3
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y1, Y1
-	VMOVUPS      Y0, (R8)(R9*4)
-	VMOVUPS      Y1, (R10)(R9*4)
-	VMULPS       (AX), Y2, Y0
-	VMULPS       (AX), Y3, Y1
-	IMUL3Q       $0x09, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf11AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf11AVX2(SB), $448-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX)(SI*1), Y0
-	VMOVUPS      (DI)(SI*1), Y1
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*2), Y2
-	VMOVUPS      (DI)(DX*2), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VMOVUPS      (BX)(SI*2), Y8
-	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x09, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VADDPS       Y10, Y8, Y12
-	VADDPS       Y11, Y9, Y13
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VADDPS       Y12, Y6, Y6
-	VADDPS       Y13, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VMOVUPS      (BX)(SI*8), Y14
-	VMOVUPS      (DI)(SI*8), Y15
-	VMOVAPS      Y9, 32(AX)
-	VADDPS       Y14, Y10, Y9
-	VMOVAPS      Y8, 64(AX)
-	VADDPS       Y15, Y11, Y8
-	VSUBPS       Y14, Y10, Y10
-	VSUBPS       Y15, Y11, Y11
-	VADDPS       Y9, Y6, Y6
-	VADDPS       Y8, Y7, Y7
-	VMOVUPS      (BX)(SI*4), Y14
-	VMOVUPS      (DI)(SI*4), Y15
-	IMUL3Q       $0x07, SI, DX
-	VMOVAPS      Y11, 96(AX)
-	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 128(AX)
-	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y8, 160(AX)
-	VADDPS       Y11, Y14, Y8
-	VMOVAPS      Y9, 192(AX)
-	VADDPS       Y10, Y15, Y9
-	VSUBPS       Y11, Y14, Y11
-	VSUBPS       Y10, Y15, Y10
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y14
-	VMOVUPS      (DI)(DX*1), Y15
-	IMUL3Q       $0x03, SI, DX
-	VMOVAPS      Y10, 224(AX)
-	VMOVUPS      (BX)(DX*2), Y10
-	VMOVAPS      Y11, 256(AX)
-	VMOVUPS      (DI)(DX*2), Y11
-	VMOVAPS      Y9, 288(AX)
-	VADDPS       Y10, Y14, Y9
-	VMOVAPS      Y8, 320(AX)
-	VADDPS       Y11, Y15, Y8
-	VSUBPS       Y10, Y14, Y10
-	VSUBPS       Y11, Y15, Y11
-	VADDPS       Y9, Y6, Y6
-	VADDPS       Y8, Y7, Y7
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      const25<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const25<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const26<>+0(SB), Y0, Y14
-	VMULPS       const26<>+0(SB), Y1, Y15
-	VFMADD231PS  const27<>+0(SB), Y12, Y6
-	VFMADD231PS  const27<>+0(SB), Y13, Y7
-	VMOVAPS      Y13, 352(AX)
-	VMOVUPS      const28<>+0(SB), Y13
-	VFNMADD231PS 64(AX), Y13, Y14
-	VFNMADD231PS 32(AX), Y13, Y15
-	VMOVUPS      const29<>+0(SB), Y13
-	VFNMADD231PS 192(AX), Y13, Y6
-	VFNMADD231PS 160(AX), Y13, Y7
-	VMOVUPS      const30<>+0(SB), Y13
-	VFNMADD231PS 128(AX), Y13, Y14
-	VFNMADD231PS 96(AX), Y13, Y15
-	VMOVUPS      const31<>+0(SB), Y13
-	VFNMADD231PS 320(AX), Y13, Y6
-	VFNMADD231PS 288(AX), Y13, Y7
-	VMOVUPS      const32<>+0(SB), Y13
-	VFNMADD231PS 256(AX), Y13, Y14
-	VFNMADD231PS 224(AX), Y13, Y15
-	VFNMADD231PS const33<>+0(SB), Y9, Y6
-	VFNMADD231PS const33<>+0(SB), Y8, Y7
-	VFNMADD231PS const34<>+0(SB), Y10, Y14
-	VFNMADD231PS const34<>+0(SB), Y11, Y15
-	VSUBPS       Y15, Y6, Y13
-	VMOVAPS      Y11, 384(AX)
-	VADDPS       Y14, Y7, Y11
-	VADDPS       Y15, Y6, Y6
-	VSUBPS       Y14, Y7, Y7
-	VMULPS       (AX), Y13, Y13
-	VMULPS       (AX), Y11, Y11
-	VMOVUPS      Y13, (R8)(R9*1)
-	VMOVUPS      Y11, (R10)(R9*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y6, (R8)(DX*2)
-	VMOVUPS      Y7, (R10)(DX*2)
-	VMOVUPS      const27<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const27<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const35<>+0(SB), Y0, Y11
-	VMULPS       const35<>+0(SB), Y1, Y13
-	VFNMADD231PS const31<>+0(SB), Y12, Y6
-	VMOVUPS      const31<>+0(SB), Y14
-	VFNMADD231PS 352(AX), Y14, Y7
-	VMOVUPS      const32<>+0(SB), Y15
-	VFNMADD231PS 64(AX), Y15, Y11
-	VFNMADD231PS 32(AX), Y15, Y13
-	VMOVUPS      const33<>+0(SB), Y15
-	VFNMADD231PS 192(AX), Y15, Y6
-	VFNMADD231PS 160(AX), Y15, Y7
-	VMOVUPS      const34<>+0(SB), Y14
-	VFMADD231PS  128(AX), Y14, Y11
-	VFMADD231PS  96(AX), Y14, Y13
-	VMOVUPS      const29<>+0(SB), Y14
-	VFNMADD231PS 320(AX), Y14, Y6
-	VFNMADD231PS 288(AX), Y14, Y7
-	VMOVUPS      const30<>+0(SB), Y15
-	VFMADD231PS  256(AX), Y15, Y11
-	VFMADD231PS  224(AX), Y15, Y13
-	VFMADD231PS  const25<>+0(SB), Y9, Y6
-	VFMADD231PS  const25<>+0(SB), Y8, Y7
-	VFMADD231PS  const36<>+0(SB), Y10, Y11
-	VMOVUPS      const36<>+0(SB), Y15
-	VFMADD231PS  384(AX), Y15, Y13
-	VSUBPS       Y13, Y6, Y15
-	VADDPS       Y11, Y7, Y14
-	VADDPS       Y13, Y6, Y6
-	VSUBPS       Y11, Y7, Y7
-	VMULPS       (AX), Y15, Y11
-	VMULPS       (AX), Y14, Y13
-	VMOVUPS      Y11, (R8)(R9*2)
-	VMOVUPS      Y13, (R10)(R9*2)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x09, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VMOVUPS      const29<>+0(SB), Y6
-	VFNMADD132PS Y4, Y2, Y6
-	VMOVUPS      const29<>+0(SB), Y7
-	VFNMADD132PS Y5, Y3, Y7
-	VMULPS       const37<>+0(SB), Y0, Y11
-	VMULPS       const37<>+0(SB), Y1, Y13
-	VFNMADD231PS const33<>+0(SB), Y12, Y6
-	VMOVUPS      const33<>+0(SB), Y14
-	VFNMADD231PS 352(AX), Y14, Y7
-	VMOVUPS      const34<>+0(SB), Y15
-	VFMADD231PS  64(AX), Y15, Y11
-	VFMADD231PS  32(AX), Y15, Y13
-	VMOVUPS      const27<>+0(SB), Y15
-	VFMADD231PS  192(AX), Y15, Y6
-	VFMADD231PS  160(AX), Y15, Y7
-	VMOVUPS      const28<>+0(SB), Y15
-	VFMADD231PS  128(AX), Y15, Y11
-	VFMADD231PS  96(AX), Y15, Y13
-	VMOVUPS      const25<>+0(SB), Y15
-	VFMADD231PS  320(AX), Y15, Y6
-	VFMADD231PS  288(AX), Y15, Y7
-	VMOVUPS      const36<>+0(SB), Y14
-	VFNMADD231PS 256(AX), Y14, Y11
-	VFNMADD231PS 224(AX), Y14, Y13
-	VFNMADD231PS const31<>+0(SB), Y9, Y6
-	VFNMADD231PS const31<>+0(SB), Y8, Y7
-	VFNMADD231PS const32<>+0(SB), Y10, Y11
-	VMOVUPS      const32<>+0(SB), Y14
-	VFNMADD231PS 384(AX), Y14, Y13
-	VSUBPS       Y13, Y6, Y14
-	VADDPS       Y11, Y7, Y15
-	VADDPS       Y13, Y6, Y6
-	VSUBPS       Y11, Y7, Y7
-	VMULPS       (AX), Y14, Y11
-	VMULPS       (AX), Y15, Y13
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y11, (R8)(DX*1)
-	VMOVUPS      Y13, (R10)(DX*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)(R9*8)
-	VMOVUPS      Y7, (R10)(R9*8)
-	VMOVUPS      const31<>+0(SB), Y6
-	VFNMADD132PS Y4, Y2, Y6
-	VMOVUPS      const31<>+0(SB), Y7
-	VFNMADD132PS Y5, Y3, Y7
-	VMULPS       const38<>+0(SB), Y0, Y11
-	VMULPS       const38<>+0(SB), Y1, Y13
-	VFNMADD231PS const29<>+0(SB), Y12, Y6
-	VMOVUPS      const29<>+0(SB), Y14
-	VFNMADD231PS 352(AX), Y14, Y7
-	VMOVUPS      const30<>+0(SB), Y15
-	VFMADD231PS  64(AX), Y15, Y11
-	VFMADD231PS  32(AX), Y15, Y13
-	VMOVUPS      const25<>+0(SB), Y15
-	VFMADD231PS  192(AX), Y15, Y6
-	VFMADD231PS  160(AX), Y15, Y7
-	VMOVUPS      const36<>+0(SB), Y14
-	VFNMADD231PS 128(AX), Y14, Y11
-	VFNMADD231PS 96(AX), Y14, Y13
-	VMOVUPS      const33<>+0(SB), Y14
-	VFNMADD231PS 320(AX), Y14, Y6
-	VFNMADD231PS 288(AX), Y14, Y7
-	VMOVUPS      const34<>+0(SB), Y15
-	VFNMADD231PS 256(AX), Y15, Y11
-	VFNMADD132PS 224(AX), Y13, Y15
-	VFMADD231PS  const27<>+0(SB), Y9, Y6
-	VFMADD231PS  const27<>+0(SB), Y8, Y7
-	VFMADD231PS  const28<>+0(SB), Y10, Y11
-	VMOVUPS      const28<>+0(SB), Y13
-	VFMADD231PS  384(AX), Y13, Y15
-	VSUBPS       Y15, Y6, Y13
-	VADDPS       Y11, Y7, Y14
-	VADDPS       Y15, Y6, Y6
-	VSUBPS       Y11, Y7, Y7
-	VMULPS       (AX), Y13, Y11
-	VMULPS       (AX), Y14, Y13
-	VMOVUPS      Y11, (R8)(R9*4)
-	VMOVUPS      Y13, (R10)(R9*4)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VFNMADD132PS const33<>+0(SB), Y2, Y4
-	VFNMADD132PS const33<>+0(SB), Y3, Y5
-	VMULPS       const39<>+0(SB), Y0, Y0
-	VMULPS       const39<>+0(SB), Y1, Y1
-	VFMADD132PS  const25<>+0(SB), Y4, Y12
-	VMOVUPS      const25<>+0(SB), Y2
-	VFMADD231PS  352(AX), Y2, Y5
-	VMOVUPS      const36<>+0(SB), Y2
-	VFMADD231PS  64(AX), Y2, Y0
-	VFMADD132PS  32(AX), Y1, Y2
-	VMOVUPS      const31<>+0(SB), Y1
-	VFNMADD231PS 192(AX), Y1, Y12
-	VFNMADD132PS 160(AX), Y5, Y1
-	VMOVUPS      const32<>+0(SB), Y3
-	VFNMADD231PS 128(AX), Y3, Y0
-	VFNMADD132PS 96(AX), Y2, Y3
-	VMOVUPS      const27<>+0(SB), Y2
-	VFMADD231PS  320(AX), Y2, Y12
-	VFMADD132PS  288(AX), Y1, Y2
-	VMOVUPS      const28<>+0(SB), Y1
-	VFMADD231PS  256(AX), Y1, Y0
-	VFMADD132PS  224(AX), Y3, Y1
-	VFNMADD132PS const29<>+0(SB), Y12, Y9
-	VFNMADD132PS const29<>+0(SB), Y2, Y8
-	VFNMADD132PS const30<>+0(SB), Y0, Y10
-	VMOVUPS      const30<>+0(SB), Y0
-	VFNMADD231PS 384(AX), Y0, Y1
-	VSUBPS       Y1, Y9, Y0
-	VADDPS       Y10, Y8, Y2
-	VADDPS       Y1, Y9, Y1
-	VSUBPS       Y10, Y8, Y3
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y2, Y2
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VMULPS       (AX), Y1, Y0
-	VMULPS       (AX), Y3, Y1
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*2)
-	VMOVUPS      Y1, (R10)(DX*2)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
-	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
-	JG           turn
-	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
-	VZEROUPPER
-	RET
-
-// func leaf13AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf13AVX2(SB), $576-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
-
-outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
-
-last:
-	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
-
-turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
-	VMOVUPS      (BX)(SI*1), Y0
-	VMOVUPS      (DI)(SI*1), Y1
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*4), Y2
-	VMOVUPS      (DI)(DX*4), Y3
-	VADDPS       Y2, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VSUBPS       Y2, Y0, Y0
-	VSUBPS       Y3, Y1, Y1
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (DI), Y3
-	VADDPS       Y4, Y2, Y6
-	VADDPS       Y5, Y3, Y7
-	VMOVUPS      (BX)(SI*2), Y8
-	VMOVUPS      (DI)(SI*2), Y9
-	IMUL3Q       $0x0b, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	VADDPS       Y10, Y8, Y12
-	VADDPS       Y11, Y9, Y13
-	VSUBPS       Y10, Y8, Y8
-	VSUBPS       Y11, Y9, Y9
-	VADDPS       Y12, Y6, Y6
-	VADDPS       Y13, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y10
-	VMOVUPS      (DI)(DX*1), Y11
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*2), Y14
-	VMOVUPS      (DI)(DX*2), Y15
-	VMOVAPS      Y9, 32(AX)
-	VADDPS       Y14, Y10, Y9
-	VMOVAPS      Y8, 64(AX)
-	VADDPS       Y15, Y11, Y8
-	VSUBPS       Y14, Y10, Y10
-	VSUBPS       Y15, Y11, Y11
-	VADDPS       Y9, Y6, Y6
-	VADDPS       Y8, Y7, Y7
-	VMOVUPS      (BX)(SI*4), Y14
-	VMOVUPS      (DI)(SI*4), Y15
-	IMUL3Q       $0x09, SI, DX
-	VMOVAPS      Y11, 96(AX)
-	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 128(AX)
-	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y8, 160(AX)
-	VADDPS       Y11, Y14, Y8
-	VMOVAPS      Y9, 192(AX)
-	VADDPS       Y10, Y15, Y9
-	VSUBPS       Y11, Y14, Y11
-	VSUBPS       Y10, Y15, Y10
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y14
-	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y10, 224(AX)
-	VMOVUPS      (BX)(SI*8), Y10
-	VMOVAPS      Y11, 256(AX)
-	VMOVUPS      (DI)(SI*8), Y11
-	VMOVAPS      Y9, 288(AX)
-	VADDPS       Y10, Y14, Y9
-	VMOVAPS      Y8, 320(AX)
-	VADDPS       Y11, Y15, Y8
-	VSUBPS       Y10, Y14, Y10
-	VSUBPS       Y11, Y15, Y11
-	VADDPS       Y9, Y6, Y6
-	VADDPS       Y8, Y7, Y7
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*2), Y14
-	VMOVUPS      (DI)(DX*2), Y15
-	IMUL3Q       $0x07, SI, DX
-	VMOVAPS      Y11, 352(AX)
-	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 384(AX)
-	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y8, 416(AX)
-	VADDPS       Y11, Y14, Y8
-	VMOVAPS      Y9, 448(AX)
-	VADDPS       Y10, Y15, Y9
-	VSUBPS       Y11, Y14, Y11
-	VSUBPS       Y10, Y15, Y10
-	VADDPS       Y8, Y6, Y6
-	VADDPS       Y9, Y7, Y7
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, (R10)
-	VMOVUPS      const40<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const40<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const41<>+0(SB), Y0, Y14
-	VMULPS       const41<>+0(SB), Y1, Y15
-	VFMADD231PS  const42<>+0(SB), Y12, Y6
-	VFMADD231PS  const42<>+0(SB), Y13, Y7
-	VMOVAPS      Y13, 480(AX)
-	VMOVUPS      const43<>+0(SB), Y13
-	VFNMADD231PS 64(AX), Y13, Y14
-	VFNMADD231PS 32(AX), Y13, Y15
-	VMOVUPS      const44<>+0(SB), Y13
-	VFMADD231PS  192(AX), Y13, Y6
-	VFMADD231PS  160(AX), Y13, Y7
-	VMOVUPS      const45<>+0(SB), Y13
-	VFNMADD231PS 128(AX), Y13, Y14
-	VFNMADD231PS 96(AX), Y13, Y15
-	VMOVUPS      const46<>+0(SB), Y13
-	VFNMADD231PS 320(AX), Y13, Y6
-	VFNMADD231PS 288(AX), Y13, Y7
-	VMOVUPS      const47<>+0(SB), Y13
-	VFNMADD231PS 256(AX), Y13, Y14
-	VFNMADD231PS 224(AX), Y13, Y15
-	VMOVUPS      const48<>+0(SB), Y13
-	VFNMADD231PS 448(AX), Y13, Y6
-	VFNMADD231PS 416(AX), Y13, Y7
-	VMOVUPS      const49<>+0(SB), Y13
-	VFNMADD231PS 384(AX), Y13, Y14
-	VFNMADD231PS 352(AX), Y13, Y15
-	VFNMADD231PS const50<>+0(SB), Y8, Y6
-	VFNMADD231PS const50<>+0(SB), Y9, Y7
-	VFNMADD231PS const51<>+0(SB), Y11, Y14
-	VFNMADD231PS const51<>+0(SB), Y10, Y15
-	VSUBPS       Y15, Y6, Y13
-	VMOVAPS      Y10, 512(AX)
-	VADDPS       Y14, Y7, Y10
-	VADDPS       Y15, Y6, Y6
-	VSUBPS       Y14, Y7, Y7
-	VMULPS       (AX), Y13, Y13
-	VMULPS       (AX), Y10, Y10
-	VMOVUPS      Y13, (R8)(R9*1)
-	VMOVUPS      Y10, (R10)(R9*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y6, (R8)(DX*4)
-	VMOVUPS      Y7, (R10)(DX*4)
-	VMOVUPS      const42<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const42<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const52<>+0(SB), Y0, Y10
-	VMULPS       const52<>+0(SB), Y1, Y13
-	VFNMADD231PS const46<>+0(SB), Y12, Y6
-	VMOVUPS      const46<>+0(SB), Y14
-	VFNMADD231PS 480(AX), Y14, Y7
-	VMOVUPS      const47<>+0(SB), Y15
-	VFNMADD231PS 64(AX), Y15, Y10
-	VFNMADD231PS 32(AX), Y15, Y13
-	VMOVUPS      const50<>+0(SB), Y15
-	VFNMADD231PS 192(AX), Y15, Y6
-	VFNMADD231PS 160(AX), Y15, Y7
-	VMOVUPS      const51<>+0(SB), Y14
-	VFNMADD231PS 128(AX), Y14, Y10
-	VFNMADD231PS 96(AX), Y14, Y13
-	VMOVUPS      const48<>+0(SB), Y14
-	VFNMADD231PS 320(AX), Y14, Y6
-	VFNMADD231PS 288(AX), Y14, Y7
-	VMOVUPS      const49<>+0(SB), Y14
-	VFMADD231PS  256(AX), Y14, Y10
-	VFMADD231PS  224(AX), Y14, Y13
-	VMOVUPS      const44<>+0(SB), Y14
-	VFMADD231PS  448(AX), Y14, Y6
-	VFMADD231PS  416(AX), Y14, Y7
-	VMOVUPS      const45<>+0(SB), Y15
-	VFMADD231PS  384(AX), Y15, Y10
-	VFMADD231PS  352(AX), Y15, Y13
-	VFMADD231PS  const40<>+0(SB), Y8, Y6
-	VFMADD231PS  const40<>+0(SB), Y9, Y7
-	VFMADD231PS  const53<>+0(SB), Y11, Y10
-	VMOVUPS      const53<>+0(SB), Y15
-	VFMADD231PS  512(AX), Y15, Y13
-	VSUBPS       Y13, Y6, Y15
-	VADDPS       Y10, Y7, Y14
-	VADDPS       Y13, Y6, Y6
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       (AX), Y15, Y10
-	VMULPS       (AX), Y14, Y13
-	VMOVUPS      Y10, (R8)(R9*2)
-	VMOVUPS      Y13, (R10)(R9*2)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x0b, R9, DX
-	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VMOVUPS      const44<>+0(SB), Y6
-	VFMADD132PS  Y4, Y2, Y6
-	VMOVUPS      const44<>+0(SB), Y7
-	VFMADD132PS  Y5, Y3, Y7
-	VMULPS       const54<>+0(SB), Y0, Y10
-	VMULPS       const54<>+0(SB), Y1, Y13
-	VFNMADD231PS const50<>+0(SB), Y12, Y6
-	VMOVUPS      const50<>+0(SB), Y14
-	VFNMADD231PS 480(AX), Y14, Y7
-	VMOVUPS      const51<>+0(SB), Y15
-	VFNMADD231PS 64(AX), Y15, Y10
-	VFNMADD231PS 32(AX), Y15, Y13
-	VMOVUPS      const46<>+0(SB), Y15
-	VFNMADD231PS 192(AX), Y15, Y6
-	VFNMADD231PS 160(AX), Y15, Y7
-	VMOVUPS      const47<>+0(SB), Y14
-	VFMADD231PS  128(AX), Y14, Y10
-	VFMADD231PS  96(AX), Y14, Y13
-	VMOVUPS      const40<>+0(SB), Y14
-	VFMADD231PS  320(AX), Y14, Y6
-	VFMADD231PS  288(AX), Y14, Y7
-	VMOVUPS      const53<>+0(SB), Y14
-	VFMADD231PS  256(AX), Y14, Y10
-	VFMADD231PS  224(AX), Y14, Y13
-	VMOVUPS      const42<>+0(SB), Y14
-	VFMADD231PS  448(AX), Y14, Y6
-	VFMADD231PS  416(AX), Y14, Y7
-	VMOVUPS      const43<>+0(SB), Y14
-	VFNMADD231PS 384(AX), Y14, Y10
-	VFNMADD231PS 352(AX), Y14, Y13
-	VFNMADD231PS const48<>+0(SB), Y8, Y6
-	VFNMADD231PS const48<>+0(SB), Y9, Y7
-	VFNMADD231PS const49<>+0(SB), Y11, Y10
-	VMOVUPS      const49<>+0(SB), Y14
-	VFNMADD231PS 512(AX), Y14, Y13
-	VSUBPS       Y13, Y6, Y14
-	VADDPS       Y10, Y7, Y15
-	VADDPS       Y13, Y6, Y6
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       (AX), Y14, Y10
-	VMULPS       (AX), Y15, Y13
-	IMUL3Q       $0x03, R9, DX
+	VADDPS       1152(AX), Y10, Y4
+	VMOVUPS      832(AX), Y5
+	VADDPS       1120(AX), Y5, Y8
+	VSUBPS       1152(AX), Y10, Y9
+	VSUBPS       1120(AX), Y5, Y5
+	VADDPS       800(AX), Y4, Y10
+	VADDPS       512(AX), Y8, Y12
+	VMOVUPS      const0<>+0(SB), Y13
+	VFNMADD213PS 800(AX), Y13, Y4
+	VFNMADD213PS 512(AX), Y13, Y8
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y12, 32(R8)
+	VMULPS       const1<>+0(SB), Y9, Y9
+	VMULPS       const1<>+0(SB), Y5, Y5
+	VSUBPS       Y5, Y4, Y10
+	VADDPS       Y9, Y8, Y12
+	VADDPS       Y5, Y4, Y4
+	VSUBPS       Y9, Y8, Y5
+	VBROADCASTSS 72(R10), Y8
+	VBROADCASTSS 76(R10), Y9
+	VMULPS       Y8, Y10, Y14
+	VFNMADD231PS Y12, Y9, Y14
+	VMULPS       Y9, Y10, Y9
+	VFMADD132PS  Y8, Y9, Y12
+	MOVQ         320(AX), DX
+	VMOVUPS      Y14, (R8)(DX*2)
+	VMOVUPS      Y12, 32(R8)(DX*2)
+	VBROADCASTSS 32(R10), Y8
+	VBROADCASTSS 36(R10), Y9
+	VMULPS       Y8, Y4, Y10
+	VFNMADD231PS Y5, Y9, Y10
+	VMULPS       Y9, Y4, Y4
+	VFMADD132PS  Y8, Y4, Y5
 	VMOVUPS      Y10, (R8)(DX*1)
-	VMOVUPS      Y13, (R10)(DX*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y6, (R8)(DX*2)
-	VMOVUPS      Y7, (R10)(DX*2)
-	VMOVUPS      const46<>+0(SB), Y6
-	VFNMADD132PS Y4, Y2, Y6
-	VMOVUPS      const46<>+0(SB), Y7
-	VFNMADD132PS Y5, Y3, Y7
-	VMULPS       const55<>+0(SB), Y0, Y10
-	VMULPS       const55<>+0(SB), Y1, Y13
-	VFNMADD231PS const48<>+0(SB), Y12, Y6
-	VMOVUPS      const48<>+0(SB), Y14
-	VFNMADD231PS 480(AX), Y14, Y7
-	VMOVUPS      const49<>+0(SB), Y15
-	VFMADD231PS  64(AX), Y15, Y10
-	VFMADD231PS  32(AX), Y15, Y13
-	VMOVUPS      const40<>+0(SB), Y15
-	VFMADD231PS  192(AX), Y15, Y6
-	VFMADD231PS  160(AX), Y15, Y7
-	VMOVUPS      const53<>+0(SB), Y15
-	VFMADD231PS  128(AX), Y15, Y10
-	VFMADD231PS  96(AX), Y15, Y13
-	VMOVUPS      const44<>+0(SB), Y15
-	VFMADD231PS  320(AX), Y15, Y6
-	VFMADD231PS  288(AX), Y15, Y7
-	VMOVUPS      const45<>+0(SB), Y15
-	VFNMADD231PS 256(AX), Y15, Y10
-	VFNMADD231PS 224(AX), Y15, Y13
-	VMOVUPS      const50<>+0(SB), Y15
-	VFNMADD231PS 448(AX), Y15, Y6
-	VFNMADD231PS 416(AX), Y15, Y7
-	VMOVUPS      const51<>+0(SB), Y15
-	VFMADD231PS  384(AX), Y15, Y10
-	VFMADD231PS  352(AX), Y15, Y13
-	VFMADD231PS  const42<>+0(SB), Y8, Y6
-	VFMADD231PS  const42<>+0(SB), Y9, Y7
-	VFMADD231PS  const43<>+0(SB), Y11, Y10
-	VMOVUPS      const43<>+0(SB), Y15
-	VFMADD231PS  512(AX), Y15, Y13
-	VSUBPS       Y13, Y6, Y15
-	VADDPS       Y10, Y7, Y14
-	VADDPS       Y13, Y6, Y6
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       (AX), Y15, Y10
-	VMULPS       (AX), Y14, Y13
-	VMOVUPS      Y10, (R8)(R9*4)
-	VMOVUPS      Y13, (R10)(R9*4)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	IMUL3Q       $0x09, R9, DX
+	VMOVUPS      Y5, 32(R8)(DX*1)
+	VMOVUPS      864(AX), Y4
+	VADDPS       1184(AX), Y4, Y5
+	VADDPS       1088(AX), Y6, Y8
+	VSUBPS       1184(AX), Y4, Y4
+	VMOVUPS      1088(AX), Y9
+	VSUBPS       Y6, Y9, Y6
+	VADDPS       544(AX), Y5, Y9
+	VADDPS       768(AX), Y8, Y10
+	VFNMADD213PS 544(AX), Y13, Y5
+	VFNMADD213PS 768(AX), Y13, Y8
+	VBROADCASTSS 40(R10), Y12
+	VBROADCASTSS 44(R10), Y14
+	VMULPS       Y12, Y9, Y15
+	VFNMADD231PS Y10, Y14, Y15
+	VMULPS       Y14, Y9, Y9
+	VFMADD132PS  Y12, Y9, Y10
+	MOVQ         352(AX), DX
+	VMOVUPS      Y15, (R8)(DX*2)
+	VMOVUPS      Y10, 32(R8)(DX*2)
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const1<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y5, Y9
+	VADDPS       Y4, Y8, Y10
+	VADDPS       Y6, Y5, Y5
+	VSUBPS       Y4, Y8, Y4
+	VBROADCASTSS (R10), Y6
+	VBROADCASTSS 4(R10), Y8
+	VMULPS       Y6, Y9, Y12
+	VFNMADD231PS Y10, Y8, Y12
+	VMULPS       Y8, Y9, Y8
+	VFMADD132PS  Y6, Y8, Y10
+	VMOVUPS      Y12, (R8)(R9*1)
+	VMOVUPS      Y10, 32(R8)(R9*1)
+	VBROADCASTSS 80(R10), Y6
+	VBROADCASTSS 84(R10), Y8
+	VMULPS       Y6, Y5, Y9
+	VFNMADD231PS Y4, Y8, Y9
+	VMULPS       Y8, Y5, Y5
+	VFMADD132PS  Y6, Y5, Y4
+	MOVQ         384(AX), DX
+	VMOVUPS      Y9, (R8)(DX*1)
+	VMOVUPS      Y4, 32(R8)(DX*1)
+	VADDPS       1056(AX), Y2, Y4
+	VADDPS       1024(AX), Y3, Y5
+	VMOVUPS      1056(AX), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMOVUPS      1024(AX), Y6
+	VSUBPS       Y3, Y6, Y3
+	VADDPS       736(AX), Y4, Y6
+	VADDPS       704(AX), Y5, Y8
+	VFNMADD213PS 736(AX), Y13, Y4
+	VFNMADD213PS 704(AX), Y13, Y5
+	VBROADCASTSS 88(R10), Y9
+	VBROADCASTSS 92(R10), Y10
+	VMULPS       Y9, Y6, Y12
+	VFNMADD231PS Y8, Y10, Y12
+	VMULPS       Y10, Y6, Y6
+	VFMADD132PS  Y9, Y6, Y8
+	MOVQ         352(AX), DX
+	VMOVUPS      Y12, (R8)(DX*4)
+	VMOVUPS      Y8, 32(R8)(DX*4)
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VSUBPS       Y3, Y4, Y6
+	VADDPS       Y2, Y5, Y8
+	VADDPS       Y3, Y4, Y3
+	VSUBPS       Y2, Y5, Y2
+	VBROADCASTSS 48(R10), Y4
+	VBROADCASTSS 52(R10), Y5
+	VMULPS       Y4, Y6, Y9
+	VFNMADD231PS Y8, Y5, Y9
+	VMULPS       Y5, Y6, Y5
+	VFMADD132PS  Y4, Y5, Y8
+	MOVQ         416(AX), DX
+	VMOVUPS      Y9, (R8)(DX*1)
+	VMOVUPS      Y8, 32(R8)(DX*1)
+	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSS 12(R10), Y5
+	VMULPS       Y4, Y3, Y6
+	VFNMADD231PS Y2, Y5, Y6
+	VMULPS       Y5, Y3, Y3
+	VFMADD132PS  Y4, Y3, Y2
+	VMOVUPS      Y6, (R8)(R9*2)
+	VMOVUPS      Y2, 32(R8)(R9*2)
+	VADDPS       992(AX), Y1, Y2
+	VADDPS       960(AX), Y0, Y3
+	VMOVUPS      992(AX), Y4
+	VSUBPS       Y1, Y4, Y1
+	VMOVUPS      960(AX), Y4
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       672(AX), Y2, Y4
+	VADDPS       640(AX), Y3, Y5
+	VFNMADD213PS 672(AX), Y13, Y2
+	VFNMADD213PS 640(AX), Y13, Y3
+	VBROADCASTSS 16(R10), Y6
+	VBROADCASTSS 20(R10), Y8
+	VMULPS       Y6, Y4, Y9
+	VFNMADD231PS Y5, Y8, Y9
+	VMULPS       Y8, Y4, Y4
+	VFMADD132PS  Y6, Y4, Y5
+	MOVQ         352(AX), DX
+	VMOVUPS      Y9, (R8)(DX*1)
+	VMOVUPS      Y5, 32(R8)(DX*1)
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VSUBPS       Y0, Y2, Y4
+	VADDPS       Y1, Y3, Y5
+	VADDPS       Y0, Y2, Y0
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS 96(R10), Y2
+	VBROADCASTSS 100(R10), Y3
+	VMULPS       Y2, Y4, Y6
+	VFNMADD231PS Y5, Y3, Y6
+	VMULPS       Y3, Y4, Y3
+	VFMADD132PS  Y2, Y3, Y5
+	MOVQ         448(AX), DX
 	VMOVUPS      Y6, (R8)(DX*1)
-	VMOVUPS      Y7, (R10)(DX*1)
-	VMOVUPS      const48<>+0(SB), Y6
-	VFNMADD132PS Y4, Y2, Y6
-	VMOVUPS      const48<>+0(SB), Y7
-	VFNMADD132PS Y5, Y3, Y7
-	VMULPS       const56<>+0(SB), Y0, Y10
-	VMULPS       const56<>+0(SB), Y1, Y13
-	VFMADD231PS  const44<>+0(SB), Y12, Y6
-	VMOVUPS      const44<>+0(SB), Y14
-	VFMADD231PS  480(AX), Y14, Y7
-	VMOVUPS      const45<>+0(SB), Y15
-	VFMADD231PS  64(AX), Y15, Y10
-	VFMADD231PS  32(AX), Y15, Y13
-	VMOVUPS      const42<>+0(SB), Y15
-	VFMADD231PS  192(AX), Y15, Y6
-	VFMADD231PS  160(AX), Y15, Y7
-	VMOVUPS      const43<>+0(SB), Y14
-	VFNMADD231PS 128(AX), Y14, Y10
-	VFNMADD231PS 96(AX), Y14, Y13
-	VMOVUPS      const50<>+0(SB), Y14
-	VFNMADD231PS 320(AX), Y14, Y6
-	VFNMADD231PS 288(AX), Y14, Y7
-	VMOVUPS      const51<>+0(SB), Y15
-	VFMADD231PS  256(AX), Y15, Y10
-	VFMADD132PS  224(AX), Y13, Y15
-	VMOVUPS      const40<>+0(SB), Y13
-	VFMADD231PS  448(AX), Y13, Y6
-	VFMADD231PS  416(AX), Y13, Y7
-	VMOVUPS      const53<>+0(SB), Y13
-	VFMADD231PS  384(AX), Y13, Y10
-	VFMADD231PS  352(AX), Y13, Y15
-	VFNMADD231PS const46<>+0(SB), Y8, Y6
-	VFNMADD231PS const46<>+0(SB), Y9, Y7
-	VFNMADD231PS const47<>+0(SB), Y11, Y10
-	VMOVUPS      const47<>+0(SB), Y13
-	VFNMADD231PS 512(AX), Y13, Y15
-	VSUBPS       Y15, Y6, Y13
-	VADDPS       Y10, Y7, Y14
-	VADDPS       Y15, Y6, Y6
-	VSUBPS       Y10, Y7, Y7
-	VMULPS       (AX), Y13, Y10
-	VMULPS       (AX), Y14, Y13
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y10, (R8)(DX*1)
-	VMOVUPS      Y13, (R10)(DX*1)
-	VMULPS       (AX), Y6, Y6
-	VMULPS       (AX), Y7, Y7
-	VMOVUPS      Y6, (R8)(R9*8)
-	VMOVUPS      Y7, (R10)(R9*8)
-	VFNMADD132PS const50<>+0(SB), Y2, Y4
-	VFNMADD132PS const50<>+0(SB), Y3, Y5
-	VMULPS       const57<>+0(SB), Y0, Y0
-	VMULPS       const57<>+0(SB), Y1, Y1
-	VFMADD132PS  const40<>+0(SB), Y4, Y12
-	VMOVUPS      const40<>+0(SB), Y2
-	VFMADD231PS  480(AX), Y2, Y5
-	VMOVUPS      const53<>+0(SB), Y2
-	VFMADD231PS  64(AX), Y2, Y0
-	VFMADD132PS  32(AX), Y1, Y2
-	VMOVUPS      const48<>+0(SB), Y1
-	VFNMADD231PS 192(AX), Y1, Y12
-	VFNMADD132PS 160(AX), Y5, Y1
-	VMOVUPS      const49<>+0(SB), Y3
-	VFNMADD231PS 128(AX), Y3, Y0
-	VFNMADD132PS 96(AX), Y2, Y3
-	VMOVUPS      const42<>+0(SB), Y2
-	VFMADD231PS  320(AX), Y2, Y12
-	VFMADD132PS  288(AX), Y1, Y2
-	VMOVUPS      const43<>+0(SB), Y1
-	VFMADD231PS  256(AX), Y1, Y0
-	VFMADD132PS  224(AX), Y3, Y1
-	VMOVUPS      const46<>+0(SB), Y3
-	VFNMADD231PS 448(AX), Y3, Y12
-	VFNMADD132PS 416(AX), Y2, Y3
-	VMOVUPS      const47<>+0(SB), Y2
-	VFNMADD231PS 384(AX), Y2, Y0
-	VFNMADD132PS 352(AX), Y1, Y2
-	VFMADD132PS  const44<>+0(SB), Y12, Y8
-	VFMADD132PS  const44<>+0(SB), Y3, Y9
-	VFMADD132PS  const45<>+0(SB), Y0, Y11
-	VMOVUPS      const45<>+0(SB), Y0
-	VFMADD231PS  512(AX), Y0, Y2
-	VSUBPS       Y2, Y8, Y0
-	VADDPS       Y11, Y9, Y1
-	VADDPS       Y2, Y8, Y2
-	VSUBPS       Y11, Y9, Y3
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y1, Y1
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*2)
-	VMOVUPS      Y1, (R10)(DX*2)
-	VMULPS       (AX), Y2, Y0
-	VMULPS       (AX), Y3, Y1
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
+	VMOVUPS      Y5, 32(R8)(DX*1)
+	VBROADCASTSS 56(R10), Y2
+	VBROADCASTSS 60(R10), Y3
+	VMULPS       Y2, Y0, Y4
+	VFNMADD231PS Y1, Y3, Y4
+	VMULPS       Y3, Y0, Y0
+	VFMADD132PS  Y2, Y0, Y1
+	VMOVUPS      Y4, (R8)(R9*8)
+	VMOVUPS      Y1, 32(R8)(R9*8)
+	VADDPS       928(AX), Y7, Y0
+	VADDPS       896(AX), Y11, Y1
+	VMOVUPS      928(AX), Y2
+	VSUBPS       Y7, Y2, Y2
+	VMOVUPS      896(AX), Y3
+	VSUBPS       Y11, Y3, Y3
+	VADDPS       608(AX), Y0, Y4
+	VADDPS       576(AX), Y1, Y5
+	VFNMADD213PS 608(AX), Y13, Y0
+	VFNMADD213PS 576(AX), Y1, Y13
+	VBROADCASTSS 64(R10), Y1
+	VBROADCASTSS 68(R10), Y6
+	VMULPS       Y1, Y4, Y7
+	VFNMADD231PS Y5, Y6, Y7
+	VMULPS       Y6, Y4, Y4
+	VFMADD132PS  Y1, Y4, Y5
+	MOVQ         480(AX), DX
+	VMOVUPS      Y7, (R8)(DX*1)
+	VMOVUPS      Y5, 32(R8)(DX*1)
+	VMULPS       const1<>+0(SB), Y2, Y1
+	VMULPS       const1<>+0(SB), Y3, Y2
+	VSUBPS       Y2, Y0, Y3
+	VADDPS       Y1, Y13, Y4
+	VADDPS       Y2, Y0, Y0
+	VSUBPS       Y1, Y13, Y1
+	VBROADCASTSS 24(R10), Y2
+	VBROADCASTSS 28(R10), Y5
+	VMULPS       Y2, Y3, Y6
+	VFNMADD231PS Y4, Y5, Y6
+	VMULPS       Y5, Y3, Y3
+	VFMADD132PS  Y2, Y3, Y4
+	VMOVUPS      Y6, (R8)(R9*4)
+	VMOVUPS      Y4, 32(R8)(R9*4)
+	VBROADCASTSS 104(R10), Y2
+	VBROADCASTSS 108(R10), Y3
+	VMULPS       Y2, Y0, Y4
+	VFNMADD231PS Y1, Y3, Y4
+	VMULPS       Y3, Y0, Y0
+	VFMADD132PS  Y2, Y0, Y1
+	MOVQ         416(AX), DX
+	VMOVUPS      Y4, (R8)(DX*2)
+	VMOVUPS      Y1, 32(R8)(DX*2)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
 	VZEROUPPER
 	RET
 
-// func leaf16AVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·leaf16AVX2(SB), $704-8
-	LEAQ         31(SP), AX
-	ANDQ         $-32, AX
-	MOVQ         w+0(FP), CX
-	VBROADCASTSS walk_scale+0(CX), Y0
-	VMOVAPS      Y0, (AX)
-	XORQ         R12, R12
+// func twiddled16AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·twiddled16AVX2(SB), $1248-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R9
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x0d, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x0f, SI, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x09, R9, DX
+	MOVQ   DX, 352(AX)
+	IMUL3Q $0x05, R9, DX
+	MOVQ   DX, 384(AX)
+	IMUL3Q $0x03, R9, DX
+	MOVQ   DX, 416(AX)
+	IMUL3Q $0x0b, R9, DX
+	MOVQ   DX, 448(AX)
+	IMUL3Q $0x0d, R9, DX
+	MOVQ   DX, 480(AX)
+	IMUL3Q $0x07, R9, DX
+	MOVQ   DX, 512(AX)
+	IMUL3Q $0x0f, R9, DX
+	MOVQ   DX, 544(AX)
+	MOVQ   walk_outer+0(CX), R11
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R10
 
 turn:
-	ADDQ         (R11), BX
-	ADDQ         (R11), DI
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	ADDQ       (walk_src+stream_ahead)+0(CX), BX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DI
+	PREFETCHT1 (BX)
+	PREFETCHT1 (DI)
+	PREFETCHT1 (BX)(SI*8)
+	PREFETCHT1 (DI)(SI*8)
+	PREFETCHT1 (BX)(SI*4)
+	PREFETCHT1 (DI)(SI*4)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*4)
+	PREFETCHT1 (DI)(DX*4)
+	PREFETCHT1 (BX)(SI*2)
+	PREFETCHT1 (DI)(SI*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*2)
+	PREFETCHT1 (DI)(DX*2)
+	PREFETCHT1 (BX)(SI*1)
+	PREFETCHT1 (DI)(SI*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       128(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	MOVQ       320(AX), DX
+	PREFETCHT1 (BX)(DX*1)
+	PREFETCHT1 (DI)(DX*1)
+	SUBQ       (walk_src+stream_ahead)+0(CX), BX
+	SUBQ       (walk_src+stream_ahead)+0(CX), DI
+
+srcFetched:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      (DI), Y1
 	VMOVUPS      (BX)(SI*8), Y2
@@ -5361,7 +4810,7 @@ turn:
 	VSUBPS       Y3, Y1, Y1
 	VMOVUPS      (BX)(SI*4), Y2
 	VMOVUPS      (DI)(SI*4), Y3
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*4), Y6
 	VMOVUPS      (DI)(DX*4), Y7
 	VADDPS       Y6, Y2, Y8
@@ -5378,22 +4827,22 @@ turn:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      (BX)(SI*2), Y2
 	VMOVUPS      (DI)(SI*2), Y3
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*2), Y10
 	VMOVUPS      (DI)(DX*2), Y11
 	VADDPS       Y10, Y2, Y12
 	VADDPS       Y11, Y3, Y13
 	VSUBPS       Y10, Y2, Y2
 	VSUBPS       Y11, Y3, Y3
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y10
 	VMOVUPS      (DI)(DX*2), Y11
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*2), Y14
 	VMOVUPS      (DI)(DX*2), Y15
-	VMOVAPS      Y1, 32(AX)
+	VMOVAPS      Y1, 576(AX)
 	VADDPS       Y14, Y10, Y1
-	VMOVAPS      Y0, 64(AX)
+	VMOVAPS      Y0, 608(AX)
 	VADDPS       Y15, Y11, Y0
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
@@ -5423,40 +4872,40 @@ turn:
 	VADDPS       Y1, Y5, Y1
 	VSUBPS       Y3, Y2, Y4
 	VADDPS       Y2, Y3, Y2
-	VMOVUPS      const17<>+0(SB), Y3
-	VFNMADD213PS 64(AX), Y4, Y3
-	VMOVUPS      const17<>+0(SB), Y5
-	VFNMADD213PS 32(AX), Y2, Y5
-	VMOVAPS      Y1, 96(AX)
+	VMOVUPS      608(AX), Y3
+	VFNMADD231PS const17<>+0(SB), Y4, Y3
+	VMOVUPS      576(AX), Y5
+	VFNMADD231PS const17<>+0(SB), Y2, Y5
+	VMOVAPS      Y1, 640(AX)
 	VMOVUPS      const17<>+0(SB), Y1
-	VFMADD213PS  64(AX), Y1, Y4
-	VFMADD213PS  32(AX), Y1, Y2
-	VMOVAPS      Y2, 64(AX)
+	VFMADD213PS  608(AX), Y1, Y4
+	VFMADD213PS  576(AX), Y1, Y2
+	VMOVAPS      Y2, 608(AX)
 	VMOVUPS      (BX)(SI*1), Y2
-	VMOVAPS      Y4, 32(AX)
+	VMOVAPS      Y4, 576(AX)
 	VMOVUPS      (DI)(SI*1), Y4
-	IMUL3Q       $0x09, SI, DX
-	VMOVAPS      Y0, 128(AX)
+	MOVQ         224(AX), DX
+	VMOVAPS      Y0, 672(AX)
 	VMOVUPS      (BX)(DX*1), Y0
-	VMOVAPS      Y12, 160(AX)
+	VMOVAPS      Y12, 704(AX)
 	VMOVUPS      (DI)(DX*1), Y12
-	VMOVAPS      Y14, 192(AX)
+	VMOVAPS      Y14, 736(AX)
 	VADDPS       Y0, Y2, Y14
-	VMOVAPS      Y7, 224(AX)
+	VMOVAPS      Y7, 768(AX)
 	VADDPS       Y12, Y4, Y7
 	VSUBPS       Y0, Y2, Y0
 	VSUBPS       Y12, Y4, Y2
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y4
 	VMOVUPS      (DI)(DX*1), Y12
-	IMUL3Q       $0x0d, SI, DX
-	VMOVAPS      Y6, 256(AX)
+	MOVQ         256(AX), DX
+	VMOVAPS      Y6, 800(AX)
 	VMOVUPS      (BX)(DX*1), Y6
-	VMOVAPS      Y5, 288(AX)
+	VMOVAPS      Y5, 832(AX)
 	VMOVUPS      (DI)(DX*1), Y5
-	VMOVAPS      Y3, 320(AX)
+	VMOVAPS      Y3, 864(AX)
 	VADDPS       Y6, Y4, Y3
-	VMOVAPS      Y9, 352(AX)
+	VMOVAPS      Y9, 896(AX)
 	VADDPS       Y5, Y12, Y9
 	VSUBPS       Y6, Y4, Y4
 	VSUBPS       Y5, Y12, Y5
@@ -5468,30 +4917,30 @@ turn:
 	VSUBPS       Y4, Y2, Y14
 	VSUBPS       Y5, Y0, Y0
 	VADDPS       Y4, Y2, Y2
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y4
 	VMOVUPS      (DI)(DX*1), Y5
-	IMUL3Q       $0x0b, SI, DX
-	VMOVAPS      Y8, 384(AX)
+	MOVQ         288(AX), DX
+	VMOVAPS      Y8, 928(AX)
 	VMOVUPS      (BX)(DX*1), Y8
-	VMOVAPS      Y15, 416(AX)
+	VMOVAPS      Y15, 960(AX)
 	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y13, 448(AX)
+	VMOVAPS      Y13, 992(AX)
 	VADDPS       Y8, Y4, Y13
 	VADDPS       Y15, Y5, Y1
 	VSUBPS       Y8, Y4, Y4
 	VSUBPS       Y15, Y5, Y5
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y8
 	VMOVUPS      (DI)(DX*1), Y15
-	IMUL3Q       $0x0f, SI, DX
-	VMOVAPS      Y11, 480(AX)
+	MOVQ         320(AX), DX
+	VMOVAPS      Y11, 1024(AX)
 	VMOVUPS      (BX)(DX*1), Y11
-	VMOVAPS      Y10, 512(AX)
+	VMOVAPS      Y10, 1056(AX)
 	VMOVUPS      (DI)(DX*1), Y10
-	VMOVAPS      Y2, 544(AX)
+	VMOVAPS      Y2, 1088(AX)
 	VADDPS       Y11, Y8, Y2
-	VMOVAPS      Y0, 576(AX)
+	VMOVAPS      Y0, 1120(AX)
 	VADDPS       Y10, Y15, Y0
 	VSUBPS       Y11, Y8, Y8
 	VSUBPS       Y10, Y15, Y10
@@ -5521,215 +4970,14006 @@ turn:
 	VADDPS       Y2, Y7, Y2
 	VSUBPS       Y5, Y4, Y3
 	VADDPS       Y4, Y5, Y4
-	VMOVUPS      const17<>+0(SB), Y5
-	VFNMADD213PS 576(AX), Y3, Y5
-	VMOVUPS      const17<>+0(SB), Y7
-	VFNMADD213PS 544(AX), Y4, Y7
-	VMOVAPS      Y0, 608(AX)
+	VMOVUPS      1120(AX), Y5
+	VFNMADD231PS const17<>+0(SB), Y3, Y5
+	VMOVUPS      1088(AX), Y7
+	VFNMADD231PS const17<>+0(SB), Y4, Y7
+	VMOVAPS      Y0, 1152(AX)
 	VMOVUPS      const17<>+0(SB), Y0
-	VFMADD213PS  576(AX), Y0, Y3
-	VFMADD213PS  544(AX), Y0, Y4
-	VMOVAPS      Y3, 576(AX)
-	VADDPS       512(AX), Y8, Y3
-	VMOVAPS      Y4, 544(AX)
-	VADDPS       480(AX), Y10, Y4
-	VMOVAPS      Y2, 640(AX)
-	VMOVUPS      512(AX), Y2
+	VFMADD213PS  1120(AX), Y0, Y3
+	VFMADD213PS  1088(AX), Y0, Y4
+	VMOVAPS      Y3, 1120(AX)
+	VADDPS       1056(AX), Y8, Y3
+	VMOVAPS      Y4, 1088(AX)
+	VADDPS       1024(AX), Y10, Y4
+	VMOVAPS      Y2, 1184(AX)
+	VMOVUPS      1056(AX), Y2
 	VSUBPS       Y8, Y2, Y2
-	VMOVUPS      480(AX), Y8
+	VMOVUPS      1024(AX), Y8
 	VSUBPS       Y10, Y8, Y8
-	VMULPS       (AX), Y3, Y3
-	VMULPS       (AX), Y4, Y4
 	VMOVUPS      Y3, (R8)
-	VMOVUPS      Y4, (R10)
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y8, Y3
-	VMOVUPS      Y2, (R8)(R9*8)
-	VMOVUPS      Y3, (R10)(R9*8)
+	VMOVUPS      Y4, 32(R8)
+	VBROADCASTSS 56(R10), Y3
+	VBROADCASTSS 60(R10), Y4
+	VMULPS       Y3, Y2, Y10
+	VFNMADD231PS Y8, Y4, Y10
+	VMULPS       Y4, Y2, Y2
+	VFMADD132PS  Y3, Y2, Y8
+	VMOVUPS      Y10, (R8)(R9*8)
+	VMOVUPS      Y8, 32(R8)(R9*8)
 	VMOVUPS      const58<>+0(SB), Y2
 	VFMADD132PS  Y15, Y13, Y2
 	VFNMADD132PS const58<>+0(SB), Y15, Y13
-	VMOVUPS      const59<>+0(SB), Y3
-	VFMADD213PS  448(AX), Y2, Y3
-	VMOVUPS      const59<>+0(SB), Y4
-	VFMADD213PS  416(AX), Y13, Y4
+	VMOVUPS      992(AX), Y3
+	VFMADD231PS  const59<>+0(SB), Y2, Y3
+	VMOVUPS      960(AX), Y4
+	VFMADD231PS  const59<>+0(SB), Y13, Y4
 	VMOVUPS      const59<>+0(SB), Y8
-	VFNMADD213PS 448(AX), Y8, Y2
-	VFNMADD213PS 416(AX), Y8, Y13
-	VMULPS       (AX), Y3, Y3
-	VMULPS       (AX), Y4, Y4
-	VMOVUPS      Y3, (R8)(R9*1)
-	VMOVUPS      Y4, (R10)(R9*1)
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y13, Y3
-	IMUL3Q       $0x09, R9, DX
-	VMOVUPS      Y2, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VADDPS       Y14, Y9, Y2
-	VSUBPS       Y9, Y14, Y3
-	VMOVUPS      384(AX), Y4
+	VFNMADD213PS 992(AX), Y8, Y2
+	VFNMADD213PS 960(AX), Y8, Y13
+	VBROADCASTSS (R10), Y10
+	VBROADCASTSS 4(R10), Y15
+	VMOVAPS      Y1, 1056(AX)
+	VMULPS       Y10, Y3, Y1
+	VFNMADD231PS Y4, Y15, Y1
+	VMULPS       Y15, Y3, Y3
+	VFMADD132PS  Y10, Y3, Y4
+	VMOVUPS      Y1, (R8)(R9*1)
+	VMOVUPS      Y4, 32(R8)(R9*1)
+	VBROADCASTSS 64(R10), Y1
+	VBROADCASTSS 68(R10), Y3
+	VMULPS       Y1, Y2, Y4
+	VFNMADD231PS Y13, Y3, Y4
+	VMULPS       Y3, Y2, Y2
+	VFMADD132PS  Y1, Y2, Y13
+	MOVQ         352(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y13, 32(R8)(DX*1)
+	VADDPS       Y14, Y9, Y1
+	VSUBPS       Y9, Y14, Y2
+	VMOVUPS      928(AX), Y3
+	VFMADD231PS  Y0, Y1, Y3
+	VMOVUPS      896(AX), Y4
 	VFMADD231PS  Y0, Y2, Y4
-	VMOVUPS      352(AX), Y9
-	VFMADD231PS  Y0, Y3, Y9
-	VFNMADD213PS 384(AX), Y0, Y2
-	VFNMADD213PS 352(AX), Y0, Y3
-	VMULPS       (AX), Y4, Y4
-	VMULPS       (AX), Y9, Y9
-	VMOVUPS      Y4, (R8)(R9*2)
-	VMOVUPS      Y9, (R10)(R9*2)
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y3, Y3
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y2, (R8)(DX*2)
-	VMOVUPS      Y3, (R10)(DX*2)
-	VMOVUPS      const58<>+0(SB), Y2
-	VFNMADD132PS Y7, Y5, Y2
+	VFNMADD213PS 928(AX), Y0, Y1
+	VFNMADD213PS 896(AX), Y0, Y2
+	VBROADCASTSS 8(R10), Y9
+	VBROADCASTSS 12(R10), Y10
+	VMULPS       Y9, Y3, Y13
+	VFNMADD231PS Y4, Y10, Y13
+	VMULPS       Y10, Y3, Y3
+	VFMADD132PS  Y9, Y3, Y4
+	VMOVUPS      Y13, (R8)(R9*2)
+	VMOVUPS      Y4, 32(R8)(R9*2)
+	VBROADCASTSS 72(R10), Y3
+	VBROADCASTSS 76(R10), Y4
+	VMULPS       Y3, Y1, Y9
+	VFNMADD231PS Y2, Y4, Y9
+	VMULPS       Y4, Y1, Y1
+	VFMADD132PS  Y3, Y1, Y2
+	MOVQ         384(AX), DX
+	VMOVUPS      Y9, (R8)(DX*2)
+	VMOVUPS      Y2, 32(R8)(DX*2)
+	VMOVUPS      const58<>+0(SB), Y1
+	VFNMADD132PS Y7, Y5, Y1
 	VFMADD132PS  const58<>+0(SB), Y7, Y5
-	VMOVUPS      320(AX), Y3
-	VFMADD231PS  Y8, Y5, Y3
-	VMOVUPS      288(AX), Y4
-	VFNMADD231PS Y8, Y2, Y4
-	VFNMADD213PS 320(AX), Y8, Y5
-	VFMADD213PS  288(AX), Y8, Y2
-	VMULPS       (AX), Y3, Y3
-	VMULPS       (AX), Y4, Y4
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y3, (R8)(DX*1)
-	VMOVUPS      Y4, (R10)(DX*1)
-	VMULPS       (AX), Y5, Y3
-	VMULPS       (AX), Y2, Y2
-	IMUL3Q       $0x0b, R9, DX
-	VMOVUPS      Y3, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VADDPS       256(AX), Y11, Y2
-	VMOVUPS      224(AX), Y3
-	VSUBPS       Y6, Y3, Y4
-	VMOVUPS      256(AX), Y5
-	VSUBPS       Y11, Y5, Y5
-	VADDPS       Y6, Y3, Y3
-	VMULPS       (AX), Y2, Y2
-	VMULPS       (AX), Y4, Y4
-	VMOVUPS      Y2, (R8)(R9*4)
-	VMOVUPS      Y4, (R10)(R9*4)
-	VMULPS       (AX), Y5, Y2
-	VMULPS       (AX), Y3, Y3
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y2, (R8)(DX*4)
-	VMOVUPS      Y3, (R10)(DX*4)
-	VMOVUPS      const58<>+0(SB), Y2
-	VFMADD132PS  Y1, Y12, Y2
-	VFNMADD132PS const58<>+0(SB), Y1, Y12
-	VMOVUPS      192(AX), Y1
-	VFMADD231PS  Y8, Y12, Y1
-	VMOVUPS      160(AX), Y3
-	VFNMADD231PS Y8, Y2, Y3
-	VFNMADD213PS 192(AX), Y8, Y12
-	VFMADD213PS  160(AX), Y8, Y2
-	VMULPS       (AX), Y1, Y1
-	VMULPS       (AX), Y3, Y3
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y1, (R8)(DX*1)
-	VMOVUPS      Y3, (R10)(DX*1)
-	VMULPS       (AX), Y12, Y1
-	VMULPS       (AX), Y2, Y2
-	IMUL3Q       $0x0d, R9, DX
-	VMOVUPS      Y1, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VMOVUPS      608(AX), Y1
-	VSUBPS       640(AX), Y1, Y2
-	VADDPS       640(AX), Y1, Y1
-	VMOVUPS      128(AX), Y3
-	VFNMADD231PS Y0, Y2, Y3
-	VMOVUPS      96(AX), Y4
-	VFNMADD231PS Y0, Y1, Y4
-	VFMADD213PS  128(AX), Y0, Y2
-	VFMADD213PS  96(AX), Y1, Y0
-	VMULPS       (AX), Y3, Y1
-	VMULPS       (AX), Y4, Y3
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y1, (R8)(DX*2)
-	VMOVUPS      Y3, (R10)(DX*2)
-	VMULPS       (AX), Y2, Y1
-	VMULPS       (AX), Y0, Y0
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y1, (R8)(DX*2)
-	VMOVUPS      Y0, (R10)(DX*2)
-	VMOVUPS      const58<>+0(SB), Y0
-	VMOVUPS      544(AX), Y1
-	VFNMADD213PS 576(AX), Y1, Y0
-	VMOVUPS      const58<>+0(SB), Y2
-	VFMADD231PS  576(AX), Y2, Y1
-	VMOVUPS      32(AX), Y2
-	VFNMADD231PS Y8, Y0, Y2
-	VMOVUPS      64(AX), Y3
+	VMOVUPS      864(AX), Y2
+	VFMADD231PS  Y8, Y5, Y2
+	VMOVUPS      832(AX), Y3
 	VFNMADD231PS Y8, Y1, Y3
-	VFMADD213PS  32(AX), Y8, Y0
-	VFMADD213PS  64(AX), Y1, Y8
-	VMULPS       (AX), Y2, Y1
-	VMULPS       (AX), Y3, Y2
-	VMOVUPS      Y1, (R8)(DX*1)
-	VMOVUPS      Y2, (R10)(DX*1)
-	VMULPS       (AX), Y0, Y0
-	VMULPS       (AX), Y8, Y1
-	IMUL3Q       $0x0f, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      Y1, (R10)(DX*1)
-	SUBQ         (R11), BX
-	SUBQ         (R11), DI
+	VFNMADD213PS 864(AX), Y8, Y5
+	VFMADD213PS  832(AX), Y8, Y1
+	VBROADCASTSS 16(R10), Y4
+	VBROADCASTSS 20(R10), Y7
+	VMULPS       Y4, Y2, Y9
+	VFNMADD231PS Y3, Y7, Y9
+	VMULPS       Y7, Y2, Y2
+	VFMADD132PS  Y4, Y2, Y3
+	MOVQ         416(AX), DX
+	VMOVUPS      Y9, (R8)(DX*1)
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VBROADCASTSS 80(R10), Y2
+	VBROADCASTSS 84(R10), Y3
+	VMULPS       Y2, Y5, Y4
+	VFNMADD231PS Y1, Y3, Y4
+	VMULPS       Y3, Y5, Y3
+	VFMADD132PS  Y2, Y3, Y1
+	MOVQ         448(AX), DX
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y1, 32(R8)(DX*1)
+	VADDPS       800(AX), Y11, Y1
+	VMOVUPS      768(AX), Y2
+	VSUBPS       Y6, Y2, Y3
+	VMOVUPS      800(AX), Y4
+	VSUBPS       Y11, Y4, Y4
+	VADDPS       Y6, Y2, Y2
+	VBROADCASTSS 24(R10), Y5
+	VBROADCASTSS 28(R10), Y6
+	VMULPS       Y5, Y1, Y7
+	VFNMADD231PS Y3, Y6, Y7
+	VMULPS       Y6, Y1, Y1
+	VFMADD132PS  Y5, Y1, Y3
+	VMOVUPS      Y7, (R8)(R9*4)
+	VMOVUPS      Y3, 32(R8)(R9*4)
+	VBROADCASTSS 88(R10), Y1
+	VBROADCASTSS 92(R10), Y3
+	VMULPS       Y1, Y4, Y5
+	VFNMADD231PS Y2, Y3, Y5
+	VMULPS       Y3, Y4, Y3
+	VFMADD132PS  Y1, Y3, Y2
+	MOVQ         416(AX), DX
+	VMOVUPS      Y5, (R8)(DX*4)
+	VMOVUPS      Y2, 32(R8)(DX*4)
+	VMOVUPS      1056(AX), Y1
+	VFMADD132PS  const58<>+0(SB), Y12, Y1
+	VMOVUPS      const58<>+0(SB), Y2
+	VFNMADD213PS 1056(AX), Y2, Y12
+	VMOVUPS      736(AX), Y3
+	VFMADD231PS  Y8, Y12, Y3
+	VMOVUPS      704(AX), Y4
+	VFNMADD231PS Y8, Y1, Y4
+	VFNMADD213PS 736(AX), Y8, Y12
+	VFMADD213PS  704(AX), Y8, Y1
+	VBROADCASTSS 32(R10), Y5
+	VBROADCASTSS 36(R10), Y6
+	VMULPS       Y5, Y3, Y7
+	VFNMADD231PS Y4, Y6, Y7
+	VMULPS       Y6, Y3, Y3
+	VFMADD132PS  Y5, Y3, Y4
+	MOVQ         384(AX), DX
+	VMOVUPS      Y7, (R8)(DX*1)
+	VMOVUPS      Y4, 32(R8)(DX*1)
+	VBROADCASTSS 96(R10), Y3
+	VBROADCASTSS 100(R10), Y4
+	VMULPS       Y3, Y12, Y5
+	VFNMADD231PS Y1, Y4, Y5
+	VMULPS       Y4, Y12, Y4
+	VFMADD132PS  Y3, Y4, Y1
+	MOVQ         480(AX), DX
+	VMOVUPS      Y5, (R8)(DX*1)
+	VMOVUPS      Y1, 32(R8)(DX*1)
+	VMOVUPS      1152(AX), Y1
+	VSUBPS       1184(AX), Y1, Y3
+	VADDPS       1184(AX), Y1, Y1
+	VMOVUPS      672(AX), Y4
+	VFNMADD231PS Y0, Y3, Y4
+	VMOVUPS      640(AX), Y5
+	VFNMADD231PS Y0, Y1, Y5
+	VFMADD213PS  672(AX), Y0, Y3
+	VFMADD213PS  640(AX), Y1, Y0
+	VBROADCASTSS 40(R10), Y1
+	VBROADCASTSS 44(R10), Y6
+	VMULPS       Y1, Y4, Y7
+	VFNMADD231PS Y5, Y6, Y7
+	VMULPS       Y6, Y4, Y4
+	VFMADD132PS  Y1, Y4, Y5
+	MOVQ         416(AX), DX
+	VMOVUPS      Y7, (R8)(DX*2)
+	VMOVUPS      Y5, 32(R8)(DX*2)
+	VBROADCASTSS 104(R10), Y1
+	VBROADCASTSS 108(R10), Y4
+	VMULPS       Y1, Y3, Y5
+	VFNMADD231PS Y0, Y4, Y5
+	VMULPS       Y4, Y3, Y3
+	VFMADD132PS  Y1, Y3, Y0
+	MOVQ         512(AX), DX
+	VMOVUPS      Y5, (R8)(DX*2)
+	VMOVUPS      Y0, 32(R8)(DX*2)
+	VMOVUPS      1088(AX), Y0
+	VFNMADD213PS 1120(AX), Y2, Y0
+	VMOVUPS      1088(AX), Y1
+	VFMADD132PS  1120(AX), Y1, Y2
+	VMOVUPS      576(AX), Y1
+	VFNMADD231PS Y8, Y0, Y1
+	VMOVUPS      608(AX), Y3
+	VFNMADD231PS Y8, Y2, Y3
+	VFMADD213PS  576(AX), Y8, Y0
+	VFMADD213PS  608(AX), Y2, Y8
+	VBROADCASTSS 48(R10), Y2
+	VBROADCASTSS 52(R10), Y4
+	VMULPS       Y2, Y1, Y5
+	VFNMADD231PS Y3, Y4, Y5
+	VMULPS       Y4, Y1, Y1
+	VFMADD132PS  Y2, Y1, Y3
+	VMOVUPS      Y5, (R8)(DX*1)
+	VMOVUPS      Y3, 32(R8)(DX*1)
+	VBROADCASTSS 112(R10), Y1
+	VBROADCASTSS 116(R10), Y2
+	VMULPS       Y1, Y0, Y3
+	VFNMADD231PS Y8, Y2, Y3
+	VMULPS       Y2, Y0, Y0
+	VFMADD132PS  Y1, Y0, Y8
+	MOVQ         544(AX), DX
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      Y8, 32(R8)(DX*1)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+DATA const58<>+0(SB)/8, $0x3ed413cd3ed413cd
+DATA const58<>+8(SB)/8, $0x3ed413cd3ed413cd
+DATA const58<>+16(SB)/8, $0x3ed413cd3ed413cd
+DATA const58<>+24(SB)/8, $0x3ed413cd3ed413cd
+GLOBL const58<>(SB), RODATA|NOPTR, $32
+
+DATA const59<>+0(SB)/8, $0x3f6c835e3f6c835e
+DATA const59<>+8(SB)/8, $0x3f6c835e3f6c835e
+DATA const59<>+16(SB)/8, $0x3f6c835e3f6c835e
+DATA const59<>+24(SB)/8, $0x3f6c835e3f6c835e
+GLOBL const59<>(SB), RODATA|NOPTR, $32
+
+// func leaf2AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf2AVX2(SB), $192-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 (DX)
+	PREFETCHT1 64(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       (DX), Y0, Y1
+	VMULPS       32(DX), Y0, Y2
+	VMOVUPS      64(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      96(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 64(DX), Y0, Y1
+	VFNMADD132PS 96(DX), Y2, Y0
+	VMOVUPS      Y3, (SI)
+	VMOVUPS      Y4, (R8)
+	VMOVUPS      Y1, (SI)(DI*1)
+	VMOVUPS      Y0, (R8)(DI*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf3AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf3AVX2(SB), $192-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 64(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 (DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       64(DX), Y0, Y1
+	VMULPS       96(DX), Y0, Y2
+	VMOVUPS      128(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      160(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 128(DX), Y0, Y1
+	VFNMADD231PS 160(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y0
+	VADDPS       Y3, Y5, Y6
+	VADDPS       Y4, Y0, Y7
+	VFNMADD132PS const0<>+0(SB), Y5, Y3
+	VFNMADD132PS const0<>+0(SB), Y0, Y4
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y7, (R8)
+	VMULPS       const1<>+0(SB), Y1, Y0
+	VMULPS       const1<>+0(SB), Y2, Y1
+	VSUBPS       Y1, Y3, Y2
+	VADDPS       Y0, Y4, Y5
+	VADDPS       Y1, Y3, Y1
+	VSUBPS       Y0, Y4, Y0
+	VMOVUPS      Y2, (SI)(DI*1)
+	VMOVUPS      Y5, (R8)(DI*1)
+	VMOVUPS      Y1, (SI)(DI*2)
+	VMOVUPS      Y0, (R8)(DI*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf4AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf4AVX2(SB), $224-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 (DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 192(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       (DX), Y0, Y1
+	VMULPS       32(DX), Y0, Y2
+	VMOVUPS      128(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      160(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 128(DX), Y0, Y1
+	VFNMADD231PS 160(DX), Y0, Y2
+	VMULPS       64(DX), Y0, Y5
+	VMULPS       96(DX), Y0, Y6
+	VMOVUPS      192(DX), Y7
+	VFMADD132PS  Y0, Y5, Y7
+	VMOVUPS      224(DX), Y8
+	VFMADD132PS  Y0, Y6, Y8
+	VFNMADD231PS 192(DX), Y0, Y5
+	VFNMADD132PS 224(DX), Y6, Y0
+	VADDPS       Y7, Y3, Y6
+	VADDPS       Y8, Y4, Y9
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y9, (R8)
+	VMOVUPS      Y3, (SI)(DI*2)
+	VMOVUPS      Y4, (R8)(DI*2)
+	VADDPS       Y0, Y1, Y3
+	VSUBPS       Y5, Y2, Y4
+	VSUBPS       Y0, Y1, Y0
+	VADDPS       Y5, Y2, Y1
+	VMOVUPS      Y3, (SI)(DI*1)
+	VMOVUPS      Y4, (R8)(DI*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf5AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf5AVX2(SB), $224-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 64(DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 192(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       64(DX), Y0, Y1
+	VMULPS       96(DX), Y0, Y2
+	VMOVUPS      256(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      288(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 256(DX), Y0, Y1
+	VFNMADD231PS 288(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       128(DX), Y0, Y9
+	VMULPS       160(DX), Y0, Y10
+	VMOVUPS      192(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      224(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 192(DX), Y0, Y9
+	VFNMADD132PS 224(DX), Y10, Y0
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      const2<>+0(SB), Y7
+	VFMADD132PS  Y3, Y5, Y7
+	VMOVUPS      const2<>+0(SB), Y8
+	VFMADD132PS  Y4, Y6, Y8
+	VMULPS       const3<>+0(SB), Y1, Y10
+	VMULPS       const3<>+0(SB), Y2, Y13
+	VFNMADD231PS const4<>+0(SB), Y11, Y7
+	VFNMADD231PS const4<>+0(SB), Y12, Y8
+	VFNMADD231PS const5<>+0(SB), Y9, Y10
+	VFNMADD231PS const5<>+0(SB), Y0, Y13
+	VSUBPS       Y13, Y7, Y14
+	VADDPS       Y10, Y8, Y15
+	VADDPS       Y13, Y7, Y7
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      Y14, (SI)(DI*1)
+	VMOVUPS      Y15, (R8)(DI*1)
+	VMOVUPS      Y7, (SI)(DI*4)
+	VMOVUPS      Y8, (R8)(DI*4)
+	VFNMADD132PS const4<>+0(SB), Y5, Y3
+	VFNMADD132PS const4<>+0(SB), Y6, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y3, Y11
+	VFMADD132PS  const2<>+0(SB), Y4, Y12
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VFMADD132PS  const7<>+0(SB), Y2, Y0
+	VSUBPS       Y0, Y11, Y1
+	VADDPS       Y9, Y12, Y2
+	VADDPS       Y0, Y11, Y0
+	VSUBPS       Y9, Y12, Y3
+	VMOVUPS      Y1, (SI)(DI*2)
+	VMOVUPS      Y2, (R8)(DI*2)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf6AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf6AVX2(SB), $256-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 192(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 128(DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 192(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       128(DX), Y0, Y1
+	VMULPS       160(DX), Y0, Y2
+	VMOVUPS      256(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      288(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 256(DX), Y0, Y1
+	VFNMADD231PS 288(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VFNMADD132PS const0<>+0(SB), Y5, Y3
+	VFNMADD132PS const0<>+0(SB), Y6, Y4
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VSUBPS       Y2, Y3, Y5
+	VADDPS       Y1, Y4, Y6
+	VADDPS       Y2, Y3, Y2
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       320(DX), Y0, Y3
+	VMULPS       352(DX), Y0, Y4
+	VMOVUPS      64(DX), Y9
+	VFMADD132PS  Y0, Y3, Y9
+	VMOVUPS      96(DX), Y10
+	VFMADD132PS  Y0, Y4, Y10
+	VFNMADD231PS 64(DX), Y0, Y3
+	VFNMADD231PS 96(DX), Y0, Y4
+	VMULPS       192(DX), Y0, Y11
+	VMULPS       224(DX), Y0, Y0
+	VADDPS       Y9, Y11, Y12
+	VADDPS       Y10, Y0, Y13
+	VFNMADD132PS const0<>+0(SB), Y11, Y9
+	VFNMADD132PS const0<>+0(SB), Y0, Y10
+	VMULPS       const1<>+0(SB), Y3, Y0
+	VMULPS       const1<>+0(SB), Y4, Y3
+	VSUBPS       Y3, Y9, Y4
+	VADDPS       Y0, Y10, Y11
+	VADDPS       Y3, Y9, Y3
+	VSUBPS       Y0, Y10, Y0
+	VADDPS       Y12, Y7, Y9
+	VADDPS       Y13, Y8, Y10
+	VSUBPS       Y12, Y7, Y7
+	VSUBPS       Y13, Y8, Y8
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y10, (R8)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y7, (SI)(DX*1)
+	VMOVUPS      Y8, (R8)(DX*1)
+	VADDPS       Y4, Y5, Y7
+	VADDPS       Y11, Y6, Y8
+	VSUBPS       Y4, Y5, Y4
+	VSUBPS       Y11, Y6, Y5
+	VMOVUPS      Y7, (SI)(DI*4)
+	VMOVUPS      Y8, (R8)(DI*4)
+	VMOVUPS      Y4, (SI)(DI*1)
+	VMOVUPS      Y5, (R8)(DI*1)
+	VADDPS       Y3, Y2, Y4
+	VADDPS       Y0, Y1, Y5
+	VSUBPS       Y3, Y2, Y2
+	VSUBPS       Y0, Y1, Y0
+	VMOVUPS      Y4, (SI)(DI*2)
+	VMOVUPS      Y5, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y0, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf7AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf7AVX2(SB), $384-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 192(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 64(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 256(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       64(DX), Y0, Y1
+	VMULPS       96(DX), Y0, Y2
+	VMOVUPS      384(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      416(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 384(DX), Y0, Y1
+	VFNMADD231PS 416(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       128(DX), Y0, Y9
+	VMULPS       160(DX), Y0, Y10
+	VMOVUPS      320(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      352(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 320(DX), Y0, Y9
+	VFNMADD231PS 352(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMULPS       192(DX), Y0, Y13
+	VMULPS       224(DX), Y0, Y14
+	VMOVUPS      256(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y10, 224(AX)
+	VMOVUPS      288(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VFNMADD231PS 256(DX), Y0, Y13
+	VFNMADD132PS 288(DX), Y14, Y0
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      const8<>+0(SB), Y7
+	VFMADD132PS  Y3, Y5, Y7
+	VMOVUPS      const8<>+0(SB), Y8
+	VFMADD132PS  Y4, Y6, Y8
+	VMULPS       const9<>+0(SB), Y1, Y14
+	VMOVAPS      Y2, 256(AX)
+	VMULPS       const9<>+0(SB), Y2, Y2
+	VFNMADD231PS const10<>+0(SB), Y11, Y7
+	VFNMADD231PS const10<>+0(SB), Y12, Y8
+	VFNMADD231PS const11<>+0(SB), Y9, Y14
+	VMOVAPS      Y9, 288(AX)
+	VMOVUPS      224(AX), Y9
+	VFNMADD231PS const11<>+0(SB), Y9, Y2
+	VFNMADD231PS const12<>+0(SB), Y15, Y7
+	VFNMADD231PS const12<>+0(SB), Y10, Y8
+	VFNMADD231PS const13<>+0(SB), Y13, Y14
+	VFNMADD231PS const13<>+0(SB), Y0, Y2
+	VSUBPS       Y2, Y7, Y9
+	VMOVAPS      Y0, 320(AX)
+	VADDPS       Y14, Y8, Y0
+	VADDPS       Y2, Y7, Y2
+	VSUBPS       Y14, Y8, Y7
+	VMOVUPS      Y9, (SI)(DI*1)
+	VMOVUPS      Y0, (R8)(DI*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y2, (SI)(DX*2)
+	VMOVUPS      Y7, (R8)(DX*2)
+	VMOVUPS      const10<>+0(SB), Y0
+	VFNMADD132PS Y3, Y5, Y0
+	VMOVUPS      const10<>+0(SB), Y2
+	VFNMADD132PS Y4, Y6, Y2
+	VMULPS       const14<>+0(SB), Y1, Y7
+	VMOVUPS      256(AX), Y8
+	VMULPS       const14<>+0(SB), Y8, Y9
+	VFNMADD231PS const12<>+0(SB), Y11, Y0
+	VFNMADD231PS const12<>+0(SB), Y12, Y2
+	VMOVUPS      288(AX), Y14
+	VFMADD231PS  const13<>+0(SB), Y14, Y7
+	VMOVUPS      224(AX), Y14
+	VFMADD231PS  const13<>+0(SB), Y14, Y9
+	VFMADD231PS  const8<>+0(SB), Y15, Y0
+	VFMADD231PS  const8<>+0(SB), Y10, Y2
+	VFMADD231PS  const15<>+0(SB), Y13, Y7
+	VMOVUPS      const15<>+0(SB), Y14
+	VFMADD231PS  320(AX), Y14, Y9
+	VSUBPS       Y9, Y0, Y14
+	VADDPS       Y7, Y2, Y8
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	VMOVUPS      Y14, (SI)(DI*2)
+	VMOVUPS      Y8, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VFNMADD132PS const12<>+0(SB), Y5, Y3
+	VFNMADD132PS const12<>+0(SB), Y6, Y4
+	VMULPS       const16<>+0(SB), Y1, Y0
+	VMOVUPS      const16<>+0(SB), Y1
+	VMULPS       256(AX), Y1, Y1
+	VFMADD132PS  const8<>+0(SB), Y3, Y11
+	VFMADD132PS  const8<>+0(SB), Y4, Y12
+	VMOVUPS      const15<>+0(SB), Y2
+	VFMADD231PS  288(AX), Y2, Y0
+	VFMADD132PS  224(AX), Y1, Y2
+	VFNMADD132PS const10<>+0(SB), Y11, Y15
+	VFNMADD132PS const10<>+0(SB), Y12, Y10
+	VFNMADD132PS const11<>+0(SB), Y0, Y13
+	VMOVUPS      320(AX), Y0
+	VFNMADD231PS const11<>+0(SB), Y0, Y2
+	VSUBPS       Y2, Y15, Y0
+	VADDPS       Y13, Y10, Y1
+	VADDPS       Y2, Y15, Y2
+	VSUBPS       Y13, Y10, Y3
+	MOVQ         160(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, (SI)(DI*4)
+	VMOVUPS      Y3, (R8)(DI*4)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf8AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf8AVX2(SB), $352-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 224(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 (DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 448(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       (DX), Y0, Y1
+	VMULPS       32(DX), Y0, Y2
+	VMOVUPS      256(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      288(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 256(DX), Y0, Y1
+	VFNMADD231PS 288(DX), Y0, Y2
+	VMULPS       128(DX), Y0, Y5
+	VMULPS       160(DX), Y0, Y6
+	VMOVUPS      384(DX), Y7
+	VFMADD132PS  Y0, Y5, Y7
+	VMOVUPS      416(DX), Y8
+	VFMADD132PS  Y0, Y6, Y8
+	VFNMADD231PS 384(DX), Y0, Y5
+	VFNMADD231PS 416(DX), Y0, Y6
+	VADDPS       Y7, Y3, Y9
+	VADDPS       Y8, Y4, Y10
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
+	VADDPS       Y6, Y1, Y7
+	VSUBPS       Y5, Y2, Y8
+	VSUBPS       Y6, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VMULPS       64(DX), Y0, Y5
+	VMULPS       96(DX), Y0, Y6
+	VMOVUPS      320(DX), Y11
+	VFMADD132PS  Y0, Y5, Y11
+	VMOVUPS      352(DX), Y12
+	VFMADD132PS  Y0, Y6, Y12
+	VFNMADD231PS 320(DX), Y0, Y5
+	VFNMADD231PS 352(DX), Y0, Y6
+	VMULPS       192(DX), Y0, Y13
+	VMULPS       224(DX), Y0, Y14
+	VMOVUPS      448(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y2, 256(AX)
+	VMOVUPS      480(DX), Y2
+	VFMADD132PS  Y0, Y14, Y2
+	VFNMADD231PS 448(DX), Y0, Y13
+	VFNMADD132PS 480(DX), Y14, Y0
+	VADDPS       Y15, Y11, Y14
+	VMOVAPS      Y1, 288(AX)
+	VADDPS       Y2, Y12, Y1
+	VSUBPS       Y15, Y11, Y11
+	VSUBPS       Y2, Y12, Y2
+	VADDPS       Y0, Y5, Y12
+	VSUBPS       Y13, Y6, Y15
+	VSUBPS       Y0, Y5, Y0
+	VADDPS       Y13, Y6, Y5
+	VADDPS       Y14, Y9, Y6
+	VADDPS       Y1, Y10, Y13
+	VSUBPS       Y14, Y9, Y9
+	VSUBPS       Y1, Y10, Y1
+	VMOVUPS      Y6, (SI)
+	VMOVUPS      Y13, (R8)
+	VMOVUPS      Y9, (SI)(DI*4)
+	VMOVUPS      Y1, (R8)(DI*4)
+	VADDPS       Y15, Y12, Y1
+	VSUBPS       Y12, Y15, Y6
+	VMOVUPS      const17<>+0(SB), Y9
+	VFMADD132PS  Y1, Y7, Y9
+	VMOVUPS      const17<>+0(SB), Y10
+	VFMADD132PS  Y6, Y8, Y10
+	VFNMADD132PS const17<>+0(SB), Y7, Y1
+	VFNMADD132PS const17<>+0(SB), Y8, Y6
+	VMOVUPS      Y9, (SI)(DI*1)
+	VMOVUPS      Y10, (R8)(DI*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VADDPS       Y2, Y3, Y1
+	VSUBPS       Y11, Y4, Y6
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y11, Y4, Y3
+	VMOVUPS      Y1, (SI)(DI*2)
+	VMOVUPS      Y6, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y2, (SI)(DX*2)
+	VMOVUPS      Y3, (R8)(DX*2)
+	VSUBPS       Y5, Y0, Y1
+	VADDPS       Y0, Y5, Y0
+	VMOVUPS      288(AX), Y2
+	VFNMADD231PS const17<>+0(SB), Y1, Y2
+	VMOVUPS      256(AX), Y3
+	VFNMADD231PS const17<>+0(SB), Y0, Y3
+	VMOVUPS      const17<>+0(SB), Y4
+	VFMADD213PS  288(AX), Y4, Y1
+	VFMADD213PS  256(AX), Y0, Y4
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y4, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf9AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf9AVX2(SB), $416-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 224(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 192(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 128(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       192(DX), Y0, Y1
+	VMULPS       224(DX), Y0, Y2
+	VMOVUPS      384(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      416(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 384(DX), Y0, Y1
+	VFNMADD231PS 416(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VFNMADD132PS const0<>+0(SB), Y5, Y3
+	VFNMADD132PS const0<>+0(SB), Y6, Y4
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VSUBPS       Y2, Y3, Y5
+	VADDPS       Y1, Y4, Y6
+	VADDPS       Y2, Y3, Y2
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       256(DX), Y0, Y3
+	VMULPS       288(DX), Y0, Y4
+	VMOVUPS      448(DX), Y9
+	VFMADD132PS  Y0, Y3, Y9
+	VMOVUPS      480(DX), Y10
+	VFMADD132PS  Y0, Y4, Y10
+	VFNMADD231PS 448(DX), Y0, Y3
+	VFNMADD231PS 480(DX), Y0, Y4
+	VMULPS       64(DX), Y0, Y11
+	VMULPS       96(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y13
+	VADDPS       Y10, Y12, Y14
+	VFNMADD132PS const0<>+0(SB), Y11, Y9
+	VFNMADD132PS const0<>+0(SB), Y12, Y10
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y9, Y11
+	VADDPS       Y3, Y10, Y12
+	VADDPS       Y4, Y9, Y4
+	VSUBPS       Y3, Y10, Y3
+	VMOVUPS      const18<>+0(SB), Y9
+	VFMADD132PS  Y12, Y11, Y9
+	VFNMADD132PS const18<>+0(SB), Y12, Y11
+	VMULPS       const19<>+0(SB), Y9, Y9
+	VMULPS       const19<>+0(SB), Y11, Y10
+	VMOVUPS      const20<>+0(SB), Y11
+	VFNMADD132PS Y3, Y4, Y11
+	VFMADD132PS  const20<>+0(SB), Y3, Y4
+	VMULPS       const21<>+0(SB), Y4, Y3
+	VMULPS       const22<>+0(SB), Y11, Y4
+	VMULPS       320(DX), Y0, Y11
+	VMULPS       352(DX), Y0, Y12
+	VMOVUPS      512(DX), Y15
+	VFMADD132PS  Y0, Y11, Y15
+	VMOVAPS      Y1, 256(AX)
+	VMOVUPS      544(DX), Y1
+	VFMADD132PS  Y0, Y12, Y1
+	VFNMADD231PS 512(DX), Y0, Y11
+	VFNMADD231PS 544(DX), Y0, Y12
+	VMOVAPS      Y2, 288(AX)
+	VMULPS       128(DX), Y0, Y2
+	VMULPS       160(DX), Y0, Y0
+	VMOVAPS      Y4, 320(AX)
+	VADDPS       Y15, Y2, Y4
+	VMOVAPS      Y3, 352(AX)
+	VADDPS       Y1, Y0, Y3
+	VFNMADD132PS const0<>+0(SB), Y2, Y15
+	VFNMADD132PS const0<>+0(SB), Y0, Y1
+	VMULPS       const1<>+0(SB), Y11, Y0
+	VMULPS       const1<>+0(SB), Y12, Y2
+	VSUBPS       Y2, Y15, Y11
+	VADDPS       Y0, Y1, Y12
+	VADDPS       Y2, Y15, Y2
+	VSUBPS       Y0, Y1, Y0
+	VMOVUPS      const20<>+0(SB), Y1
+	VFNMADD132PS Y12, Y11, Y1
+	VFMADD132PS  const20<>+0(SB), Y12, Y11
+	VMULPS       const21<>+0(SB), Y11, Y11
+	VMULPS       const22<>+0(SB), Y1, Y1
+	VMOVUPS      const23<>+0(SB), Y12
+	VFNMADD132PS Y0, Y2, Y12
+	VFMADD132PS  const23<>+0(SB), Y0, Y2
+	VMULPS       const24<>+0(SB), Y12, Y0
+	VMULPS       const24<>+0(SB), Y2, Y2
+	VADDPS       Y4, Y13, Y12
+	VADDPS       Y3, Y14, Y15
+	VSUBPS       Y4, Y13, Y4
+	VSUBPS       Y3, Y14, Y3
+	VADDPS       Y12, Y7, Y13
+	VADDPS       Y15, Y8, Y14
+	VFNMADD132PS const0<>+0(SB), Y7, Y12
+	VFNMADD132PS const0<>+0(SB), Y8, Y15
+	VMOVUPS      Y13, (SI)
+	VMOVUPS      Y14, (R8)
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VSUBPS       Y3, Y12, Y7
+	VADDPS       Y4, Y15, Y8
+	VADDPS       Y3, Y12, Y3
+	VSUBPS       Y4, Y15, Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      Y7, (SI)(DX*1)
+	VMOVUPS      Y8, (R8)(DX*1)
+	VMOVUPS      Y3, (SI)(DX*2)
+	VMOVUPS      Y4, (R8)(DX*2)
+	VADDPS       Y11, Y9, Y3
+	VADDPS       Y1, Y10, Y4
+	VSUBPS       Y11, Y9, Y7
+	VSUBPS       Y1, Y10, Y1
+	VADDPS       Y3, Y5, Y8
+	VADDPS       Y4, Y6, Y9
+	VFNMADD132PS const0<>+0(SB), Y5, Y3
+	VFNMADD132PS const0<>+0(SB), Y6, Y4
+	VMOVUPS      Y8, (SI)(DI*1)
+	VMOVUPS      Y9, (R8)(DI*1)
+	VMULPS       const1<>+0(SB), Y7, Y5
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y3, Y6
+	VADDPS       Y5, Y4, Y7
+	VADDPS       Y1, Y3, Y1
+	VSUBPS       Y5, Y4, Y3
+	VMOVUPS      Y6, (SI)(DI*4)
+	VMOVUPS      Y7, (R8)(DI*4)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	VADDPS       352(AX), Y0, Y1
+	VADDPS       320(AX), Y2, Y3
+	VMOVUPS      352(AX), Y4
+	VSUBPS       Y0, Y4, Y0
+	VMOVUPS      320(AX), Y4
+	VSUBPS       Y2, Y4, Y2
+	VADDPS       288(AX), Y1, Y4
+	VADDPS       256(AX), Y3, Y5
+	VMOVUPS      const0<>+0(SB), Y6
+	VFNMADD213PS 288(AX), Y6, Y1
+	VFNMADD213PS 256(AX), Y3, Y6
+	VMOVUPS      Y4, (SI)(DI*2)
+	VMOVUPS      Y5, (R8)(DI*2)
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VSUBPS       Y2, Y1, Y3
+	VADDPS       Y0, Y6, Y4
+	VADDPS       Y2, Y1, Y1
+	VSUBPS       Y0, Y6, Y0
+	MOVQ         224(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      Y1, (SI)(DI*8)
+	VMOVUPS      Y0, (R8)(DI*8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf10AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf10AVX2(SB), $704-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 256(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 128(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 64(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       128(DX), Y0, Y1
+	VMULPS       160(DX), Y0, Y2
+	VMOVUPS      512(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      544(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 512(DX), Y0, Y1
+	VFNMADD231PS 544(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       256(DX), Y0, Y9
+	VMULPS       288(DX), Y0, Y10
+	VMOVUPS      384(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      416(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 384(DX), Y0, Y9
+	VFNMADD231PS 416(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      const2<>+0(SB), Y13
+	VFMADD132PS  Y3, Y5, Y13
+	VMOVUPS      const2<>+0(SB), Y14
+	VFMADD132PS  Y4, Y6, Y14
+	VMULPS       const3<>+0(SB), Y1, Y15
+	VMOVAPS      Y8, 288(AX)
+	VMULPS       const3<>+0(SB), Y2, Y8
+	VFNMADD231PS const4<>+0(SB), Y11, Y13
+	VFNMADD231PS const4<>+0(SB), Y12, Y14
+	VFNMADD231PS const5<>+0(SB), Y9, Y15
+	VFNMADD231PS const5<>+0(SB), Y10, Y8
+	VMOVAPS      Y7, 320(AX)
+	VSUBPS       Y8, Y13, Y7
+	VMOVAPS      Y7, 352(AX)
+	VADDPS       Y15, Y14, Y7
+	VADDPS       Y8, Y13, Y8
+	VSUBPS       Y15, Y14, Y13
+	VFNMADD132PS const4<>+0(SB), Y5, Y3
+	VFNMADD132PS const4<>+0(SB), Y6, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y3, Y11
+	VFMADD132PS  const2<>+0(SB), Y4, Y12
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VFMADD132PS  const7<>+0(SB), Y2, Y10
+	VSUBPS       Y10, Y11, Y1
+	VADDPS       Y9, Y12, Y2
+	VADDPS       Y10, Y11, Y3
+	VSUBPS       Y9, Y12, Y4
+	VMULPS       448(DX), Y0, Y5
+	VMULPS       480(DX), Y0, Y6
+	VMOVUPS      192(DX), Y9
+	VFMADD132PS  Y0, Y5, Y9
+	VMOVUPS      224(DX), Y10
+	VFMADD132PS  Y0, Y6, Y10
+	VFNMADD231PS 192(DX), Y0, Y5
+	VFNMADD231PS 224(DX), Y0, Y6
+	VMULPS       320(DX), Y0, Y11
+	VMULPS       352(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y14
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y13, 384(AX)
+	VMULPS       576(DX), Y0, Y13
+	VMOVAPS      Y8, 416(AX)
+	VMULPS       608(DX), Y0, Y8
+	VMOVAPS      Y4, 448(AX)
+	VMOVUPS      64(DX), Y4
+	VFMADD132PS  Y0, Y13, Y4
+	VMOVAPS      Y3, 480(AX)
+	VMOVUPS      96(DX), Y3
+	VFMADD132PS  Y0, Y8, Y3
+	VFNMADD231PS 64(DX), Y0, Y13
+	VFNMADD132PS 96(DX), Y8, Y0
+	VADDPS       Y4, Y14, Y8
+	VADDPS       Y3, Y15, Y14
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y9, Y11, Y15
+	VMOVAPS      Y2, 512(AX)
+	VMOVUPS      const2<>+0(SB), Y2
+	VFMADD132PS  Y10, Y12, Y2
+	VMOVAPS      Y1, 544(AX)
+	VMULPS       const3<>+0(SB), Y5, Y1
+	VMOVAPS      Y7, 576(AX)
+	VMULPS       const3<>+0(SB), Y6, Y7
+	VFNMADD231PS const4<>+0(SB), Y4, Y15
+	VFNMADD231PS const4<>+0(SB), Y3, Y2
+	VFNMADD231PS const5<>+0(SB), Y13, Y1
+	VFNMADD231PS const5<>+0(SB), Y0, Y7
+	VMOVAPS      Y14, 608(AX)
+	VSUBPS       Y7, Y15, Y14
+	VMOVAPS      Y14, 640(AX)
+	VADDPS       Y1, Y2, Y14
+	VADDPS       Y7, Y15, Y7
+	VSUBPS       Y1, Y2, Y1
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y5, Y2
+	VMULPS       const6<>+0(SB), Y6, Y5
+	VFMADD132PS  const2<>+0(SB), Y9, Y4
+	VFMADD132PS  const2<>+0(SB), Y10, Y3
+	VFMADD132PS  const7<>+0(SB), Y2, Y13
+	VFMADD132PS  const7<>+0(SB), Y5, Y0
+	VSUBPS       Y0, Y4, Y2
+	VADDPS       Y13, Y3, Y5
+	VADDPS       Y0, Y4, Y0
+	VSUBPS       Y13, Y3, Y3
+	VADDPS       320(AX), Y8, Y4
+	VMOVUPS      288(AX), Y6
+	VADDPS       608(AX), Y6, Y9
+	VMOVUPS      320(AX), Y10
+	VSUBPS       Y8, Y10, Y8
+	VSUBPS       608(AX), Y6, Y6
+	VMOVUPS      Y4, (SI)
+	VMOVUPS      Y9, (R8)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y8, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      352(AX), Y4
+	VADDPS       640(AX), Y4, Y6
+	VADDPS       576(AX), Y14, Y8
+	VSUBPS       640(AX), Y4, Y4
+	VMOVUPS      576(AX), Y9
+	VSUBPS       Y14, Y9, Y9
+	MOVQ         192(AX), DX
+	VMOVUPS      Y6, (SI)(DX*2)
+	VMOVUPS      Y8, (R8)(DX*2)
+	VMOVUPS      Y4, (SI)(DI*1)
+	VMOVUPS      Y9, (R8)(DI*1)
+	VADDPS       544(AX), Y2, Y4
+	VADDPS       512(AX), Y5, Y6
+	VMOVUPS      544(AX), Y8
+	VSUBPS       Y2, Y8, Y2
+	VMOVUPS      512(AX), Y8
+	VSUBPS       Y5, Y8, Y5
+	VMOVUPS      Y4, (SI)(DI*2)
+	VMOVUPS      Y6, (R8)(DI*2)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*1)
+	VADDPS       480(AX), Y0, Y2
+	VADDPS       448(AX), Y3, Y4
+	VMOVUPS      480(AX), Y5
+	VSUBPS       Y0, Y5, Y0
+	VMOVUPS      448(AX), Y5
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      Y2, (SI)(DI*8)
+	VMOVUPS      Y4, (R8)(DI*8)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	VADDPS       416(AX), Y7, Y0
+	VADDPS       384(AX), Y1, Y2
+	VMOVUPS      416(AX), Y3
+	VSUBPS       Y7, Y3, Y3
+	VMOVUPS      384(AX), Y4
+	VSUBPS       Y1, Y4, Y1
+	VMOVUPS      Y0, (SI)(DI*4)
+	VMOVUPS      Y2, (R8)(DI*4)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf11AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf11AVX2(SB), $704-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 256(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 64(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 384(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       64(DX), Y0, Y1
+	VMULPS       96(DX), Y0, Y2
+	VMOVUPS      640(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      672(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 640(DX), Y0, Y1
+	VFNMADD231PS 672(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       128(DX), Y0, Y9
+	VMULPS       160(DX), Y0, Y10
+	VMOVUPS      576(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      608(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 576(DX), Y0, Y9
+	VFNMADD231PS 608(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMULPS       192(DX), Y0, Y13
+	VMULPS       224(DX), Y0, Y14
+	VMOVUPS      512(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y10, 288(AX)
+	VMOVUPS      544(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VFNMADD231PS 512(DX), Y0, Y13
+	VFNMADD231PS 544(DX), Y0, Y14
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VMOVAPS      Y14, 320(AX)
+	VMULPS       256(DX), Y0, Y14
+	VMOVAPS      Y13, 352(AX)
+	VMULPS       288(DX), Y0, Y13
+	VMOVAPS      Y10, 384(AX)
+	VMOVUPS      448(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VMOVAPS      Y15, 416(AX)
+	VMOVUPS      480(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VFNMADD231PS 448(DX), Y0, Y14
+	VFNMADD231PS 480(DX), Y0, Y13
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y15, Y8, Y8
+	VMOVAPS      Y13, 448(AX)
+	VMULPS       320(DX), Y0, Y13
+	VMOVAPS      Y14, 480(AX)
+	VMULPS       352(DX), Y0, Y14
+	VMOVAPS      Y15, 512(AX)
+	VMOVUPS      384(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y10, 544(AX)
+	VMOVUPS      416(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VFNMADD231PS 384(DX), Y0, Y13
+	VFNMADD132PS 416(DX), Y14, Y0
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      const25<>+0(SB), Y7
+	VFMADD132PS  Y3, Y5, Y7
+	VMOVUPS      const25<>+0(SB), Y8
+	VFMADD132PS  Y4, Y6, Y8
+	VMULPS       const26<>+0(SB), Y1, Y14
+	VMOVAPS      Y2, 576(AX)
+	VMULPS       const26<>+0(SB), Y2, Y2
+	VFMADD231PS  const27<>+0(SB), Y11, Y7
+	VFMADD231PS  const27<>+0(SB), Y12, Y8
+	VFNMADD231PS const28<>+0(SB), Y9, Y14
+	VMOVAPS      Y9, 608(AX)
+	VMOVUPS      const28<>+0(SB), Y9
+	VFNMADD231PS 288(AX), Y9, Y2
+	VMOVUPS      const29<>+0(SB), Y9
+	VFNMADD231PS 416(AX), Y9, Y7
+	VFNMADD231PS 384(AX), Y9, Y8
+	VMOVUPS      const30<>+0(SB), Y9
+	VFNMADD231PS 352(AX), Y9, Y14
+	VFNMADD231PS 320(AX), Y9, Y2
+	VMOVUPS      const31<>+0(SB), Y9
+	VFNMADD231PS 544(AX), Y9, Y7
+	VFNMADD231PS 512(AX), Y9, Y8
+	VMOVUPS      const32<>+0(SB), Y9
+	VFNMADD231PS 480(AX), Y9, Y14
+	VFNMADD231PS 448(AX), Y9, Y2
+	VFNMADD231PS const33<>+0(SB), Y15, Y7
+	VFNMADD231PS const33<>+0(SB), Y10, Y8
+	VFNMADD231PS const34<>+0(SB), Y13, Y14
+	VFNMADD231PS const34<>+0(SB), Y0, Y2
+	VSUBPS       Y2, Y7, Y9
+	VMOVAPS      Y0, 640(AX)
+	VADDPS       Y14, Y8, Y0
+	VADDPS       Y2, Y7, Y2
+	VSUBPS       Y14, Y8, Y7
+	VMOVUPS      Y9, (SI)(DI*1)
+	VMOVUPS      Y0, (R8)(DI*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y2, (SI)(DX*2)
+	VMOVUPS      Y7, (R8)(DX*2)
+	VMOVUPS      const27<>+0(SB), Y0
+	VFMADD132PS  Y3, Y5, Y0
+	VMOVUPS      const27<>+0(SB), Y2
+	VFMADD132PS  Y4, Y6, Y2
+	VMULPS       const35<>+0(SB), Y1, Y7
+	VMOVUPS      576(AX), Y8
+	VMULPS       const35<>+0(SB), Y8, Y9
+	VFNMADD231PS const31<>+0(SB), Y11, Y0
+	VFNMADD231PS const31<>+0(SB), Y12, Y2
+	VMOVUPS      const32<>+0(SB), Y14
+	VFNMADD231PS 608(AX), Y14, Y7
+	VFNMADD231PS 288(AX), Y14, Y9
+	VMOVUPS      const33<>+0(SB), Y14
+	VFNMADD231PS 416(AX), Y14, Y0
+	VFNMADD231PS 384(AX), Y14, Y2
+	VMOVUPS      const34<>+0(SB), Y14
+	VFMADD231PS  352(AX), Y14, Y7
+	VFMADD231PS  320(AX), Y14, Y9
+	VMOVUPS      const29<>+0(SB), Y14
+	VFNMADD231PS 544(AX), Y14, Y0
+	VFNMADD231PS 512(AX), Y14, Y2
+	VMOVUPS      const30<>+0(SB), Y8
+	VFMADD231PS  480(AX), Y8, Y7
+	VFMADD231PS  448(AX), Y8, Y9
+	VFMADD231PS  const25<>+0(SB), Y15, Y0
+	VFMADD231PS  const25<>+0(SB), Y10, Y2
+	VFMADD231PS  const36<>+0(SB), Y13, Y7
+	VMOVUPS      const36<>+0(SB), Y8
+	VFMADD231PS  640(AX), Y8, Y9
+	VSUBPS       Y9, Y0, Y8
+	VADDPS       Y7, Y2, Y14
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	VMOVUPS      Y8, (SI)(DI*2)
+	VMOVUPS      Y14, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VMOVUPS      const29<>+0(SB), Y0
+	VFNMADD132PS Y3, Y5, Y0
+	VMOVUPS      const29<>+0(SB), Y2
+	VFNMADD132PS Y4, Y6, Y2
+	VMULPS       const37<>+0(SB), Y1, Y7
+	VMOVUPS      576(AX), Y8
+	VMULPS       const37<>+0(SB), Y8, Y9
+	VFNMADD231PS const33<>+0(SB), Y11, Y0
+	VFNMADD231PS const33<>+0(SB), Y12, Y2
+	VMOVUPS      const34<>+0(SB), Y14
+	VFMADD231PS  608(AX), Y14, Y7
+	VFMADD231PS  288(AX), Y14, Y9
+	VMOVUPS      const27<>+0(SB), Y14
+	VFMADD231PS  416(AX), Y14, Y0
+	VFMADD231PS  384(AX), Y14, Y2
+	VMOVUPS      const28<>+0(SB), Y14
+	VFMADD231PS  352(AX), Y14, Y7
+	VFMADD231PS  320(AX), Y14, Y9
+	VMOVUPS      const25<>+0(SB), Y14
+	VFMADD231PS  544(AX), Y14, Y0
+	VFMADD231PS  512(AX), Y14, Y2
+	VMOVUPS      const36<>+0(SB), Y14
+	VFNMADD231PS 480(AX), Y14, Y7
+	VFNMADD231PS 448(AX), Y14, Y9
+	VFNMADD231PS const31<>+0(SB), Y15, Y0
+	VFNMADD231PS const31<>+0(SB), Y10, Y2
+	VFNMADD231PS const32<>+0(SB), Y13, Y7
+	VMOVUPS      640(AX), Y14
+	VFNMADD231PS const32<>+0(SB), Y14, Y9
+	VSUBPS       Y9, Y0, Y14
+	VADDPS       Y7, Y2, Y8
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	MOVQ         224(AX), DX
+	VMOVUPS      Y14, (SI)(DX*1)
+	VMOVUPS      Y8, (R8)(DX*1)
+	VMOVUPS      Y0, (SI)(DI*8)
+	VMOVUPS      Y2, (R8)(DI*8)
+	VMOVUPS      const31<>+0(SB), Y0
+	VFNMADD132PS Y3, Y5, Y0
+	VMOVUPS      const31<>+0(SB), Y2
+	VFNMADD132PS Y4, Y6, Y2
+	VMULPS       const38<>+0(SB), Y1, Y7
+	VMOVUPS      576(AX), Y8
+	VMULPS       const38<>+0(SB), Y8, Y9
+	VFNMADD231PS const29<>+0(SB), Y11, Y0
+	VFNMADD231PS const29<>+0(SB), Y12, Y2
+	VMOVUPS      const30<>+0(SB), Y14
+	VFMADD231PS  608(AX), Y14, Y7
+	VFMADD231PS  288(AX), Y14, Y9
+	VMOVUPS      const25<>+0(SB), Y14
+	VFMADD231PS  416(AX), Y14, Y0
+	VFMADD231PS  384(AX), Y14, Y2
+	VMOVUPS      const36<>+0(SB), Y14
+	VFNMADD231PS 352(AX), Y14, Y7
+	VFNMADD231PS 320(AX), Y14, Y9
+	VMOVUPS      const33<>+0(SB), Y14
+	VFNMADD231PS 544(AX), Y14, Y0
+	VFNMADD231PS 512(AX), Y14, Y2
+	VMOVUPS      480(AX), Y8
+	VFNMADD231PS const34<>+0(SB), Y8, Y7
+	VMOVUPS      448(AX), Y8
+	VFNMADD231PS const34<>+0(SB), Y8, Y9
+	VFMADD231PS  const27<>+0(SB), Y15, Y0
+	VFMADD231PS  const27<>+0(SB), Y10, Y2
+	VFMADD231PS  const28<>+0(SB), Y13, Y7
+	VMOVUPS      const28<>+0(SB), Y8
+	VFMADD231PS  640(AX), Y8, Y9
+	VSUBPS       Y9, Y0, Y8
+	VADDPS       Y7, Y2, Y14
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	VMOVUPS      Y8, (SI)(DI*4)
+	VMOVUPS      Y14, (R8)(DI*4)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VFNMADD132PS const33<>+0(SB), Y5, Y3
+	VFNMADD132PS const33<>+0(SB), Y6, Y4
+	VMULPS       const39<>+0(SB), Y1, Y0
+	VMOVUPS      const39<>+0(SB), Y1
+	VMULPS       576(AX), Y1, Y1
+	VFMADD132PS  const25<>+0(SB), Y3, Y11
+	VFMADD132PS  const25<>+0(SB), Y4, Y12
+	VMOVUPS      const36<>+0(SB), Y2
+	VFMADD231PS  608(AX), Y2, Y0
+	VFMADD132PS  288(AX), Y1, Y2
+	VMOVUPS      const31<>+0(SB), Y1
+	VFNMADD231PS 416(AX), Y1, Y11
+	VFNMADD132PS 384(AX), Y12, Y1
+	VMOVUPS      const32<>+0(SB), Y3
+	VFNMADD231PS 352(AX), Y3, Y0
+	VFNMADD132PS 320(AX), Y2, Y3
+	VMOVUPS      const27<>+0(SB), Y2
+	VFMADD231PS  544(AX), Y2, Y11
+	VFMADD132PS  512(AX), Y1, Y2
+	VMOVUPS      const28<>+0(SB), Y1
+	VFMADD231PS  480(AX), Y1, Y0
+	VFMADD132PS  448(AX), Y3, Y1
+	VFNMADD132PS const29<>+0(SB), Y11, Y15
+	VFNMADD132PS const29<>+0(SB), Y2, Y10
+	VFNMADD132PS const30<>+0(SB), Y0, Y13
+	VMOVUPS      640(AX), Y0
+	VFNMADD231PS const30<>+0(SB), Y0, Y1
+	VSUBPS       Y1, Y15, Y0
+	VADDPS       Y13, Y10, Y2
+	VADDPS       Y1, Y15, Y1
+	VSUBPS       Y13, Y10, Y3
+	MOVQ         160(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y1, (SI)(DX*2)
+	VMOVUPS      Y3, (R8)(DX*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf12AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf12AVX2(SB), $672-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 288(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 256(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 576(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       256(DX), Y0, Y1
+	VMULPS       288(DX), Y0, Y2
+	VMOVUPS      512(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      544(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 512(DX), Y0, Y1
+	VFNMADD231PS 544(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VFNMADD132PS const0<>+0(SB), Y5, Y3
+	VFNMADD132PS const0<>+0(SB), Y6, Y4
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VSUBPS       Y2, Y3, Y5
+	VADDPS       Y1, Y4, Y6
+	VADDPS       Y2, Y3, Y2
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       448(DX), Y0, Y3
+	VMULPS       480(DX), Y0, Y4
+	VMOVUPS      704(DX), Y9
+	VFMADD132PS  Y0, Y3, Y9
+	VMOVUPS      736(DX), Y10
+	VFMADD132PS  Y0, Y4, Y10
+	VFNMADD231PS 704(DX), Y0, Y3
+	VFNMADD231PS 736(DX), Y0, Y4
+	VMULPS       192(DX), Y0, Y11
+	VMULPS       224(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y13
+	VADDPS       Y10, Y12, Y14
+	VFNMADD132PS const0<>+0(SB), Y11, Y9
+	VFNMADD132PS const0<>+0(SB), Y12, Y10
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y9, Y11
+	VADDPS       Y3, Y10, Y12
+	VADDPS       Y4, Y9, Y4
+	VSUBPS       Y3, Y10, Y3
+	VMULPS       640(DX), Y0, Y9
+	VMULPS       672(DX), Y0, Y10
+	VMOVUPS      128(DX), Y15
+	VFMADD132PS  Y0, Y9, Y15
+	VMOVAPS      Y3, 320(AX)
+	VMOVUPS      160(DX), Y3
+	VFMADD132PS  Y0, Y10, Y3
+	VFNMADD231PS 128(DX), Y0, Y9
+	VFNMADD231PS 160(DX), Y0, Y10
+	VMOVAPS      Y4, 352(AX)
+	VMULPS       384(DX), Y0, Y4
+	VMOVAPS      Y1, 384(AX)
+	VMULPS       416(DX), Y0, Y1
+	VMOVAPS      Y2, 416(AX)
+	VADDPS       Y15, Y4, Y2
+	VMOVAPS      Y12, 448(AX)
+	VADDPS       Y3, Y1, Y12
+	VFNMADD132PS const0<>+0(SB), Y4, Y15
+	VFNMADD132PS const0<>+0(SB), Y1, Y3
+	VMULPS       const1<>+0(SB), Y9, Y1
+	VMULPS       const1<>+0(SB), Y10, Y4
+	VSUBPS       Y4, Y15, Y9
+	VADDPS       Y1, Y3, Y10
+	VADDPS       Y4, Y15, Y4
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       64(DX), Y0, Y3
+	VMULPS       96(DX), Y0, Y15
+	VMOVAPS      Y1, 480(AX)
+	VMOVUPS      320(DX), Y1
+	VFMADD132PS  Y0, Y3, Y1
+	VMOVAPS      Y4, 512(AX)
+	VMOVUPS      352(DX), Y4
+	VFMADD132PS  Y0, Y15, Y4
+	VFNMADD231PS 320(DX), Y0, Y3
+	VFNMADD231PS 352(DX), Y0, Y15
+	VMOVAPS      Y11, 544(AX)
+	VMULPS       576(DX), Y0, Y11
+	VMULPS       608(DX), Y0, Y0
+	VMOVAPS      Y6, 576(AX)
+	VADDPS       Y1, Y11, Y6
+	VMOVAPS      Y10, 608(AX)
+	VADDPS       Y4, Y0, Y10
+	VFNMADD132PS const0<>+0(SB), Y11, Y1
+	VFNMADD132PS const0<>+0(SB), Y0, Y4
+	VMULPS       const1<>+0(SB), Y3, Y0
+	VMULPS       const1<>+0(SB), Y15, Y3
+	VSUBPS       Y3, Y1, Y11
+	VADDPS       Y0, Y4, Y15
+	VADDPS       Y3, Y1, Y1
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y2, Y7, Y3
+	VADDPS       Y12, Y8, Y4
+	VSUBPS       Y2, Y7, Y2
+	VSUBPS       Y12, Y8, Y7
+	VADDPS       Y6, Y13, Y8
+	VADDPS       Y10, Y14, Y12
+	VSUBPS       Y6, Y13, Y6
+	VSUBPS       Y10, Y14, Y10
+	VADDPS       Y8, Y3, Y13
+	VADDPS       Y12, Y4, Y14
+	VSUBPS       Y8, Y3, Y3
+	VSUBPS       Y12, Y4, Y4
+	VMOVUPS      Y13, (SI)
+	VMOVUPS      Y14, (R8)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y3, (SI)(DX*2)
+	VMOVUPS      Y4, (R8)(DX*2)
+	VADDPS       Y10, Y2, Y3
+	VSUBPS       Y6, Y7, Y4
+	VSUBPS       Y10, Y2, Y2
+	VADDPS       Y6, Y7, Y6
+	MOVQ         192(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y4, (R8)(DX*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VADDPS       Y9, Y5, Y2
+	VMOVUPS      576(AX), Y3
+	VADDPS       608(AX), Y3, Y4
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       608(AX), Y3, Y3
+	VADDPS       544(AX), Y11, Y6
+	VADDPS       448(AX), Y15, Y7
+	VMOVUPS      544(AX), Y8
+	VSUBPS       Y11, Y8, Y8
+	VMOVUPS      448(AX), Y9
+	VSUBPS       Y15, Y9, Y9
+	VADDPS       Y6, Y2, Y10
+	VADDPS       Y7, Y4, Y11
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y7, Y4, Y4
+	VMOVUPS      Y10, (SI)(DI*4)
+	VMOVUPS      Y11, (R8)(DI*4)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y2, (SI)(DX*2)
+	VMOVUPS      Y4, (R8)(DX*2)
+	VADDPS       Y9, Y5, Y2
+	VSUBPS       Y8, Y3, Y4
+	VSUBPS       Y9, Y5, Y5
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y2, (SI)(DI*1)
+	VMOVUPS      Y4, (R8)(DI*1)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      416(AX), Y2
+	VADDPS       512(AX), Y2, Y3
+	VMOVUPS      384(AX), Y4
+	VADDPS       480(AX), Y4, Y5
+	VSUBPS       512(AX), Y2, Y2
+	VSUBPS       480(AX), Y4, Y4
+	VADDPS       352(AX), Y1, Y6
+	VADDPS       320(AX), Y0, Y7
+	VMOVUPS      352(AX), Y8
+	VSUBPS       Y1, Y8, Y1
+	VMOVUPS      320(AX), Y8
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y6, Y3, Y8
+	VADDPS       Y7, Y5, Y9
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y5, Y5
+	VMOVUPS      Y8, (SI)(DI*8)
+	VMOVUPS      Y9, (R8)(DI*8)
+	VMOVUPS      Y3, (SI)(DI*2)
+	VMOVUPS      Y5, (R8)(DI*2)
+	VADDPS       Y0, Y2, Y3
+	VSUBPS       Y1, Y4, Y5
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y1, Y4, Y1
+	MOVQ         224(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*1)
+	MOVQ         288(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf13AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf13AVX2(SB), $864-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 288(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 64(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 448(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       64(DX), Y0, Y1
+	VMULPS       96(DX), Y0, Y2
+	VMOVUPS      768(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      800(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 768(DX), Y0, Y1
+	VFNMADD231PS 800(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       128(DX), Y0, Y9
+	VMULPS       160(DX), Y0, Y10
+	VMOVUPS      704(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      736(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 704(DX), Y0, Y9
+	VFNMADD231PS 736(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMULPS       192(DX), Y0, Y13
+	VMULPS       224(DX), Y0, Y14
+	VMOVUPS      640(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y10, 320(AX)
+	VMOVUPS      672(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VFNMADD231PS 640(DX), Y0, Y13
+	VFNMADD231PS 672(DX), Y0, Y14
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VMOVAPS      Y14, 352(AX)
+	VMULPS       256(DX), Y0, Y14
+	VMOVAPS      Y13, 384(AX)
+	VMULPS       288(DX), Y0, Y13
+	VMOVAPS      Y10, 416(AX)
+	VMOVUPS      576(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VMOVAPS      Y15, 448(AX)
+	VMOVUPS      608(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VFNMADD231PS 576(DX), Y0, Y14
+	VFNMADD231PS 608(DX), Y0, Y13
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y15, Y8, Y8
+	VMOVAPS      Y13, 480(AX)
+	VMULPS       320(DX), Y0, Y13
+	VMOVAPS      Y14, 512(AX)
+	VMULPS       352(DX), Y0, Y14
+	VMOVAPS      Y15, 544(AX)
+	VMOVUPS      512(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y10, 576(AX)
+	VMOVUPS      544(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VFNMADD231PS 512(DX), Y0, Y13
+	VFNMADD231PS 544(DX), Y0, Y14
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VMOVAPS      Y14, 608(AX)
+	VMULPS       384(DX), Y0, Y14
+	VMOVAPS      Y13, 640(AX)
+	VMULPS       416(DX), Y0, Y13
+	VMOVAPS      Y10, 672(AX)
+	VMOVUPS      448(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VMOVAPS      Y15, 704(AX)
+	VMOVUPS      480(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VFNMADD231PS 448(DX), Y0, Y14
+	VFNMADD132PS 480(DX), Y13, Y0
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y15, Y8, Y8
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y8, (R8)
+	VMOVUPS      const40<>+0(SB), Y7
+	VFMADD132PS  Y3, Y5, Y7
+	VMOVUPS      const40<>+0(SB), Y8
+	VFMADD132PS  Y4, Y6, Y8
+	VMULPS       const41<>+0(SB), Y1, Y13
+	VMOVAPS      Y2, 736(AX)
+	VMULPS       const41<>+0(SB), Y2, Y2
+	VFMADD231PS  const42<>+0(SB), Y11, Y7
+	VFMADD231PS  const42<>+0(SB), Y12, Y8
+	VFNMADD231PS const43<>+0(SB), Y9, Y13
+	VMOVAPS      Y9, 768(AX)
+	VMOVUPS      const43<>+0(SB), Y9
+	VFNMADD231PS 320(AX), Y9, Y2
+	VMOVUPS      const44<>+0(SB), Y9
+	VFMADD231PS  448(AX), Y9, Y7
+	VFMADD231PS  416(AX), Y9, Y8
+	VMOVUPS      const45<>+0(SB), Y9
+	VFNMADD231PS 384(AX), Y9, Y13
+	VFNMADD231PS 352(AX), Y9, Y2
+	VMOVUPS      const46<>+0(SB), Y9
+	VFNMADD231PS 576(AX), Y9, Y7
+	VFNMADD231PS 544(AX), Y9, Y8
+	VMOVUPS      const47<>+0(SB), Y9
+	VFNMADD231PS 512(AX), Y9, Y13
+	VFNMADD231PS 480(AX), Y9, Y2
+	VMOVUPS      const48<>+0(SB), Y9
+	VFNMADD231PS 704(AX), Y9, Y7
+	VFNMADD231PS 672(AX), Y9, Y8
+	VMOVUPS      const49<>+0(SB), Y9
+	VFNMADD231PS 640(AX), Y9, Y13
+	VFNMADD231PS 608(AX), Y9, Y2
+	VFNMADD231PS const50<>+0(SB), Y10, Y7
+	VFNMADD231PS const50<>+0(SB), Y15, Y8
+	VFNMADD231PS const51<>+0(SB), Y14, Y13
+	VFNMADD231PS const51<>+0(SB), Y0, Y2
+	VSUBPS       Y2, Y7, Y9
+	VMOVAPS      Y0, 800(AX)
+	VADDPS       Y13, Y8, Y0
+	VADDPS       Y2, Y7, Y2
+	VSUBPS       Y13, Y8, Y7
+	VMOVUPS      Y9, (SI)(DI*1)
+	VMOVUPS      Y0, (R8)(DI*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y2, (SI)(DX*4)
+	VMOVUPS      Y7, (R8)(DX*4)
+	VMOVUPS      const42<>+0(SB), Y0
+	VFMADD132PS  Y3, Y5, Y0
+	VMOVUPS      const42<>+0(SB), Y2
+	VFMADD132PS  Y4, Y6, Y2
+	VMULPS       const52<>+0(SB), Y1, Y7
+	VMOVUPS      736(AX), Y8
+	VMULPS       const52<>+0(SB), Y8, Y9
+	VFNMADD231PS const46<>+0(SB), Y11, Y0
+	VFNMADD231PS const46<>+0(SB), Y12, Y2
+	VMOVUPS      const47<>+0(SB), Y13
+	VFNMADD231PS 768(AX), Y13, Y7
+	VFNMADD231PS 320(AX), Y13, Y9
+	VMOVUPS      const50<>+0(SB), Y13
+	VFNMADD231PS 448(AX), Y13, Y0
+	VFNMADD231PS 416(AX), Y13, Y2
+	VMOVUPS      const51<>+0(SB), Y13
+	VFNMADD231PS 384(AX), Y13, Y7
+	VFNMADD231PS 352(AX), Y13, Y9
+	VMOVUPS      const48<>+0(SB), Y13
+	VFNMADD231PS 576(AX), Y13, Y0
+	VFNMADD231PS 544(AX), Y13, Y2
+	VMOVUPS      const49<>+0(SB), Y13
+	VFMADD231PS  512(AX), Y13, Y7
+	VFMADD231PS  480(AX), Y13, Y9
+	VMOVUPS      const44<>+0(SB), Y13
+	VFMADD231PS  704(AX), Y13, Y0
+	VFMADD231PS  672(AX), Y13, Y2
+	VMOVUPS      const45<>+0(SB), Y8
+	VFMADD231PS  640(AX), Y8, Y7
+	VFMADD231PS  608(AX), Y8, Y9
+	VFMADD231PS  const40<>+0(SB), Y10, Y0
+	VFMADD231PS  const40<>+0(SB), Y15, Y2
+	VFMADD231PS  const53<>+0(SB), Y14, Y7
+	VMOVUPS      const53<>+0(SB), Y8
+	VFMADD231PS  800(AX), Y8, Y9
+	VSUBPS       Y9, Y0, Y8
+	VADDPS       Y7, Y2, Y13
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	VMOVUPS      Y8, (SI)(DI*2)
+	VMOVUPS      Y13, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VMOVUPS      const44<>+0(SB), Y0
+	VFMADD132PS  Y3, Y5, Y0
+	VMOVUPS      const44<>+0(SB), Y2
+	VFMADD132PS  Y4, Y6, Y2
+	VMULPS       const54<>+0(SB), Y1, Y7
+	VMOVUPS      736(AX), Y8
+	VMULPS       const54<>+0(SB), Y8, Y9
+	VFNMADD231PS const50<>+0(SB), Y11, Y0
+	VFNMADD231PS const50<>+0(SB), Y12, Y2
+	VMOVUPS      const51<>+0(SB), Y13
+	VFNMADD231PS 768(AX), Y13, Y7
+	VFNMADD231PS 320(AX), Y13, Y9
+	VMOVUPS      const46<>+0(SB), Y13
+	VFNMADD231PS 448(AX), Y13, Y0
+	VFNMADD231PS 416(AX), Y13, Y2
+	VMOVUPS      const47<>+0(SB), Y8
+	VFMADD231PS  384(AX), Y8, Y7
+	VFMADD231PS  352(AX), Y8, Y9
+	VMOVUPS      const40<>+0(SB), Y8
+	VFMADD231PS  576(AX), Y8, Y0
+	VFMADD231PS  544(AX), Y8, Y2
+	VMOVUPS      const53<>+0(SB), Y8
+	VFMADD231PS  512(AX), Y8, Y7
+	VFMADD231PS  480(AX), Y8, Y9
+	VMOVUPS      const42<>+0(SB), Y8
+	VFMADD231PS  704(AX), Y8, Y0
+	VFMADD231PS  672(AX), Y8, Y2
+	VMOVUPS      const43<>+0(SB), Y8
+	VFNMADD231PS 640(AX), Y8, Y7
+	VFNMADD231PS 608(AX), Y8, Y9
+	VFNMADD231PS const48<>+0(SB), Y10, Y0
+	VFNMADD231PS const48<>+0(SB), Y15, Y2
+	VFNMADD231PS const49<>+0(SB), Y14, Y7
+	VMOVUPS      const49<>+0(SB), Y8
+	VFNMADD231PS 800(AX), Y8, Y9
+	VSUBPS       Y9, Y0, Y8
+	VADDPS       Y7, Y2, Y13
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	MOVQ         160(AX), DX
+	VMOVUPS      Y8, (SI)(DX*1)
+	VMOVUPS      Y13, (R8)(DX*1)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y0, (SI)(DX*2)
+	VMOVUPS      Y2, (R8)(DX*2)
+	VMOVUPS      const46<>+0(SB), Y0
+	VFNMADD132PS Y3, Y5, Y0
+	VMOVUPS      const46<>+0(SB), Y2
+	VFNMADD132PS Y4, Y6, Y2
+	VMULPS       const55<>+0(SB), Y1, Y7
+	VMOVUPS      736(AX), Y8
+	VMULPS       const55<>+0(SB), Y8, Y9
+	VFNMADD231PS const48<>+0(SB), Y11, Y0
+	VFNMADD231PS const48<>+0(SB), Y12, Y2
+	VMOVUPS      const49<>+0(SB), Y13
+	VFMADD231PS  768(AX), Y13, Y7
+	VFMADD231PS  320(AX), Y13, Y9
+	VMOVUPS      const40<>+0(SB), Y13
+	VFMADD231PS  448(AX), Y13, Y0
+	VFMADD231PS  416(AX), Y13, Y2
+	VMOVUPS      const53<>+0(SB), Y13
+	VFMADD231PS  384(AX), Y13, Y7
+	VFMADD231PS  352(AX), Y13, Y9
+	VMOVUPS      const44<>+0(SB), Y13
+	VFMADD231PS  576(AX), Y13, Y0
+	VFMADD231PS  544(AX), Y13, Y2
+	VMOVUPS      const45<>+0(SB), Y13
+	VFNMADD231PS 512(AX), Y13, Y7
+	VFNMADD231PS 480(AX), Y13, Y9
+	VMOVUPS      const50<>+0(SB), Y13
+	VFNMADD231PS 704(AX), Y13, Y0
+	VFNMADD231PS 672(AX), Y13, Y2
+	VMOVUPS      const51<>+0(SB), Y13
+	VFMADD231PS  640(AX), Y13, Y7
+	VFMADD231PS  608(AX), Y13, Y9
+	VFMADD231PS  const42<>+0(SB), Y10, Y0
+	VFMADD231PS  const42<>+0(SB), Y15, Y2
+	VFMADD231PS  const43<>+0(SB), Y14, Y7
+	VMOVUPS      const43<>+0(SB), Y13
+	VFMADD231PS  800(AX), Y13, Y9
+	VSUBPS       Y9, Y0, Y13
+	VADDPS       Y7, Y2, Y8
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	VMOVUPS      Y13, (SI)(DI*4)
+	VMOVUPS      Y8, (R8)(DI*4)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VMOVUPS      const48<>+0(SB), Y0
+	VFNMADD132PS Y3, Y5, Y0
+	VMOVUPS      const48<>+0(SB), Y2
+	VFNMADD132PS Y4, Y6, Y2
+	VMULPS       const56<>+0(SB), Y1, Y7
+	VMOVUPS      736(AX), Y8
+	VMULPS       const56<>+0(SB), Y8, Y9
+	VFMADD231PS  const44<>+0(SB), Y11, Y0
+	VFMADD231PS  const44<>+0(SB), Y12, Y2
+	VMOVUPS      const45<>+0(SB), Y13
+	VFMADD231PS  768(AX), Y13, Y7
+	VFMADD231PS  320(AX), Y13, Y9
+	VMOVUPS      const42<>+0(SB), Y13
+	VFMADD231PS  448(AX), Y13, Y0
+	VFMADD231PS  416(AX), Y13, Y2
+	VMOVUPS      const43<>+0(SB), Y13
+	VFNMADD231PS 384(AX), Y13, Y7
+	VFNMADD231PS 352(AX), Y13, Y9
+	VMOVUPS      const50<>+0(SB), Y13
+	VFNMADD231PS 576(AX), Y13, Y0
+	VFNMADD231PS 544(AX), Y13, Y2
+	VMOVUPS      512(AX), Y8
+	VFMADD231PS  const51<>+0(SB), Y8, Y7
+	VMOVUPS      480(AX), Y8
+	VFMADD231PS  const51<>+0(SB), Y8, Y9
+	VMOVUPS      const40<>+0(SB), Y8
+	VFMADD231PS  704(AX), Y8, Y0
+	VFMADD231PS  672(AX), Y8, Y2
+	VMOVUPS      const53<>+0(SB), Y8
+	VFMADD231PS  640(AX), Y8, Y7
+	VFMADD231PS  608(AX), Y8, Y9
+	VFNMADD231PS const46<>+0(SB), Y10, Y0
+	VFNMADD231PS const46<>+0(SB), Y15, Y2
+	VFNMADD231PS const47<>+0(SB), Y14, Y7
+	VMOVUPS      const47<>+0(SB), Y8
+	VFNMADD231PS 800(AX), Y8, Y9
+	VSUBPS       Y9, Y0, Y8
+	VADDPS       Y7, Y2, Y13
+	VADDPS       Y9, Y0, Y0
+	VSUBPS       Y7, Y2, Y2
+	MOVQ         224(AX), DX
+	VMOVUPS      Y8, (SI)(DX*1)
+	VMOVUPS      Y13, (R8)(DX*1)
+	VMOVUPS      Y0, (SI)(DI*8)
+	VMOVUPS      Y2, (R8)(DI*8)
+	VFNMADD132PS const50<>+0(SB), Y5, Y3
+	VFNMADD132PS const50<>+0(SB), Y6, Y4
+	VMULPS       const57<>+0(SB), Y1, Y0
+	VMOVUPS      const57<>+0(SB), Y1
+	VMULPS       736(AX), Y1, Y1
+	VFMADD132PS  const40<>+0(SB), Y3, Y11
+	VFMADD132PS  const40<>+0(SB), Y4, Y12
+	VMOVUPS      const53<>+0(SB), Y2
+	VFMADD231PS  768(AX), Y2, Y0
+	VFMADD132PS  320(AX), Y1, Y2
+	VMOVUPS      const48<>+0(SB), Y1
+	VFNMADD231PS 448(AX), Y1, Y11
+	VFNMADD132PS 416(AX), Y12, Y1
+	VMOVUPS      const49<>+0(SB), Y3
+	VFNMADD231PS 384(AX), Y3, Y0
+	VFNMADD132PS 352(AX), Y2, Y3
+	VMOVUPS      const42<>+0(SB), Y2
+	VFMADD231PS  576(AX), Y2, Y11
+	VFMADD132PS  544(AX), Y1, Y2
+	VMOVUPS      const43<>+0(SB), Y1
+	VFMADD231PS  512(AX), Y1, Y0
+	VFMADD132PS  480(AX), Y3, Y1
+	VMOVUPS      const46<>+0(SB), Y3
+	VFNMADD231PS 704(AX), Y3, Y11
+	VFNMADD132PS 672(AX), Y2, Y3
+	VMOVUPS      const47<>+0(SB), Y2
+	VFNMADD231PS 640(AX), Y2, Y0
+	VFNMADD132PS 608(AX), Y1, Y2
+	VFMADD132PS  const44<>+0(SB), Y11, Y10
+	VFMADD132PS  const44<>+0(SB), Y3, Y15
+	VFMADD132PS  const45<>+0(SB), Y0, Y14
+	VMOVUPS      800(AX), Y0
+	VFMADD231PS  const45<>+0(SB), Y0, Y2
+	VSUBPS       Y2, Y10, Y0
+	VADDPS       Y14, Y15, Y1
+	VADDPS       Y2, Y10, Y2
+	VSUBPS       Y14, Y15, Y3
+	MOVQ         160(AX), DX
+	VMOVUPS      Y0, (SI)(DX*2)
+	VMOVUPS      Y1, (R8)(DX*2)
+	MOVQ         288(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf14AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf14AVX2(SB), $1152-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 288(AX)
+	IMUL3Q       $0x0d, DI, DX
+	MOVQ         DX, 320(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 128(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 64(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       320(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       128(DX), Y0, Y1
+	VMULPS       160(DX), Y0, Y2
+	VMOVUPS      768(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      800(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 768(DX), Y0, Y1
+	VFNMADD231PS 800(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       256(DX), Y0, Y9
+	VMULPS       288(DX), Y0, Y10
+	VMOVUPS      640(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      672(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 640(DX), Y0, Y9
+	VFNMADD231PS 672(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMULPS       384(DX), Y0, Y13
+	VMULPS       416(DX), Y0, Y14
+	VMOVUPS      512(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y10, 352(AX)
+	VMOVUPS      544(DX), Y10
+	VFMADD132PS  Y0, Y14, Y10
+	VFNMADD231PS 512(DX), Y0, Y13
+	VFNMADD231PS 544(DX), Y0, Y14
+	VADDPS       Y15, Y7, Y7
+	VADDPS       Y10, Y8, Y8
+	VMOVAPS      Y8, 384(AX)
+	VMOVUPS      const8<>+0(SB), Y8
+	VFMADD132PS  Y3, Y5, Y8
+	VMOVAPS      Y7, 416(AX)
+	VMOVUPS      const8<>+0(SB), Y7
+	VFMADD132PS  Y4, Y6, Y7
+	VMULPS       const9<>+0(SB), Y1, Y0
+	VMOVAPS      Y2, 448(AX)
+	VMULPS       const9<>+0(SB), Y2, Y2
+	VFNMADD231PS const10<>+0(SB), Y11, Y8
+	VFNMADD231PS const10<>+0(SB), Y12, Y7
+	VFNMADD231PS const11<>+0(SB), Y9, Y0
+	VMOVAPS      Y9, 480(AX)
+	VMOVUPS      const11<>+0(SB), Y9
+	VFNMADD231PS 352(AX), Y9, Y2
+	VFNMADD231PS const12<>+0(SB), Y15, Y8
+	VFNMADD231PS const12<>+0(SB), Y10, Y7
+	VFNMADD231PS const13<>+0(SB), Y13, Y0
+	VFNMADD231PS const13<>+0(SB), Y14, Y2
+	VSUBPS       Y2, Y8, Y9
+	VMOVAPS      Y9, 512(AX)
+	VADDPS       Y0, Y7, Y9
+	VADDPS       Y2, Y8, Y2
+	VSUBPS       Y0, Y7, Y0
+	VMOVUPS      const10<>+0(SB), Y7
+	VFNMADD132PS Y3, Y5, Y7
+	VMOVUPS      const10<>+0(SB), Y8
+	VFNMADD132PS Y4, Y6, Y8
+	VMOVAPS      Y0, 544(AX)
+	VMULPS       const14<>+0(SB), Y1, Y0
+	VMOVAPS      Y2, 576(AX)
+	VMOVUPS      const14<>+0(SB), Y2
+	VMOVAPS      Y9, 608(AX)
+	VMULPS       448(AX), Y2, Y9
+	VFNMADD231PS const12<>+0(SB), Y11, Y7
+	VFNMADD231PS const12<>+0(SB), Y12, Y8
+	VMOVUPS      const13<>+0(SB), Y2
+	VFMADD231PS  480(AX), Y2, Y0
+	VFMADD231PS  352(AX), Y2, Y9
+	VFMADD231PS  const8<>+0(SB), Y15, Y7
+	VFMADD231PS  const8<>+0(SB), Y10, Y8
+	VFMADD231PS  const15<>+0(SB), Y13, Y0
+	VFMADD231PS  const15<>+0(SB), Y14, Y9
+	VSUBPS       Y9, Y7, Y2
+	VMOVAPS      Y2, 640(AX)
+	VADDPS       Y0, Y8, Y2
+	VADDPS       Y9, Y7, Y7
+	VSUBPS       Y0, Y8, Y0
+	VFNMADD132PS const12<>+0(SB), Y5, Y3
+	VFNMADD132PS const12<>+0(SB), Y6, Y4
+	VMULPS       const16<>+0(SB), Y1, Y1
+	VMOVUPS      const16<>+0(SB), Y5
+	VMULPS       448(AX), Y5, Y6
+	VFMADD132PS  const8<>+0(SB), Y3, Y11
+	VFMADD132PS  const8<>+0(SB), Y4, Y12
+	VMOVUPS      const15<>+0(SB), Y3
+	VFMADD231PS  480(AX), Y3, Y1
+	VFMADD231PS  352(AX), Y3, Y6
+	VFNMADD132PS const10<>+0(SB), Y11, Y15
+	VFNMADD132PS const10<>+0(SB), Y12, Y10
+	VFNMADD132PS const11<>+0(SB), Y1, Y13
+	VFNMADD132PS const11<>+0(SB), Y6, Y14
+	VSUBPS       Y14, Y15, Y1
+	VADDPS       Y13, Y10, Y4
+	VADDPS       Y14, Y15, Y6
+	VSUBPS       Y13, Y10, Y8
+	VMOVUPS      (AX), Y9
+	VMULPS       576(DX), Y9, Y10
+	VMULPS       608(DX), Y9, Y11
+	VMOVUPS      320(DX), Y12
+	VFMADD132PS  Y9, Y10, Y12
+	VMOVUPS      352(DX), Y13
+	VFMADD132PS  Y9, Y11, Y13
+	VFNMADD231PS 320(DX), Y9, Y10
+	VFNMADD231PS 352(DX), Y9, Y11
+	VMULPS       448(DX), Y9, Y14
+	VMULPS       480(DX), Y9, Y15
+	VMOVAPS      Y0, 448(AX)
+	VADDPS       Y12, Y14, Y0
+	VMOVAPS      Y7, 480(AX)
+	VADDPS       Y13, Y15, Y7
+	VMOVAPS      Y8, 352(AX)
+	VMULPS       704(DX), Y9, Y8
+	VMOVAPS      Y6, 672(AX)
+	VMULPS       736(DX), Y9, Y6
+	VMOVAPS      Y4, 704(AX)
+	VMOVUPS      192(DX), Y4
+	VFMADD132PS  Y9, Y8, Y4
+	VMOVAPS      Y1, 736(AX)
+	VMOVUPS      224(DX), Y1
+	VFMADD132PS  Y9, Y6, Y1
+	VFNMADD231PS 192(DX), Y9, Y8
+	VFNMADD231PS 224(DX), Y9, Y6
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y1, Y7, Y7
+	VMOVAPS      Y2, 768(AX)
+	VMULPS       832(DX), Y9, Y2
+	VMULPS       864(DX), Y9, Y5
+	VMOVUPS      64(DX), Y3
+	VFMADD132PS  Y9, Y2, Y3
+	VMOVAPS      Y6, 800(AX)
+	VMOVUPS      96(DX), Y6
+	VFMADD132PS  Y9, Y5, Y6
+	VFNMADD231PS 64(DX), Y9, Y2
+	VFNMADD132PS 96(DX), Y5, Y9
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y6, Y7, Y5
+	VMOVUPS      const8<>+0(SB), Y7
+	VFMADD132PS  Y12, Y14, Y7
+	VMOVAPS      Y5, 832(AX)
+	VMOVUPS      const8<>+0(SB), Y5
+	VFMADD132PS  Y13, Y15, Y5
+	VMOVAPS      Y0, 864(AX)
+	VMULPS       const9<>+0(SB), Y10, Y0
+	VMOVAPS      Y11, 896(AX)
+	VMULPS       const9<>+0(SB), Y11, Y11
+	VFNMADD231PS const10<>+0(SB), Y4, Y7
+	VFNMADD231PS const10<>+0(SB), Y1, Y5
+	VFNMADD231PS const11<>+0(SB), Y8, Y0
+	VMOVAPS      Y8, 928(AX)
+	VMOVUPS      800(AX), Y8
+	VFNMADD231PS const11<>+0(SB), Y8, Y11
+	VFNMADD231PS const12<>+0(SB), Y3, Y7
+	VFNMADD231PS const12<>+0(SB), Y6, Y5
+	VFNMADD231PS const13<>+0(SB), Y2, Y0
+	VFNMADD231PS const13<>+0(SB), Y9, Y11
+	VSUBPS       Y11, Y7, Y8
+	VMOVAPS      Y8, 960(AX)
+	VADDPS       Y0, Y5, Y8
+	VADDPS       Y11, Y7, Y7
+	VSUBPS       Y0, Y5, Y0
+	VMOVUPS      const10<>+0(SB), Y5
+	VFNMADD132PS Y12, Y14, Y5
+	VMOVUPS      const10<>+0(SB), Y11
+	VFNMADD132PS Y13, Y15, Y11
+	VMOVAPS      Y0, 992(AX)
+	VMULPS       const14<>+0(SB), Y10, Y0
+	VMOVAPS      Y7, 1024(AX)
+	VMOVUPS      896(AX), Y7
+	VMULPS       const14<>+0(SB), Y7, Y7
+	VFNMADD231PS const12<>+0(SB), Y4, Y5
+	VFNMADD231PS const12<>+0(SB), Y1, Y11
+	VMOVAPS      Y8, 1056(AX)
+	VMOVUPS      928(AX), Y8
+	VFMADD231PS  const13<>+0(SB), Y8, Y0
+	VMOVUPS      800(AX), Y8
+	VFMADD231PS  const13<>+0(SB), Y8, Y7
+	VFMADD231PS  const8<>+0(SB), Y3, Y5
+	VFMADD231PS  const8<>+0(SB), Y6, Y11
+	VFMADD231PS  const15<>+0(SB), Y2, Y0
+	VFMADD231PS  const15<>+0(SB), Y9, Y7
+	VSUBPS       Y7, Y5, Y8
+	VMOVAPS      Y8, 1088(AX)
+	VADDPS       Y0, Y11, Y8
+	VADDPS       Y7, Y5, Y5
+	VSUBPS       Y0, Y11, Y0
+	VFNMADD132PS const12<>+0(SB), Y14, Y12
+	VFNMADD132PS const12<>+0(SB), Y15, Y13
+	VMULPS       const16<>+0(SB), Y10, Y7
+	VMOVUPS      const16<>+0(SB), Y10
+	VMULPS       896(AX), Y10, Y10
+	VFMADD132PS  const8<>+0(SB), Y12, Y4
+	VFMADD132PS  const8<>+0(SB), Y13, Y1
+	VMOVUPS      const15<>+0(SB), Y11
+	VFMADD231PS  928(AX), Y11, Y7
+	VFMADD132PS  800(AX), Y10, Y11
+	VFNMADD132PS const10<>+0(SB), Y4, Y3
+	VFNMADD132PS const10<>+0(SB), Y1, Y6
+	VFNMADD132PS const11<>+0(SB), Y7, Y2
+	VFNMADD132PS const11<>+0(SB), Y11, Y9
+	VSUBPS       Y9, Y3, Y1
+	VADDPS       Y2, Y6, Y4
+	VADDPS       Y9, Y3, Y3
+	VSUBPS       Y2, Y6, Y2
+	VMOVUPS      416(AX), Y6
+	VADDPS       864(AX), Y6, Y7
+	VMOVUPS      384(AX), Y9
+	VADDPS       832(AX), Y9, Y10
+	VSUBPS       864(AX), Y6, Y6
+	VSUBPS       832(AX), Y9, Y9
+	VMOVUPS      Y7, (SI)
+	VMOVUPS      Y10, (R8)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y6, (SI)(DX*1)
+	VMOVUPS      Y9, (R8)(DX*1)
+	VMOVUPS      512(AX), Y6
+	VADDPS       960(AX), Y6, Y7
+	VMOVUPS      608(AX), Y9
+	VADDPS       1056(AX), Y9, Y10
+	VSUBPS       960(AX), Y6, Y6
+	VSUBPS       1056(AX), Y9, Y9
+	VMOVUPS      Y7, (SI)(DI*8)
+	VMOVUPS      Y10, (R8)(DI*8)
+	VMOVUPS      Y6, (SI)(DI*1)
+	VMOVUPS      Y9, (R8)(DI*1)
+	VMOVUPS      640(AX), Y6
+	VADDPS       1088(AX), Y6, Y7
+	VADDPS       768(AX), Y8, Y9
+	VSUBPS       1088(AX), Y6, Y6
+	VMOVUPS      768(AX), Y10
+	VSUBPS       Y8, Y10, Y8
+	VMOVUPS      Y7, (SI)(DI*2)
+	VMOVUPS      Y9, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y6, (SI)(DX*1)
+	VMOVUPS      Y8, (R8)(DX*1)
+	VADDPS       736(AX), Y1, Y6
+	VADDPS       704(AX), Y4, Y7
+	VMOVUPS      736(AX), Y8
+	VSUBPS       Y1, Y8, Y1
+	VMOVUPS      704(AX), Y8
+	VSUBPS       Y4, Y8, Y4
+	MOVQ         224(AX), DX
+	VMOVUPS      Y6, (SI)(DX*2)
+	VMOVUPS      Y7, (R8)(DX*2)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y4, (R8)(DX*1)
+	VADDPS       672(AX), Y3, Y1
+	VADDPS       352(AX), Y2, Y4
+	VMOVUPS      672(AX), Y6
+	VSUBPS       Y3, Y6, Y3
+	VMOVUPS      352(AX), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMOVUPS      Y1, (SI)(DI*4)
+	VMOVUPS      Y4, (R8)(DI*4)
+	MOVQ         288(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VADDPS       480(AX), Y5, Y1
+	VADDPS       448(AX), Y0, Y2
+	VMOVUPS      480(AX), Y3
+	VSUBPS       Y5, Y3, Y3
+	VMOVUPS      448(AX), Y4
+	VSUBPS       Y0, Y4, Y0
+	MOVQ         256(AX), DX
+	VMOVUPS      Y1, (SI)(DX*4)
+	VMOVUPS      Y2, (R8)(DX*4)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y0, (R8)(DX*1)
+	VMOVUPS      576(AX), Y0
+	VADDPS       1024(AX), Y0, Y1
+	VMOVUPS      544(AX), Y2
+	VADDPS       992(AX), Y2, Y3
+	VSUBPS       1024(AX), Y0, Y0
+	VSUBPS       992(AX), Y2, Y2
+	MOVQ         256(AX), DX
+	VMOVUPS      Y1, (SI)(DX*2)
+	VMOVUPS      Y3, (R8)(DX*2)
+	MOVQ         320(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf15AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf15AVX2(SB), $1088-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x0d, DI, DX
+	MOVQ         DX, 288(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 320(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 192(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 896(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 256(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	MOVQ       320(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       192(DX), Y0, Y1
+	VMULPS       224(DX), Y0, Y2
+	VMOVUPS      768(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      800(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 768(DX), Y0, Y1
+	VFNMADD231PS 800(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       384(DX), Y0, Y9
+	VMULPS       416(DX), Y0, Y10
+	VMOVUPS      576(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      608(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 576(DX), Y0, Y9
+	VFNMADD231PS 608(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      const2<>+0(SB), Y13
+	VFMADD132PS  Y3, Y5, Y13
+	VMOVUPS      const2<>+0(SB), Y14
+	VFMADD132PS  Y4, Y6, Y14
+	VMULPS       const3<>+0(SB), Y1, Y15
+	VMOVAPS      Y8, 352(AX)
+	VMULPS       const3<>+0(SB), Y2, Y8
+	VFNMADD231PS const4<>+0(SB), Y11, Y13
+	VFNMADD231PS const4<>+0(SB), Y12, Y14
+	VFNMADD231PS const5<>+0(SB), Y9, Y15
+	VFNMADD231PS const5<>+0(SB), Y10, Y8
+	VMOVAPS      Y7, 384(AX)
+	VSUBPS       Y8, Y13, Y7
+	VMOVAPS      Y7, 416(AX)
+	VADDPS       Y15, Y14, Y7
+	VADDPS       Y8, Y13, Y8
+	VSUBPS       Y15, Y14, Y13
+	VFNMADD132PS const4<>+0(SB), Y5, Y3
+	VFNMADD132PS const4<>+0(SB), Y6, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y3, Y11
+	VFMADD132PS  const2<>+0(SB), Y4, Y12
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VFMADD132PS  const7<>+0(SB), Y2, Y10
+	VSUBPS       Y10, Y11, Y1
+	VADDPS       Y9, Y12, Y2
+	VADDPS       Y10, Y11, Y3
+	VSUBPS       Y9, Y12, Y4
+	VMULPS       512(DX), Y0, Y5
+	VMULPS       544(DX), Y0, Y6
+	VMOVUPS      128(DX), Y9
+	VFMADD132PS  Y0, Y5, Y9
+	VMOVUPS      160(DX), Y10
+	VFMADD132PS  Y0, Y6, Y10
+	VFNMADD231PS 128(DX), Y0, Y5
+	VFNMADD231PS 160(DX), Y0, Y6
+	VMULPS       320(DX), Y0, Y11
+	VMULPS       352(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y14
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y13, 448(AX)
+	VMULPS       704(DX), Y0, Y13
+	VMOVAPS      Y8, 480(AX)
+	VMULPS       736(DX), Y0, Y8
+	VMOVAPS      Y4, 512(AX)
+	VMOVUPS      896(DX), Y4
+	VFMADD132PS  Y0, Y13, Y4
+	VMOVAPS      Y3, 544(AX)
+	VMOVUPS      928(DX), Y3
+	VFMADD132PS  Y0, Y8, Y3
+	VFNMADD231PS 896(DX), Y0, Y13
+	VFNMADD231PS 928(DX), Y0, Y8
+	VADDPS       Y4, Y14, Y14
+	VADDPS       Y3, Y15, Y15
+	VMOVAPS      Y2, 576(AX)
+	VMOVUPS      const2<>+0(SB), Y2
+	VFMADD132PS  Y9, Y11, Y2
+	VMOVAPS      Y1, 608(AX)
+	VMOVUPS      const2<>+0(SB), Y1
+	VFMADD132PS  Y10, Y12, Y1
+	VMOVAPS      Y7, 640(AX)
+	VMULPS       const3<>+0(SB), Y5, Y7
+	VMOVAPS      Y15, 672(AX)
+	VMULPS       const3<>+0(SB), Y6, Y15
+	VFNMADD231PS const4<>+0(SB), Y4, Y2
+	VFNMADD231PS const4<>+0(SB), Y3, Y1
+	VFNMADD231PS const5<>+0(SB), Y13, Y7
+	VFNMADD231PS const5<>+0(SB), Y8, Y15
+	VMOVAPS      Y14, 704(AX)
+	VSUBPS       Y15, Y2, Y14
+	VMOVAPS      Y14, 736(AX)
+	VADDPS       Y7, Y1, Y14
+	VADDPS       Y15, Y2, Y2
+	VSUBPS       Y7, Y1, Y1
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y5, Y5
+	VMULPS       const6<>+0(SB), Y6, Y6
+	VFMADD132PS  const2<>+0(SB), Y9, Y4
+	VFMADD132PS  const2<>+0(SB), Y10, Y3
+	VFMADD132PS  const7<>+0(SB), Y5, Y13
+	VFMADD132PS  const7<>+0(SB), Y6, Y8
+	VSUBPS       Y8, Y4, Y5
+	VADDPS       Y13, Y3, Y6
+	VADDPS       Y8, Y4, Y4
+	VSUBPS       Y13, Y3, Y3
+	VMULPS       832(DX), Y0, Y7
+	VMULPS       864(DX), Y0, Y8
+	VMOVUPS      448(DX), Y9
+	VFMADD132PS  Y0, Y7, Y9
+	VMOVUPS      480(DX), Y10
+	VFMADD132PS  Y0, Y8, Y10
+	VFNMADD231PS 448(DX), Y0, Y7
+	VFNMADD231PS 480(DX), Y0, Y8
+	VMULPS       640(DX), Y0, Y11
+	VMULPS       672(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y13
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y1, 768(AX)
+	VMULPS       64(DX), Y0, Y1
+	VMOVAPS      Y2, 800(AX)
+	VMULPS       96(DX), Y0, Y2
+	VMOVAPS      Y3, 832(AX)
+	VMOVUPS      256(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVAPS      Y4, 864(AX)
+	VMOVUPS      288(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 256(DX), Y0, Y1
+	VFNMADD132PS 288(DX), Y2, Y0
+	VADDPS       Y3, Y13, Y2
+	VADDPS       Y4, Y15, Y13
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y9, Y11, Y15
+	VMOVAPS      Y6, 896(AX)
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y10, Y12, Y6
+	VMOVAPS      Y5, 928(AX)
+	VMULPS       const3<>+0(SB), Y7, Y5
+	VMOVAPS      Y14, 960(AX)
+	VMULPS       const3<>+0(SB), Y8, Y14
+	VFNMADD231PS const4<>+0(SB), Y3, Y15
+	VFNMADD231PS const4<>+0(SB), Y4, Y6
+	VFNMADD231PS const5<>+0(SB), Y1, Y5
+	VFNMADD231PS const5<>+0(SB), Y0, Y14
+	VMOVAPS      Y13, 992(AX)
+	VSUBPS       Y14, Y15, Y13
+	VMOVAPS      Y13, 1024(AX)
+	VADDPS       Y5, Y6, Y13
+	VADDPS       Y14, Y15, Y14
+	VSUBPS       Y5, Y6, Y5
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y7, Y6
+	VMULPS       const6<>+0(SB), Y8, Y7
+	VFMADD132PS  const2<>+0(SB), Y9, Y3
+	VFMADD132PS  const2<>+0(SB), Y10, Y4
+	VFMADD132PS  const7<>+0(SB), Y6, Y1
+	VFMADD132PS  const7<>+0(SB), Y7, Y0
+	VSUBPS       Y0, Y3, Y6
+	VADDPS       Y1, Y4, Y7
+	VADDPS       Y0, Y3, Y0
+	VSUBPS       Y1, Y4, Y1
+	VADDPS       704(AX), Y2, Y3
+	VMOVUPS      672(AX), Y4
+	VADDPS       992(AX), Y4, Y8
+	VMOVUPS      704(AX), Y9
+	VSUBPS       Y2, Y9, Y2
+	VSUBPS       992(AX), Y4, Y4
+	VADDPS       384(AX), Y3, Y9
+	VADDPS       352(AX), Y8, Y10
+	VMOVUPS      const0<>+0(SB), Y11
+	VFNMADD213PS 384(AX), Y11, Y3
+	VFNMADD213PS 352(AX), Y11, Y8
+	VMOVUPS      Y9, (SI)
+	VMOVUPS      Y10, (R8)
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y3, Y9
+	VADDPS       Y2, Y8, Y10
+	VADDPS       Y4, Y3, Y3
+	VSUBPS       Y2, Y8, Y2
+	MOVQ         160(AX), DX
+	VMOVUPS      Y9, (SI)(DX*2)
+	VMOVUPS      Y10, (R8)(DX*2)
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VMOVUPS      736(AX), Y2
+	VADDPS       1024(AX), Y2, Y3
+	VADDPS       960(AX), Y13, Y4
+	VSUBPS       1024(AX), Y2, Y2
+	VMOVUPS      960(AX), Y8
+	VSUBPS       Y13, Y8, Y8
+	VADDPS       416(AX), Y3, Y9
+	VADDPS       640(AX), Y4, Y10
+	VFNMADD213PS 416(AX), Y11, Y3
+	VFNMADD213PS 640(AX), Y11, Y4
+	MOVQ         192(AX), DX
+	VMOVUPS      Y9, (SI)(DX*2)
+	VMOVUPS      Y10, (R8)(DX*2)
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VMULPS       const1<>+0(SB), Y8, Y8
+	VSUBPS       Y8, Y3, Y9
+	VADDPS       Y2, Y4, Y10
+	VADDPS       Y8, Y3, Y3
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      Y9, (SI)(DI*1)
+	VMOVUPS      Y10, (R8)(DI*1)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VADDPS       928(AX), Y6, Y2
+	VADDPS       896(AX), Y7, Y3
+	VMOVUPS      928(AX), Y4
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      896(AX), Y6
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       608(AX), Y2, Y7
+	VADDPS       576(AX), Y3, Y8
+	VFNMADD213PS 608(AX), Y11, Y2
+	VFNMADD213PS 576(AX), Y11, Y3
+	MOVQ         192(AX), DX
+	VMOVUPS      Y7, (SI)(DX*4)
+	VMOVUPS      Y8, (R8)(DX*4)
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const1<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y2, Y7
+	VADDPS       Y4, Y3, Y8
+	VADDPS       Y6, Y2, Y2
+	VSUBPS       Y4, Y3, Y3
+	MOVQ         256(AX), DX
+	VMOVUPS      Y7, (SI)(DX*1)
+	VMOVUPS      Y8, (R8)(DX*1)
+	VMOVUPS      Y2, (SI)(DI*2)
+	VMOVUPS      Y3, (R8)(DI*2)
+	VADDPS       864(AX), Y0, Y2
+	VADDPS       832(AX), Y1, Y3
+	VMOVUPS      864(AX), Y4
+	VSUBPS       Y0, Y4, Y0
+	VMOVUPS      832(AX), Y4
+	VSUBPS       Y1, Y4, Y1
+	VADDPS       544(AX), Y2, Y4
+	VADDPS       512(AX), Y3, Y6
+	VFNMADD213PS 544(AX), Y11, Y2
+	VFNMADD213PS 512(AX), Y11, Y3
+	MOVQ         192(AX), DX
+	VMOVUPS      Y4, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y2, Y4
+	VADDPS       Y0, Y3, Y6
+	VADDPS       Y1, Y2, Y1
+	VSUBPS       Y0, Y3, Y0
+	MOVQ         288(AX), DX
+	VMOVUPS      Y4, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      Y1, (SI)(DI*8)
+	VMOVUPS      Y0, (R8)(DI*8)
+	VADDPS       800(AX), Y14, Y0
+	VADDPS       768(AX), Y5, Y1
+	VMOVUPS      800(AX), Y2
+	VSUBPS       Y14, Y2, Y2
+	VMOVUPS      768(AX), Y3
+	VSUBPS       Y5, Y3, Y3
+	VADDPS       480(AX), Y0, Y4
+	VADDPS       448(AX), Y1, Y5
+	VFNMADD213PS 480(AX), Y11, Y0
+	VFNMADD213PS 448(AX), Y1, Y11
+	MOVQ         320(AX), DX
+	VMOVUPS      Y4, (SI)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*1)
+	VMULPS       const1<>+0(SB), Y2, Y1
+	VMULPS       const1<>+0(SB), Y3, Y2
+	VSUBPS       Y2, Y0, Y3
+	VADDPS       Y1, Y11, Y4
+	VADDPS       Y2, Y0, Y0
+	VSUBPS       Y1, Y11, Y1
+	VMOVUPS      Y3, (SI)(DI*4)
+	VMOVUPS      Y4, (R8)(DI*4)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y0, (SI)(DX*2)
+	VMOVUPS      Y1, (R8)(DX*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf16AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf16AVX2(SB), $1056-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x0d, DI, DX
+	MOVQ         DX, 288(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 320(AX)
+	IMUL3Q       $0x0f, DI, DX
+	MOVQ         DX, 352(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 (DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 896(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 960(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       320(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       352(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       (DX), Y0, Y1
+	VMULPS       32(DX), Y0, Y2
+	VMOVUPS      512(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      544(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 512(DX), Y0, Y1
+	VFNMADD231PS 544(DX), Y0, Y2
+	VMULPS       256(DX), Y0, Y5
+	VMULPS       288(DX), Y0, Y6
+	VMOVUPS      768(DX), Y7
+	VFMADD132PS  Y0, Y5, Y7
+	VMOVUPS      800(DX), Y8
+	VFMADD132PS  Y0, Y6, Y8
+	VFNMADD231PS 768(DX), Y0, Y5
+	VFNMADD231PS 800(DX), Y0, Y6
+	VADDPS       Y7, Y3, Y9
+	VADDPS       Y8, Y4, Y10
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y8, Y4, Y4
+	VADDPS       Y6, Y1, Y7
+	VSUBPS       Y5, Y2, Y8
+	VSUBPS       Y6, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VMULPS       128(DX), Y0, Y5
+	VMULPS       160(DX), Y0, Y6
+	VMOVUPS      640(DX), Y11
+	VFMADD132PS  Y0, Y5, Y11
+	VMOVUPS      672(DX), Y12
+	VFMADD132PS  Y0, Y6, Y12
+	VFNMADD231PS 640(DX), Y0, Y5
+	VFNMADD231PS 672(DX), Y0, Y6
+	VMULPS       384(DX), Y0, Y13
+	VMULPS       416(DX), Y0, Y14
+	VMOVUPS      896(DX), Y15
+	VFMADD132PS  Y0, Y13, Y15
+	VMOVAPS      Y2, 384(AX)
+	VMOVUPS      928(DX), Y2
+	VFMADD132PS  Y0, Y14, Y2
+	VFNMADD231PS 896(DX), Y0, Y13
+	VFNMADD231PS 928(DX), Y0, Y14
+	VADDPS       Y15, Y11, Y0
+	VMOVAPS      Y1, 416(AX)
+	VADDPS       Y2, Y12, Y1
+	VSUBPS       Y15, Y11, Y11
+	VSUBPS       Y2, Y12, Y2
+	VADDPS       Y14, Y5, Y12
+	VSUBPS       Y13, Y6, Y15
+	VSUBPS       Y14, Y5, Y5
+	VADDPS       Y13, Y6, Y6
+	VADDPS       Y0, Y9, Y13
+	VADDPS       Y1, Y10, Y14
+	VSUBPS       Y0, Y9, Y0
+	VSUBPS       Y1, Y10, Y1
+	VADDPS       Y15, Y12, Y9
+	VSUBPS       Y12, Y15, Y10
+	VMOVUPS      const17<>+0(SB), Y12
+	VFMADD132PS  Y9, Y7, Y12
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y10, Y8, Y15
+	VFNMADD132PS const17<>+0(SB), Y7, Y9
+	VFNMADD132PS const17<>+0(SB), Y8, Y10
+	VADDPS       Y2, Y3, Y7
+	VSUBPS       Y11, Y4, Y8
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y11, Y4, Y3
+	VSUBPS       Y6, Y5, Y4
+	VADDPS       Y5, Y6, Y5
+	VMOVUPS      416(AX), Y6
+	VFNMADD231PS const17<>+0(SB), Y4, Y6
+	VMOVUPS      384(AX), Y11
+	VFNMADD231PS const17<>+0(SB), Y5, Y11
+	VMOVAPS      Y3, 448(AX)
+	VMOVUPS      const17<>+0(SB), Y3
+	VFMADD213PS  416(AX), Y3, Y4
+	VFMADD213PS  384(AX), Y3, Y5
+	VMOVAPS      Y5, 416(AX)
+	VMOVUPS      (AX), Y5
+	VMOVAPS      Y4, 384(AX)
+	VMULPS       64(DX), Y5, Y4
+	VMOVAPS      Y2, 480(AX)
+	VMULPS       96(DX), Y5, Y2
+	VMOVAPS      Y10, 512(AX)
+	VMOVUPS      576(DX), Y10
+	VFMADD132PS  Y5, Y4, Y10
+	VMOVAPS      Y9, 544(AX)
+	VMOVUPS      608(DX), Y9
+	VFMADD132PS  Y5, Y2, Y9
+	VFNMADD231PS 576(DX), Y5, Y4
+	VFNMADD231PS 608(DX), Y5, Y2
+	VMOVAPS      Y1, 576(AX)
+	VMULPS       320(DX), Y5, Y1
+	VMOVAPS      Y0, 608(AX)
+	VMULPS       352(DX), Y5, Y0
+	VMOVAPS      Y11, 640(AX)
+	VMOVUPS      832(DX), Y11
+	VFMADD132PS  Y5, Y1, Y11
+	VMOVAPS      Y6, 672(AX)
+	VMOVUPS      864(DX), Y6
+	VFMADD132PS  Y5, Y0, Y6
+	VFNMADD231PS 832(DX), Y5, Y1
+	VFNMADD231PS 864(DX), Y5, Y0
+	VMOVAPS      Y8, 704(AX)
+	VADDPS       Y11, Y10, Y8
+	VMOVAPS      Y7, 736(AX)
+	VADDPS       Y6, Y9, Y7
+	VSUBPS       Y11, Y10, Y10
+	VSUBPS       Y6, Y9, Y6
+	VADDPS       Y0, Y4, Y9
+	VSUBPS       Y1, Y2, Y11
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y1, Y2, Y1
+	VMULPS       192(DX), Y5, Y2
+	VMULPS       224(DX), Y5, Y4
+	VMOVAPS      Y15, 768(AX)
+	VMOVUPS      704(DX), Y15
+	VFMADD132PS  Y5, Y2, Y15
+	VMOVAPS      Y12, 800(AX)
+	VMOVUPS      736(DX), Y12
+	VFMADD132PS  Y5, Y4, Y12
+	VFNMADD231PS 704(DX), Y5, Y2
+	VFNMADD231PS 736(DX), Y5, Y4
+	VMULPS       448(DX), Y5, Y3
+	VMOVAPS      Y14, 832(AX)
+	VMULPS       480(DX), Y5, Y14
+	VMOVAPS      Y13, 864(AX)
+	VMOVUPS      960(DX), Y13
+	VFMADD132PS  Y5, Y3, Y13
+	VMOVAPS      Y1, 896(AX)
+	VMOVUPS      992(DX), Y1
+	VFMADD132PS  Y5, Y14, Y1
+	VFNMADD231PS 960(DX), Y5, Y3
+	VFNMADD132PS 992(DX), Y14, Y5
+	VADDPS       Y13, Y15, Y14
+	VMOVAPS      Y0, 928(AX)
+	VADDPS       Y1, Y12, Y0
+	VSUBPS       Y13, Y15, Y13
+	VSUBPS       Y1, Y12, Y1
+	VADDPS       Y5, Y2, Y12
+	VSUBPS       Y3, Y4, Y15
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y14, Y8, Y4
+	VADDPS       Y0, Y7, Y5
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y0, Y7, Y0
+	VADDPS       Y15, Y12, Y7
+	VSUBPS       Y12, Y15, Y12
+	VMOVUPS      const17<>+0(SB), Y14
+	VFMADD132PS  Y7, Y9, Y14
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y12, Y11, Y15
+	VFNMADD132PS const17<>+0(SB), Y9, Y7
+	VFNMADD132PS const17<>+0(SB), Y11, Y12
+	VADDPS       Y1, Y10, Y9
+	VSUBPS       Y13, Y6, Y11
+	VSUBPS       Y1, Y10, Y1
+	VADDPS       Y13, Y6, Y6
+	VSUBPS       Y3, Y2, Y10
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      928(AX), Y3
+	VFNMADD231PS const17<>+0(SB), Y10, Y3
+	VMOVUPS      896(AX), Y13
+	VFNMADD231PS const17<>+0(SB), Y2, Y13
+	VMOVAPS      Y1, 960(AX)
+	VMOVUPS      const17<>+0(SB), Y1
+	VFMADD213PS  928(AX), Y1, Y10
+	VFMADD213PS  896(AX), Y1, Y2
+	VMOVAPS      Y2, 928(AX)
+	VADDPS       864(AX), Y4, Y2
+	VMOVAPS      Y10, 896(AX)
+	VADDPS       832(AX), Y5, Y10
+	VMOVAPS      Y6, 992(AX)
+	VMOVUPS      864(AX), Y6
+	VSUBPS       Y4, Y6, Y4
+	VMOVUPS      832(AX), Y6
+	VSUBPS       Y5, Y6, Y5
+	VMOVUPS      Y2, (SI)
+	VMOVUPS      Y10, (R8)
+	VMOVUPS      Y4, (SI)(DI*8)
+	VMOVUPS      Y5, (R8)(DI*8)
+	VMOVUPS      const58<>+0(SB), Y2
+	VFMADD132PS  Y15, Y14, Y2
+	VFNMADD132PS const58<>+0(SB), Y15, Y14
+	VMOVUPS      800(AX), Y4
+	VFMADD231PS  const59<>+0(SB), Y2, Y4
+	VMOVUPS      768(AX), Y5
+	VFMADD231PS  const59<>+0(SB), Y14, Y5
+	VMOVUPS      const59<>+0(SB), Y6
+	VFNMADD213PS 800(AX), Y6, Y2
+	VFNMADD213PS 768(AX), Y6, Y14
+	VMOVUPS      Y4, (SI)(DI*1)
+	VMOVUPS      Y5, (R8)(DI*1)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y14, (R8)(DX*1)
+	VADDPS       Y11, Y9, Y2
+	VSUBPS       Y9, Y11, Y4
+	VMOVUPS      736(AX), Y5
+	VFMADD231PS  Y1, Y2, Y5
+	VMOVUPS      704(AX), Y9
+	VFMADD231PS  Y1, Y4, Y9
+	VFNMADD213PS 736(AX), Y1, Y2
+	VFNMADD213PS 704(AX), Y1, Y4
+	VMOVUPS      Y5, (SI)(DI*2)
+	VMOVUPS      Y9, (R8)(DI*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y2, (SI)(DX*2)
+	VMOVUPS      Y4, (R8)(DX*2)
+	VMOVUPS      const58<>+0(SB), Y2
+	VFNMADD132PS Y13, Y3, Y2
+	VFMADD132PS  const58<>+0(SB), Y13, Y3
+	VMOVUPS      672(AX), Y4
+	VFMADD231PS  Y6, Y3, Y4
+	VMOVUPS      640(AX), Y5
+	VFNMADD231PS Y6, Y2, Y5
+	VFNMADD213PS 672(AX), Y6, Y3
+	VFMADD213PS  640(AX), Y6, Y2
+	MOVQ         224(AX), DX
+	VMOVUPS      Y4, (SI)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*1)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	VADDPS       608(AX), Y0, Y2
+	VMOVUPS      576(AX), Y3
+	VSUBPS       Y8, Y3, Y4
+	VMOVUPS      608(AX), Y5
+	VSUBPS       Y0, Y5, Y0
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y2, (SI)(DI*4)
+	VMOVUPS      Y4, (R8)(DI*4)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y0, (SI)(DX*4)
+	VMOVUPS      Y3, (R8)(DX*4)
+	VMOVUPS      const58<>+0(SB), Y0
+	VFMADD132PS  Y12, Y7, Y0
+	VFNMADD132PS const58<>+0(SB), Y12, Y7
+	VMOVUPS      544(AX), Y2
+	VFMADD231PS  Y6, Y7, Y2
+	VMOVUPS      512(AX), Y3
+	VFNMADD231PS Y6, Y0, Y3
+	VFNMADD213PS 544(AX), Y6, Y7
+	VFMADD213PS  512(AX), Y6, Y0
+	MOVQ         192(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	MOVQ         288(AX), DX
+	VMOVUPS      Y7, (SI)(DX*1)
+	VMOVUPS      Y0, (R8)(DX*1)
+	VMOVUPS      960(AX), Y0
+	VSUBPS       992(AX), Y0, Y2
+	VADDPS       992(AX), Y0, Y0
+	VMOVUPS      480(AX), Y3
+	VFNMADD231PS Y1, Y2, Y3
+	VMOVUPS      448(AX), Y4
+	VFNMADD231PS Y1, Y0, Y4
+	VFMADD213PS  480(AX), Y1, Y2
+	VFMADD213PS  448(AX), Y0, Y1
+	MOVQ         224(AX), DX
+	VMOVUPS      Y3, (SI)(DX*2)
+	VMOVUPS      Y4, (R8)(DX*2)
+	MOVQ         320(AX), DX
+	VMOVUPS      Y2, (SI)(DX*2)
+	VMOVUPS      Y1, (R8)(DX*2)
+	VMOVUPS      const58<>+0(SB), Y0
+	VMOVUPS      896(AX), Y1
+	VFNMADD132PS 928(AX), Y1, Y0
+	VMOVUPS      928(AX), Y2
+	VFMADD132PS  const58<>+0(SB), Y2, Y1
+	VMOVUPS      384(AX), Y2
+	VFNMADD231PS Y6, Y0, Y2
+	VMOVUPS      416(AX), Y3
+	VFNMADD231PS Y6, Y1, Y3
+	VFMADD213PS  384(AX), Y6, Y0
+	VFMADD213PS  416(AX), Y1, Y6
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	MOVQ         352(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf20AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf20AVX2(SB), $1536-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x0f, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x02, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 288(AX)
+	IMUL3Q       $0x11, DI, DX
+	MOVQ         DX, 320(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 352(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 384(AX)
+	IMUL3Q       $0x0d, DI, DX
+	MOVQ         DX, 416(AX)
+	IMUL3Q       $0x13, DI, DX
+	MOVQ         DX, 448(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 256(DX)
+	PREFETCHT1 1024(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 1088(DX)
+	PREFETCHT1 896(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 1152(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 1216(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 960(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 448(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*8)
+	PREFETCHT1 (R8)(DX*8)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       320(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       352(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	MOVQ       384(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       416(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	MOVQ       352(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       384(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       448(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       256(DX), Y0, Y1
+	VMULPS       288(DX), Y0, Y2
+	VMOVUPS      1024(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      1056(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 1024(DX), Y0, Y1
+	VFNMADD231PS 1056(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       512(DX), Y0, Y9
+	VMULPS       544(DX), Y0, Y10
+	VMOVUPS      768(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      800(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 768(DX), Y0, Y9
+	VFNMADD231PS 800(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      const2<>+0(SB), Y13
+	VFMADD132PS  Y3, Y5, Y13
+	VMOVUPS      const2<>+0(SB), Y14
+	VFMADD132PS  Y4, Y6, Y14
+	VMULPS       const3<>+0(SB), Y1, Y15
+	VMOVAPS      Y8, 480(AX)
+	VMULPS       const3<>+0(SB), Y2, Y8
+	VFNMADD231PS const4<>+0(SB), Y11, Y13
+	VFNMADD231PS const4<>+0(SB), Y12, Y14
+	VFNMADD231PS const5<>+0(SB), Y9, Y15
+	VFNMADD231PS const5<>+0(SB), Y10, Y8
+	VMOVAPS      Y7, 512(AX)
+	VSUBPS       Y8, Y13, Y7
+	VMOVAPS      Y7, 544(AX)
+	VADDPS       Y15, Y14, Y7
+	VADDPS       Y8, Y13, Y8
+	VSUBPS       Y15, Y14, Y13
+	VFNMADD132PS const4<>+0(SB), Y5, Y3
+	VFNMADD132PS const4<>+0(SB), Y6, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y3, Y11
+	VFMADD132PS  const2<>+0(SB), Y4, Y12
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VFMADD132PS  const7<>+0(SB), Y2, Y10
+	VSUBPS       Y10, Y11, Y1
+	VADDPS       Y9, Y12, Y2
+	VADDPS       Y10, Y11, Y3
+	VSUBPS       Y9, Y12, Y4
+	VMULPS       576(DX), Y0, Y5
+	VMULPS       608(DX), Y0, Y6
+	VMOVUPS      64(DX), Y9
+	VFMADD132PS  Y0, Y5, Y9
+	VMOVUPS      96(DX), Y10
+	VFMADD132PS  Y0, Y6, Y10
+	VFNMADD231PS 64(DX), Y0, Y5
+	VFNMADD231PS 96(DX), Y0, Y6
+	VMULPS       320(DX), Y0, Y11
+	VMULPS       352(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y14
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y13, 576(AX)
+	VMULPS       832(DX), Y0, Y13
+	VMOVAPS      Y8, 608(AX)
+	VMULPS       864(DX), Y0, Y8
+	VMOVAPS      Y4, 640(AX)
+	VMOVUPS      1088(DX), Y4
+	VFMADD132PS  Y0, Y13, Y4
+	VMOVAPS      Y3, 672(AX)
+	VMOVUPS      1120(DX), Y3
+	VFMADD132PS  Y0, Y8, Y3
+	VFNMADD231PS 1088(DX), Y0, Y13
+	VFNMADD231PS 1120(DX), Y0, Y8
+	VADDPS       Y4, Y14, Y14
+	VADDPS       Y3, Y15, Y15
+	VMOVAPS      Y2, 704(AX)
+	VMOVUPS      const2<>+0(SB), Y2
+	VFMADD132PS  Y9, Y11, Y2
+	VMOVAPS      Y1, 736(AX)
+	VMOVUPS      const2<>+0(SB), Y1
+	VFMADD132PS  Y10, Y12, Y1
+	VMOVAPS      Y7, 768(AX)
+	VMULPS       const3<>+0(SB), Y5, Y7
+	VMOVAPS      Y15, 800(AX)
+	VMULPS       const3<>+0(SB), Y6, Y15
+	VFNMADD231PS const4<>+0(SB), Y4, Y2
+	VFNMADD231PS const4<>+0(SB), Y3, Y1
+	VFNMADD231PS const5<>+0(SB), Y13, Y7
+	VFNMADD231PS const5<>+0(SB), Y8, Y15
+	VMOVAPS      Y14, 832(AX)
+	VSUBPS       Y15, Y2, Y14
+	VMOVAPS      Y14, 864(AX)
+	VADDPS       Y7, Y1, Y14
+	VADDPS       Y15, Y2, Y2
+	VSUBPS       Y7, Y1, Y1
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y5, Y5
+	VMULPS       const6<>+0(SB), Y6, Y6
+	VFMADD132PS  const2<>+0(SB), Y9, Y4
+	VFMADD132PS  const2<>+0(SB), Y10, Y3
+	VFMADD132PS  const7<>+0(SB), Y5, Y13
+	VFMADD132PS  const7<>+0(SB), Y6, Y8
+	VSUBPS       Y8, Y4, Y5
+	VADDPS       Y13, Y3, Y6
+	VADDPS       Y8, Y4, Y4
+	VSUBPS       Y13, Y3, Y3
+	VMULPS       896(DX), Y0, Y7
+	VMULPS       928(DX), Y0, Y8
+	VMOVUPS      384(DX), Y9
+	VFMADD132PS  Y0, Y7, Y9
+	VMOVUPS      416(DX), Y10
+	VFMADD132PS  Y0, Y8, Y10
+	VFNMADD231PS 384(DX), Y0, Y7
+	VFNMADD231PS 416(DX), Y0, Y8
+	VMULPS       640(DX), Y0, Y11
+	VMULPS       672(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y13
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y1, 896(AX)
+	VMULPS       1152(DX), Y0, Y1
+	VMOVAPS      Y2, 928(AX)
+	VMULPS       1184(DX), Y0, Y2
+	VMOVAPS      Y3, 960(AX)
+	VMOVUPS      128(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVAPS      Y4, 992(AX)
+	VMOVUPS      160(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 128(DX), Y0, Y1
+	VFNMADD231PS 160(DX), Y0, Y2
+	VADDPS       Y3, Y13, Y13
+	VADDPS       Y4, Y15, Y15
+	VMOVAPS      Y6, 1024(AX)
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y9, Y11, Y6
+	VMOVAPS      Y5, 1056(AX)
+	VMOVUPS      const2<>+0(SB), Y5
+	VFMADD132PS  Y10, Y12, Y5
+	VMOVAPS      Y14, 1088(AX)
+	VMULPS       const3<>+0(SB), Y7, Y14
+	VMOVAPS      Y15, 1120(AX)
+	VMULPS       const3<>+0(SB), Y8, Y15
+	VFNMADD231PS const4<>+0(SB), Y3, Y6
+	VFNMADD231PS const4<>+0(SB), Y4, Y5
+	VFNMADD231PS const5<>+0(SB), Y1, Y14
+	VFNMADD231PS const5<>+0(SB), Y2, Y15
+	VMOVAPS      Y13, 1152(AX)
+	VSUBPS       Y15, Y6, Y13
+	VMOVAPS      Y13, 1184(AX)
+	VADDPS       Y14, Y5, Y13
+	VADDPS       Y15, Y6, Y6
+	VSUBPS       Y14, Y5, Y5
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y7, Y7
+	VMULPS       const6<>+0(SB), Y8, Y8
+	VFMADD132PS  const2<>+0(SB), Y9, Y3
+	VFMADD132PS  const2<>+0(SB), Y10, Y4
+	VFMADD132PS  const7<>+0(SB), Y7, Y1
+	VFMADD132PS  const7<>+0(SB), Y8, Y2
+	VSUBPS       Y2, Y3, Y7
+	VADDPS       Y1, Y4, Y8
+	VADDPS       Y2, Y3, Y2
+	VSUBPS       Y1, Y4, Y1
+	VMULPS       1216(DX), Y0, Y3
+	VMULPS       1248(DX), Y0, Y4
+	VMOVUPS      704(DX), Y9
+	VFMADD132PS  Y0, Y3, Y9
+	VMOVUPS      736(DX), Y10
+	VFMADD132PS  Y0, Y4, Y10
+	VFNMADD231PS 704(DX), Y0, Y3
+	VFNMADD231PS 736(DX), Y0, Y4
+	VMULPS       960(DX), Y0, Y11
+	VMULPS       992(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y14
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y5, 1216(AX)
+	VMULPS       192(DX), Y0, Y5
+	VMOVAPS      Y6, 1248(AX)
+	VMULPS       224(DX), Y0, Y6
+	VMOVAPS      Y1, 1280(AX)
+	VMOVUPS      448(DX), Y1
+	VFMADD132PS  Y0, Y5, Y1
+	VMOVAPS      Y2, 1312(AX)
+	VMOVUPS      480(DX), Y2
+	VFMADD132PS  Y0, Y6, Y2
+	VFNMADD231PS 448(DX), Y0, Y5
+	VFNMADD132PS 480(DX), Y6, Y0
+	VADDPS       Y1, Y14, Y6
+	VADDPS       Y2, Y15, Y14
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y9, Y11, Y15
+	VMOVAPS      Y8, 1344(AX)
+	VMOVUPS      const2<>+0(SB), Y8
+	VFMADD132PS  Y10, Y12, Y8
+	VMOVAPS      Y7, 1376(AX)
+	VMULPS       const3<>+0(SB), Y3, Y7
+	VMOVAPS      Y13, 1408(AX)
+	VMULPS       const3<>+0(SB), Y4, Y13
+	VFNMADD231PS const4<>+0(SB), Y1, Y15
+	VFNMADD231PS const4<>+0(SB), Y2, Y8
+	VFNMADD231PS const5<>+0(SB), Y5, Y7
+	VFNMADD231PS const5<>+0(SB), Y0, Y13
+	VMOVAPS      Y14, 1440(AX)
+	VSUBPS       Y13, Y15, Y14
+	VMOVAPS      Y14, 1472(AX)
+	VADDPS       Y7, Y8, Y14
+	VADDPS       Y13, Y15, Y13
+	VSUBPS       Y7, Y8, Y7
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y3, Y3
+	VMULPS       const6<>+0(SB), Y4, Y4
+	VFMADD132PS  const2<>+0(SB), Y9, Y1
+	VFMADD132PS  const2<>+0(SB), Y10, Y2
+	VFMADD132PS  const7<>+0(SB), Y3, Y5
+	VFMADD132PS  const7<>+0(SB), Y4, Y0
+	VSUBPS       Y0, Y1, Y3
+	VADDPS       Y5, Y2, Y4
+	VADDPS       Y0, Y1, Y0
+	VSUBPS       Y5, Y2, Y1
+	VMOVUPS      512(AX), Y2
+	VADDPS       1152(AX), Y2, Y5
+	VMOVUPS      480(AX), Y8
+	VADDPS       1120(AX), Y8, Y9
+	VSUBPS       1152(AX), Y2, Y2
+	VSUBPS       1120(AX), Y8, Y8
+	VADDPS       832(AX), Y6, Y10
+	VMOVUPS      800(AX), Y11
+	VADDPS       1440(AX), Y11, Y12
+	VMOVUPS      832(AX), Y15
+	VSUBPS       Y6, Y15, Y6
+	VSUBPS       1440(AX), Y11, Y11
+	VADDPS       Y10, Y5, Y15
+	VMOVAPS      Y7, 1152(AX)
+	VADDPS       Y12, Y9, Y7
+	VSUBPS       Y10, Y5, Y5
+	VSUBPS       Y12, Y9, Y9
+	VMOVUPS      Y15, (SI)
+	VMOVUPS      Y7, (R8)
+	MOVQ         160(AX), DX
+	VMOVUPS      Y5, (SI)(DX*2)
+	VMOVUPS      Y9, (R8)(DX*2)
+	VADDPS       Y11, Y2, Y5
+	VSUBPS       Y6, Y8, Y7
+	VSUBPS       Y11, Y2, Y2
+	VADDPS       Y6, Y8, Y6
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y7, (R8)(DX*1)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      544(AX), Y2
+	VADDPS       1184(AX), Y2, Y5
+	VMOVUPS      768(AX), Y6
+	VADDPS       1408(AX), Y6, Y7
+	VSUBPS       1184(AX), Y2, Y2
+	VSUBPS       1408(AX), Y6, Y6
+	VMOVUPS      864(AX), Y8
+	VADDPS       1472(AX), Y8, Y9
+	VADDPS       1088(AX), Y14, Y10
+	VSUBPS       1472(AX), Y8, Y8
+	VMOVUPS      1088(AX), Y11
+	VSUBPS       Y14, Y11, Y11
+	VADDPS       Y9, Y5, Y12
+	VADDPS       Y10, Y7, Y14
+	VSUBPS       Y9, Y5, Y5
+	VSUBPS       Y10, Y7, Y7
+	MOVQ         224(AX), DX
+	VMOVUPS      Y12, (SI)(DX*8)
+	VMOVUPS      Y14, (R8)(DX*8)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y5, (SI)(DX*2)
+	VMOVUPS      Y7, (R8)(DX*2)
+	VADDPS       Y11, Y2, Y5
+	VSUBPS       Y8, Y6, Y7
+	VSUBPS       Y11, Y2, Y2
+	VADDPS       Y8, Y6, Y6
+	VMOVUPS      Y5, (SI)(DI*1)
+	VMOVUPS      Y7, (R8)(DI*1)
+	MOVQ         288(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      736(AX), Y2
+	VADDPS       1376(AX), Y2, Y5
+	VMOVUPS      704(AX), Y6
+	VADDPS       1344(AX), Y6, Y7
+	VSUBPS       1376(AX), Y2, Y2
+	VSUBPS       1344(AX), Y6, Y6
+	VADDPS       1056(AX), Y3, Y8
+	VADDPS       1024(AX), Y4, Y9
+	VMOVUPS      1056(AX), Y10
+	VSUBPS       Y3, Y10, Y3
+	VMOVUPS      1024(AX), Y10
+	VSUBPS       Y4, Y10, Y4
+	VADDPS       Y8, Y5, Y10
+	VADDPS       Y9, Y7, Y11
+	VSUBPS       Y8, Y5, Y5
+	VSUBPS       Y9, Y7, Y7
+	MOVQ         256(AX), DX
+	VMOVUPS      Y10, (SI)(DX*4)
+	VMOVUPS      Y11, (R8)(DX*4)
+	VMOVUPS      Y5, (SI)(DI*2)
+	VMOVUPS      Y7, (R8)(DI*2)
+	VADDPS       Y4, Y2, Y5
+	VSUBPS       Y3, Y6, Y7
+	VSUBPS       Y4, Y2, Y2
+	VADDPS       Y3, Y6, Y3
+	MOVQ         320(AX), DX
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y7, (R8)(DX*1)
+	MOVQ         352(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	VMOVUPS      672(AX), Y2
+	VADDPS       1312(AX), Y2, Y3
+	VMOVUPS      640(AX), Y4
+	VADDPS       1280(AX), Y4, Y5
+	VSUBPS       1312(AX), Y2, Y2
+	VSUBPS       1280(AX), Y4, Y4
+	VADDPS       992(AX), Y0, Y6
+	VADDPS       960(AX), Y1, Y7
+	VMOVUPS      992(AX), Y8
+	VSUBPS       Y0, Y8, Y0
+	VMOVUPS      960(AX), Y8
+	VSUBPS       Y1, Y8, Y1
+	VADDPS       Y6, Y3, Y8
+	VADDPS       Y7, Y5, Y9
+	VSUBPS       Y6, Y3, Y3
+	VSUBPS       Y7, Y5, Y5
+	VMOVUPS      Y8, (SI)(DI*8)
+	VMOVUPS      Y9, (R8)(DI*8)
+	MOVQ         384(AX), DX
+	VMOVUPS      Y3, (SI)(DX*2)
+	VMOVUPS      Y5, (R8)(DX*2)
+	VADDPS       Y1, Y2, Y3
+	VSUBPS       Y0, Y4, Y5
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y0, Y4, Y0
+	MOVQ         416(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y5, (R8)(DX*1)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y0, (R8)(DX*1)
+	VMOVUPS      608(AX), Y0
+	VADDPS       1248(AX), Y0, Y1
+	VMOVUPS      576(AX), Y2
+	VADDPS       1216(AX), Y2, Y3
+	VSUBPS       1248(AX), Y0, Y0
+	VSUBPS       1216(AX), Y2, Y2
+	VADDPS       928(AX), Y13, Y4
+	VMOVUPS      896(AX), Y5
+	VADDPS       1152(AX), Y5, Y6
+	VMOVUPS      928(AX), Y7
+	VSUBPS       Y13, Y7, Y7
+	VSUBPS       1152(AX), Y5, Y5
+	VADDPS       Y4, Y1, Y8
+	VADDPS       Y6, Y3, Y9
+	VSUBPS       Y4, Y1, Y1
+	VSUBPS       Y6, Y3, Y3
+	VMOVUPS      Y8, (SI)(DI*4)
+	VMOVUPS      Y9, (R8)(DI*4)
+	MOVQ         352(AX), DX
+	VMOVUPS      Y1, (SI)(DX*2)
+	VMOVUPS      Y3, (R8)(DX*2)
+	VADDPS       Y5, Y0, Y1
+	VSUBPS       Y7, Y2, Y3
+	VSUBPS       Y5, Y0, Y0
+	VADDPS       Y7, Y2, Y2
+	MOVQ         384(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	MOVQ         448(AX), DX
+	VMOVUPS      Y0, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func leaf25AVX2(w *struct{})
+// Requires: AVX, FMA3, MMX+
+TEXT ·leaf25AVX2(SB), $1920-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_stride)+0(CX), DI
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_table+stream_re)+0(CX), R9
+	MOVQ         (walk_table+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_table+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_table+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	IMUL3Q       $0x05, DI, DX
+	MOVQ         DX, 160(AX)
+	IMUL3Q       $0x0f, DI, DX
+	MOVQ         DX, 192(AX)
+	IMUL3Q       $0x03, DI, DX
+	MOVQ         DX, 224(AX)
+	IMUL3Q       $0x15, DI, DX
+	MOVQ         DX, 256(AX)
+	IMUL3Q       $0x0b, DI, DX
+	MOVQ         DX, 288(AX)
+	IMUL3Q       $0x02, DI, DX
+	MOVQ         DX, 320(AX)
+	IMUL3Q       $0x07, DI, DX
+	MOVQ         DX, 352(AX)
+	IMUL3Q       $0x11, DI, DX
+	MOVQ         DX, 384(AX)
+	IMUL3Q       $0x17, DI, DX
+	MOVQ         DX, 416(AX)
+	IMUL3Q       $0x0d, DI, DX
+	MOVQ         DX, 448(AX)
+	IMUL3Q       $0x09, DI, DX
+	MOVQ         DX, 480(AX)
+	IMUL3Q       $0x13, DI, DX
+	MOVQ         DX, 512(AX)
+	MOVQ         walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	CMPQ       (walk_src+stream_ahead)+0(CX), $0x00
+	JE         srcFetched
+	MOVQ       32(R9), DX
+	ADDQ       BX, DX
+	ADDQ       (walk_src+stream_ahead)+0(CX), DX
+	PREFETCHT1 320(DX)
+	PREFETCHT1 1280(DX)
+	PREFETCHT1 (DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 960(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 1344(DX)
+	PREFETCHT1 64(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 1024(DX)
+	PREFETCHT1 448(DX)
+	PREFETCHT1 1408(DX)
+	PREFETCHT1 128(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 1088(DX)
+	PREFETCHT1 512(DX)
+	PREFETCHT1 1472(DX)
+	PREFETCHT1 192(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 1152(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 1536(DX)
+	PREFETCHT1 256(DX)
+	PREFETCHT1 896(DX)
+	PREFETCHT1 1216(DX)
+	SUBQ       (walk_src+stream_ahead)+0(CX), DX
+
+srcFetched:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), SI
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (SI)
+	PREFETCHT1 (R8)
+	MOVQ       160(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       192(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*1)
+	PREFETCHT1 (R8)(DI*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       256(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       320(AX), DX
+	PREFETCHT1 (SI)(DX*8)
+	PREFETCHT1 (R8)(DX*8)
+	PREFETCHT1 (SI)(DI*2)
+	PREFETCHT1 (R8)(DI*2)
+	MOVQ       352(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       288(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*4)
+	PREFETCHT1 (R8)(DX*4)
+	MOVQ       384(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	PREFETCHT1 (SI)(DI*8)
+	PREFETCHT1 (R8)(DI*8)
+	MOVQ       416(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       448(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       480(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	PREFETCHT1 (SI)(DI*4)
+	PREFETCHT1 (R8)(DI*4)
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	MOVQ       224(AX), DX
+	PREFETCHT1 (SI)(DX*8)
+	PREFETCHT1 (R8)(DX*8)
+	MOVQ       352(AX), DX
+	PREFETCHT1 (SI)(DX*2)
+	PREFETCHT1 (R8)(DX*2)
+	MOVQ       512(AX), DX
+	PREFETCHT1 (SI)(DX*1)
+	PREFETCHT1 (R8)(DX*1)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), SI
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
+	MOVQ         (R9), DX
+	ADDQ         BX, DX
+	VMOVUPS      (AX), Y0
+	VMULPS       320(DX), Y0, Y1
+	VMULPS       352(DX), Y0, Y2
+	VMOVUPS      1280(DX), Y3
+	VFMADD132PS  Y0, Y1, Y3
+	VMOVUPS      1312(DX), Y4
+	VFMADD132PS  Y0, Y2, Y4
+	VFNMADD231PS 1280(DX), Y0, Y1
+	VFNMADD231PS 1312(DX), Y0, Y2
+	VMULPS       (DX), Y0, Y5
+	VMULPS       32(DX), Y0, Y6
+	VADDPS       Y3, Y5, Y7
+	VADDPS       Y4, Y6, Y8
+	VMULPS       640(DX), Y0, Y9
+	VMULPS       672(DX), Y0, Y10
+	VMOVUPS      960(DX), Y11
+	VFMADD132PS  Y0, Y9, Y11
+	VMOVUPS      992(DX), Y12
+	VFMADD132PS  Y0, Y10, Y12
+	VFNMADD231PS 960(DX), Y0, Y9
+	VFNMADD231PS 992(DX), Y0, Y10
+	VADDPS       Y11, Y7, Y7
+	VADDPS       Y12, Y8, Y8
+	VMOVUPS      const2<>+0(SB), Y13
+	VFMADD132PS  Y3, Y5, Y13
+	VMOVUPS      const2<>+0(SB), Y14
+	VFMADD132PS  Y4, Y6, Y14
+	VMULPS       const3<>+0(SB), Y1, Y15
+	VMOVAPS      Y8, 544(AX)
+	VMULPS       const3<>+0(SB), Y2, Y8
+	VFNMADD231PS const4<>+0(SB), Y11, Y13
+	VFNMADD231PS const4<>+0(SB), Y12, Y14
+	VFNMADD231PS const5<>+0(SB), Y9, Y15
+	VFNMADD231PS const5<>+0(SB), Y10, Y8
+	VMOVAPS      Y7, 576(AX)
+	VSUBPS       Y8, Y13, Y7
+	VMOVAPS      Y7, 608(AX)
+	VADDPS       Y15, Y14, Y7
+	VADDPS       Y8, Y13, Y8
+	VSUBPS       Y15, Y14, Y13
+	VFNMADD132PS const4<>+0(SB), Y5, Y3
+	VFNMADD132PS const4<>+0(SB), Y6, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y3, Y11
+	VFMADD132PS  const2<>+0(SB), Y4, Y12
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VFMADD132PS  const7<>+0(SB), Y2, Y10
+	VSUBPS       Y10, Y11, Y1
+	VADDPS       Y9, Y12, Y2
+	VADDPS       Y10, Y11, Y3
+	VSUBPS       Y9, Y12, Y4
+	VMULPS       384(DX), Y0, Y5
+	VMULPS       416(DX), Y0, Y6
+	VMOVUPS      1344(DX), Y9
+	VFMADD132PS  Y0, Y5, Y9
+	VMOVUPS      1376(DX), Y10
+	VFMADD132PS  Y0, Y6, Y10
+	VFNMADD231PS 1344(DX), Y0, Y5
+	VFNMADD231PS 1376(DX), Y0, Y6
+	VMULPS       64(DX), Y0, Y11
+	VMULPS       96(DX), Y0, Y12
+	VADDPS       Y9, Y11, Y14
+	VADDPS       Y10, Y12, Y15
+	VMOVAPS      Y13, 640(AX)
+	VMULPS       704(DX), Y0, Y13
+	VMOVAPS      Y8, 672(AX)
+	VMULPS       736(DX), Y0, Y8
+	VMOVAPS      Y4, 704(AX)
+	VMOVUPS      1024(DX), Y4
+	VFMADD132PS  Y0, Y13, Y4
+	VMOVAPS      Y3, 736(AX)
+	VMOVUPS      1056(DX), Y3
+	VFMADD132PS  Y0, Y8, Y3
+	VFNMADD231PS 1024(DX), Y0, Y13
+	VFNMADD231PS 1056(DX), Y0, Y8
+	VADDPS       Y4, Y14, Y14
+	VADDPS       Y3, Y15, Y15
+	VMOVAPS      Y2, 768(AX)
+	VMOVUPS      const2<>+0(SB), Y2
+	VFMADD132PS  Y9, Y11, Y2
+	VMOVAPS      Y1, 800(AX)
+	VMOVUPS      const2<>+0(SB), Y1
+	VFMADD132PS  Y10, Y12, Y1
+	VMOVAPS      Y7, 832(AX)
+	VMULPS       const3<>+0(SB), Y5, Y7
+	VMOVAPS      Y15, 864(AX)
+	VMULPS       const3<>+0(SB), Y6, Y15
+	VFNMADD231PS const4<>+0(SB), Y4, Y2
+	VFNMADD231PS const4<>+0(SB), Y3, Y1
+	VFNMADD231PS const5<>+0(SB), Y13, Y7
+	VFNMADD231PS const5<>+0(SB), Y8, Y15
+	VMOVAPS      Y14, 896(AX)
+	VSUBPS       Y15, Y2, Y14
+	VADDPS       Y7, Y1, Y0
+	VADDPS       Y15, Y2, Y2
+	VSUBPS       Y7, Y1, Y1
+	VFNMADD132PS const4<>+0(SB), Y11, Y9
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VMULPS       const6<>+0(SB), Y5, Y5
+	VMULPS       const6<>+0(SB), Y6, Y6
+	VFMADD132PS  const2<>+0(SB), Y9, Y4
+	VFMADD132PS  const2<>+0(SB), Y10, Y3
+	VFMADD132PS  const7<>+0(SB), Y5, Y13
+	VFMADD132PS  const7<>+0(SB), Y6, Y8
+	VSUBPS       Y8, Y4, Y5
+	VADDPS       Y13, Y3, Y6
+	VADDPS       Y8, Y4, Y4
+	VSUBPS       Y13, Y3, Y3
+	VMOVUPS      const60<>+0(SB), Y7
+	VFMADD132PS  Y0, Y14, Y7
+	VFNMADD132PS const60<>+0(SB), Y0, Y14
+	VMULPS       const61<>+0(SB), Y7, Y0
+	VMULPS       const61<>+0(SB), Y14, Y7
+	VMOVUPS      const62<>+0(SB), Y8
+	VFMADD132PS  Y6, Y5, Y8
+	VFNMADD132PS const62<>+0(SB), Y6, Y5
+	VMULPS       const63<>+0(SB), Y8, Y6
+	VMULPS       const63<>+0(SB), Y5, Y5
+	VMOVUPS      const64<>+0(SB), Y8
+	VFMADD132PS  Y3, Y4, Y8
+	VFNMADD132PS const64<>+0(SB), Y3, Y4
+	VMULPS       const65<>+0(SB), Y8, Y3
+	VMULPS       const65<>+0(SB), Y4, Y4
+	VMOVUPS      const66<>+0(SB), Y8
+	VFNMADD132PS Y1, Y2, Y8
+	VFMADD132PS  const66<>+0(SB), Y1, Y2
+	VMULPS       const67<>+0(SB), Y2, Y1
+	VMULPS       const68<>+0(SB), Y8, Y2
+	VMOVUPS      (AX), Y8
+	VMULPS       448(DX), Y8, Y9
+	VMULPS       480(DX), Y8, Y10
+	VMOVUPS      1408(DX), Y11
+	VFMADD132PS  Y8, Y9, Y11
+	VMOVUPS      1440(DX), Y12
+	VFMADD132PS  Y8, Y10, Y12
+	VFNMADD231PS 1408(DX), Y8, Y9
+	VFNMADD231PS 1440(DX), Y8, Y10
+	VMULPS       128(DX), Y8, Y13
+	VMULPS       160(DX), Y8, Y14
+	VADDPS       Y11, Y13, Y15
+	VMOVAPS      Y2, 928(AX)
+	VADDPS       Y12, Y14, Y2
+	VMOVAPS      Y1, 960(AX)
+	VMULPS       768(DX), Y8, Y1
+	VMOVAPS      Y4, 992(AX)
+	VMULPS       800(DX), Y8, Y4
+	VMOVAPS      Y3, 1024(AX)
+	VMOVUPS      1088(DX), Y3
+	VFMADD132PS  Y8, Y1, Y3
+	VMOVAPS      Y5, 1056(AX)
+	VMOVUPS      1120(DX), Y5
+	VFMADD132PS  Y8, Y4, Y5
+	VFNMADD231PS 1088(DX), Y8, Y1
+	VFNMADD231PS 1120(DX), Y8, Y4
+	VADDPS       Y3, Y15, Y15
+	VADDPS       Y5, Y2, Y2
+	VMOVAPS      Y6, 1088(AX)
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y11, Y13, Y6
+	VMOVAPS      Y7, 1120(AX)
+	VMOVUPS      const2<>+0(SB), Y7
+	VFMADD132PS  Y12, Y14, Y7
+	VMOVAPS      Y0, 1152(AX)
+	VMULPS       const3<>+0(SB), Y9, Y0
+	VMOVAPS      Y2, 1184(AX)
+	VMULPS       const3<>+0(SB), Y10, Y2
+	VFNMADD231PS const4<>+0(SB), Y3, Y6
+	VFNMADD231PS const4<>+0(SB), Y5, Y7
+	VFNMADD231PS const5<>+0(SB), Y1, Y0
+	VFNMADD231PS const5<>+0(SB), Y4, Y2
+	VMOVAPS      Y15, 1216(AX)
+	VSUBPS       Y2, Y6, Y15
+	VADDPS       Y0, Y7, Y8
+	VADDPS       Y2, Y6, Y2
+	VSUBPS       Y0, Y7, Y0
+	VFNMADD132PS const4<>+0(SB), Y13, Y11
+	VFNMADD132PS const4<>+0(SB), Y14, Y12
+	VMULPS       const6<>+0(SB), Y9, Y6
+	VMULPS       const6<>+0(SB), Y10, Y7
+	VFMADD132PS  const2<>+0(SB), Y11, Y3
+	VFMADD132PS  const2<>+0(SB), Y12, Y5
+	VFMADD132PS  const7<>+0(SB), Y6, Y1
+	VFMADD132PS  const7<>+0(SB), Y7, Y4
+	VSUBPS       Y4, Y3, Y6
+	VADDPS       Y1, Y5, Y7
+	VADDPS       Y4, Y3, Y3
+	VSUBPS       Y1, Y5, Y1
+	VMOVUPS      const62<>+0(SB), Y4
+	VFMADD132PS  Y8, Y15, Y4
+	VFNMADD132PS const62<>+0(SB), Y8, Y15
+	VMULPS       const63<>+0(SB), Y4, Y4
+	VMULPS       const63<>+0(SB), Y15, Y5
+	VMOVUPS      const66<>+0(SB), Y8
+	VFNMADD132PS Y7, Y6, Y8
+	VFMADD132PS  const66<>+0(SB), Y7, Y6
+	VMULPS       const67<>+0(SB), Y6, Y6
+	VMULPS       const68<>+0(SB), Y8, Y7
+	VMOVUPS      const69<>+0(SB), Y8
+	VFNMADD132PS Y1, Y3, Y8
+	VFMADD132PS  const69<>+0(SB), Y1, Y3
+	VMULPS       const70<>+0(SB), Y3, Y1
+	VMULPS       const71<>+0(SB), Y8, Y3
+	VMOVUPS      const72<>+0(SB), Y8
+	VFMADD132PS  Y0, Y2, Y8
+	VFNMADD132PS const72<>+0(SB), Y0, Y2
+	VMULPS       const73<>+0(SB), Y2, Y0
+	VMULPS       const74<>+0(SB), Y8, Y2
+	VMOVUPS      (AX), Y8
+	VMULPS       512(DX), Y8, Y9
+	VMULPS       544(DX), Y8, Y10
+	VMOVUPS      1472(DX), Y11
+	VFMADD132PS  Y8, Y9, Y11
+	VMOVUPS      1504(DX), Y12
+	VFMADD132PS  Y8, Y10, Y12
+	VFNMADD231PS 1472(DX), Y8, Y9
+	VFNMADD231PS 1504(DX), Y8, Y10
+	VMULPS       192(DX), Y8, Y13
+	VMULPS       224(DX), Y8, Y14
+	VADDPS       Y11, Y13, Y15
+	VMOVAPS      Y2, 1248(AX)
+	VADDPS       Y12, Y14, Y2
+	VMOVAPS      Y0, 1280(AX)
+	VMULPS       832(DX), Y8, Y0
+	VMOVAPS      Y3, 1312(AX)
+	VMULPS       864(DX), Y8, Y3
+	VMOVAPS      Y1, 1344(AX)
+	VMOVUPS      1152(DX), Y1
+	VFMADD132PS  Y8, Y0, Y1
+	VMOVAPS      Y7, 1376(AX)
+	VMOVUPS      1184(DX), Y7
+	VFMADD132PS  Y8, Y3, Y7
+	VFNMADD231PS 1152(DX), Y8, Y0
+	VFNMADD231PS 1184(DX), Y8, Y3
+	VADDPS       Y1, Y15, Y15
+	VADDPS       Y7, Y2, Y2
+	VMOVAPS      Y6, 1408(AX)
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y11, Y13, Y6
+	VMOVAPS      Y5, 1440(AX)
+	VMOVUPS      const2<>+0(SB), Y5
+	VFMADD132PS  Y12, Y14, Y5
+	VMOVAPS      Y4, 1472(AX)
+	VMULPS       const3<>+0(SB), Y9, Y4
+	VMOVAPS      Y2, 1504(AX)
+	VMULPS       const3<>+0(SB), Y10, Y2
+	VFNMADD231PS const4<>+0(SB), Y1, Y6
+	VFNMADD231PS const4<>+0(SB), Y7, Y5
+	VFNMADD231PS const5<>+0(SB), Y0, Y4
+	VFNMADD231PS const5<>+0(SB), Y3, Y2
+	VMOVAPS      Y15, 1536(AX)
+	VSUBPS       Y2, Y6, Y15
+	VADDPS       Y4, Y5, Y8
+	VADDPS       Y2, Y6, Y2
+	VSUBPS       Y4, Y5, Y4
+	VFNMADD132PS const4<>+0(SB), Y13, Y11
+	VFNMADD132PS const4<>+0(SB), Y14, Y12
+	VMULPS       const6<>+0(SB), Y9, Y5
+	VMULPS       const6<>+0(SB), Y10, Y6
+	VFMADD132PS  const2<>+0(SB), Y11, Y1
+	VFMADD132PS  const2<>+0(SB), Y12, Y7
+	VFMADD132PS  const7<>+0(SB), Y5, Y0
+	VFMADD132PS  const7<>+0(SB), Y6, Y3
+	VSUBPS       Y3, Y1, Y5
+	VADDPS       Y0, Y7, Y6
+	VADDPS       Y3, Y1, Y1
+	VSUBPS       Y0, Y7, Y0
+	VMOVUPS      const64<>+0(SB), Y3
+	VFMADD132PS  Y8, Y15, Y3
+	VFNMADD132PS const64<>+0(SB), Y8, Y15
+	VMULPS       const65<>+0(SB), Y3, Y3
+	VMULPS       const65<>+0(SB), Y15, Y7
+	VMOVUPS      const69<>+0(SB), Y8
+	VFNMADD132PS Y6, Y5, Y8
+	VFMADD132PS  const69<>+0(SB), Y6, Y5
+	VMULPS       const70<>+0(SB), Y5, Y5
+	VMULPS       const71<>+0(SB), Y8, Y6
+	VMOVUPS      const75<>+0(SB), Y8
+	VFMADD132PS  Y0, Y1, Y8
+	VFNMADD132PS const75<>+0(SB), Y0, Y1
+	VMULPS       const76<>+0(SB), Y1, Y0
+	VMULPS       const77<>+0(SB), Y8, Y1
+	VMOVUPS      const78<>+0(SB), Y8
+	VFNMADD132PS Y4, Y2, Y8
+	VFMADD132PS  const78<>+0(SB), Y4, Y2
+	VMULPS       const79<>+0(SB), Y8, Y4
+	VMULPS       const79<>+0(SB), Y2, Y2
+	VMOVUPS      (AX), Y8
+	VMULPS       576(DX), Y8, Y9
+	VMULPS       608(DX), Y8, Y10
+	VMOVUPS      1536(DX), Y11
+	VFMADD132PS  Y8, Y9, Y11
+	VMOVUPS      1568(DX), Y12
+	VFMADD132PS  Y8, Y10, Y12
+	VFNMADD231PS 1536(DX), Y8, Y9
+	VFNMADD231PS 1568(DX), Y8, Y10
+	VMULPS       256(DX), Y8, Y13
+	VMULPS       288(DX), Y8, Y14
+	VADDPS       Y11, Y13, Y15
+	VMOVAPS      Y2, 1568(AX)
+	VADDPS       Y12, Y14, Y2
+	VMOVAPS      Y4, 1600(AX)
+	VMULPS       896(DX), Y8, Y4
+	VMOVAPS      Y1, 1632(AX)
+	VMULPS       928(DX), Y8, Y1
+	VMOVAPS      Y0, 1664(AX)
+	VMOVUPS      1216(DX), Y0
+	VFMADD132PS  Y8, Y4, Y0
+	VMOVAPS      Y6, 1696(AX)
+	VMOVUPS      1248(DX), Y6
+	VFMADD132PS  Y8, Y1, Y6
+	VFNMADD231PS 1216(DX), Y8, Y4
+	VFNMADD132PS 1248(DX), Y1, Y8
+	VADDPS       Y0, Y15, Y1
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y11, Y13, Y15
+	VMOVAPS      Y5, 1728(AX)
+	VMOVUPS      const2<>+0(SB), Y5
+	VFMADD132PS  Y12, Y14, Y5
+	VMOVAPS      Y7, 1760(AX)
+	VMULPS       const3<>+0(SB), Y9, Y7
+	VMOVAPS      Y3, 1792(AX)
+	VMULPS       const3<>+0(SB), Y10, Y3
+	VFNMADD231PS const4<>+0(SB), Y0, Y15
+	VFNMADD231PS const4<>+0(SB), Y6, Y5
+	VFNMADD231PS const5<>+0(SB), Y4, Y7
+	VFNMADD231PS const5<>+0(SB), Y8, Y3
+	VMOVAPS      Y2, 1824(AX)
+	VSUBPS       Y3, Y15, Y2
+	VMOVAPS      Y1, 1856(AX)
+	VADDPS       Y7, Y5, Y1
+	VADDPS       Y3, Y15, Y3
+	VSUBPS       Y7, Y5, Y5
+	VFNMADD132PS const4<>+0(SB), Y13, Y11
+	VFNMADD132PS const4<>+0(SB), Y14, Y12
+	VMULPS       const6<>+0(SB), Y9, Y7
+	VMULPS       const6<>+0(SB), Y10, Y9
+	VFMADD132PS  const2<>+0(SB), Y11, Y0
+	VFMADD132PS  const2<>+0(SB), Y12, Y6
+	VFMADD132PS  const7<>+0(SB), Y7, Y4
+	VFMADD132PS  const7<>+0(SB), Y9, Y8
+	VSUBPS       Y8, Y0, Y7
+	VADDPS       Y4, Y6, Y9
+	VADDPS       Y8, Y0, Y0
+	VSUBPS       Y4, Y6, Y4
+	VMOVUPS      const66<>+0(SB), Y6
+	VFNMADD132PS Y1, Y2, Y6
+	VFMADD132PS  const66<>+0(SB), Y1, Y2
+	VMULPS       const67<>+0(SB), Y2, Y1
+	VMULPS       const68<>+0(SB), Y6, Y2
+	VMOVUPS      const72<>+0(SB), Y6
+	VFMADD132PS  Y9, Y7, Y6
+	VFNMADD132PS const72<>+0(SB), Y9, Y7
+	VMULPS       const73<>+0(SB), Y7, Y7
+	VMULPS       const74<>+0(SB), Y6, Y6
+	VMOVUPS      const78<>+0(SB), Y8
+	VFNMADD132PS Y4, Y0, Y8
+	VFMADD132PS  const78<>+0(SB), Y4, Y0
+	VMULPS       const79<>+0(SB), Y8, Y4
+	VMULPS       const79<>+0(SB), Y0, Y0
+	VMOVUPS      const75<>+0(SB), Y8
+	VFNMADD132PS Y5, Y3, Y8
+	VFMADD132PS  const75<>+0(SB), Y5, Y3
+	VMULPS       const77<>+0(SB), Y3, Y3
+	VMULPS       const76<>+0(SB), Y8, Y5
+	VMOVUPS      896(AX), Y8
+	VADDPS       1856(AX), Y8, Y9
+	VMOVUPS      864(AX), Y10
+	VADDPS       1824(AX), Y10, Y11
+	VSUBPS       1856(AX), Y8, Y8
+	VSUBPS       1824(AX), Y10, Y10
+	VADDPS       576(AX), Y9, Y12
+	VADDPS       544(AX), Y11, Y13
+	VMOVUPS      1216(AX), Y14
+	VADDPS       1536(AX), Y14, Y15
+	VMOVAPS      Y5, 1856(AX)
+	VMOVUPS      1184(AX), Y5
+	VMOVAPS      Y3, 896(AX)
+	VADDPS       1504(AX), Y5, Y3
+	VSUBPS       1536(AX), Y14, Y14
+	VSUBPS       1504(AX), Y5, Y5
+	VADDPS       Y15, Y12, Y12
+	VADDPS       Y3, Y13, Y13
+	VMOVUPS      Y12, (SI)
+	VMOVUPS      Y13, (R8)
+	VMOVUPS      576(AX), Y12
+	VFMADD231PS  const2<>+0(SB), Y9, Y12
+	VMOVUPS      544(AX), Y13
+	VFMADD231PS  const2<>+0(SB), Y11, Y13
+	VMOVAPS      Y0, 1824(AX)
+	VMULPS       const3<>+0(SB), Y8, Y0
+	VMOVAPS      Y4, 864(AX)
+	VMULPS       const3<>+0(SB), Y10, Y4
+	VFNMADD231PS const4<>+0(SB), Y15, Y12
+	VFNMADD231PS const4<>+0(SB), Y3, Y13
+	VFNMADD231PS const5<>+0(SB), Y14, Y0
+	VFNMADD231PS const5<>+0(SB), Y5, Y4
+	VMOVAPS      Y6, 1536(AX)
+	VSUBPS       Y4, Y12, Y6
+	VMOVAPS      Y7, 1216(AX)
+	VADDPS       Y0, Y13, Y7
+	VADDPS       Y4, Y12, Y4
+	VSUBPS       Y0, Y13, Y0
+	MOVQ         160(AX), DX
+	VMOVUPS      Y6, (SI)(DX*1)
+	VMOVUPS      Y7, (R8)(DX*1)
+	VMOVUPS      Y4, (SI)(DX*4)
+	VMOVUPS      Y0, (R8)(DX*4)
+	VMOVUPS      const4<>+0(SB), Y0
+	VFNMADD213PS 576(AX), Y0, Y9
+	VFNMADD213PS 544(AX), Y0, Y11
+	VMULPS       const6<>+0(SB), Y8, Y4
+	VMULPS       const6<>+0(SB), Y10, Y6
+	VFMADD132PS  const2<>+0(SB), Y9, Y15
+	VFMADD132PS  const2<>+0(SB), Y11, Y3
+	VFMADD132PS  const7<>+0(SB), Y4, Y14
+	VFMADD132PS  const7<>+0(SB), Y6, Y5
+	VSUBPS       Y5, Y15, Y4
+	VADDPS       Y14, Y3, Y6
+	VADDPS       Y5, Y15, Y5
+	VSUBPS       Y14, Y3, Y3
+	VMOVUPS      Y4, (SI)(DX*2)
+	VMOVUPS      Y6, (R8)(DX*2)
+	MOVQ         192(AX), DX
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	VADDPS       1152(AX), Y1, Y3
+	VADDPS       1120(AX), Y2, Y4
+	VMOVUPS      1152(AX), Y5
+	VSUBPS       Y1, Y5, Y1
+	VMOVUPS      1120(AX), Y5
+	VSUBPS       Y2, Y5, Y2
+	VADDPS       608(AX), Y3, Y5
+	VADDPS       832(AX), Y4, Y6
+	VMOVUPS      1472(AX), Y7
+	VADDPS       1792(AX), Y7, Y8
+	VMOVUPS      1440(AX), Y9
+	VADDPS       1760(AX), Y9, Y10
+	VSUBPS       1792(AX), Y7, Y7
+	VSUBPS       1760(AX), Y9, Y9
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VMOVUPS      Y5, (SI)(DI*1)
+	VMOVUPS      Y6, (R8)(DI*1)
+	VMOVUPS      608(AX), Y5
+	VFMADD231PS  const2<>+0(SB), Y3, Y5
+	VMOVUPS      832(AX), Y6
+	VFMADD231PS  const2<>+0(SB), Y4, Y6
+	VMULPS       const3<>+0(SB), Y1, Y11
+	VMULPS       const3<>+0(SB), Y2, Y12
+	VFNMADD231PS Y0, Y8, Y5
+	VFNMADD231PS Y0, Y10, Y6
+	VFNMADD231PS const5<>+0(SB), Y7, Y11
+	VFNMADD231PS const5<>+0(SB), Y9, Y12
+	VSUBPS       Y12, Y5, Y13
+	VADDPS       Y11, Y6, Y14
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       Y11, Y6, Y6
+	MOVQ         224(AX), DX
+	VMOVUPS      Y13, (SI)(DX*2)
+	VMOVUPS      Y14, (R8)(DX*2)
+	MOVQ         256(AX), DX
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VFNMADD213PS 608(AX), Y0, Y3
+	VFNMADD213PS 832(AX), Y0, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y3, Y8
+	VFMADD132PS  const2<>+0(SB), Y4, Y10
+	VFMADD132PS  const7<>+0(SB), Y1, Y7
+	VFMADD132PS  const7<>+0(SB), Y2, Y9
+	VSUBPS       Y9, Y8, Y1
+	VADDPS       Y7, Y10, Y2
+	VADDPS       Y9, Y8, Y3
+	VSUBPS       Y7, Y10, Y4
+	MOVQ         288(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	MOVQ         320(AX), DX
+	VMOVUPS      Y3, (SI)(DX*8)
+	VMOVUPS      Y4, (R8)(DX*8)
+	VMOVUPS      1088(AX), Y1
+	VADDPS       1216(AX), Y1, Y2
+	VMOVUPS      1056(AX), Y3
+	VADDPS       1536(AX), Y3, Y4
+	VSUBPS       1216(AX), Y1, Y1
+	VSUBPS       1536(AX), Y3, Y3
+	VADDPS       800(AX), Y2, Y5
+	VADDPS       768(AX), Y4, Y6
+	VMOVUPS      1408(AX), Y7
+	VADDPS       1728(AX), Y7, Y8
+	VMOVUPS      1376(AX), Y9
+	VADDPS       1696(AX), Y9, Y10
+	VSUBPS       1728(AX), Y7, Y7
+	VSUBPS       1696(AX), Y9, Y9
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VMOVUPS      Y5, (SI)(DI*2)
+	VMOVUPS      Y6, (R8)(DI*2)
+	VMOVUPS      800(AX), Y5
+	VFMADD231PS  const2<>+0(SB), Y2, Y5
+	VMOVUPS      768(AX), Y6
+	VFMADD231PS  const2<>+0(SB), Y4, Y6
+	VMULPS       const3<>+0(SB), Y1, Y11
+	VMULPS       const3<>+0(SB), Y3, Y12
+	VFNMADD231PS Y0, Y8, Y5
+	VFNMADD231PS Y0, Y10, Y6
+	VFNMADD231PS const5<>+0(SB), Y7, Y11
+	VFNMADD231PS const5<>+0(SB), Y9, Y12
+	VSUBPS       Y12, Y5, Y13
+	VADDPS       Y11, Y6, Y14
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       Y11, Y6, Y6
+	MOVQ         352(AX), DX
+	VMOVUPS      Y13, (SI)(DX*1)
+	VMOVUPS      Y14, (R8)(DX*1)
+	MOVQ         288(AX), DX
+	VMOVUPS      Y5, (SI)(DX*2)
+	VMOVUPS      Y6, (R8)(DX*2)
+	VFNMADD213PS 800(AX), Y0, Y2
+	VFNMADD213PS 768(AX), Y0, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y3, Y3
+	VFMADD132PS  const2<>+0(SB), Y2, Y8
+	VFMADD132PS  const2<>+0(SB), Y4, Y10
+	VFMADD132PS  const7<>+0(SB), Y1, Y7
+	VFMADD132PS  const7<>+0(SB), Y3, Y9
+	VSUBPS       Y9, Y8, Y1
+	VADDPS       Y7, Y10, Y2
+	VADDPS       Y9, Y8, Y3
+	VSUBPS       Y7, Y10, Y4
+	MOVQ         224(AX), DX
+	VMOVUPS      Y1, (SI)(DX*4)
+	VMOVUPS      Y2, (R8)(DX*4)
+	MOVQ         384(AX), DX
+	VMOVUPS      Y3, (SI)(DX*1)
+	VMOVUPS      Y4, (R8)(DX*1)
+	VMOVUPS      1024(AX), Y1
+	VADDPS       864(AX), Y1, Y2
+	VMOVUPS      992(AX), Y3
+	VADDPS       1824(AX), Y3, Y4
+	VSUBPS       864(AX), Y1, Y1
+	VSUBPS       1824(AX), Y3, Y3
+	VADDPS       736(AX), Y2, Y5
+	VADDPS       704(AX), Y4, Y6
+	VMOVUPS      1344(AX), Y7
+	VADDPS       1664(AX), Y7, Y8
+	VMOVUPS      1312(AX), Y9
+	VADDPS       1632(AX), Y9, Y10
+	VSUBPS       1664(AX), Y7, Y7
+	VSUBPS       1632(AX), Y9, Y9
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	MOVQ         224(AX), DX
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VMOVUPS      736(AX), Y5
+	VFMADD231PS  const2<>+0(SB), Y2, Y5
+	VMOVUPS      704(AX), Y6
+	VFMADD231PS  const2<>+0(SB), Y4, Y6
+	VMULPS       const3<>+0(SB), Y1, Y11
+	VMULPS       const3<>+0(SB), Y3, Y12
+	VFNMADD231PS Y0, Y8, Y5
+	VFNMADD231PS Y0, Y10, Y6
+	VFNMADD231PS const5<>+0(SB), Y7, Y11
+	VFNMADD231PS const5<>+0(SB), Y9, Y12
+	VSUBPS       Y12, Y5, Y13
+	VADDPS       Y11, Y6, Y14
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       Y11, Y6, Y6
+	VMOVUPS      Y13, (SI)(DI*8)
+	VMOVUPS      Y14, (R8)(DI*8)
+	MOVQ         416(AX), DX
+	VMOVUPS      Y5, (SI)(DX*1)
+	VMOVUPS      Y6, (R8)(DX*1)
+	VFNMADD213PS 736(AX), Y0, Y2
+	VFNMADD213PS 704(AX), Y0, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y3, Y3
+	VFMADD132PS  const2<>+0(SB), Y2, Y8
+	VFMADD132PS  const2<>+0(SB), Y4, Y10
+	VFMADD132PS  const7<>+0(SB), Y1, Y7
+	VFMADD132PS  const7<>+0(SB), Y3, Y9
+	VSUBPS       Y9, Y8, Y1
+	VADDPS       Y7, Y10, Y2
+	VADDPS       Y9, Y8, Y3
+	VSUBPS       Y7, Y10, Y4
+	MOVQ         448(AX), DX
+	VMOVUPS      Y1, (SI)(DX*1)
+	VMOVUPS      Y2, (R8)(DX*1)
+	MOVQ         480(AX), DX
+	VMOVUPS      Y3, (SI)(DX*2)
+	VMOVUPS      Y4, (R8)(DX*2)
+	VMOVUPS      960(AX), Y1
+	VADDPS       896(AX), Y1, Y2
+	VMOVUPS      928(AX), Y3
+	VADDPS       1856(AX), Y3, Y4
+	VSUBPS       896(AX), Y1, Y1
+	VSUBPS       1856(AX), Y3, Y3
+	VADDPS       672(AX), Y2, Y5
+	VADDPS       640(AX), Y4, Y6
+	VMOVUPS      1280(AX), Y7
+	VADDPS       1600(AX), Y7, Y8
+	VMOVUPS      1248(AX), Y9
+	VADDPS       1568(AX), Y9, Y10
+	VSUBPS       1600(AX), Y7, Y7
+	VSUBPS       1568(AX), Y9, Y9
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y10, Y6, Y6
+	VMOVUPS      Y5, (SI)(DI*4)
+	VMOVUPS      Y6, (R8)(DI*4)
+	VMOVUPS      672(AX), Y5
+	VFMADD231PS  const2<>+0(SB), Y2, Y5
+	VMOVUPS      640(AX), Y6
+	VFMADD231PS  const2<>+0(SB), Y4, Y6
+	VMULPS       const3<>+0(SB), Y1, Y11
+	VMULPS       const3<>+0(SB), Y3, Y12
+	VFNMADD231PS Y0, Y8, Y5
+	VFNMADD231PS Y0, Y10, Y6
+	VFNMADD231PS const5<>+0(SB), Y7, Y11
+	VFNMADD231PS const5<>+0(SB), Y9, Y12
+	VSUBPS       Y12, Y5, Y13
+	VADDPS       Y11, Y6, Y14
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       Y11, Y6, Y6
+	VMOVUPS      Y13, (SI)(DX*1)
+	VMOVUPS      Y14, (R8)(DX*1)
+	MOVQ         224(AX), DX
+	VMOVUPS      Y5, (SI)(DX*8)
+	VMOVUPS      Y6, (R8)(DX*8)
+	VFNMADD213PS 672(AX), Y0, Y2
+	VFNMADD213PS 640(AX), Y4, Y0
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VMULPS       const6<>+0(SB), Y3, Y3
+	VFMADD132PS  const2<>+0(SB), Y2, Y8
+	VFMADD132PS  const2<>+0(SB), Y0, Y10
+	VFMADD132PS  const7<>+0(SB), Y1, Y7
+	VFMADD132PS  const7<>+0(SB), Y3, Y9
+	VSUBPS       Y9, Y8, Y0
+	VADDPS       Y7, Y10, Y1
+	VADDPS       Y9, Y8, Y2
+	VSUBPS       Y7, Y10, Y3
+	MOVQ         352(AX), DX
+	VMOVUPS      Y0, (SI)(DX*2)
+	VMOVUPS      Y1, (R8)(DX*2)
+	MOVQ         512(AX), DX
+	VMOVUPS      Y2, (SI)(DX*1)
+	VMOVUPS      Y3, (R8)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), R8
+	ADDQ         128(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+DATA const60<>+0(SB)/8, $0x3e8375923e837592
+DATA const60<>+8(SB)/8, $0x3e8375923e837592
+DATA const60<>+16(SB)/8, $0x3e8375923e837592
+DATA const60<>+24(SB)/8, $0x3e8375923e837592
+GLOBL const60<>(SB), RODATA|NOPTR, $32
+
+DATA const61<>+0(SB)/8, $0x3f77f5113f77f511
+DATA const61<>+8(SB)/8, $0x3f77f5113f77f511
+DATA const61<>+16(SB)/8, $0x3f77f5113f77f511
+DATA const61<>+24(SB)/8, $0x3f77f5113f77f511
+GLOBL const61<>(SB), RODATA|NOPTR, $32
+
+DATA const62<>+0(SB)/8, $0x3f0cbcb93f0cbcb9
+DATA const62<>+8(SB)/8, $0x3f0cbcb93f0cbcb9
+DATA const62<>+16(SB)/8, $0x3f0cbcb93f0cbcb9
+DATA const62<>+24(SB)/8, $0x3f0cbcb93f0cbcb9
+GLOBL const62<>(SB), RODATA|NOPTR, $32
+
+DATA const63<>+0(SB)/8, $0x3f6055a23f6055a2
+DATA const63<>+8(SB)/8, $0x3f6055a23f6055a2
+DATA const63<>+16(SB)/8, $0x3f6055a23f6055a2
+DATA const63<>+24(SB)/8, $0x3f6055a23f6055a2
+GLOBL const63<>(SB), RODATA|NOPTR, $32
+
+DATA const64<>+0(SB)/8, $0x3f7066663f706666
+DATA const64<>+8(SB)/8, $0x3f7066663f706666
+DATA const64<>+16(SB)/8, $0x3f7066663f706666
+DATA const64<>+24(SB)/8, $0x3f7066663f706666
+GLOBL const64<>(SB), RODATA|NOPTR, $32
+
+DATA const65<>+0(SB)/8, $0x3f3a9db03f3a9db0
+DATA const65<>+8(SB)/8, $0x3f3a9db03f3a9db0
+DATA const65<>+16(SB)/8, $0x3f3a9db03f3a9db0
+DATA const65<>+24(SB)/8, $0x3f3a9db03f3a9db0
+GLOBL const65<>(SB), RODATA|NOPTR, $32
+
+DATA const66<>+0(SB)/8, $0x3f2276693f227669
+DATA const66<>+8(SB)/8, $0x3f2276693f227669
+DATA const66<>+16(SB)/8, $0x3f2276693f227669
+DATA const66<>+24(SB)/8, $0x3f2276693f227669
+GLOBL const66<>(SB), RODATA|NOPTR, $32
+
+DATA const67<>+0(SB)/8, $0x3f5825e03f5825e0
+DATA const67<>+8(SB)/8, $0x3f5825e03f5825e0
+DATA const67<>+16(SB)/8, $0x3f5825e03f5825e0
+DATA const67<>+24(SB)/8, $0x3f5825e03f5825e0
+GLOBL const67<>(SB), RODATA|NOPTR, $32
+
+DATA const68<>+0(SB)/8, $0xbf5825e0bf5825e0
+DATA const68<>+8(SB)/8, $0xbf5825e0bf5825e0
+DATA const68<>+16(SB)/8, $0xbf5825e0bf5825e0
+DATA const68<>+24(SB)/8, $0xbf5825e0bf5825e0
+GLOBL const68<>(SB), RODATA|NOPTR, $32
+
+DATA const69<>+0(SB)/8, $0x3d80d9683d80d968
+DATA const69<>+8(SB)/8, $0x3d80d9683d80d968
+DATA const69<>+16(SB)/8, $0x3d80d9683d80d968
+DATA const69<>+24(SB)/8, $0x3d80d9683d80d968
+GLOBL const69<>(SB), RODATA|NOPTR, $32
+
+DATA const70<>+0(SB)/8, $0x3f7f7eae3f7f7eae
+DATA const70<>+8(SB)/8, $0x3f7f7eae3f7f7eae
+DATA const70<>+16(SB)/8, $0x3f7f7eae3f7f7eae
+DATA const70<>+24(SB)/8, $0x3f7f7eae3f7f7eae
+GLOBL const70<>(SB), RODATA|NOPTR, $32
+
+DATA const71<>+0(SB)/8, $0xbf7f7eaebf7f7eae
+DATA const71<>+8(SB)/8, $0xbf7f7eaebf7f7eae
+DATA const71<>+16(SB)/8, $0xbf7f7eaebf7f7eae
+DATA const71<>+24(SB)/8, $0xbf7f7eaebf7f7eae
+GLOBL const71<>(SB), RODATA|NOPTR, $32
+
+DATA const72<>+0(SB)/8, $0x3ef0edcd3ef0edcd
+DATA const72<>+8(SB)/8, $0x3ef0edcd3ef0edcd
+DATA const72<>+16(SB)/8, $0x3ef0edcd3ef0edcd
+DATA const72<>+24(SB)/8, $0x3ef0edcd3ef0edcd
+GLOBL const72<>(SB), RODATA|NOPTR, $32
+
+DATA const73<>+0(SB)/8, $0x3f67a2bf3f67a2bf
+DATA const73<>+8(SB)/8, $0x3f67a2bf3f67a2bf
+DATA const73<>+16(SB)/8, $0x3f67a2bf3f67a2bf
+DATA const73<>+24(SB)/8, $0x3f67a2bf3f67a2bf
+GLOBL const73<>(SB), RODATA|NOPTR, $32
+
+DATA const74<>+0(SB)/8, $0xbf67a2bfbf67a2bf
+DATA const74<>+8(SB)/8, $0xbf67a2bfbf67a2bf
+DATA const74<>+16(SB)/8, $0xbf67a2bfbf67a2bf
+DATA const74<>+24(SB)/8, $0xbf67a2bfbf67a2bf
+GLOBL const74<>(SB), RODATA|NOPTR, $32
+
+DATA const75<>+0(SB)/8, $0x3f53c8183f53c818
+DATA const75<>+8(SB)/8, $0x3f53c8183f53c818
+DATA const75<>+16(SB)/8, $0x3f53c8183f53c818
+DATA const75<>+24(SB)/8, $0x3f53c8183f53c818
+GLOBL const75<>(SB), RODATA|NOPTR, $32
+
+DATA const76<>+0(SB)/8, $0x3f45405b3f45405b
+DATA const76<>+8(SB)/8, $0x3f45405b3f45405b
+DATA const76<>+16(SB)/8, $0x3f45405b3f45405b
+DATA const76<>+24(SB)/8, $0x3f45405b3f45405b
+GLOBL const76<>(SB), RODATA|NOPTR, $32
+
+DATA const77<>+0(SB)/8, $0xbf45405bbf45405b
+DATA const77<>+8(SB)/8, $0xbf45405bbf45405b
+DATA const77<>+16(SB)/8, $0xbf45405bbf45405b
+DATA const77<>+24(SB)/8, $0xbf45405bbf45405b
+GLOBL const77<>(SB), RODATA|NOPTR, $32
+
+DATA const78<>+0(SB)/8, $0x3e015c7d3e015c7d
+DATA const78<>+8(SB)/8, $0x3e015c7d3e015c7d
+DATA const78<>+16(SB)/8, $0x3e015c7d3e015c7d
+DATA const78<>+24(SB)/8, $0x3e015c7d3e015c7d
+GLOBL const78<>(SB), RODATA|NOPTR, $32
+
+DATA const79<>+0(SB)/8, $0xbf7dfb3bbf7dfb3b
+DATA const79<>+8(SB)/8, $0xbf7dfb3bbf7dfb3b
+DATA const79<>+16(SB)/8, $0xbf7dfb3bbf7dfb3b
+DATA const79<>+24(SB)/8, $0xbf7dfb3bbf7dfb3b
+GLOBL const79<>(SB), RODATA|NOPTR, $32
+
+// func short4AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short4AVX2(SB), $192-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 128(BX), Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 160(BX), Y1, Y1
+	VMOVUPS      64(BX), X2
+	VINSERTF128  $0x01, 192(BX), Y2, Y2
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 128(SI), Y1, Y1
+	VMOVUPS      32(SI), X3
+	VINSERTF128  $0x01, 160(SI), Y3, Y3
+	VMOVUPS      64(SI), X5
+	VINSERTF128  $0x01, 192(SI), Y5, Y5
+	VMOVUPS      96(SI), X7
+	VINSERTF128  $0x01, 224(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y6
+	VMOVUPS      (AX), Y7
+	VFMADD132PS  Y2, Y3, Y7
+	VMOVUPS      (AX), Y9
+	VFMADD132PS  Y5, Y6, Y9
+	VFNMADD132PS (AX), Y3, Y2
+	VFNMADD132PS (AX), Y6, Y5
+	VMULPS       (AX), Y4, Y3
+	VMULPS       (AX), Y8, Y4
+	VMOVUPS      (AX), Y6
+	VFMADD132PS  Y0, Y3, Y6
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y1, Y4, Y8
+	VFNMADD132PS (AX), Y3, Y0
+	VFNMADD132PS (AX), Y4, Y1
+	VADDPS       Y6, Y7, Y3
+	VADDPS       Y8, Y9, Y4
+	VSUBPS       Y6, Y7, Y6
+	VSUBPS       Y8, Y9, Y7
+	VADDPS       Y1, Y2, Y8
+	VSUBPS       Y0, Y5, Y9
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y0, Y5, Y0
+	VSHUFPS      $0x44, Y8, Y3, Y2
+	VSHUFPS      $0x44, Y1, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y2, Y10
+	VMOVUPS      X10, (DI)
+	VEXTRACTF128 $0x01, Y10, 128(DI)
+	VSHUFPS      $0xdd, Y5, Y2, Y2
+	VMOVUPS      X2, 32(DI)
+	VEXTRACTF128 $0x01, Y2, 160(DI)
+	VSHUFPS      $0xee, Y8, Y3, Y2
+	VSHUFPS      $0xee, Y1, Y6, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y3
+	VMOVUPS      X3, 64(DI)
+	VEXTRACTF128 $0x01, Y3, 192(DI)
+	VSHUFPS      $0xdd, Y1, Y2, Y1
+	VMOVUPS      X1, 96(DI)
+	VEXTRACTF128 $0x01, Y1, 224(DI)
+	VSHUFPS      $0x44, Y9, Y4, Y1
+	VSHUFPS      $0x44, Y0, Y7, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, 128(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 32(R8)
+	VEXTRACTF128 $0x01, Y1, 160(R8)
+	VSHUFPS      $0xee, Y9, Y4, Y1
+	VSHUFPS      $0xee, Y0, Y7, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 64(R8)
+	VEXTRACTF128 $0x01, Y2, 192(R8)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 96(R8)
+	VEXTRACTF128 $0x01, Y0, 224(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short5AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short5AVX2(SB), $256-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 160(BX), Y0, Y0
+	VMOVUPS      40(BX), X1
+	VINSERTF128  $0x01, 200(BX), Y1, Y1
+	VMOVUPS      80(BX), X2
+	VINSERTF128  $0x01, 240(BX), Y2, Y2
+	VMOVUPS      120(BX), X3
+	VINSERTF128  $0x01, 280(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 160(SI), Y1, Y1
+	VMOVUPS      40(SI), X3
+	VINSERTF128  $0x01, 200(SI), Y3, Y3
+	VMOVUPS      80(SI), X5
+	VINSERTF128  $0x01, 240(SI), Y5, Y5
+	VMOVUPS      120(SI), X7
+	VINSERTF128  $0x01, 280(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y4, Y3
+	VMULPS       (AX), Y8, Y4
+	VMOVUPS      4(BX), X7
+	VINSERTF128  $0x01, 164(BX), Y7, Y7
+	VMOVUPS      44(BX), X8
+	VINSERTF128  $0x01, 204(BX), Y8, Y8
+	VMOVUPS      84(BX), X9
+	VINSERTF128  $0x01, 244(BX), Y9, Y9
+	VMOVUPS      124(BX), X11
+	VINSERTF128  $0x01, 284(BX), Y11, Y11
+	VSHUFPS      $0xee, Y8, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y9, Y8
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      4(SI), X8
+	VINSERTF128  $0x01, 164(SI), Y8, Y8
+	VMOVUPS      44(SI), X9
+	VINSERTF128  $0x01, 204(SI), Y9, Y9
+	VMOVUPS      84(SI), X11
+	VINSERTF128  $0x01, 244(SI), Y11, Y11
+	VMOVUPS      124(SI), X12
+	VINSERTF128  $0x01, 284(SI), Y12, Y12
+	VSHUFPS      $0xee, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y12, Y11, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMOVUPS      (AX), Y9
+	VFMADD132PS  Y7, Y3, Y9
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y8, Y4, Y11
+	VFNMADD132PS (AX), Y3, Y7
+	VFNMADD132PS (AX), Y4, Y8
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y4
+	VADDPS       Y9, Y3, Y6
+	VADDPS       Y11, Y4, Y10
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VMOVUPS      (AX), Y12
+	VFMADD132PS  Y0, Y2, Y12
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y1, Y5, Y13
+	VFNMADD132PS (AX), Y2, Y0
+	VFNMADD132PS (AX), Y5, Y1
+	VADDPS       Y12, Y6, Y2
+	VADDPS       Y13, Y10, Y5
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y9, Y3, Y6
+	VMOVUPS      const2<>+0(SB), Y10
+	VFMADD132PS  Y11, Y4, Y10
+	VMULPS       const3<>+0(SB), Y7, Y14
+	VMULPS       const3<>+0(SB), Y8, Y15
+	VFNMADD231PS const4<>+0(SB), Y12, Y6
+	VFNMADD231PS const4<>+0(SB), Y13, Y10
+	VFNMADD231PS const5<>+0(SB), Y0, Y14
+	VFNMADD231PS const5<>+0(SB), Y1, Y15
+	VMOVAPS      Y5, 160(AX)
+	VSUBPS       Y15, Y6, Y5
+	VMOVAPS      Y2, 192(AX)
+	VADDPS       Y14, Y10, Y2
+	VADDPS       Y15, Y6, Y6
+	VSUBPS       Y14, Y10, Y10
+	VFNMADD132PS const4<>+0(SB), Y3, Y9
+	VFNMADD132PS const4<>+0(SB), Y4, Y11
+	VMULPS       const6<>+0(SB), Y7, Y3
+	VMULPS       const6<>+0(SB), Y8, Y4
+	VFMADD132PS  const2<>+0(SB), Y9, Y12
+	VFMADD132PS  const2<>+0(SB), Y11, Y13
+	VFMADD132PS  const7<>+0(SB), Y3, Y0
+	VFMADD132PS  const7<>+0(SB), Y4, Y1
+	VSUBPS       Y1, Y12, Y3
+	VADDPS       Y0, Y13, Y4
+	VADDPS       Y1, Y12, Y1
+	VSUBPS       Y0, Y13, Y0
+	VMOVUPS      192(AX), Y7
+	VSHUFPS      $0x44, Y5, Y7, Y8
+	VSHUFPS      $0x44, Y1, Y3, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y11
+	VMOVUPS      X11, (DI)
+	VEXTRACTF128 $0x01, Y11, 160(DI)
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMOVUPS      X8, 40(DI)
+	VEXTRACTF128 $0x01, Y8, 200(DI)
+	VSHUFPS      $0xee, Y5, Y7, Y7
+	VSHUFPS      $0xee, Y1, Y3, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VMOVUPS      X9, 80(DI)
+	VEXTRACTF128 $0x01, Y9, 240(DI)
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      X7, 120(DI)
+	VEXTRACTF128 $0x01, Y7, 280(DI)
+	VSHUFPS      $0x44, Y3, Y5, Y7
+	VSHUFPS      $0x44, Y6, Y1, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VMOVUPS      X9, 4(DI)
+	VEXTRACTF128 $0x01, Y9, 164(DI)
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      X7, 44(DI)
+	VEXTRACTF128 $0x01, Y7, 204(DI)
+	VSHUFPS      $0xee, Y3, Y5, Y3
+	VSHUFPS      $0xee, Y6, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y3, Y5
+	VMOVUPS      X5, 84(DI)
+	VEXTRACTF128 $0x01, Y5, 244(DI)
+	VSHUFPS      $0xdd, Y1, Y3, Y1
+	VMOVUPS      X1, 124(DI)
+	VEXTRACTF128 $0x01, Y1, 284(DI)
+	VMOVUPS      160(AX), Y1
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VSHUFPS      $0x44, Y0, Y4, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VMOVUPS      X6, (R8)
+	VEXTRACTF128 $0x01, Y6, 160(R8)
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMOVUPS      X3, 40(R8)
+	VEXTRACTF128 $0x01, Y3, 200(R8)
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VSHUFPS      $0xee, Y0, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      X5, 80(R8)
+	VEXTRACTF128 $0x01, Y5, 240(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 120(R8)
+	VEXTRACTF128 $0x01, Y1, 280(R8)
+	VSHUFPS      $0x44, Y4, Y2, Y1
+	VSHUFPS      $0x44, Y10, Y0, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      X5, 4(R8)
+	VEXTRACTF128 $0x01, Y5, 164(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 44(R8)
+	VEXTRACTF128 $0x01, Y1, 204(R8)
+	VSHUFPS      $0xee, Y4, Y2, Y1
+	VSHUFPS      $0xee, Y10, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 84(R8)
+	VEXTRACTF128 $0x01, Y2, 244(R8)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 124(R8)
+	VEXTRACTF128 $0x01, Y0, 284(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short6AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short6AVX2(SB), $192-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 192(BX), Y0, Y0
+	VMOVUPS      48(BX), X1
+	VINSERTF128  $0x01, 240(BX), Y1, Y1
+	VMOVUPS      96(BX), X2
+	VINSERTF128  $0x01, 288(BX), Y2, Y2
+	VMOVUPS      144(BX), X3
+	VINSERTF128  $0x01, 336(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 192(SI), Y1, Y1
+	VMOVUPS      48(SI), X3
+	VINSERTF128  $0x01, 240(SI), Y3, Y3
+	VMOVUPS      96(SI), X5
+	VINSERTF128  $0x01, 288(SI), Y5, Y5
+	VMOVUPS      144(SI), X7
+	VINSERTF128  $0x01, 336(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VMOVUPS      8(BX), X5
+	VINSERTF128  $0x01, 200(BX), Y5, Y5
+	VMOVUPS      56(BX), X7
+	VINSERTF128  $0x01, 248(BX), Y7, Y7
+	VMOVUPS      104(BX), X9
+	VINSERTF128  $0x01, 296(BX), Y9, Y9
+	VMOVUPS      152(BX), X11
+	VINSERTF128  $0x01, 344(BX), Y11, Y11
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      8(SI), X7
+	VINSERTF128  $0x01, 200(SI), Y7, Y7
+	VMOVUPS      56(SI), X11
+	VINSERTF128  $0x01, 248(SI), Y11, Y11
+	VMOVUPS      104(SI), X12
+	VINSERTF128  $0x01, 296(SI), Y12, Y12
+	VMOVUPS      152(SI), X13
+	VINSERTF128  $0x01, 344(SI), Y13, Y13
+	VSHUFPS      $0xee, Y11, Y7, Y7
+	VSHUFPS      $0xee, Y13, Y12, Y11
+	VSHUFPS      $0x88, Y11, Y7, Y12
+	VSHUFPS      $0xdd, Y11, Y7, Y7
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y9, Y2, Y11
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y12, Y3, Y13
+	VFNMADD132PS (AX), Y2, Y9
+	VFNMADD132PS (AX), Y3, Y12
+	VMULPS       (AX), Y6, Y2
+	VMULPS       (AX), Y10, Y3
+	VADDPS       Y11, Y2, Y6
+	VADDPS       Y13, Y3, Y10
+	VFNMADD132PS const0<>+0(SB), Y2, Y11
+	VFNMADD132PS const0<>+0(SB), Y3, Y13
+	VMULPS       const1<>+0(SB), Y9, Y2
+	VMULPS       const1<>+0(SB), Y12, Y3
+	VSUBPS       Y3, Y11, Y9
+	VADDPS       Y2, Y13, Y12
+	VADDPS       Y3, Y11, Y3
+	VSUBPS       Y2, Y13, Y2
+	VMULPS       (AX), Y5, Y5
+	VMULPS       (AX), Y7, Y7
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y4, Y5, Y11
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y8, Y7, Y13
+	VFNMADD132PS (AX), Y5, Y4
+	VFNMADD132PS (AX), Y7, Y8
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y11, Y0, Y5
+	VADDPS       Y13, Y1, Y7
+	VFNMADD132PS const0<>+0(SB), Y0, Y11
+	VFNMADD132PS const0<>+0(SB), Y1, Y13
+	VMULPS       const1<>+0(SB), Y4, Y0
+	VMULPS       const1<>+0(SB), Y8, Y1
+	VSUBPS       Y1, Y11, Y4
+	VADDPS       Y0, Y13, Y8
+	VADDPS       Y1, Y11, Y1
+	VSUBPS       Y0, Y13, Y0
+	VADDPS       Y5, Y6, Y11
+	VADDPS       Y7, Y10, Y13
+	VSUBPS       Y5, Y6, Y5
+	VSUBPS       Y7, Y10, Y6
+	VADDPS       Y4, Y9, Y7
+	VADDPS       Y8, Y12, Y10
+	VSUBPS       Y4, Y9, Y4
+	VSUBPS       Y8, Y12, Y8
+	VADDPS       Y1, Y3, Y9
+	VADDPS       Y0, Y2, Y12
+	VSUBPS       Y1, Y3, Y1
+	VSUBPS       Y0, Y2, Y0
+	VSHUFPS      $0x44, Y4, Y11, Y2
+	VSHUFPS      $0x44, Y5, Y9, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y14
+	VMOVUPS      X14, (DI)
+	VEXTRACTF128 $0x01, Y14, 192(DI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 48(DI)
+	VEXTRACTF128 $0x01, Y2, 240(DI)
+	VSHUFPS      $0xee, Y4, Y11, Y2
+	VSHUFPS      $0xee, Y5, Y9, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VMOVUPS      X4, 96(DI)
+	VEXTRACTF128 $0x01, Y4, 288(DI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 144(DI)
+	VEXTRACTF128 $0x01, Y2, 336(DI)
+	VSHUFPS      $0x44, Y5, Y9, Y2
+	VSHUFPS      $0x44, Y1, Y7, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VMOVUPS      X4, 8(DI)
+	VEXTRACTF128 $0x01, Y4, 200(DI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 56(DI)
+	VEXTRACTF128 $0x01, Y2, 248(DI)
+	VSHUFPS      $0xee, Y5, Y9, Y2
+	VSHUFPS      $0xee, Y1, Y7, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y3
+	VMOVUPS      X3, 104(DI)
+	VEXTRACTF128 $0x01, Y3, 296(DI)
+	VSHUFPS      $0xdd, Y1, Y2, Y1
+	VMOVUPS      X1, 152(DI)
+	VEXTRACTF128 $0x01, Y1, 344(DI)
+	VSHUFPS      $0x44, Y8, Y13, Y1
+	VSHUFPS      $0x44, Y6, Y12, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, (R8)
+	VEXTRACTF128 $0x01, Y3, 192(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 48(R8)
+	VEXTRACTF128 $0x01, Y1, 240(R8)
+	VSHUFPS      $0xee, Y8, Y13, Y1
+	VSHUFPS      $0xee, Y6, Y12, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 96(R8)
+	VEXTRACTF128 $0x01, Y3, 288(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 144(R8)
+	VEXTRACTF128 $0x01, Y1, 336(R8)
+	VSHUFPS      $0x44, Y6, Y12, Y1
+	VSHUFPS      $0x44, Y0, Y10, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 8(R8)
+	VEXTRACTF128 $0x01, Y3, 200(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 56(R8)
+	VEXTRACTF128 $0x01, Y1, 248(R8)
+	VSHUFPS      $0xee, Y6, Y12, Y1
+	VSHUFPS      $0xee, Y0, Y10, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 104(R8)
+	VEXTRACTF128 $0x01, Y2, 296(R8)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 152(R8)
+	VEXTRACTF128 $0x01, Y0, 344(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short7AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short7AVX2(SB), $512-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 224(BX), Y0, Y0
+	VMOVUPS      56(BX), X1
+	VINSERTF128  $0x01, 280(BX), Y1, Y1
+	VMOVUPS      112(BX), X2
+	VINSERTF128  $0x01, 336(BX), Y2, Y2
+	VMOVUPS      168(BX), X3
+	VINSERTF128  $0x01, 392(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 224(SI), Y1, Y1
+	VMOVUPS      56(SI), X3
+	VINSERTF128  $0x01, 280(SI), Y3, Y3
+	VMOVUPS      112(SI), X5
+	VINSERTF128  $0x01, 336(SI), Y5, Y5
+	VMOVUPS      168(SI), X7
+	VINSERTF128  $0x01, 392(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y4, Y3
+	VMULPS       (AX), Y8, Y4
+	VMOVUPS      12(BX), X7
+	VINSERTF128  $0x01, 236(BX), Y7, Y7
+	VMOVUPS      68(BX), X8
+	VINSERTF128  $0x01, 292(BX), Y8, Y8
+	VMOVUPS      124(BX), X9
+	VINSERTF128  $0x01, 348(BX), Y9, Y9
+	VMOVUPS      180(BX), X11
+	VINSERTF128  $0x01, 404(BX), Y11, Y11
+	VSHUFPS      $0x44, Y8, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y8, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y9, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      12(SI), X8
+	VINSERTF128  $0x01, 236(SI), Y8, Y8
+	VMOVUPS      68(SI), X11
+	VINSERTF128  $0x01, 292(SI), Y11, Y11
+	VMOVUPS      124(SI), X13
+	VINSERTF128  $0x01, 348(SI), Y13, Y13
+	VMOVUPS      180(SI), X14
+	VINSERTF128  $0x01, 404(SI), Y14, Y14
+	VSHUFPS      $0x44, Y11, Y8, Y15
+	VMOVAPS      Y12, 160(AX)
+	VSHUFPS      $0x44, Y14, Y13, Y12
+	VSHUFPS      $0xdd, Y12, Y15, Y12
+	VSHUFPS      $0xee, Y11, Y8, Y8
+	VSHUFPS      $0xee, Y14, Y13, Y11
+	VSHUFPS      $0x88, Y11, Y8, Y13
+	VSHUFPS      $0xdd, Y11, Y8, Y8
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y7, Y3, Y11
+	VMOVUPS      (AX), Y14
+	VFMADD132PS  Y8, Y4, Y14
+	VFNMADD132PS (AX), Y3, Y7
+	VFNMADD132PS (AX), Y4, Y8
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y4
+	VADDPS       Y11, Y3, Y6
+	VADDPS       Y14, Y4, Y10
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VMOVUPS      (AX), Y15
+	VFMADD132PS  Y9, Y2, Y15
+	VMOVAPS      Y8, 192(AX)
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y13, Y5, Y8
+	VFNMADD132PS (AX), Y2, Y9
+	VFNMADD132PS (AX), Y5, Y13
+	VADDPS       Y15, Y6, Y2
+	VADDPS       Y8, Y10, Y5
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y1, Y1
+	VMOVUPS      160(AX), Y6
+	VFMADD132PS  (AX), Y0, Y6
+	VMOVUPS      (AX), Y10
+	VFMADD132PS  Y12, Y1, Y10
+	VMOVAPS      Y13, 224(AX)
+	VMOVUPS      (AX), Y13
+	VFNMADD231PS 160(AX), Y13, Y0
+	VFNMADD132PS Y12, Y1, Y13
+	VADDPS       Y6, Y2, Y1
+	VADDPS       Y10, Y5, Y2
+	VMOVUPS      const8<>+0(SB), Y5
+	VFMADD132PS  Y11, Y3, Y5
+	VMOVUPS      const8<>+0(SB), Y12
+	VFMADD132PS  Y14, Y4, Y12
+	VMOVAPS      Y2, 160(AX)
+	VMULPS       const9<>+0(SB), Y7, Y2
+	VMOVAPS      Y1, 256(AX)
+	VMOVUPS      192(AX), Y1
+	VMULPS       const9<>+0(SB), Y1, Y1
+	VFNMADD231PS const10<>+0(SB), Y15, Y5
+	VFNMADD231PS const10<>+0(SB), Y8, Y12
+	VFNMADD231PS const11<>+0(SB), Y9, Y2
+	VMOVAPS      Y9, 288(AX)
+	VMOVUPS      224(AX), Y9
+	VFNMADD231PS const11<>+0(SB), Y9, Y1
+	VFNMADD231PS const12<>+0(SB), Y6, Y5
+	VFNMADD231PS const12<>+0(SB), Y10, Y12
+	VFNMADD231PS const13<>+0(SB), Y0, Y2
+	VFNMADD231PS const13<>+0(SB), Y13, Y1
+	VSUBPS       Y1, Y5, Y9
+	VMOVAPS      Y9, 320(AX)
+	VADDPS       Y2, Y12, Y9
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y12, Y2
+	VMOVUPS      const10<>+0(SB), Y5
+	VFNMADD132PS Y11, Y3, Y5
+	VMOVUPS      const10<>+0(SB), Y12
+	VFNMADD132PS Y14, Y4, Y12
+	VMOVAPS      Y2, 352(AX)
+	VMULPS       const14<>+0(SB), Y7, Y2
+	VMOVAPS      Y9, 384(AX)
+	VMOVUPS      192(AX), Y9
+	VMOVAPS      Y1, 416(AX)
+	VMULPS       const14<>+0(SB), Y9, Y1
+	VFNMADD231PS const12<>+0(SB), Y15, Y5
+	VFNMADD231PS const12<>+0(SB), Y8, Y12
+	VMOVUPS      288(AX), Y9
+	VFMADD231PS  const13<>+0(SB), Y9, Y2
+	VMOVUPS      224(AX), Y9
+	VFMADD231PS  const13<>+0(SB), Y9, Y1
+	VFMADD231PS  const8<>+0(SB), Y6, Y5
+	VFMADD231PS  const8<>+0(SB), Y10, Y12
+	VFMADD231PS  const15<>+0(SB), Y0, Y2
+	VFMADD231PS  const15<>+0(SB), Y13, Y1
+	VSUBPS       Y1, Y5, Y9
+	VMOVAPS      Y9, 448(AX)
+	VADDPS       Y2, Y12, Y9
+	VADDPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y12, Y2
+	VFNMADD132PS const12<>+0(SB), Y3, Y11
+	VFNMADD132PS const12<>+0(SB), Y4, Y14
+	VMULPS       const16<>+0(SB), Y7, Y3
+	VMOVUPS      const16<>+0(SB), Y4
+	VMULPS       192(AX), Y4, Y4
+	VFMADD132PS  const8<>+0(SB), Y11, Y15
+	VFMADD132PS  const8<>+0(SB), Y14, Y8
+	VMOVUPS      const15<>+0(SB), Y5
+	VFMADD231PS  288(AX), Y5, Y3
+	VFMADD132PS  224(AX), Y4, Y5
+	VFNMADD132PS const10<>+0(SB), Y15, Y6
+	VFNMADD132PS const10<>+0(SB), Y8, Y10
+	VFNMADD132PS const11<>+0(SB), Y3, Y0
+	VFNMADD132PS const11<>+0(SB), Y5, Y13
+	VSUBPS       Y13, Y6, Y3
+	VADDPS       Y0, Y10, Y4
+	VADDPS       Y13, Y6, Y5
+	VSUBPS       Y0, Y10, Y0
+	VMOVUPS      256(AX), Y6
+	VSHUFPS      $0x44, 320(AX), Y6, Y7
+	VMOVUPS      448(AX), Y8
+	VSHUFPS      $0x44, Y3, Y8, Y10
+	VSHUFPS      $0x88, Y10, Y7, Y11
+	VMOVUPS      X11, (DI)
+	VEXTRACTF128 $0x01, Y11, 224(DI)
+	VSHUFPS      $0xdd, Y10, Y7, Y7
+	VMOVUPS      X7, 56(DI)
+	VEXTRACTF128 $0x01, Y7, 280(DI)
+	VSHUFPS      $0xee, 320(AX), Y6, Y6
+	VSHUFPS      $0xee, Y3, Y8, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VMOVUPS      X8, 112(DI)
+	VEXTRACTF128 $0x01, Y8, 336(DI)
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VMOVUPS      X6, 168(DI)
+	VEXTRACTF128 $0x01, Y6, 392(DI)
+	VSHUFPS      $0x44, Y5, Y3, Y6
+	VSHUFPS      $0x44, 416(AX), Y1, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VMOVUPS      X8, 12(DI)
+	VEXTRACTF128 $0x01, Y8, 236(DI)
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VMOVUPS      X6, 68(DI)
+	VEXTRACTF128 $0x01, Y6, 292(DI)
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, 416(AX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y3, Y5
+	VMOVUPS      X5, 124(DI)
+	VEXTRACTF128 $0x01, Y5, 348(DI)
+	VSHUFPS      $0xdd, Y1, Y3, Y1
+	VMOVUPS      X1, 180(DI)
+	VEXTRACTF128 $0x01, Y1, 404(DI)
+	VMOVUPS      160(AX), Y1
+	VSHUFPS      $0x44, 384(AX), Y1, Y3
+	VSHUFPS      $0x44, Y4, Y9, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VMOVUPS      X6, (R8)
+	VEXTRACTF128 $0x01, Y6, 224(R8)
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMOVUPS      X3, 56(R8)
+	VEXTRACTF128 $0x01, Y3, 280(R8)
+	VSHUFPS      $0xee, 384(AX), Y1, Y1
+	VSHUFPS      $0xee, Y4, Y9, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      X5, 112(R8)
+	VEXTRACTF128 $0x01, Y5, 336(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 168(R8)
+	VEXTRACTF128 $0x01, Y1, 392(R8)
+	VSHUFPS      $0x44, Y0, Y4, Y1
+	VSHUFPS      $0x44, 352(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      X5, 12(R8)
+	VEXTRACTF128 $0x01, Y5, 236(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 68(R8)
+	VEXTRACTF128 $0x01, Y1, 292(R8)
+	VSHUFPS      $0xee, Y0, Y4, Y0
+	VSHUFPS      $0xee, 352(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 124(R8)
+	VEXTRACTF128 $0x01, Y2, 348(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 180(R8)
+	VEXTRACTF128 $0x01, Y0, 404(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short8AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short8AVX2(SB), $288-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 256(BX), Y0, Y0
+	VMOVUPS      64(BX), X1
+	VINSERTF128  $0x01, 320(BX), Y1, Y1
+	VMOVUPS      128(BX), X2
+	VINSERTF128  $0x01, 384(BX), Y2, Y2
+	VMOVUPS      192(BX), X3
+	VINSERTF128  $0x01, 448(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 256(SI), Y1, Y1
+	VMOVUPS      64(SI), X3
+	VINSERTF128  $0x01, 320(SI), Y3, Y3
+	VMOVUPS      128(SI), X5
+	VINSERTF128  $0x01, 384(SI), Y5, Y5
+	VMOVUPS      192(SI), X7
+	VINSERTF128  $0x01, 448(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y6
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 272(BX), Y7, Y7
+	VMOVUPS      80(BX), X9
+	VINSERTF128  $0x01, 336(BX), Y9, Y9
+	VMOVUPS      144(BX), X10
+	VINSERTF128  $0x01, 400(BX), Y10, Y10
+	VMOVUPS      208(BX), X11
+	VINSERTF128  $0x01, 464(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y10
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      16(SI), X9
+	VINSERTF128  $0x01, 272(SI), Y9, Y9
+	VMOVUPS      80(SI), X11
+	VINSERTF128  $0x01, 336(SI), Y11, Y11
+	VMOVUPS      144(SI), X13
+	VINSERTF128  $0x01, 400(SI), Y13, Y13
+	VMOVUPS      208(SI), X15
+	VINSERTF128  $0x01, 464(SI), Y15, Y15
+	VMOVAPS      Y7, 160(AX)
+	VSHUFPS      $0x44, Y11, Y9, Y7
+	VMOVAPS      Y1, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y1
+	VMOVAPS      Y0, 224(AX)
+	VSHUFPS      $0x88, Y1, Y7, Y0
+	VSHUFPS      $0xdd, Y1, Y7, Y1
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0xee, Y15, Y13, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y11
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      (AX), Y9
+	VFMADD132PS  Y14, Y3, Y9
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y0, Y6, Y13
+	VFNMADD132PS (AX), Y3, Y14
+	VFNMADD132PS (AX), Y6, Y0
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VMOVUPS      (AX), Y5
+	VFMADD132PS  Y10, Y2, Y5
+	VMOVUPS      (AX), Y6
+	VFMADD132PS  Y11, Y3, Y6
+	VFNMADD132PS (AX), Y2, Y10
+	VFNMADD132PS (AX), Y3, Y11
+	VADDPS       Y5, Y9, Y2
+	VADDPS       Y6, Y13, Y3
+	VSUBPS       Y5, Y9, Y5
+	VSUBPS       Y6, Y13, Y6
+	VADDPS       Y11, Y14, Y9
+	VSUBPS       Y10, Y0, Y13
+	VSUBPS       Y11, Y14, Y11
+	VADDPS       Y10, Y0, Y0
+	VMULPS       (AX), Y4, Y4
+	VMULPS       (AX), Y8, Y8
+	VMOVUPS      (AX), Y10
+	VFMADD132PS  Y12, Y4, Y10
+	VMOVUPS      (AX), Y14
+	VFMADD132PS  Y1, Y8, Y14
+	VFNMADD132PS (AX), Y4, Y12
+	VFNMADD132PS (AX), Y8, Y1
+	VMOVUPS      (AX), Y4
+	VMULPS       224(AX), Y4, Y8
+	VMULPS       192(AX), Y4, Y15
+	VMOVAPS      Y0, 224(AX)
+	VMOVUPS      160(AX), Y0
+	VFMADD132PS  Y4, Y8, Y0
+	VMOVAPS      Y11, 192(AX)
+	VMOVUPS      Y4, Y11
+	VFMADD132PS  Y7, Y15, Y11
+	VFNMADD231PS 160(AX), Y4, Y8
+	VFNMADD132PS Y7, Y15, Y4
+	VADDPS       Y0, Y10, Y7
+	VADDPS       Y11, Y14, Y15
+	VSUBPS       Y0, Y10, Y0
+	VSUBPS       Y11, Y14, Y10
+	VADDPS       Y4, Y12, Y11
+	VSUBPS       Y8, Y1, Y14
+	VSUBPS       Y4, Y12, Y4
+	VADDPS       Y8, Y1, Y1
+	VADDPS       Y7, Y2, Y8
+	VADDPS       Y15, Y3, Y12
+	VSUBPS       Y7, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y8, Y7
+	VPERM2F128   $0x31, Y2, Y8, Y2
+	VSUBPS       Y15, Y3, Y3
+	VPERM2F128   $0x20, Y3, Y12, Y8
+	VPERM2F128   $0x31, Y3, Y12, Y3
+	VADDPS       Y14, Y11, Y12
+	VSUBPS       Y11, Y14, Y11
+	VMOVUPS      const17<>+0(SB), Y14
+	VFMADD132PS  Y12, Y9, Y14
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y11, Y13, Y15
+	VFNMADD132PS const17<>+0(SB), Y9, Y12
+	VPERM2F128   $0x20, Y12, Y14, Y9
+	VPERM2F128   $0x31, Y12, Y14, Y12
+	VFNMADD132PS const17<>+0(SB), Y13, Y11
+	VPERM2F128   $0x20, Y11, Y15, Y13
+	VPERM2F128   $0x31, Y11, Y15, Y11
+	VADDPS       Y10, Y5, Y14
+	VSUBPS       Y0, Y6, Y15
+	VSUBPS       Y10, Y5, Y5
+	VPERM2F128   $0x20, Y5, Y14, Y10
+	VPERM2F128   $0x31, Y5, Y14, Y5
+	VADDPS       Y0, Y6, Y0
+	VPERM2F128   $0x20, Y0, Y15, Y6
+	VPERM2F128   $0x31, Y0, Y15, Y0
+	VSUBPS       Y1, Y4, Y14
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      192(AX), Y4
+	VFNMADD231PS const17<>+0(SB), Y14, Y4
+	VMOVUPS      224(AX), Y15
+	VFNMADD231PS const17<>+0(SB), Y1, Y15
+	VMOVAPS      Y0, 160(AX)
+	VMOVUPS      const17<>+0(SB), Y0
+	VFMADD213PS  192(AX), Y0, Y14
+	VMOVAPS      Y3, 192(AX)
+	VPERM2F128   $0x20, Y14, Y4, Y3
+	VPERM2F128   $0x31, Y14, Y4, Y4
+	VFMADD213PS  224(AX), Y1, Y0
+	VPERM2F128   $0x20, Y0, Y15, Y1
+	VPERM2F128   $0x31, Y0, Y15, Y0
+	VSHUFPS      $0x44, Y9, Y7, Y14
+	VSHUFPS      $0x44, Y3, Y10, Y15
+	VMOVAPS      Y0, 224(AX)
+	VSHUFPS      $0x88, Y15, Y14, Y0
+	VMOVUPS      Y0, (DI)
+	VSHUFPS      $0xdd, Y15, Y14, Y0
+	VMOVUPS      Y0, 64(DI)
+	VSHUFPS      $0xee, Y9, Y7, Y0
+	VSHUFPS      $0xee, Y3, Y10, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y7
+	VMOVUPS      Y7, 128(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 192(DI)
+	VSHUFPS      $0x44, Y12, Y2, Y0
+	VSHUFPS      $0x44, Y4, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y7
+	VMOVUPS      Y7, 256(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 320(DI)
+	VSHUFPS      $0xee, Y12, Y2, Y0
+	VSHUFPS      $0xee, Y4, Y5, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 384(DI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 448(DI)
+	VSHUFPS      $0x44, Y13, Y8, Y0
+	VSHUFPS      $0x44, Y1, Y6, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, (R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 64(R8)
+	VSHUFPS      $0xee, Y13, Y8, Y0
+	VSHUFPS      $0xee, Y1, Y6, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 128(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 192(R8)
+	VMOVUPS      192(AX), Y0
+	VSHUFPS      $0x44, Y11, Y0, Y1
+	VMOVUPS      160(AX), Y2
+	VSHUFPS      $0x44, 224(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 256(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 320(R8)
+	VSHUFPS      $0xee, Y11, Y0, Y0
+	VSHUFPS      $0xee, 224(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 384(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 448(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short9AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short9AVX2(SB), $544-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 288(BX), Y0, Y0
+	VMOVUPS      72(BX), X1
+	VINSERTF128  $0x01, 360(BX), Y1, Y1
+	VMOVUPS      144(BX), X2
+	VINSERTF128  $0x01, 432(BX), Y2, Y2
+	VMOVUPS      216(BX), X3
+	VINSERTF128  $0x01, 504(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 288(SI), Y1, Y1
+	VMOVUPS      72(SI), X3
+	VINSERTF128  $0x01, 360(SI), Y3, Y3
+	VMOVUPS      144(SI), X5
+	VINSERTF128  $0x01, 432(SI), Y5, Y5
+	VMOVUPS      216(SI), X7
+	VINSERTF128  $0x01, 504(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y1, Y1
+	VMOVUPS      16(BX), X3
+	VINSERTF128  $0x01, 304(BX), Y3, Y3
+	VMOVUPS      88(BX), X7
+	VINSERTF128  $0x01, 376(BX), Y7, Y7
+	VMOVUPS      160(BX), X9
+	VINSERTF128  $0x01, 448(BX), Y9, Y9
+	VMOVUPS      232(BX), X11
+	VINSERTF128  $0x01, 520(BX), Y11, Y11
+	VSHUFPS      $0x44, Y7, Y3, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y7, Y3, Y3
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y3, Y9
+	VSHUFPS      $0xdd, Y7, Y3, Y3
+	VMOVUPS      16(SI), X7
+	VINSERTF128  $0x01, 304(SI), Y7, Y7
+	VMOVUPS      88(SI), X11
+	VINSERTF128  $0x01, 376(SI), Y11, Y11
+	VMOVUPS      160(SI), X13
+	VINSERTF128  $0x01, 448(SI), Y13, Y13
+	VMOVUPS      232(SI), X15
+	VINSERTF128  $0x01, 520(SI), Y15, Y15
+	VMOVAPS      Y5, 160(AX)
+	VSHUFPS      $0x44, Y11, Y7, Y5
+	VMOVAPS      Y2, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y2
+	VMOVAPS      Y12, 224(AX)
+	VSHUFPS      $0x88, Y2, Y5, Y12
+	VSHUFPS      $0xdd, Y2, Y5, Y2
+	VSHUFPS      $0xee, Y11, Y7, Y5
+	VSHUFPS      $0xee, Y15, Y13, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y11
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      (AX), Y7
+	VFMADD132PS  Y9, Y0, Y7
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y11, Y1, Y13
+	VFNMADD132PS (AX), Y0, Y9
+	VFNMADD132PS (AX), Y1, Y11
+	VMULPS       (AX), Y6, Y0
+	VMULPS       (AX), Y10, Y1
+	VADDPS       Y7, Y0, Y6
+	VADDPS       Y13, Y1, Y10
+	VFNMADD132PS const0<>+0(SB), Y0, Y7
+	VFNMADD132PS const0<>+0(SB), Y1, Y13
+	VMULPS       const1<>+0(SB), Y9, Y0
+	VMULPS       const1<>+0(SB), Y11, Y1
+	VSUBPS       Y1, Y7, Y9
+	VADDPS       Y0, Y13, Y11
+	VADDPS       Y1, Y7, Y1
+	VSUBPS       Y0, Y13, Y0
+	VMULPS       (AX), Y14, Y7
+	VMULPS       (AX), Y12, Y12
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y3, Y7, Y13
+	VMOVUPS      (AX), Y14
+	VFMADD132PS  Y5, Y12, Y14
+	VFNMADD132PS (AX), Y7, Y3
+	VFNMADD132PS (AX), Y12, Y5
+	VMULPS       (AX), Y4, Y4
+	VMULPS       (AX), Y8, Y7
+	VADDPS       Y13, Y4, Y8
+	VADDPS       Y14, Y7, Y12
+	VFNMADD132PS const0<>+0(SB), Y4, Y13
+	VFNMADD132PS const0<>+0(SB), Y7, Y14
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VMULPS       const1<>+0(SB), Y5, Y4
+	VSUBPS       Y4, Y13, Y5
+	VADDPS       Y3, Y14, Y7
+	VADDPS       Y4, Y13, Y4
+	VSUBPS       Y3, Y14, Y3
+	VMOVUPS      const18<>+0(SB), Y13
+	VFMADD132PS  Y7, Y5, Y13
+	VFNMADD132PS const18<>+0(SB), Y7, Y5
+	VMULPS       const19<>+0(SB), Y13, Y7
+	VMULPS       const19<>+0(SB), Y5, Y5
+	VMOVUPS      const20<>+0(SB), Y13
+	VFNMADD132PS Y3, Y4, Y13
+	VFMADD132PS  const20<>+0(SB), Y3, Y4
+	VMULPS       const21<>+0(SB), Y4, Y3
+	VMULPS       const22<>+0(SB), Y13, Y4
+	VMOVUPS      (AX), Y13
+	VMULPS       224(AX), Y13, Y14
+	VMULPS       Y2, Y13, Y2
+	VMOVUPS      20(BX), X15
+	VINSERTF128  $0x01, 308(BX), Y15, Y15
+	VMOVAPS      Y0, 224(AX)
+	VMOVUPS      92(BX), X0
+	VINSERTF128  $0x01, 380(BX), Y0, Y0
+	VMOVAPS      Y1, 256(AX)
+	VMOVUPS      164(BX), X1
+	VINSERTF128  $0x01, 452(BX), Y1, Y1
+	VMOVAPS      Y4, 288(AX)
+	VMOVUPS      236(BX), X4
+	VINSERTF128  $0x01, 524(BX), Y4, Y4
+	VSHUFPS      $0xee, Y0, Y15, Y0
+	VSHUFPS      $0xee, Y4, Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      20(SI), X1
+	VINSERTF128  $0x01, 308(SI), Y1, Y1
+	VMOVUPS      92(SI), X4
+	VINSERTF128  $0x01, 380(SI), Y4, Y4
+	VMOVUPS      164(SI), X15
+	VINSERTF128  $0x01, 452(SI), Y15, Y15
+	VMOVAPS      Y3, 320(AX)
+	VMOVUPS      236(SI), X3
+	VINSERTF128  $0x01, 524(SI), Y3, Y3
+	VSHUFPS      $0xee, Y4, Y1, Y1
+	VSHUFPS      $0xee, Y3, Y15, Y3
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y13, Y3
+	VFMADD132PS  Y0, Y14, Y3
+	VMOVUPS      Y13, Y4
+	VFMADD132PS  Y1, Y2, Y4
+	VFNMADD132PS Y13, Y14, Y0
+	VFNMADD132PS Y13, Y2, Y1
+	VMULPS       192(AX), Y13, Y2
+	VMULPS       160(AX), Y13, Y13
+	VADDPS       Y3, Y2, Y14
+	VADDPS       Y4, Y13, Y15
+	VFNMADD132PS const0<>+0(SB), Y2, Y3
+	VFNMADD132PS const0<>+0(SB), Y13, Y4
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y3, Y2
+	VADDPS       Y0, Y4, Y13
+	VADDPS       Y1, Y3, Y1
+	VSUBPS       Y0, Y4, Y0
+	VMOVUPS      const20<>+0(SB), Y3
+	VFNMADD132PS Y13, Y2, Y3
+	VFMADD132PS  const20<>+0(SB), Y13, Y2
+	VMULPS       const21<>+0(SB), Y2, Y2
+	VMULPS       const22<>+0(SB), Y3, Y3
+	VMOVUPS      const23<>+0(SB), Y4
+	VFNMADD132PS Y0, Y1, Y4
+	VFMADD132PS  const23<>+0(SB), Y0, Y1
+	VMULPS       const24<>+0(SB), Y4, Y0
+	VMULPS       const24<>+0(SB), Y1, Y1
+	VADDPS       Y14, Y8, Y4
+	VADDPS       Y15, Y12, Y13
+	VSUBPS       Y14, Y8, Y8
+	VSUBPS       Y15, Y12, Y12
+	VADDPS       Y4, Y6, Y14
+	VADDPS       Y13, Y10, Y15
+	VFNMADD132PS const0<>+0(SB), Y6, Y4
+	VFNMADD132PS const0<>+0(SB), Y10, Y13
+	VMULPS       const1<>+0(SB), Y8, Y6
+	VMULPS       const1<>+0(SB), Y12, Y8
+	VSUBPS       Y8, Y4, Y10
+	VADDPS       Y6, Y13, Y12
+	VADDPS       Y8, Y4, Y4
+	VSUBPS       Y6, Y13, Y6
+	VADDPS       Y2, Y7, Y8
+	VADDPS       Y3, Y5, Y13
+	VSUBPS       Y2, Y7, Y2
+	VSUBPS       Y3, Y5, Y3
+	VADDPS       Y8, Y9, Y5
+	VADDPS       Y13, Y11, Y7
+	VFNMADD132PS const0<>+0(SB), Y9, Y8
+	VFNMADD132PS const0<>+0(SB), Y11, Y13
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VSUBPS       Y3, Y8, Y9
+	VPERM2F128   $0x20, Y9, Y14, Y11
+	VPERM2F128   $0x31, Y9, Y14, Y9
+	VADDPS       Y2, Y13, Y14
+	VMOVAPS      Y9, 192(AX)
+	VPERM2F128   $0x20, Y14, Y15, Y9
+	VPERM2F128   $0x31, Y14, Y15, Y14
+	VADDPS       Y3, Y8, Y3
+	VPERM2F128   $0x20, Y3, Y10, Y8
+	VPERM2F128   $0x31, Y3, Y10, Y10
+	VSUBPS       Y2, Y13, Y2
+	VPERM2F128   $0x20, Y2, Y12, Y13
+	VPERM2F128   $0x31, Y2, Y12, Y12
+	VADDPS       320(AX), Y0, Y15
+	VMOVAPS      Y2, 160(AX)
+	VADDPS       288(AX), Y1, Y2
+	VMOVAPS      Y12, 352(AX)
+	VMOVUPS      320(AX), Y12
+	VSUBPS       Y0, Y12, Y0
+	VMOVUPS      288(AX), Y12
+	VSUBPS       Y1, Y12, Y1
+	VADDPS       256(AX), Y15, Y12
+	VMOVAPS      Y14, 320(AX)
+	VPERM2F128   $0x20, Y4, Y12, Y14
+	VPERM2F128   $0x31, Y4, Y12, Y12
+	VMOVAPS      Y13, 288(AX)
+	VADDPS       224(AX), Y2, Y13
+	VMOVAPS      Y9, 384(AX)
+	VPERM2F128   $0x20, Y6, Y13, Y9
+	VPERM2F128   $0x31, Y6, Y13, Y13
+	VMOVAPS      Y6, 416(AX)
+	VMOVUPS      const0<>+0(SB), Y6
+	VFNMADD213PS 256(AX), Y6, Y15
+	VFNMADD213PS 224(AX), Y2, Y6
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y15, Y2
+	VMOVAPS      Y13, 256(AX)
+	VPERM2F128   $0x20, Y2, Y5, Y13
+	VPERM2F128   $0x31, Y2, Y5, Y5
+	VMOVAPS      Y9, 224(AX)
+	VADDPS       Y0, Y6, Y9
+	VMOVAPS      Y3, 448(AX)
+	VPERM2F128   $0x20, Y9, Y7, Y3
+	VPERM2F128   $0x31, Y9, Y7, Y7
+	VADDPS       Y1, Y15, Y1
+	VSUBPS       Y0, Y6, Y0
+	VSHUFPS      $0x44, Y13, Y11, Y6
+	VSHUFPS      $0x44, Y8, Y14, Y15
+	VMOVAPS      Y0, 480(AX)
+	VSHUFPS      $0x88, Y15, Y6, Y0
+	VMOVUPS      Y0, (DI)
+	VSHUFPS      $0xdd, Y15, Y6, Y0
+	VMOVUPS      Y0, 72(DI)
+	VSHUFPS      $0xee, Y13, Y11, Y0
+	VSHUFPS      $0xee, Y8, Y14, Y6
+	VSHUFPS      $0x88, Y6, Y0, Y8
+	VMOVUPS      Y8, 144(DI)
+	VSHUFPS      $0xdd, Y6, Y0, Y0
+	VMOVUPS      Y0, 216(DI)
+	VMOVUPS      192(AX), Y0
+	VSHUFPS      $0x44, Y5, Y0, Y6
+	VSHUFPS      $0x44, Y10, Y12, Y8
+	VSHUFPS      $0x88, Y8, Y6, Y11
+	VMOVUPS      Y11, 288(DI)
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VMOVUPS      Y6, 360(DI)
+	VSHUFPS      $0xee, Y5, Y0, Y0
+	VSHUFPS      $0xee, Y10, Y12, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      Y6, 432(DI)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      Y0, 504(DI)
+	VSHUFPS      $0x44, Y4, Y2, Y0
+	VMOVUPS      448(AX), Y5
+	VSHUFPS      $0x44, Y1, Y5, Y6
+	VSHUFPS      $0x88, Y6, Y0, Y8
+	VMOVUPS      X8, 20(DI)
+	VEXTRACTF128 $0x01, Y8, 308(DI)
+	VSHUFPS      $0xdd, Y6, Y0, Y0
+	VMOVUPS      X0, 92(DI)
+	VEXTRACTF128 $0x01, Y0, 380(DI)
+	VSHUFPS      $0xee, Y4, Y2, Y0
+	VSHUFPS      $0xee, Y1, Y5, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 164(DI)
+	VEXTRACTF128 $0x01, Y2, 452(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 236(DI)
+	VEXTRACTF128 $0x01, Y0, 524(DI)
+	VMOVUPS      384(AX), Y0
+	VSHUFPS      $0x44, Y3, Y0, Y1
+	VMOVUPS      224(AX), Y2
+	VSHUFPS      $0x44, 288(AX), Y2, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      Y5, (R8)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      Y1, 72(R8)
+	VSHUFPS      $0xee, Y3, Y0, Y0
+	VSHUFPS      $0xee, 288(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 144(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 216(R8)
+	VMOVUPS      320(AX), Y0
+	VSHUFPS      $0x44, Y7, Y0, Y1
+	VMOVUPS      256(AX), Y2
+	VSHUFPS      $0x44, 352(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 288(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 360(R8)
+	VSHUFPS      $0xee, Y7, Y0, Y0
+	VSHUFPS      $0xee, 352(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 432(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 504(R8)
+	VSHUFPS      $0x44, 416(AX), Y9, Y0
+	VMOVUPS      160(AX), Y1
+	VSHUFPS      $0x44, 480(AX), Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      X3, 20(R8)
+	VEXTRACTF128 $0x01, Y3, 308(R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      X0, 92(R8)
+	VEXTRACTF128 $0x01, Y0, 380(R8)
+	VSHUFPS      $0xee, 416(AX), Y9, Y0
+	VSHUFPS      $0xee, 480(AX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 164(R8)
+	VEXTRACTF128 $0x01, Y2, 452(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 236(R8)
+	VEXTRACTF128 $0x01, Y0, 524(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short10AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short10AVX2(SB), $576-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 320(BX), Y0, Y0
+	VMOVUPS      80(BX), X1
+	VINSERTF128  $0x01, 400(BX), Y1, Y1
+	VMOVUPS      160(BX), X2
+	VINSERTF128  $0x01, 480(BX), Y2, Y2
+	VMOVUPS      240(BX), X3
+	VINSERTF128  $0x01, 560(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 320(SI), Y1, Y1
+	VMOVUPS      80(SI), X3
+	VINSERTF128  $0x01, 400(SI), Y3, Y3
+	VMOVUPS      160(SI), X5
+	VINSERTF128  $0x01, 480(SI), Y5, Y5
+	VMOVUPS      240(SI), X7
+	VINSERTF128  $0x01, 560(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VMOVUPS      24(BX), X5
+	VINSERTF128  $0x01, 344(BX), Y5, Y5
+	VMOVUPS      104(BX), X7
+	VINSERTF128  $0x01, 424(BX), Y7, Y7
+	VMOVUPS      184(BX), X9
+	VINSERTF128  $0x01, 504(BX), Y9, Y9
+	VMOVUPS      264(BX), X11
+	VINSERTF128  $0x01, 584(BX), Y11, Y11
+	VSHUFPS      $0x44, Y7, Y5, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      24(SI), X7
+	VINSERTF128  $0x01, 344(SI), Y7, Y7
+	VMOVUPS      104(SI), X11
+	VINSERTF128  $0x01, 424(SI), Y11, Y11
+	VMOVUPS      184(SI), X13
+	VINSERTF128  $0x01, 504(SI), Y13, Y13
+	VMOVUPS      264(SI), X15
+	VINSERTF128  $0x01, 584(SI), Y15, Y15
+	VMOVAPS      Y8, 160(AX)
+	VSHUFPS      $0x44, Y11, Y7, Y8
+	VMOVAPS      Y4, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y4
+	VMOVAPS      Y5, 224(AX)
+	VSHUFPS      $0x88, Y4, Y8, Y5
+	VSHUFPS      $0xdd, Y4, Y8, Y4
+	VSHUFPS      $0xee, Y11, Y7, Y7
+	VSHUFPS      $0xee, Y15, Y13, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y11
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y9, Y2, Y8
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y11, Y3, Y13
+	VFNMADD132PS (AX), Y2, Y9
+	VFNMADD132PS (AX), Y3, Y11
+	VMULPS       (AX), Y6, Y2
+	VMULPS       (AX), Y10, Y3
+	VADDPS       Y8, Y2, Y6
+	VADDPS       Y13, Y3, Y10
+	VMOVUPS      16(BX), X15
+	VINSERTF128  $0x01, 336(BX), Y15, Y15
+	VMOVAPS      Y7, 256(AX)
+	VMOVUPS      96(BX), X7
+	VINSERTF128  $0x01, 416(BX), Y7, Y7
+	VMOVAPS      Y1, 288(AX)
+	VMOVUPS      176(BX), X1
+	VINSERTF128  $0x01, 496(BX), Y1, Y1
+	VMOVAPS      Y0, 320(AX)
+	VMOVUPS      256(BX), X0
+	VINSERTF128  $0x01, 576(BX), Y0, Y0
+	VSHUFPS      $0x44, Y7, Y15, Y7
+	VSHUFPS      $0x44, Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y7, Y1
+	VSHUFPS      $0xdd, Y0, Y7, Y0
+	VMOVUPS      16(SI), X7
+	VINSERTF128  $0x01, 336(SI), Y7, Y7
+	VMOVUPS      96(SI), X15
+	VINSERTF128  $0x01, 416(SI), Y15, Y15
+	VMOVAPS      Y0, 352(AX)
+	VMOVUPS      176(SI), X0
+	VINSERTF128  $0x01, 496(SI), Y0, Y0
+	VMOVAPS      Y4, 384(AX)
+	VMOVUPS      256(SI), X4
+	VINSERTF128  $0x01, 576(SI), Y4, Y4
+	VSHUFPS      $0x44, Y15, Y7, Y7
+	VSHUFPS      $0x44, Y4, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y7, Y4
+	VSHUFPS      $0xdd, Y0, Y7, Y0
+	VMULPS       (AX), Y1, Y1
+	VMULPS       (AX), Y4, Y4
+	VMOVUPS      (AX), Y7
+	VFMADD132PS  Y14, Y1, Y7
+	VMOVUPS      (AX), Y15
+	VFMADD132PS  Y5, Y4, Y15
+	VFNMADD132PS (AX), Y1, Y14
+	VFNMADD132PS (AX), Y4, Y5
+	VADDPS       Y7, Y6, Y1
+	VADDPS       Y15, Y10, Y4
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y8, Y2, Y6
+	VMOVUPS      const2<>+0(SB), Y10
+	VFMADD132PS  Y13, Y3, Y10
+	VMOVAPS      Y4, 416(AX)
+	VMULPS       const3<>+0(SB), Y9, Y4
+	VMOVAPS      Y1, 448(AX)
+	VMULPS       const3<>+0(SB), Y11, Y1
+	VFNMADD231PS const4<>+0(SB), Y7, Y6
+	VFNMADD231PS const4<>+0(SB), Y15, Y10
+	VFNMADD231PS const5<>+0(SB), Y14, Y4
+	VFNMADD231PS const5<>+0(SB), Y5, Y1
+	VMOVAPS      Y0, 480(AX)
+	VSUBPS       Y1, Y6, Y0
+	VMOVAPS      Y0, 512(AX)
+	VADDPS       Y4, Y10, Y0
+	VADDPS       Y1, Y6, Y1
+	VSUBPS       Y4, Y10, Y4
+	VFNMADD132PS const4<>+0(SB), Y2, Y8
+	VFNMADD132PS const4<>+0(SB), Y3, Y13
+	VMULPS       const6<>+0(SB), Y9, Y2
+	VMULPS       const6<>+0(SB), Y11, Y3
+	VFMADD132PS  const2<>+0(SB), Y8, Y7
+	VFMADD132PS  const2<>+0(SB), Y13, Y15
+	VFMADD132PS  const7<>+0(SB), Y2, Y14
+	VFMADD132PS  const7<>+0(SB), Y3, Y5
+	VSUBPS       Y5, Y7, Y2
+	VADDPS       Y14, Y15, Y3
+	VADDPS       Y5, Y7, Y5
+	VSUBPS       Y14, Y15, Y6
+	VMULPS       (AX), Y12, Y7
+	VMOVUPS      (AX), Y8
+	VMULPS       384(AX), Y8, Y9
+	VMOVUPS      320(AX), Y10
+	VFMADD132PS  Y8, Y7, Y10
+	VMOVUPS      288(AX), Y11
+	VFMADD132PS  Y8, Y9, Y11
+	VFNMADD231PS 320(AX), Y8, Y7
+	VFNMADD231PS 288(AX), Y8, Y9
+	VMULPS       352(AX), Y8, Y12
+	VMULPS       480(AX), Y8, Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y13, Y15
+	VMOVAPS      Y4, 384(AX)
+	VMULPS       224(AX), Y8, Y4
+	VMOVAPS      Y1, 320(AX)
+	VMULPS       256(AX), Y8, Y1
+	VMOVAPS      Y6, 288(AX)
+	VMOVUPS      192(AX), Y6
+	VFMADD132PS  Y8, Y4, Y6
+	VMOVAPS      Y5, 352(AX)
+	VMOVUPS      160(AX), Y5
+	VFMADD132PS  Y8, Y1, Y5
+	VFNMADD231PS 192(AX), Y8, Y4
+	VFNMADD132PS 160(AX), Y1, Y8
+	VADDPS       Y6, Y14, Y1
+	VADDPS       Y5, Y15, Y14
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y10, Y12, Y15
+	VMOVAPS      Y3, 480(AX)
+	VMOVUPS      const2<>+0(SB), Y3
+	VFMADD132PS  Y11, Y13, Y3
+	VMOVAPS      Y2, 224(AX)
+	VMULPS       const3<>+0(SB), Y7, Y2
+	VMOVAPS      Y0, 256(AX)
+	VMULPS       const3<>+0(SB), Y9, Y0
+	VFNMADD231PS const4<>+0(SB), Y6, Y15
+	VFNMADD231PS const4<>+0(SB), Y5, Y3
+	VFNMADD231PS const5<>+0(SB), Y4, Y2
+	VFNMADD231PS const5<>+0(SB), Y8, Y0
+	VMOVAPS      Y14, 192(AX)
+	VSUBPS       Y0, Y15, Y14
+	VMOVAPS      Y14, 160(AX)
+	VADDPS       Y2, Y3, Y14
+	VADDPS       Y0, Y15, Y0
+	VSUBPS       Y2, Y3, Y2
+	VFNMADD132PS const4<>+0(SB), Y12, Y10
+	VFNMADD132PS const4<>+0(SB), Y13, Y11
+	VMULPS       const6<>+0(SB), Y7, Y3
+	VMULPS       const6<>+0(SB), Y9, Y7
+	VFMADD132PS  const2<>+0(SB), Y10, Y6
+	VFMADD132PS  const2<>+0(SB), Y11, Y5
+	VFMADD132PS  const7<>+0(SB), Y3, Y4
+	VFMADD132PS  const7<>+0(SB), Y7, Y8
+	VSUBPS       Y8, Y6, Y3
+	VADDPS       Y4, Y5, Y7
+	VADDPS       Y8, Y6, Y6
+	VSUBPS       Y4, Y5, Y4
+	VADDPS       448(AX), Y1, Y5
+	VMOVUPS      416(AX), Y8
+	VADDPS       192(AX), Y8, Y9
+	VMOVUPS      448(AX), Y10
+	VSUBPS       Y1, Y10, Y1
+	VSUBPS       192(AX), Y8, Y8
+	VMOVUPS      512(AX), Y10
+	VADDPS       160(AX), Y10, Y11
+	VADDPS       256(AX), Y14, Y12
+	VSUBPS       160(AX), Y10, Y10
+	VPERM2F128   $0x20, Y1, Y10, Y13
+	VPERM2F128   $0x31, Y1, Y10, Y1
+	VMOVUPS      256(AX), Y10
+	VSUBPS       Y14, Y10, Y10
+	VPERM2F128   $0x20, Y8, Y10, Y14
+	VPERM2F128   $0x31, Y8, Y10, Y8
+	VADDPS       224(AX), Y3, Y10
+	VPERM2F128   $0x20, Y11, Y10, Y15
+	VPERM2F128   $0x31, Y11, Y10, Y10
+	VMOVAPS      Y8, 448(AX)
+	VADDPS       480(AX), Y7, Y8
+	VMOVAPS      Y14, 192(AX)
+	VPERM2F128   $0x20, Y12, Y8, Y14
+	VPERM2F128   $0x31, Y12, Y8, Y8
+	VMOVAPS      Y12, 416(AX)
+	VMOVUPS      224(AX), Y12
+	VSUBPS       Y3, Y12, Y3
+	VMOVUPS      480(AX), Y12
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       352(AX), Y6, Y12
+	VMOVAPS      Y8, 160(AX)
+	VADDPS       288(AX), Y4, Y8
+	VMOVAPS      Y8, 512(AX)
+	VMOVUPS      352(AX), Y8
+	VSUBPS       Y6, Y8, Y6
+	VPERM2F128   $0x20, Y3, Y6, Y8
+	VPERM2F128   $0x31, Y3, Y6, Y6
+	VMOVAPS      Y14, 256(AX)
+	VMOVUPS      288(AX), Y14
+	VSUBPS       Y4, Y14, Y4
+	VPERM2F128   $0x20, Y7, Y4, Y14
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VMOVAPS      Y7, 224(AX)
+	VADDPS       320(AX), Y0, Y7
+	VMOVAPS      Y4, 480(AX)
+	VPERM2F128   $0x20, Y7, Y5, Y4
+	VPERM2F128   $0x31, Y7, Y5, Y5
+	VADDPS       384(AX), Y2, Y7
+	VMOVAPS      Y14, 352(AX)
+	VPERM2F128   $0x20, Y7, Y9, Y14
+	VPERM2F128   $0x31, Y7, Y9, Y7
+	VMOVUPS      320(AX), Y9
+	VSUBPS       Y0, Y9, Y0
+	VMOVUPS      384(AX), Y9
+	VSUBPS       Y2, Y9, Y2
+	VSHUFPS      $0x44, Y13, Y4, Y9
+	VMOVAPS      Y2, 288(AX)
+	VSHUFPS      $0x44, Y8, Y15, Y2
+	VMOVAPS      Y7, 320(AX)
+	VSHUFPS      $0x88, Y2, Y9, Y7
+	VMOVUPS      Y7, (DI)
+	VSHUFPS      $0xdd, Y2, Y9, Y2
+	VMOVUPS      Y2, 80(DI)
+	VSHUFPS      $0xee, Y13, Y4, Y2
+	VSHUFPS      $0xee, Y8, Y15, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y7
+	VMOVUPS      Y7, 160(DI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 240(DI)
+	VSHUFPS      $0x44, Y1, Y5, Y2
+	VSHUFPS      $0x44, Y6, Y10, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y7
+	VMOVUPS      Y7, 320(DI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 400(DI)
+	VSHUFPS      $0xee, Y1, Y5, Y1
+	VSHUFPS      $0xee, Y6, Y10, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, 480(DI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 560(DI)
+	VSHUFPS      $0x44, Y3, Y11, Y1
+	VSHUFPS      $0x44, Y0, Y12, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      X4, 24(DI)
+	VEXTRACTF128 $0x01, Y4, 344(DI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 104(DI)
+	VEXTRACTF128 $0x01, Y1, 424(DI)
+	VSHUFPS      $0xee, Y3, Y11, Y1
+	VSHUFPS      $0xee, Y0, Y12, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 184(DI)
+	VEXTRACTF128 $0x01, Y2, 504(DI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 264(DI)
+	VEXTRACTF128 $0x01, Y0, 584(DI)
+	VSHUFPS      $0x44, 192(AX), Y14, Y0
+	VMOVUPS      256(AX), Y1
+	VSHUFPS      $0x44, 352(AX), Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, (R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 80(R8)
+	VSHUFPS      $0xee, 192(AX), Y14, Y0
+	VSHUFPS      $0xee, 352(AX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 160(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 240(R8)
+	VMOVUPS      320(AX), Y0
+	VSHUFPS      $0x44, 448(AX), Y0, Y1
+	VMOVUPS      160(AX), Y2
+	VSHUFPS      $0x44, 480(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 320(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 400(R8)
+	VSHUFPS      $0xee, 448(AX), Y0, Y0
+	VSHUFPS      $0xee, 480(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 480(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 560(R8)
+	VMOVUPS      416(AX), Y0
+	VSHUFPS      $0x44, 224(AX), Y0, Y1
+	VMOVUPS      512(AX), Y2
+	VSHUFPS      $0x44, 288(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      X4, 24(R8)
+	VEXTRACTF128 $0x01, Y4, 344(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 104(R8)
+	VEXTRACTF128 $0x01, Y1, 424(R8)
+	VSHUFPS      $0xee, 224(AX), Y0, Y0
+	VSHUFPS      $0xee, 288(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 184(R8)
+	VEXTRACTF128 $0x01, Y2, 504(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 264(R8)
+	VEXTRACTF128 $0x01, Y0, 584(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short11AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short11AVX2(SB), $1088-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 352(BX), Y0, Y0
+	VMOVUPS      88(BX), X1
+	VINSERTF128  $0x01, 440(BX), Y1, Y1
+	VMOVUPS      176(BX), X2
+	VINSERTF128  $0x01, 528(BX), Y2, Y2
+	VMOVUPS      264(BX), X3
+	VINSERTF128  $0x01, 616(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 352(SI), Y1, Y1
+	VMOVUPS      88(SI), X3
+	VINSERTF128  $0x01, 440(SI), Y3, Y3
+	VMOVUPS      176(SI), X5
+	VINSERTF128  $0x01, 528(SI), Y5, Y5
+	VMOVUPS      264(SI), X7
+	VINSERTF128  $0x01, 616(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y4, Y3
+	VMULPS       (AX), Y8, Y4
+	VMOVUPS      28(BX), X7
+	VINSERTF128  $0x01, 380(BX), Y7, Y7
+	VMOVUPS      116(BX), X8
+	VINSERTF128  $0x01, 468(BX), Y8, Y8
+	VMOVUPS      204(BX), X9
+	VINSERTF128  $0x01, 556(BX), Y9, Y9
+	VMOVUPS      292(BX), X11
+	VINSERTF128  $0x01, 644(BX), Y11, Y11
+	VSHUFPS      $0x44, Y8, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y8, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y9, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      28(SI), X8
+	VINSERTF128  $0x01, 380(SI), Y8, Y8
+	VMOVUPS      116(SI), X11
+	VINSERTF128  $0x01, 468(SI), Y11, Y11
+	VMOVUPS      204(SI), X13
+	VINSERTF128  $0x01, 556(SI), Y13, Y13
+	VMOVUPS      292(SI), X15
+	VINSERTF128  $0x01, 644(SI), Y15, Y15
+	VMOVAPS      Y14, 160(AX)
+	VSHUFPS      $0x44, Y11, Y8, Y14
+	VMOVAPS      Y12, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y12
+	VMOVAPS      Y1, 224(AX)
+	VSHUFPS      $0x88, Y12, Y14, Y1
+	VSHUFPS      $0xdd, Y12, Y14, Y12
+	VSHUFPS      $0xee, Y11, Y8, Y8
+	VSHUFPS      $0xee, Y15, Y13, Y11
+	VSHUFPS      $0x88, Y11, Y8, Y13
+	VSHUFPS      $0xdd, Y11, Y8, Y8
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y7, Y3, Y11
+	VMOVUPS      (AX), Y14
+	VFMADD132PS  Y8, Y4, Y14
+	VFNMADD132PS (AX), Y3, Y7
+	VFNMADD132PS (AX), Y4, Y8
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y4
+	VADDPS       Y11, Y3, Y6
+	VADDPS       Y14, Y4, Y10
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VMOVUPS      (AX), Y15
+	VFMADD132PS  Y9, Y2, Y15
+	VMOVAPS      Y8, 256(AX)
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y13, Y5, Y8
+	VFNMADD132PS (AX), Y2, Y9
+	VFNMADD132PS (AX), Y5, Y13
+	VADDPS       Y15, Y6, Y2
+	VADDPS       Y8, Y10, Y5
+	VMULPS       (AX), Y0, Y0
+	VMOVUPS      (AX), Y6
+	VMULPS       224(AX), Y6, Y10
+	VMOVAPS      Y13, 224(AX)
+	VMOVUPS      192(AX), Y13
+	VFMADD132PS  Y6, Y0, Y13
+	VMOVAPS      Y9, 288(AX)
+	VMOVUPS      Y6, Y9
+	VFMADD132PS  Y12, Y10, Y9
+	VFNMADD231PS 192(AX), Y6, Y0
+	VFNMADD132PS Y6, Y10, Y12
+	VADDPS       Y13, Y2, Y2
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      16(BX), X10
+	VINSERTF128  $0x01, 368(BX), Y10, Y10
+	VMOVAPS      Y12, 192(AX)
+	VMOVUPS      104(BX), X12
+	VINSERTF128  $0x01, 456(BX), Y12, Y12
+	VMOVAPS      Y0, 320(AX)
+	VMOVUPS      192(BX), X0
+	VINSERTF128  $0x01, 544(BX), Y0, Y0
+	VMOVAPS      Y9, 352(AX)
+	VMOVUPS      280(BX), X9
+	VINSERTF128  $0x01, 632(BX), Y9, Y9
+	VMOVAPS      Y13, 384(AX)
+	VSHUFPS      $0x44, Y12, Y10, Y13
+	VSHUFPS      $0x44, Y9, Y0, Y6
+	VMOVAPS      Y8, 416(AX)
+	VSHUFPS      $0x88, Y6, Y13, Y8
+	VSHUFPS      $0xdd, Y6, Y13, Y6
+	VSHUFPS      $0xee, Y12, Y10, Y10
+	VSHUFPS      $0xee, Y9, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y10, Y0
+	VMOVUPS      16(SI), X9
+	VINSERTF128  $0x01, 368(SI), Y9, Y9
+	VMOVUPS      104(SI), X10
+	VINSERTF128  $0x01, 456(SI), Y10, Y10
+	VMOVUPS      192(SI), X12
+	VINSERTF128  $0x01, 544(SI), Y12, Y12
+	VMOVUPS      280(SI), X13
+	VINSERTF128  $0x01, 632(SI), Y13, Y13
+	VMOVAPS      Y15, 448(AX)
+	VSHUFPS      $0x44, Y10, Y9, Y15
+	VMOVAPS      Y7, 480(AX)
+	VSHUFPS      $0x44, Y13, Y12, Y7
+	VMOVAPS      Y4, 512(AX)
+	VSHUFPS      $0x88, Y7, Y15, Y4
+	VSHUFPS      $0xdd, Y7, Y15, Y7
+	VSHUFPS      $0xee, Y10, Y9, Y9
+	VSHUFPS      $0xee, Y13, Y12, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VMULPS       (AX), Y8, Y8
+	VMULPS       (AX), Y4, Y4
+	VMOVUPS      160(AX), Y10
+	VFMADD132PS  (AX), Y8, Y10
+	VMOVUPS      (AX), Y12
+	VFMADD132PS  Y1, Y4, Y12
+	VMOVUPS      (AX), Y13
+	VFNMADD231PS 160(AX), Y13, Y8
+	VFNMADD132PS Y13, Y4, Y1
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y12, Y5, Y4
+	VMULPS       Y6, Y13, Y5
+	VMULPS       Y7, Y13, Y6
+	VMOVUPS      Y13, Y7
+	VFMADD132PS  Y0, Y5, Y7
+	VMOVUPS      Y13, Y15
+	VFMADD132PS  Y9, Y6, Y15
+	VFNMADD132PS Y13, Y5, Y0
+	VFNMADD132PS Y9, Y6, Y13
+	VADDPS       Y7, Y2, Y2
+	VADDPS       Y15, Y4, Y4
+	VMOVUPS      const25<>+0(SB), Y5
+	VFMADD132PS  Y11, Y3, Y5
+	VMOVUPS      512(AX), Y6
+	VFMADD231PS  const25<>+0(SB), Y14, Y6
+	VMOVUPS      480(AX), Y9
+	VMOVAPS      Y4, 160(AX)
+	VMULPS       const26<>+0(SB), Y9, Y4
+	VMOVAPS      Y2, 544(AX)
+	VMOVUPS      256(AX), Y2
+	VMULPS       const26<>+0(SB), Y2, Y2
+	VMOVUPS      const27<>+0(SB), Y9
+	VFMADD231PS  448(AX), Y9, Y5
+	VFMADD231PS  416(AX), Y9, Y6
+	VMOVUPS      const28<>+0(SB), Y9
+	VFNMADD231PS 288(AX), Y9, Y4
+	VFNMADD231PS 224(AX), Y9, Y2
+	VMOVUPS      const29<>+0(SB), Y9
+	VFNMADD231PS 384(AX), Y9, Y5
+	VFNMADD231PS 352(AX), Y9, Y6
+	VMOVUPS      const30<>+0(SB), Y9
+	VFNMADD231PS 320(AX), Y9, Y4
+	VFNMADD231PS 192(AX), Y9, Y2
+	VFNMADD231PS const31<>+0(SB), Y10, Y5
+	VFNMADD231PS const31<>+0(SB), Y12, Y6
+	VFNMADD231PS const32<>+0(SB), Y8, Y4
+	VFNMADD231PS const32<>+0(SB), Y1, Y2
+	VFNMADD231PS const33<>+0(SB), Y7, Y5
+	VFNMADD231PS const33<>+0(SB), Y15, Y6
+	VFNMADD231PS const34<>+0(SB), Y0, Y4
+	VFNMADD231PS const34<>+0(SB), Y13, Y2
+	VSUBPS       Y2, Y5, Y9
+	VMOVAPS      Y9, 576(AX)
+	VADDPS       Y4, Y6, Y9
+	VADDPS       Y2, Y5, Y2
+	VSUBPS       Y4, Y6, Y4
+	VMOVUPS      const27<>+0(SB), Y5
+	VFMADD132PS  Y11, Y3, Y5
+	VMOVUPS      512(AX), Y6
+	VFMADD231PS  const27<>+0(SB), Y14, Y6
+	VMOVAPS      Y4, 608(AX)
+	VMOVUPS      480(AX), Y4
+	VMOVAPS      Y2, 640(AX)
+	VMULPS       const35<>+0(SB), Y4, Y2
+	VMOVAPS      Y9, 672(AX)
+	VMOVUPS      256(AX), Y9
+	VMULPS       const35<>+0(SB), Y9, Y9
+	VMOVUPS      const31<>+0(SB), Y4
+	VFNMADD231PS 448(AX), Y4, Y5
+	VFNMADD231PS 416(AX), Y4, Y6
+	VMOVUPS      const32<>+0(SB), Y4
+	VFNMADD231PS 288(AX), Y4, Y2
+	VFNMADD231PS 224(AX), Y4, Y9
+	VMOVUPS      const33<>+0(SB), Y4
+	VFNMADD231PS 384(AX), Y4, Y5
+	VFNMADD231PS 352(AX), Y4, Y6
+	VMOVUPS      const34<>+0(SB), Y4
+	VFMADD231PS  320(AX), Y4, Y2
+	VFMADD231PS  192(AX), Y4, Y9
+	VFNMADD231PS const29<>+0(SB), Y10, Y5
+	VFNMADD231PS const29<>+0(SB), Y12, Y6
+	VFMADD231PS  const30<>+0(SB), Y8, Y2
+	VFMADD231PS  const30<>+0(SB), Y1, Y9
+	VFMADD231PS  const25<>+0(SB), Y7, Y5
+	VFMADD231PS  const25<>+0(SB), Y15, Y6
+	VFMADD231PS  const36<>+0(SB), Y0, Y2
+	VFMADD231PS  const36<>+0(SB), Y13, Y9
+	VSUBPS       Y9, Y5, Y4
+	VMOVAPS      Y4, 704(AX)
+	VADDPS       Y2, Y6, Y4
+	VADDPS       Y9, Y5, Y5
+	VSUBPS       Y2, Y6, Y2
+	VMOVUPS      const29<>+0(SB), Y6
+	VFNMADD132PS Y11, Y3, Y6
+	VMOVUPS      512(AX), Y9
+	VFNMADD231PS const29<>+0(SB), Y14, Y9
+	VMOVAPS      Y2, 736(AX)
+	VMOVUPS      480(AX), Y2
+	VMOVAPS      Y5, 768(AX)
+	VMULPS       const37<>+0(SB), Y2, Y5
+	VMOVAPS      Y4, 800(AX)
+	VMOVUPS      256(AX), Y4
+	VMULPS       const37<>+0(SB), Y4, Y4
+	VMOVUPS      const33<>+0(SB), Y2
+	VFNMADD231PS 448(AX), Y2, Y6
+	VFNMADD231PS 416(AX), Y2, Y9
+	VMOVUPS      const34<>+0(SB), Y2
+	VFMADD231PS  288(AX), Y2, Y5
+	VFMADD231PS  224(AX), Y2, Y4
+	VMOVUPS      const27<>+0(SB), Y2
+	VFMADD231PS  384(AX), Y2, Y6
+	VFMADD231PS  352(AX), Y2, Y9
+	VMOVUPS      const28<>+0(SB), Y2
+	VFMADD231PS  320(AX), Y2, Y5
+	VFMADD231PS  192(AX), Y2, Y4
+	VFMADD231PS  const25<>+0(SB), Y10, Y6
+	VFMADD231PS  const25<>+0(SB), Y12, Y9
+	VFNMADD231PS const36<>+0(SB), Y8, Y5
+	VFNMADD231PS const36<>+0(SB), Y1, Y4
+	VFNMADD231PS const31<>+0(SB), Y7, Y6
+	VFNMADD231PS const31<>+0(SB), Y15, Y9
+	VFNMADD231PS const32<>+0(SB), Y0, Y5
+	VFNMADD231PS const32<>+0(SB), Y13, Y4
+	VSUBPS       Y4, Y6, Y2
+	VMOVAPS      Y2, 832(AX)
+	VADDPS       Y5, Y9, Y2
+	VADDPS       Y4, Y6, Y4
+	VSUBPS       Y5, Y9, Y5
+	VMOVUPS      const31<>+0(SB), Y6
+	VFNMADD132PS Y11, Y3, Y6
+	VMOVUPS      512(AX), Y9
+	VFNMADD231PS const31<>+0(SB), Y14, Y9
+	VMOVAPS      Y5, 864(AX)
+	VMOVUPS      const38<>+0(SB), Y5
+	VMOVAPS      Y4, 896(AX)
+	VMULPS       480(AX), Y5, Y4
+	VMULPS       256(AX), Y5, Y5
+	VMOVAPS      Y14, 928(AX)
+	VMOVUPS      const29<>+0(SB), Y14
+	VFNMADD231PS 448(AX), Y14, Y6
+	VFNMADD231PS 416(AX), Y14, Y9
+	VMOVUPS      const30<>+0(SB), Y14
+	VFMADD231PS  288(AX), Y14, Y4
+	VFMADD231PS  224(AX), Y14, Y5
+	VMOVUPS      const25<>+0(SB), Y14
+	VFMADD231PS  384(AX), Y14, Y6
+	VFMADD231PS  352(AX), Y14, Y9
+	VMOVUPS      const36<>+0(SB), Y14
+	VFNMADD231PS 320(AX), Y14, Y4
+	VFNMADD231PS 192(AX), Y14, Y5
+	VFNMADD231PS const33<>+0(SB), Y10, Y6
+	VFNMADD231PS const33<>+0(SB), Y12, Y9
+	VFNMADD231PS const34<>+0(SB), Y8, Y4
+	VFNMADD231PS const34<>+0(SB), Y1, Y5
+	VFMADD231PS  const27<>+0(SB), Y7, Y6
+	VFMADD231PS  const27<>+0(SB), Y15, Y9
+	VFMADD231PS  const28<>+0(SB), Y0, Y4
+	VFMADD231PS  const28<>+0(SB), Y13, Y5
+	VSUBPS       Y5, Y6, Y14
+	VMOVAPS      Y13, 960(AX)
+	VMOVUPS      544(AX), Y13
+	VMOVAPS      Y0, 992(AX)
+	VPERM2F128   $0x20, Y14, Y13, Y0
+	VPERM2F128   $0x31, Y14, Y13, Y13
+	VADDPS       Y4, Y9, Y14
+	VMOVAPS      Y13, 544(AX)
+	VMOVUPS      160(AX), Y13
+	VMOVAPS      Y0, 1024(AX)
+	VPERM2F128   $0x20, Y14, Y13, Y0
+	VPERM2F128   $0x31, Y14, Y13, Y13
+	VADDPS       Y5, Y6, Y5
+	VMOVUPS      832(AX), Y6
+	VPERM2F128   $0x20, Y5, Y6, Y14
+	VPERM2F128   $0x31, Y5, Y6, Y6
+	VSUBPS       Y4, Y9, Y4
+	VPERM2F128   $0x20, Y4, Y2, Y9
+	VPERM2F128   $0x31, Y4, Y2, Y2
+	VFNMADD132PS const33<>+0(SB), Y3, Y11
+	VMOVUPS      const33<>+0(SB), Y3
+	VMOVAPS      Y4, 160(AX)
+	VMOVUPS      512(AX), Y4
+	VFNMADD132PS 928(AX), Y4, Y3
+	VMOVUPS      const39<>+0(SB), Y4
+	VMOVAPS      Y2, 832(AX)
+	VMULPS       480(AX), Y4, Y2
+	VMULPS       256(AX), Y4, Y4
+	VMOVAPS      Y13, 928(AX)
+	VMOVUPS      const25<>+0(SB), Y13
+	VFMADD231PS  448(AX), Y13, Y11
+	VFMADD132PS  416(AX), Y3, Y13
+	VMOVUPS      const36<>+0(SB), Y3
+	VFMADD231PS  288(AX), Y3, Y2
+	VFMADD132PS  224(AX), Y4, Y3
+	VMOVUPS      const31<>+0(SB), Y4
+	VFNMADD231PS 384(AX), Y4, Y11
+	VFNMADD132PS 352(AX), Y13, Y4
+	VMOVUPS      const32<>+0(SB), Y13
+	VFNMADD231PS 320(AX), Y13, Y2
+	VFNMADD132PS 192(AX), Y3, Y13
+	VFMADD132PS  const27<>+0(SB), Y11, Y10
+	VFMADD132PS  const27<>+0(SB), Y4, Y12
+	VFMADD132PS  const28<>+0(SB), Y2, Y8
+	VFMADD132PS  const28<>+0(SB), Y13, Y1
+	VFNMADD132PS const29<>+0(SB), Y10, Y7
+	VFNMADD132PS const29<>+0(SB), Y12, Y15
+	VMOVUPS      const30<>+0(SB), Y2
+	VFNMADD231PS 992(AX), Y2, Y8
+	VFNMADD132PS 960(AX), Y1, Y2
+	VSUBPS       Y2, Y7, Y1
+	VMOVUPS      576(AX), Y3
+	VPERM2F128   $0x20, Y1, Y3, Y4
+	VPERM2F128   $0x31, Y1, Y3, Y1
+	VADDPS       Y8, Y15, Y3
+	VMOVUPS      672(AX), Y10
+	VPERM2F128   $0x20, Y3, Y10, Y11
+	VPERM2F128   $0x31, Y3, Y10, Y3
+	VADDPS       Y2, Y7, Y2
+	VMOVUPS      704(AX), Y7
+	VPERM2F128   $0x20, Y2, Y7, Y10
+	VPERM2F128   $0x31, Y2, Y7, Y2
+	VSUBPS       Y8, Y15, Y7
+	VMOVUPS      800(AX), Y8
+	VPERM2F128   $0x20, Y7, Y8, Y12
+	VPERM2F128   $0x31, Y7, Y8, Y7
+	VMOVUPS      1024(AX), Y8
+	VSHUFPS      $0x44, Y4, Y8, Y13
+	VSHUFPS      $0x44, Y14, Y10, Y15
+	VMOVAPS      Y7, 512(AX)
+	VSHUFPS      $0x88, Y15, Y13, Y7
+	VMOVUPS      Y7, (DI)
+	VSHUFPS      $0xdd, Y15, Y13, Y7
+	VMOVUPS      Y7, 88(DI)
+	VSHUFPS      $0xee, Y4, Y8, Y4
+	VSHUFPS      $0xee, Y14, Y10, Y7
+	VSHUFPS      $0x88, Y7, Y4, Y8
+	VMOVUPS      Y8, 176(DI)
+	VSHUFPS      $0xdd, Y7, Y4, Y4
+	VMOVUPS      Y4, 264(DI)
+	VMOVUPS      544(AX), Y4
+	VSHUFPS      $0x44, Y1, Y4, Y7
+	VSHUFPS      $0x44, Y6, Y2, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y10
+	VMOVUPS      Y10, 352(DI)
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      Y7, 440(DI)
+	VSHUFPS      $0xee, Y1, Y4, Y1
+	VSHUFPS      $0xee, Y6, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, 528(DI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 616(DI)
+	VSHUFPS      $0x44, 896(AX), Y5, Y1
+	VMOVUPS      768(AX), Y2
+	VSHUFPS      $0x44, 640(AX), Y2, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y6
+	VMOVUPS      X6, 28(DI)
+	VEXTRACTF128 $0x01, Y6, 380(DI)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      X1, 116(DI)
+	VEXTRACTF128 $0x01, Y1, 468(DI)
+	VSHUFPS      $0xee, 896(AX), Y5, Y1
+	VSHUFPS      $0xee, 640(AX), Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      X4, 204(DI)
+	VEXTRACTF128 $0x01, Y4, 556(DI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 292(DI)
+	VEXTRACTF128 $0x01, Y1, 644(DI)
+	VSHUFPS      $0x44, Y11, Y0, Y1
+	VSHUFPS      $0x44, Y9, Y12, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 88(R8)
+	VSHUFPS      $0xee, Y11, Y0, Y0
+	VSHUFPS      $0xee, Y9, Y12, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 176(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 264(R8)
+	VMOVUPS      928(AX), Y0
+	VSHUFPS      $0x44, Y3, Y0, Y1
+	VMOVUPS      512(AX), Y2
+	VSHUFPS      $0x44, 832(AX), Y2, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      Y5, 352(R8)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      Y1, 440(R8)
+	VSHUFPS      $0xee, Y3, Y0, Y0
+	VSHUFPS      $0xee, 832(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 528(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 616(R8)
+	VMOVUPS      160(AX), Y0
+	VSHUFPS      $0x44, 864(AX), Y0, Y1
+	VMOVUPS      736(AX), Y2
+	VSHUFPS      $0x44, 608(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      X4, 28(R8)
+	VEXTRACTF128 $0x01, Y4, 380(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 116(R8)
+	VEXTRACTF128 $0x01, Y1, 468(R8)
+	VSHUFPS      $0xee, 864(AX), Y0, Y0
+	VSHUFPS      $0xee, 608(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 204(R8)
+	VEXTRACTF128 $0x01, Y2, 556(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 292(R8)
+	VEXTRACTF128 $0x01, Y0, 644(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short12AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short12AVX2(SB), $576-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      16(BX), X0
+	VINSERTF128  $0x01, 400(BX), Y0, Y0
+	VMOVUPS      112(BX), X1
+	VINSERTF128  $0x01, 496(BX), Y1, Y1
+	VMOVUPS      208(BX), X2
+	VINSERTF128  $0x01, 592(BX), Y2, Y2
+	VMOVUPS      304(BX), X3
+	VINSERTF128  $0x01, 688(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      16(SI), X1
+	VINSERTF128  $0x01, 400(SI), Y1, Y1
+	VMOVUPS      112(SI), X3
+	VINSERTF128  $0x01, 496(SI), Y3, Y3
+	VMOVUPS      208(SI), X5
+	VINSERTF128  $0x01, 592(SI), Y5, Y5
+	VMOVUPS      304(SI), X7
+	VINSERTF128  $0x01, 688(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y6
+	VMOVUPS      32(BX), X7
+	VINSERTF128  $0x01, 416(BX), Y7, Y7
+	VMOVUPS      128(BX), X9
+	VINSERTF128  $0x01, 512(BX), Y9, Y9
+	VMOVUPS      224(BX), X10
+	VINSERTF128  $0x01, 608(BX), Y10, Y10
+	VMOVUPS      320(BX), X11
+	VINSERTF128  $0x01, 704(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y10
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      32(SI), X9
+	VINSERTF128  $0x01, 416(SI), Y9, Y9
+	VMOVUPS      128(SI), X11
+	VINSERTF128  $0x01, 512(SI), Y11, Y11
+	VMOVUPS      224(SI), X13
+	VINSERTF128  $0x01, 608(SI), Y13, Y13
+	VMOVUPS      320(SI), X15
+	VINSERTF128  $0x01, 704(SI), Y15, Y15
+	VMOVAPS      Y12, 160(AX)
+	VSHUFPS      $0x44, Y11, Y9, Y12
+	VMOVAPS      Y8, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y8
+	VMOVAPS      Y4, 224(AX)
+	VSHUFPS      $0x88, Y8, Y12, Y4
+	VSHUFPS      $0xdd, Y8, Y12, Y8
+	VSHUFPS      $0xee, Y11, Y9, Y9
+	VSHUFPS      $0xee, Y15, Y13, Y11
+	VSHUFPS      $0x88, Y11, Y9, Y12
+	VSHUFPS      $0xdd, Y11, Y9, Y9
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y14, Y3, Y11
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y4, Y6, Y13
+	VFNMADD132PS (AX), Y3, Y14
+	VFNMADD132PS (AX), Y6, Y4
+	VMOVUPS      (BX), X3
+	VINSERTF128  $0x01, 384(BX), Y3, Y3
+	VMOVUPS      96(BX), X6
+	VINSERTF128  $0x01, 480(BX), Y6, Y6
+	VMOVUPS      192(BX), X15
+	VINSERTF128  $0x01, 576(BX), Y15, Y15
+	VMOVAPS      Y8, 256(AX)
+	VMOVUPS      288(BX), X8
+	VINSERTF128  $0x01, 672(BX), Y8, Y8
+	VMOVAPS      Y5, 288(AX)
+	VSHUFPS      $0x44, Y6, Y3, Y5
+	VMOVAPS      Y2, 320(AX)
+	VSHUFPS      $0x44, Y8, Y15, Y2
+	VMOVAPS      Y12, 352(AX)
+	VSHUFPS      $0x88, Y2, Y5, Y12
+	VSHUFPS      $0xdd, Y2, Y5, Y2
+	VSHUFPS      $0xee, Y6, Y3, Y3
+	VSHUFPS      $0xee, Y8, Y15, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMOVUPS      (SI), X5
+	VINSERTF128  $0x01, 384(SI), Y5, Y5
+	VMOVUPS      96(SI), X8
+	VINSERTF128  $0x01, 480(SI), Y8, Y8
+	VMOVUPS      192(SI), X15
+	VINSERTF128  $0x01, 576(SI), Y15, Y15
+	VMOVAPS      Y2, 384(AX)
+	VMOVUPS      288(SI), X2
+	VINSERTF128  $0x01, 672(SI), Y2, Y2
+	VMOVAPS      Y6, 416(AX)
+	VSHUFPS      $0x44, Y8, Y5, Y6
+	VMOVAPS      Y10, 448(AX)
+	VSHUFPS      $0x44, Y2, Y15, Y10
+	VMOVAPS      Y3, 480(AX)
+	VSHUFPS      $0x88, Y10, Y6, Y3
+	VSHUFPS      $0xdd, Y10, Y6, Y6
+	VSHUFPS      $0xee, Y8, Y5, Y5
+	VSHUFPS      $0xee, Y2, Y15, Y2
+	VSHUFPS      $0x88, Y2, Y5, Y8
+	VSHUFPS      $0xdd, Y2, Y5, Y2
+	VMULPS       (AX), Y12, Y5
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y11, Y5, Y10
+	VADDPS       Y13, Y3, Y12
+	VFNMADD132PS const0<>+0(SB), Y5, Y11
+	VFNMADD132PS const0<>+0(SB), Y3, Y13
+	VMULPS       const1<>+0(SB), Y14, Y3
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y11, Y5
+	VADDPS       Y3, Y13, Y14
+	VADDPS       Y4, Y11, Y4
+	VSUBPS       Y3, Y13, Y3
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y1, Y1
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y7, Y0, Y11
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y9, Y1, Y13
+	VFNMADD132PS (AX), Y0, Y7
+	VFNMADD132PS (AX), Y1, Y9
+	VMOVUPS      (AX), Y0
+	VMULPS       480(AX), Y0, Y1
+	VMULPS       Y2, Y0, Y2
+	VADDPS       Y11, Y1, Y15
+	VMOVAPS      Y3, 480(AX)
+	VADDPS       Y13, Y2, Y3
+	VFNMADD132PS const0<>+0(SB), Y1, Y11
+	VFNMADD132PS const0<>+0(SB), Y2, Y13
+	VMULPS       const1<>+0(SB), Y7, Y1
+	VMULPS       const1<>+0(SB), Y9, Y2
+	VSUBPS       Y2, Y11, Y7
+	VADDPS       Y1, Y13, Y9
+	VADDPS       Y2, Y11, Y2
+	VSUBPS       Y1, Y13, Y1
+	VMULPS       448(AX), Y0, Y11
+	VMULPS       352(AX), Y0, Y13
+	VMOVAPS      Y1, 448(AX)
+	VMOVUPS      416(AX), Y1
+	VFMADD132PS  Y0, Y11, Y1
+	VMOVAPS      Y2, 352(AX)
+	VMOVUPS      Y0, Y2
+	VFMADD132PS  Y8, Y13, Y2
+	VFNMADD231PS 416(AX), Y0, Y11
+	VFNMADD132PS Y0, Y13, Y8
+	VMULPS       320(AX), Y0, Y13
+	VMOVAPS      Y4, 416(AX)
+	VMULPS       288(AX), Y0, Y4
+	VMOVAPS      Y9, 320(AX)
+	VADDPS       Y1, Y13, Y9
+	VMOVAPS      Y7, 288(AX)
+	VADDPS       Y2, Y4, Y7
+	VFNMADD132PS const0<>+0(SB), Y13, Y1
+	VFNMADD132PS const0<>+0(SB), Y4, Y2
+	VMULPS       const1<>+0(SB), Y11, Y4
+	VMULPS       const1<>+0(SB), Y8, Y8
+	VSUBPS       Y8, Y1, Y11
+	VADDPS       Y4, Y2, Y13
+	VADDPS       Y8, Y1, Y1
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       384(AX), Y0, Y4
+	VMULPS       Y6, Y0, Y6
+	VMOVUPS      224(AX), Y8
+	VFMADD132PS  Y0, Y4, Y8
+	VMOVAPS      Y2, 384(AX)
+	VMOVUPS      192(AX), Y2
+	VFMADD132PS  Y0, Y6, Y2
+	VFNMADD231PS 224(AX), Y0, Y4
+	VFNMADD231PS 192(AX), Y0, Y6
+	VMOVAPS      Y1, 224(AX)
+	VMULPS       160(AX), Y0, Y1
+	VMULPS       256(AX), Y0, Y0
+	VMOVAPS      Y13, 192(AX)
+	VADDPS       Y8, Y1, Y13
+	VMOVAPS      Y14, 160(AX)
+	VADDPS       Y2, Y0, Y14
+	VFNMADD132PS const0<>+0(SB), Y1, Y8
+	VFNMADD132PS const0<>+0(SB), Y0, Y2
+	VMULPS       const1<>+0(SB), Y4, Y0
+	VMULPS       const1<>+0(SB), Y6, Y1
+	VSUBPS       Y1, Y8, Y4
+	VADDPS       Y0, Y2, Y6
+	VADDPS       Y1, Y8, Y1
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y9, Y10, Y2
+	VADDPS       Y7, Y12, Y8
+	VSUBPS       Y9, Y10, Y9
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       Y13, Y15, Y10
+	VADDPS       Y14, Y3, Y12
+	VSUBPS       Y13, Y15, Y13
+	VSUBPS       Y14, Y3, Y3
+	VADDPS       Y10, Y2, Y14
+	VADDPS       Y12, Y8, Y15
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y12, Y8, Y8
+	VADDPS       Y3, Y9, Y10
+	VSUBPS       Y13, Y7, Y12
+	VSUBPS       Y3, Y9, Y3
+	VADDPS       Y13, Y7, Y7
+	VADDPS       Y11, Y5, Y9
+	VMOVUPS      160(AX), Y13
+	VMOVAPS      Y12, 256(AX)
+	VADDPS       192(AX), Y13, Y12
+	VSUBPS       Y11, Y5, Y5
+	VSUBPS       192(AX), Y13, Y11
+	VADDPS       288(AX), Y4, Y13
+	VMOVAPS      Y10, 192(AX)
+	VADDPS       320(AX), Y6, Y10
+	VMOVAPS      Y8, 160(AX)
+	VMOVUPS      288(AX), Y8
+	VSUBPS       Y4, Y8, Y4
+	VMOVUPS      320(AX), Y8
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y13, Y9, Y8
+	VMOVAPS      Y2, 288(AX)
+	VPERM2F128   $0x20, Y8, Y14, Y2
+	VPERM2F128   $0x31, Y8, Y14, Y8
+	VADDPS       Y10, Y12, Y14
+	VMOVAPS      Y8, 320(AX)
+	VPERM2F128   $0x20, Y14, Y15, Y8
+	VPERM2F128   $0x31, Y14, Y15, Y14
+	VSUBPS       Y13, Y9, Y9
+	VSUBPS       Y10, Y12, Y10
+	VADDPS       Y6, Y5, Y12
+	VSUBPS       Y4, Y11, Y13
+	VSUBPS       Y6, Y5, Y5
+	VPERM2F128   $0x20, Y5, Y3, Y6
+	VPERM2F128   $0x31, Y5, Y3, Y3
+	VADDPS       Y4, Y11, Y4
+	VPERM2F128   $0x20, Y4, Y7, Y5
+	VPERM2F128   $0x31, Y4, Y7, Y4
+	VMOVUPS      416(AX), Y7
+	VADDPS       224(AX), Y7, Y11
+	VMOVUPS      480(AX), Y15
+	VMOVAPS      Y10, 512(AX)
+	VADDPS       384(AX), Y15, Y10
+	VSUBPS       224(AX), Y7, Y7
+	VSUBPS       384(AX), Y15, Y15
+	VMOVAPS      Y4, 224(AX)
+	VADDPS       352(AX), Y1, Y4
+	VMOVAPS      Y14, 416(AX)
+	VADDPS       448(AX), Y0, Y14
+	VMOVAPS      Y5, 384(AX)
+	VMOVUPS      352(AX), Y5
+	VSUBPS       Y1, Y5, Y1
+	VMOVUPS      448(AX), Y5
+	VSUBPS       Y0, Y5, Y0
+	VADDPS       Y4, Y11, Y5
+	VMOVAPS      Y8, 480(AX)
+	VADDPS       Y14, Y10, Y8
+	VSUBPS       Y4, Y11, Y4
+	VPERM2F128   $0x20, 288(AX), Y4, Y11
+	VPERM2F128   $0x31, 288(AX), Y4, Y4
+	VSUBPS       Y14, Y10, Y10
+	VPERM2F128   $0x20, 160(AX), Y10, Y14
+	VPERM2F128   $0x31, 160(AX), Y10, Y10
+	VMOVAPS      Y8, 352(AX)
+	VADDPS       Y0, Y7, Y8
+	VMOVAPS      Y10, 448(AX)
+	VPERM2F128   $0x20, Y8, Y12, Y10
+	VPERM2F128   $0x31, Y8, Y12, Y8
+	VSUBPS       Y1, Y15, Y12
+	VMOVAPS      Y14, 288(AX)
+	VPERM2F128   $0x20, Y12, Y13, Y14
+	VPERM2F128   $0x31, Y12, Y13, Y12
+	VSUBPS       Y0, Y7, Y0
+	VADDPS       Y1, Y15, Y1
+	VSHUFPS      $0x44, Y10, Y2, Y7
+	VSHUFPS      $0x44, Y6, Y11, Y13
+	VSHUFPS      $0x88, Y13, Y7, Y15
+	VMOVUPS      Y15, (DI)
+	VSHUFPS      $0xdd, Y13, Y7, Y7
+	VMOVUPS      Y7, 96(DI)
+	VSHUFPS      $0xee, Y10, Y2, Y2
+	VSHUFPS      $0xee, Y6, Y11, Y6
+	VSHUFPS      $0x88, Y6, Y2, Y7
+	VMOVUPS      Y7, 192(DI)
+	VSHUFPS      $0xdd, Y6, Y2, Y2
+	VMOVUPS      Y2, 288(DI)
+	VMOVUPS      320(AX), Y2
+	VSHUFPS      $0x44, Y8, Y2, Y6
+	VSHUFPS      $0x44, Y3, Y4, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y10
+	VMOVUPS      Y10, 384(DI)
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VMOVUPS      Y6, 480(DI)
+	VSHUFPS      $0xee, Y8, Y2, Y2
+	VSHUFPS      $0xee, Y3, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VMOVUPS      Y4, 576(DI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      Y2, 672(DI)
+	VSHUFPS      $0x44, 192(AX), Y5, Y2
+	VSHUFPS      $0x44, Y0, Y9, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VMOVUPS      X4, 32(DI)
+	VEXTRACTF128 $0x01, Y4, 416(DI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 128(DI)
+	VEXTRACTF128 $0x01, Y2, 512(DI)
+	VSHUFPS      $0xee, 192(AX), Y5, Y2
+	VSHUFPS      $0xee, Y0, Y9, Y0
+	VSHUFPS      $0x88, Y0, Y2, Y3
+	VMOVUPS      X3, 224(DI)
+	VEXTRACTF128 $0x01, Y3, 608(DI)
+	VSHUFPS      $0xdd, Y0, Y2, Y0
+	VMOVUPS      X0, 320(DI)
+	VEXTRACTF128 $0x01, Y0, 704(DI)
+	VMOVUPS      480(AX), Y0
+	VSHUFPS      $0x44, Y14, Y0, Y2
+	VMOVUPS      288(AX), Y3
+	VSHUFPS      $0x44, 384(AX), Y3, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y5
+	VMOVUPS      Y5, (R8)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 96(R8)
+	VSHUFPS      $0xee, Y14, Y0, Y0
+	VSHUFPS      $0xee, 384(AX), Y3, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 192(R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 288(R8)
+	VMOVUPS      416(AX), Y0
+	VSHUFPS      $0x44, Y12, Y0, Y2
+	VMOVUPS      448(AX), Y3
+	VSHUFPS      $0x44, 224(AX), Y3, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y5
+	VMOVUPS      Y5, 384(R8)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 480(R8)
+	VSHUFPS      $0xee, Y12, Y0, Y0
+	VSHUFPS      $0xee, 224(AX), Y3, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 576(R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 672(R8)
+	VMOVUPS      352(AX), Y0
+	VSHUFPS      $0x44, 256(AX), Y0, Y2
+	VMOVUPS      512(AX), Y3
+	VSHUFPS      $0x44, Y1, Y3, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y5
+	VMOVUPS      X5, 32(R8)
+	VEXTRACTF128 $0x01, Y5, 416(R8)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      X2, 128(R8)
+	VEXTRACTF128 $0x01, Y2, 512(R8)
+	VSHUFPS      $0xee, 256(AX), Y0, Y0
+	VSHUFPS      $0xee, Y1, Y3, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 224(R8)
+	VEXTRACTF128 $0x01, Y2, 608(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 320(R8)
+	VEXTRACTF128 $0x01, Y0, 704(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short13AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short13AVX2(SB), $1408-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 416(BX), Y0, Y0
+	VMOVUPS      104(BX), X1
+	VINSERTF128  $0x01, 520(BX), Y1, Y1
+	VMOVUPS      208(BX), X2
+	VINSERTF128  $0x01, 624(BX), Y2, Y2
+	VMOVUPS      312(BX), X3
+	VINSERTF128  $0x01, 728(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 416(SI), Y1, Y1
+	VMOVUPS      104(SI), X3
+	VINSERTF128  $0x01, 520(SI), Y3, Y3
+	VMOVUPS      208(SI), X5
+	VINSERTF128  $0x01, 624(SI), Y5, Y5
+	VMOVUPS      312(SI), X7
+	VINSERTF128  $0x01, 728(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y4, Y3
+	VMULPS       (AX), Y8, Y4
+	VMOVUPS      36(BX), X7
+	VINSERTF128  $0x01, 452(BX), Y7, Y7
+	VMOVUPS      140(BX), X8
+	VINSERTF128  $0x01, 556(BX), Y8, Y8
+	VMOVUPS      244(BX), X9
+	VINSERTF128  $0x01, 660(BX), Y9, Y9
+	VMOVUPS      348(BX), X11
+	VINSERTF128  $0x01, 764(BX), Y11, Y11
+	VSHUFPS      $0x44, Y8, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y8, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y9, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      36(SI), X8
+	VINSERTF128  $0x01, 452(SI), Y8, Y8
+	VMOVUPS      140(SI), X11
+	VINSERTF128  $0x01, 556(SI), Y11, Y11
+	VMOVUPS      244(SI), X13
+	VINSERTF128  $0x01, 660(SI), Y13, Y13
+	VMOVUPS      348(SI), X15
+	VINSERTF128  $0x01, 764(SI), Y15, Y15
+	VMOVAPS      Y14, 160(AX)
+	VSHUFPS      $0x44, Y11, Y8, Y14
+	VMOVAPS      Y12, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y12
+	VMOVAPS      Y1, 224(AX)
+	VSHUFPS      $0x88, Y12, Y14, Y1
+	VSHUFPS      $0xdd, Y12, Y14, Y12
+	VSHUFPS      $0xee, Y11, Y8, Y8
+	VSHUFPS      $0xee, Y15, Y13, Y11
+	VSHUFPS      $0x88, Y11, Y8, Y13
+	VSHUFPS      $0xdd, Y11, Y8, Y8
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y7, Y3, Y11
+	VMOVUPS      (AX), Y14
+	VFMADD132PS  Y8, Y4, Y14
+	VFNMADD132PS (AX), Y3, Y7
+	VFNMADD132PS (AX), Y4, Y8
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y4
+	VADDPS       Y11, Y3, Y6
+	VADDPS       Y14, Y4, Y10
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VMOVUPS      (AX), Y15
+	VFMADD132PS  Y9, Y2, Y15
+	VMOVAPS      Y8, 256(AX)
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y13, Y5, Y8
+	VFNMADD132PS (AX), Y2, Y9
+	VFNMADD132PS (AX), Y5, Y13
+	VADDPS       Y15, Y6, Y2
+	VADDPS       Y8, Y10, Y5
+	VMULPS       (AX), Y0, Y0
+	VMOVUPS      (AX), Y6
+	VMULPS       224(AX), Y6, Y10
+	VMOVAPS      Y13, 224(AX)
+	VMOVUPS      192(AX), Y13
+	VFMADD132PS  Y6, Y0, Y13
+	VMOVAPS      Y9, 288(AX)
+	VMOVUPS      Y6, Y9
+	VFMADD132PS  Y12, Y10, Y9
+	VFNMADD231PS 192(AX), Y6, Y0
+	VFNMADD132PS Y6, Y10, Y12
+	VADDPS       Y13, Y2, Y2
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      16(BX), X10
+	VINSERTF128  $0x01, 432(BX), Y10, Y10
+	VMOVAPS      Y12, 192(AX)
+	VMOVUPS      120(BX), X12
+	VINSERTF128  $0x01, 536(BX), Y12, Y12
+	VMOVAPS      Y0, 320(AX)
+	VMOVUPS      224(BX), X0
+	VINSERTF128  $0x01, 640(BX), Y0, Y0
+	VMOVAPS      Y9, 352(AX)
+	VMOVUPS      328(BX), X9
+	VINSERTF128  $0x01, 744(BX), Y9, Y9
+	VMOVAPS      Y13, 384(AX)
+	VSHUFPS      $0x44, Y12, Y10, Y13
+	VMOVAPS      Y8, 416(AX)
+	VSHUFPS      $0x44, Y9, Y0, Y8
+	VMOVAPS      Y15, 448(AX)
+	VSHUFPS      $0x88, Y8, Y13, Y15
+	VSHUFPS      $0xdd, Y8, Y13, Y8
+	VSHUFPS      $0xee, Y12, Y10, Y10
+	VSHUFPS      $0xee, Y9, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y10, Y9
+	VSHUFPS      $0xdd, Y0, Y10, Y0
+	VMOVUPS      16(SI), X10
+	VINSERTF128  $0x01, 432(SI), Y10, Y10
+	VMOVUPS      120(SI), X12
+	VINSERTF128  $0x01, 536(SI), Y12, Y12
+	VMOVUPS      224(SI), X13
+	VINSERTF128  $0x01, 640(SI), Y13, Y13
+	VMOVAPS      Y7, 480(AX)
+	VMOVUPS      328(SI), X7
+	VINSERTF128  $0x01, 744(SI), Y7, Y7
+	VMOVAPS      Y4, 512(AX)
+	VSHUFPS      $0x44, Y12, Y10, Y4
+	VMOVAPS      Y14, 544(AX)
+	VSHUFPS      $0x44, Y7, Y13, Y14
+	VMOVAPS      Y3, 576(AX)
+	VSHUFPS      $0x88, Y14, Y4, Y3
+	VSHUFPS      $0xdd, Y14, Y4, Y4
+	VSHUFPS      $0xee, Y12, Y10, Y10
+	VSHUFPS      $0xee, Y7, Y13, Y7
+	VSHUFPS      $0x88, Y7, Y10, Y12
+	VSHUFPS      $0xdd, Y7, Y10, Y7
+	VMULPS       Y15, Y6, Y10
+	VMULPS       Y3, Y6, Y3
+	VMOVUPS      160(AX), Y13
+	VFMADD132PS  Y6, Y10, Y13
+	VMOVUPS      Y6, Y14
+	VFMADD132PS  Y1, Y3, Y14
+	VFNMADD231PS 160(AX), Y6, Y10
+	VFNMADD132PS Y6, Y3, Y1
+	VADDPS       Y13, Y2, Y2
+	VADDPS       Y14, Y5, Y3
+	VMULPS       Y8, Y6, Y5
+	VMULPS       Y4, Y6, Y4
+	VMOVUPS      32(BX), X8
+	VINSERTF128  $0x01, 448(BX), Y8, Y8
+	VMOVUPS      136(BX), X15
+	VINSERTF128  $0x01, 552(BX), Y15, Y15
+	VMOVAPS      Y1, 160(AX)
+	VMOVUPS      240(BX), X1
+	VINSERTF128  $0x01, 656(BX), Y1, Y1
+	VMOVAPS      Y10, 608(AX)
+	VMOVUPS      344(BX), X10
+	VINSERTF128  $0x01, 760(BX), Y10, Y10
+	VSHUFPS      $0x44, Y15, Y8, Y8
+	VSHUFPS      $0x44, Y10, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y8, Y1
+	VMOVUPS      32(SI), X8
+	VINSERTF128  $0x01, 448(SI), Y8, Y8
+	VMOVUPS      136(SI), X10
+	VINSERTF128  $0x01, 552(SI), Y10, Y10
+	VMOVUPS      240(SI), X15
+	VINSERTF128  $0x01, 656(SI), Y15, Y15
+	VMOVAPS      Y14, 640(AX)
+	VMOVUPS      344(SI), X14
+	VINSERTF128  $0x01, 760(SI), Y14, Y14
+	VSHUFPS      $0x44, Y10, Y8, Y8
+	VSHUFPS      $0x44, Y14, Y15, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y8
+	VMOVUPS      Y6, Y10
+	VFMADD132PS  Y1, Y5, Y10
+	VMOVUPS      Y6, Y14
+	VFMADD132PS  Y8, Y4, Y14
+	VFNMADD132PS Y6, Y5, Y1
+	VFNMADD132PS Y6, Y4, Y8
+	VADDPS       Y10, Y2, Y2
+	VADDPS       Y14, Y3, Y3
+	VMULPS       Y9, Y6, Y4
+	VMULPS       Y12, Y6, Y5
+	VMOVUPS      Y6, Y9
+	VFMADD132PS  Y0, Y4, Y9
+	VMOVUPS      Y6, Y12
+	VFMADD132PS  Y7, Y5, Y12
+	VFNMADD132PS Y6, Y4, Y0
+	VFNMADD132PS Y7, Y5, Y6
+	VADDPS       Y9, Y2, Y2
+	VADDPS       Y12, Y3, Y3
+	VMOVUPS      576(AX), Y4
+	VFMADD231PS  const40<>+0(SB), Y11, Y4
+	VMOVUPS      544(AX), Y5
+	VMOVUPS      const40<>+0(SB), Y7
+	VFMADD213PS  512(AX), Y7, Y5
+	VMOVUPS      480(AX), Y15
+	VMOVAPS      Y3, 672(AX)
+	VMULPS       const41<>+0(SB), Y15, Y3
+	VMOVAPS      Y2, 704(AX)
+	VMOVUPS      256(AX), Y2
+	VMULPS       const41<>+0(SB), Y2, Y7
+	VMOVUPS      const42<>+0(SB), Y2
+	VFMADD231PS  448(AX), Y2, Y4
+	VFMADD231PS  416(AX), Y2, Y5
+	VMOVUPS      const43<>+0(SB), Y15
+	VFNMADD231PS 288(AX), Y15, Y3
+	VFNMADD231PS 224(AX), Y15, Y7
+	VMOVUPS      const44<>+0(SB), Y15
+	VFMADD231PS  384(AX), Y15, Y4
+	VFMADD231PS  352(AX), Y15, Y5
+	VMOVUPS      const45<>+0(SB), Y15
+	VFNMADD231PS 320(AX), Y15, Y3
+	VFNMADD231PS 192(AX), Y15, Y7
+	VFNMADD231PS const46<>+0(SB), Y13, Y4
+	VMOVUPS      const46<>+0(SB), Y15
+	VFNMADD231PS 640(AX), Y15, Y5
+	VMOVUPS      const47<>+0(SB), Y15
+	VFNMADD231PS 608(AX), Y15, Y3
+	VFNMADD231PS 160(AX), Y15, Y7
+	VFNMADD231PS const48<>+0(SB), Y10, Y4
+	VFNMADD231PS const48<>+0(SB), Y14, Y5
+	VFNMADD231PS const49<>+0(SB), Y1, Y3
+	VFNMADD231PS const49<>+0(SB), Y8, Y7
+	VFNMADD231PS const50<>+0(SB), Y9, Y4
+	VFNMADD231PS const50<>+0(SB), Y12, Y5
+	VFNMADD231PS const51<>+0(SB), Y0, Y3
+	VFNMADD231PS const51<>+0(SB), Y6, Y7
+	VSUBPS       Y7, Y4, Y15
+	VMOVAPS      Y15, 736(AX)
+	VADDPS       Y3, Y5, Y15
+	VADDPS       Y7, Y4, Y4
+	VSUBPS       Y3, Y5, Y3
+	VMOVUPS      576(AX), Y5
+	VFMADD231PS  Y2, Y11, Y5
+	VMOVUPS      544(AX), Y7
+	VFMADD213PS  512(AX), Y2, Y7
+	VMOVAPS      Y3, 768(AX)
+	VMOVUPS      480(AX), Y3
+	VMOVAPS      Y4, 800(AX)
+	VMULPS       const52<>+0(SB), Y3, Y4
+	VMOVAPS      Y15, 832(AX)
+	VMOVUPS      256(AX), Y15
+	VMULPS       const52<>+0(SB), Y15, Y2
+	VMOVUPS      const46<>+0(SB), Y15
+	VFNMADD231PS 448(AX), Y15, Y5
+	VFNMADD231PS 416(AX), Y15, Y7
+	VMOVUPS      const47<>+0(SB), Y15
+	VFNMADD231PS 288(AX), Y15, Y4
+	VFNMADD231PS 224(AX), Y15, Y2
+	VMOVUPS      const50<>+0(SB), Y15
+	VFNMADD231PS 384(AX), Y15, Y5
+	VFNMADD231PS 352(AX), Y15, Y7
+	VMOVUPS      const51<>+0(SB), Y15
+	VFNMADD231PS 320(AX), Y15, Y4
+	VFNMADD231PS 192(AX), Y15, Y2
+	VFNMADD231PS const48<>+0(SB), Y13, Y5
+	VMOVUPS      const48<>+0(SB), Y15
+	VFNMADD231PS 640(AX), Y15, Y7
+	VMOVUPS      const49<>+0(SB), Y15
+	VFMADD231PS  608(AX), Y15, Y4
+	VFMADD231PS  160(AX), Y15, Y2
+	VFMADD231PS  const44<>+0(SB), Y10, Y5
+	VFMADD231PS  const44<>+0(SB), Y14, Y7
+	VFMADD231PS  const45<>+0(SB), Y1, Y4
+	VFMADD231PS  const45<>+0(SB), Y8, Y2
+	VFMADD231PS  const40<>+0(SB), Y9, Y5
+	VFMADD231PS  const40<>+0(SB), Y12, Y7
+	VFMADD231PS  const53<>+0(SB), Y0, Y4
+	VFMADD231PS  const53<>+0(SB), Y6, Y2
+	VSUBPS       Y2, Y5, Y15
+	VMOVAPS      Y15, 864(AX)
+	VADDPS       Y4, Y7, Y15
+	VADDPS       Y2, Y5, Y2
+	VSUBPS       Y4, Y7, Y4
+	VMOVUPS      576(AX), Y5
+	VFMADD231PS  const44<>+0(SB), Y11, Y5
+	VMOVUPS      544(AX), Y7
+	VMOVAPS      Y4, 896(AX)
+	VMOVUPS      const44<>+0(SB), Y4
+	VFMADD213PS  512(AX), Y4, Y7
+	VMOVAPS      Y2, 928(AX)
+	VMULPS       const54<>+0(SB), Y3, Y2
+	VMOVAPS      Y15, 960(AX)
+	VMOVUPS      256(AX), Y15
+	VMULPS       const54<>+0(SB), Y15, Y4
+	VMOVUPS      const50<>+0(SB), Y15
+	VFNMADD231PS 448(AX), Y15, Y5
+	VFNMADD231PS 416(AX), Y15, Y7
+	VMOVUPS      const51<>+0(SB), Y15
+	VFNMADD231PS 288(AX), Y15, Y2
+	VFNMADD231PS 224(AX), Y15, Y4
+	VMOVUPS      const46<>+0(SB), Y15
+	VFNMADD231PS 384(AX), Y15, Y5
+	VFNMADD231PS 352(AX), Y15, Y7
+	VMOVUPS      const47<>+0(SB), Y3
+	VFMADD231PS  320(AX), Y3, Y2
+	VFMADD231PS  192(AX), Y3, Y4
+	VFMADD231PS  const40<>+0(SB), Y13, Y5
+	VMOVUPS      const40<>+0(SB), Y3
+	VFMADD231PS  640(AX), Y3, Y7
+	VMOVUPS      const53<>+0(SB), Y3
+	VFMADD231PS  608(AX), Y3, Y2
+	VFMADD231PS  160(AX), Y3, Y4
+	VFMADD231PS  const42<>+0(SB), Y10, Y5
+	VFMADD231PS  const42<>+0(SB), Y14, Y7
+	VFNMADD231PS const43<>+0(SB), Y1, Y2
+	VFNMADD231PS const43<>+0(SB), Y8, Y4
+	VFNMADD231PS const48<>+0(SB), Y9, Y5
+	VFNMADD231PS const48<>+0(SB), Y12, Y7
+	VFNMADD231PS const49<>+0(SB), Y0, Y2
+	VFNMADD231PS const49<>+0(SB), Y6, Y4
+	VSUBPS       Y4, Y5, Y3
+	VMOVAPS      Y3, 992(AX)
+	VADDPS       Y2, Y7, Y3
+	VADDPS       Y4, Y5, Y4
+	VSUBPS       Y2, Y7, Y2
+	VMOVUPS      576(AX), Y5
+	VFNMADD231PS Y15, Y11, Y5
+	VMOVUPS      544(AX), Y7
+	VFNMADD213PS 512(AX), Y15, Y7
+	VMOVAPS      Y3, 1024(AX)
+	VMOVUPS      480(AX), Y3
+	VMOVAPS      Y2, 1056(AX)
+	VMULPS       const55<>+0(SB), Y3, Y2
+	VMOVAPS      Y4, 1088(AX)
+	VMOVUPS      256(AX), Y4
+	VMULPS       const55<>+0(SB), Y4, Y15
+	VMOVUPS      const48<>+0(SB), Y4
+	VFNMADD231PS 448(AX), Y4, Y5
+	VFNMADD231PS 416(AX), Y4, Y7
+	VMOVUPS      const49<>+0(SB), Y3
+	VFMADD231PS  288(AX), Y3, Y2
+	VFMADD231PS  224(AX), Y3, Y15
+	VMOVUPS      const40<>+0(SB), Y3
+	VFMADD231PS  384(AX), Y3, Y5
+	VFMADD231PS  352(AX), Y3, Y7
+	VMOVUPS      const53<>+0(SB), Y3
+	VFMADD231PS  320(AX), Y3, Y2
+	VFMADD231PS  192(AX), Y3, Y15
+	VFMADD231PS  const44<>+0(SB), Y13, Y5
+	VMOVUPS      const44<>+0(SB), Y3
+	VFMADD231PS  640(AX), Y3, Y7
+	VMOVUPS      const45<>+0(SB), Y3
+	VFNMADD231PS 608(AX), Y3, Y2
+	VFNMADD231PS 160(AX), Y3, Y15
+	VFNMADD231PS const50<>+0(SB), Y10, Y5
+	VFNMADD231PS const50<>+0(SB), Y14, Y7
+	VFMADD231PS  const51<>+0(SB), Y1, Y2
+	VFMADD231PS  const51<>+0(SB), Y8, Y15
+	VFMADD231PS  const42<>+0(SB), Y9, Y5
+	VFMADD231PS  const42<>+0(SB), Y12, Y7
+	VFMADD231PS  const43<>+0(SB), Y0, Y2
+	VFMADD231PS  const43<>+0(SB), Y6, Y15
+	VSUBPS       Y15, Y5, Y3
+	VMOVUPS      704(AX), Y4
+	VMOVAPS      Y6, 1120(AX)
+	VPERM2F128   $0x20, Y3, Y4, Y6
+	VPERM2F128   $0x31, Y3, Y4, Y3
+	VADDPS       Y2, Y7, Y4
+	VMOVAPS      Y3, 704(AX)
+	VMOVUPS      672(AX), Y3
+	VMOVAPS      Y6, 1152(AX)
+	VPERM2F128   $0x20, Y4, Y3, Y6
+	VPERM2F128   $0x31, Y4, Y3, Y3
+	VADDPS       Y15, Y5, Y4
+	VSUBPS       Y2, Y7, Y2
+	VMOVUPS      576(AX), Y5
+	VFNMADD231PS const48<>+0(SB), Y11, Y5
+	VMOVUPS      544(AX), Y7
+	VMOVUPS      const48<>+0(SB), Y15
+	VFNMADD213PS 512(AX), Y15, Y7
+	VMOVAPS      Y3, 672(AX)
+	VMOVUPS      const56<>+0(SB), Y3
+	VMOVAPS      Y6, 1184(AX)
+	VMULPS       480(AX), Y3, Y6
+	VMULPS       256(AX), Y3, Y3
+	VMOVUPS      const44<>+0(SB), Y15
+	VFMADD231PS  448(AX), Y15, Y5
+	VFMADD231PS  416(AX), Y15, Y7
+	VMOVUPS      const45<>+0(SB), Y15
+	VFMADD231PS  288(AX), Y15, Y6
+	VFMADD231PS  224(AX), Y15, Y3
+	VMOVUPS      const42<>+0(SB), Y15
+	VFMADD231PS  384(AX), Y15, Y5
+	VFMADD231PS  352(AX), Y15, Y7
+	VMOVUPS      const43<>+0(SB), Y15
+	VFNMADD231PS 320(AX), Y15, Y6
+	VFNMADD231PS 192(AX), Y15, Y3
+	VFNMADD231PS const50<>+0(SB), Y13, Y5
+	VMOVUPS      const50<>+0(SB), Y15
+	VFNMADD231PS 640(AX), Y15, Y7
+	VMOVUPS      608(AX), Y15
+	VFMADD231PS  const51<>+0(SB), Y15, Y6
+	VMOVUPS      160(AX), Y15
+	VFMADD231PS  const51<>+0(SB), Y15, Y3
+	VFMADD231PS  const40<>+0(SB), Y10, Y5
+	VFMADD231PS  const40<>+0(SB), Y14, Y7
+	VFMADD231PS  const53<>+0(SB), Y1, Y6
+	VFMADD231PS  const53<>+0(SB), Y8, Y3
+	VFNMADD231PS const46<>+0(SB), Y9, Y5
+	VFNMADD231PS const46<>+0(SB), Y12, Y7
+	VFNMADD231PS const47<>+0(SB), Y0, Y6
+	VMOVUPS      const47<>+0(SB), Y15
+	VFNMADD231PS 1120(AX), Y15, Y3
+	VSUBPS       Y3, Y5, Y15
+	VMOVAPS      Y0, 1216(AX)
+	VPERM2F128   $0x20, Y4, Y15, Y0
+	VPERM2F128   $0x31, Y4, Y15, Y4
+	VMOVAPS      Y4, 1248(AX)
+	VMOVUPS      736(AX), Y4
+	VMOVAPS      Y0, 1280(AX)
+	VPERM2F128   $0x20, Y15, Y4, Y0
+	VPERM2F128   $0x31, Y15, Y4, Y4
+	VADDPS       Y6, Y7, Y15
+	VMOVAPS      Y4, 736(AX)
+	VPERM2F128   $0x20, Y2, Y15, Y4
+	VPERM2F128   $0x31, Y2, Y15, Y2
+	VMOVAPS      Y2, 1312(AX)
+	VMOVUPS      832(AX), Y2
+	VMOVAPS      Y4, 1344(AX)
+	VPERM2F128   $0x20, Y15, Y2, Y4
+	VPERM2F128   $0x31, Y15, Y2, Y2
+	VADDPS       Y3, Y5, Y3
+	VPERM2F128   $0x20, 800(AX), Y3, Y5
+	VPERM2F128   $0x31, 800(AX), Y3, Y3
+	VSUBPS       Y6, Y7, Y6
+	VPERM2F128   $0x20, 768(AX), Y6, Y7
+	VPERM2F128   $0x31, 768(AX), Y6, Y6
+	VMOVUPS      const50<>+0(SB), Y15
+	VFNMADD213PS 576(AX), Y15, Y11
+	VMOVAPS      Y6, 832(AX)
+	VMOVUPS      512(AX), Y6
+	VFNMADD132PS 544(AX), Y6, Y15
+	VMOVUPS      const57<>+0(SB), Y6
+	VMOVAPS      Y7, 800(AX)
+	VMULPS       480(AX), Y6, Y7
+	VMULPS       256(AX), Y6, Y6
+	VMOVAPS      Y2, 768(AX)
+	VMOVUPS      const40<>+0(SB), Y2
+	VFMADD231PS  448(AX), Y2, Y11
+	VFMADD132PS  416(AX), Y15, Y2
+	VMOVUPS      const53<>+0(SB), Y15
+	VFMADD231PS  288(AX), Y15, Y7
+	VFMADD132PS  224(AX), Y6, Y15
+	VMOVUPS      const48<>+0(SB), Y6
+	VFNMADD231PS 384(AX), Y6, Y11
+	VFNMADD132PS 352(AX), Y2, Y6
+	VMOVUPS      const49<>+0(SB), Y2
+	VFNMADD231PS 320(AX), Y2, Y7
+	VFNMADD132PS 192(AX), Y15, Y2
+	VFMADD132PS  const42<>+0(SB), Y11, Y13
+	VMOVUPS      640(AX), Y11
+	VFMADD231PS  const42<>+0(SB), Y11, Y6
+	VMOVUPS      const43<>+0(SB), Y11
+	VFMADD231PS  608(AX), Y11, Y7
+	VFMADD132PS  160(AX), Y2, Y11
+	VFNMADD132PS const46<>+0(SB), Y13, Y10
+	VFNMADD132PS const46<>+0(SB), Y6, Y14
+	VFNMADD132PS const47<>+0(SB), Y7, Y1
+	VFNMADD132PS const47<>+0(SB), Y11, Y8
+	VFMADD132PS  const44<>+0(SB), Y10, Y9
+	VFMADD132PS  const44<>+0(SB), Y14, Y12
+	VMOVUPS      const45<>+0(SB), Y2
+	VFMADD231PS  1216(AX), Y2, Y1
+	VFMADD132PS  1120(AX), Y8, Y2
+	VSUBPS       Y2, Y9, Y6
+	VPERM2F128   $0x20, 1088(AX), Y6, Y7
+	VPERM2F128   $0x31, 1088(AX), Y6, Y8
+	VMOVUPS      864(AX), Y10
+	VPERM2F128   $0x20, Y6, Y10, Y11
+	VPERM2F128   $0x31, Y6, Y10, Y6
+	VADDPS       Y1, Y12, Y10
+	VPERM2F128   $0x20, 1056(AX), Y10, Y13
+	VPERM2F128   $0x31, 1056(AX), Y10, Y14
+	VMOVUPS      960(AX), Y15
+	VMOVAPS      Y14, 576(AX)
+	VPERM2F128   $0x20, Y10, Y15, Y14
+	VPERM2F128   $0x31, Y10, Y15, Y10
+	VADDPS       Y2, Y9, Y2
+	VPERM2F128   $0x20, 928(AX), Y2, Y9
+	VPERM2F128   $0x31, 928(AX), Y2, Y15
+	VMOVAPS      Y13, 544(AX)
+	VMOVUPS      992(AX), Y13
+	VMOVAPS      Y10, 512(AX)
+	VPERM2F128   $0x20, Y2, Y13, Y10
+	VPERM2F128   $0x31, Y2, Y13, Y2
+	VSUBPS       Y1, Y12, Y1
+	VPERM2F128   $0x20, 896(AX), Y1, Y12
+	VPERM2F128   $0x31, 896(AX), Y1, Y13
+	VMOVAPS      Y13, 480(AX)
+	VMOVUPS      1024(AX), Y13
+	VMOVAPS      Y12, 256(AX)
+	VPERM2F128   $0x20, Y1, Y13, Y12
+	VPERM2F128   $0x31, Y1, Y13, Y1
+	VMOVUPS      1152(AX), Y13
+	VMOVAPS      Y1, 448(AX)
+	VSHUFPS      $0x44, Y0, Y13, Y1
+	VMOVAPS      Y12, 416(AX)
+	VSHUFPS      $0x44, Y10, Y11, Y12
+	VMOVAPS      Y14, 288(AX)
+	VSHUFPS      $0x88, Y12, Y1, Y14
+	VMOVUPS      Y14, (DI)
+	VSHUFPS      $0xdd, Y12, Y1, Y1
+	VMOVUPS      Y1, 104(DI)
+	VSHUFPS      $0xee, Y0, Y13, Y0
+	VSHUFPS      $0xee, Y10, Y11, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y10
+	VMOVUPS      Y10, 208(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 312(DI)
+	VMOVUPS      704(AX), Y0
+	VSHUFPS      $0x44, 736(AX), Y0, Y1
+	VSHUFPS      $0x44, Y2, Y6, Y10
+	VSHUFPS      $0x88, Y10, Y1, Y11
+	VMOVUPS      Y11, 416(DI)
+	VSHUFPS      $0xdd, Y10, Y1, Y1
+	VMOVUPS      Y1, 520(DI)
+	VSHUFPS      $0xee, 736(AX), Y0, Y0
+	VSHUFPS      $0xee, Y2, Y6, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 624(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 728(DI)
+	VMOVUPS      1280(AX), Y0
+	VSHUFPS      $0x44, Y7, Y0, Y1
+	VSHUFPS      $0x44, Y5, Y9, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y6
+	VMOVUPS      Y6, 20(DI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 124(DI)
+	VSHUFPS      $0xee, Y7, Y0, Y0
+	VSHUFPS      $0xee, Y5, Y9, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 228(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 332(DI)
+	VMOVUPS      1248(AX), Y0
+	VSHUFPS      $0x44, Y8, Y0, Y1
+	VSHUFPS      $0x44, Y3, Y15, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VMOVUPS      Y5, 436(DI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 540(DI)
+	VSHUFPS      $0xee, Y8, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y15, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 644(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 748(DI)
+	VMOVUPS      1184(AX), Y0
+	VSHUFPS      $0x44, Y4, Y0, Y1
+	VMOVUPS      288(AX), Y2
+	VSHUFPS      $0x44, 416(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      Y5, (R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 104(R8)
+	VSHUFPS      $0xee, Y4, Y0, Y0
+	VSHUFPS      $0xee, 416(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 208(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 312(R8)
+	VMOVUPS      672(AX), Y0
+	VSHUFPS      $0x44, 768(AX), Y0, Y1
+	VMOVUPS      512(AX), Y2
+	VSHUFPS      $0x44, 448(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 416(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 520(R8)
+	VSHUFPS      $0xee, 768(AX), Y0, Y0
+	VSHUFPS      $0xee, 448(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 624(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 728(R8)
+	VMOVUPS      1344(AX), Y0
+	VSHUFPS      $0x44, 544(AX), Y0, Y1
+	VMOVUPS      256(AX), Y2
+	VSHUFPS      $0x44, 800(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 20(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 124(R8)
+	VSHUFPS      $0xee, 544(AX), Y0, Y0
+	VSHUFPS      $0xee, 800(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 228(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 332(R8)
+	VMOVUPS      1312(AX), Y0
+	VSHUFPS      $0x44, 576(AX), Y0, Y1
+	VMOVUPS      480(AX), Y2
+	VSHUFPS      $0x44, 832(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 436(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 540(R8)
+	VSHUFPS      $0xee, 576(AX), Y0, Y0
+	VSHUFPS      $0xee, 832(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 644(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 748(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short14AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short14AVX2(SB), $960-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 448(BX), Y0, Y0
+	VMOVUPS      112(BX), X1
+	VINSERTF128  $0x01, 560(BX), Y1, Y1
+	VMOVUPS      224(BX), X2
+	VINSERTF128  $0x01, 672(BX), Y2, Y2
+	VMOVUPS      336(BX), X3
+	VINSERTF128  $0x01, 784(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 448(SI), Y1, Y1
+	VMOVUPS      112(SI), X3
+	VINSERTF128  $0x01, 560(SI), Y3, Y3
+	VMOVUPS      224(SI), X5
+	VINSERTF128  $0x01, 672(SI), Y5, Y5
+	VMOVUPS      336(SI), X7
+	VINSERTF128  $0x01, 784(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VMOVUPS      40(BX), X5
+	VINSERTF128  $0x01, 488(BX), Y5, Y5
+	VMOVUPS      152(BX), X7
+	VINSERTF128  $0x01, 600(BX), Y7, Y7
+	VMOVUPS      264(BX), X9
+	VINSERTF128  $0x01, 712(BX), Y9, Y9
+	VMOVUPS      376(BX), X11
+	VINSERTF128  $0x01, 824(BX), Y11, Y11
+	VSHUFPS      $0x44, Y7, Y5, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      40(SI), X7
+	VINSERTF128  $0x01, 488(SI), Y7, Y7
+	VMOVUPS      152(SI), X11
+	VINSERTF128  $0x01, 600(SI), Y11, Y11
+	VMOVUPS      264(SI), X13
+	VINSERTF128  $0x01, 712(SI), Y13, Y13
+	VMOVUPS      376(SI), X15
+	VINSERTF128  $0x01, 824(SI), Y15, Y15
+	VMOVAPS      Y8, 160(AX)
+	VSHUFPS      $0x44, Y11, Y7, Y8
+	VMOVAPS      Y4, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y4
+	VMOVAPS      Y5, 224(AX)
+	VSHUFPS      $0x88, Y4, Y8, Y5
+	VSHUFPS      $0xdd, Y4, Y8, Y4
+	VSHUFPS      $0xee, Y11, Y7, Y7
+	VSHUFPS      $0xee, Y15, Y13, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y11
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y9, Y2, Y8
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y11, Y3, Y13
+	VFNMADD132PS (AX), Y2, Y9
+	VFNMADD132PS (AX), Y3, Y11
+	VMULPS       (AX), Y6, Y2
+	VMULPS       (AX), Y10, Y3
+	VADDPS       Y8, Y2, Y6
+	VADDPS       Y13, Y3, Y10
+	VMOVUPS      16(BX), X15
+	VINSERTF128  $0x01, 464(BX), Y15, Y15
+	VMOVAPS      Y7, 256(AX)
+	VMOVUPS      128(BX), X7
+	VINSERTF128  $0x01, 576(BX), Y7, Y7
+	VMOVAPS      Y1, 288(AX)
+	VMOVUPS      240(BX), X1
+	VINSERTF128  $0x01, 688(BX), Y1, Y1
+	VMOVAPS      Y0, 320(AX)
+	VMOVUPS      352(BX), X0
+	VINSERTF128  $0x01, 800(BX), Y0, Y0
+	VMOVAPS      Y4, 352(AX)
+	VSHUFPS      $0x44, Y7, Y15, Y4
+	VMOVAPS      Y12, 384(AX)
+	VSHUFPS      $0x44, Y0, Y1, Y12
+	VMOVAPS      Y11, 416(AX)
+	VSHUFPS      $0x88, Y12, Y4, Y11
+	VSHUFPS      $0xdd, Y12, Y4, Y4
+	VSHUFPS      $0xee, Y7, Y15, Y7
+	VSHUFPS      $0xee, Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y7, Y1
+	VSHUFPS      $0xdd, Y0, Y7, Y0
+	VMOVUPS      16(SI), X7
+	VINSERTF128  $0x01, 464(SI), Y7, Y7
+	VMOVUPS      128(SI), X12
+	VINSERTF128  $0x01, 576(SI), Y12, Y12
+	VMOVUPS      240(SI), X15
+	VINSERTF128  $0x01, 688(SI), Y15, Y15
+	VMOVAPS      Y0, 448(AX)
+	VMOVUPS      352(SI), X0
+	VINSERTF128  $0x01, 800(SI), Y0, Y0
+	VMOVAPS      Y4, 480(AX)
+	VSHUFPS      $0x44, Y12, Y7, Y4
+	VMOVAPS      Y9, 512(AX)
+	VSHUFPS      $0x44, Y0, Y15, Y9
+	VMOVAPS      Y3, 544(AX)
+	VSHUFPS      $0x88, Y9, Y4, Y3
+	VSHUFPS      $0xdd, Y9, Y4, Y4
+	VSHUFPS      $0xee, Y12, Y7, Y7
+	VSHUFPS      $0xee, Y0, Y15, Y0
+	VSHUFPS      $0x88, Y0, Y7, Y9
+	VSHUFPS      $0xdd, Y0, Y7, Y0
+	VMULPS       (AX), Y11, Y7
+	VMULPS       (AX), Y3, Y3
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y14, Y7, Y11
+	VMOVUPS      (AX), Y12
+	VFMADD132PS  Y5, Y3, Y12
+	VFNMADD132PS (AX), Y7, Y14
+	VFNMADD132PS (AX), Y3, Y5
+	VADDPS       Y11, Y6, Y3
+	VADDPS       Y12, Y10, Y6
+	VMULPS       (AX), Y1, Y1
+	VMULPS       (AX), Y9, Y7
+	VMOVUPS      32(BX), X9
+	VINSERTF128  $0x01, 480(BX), Y9, Y9
+	VMOVUPS      144(BX), X10
+	VINSERTF128  $0x01, 592(BX), Y10, Y10
+	VMOVUPS      256(BX), X15
+	VINSERTF128  $0x01, 704(BX), Y15, Y15
+	VMOVAPS      Y0, 576(AX)
+	VMOVUPS      368(BX), X0
+	VINSERTF128  $0x01, 816(BX), Y0, Y0
+	VSHUFPS      $0x44, Y10, Y9, Y9
+	VSHUFPS      $0x44, Y0, Y15, Y0
+	VSHUFPS      $0x88, Y0, Y9, Y10
+	VSHUFPS      $0xdd, Y0, Y9, Y0
+	VMOVUPS      32(SI), X9
+	VINSERTF128  $0x01, 480(SI), Y9, Y9
+	VMOVUPS      144(SI), X15
+	VINSERTF128  $0x01, 592(SI), Y15, Y15
+	VMOVAPS      Y4, 608(AX)
+	VMOVUPS      256(SI), X4
+	VINSERTF128  $0x01, 704(SI), Y4, Y4
+	VMOVAPS      Y0, 640(AX)
+	VMOVUPS      368(SI), X0
+	VINSERTF128  $0x01, 816(SI), Y0, Y0
+	VSHUFPS      $0x44, Y15, Y9, Y9
+	VSHUFPS      $0x44, Y0, Y4, Y0
+	VSHUFPS      $0x88, Y0, Y9, Y4
+	VSHUFPS      $0xdd, Y0, Y9, Y0
+	VMOVUPS      (AX), Y9
+	VFMADD132PS  Y10, Y1, Y9
+	VMOVUPS      (AX), Y15
+	VFMADD132PS  Y4, Y7, Y15
+	VFNMADD132PS (AX), Y1, Y10
+	VFNMADD132PS (AX), Y7, Y4
+	VADDPS       Y9, Y3, Y1
+	VADDPS       Y15, Y6, Y3
+	VMOVUPS      const8<>+0(SB), Y6
+	VFMADD132PS  Y8, Y2, Y6
+	VMOVUPS      544(AX), Y7
+	VFMADD231PS  const8<>+0(SB), Y13, Y7
+	VMOVAPS      Y3, 672(AX)
+	VMOVUPS      const9<>+0(SB), Y3
+	VMOVAPS      Y1, 704(AX)
+	VMULPS       512(AX), Y3, Y1
+	VMULPS       416(AX), Y3, Y3
+	VFNMADD231PS const10<>+0(SB), Y11, Y6
+	VFNMADD231PS const10<>+0(SB), Y12, Y7
+	VFNMADD231PS const11<>+0(SB), Y14, Y1
+	VFNMADD231PS const11<>+0(SB), Y5, Y3
+	VFNMADD231PS const12<>+0(SB), Y9, Y6
+	VFNMADD231PS const12<>+0(SB), Y15, Y7
+	VFNMADD231PS const13<>+0(SB), Y10, Y1
+	VFNMADD231PS const13<>+0(SB), Y4, Y3
+	VMOVAPS      Y0, 736(AX)
+	VSUBPS       Y3, Y6, Y0
+	VMOVAPS      Y0, 768(AX)
+	VADDPS       Y1, Y7, Y0
+	VADDPS       Y3, Y6, Y3
+	VSUBPS       Y1, Y7, Y1
+	VMOVUPS      const10<>+0(SB), Y6
+	VFNMADD132PS Y8, Y2, Y6
+	VMOVUPS      544(AX), Y7
+	VFNMADD231PS const10<>+0(SB), Y13, Y7
+	VMOVAPS      Y1, 800(AX)
+	VMOVUPS      const14<>+0(SB), Y1
+	VMOVAPS      Y3, 832(AX)
+	VMULPS       512(AX), Y1, Y3
+	VMOVAPS      Y0, 864(AX)
+	VMULPS       416(AX), Y1, Y0
+	VFNMADD231PS const12<>+0(SB), Y11, Y6
+	VFNMADD231PS const12<>+0(SB), Y12, Y7
+	VFMADD231PS  const13<>+0(SB), Y14, Y3
+	VFMADD231PS  const13<>+0(SB), Y5, Y0
+	VFMADD231PS  const8<>+0(SB), Y9, Y6
+	VFMADD231PS  const8<>+0(SB), Y15, Y7
+	VFMADD231PS  const15<>+0(SB), Y10, Y3
+	VFMADD231PS  const15<>+0(SB), Y4, Y0
+	VSUBPS       Y0, Y6, Y1
+	VMOVAPS      Y1, 896(AX)
+	VADDPS       Y3, Y7, Y1
+	VADDPS       Y0, Y6, Y0
+	VSUBPS       Y3, Y7, Y3
+	VFNMADD132PS const12<>+0(SB), Y2, Y8
+	VMOVUPS      const12<>+0(SB), Y2
+	VFNMADD213PS 544(AX), Y2, Y13
+	VMOVUPS      const16<>+0(SB), Y6
+	VMULPS       512(AX), Y6, Y7
+	VMOVAPS      Y3, 544(AX)
+	VMULPS       416(AX), Y6, Y3
+	VFMADD132PS  const8<>+0(SB), Y8, Y11
+	VFMADD132PS  const8<>+0(SB), Y13, Y12
+	VFMADD132PS  const15<>+0(SB), Y7, Y14
+	VFMADD132PS  const15<>+0(SB), Y3, Y5
+	VFNMADD132PS const10<>+0(SB), Y11, Y9
+	VFNMADD132PS const10<>+0(SB), Y12, Y15
+	VFNMADD132PS const11<>+0(SB), Y14, Y10
+	VFNMADD132PS const11<>+0(SB), Y5, Y4
+	VSUBPS       Y4, Y9, Y3
+	VADDPS       Y10, Y15, Y5
+	VADDPS       Y4, Y9, Y4
+	VSUBPS       Y10, Y15, Y7
+	VMOVUPS      (AX), Y8
+	VMULPS       640(AX), Y8, Y9
+	VMULPS       736(AX), Y8, Y10
+	VMOVUPS      480(AX), Y11
+	VFMADD132PS  Y8, Y9, Y11
+	VMOVUPS      608(AX), Y12
+	VFMADD132PS  Y8, Y10, Y12
+	VFNMADD231PS 480(AX), Y8, Y9
+	VFNMADD231PS 608(AX), Y8, Y10
+	VMULPS       448(AX), Y8, Y13
+	VMULPS       576(AX), Y8, Y14
+	VADDPS       Y11, Y13, Y15
+	VMOVAPS      Y0, 512(AX)
+	VADDPS       Y12, Y14, Y0
+	VMOVAPS      Y7, 416(AX)
+	VMULPS       384(AX), Y8, Y7
+	VMOVAPS      Y4, 640(AX)
+	VMULPS       352(AX), Y8, Y4
+	VMOVAPS      Y5, 736(AX)
+	VMOVUPS      320(AX), Y5
+	VFMADD132PS  Y8, Y7, Y5
+	VMOVAPS      Y3, 480(AX)
+	VMOVUPS      288(AX), Y3
+	VFMADD132PS  Y8, Y4, Y3
+	VFNMADD231PS 320(AX), Y8, Y7
+	VFNMADD231PS 288(AX), Y8, Y4
+	VADDPS       Y5, Y15, Y15
+	VADDPS       Y3, Y0, Y0
+	VMULPS       224(AX), Y8, Y6
+	VMOVAPS      Y1, 608(AX)
+	VMULPS       256(AX), Y8, Y1
+	VMOVUPS      192(AX), Y2
+	VFMADD132PS  Y8, Y6, Y2
+	VMOVAPS      Y4, 448(AX)
+	VMOVUPS      160(AX), Y4
+	VFMADD132PS  Y8, Y1, Y4
+	VFNMADD231PS 192(AX), Y8, Y6
+	VFNMADD132PS 160(AX), Y1, Y8
+	VADDPS       Y2, Y15, Y1
+	VADDPS       Y4, Y0, Y0
+	VMOVUPS      const8<>+0(SB), Y15
+	VFMADD132PS  Y11, Y13, Y15
+	VMOVAPS      Y0, 576(AX)
+	VMOVUPS      const8<>+0(SB), Y0
+	VFMADD132PS  Y12, Y14, Y0
+	VMOVAPS      Y1, 384(AX)
+	VMULPS       const9<>+0(SB), Y9, Y1
+	VMOVAPS      Y10, 352(AX)
+	VMULPS       const9<>+0(SB), Y10, Y10
+	VFNMADD231PS const10<>+0(SB), Y5, Y15
+	VFNMADD231PS const10<>+0(SB), Y3, Y0
+	VFNMADD231PS const11<>+0(SB), Y7, Y1
+	VMOVAPS      Y7, 320(AX)
+	VMOVUPS      448(AX), Y7
+	VFNMADD231PS const11<>+0(SB), Y7, Y10
+	VFNMADD231PS const12<>+0(SB), Y2, Y15
+	VFNMADD231PS const12<>+0(SB), Y4, Y0
+	VFNMADD231PS const13<>+0(SB), Y6, Y1
+	VFNMADD231PS const13<>+0(SB), Y8, Y10
+	VSUBPS       Y10, Y15, Y7
+	VMOVAPS      Y7, 288(AX)
+	VADDPS       Y1, Y0, Y7
+	VADDPS       Y10, Y15, Y10
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      const10<>+0(SB), Y1
+	VFNMADD132PS Y11, Y13, Y1
+	VMOVUPS      const10<>+0(SB), Y15
+	VFNMADD132PS Y12, Y14, Y15
+	VMOVAPS      Y0, 224(AX)
+	VMULPS       const14<>+0(SB), Y9, Y0
+	VMOVAPS      Y10, 256(AX)
+	VMOVUPS      352(AX), Y10
+	VMULPS       const14<>+0(SB), Y10, Y10
+	VFNMADD231PS const12<>+0(SB), Y5, Y1
+	VFNMADD231PS const12<>+0(SB), Y3, Y15
+	VMOVAPS      Y7, 192(AX)
+	VMOVUPS      320(AX), Y7
+	VFMADD231PS  const13<>+0(SB), Y7, Y0
+	VMOVUPS      448(AX), Y7
+	VFMADD231PS  const13<>+0(SB), Y7, Y10
+	VFMADD231PS  const8<>+0(SB), Y2, Y1
+	VFMADD231PS  const8<>+0(SB), Y4, Y15
+	VFMADD231PS  const15<>+0(SB), Y6, Y0
+	VFMADD231PS  const15<>+0(SB), Y8, Y10
+	VSUBPS       Y10, Y1, Y7
+	VMOVAPS      Y7, 160(AX)
+	VADDPS       Y0, Y15, Y7
+	VADDPS       Y10, Y1, Y1
+	VSUBPS       Y0, Y15, Y0
+	VFNMADD132PS const12<>+0(SB), Y13, Y11
+	VFNMADD132PS const12<>+0(SB), Y14, Y12
+	VMULPS       const16<>+0(SB), Y9, Y9
+	VMOVUPS      const16<>+0(SB), Y10
+	VMULPS       352(AX), Y10, Y10
+	VFMADD132PS  const8<>+0(SB), Y11, Y5
+	VFMADD132PS  const8<>+0(SB), Y12, Y3
+	VMOVUPS      const15<>+0(SB), Y11
+	VFMADD231PS  320(AX), Y11, Y9
+	VFMADD132PS  448(AX), Y10, Y11
+	VFNMADD132PS const10<>+0(SB), Y5, Y2
+	VFNMADD132PS const10<>+0(SB), Y3, Y4
+	VFNMADD132PS const11<>+0(SB), Y9, Y6
+	VFNMADD132PS const11<>+0(SB), Y11, Y8
+	VSUBPS       Y8, Y2, Y3
+	VADDPS       Y6, Y4, Y5
+	VADDPS       Y8, Y2, Y2
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      704(AX), Y6
+	VADDPS       384(AX), Y6, Y8
+	VMOVUPS      672(AX), Y9
+	VADDPS       576(AX), Y9, Y10
+	VSUBPS       384(AX), Y6, Y6
+	VSUBPS       576(AX), Y9, Y9
+	VMOVUPS      768(AX), Y11
+	VADDPS       288(AX), Y11, Y12
+	VMOVUPS      864(AX), Y13
+	VADDPS       192(AX), Y13, Y14
+	VSUBPS       288(AX), Y11, Y11
+	VSUBPS       192(AX), Y13, Y13
+	VMOVUPS      896(AX), Y15
+	VMOVAPS      Y13, 352(AX)
+	VADDPS       160(AX), Y15, Y13
+	VMOVAPS      Y13, 320(AX)
+	VADDPS       608(AX), Y7, Y13
+	VSUBPS       160(AX), Y15, Y15
+	VMOVAPS      Y15, 448(AX)
+	VMOVUPS      608(AX), Y15
+	VSUBPS       Y7, Y15, Y7
+	VADDPS       480(AX), Y3, Y15
+	VMOVAPS      Y7, 384(AX)
+	VADDPS       736(AX), Y5, Y7
+	VMOVAPS      Y13, 704(AX)
+	VMOVUPS      480(AX), Y13
+	VSUBPS       Y3, Y13, Y3
+	VPERM2F128   $0x20, Y6, Y3, Y13
+	VPERM2F128   $0x31, Y6, Y3, Y3
+	VMOVAPS      Y3, 576(AX)
+	VMOVUPS      736(AX), Y3
+	VSUBPS       Y5, Y3, Y3
+	VPERM2F128   $0x20, Y9, Y3, Y5
+	VPERM2F128   $0x31, Y9, Y3, Y3
+	VMOVAPS      Y3, 672(AX)
+	VADDPS       640(AX), Y2, Y3
+	VMOVAPS      Y5, 288(AX)
+	VPERM2F128   $0x20, Y3, Y8, Y5
+	VPERM2F128   $0x31, Y3, Y8, Y3
+	VADDPS       416(AX), Y4, Y8
+	VMOVAPS      Y3, 768(AX)
+	VPERM2F128   $0x20, Y8, Y10, Y3
+	VPERM2F128   $0x31, Y8, Y10, Y8
+	VMOVUPS      640(AX), Y10
+	VSUBPS       Y2, Y10, Y2
+	VPERM2F128   $0x20, Y2, Y6, Y10
+	VPERM2F128   $0x31, Y2, Y6, Y2
+	VMOVUPS      416(AX), Y6
+	VSUBPS       Y4, Y6, Y4
+	VPERM2F128   $0x20, Y4, Y9, Y6
+	VPERM2F128   $0x31, Y4, Y9, Y4
+	VADDPS       512(AX), Y1, Y9
+	VMOVAPS      Y4, 192(AX)
+	VPERM2F128   $0x20, Y9, Y12, Y4
+	VPERM2F128   $0x31, Y9, Y12, Y9
+	VADDPS       544(AX), Y0, Y12
+	VMOVAPS      Y6, 864(AX)
+	VPERM2F128   $0x20, Y12, Y14, Y6
+	VPERM2F128   $0x31, Y12, Y14, Y12
+	VMOVUPS      512(AX), Y14
+	VSUBPS       Y1, Y14, Y1
+	VPERM2F128   $0x20, Y1, Y11, Y14
+	VPERM2F128   $0x31, Y1, Y11, Y1
+	VMOVUPS      544(AX), Y11
+	VSUBPS       Y0, Y11, Y0
+	VMOVUPS      352(AX), Y11
+	VMOVAPS      Y12, 160(AX)
+	VPERM2F128   $0x20, Y0, Y11, Y12
+	VPERM2F128   $0x31, Y0, Y11, Y0
+	VMOVUPS      832(AX), Y11
+	VMOVAPS      Y6, 896(AX)
+	VADDPS       256(AX), Y11, Y6
+	VMOVAPS      Y0, 608(AX)
+	VPERM2F128   $0x20, Y15, Y6, Y0
+	VPERM2F128   $0x31, Y15, Y6, Y15
+	VMOVAPS      Y8, 480(AX)
+	VMOVUPS      320(AX), Y8
+	VMOVAPS      Y3, 736(AX)
+	VPERM2F128   $0x20, Y6, Y8, Y3
+	VPERM2F128   $0x31, Y6, Y8, Y6
+	VMOVUPS      800(AX), Y8
+	VMOVAPS      Y12, 640(AX)
+	VADDPS       224(AX), Y8, Y12
+	VMOVAPS      Y9, 416(AX)
+	VPERM2F128   $0x20, Y7, Y12, Y9
+	VPERM2F128   $0x31, Y7, Y12, Y7
+	VMOVAPS      Y7, 512(AX)
+	VMOVUPS      704(AX), Y7
+	VMOVAPS      Y9, 544(AX)
+	VPERM2F128   $0x20, Y12, Y7, Y9
+	VPERM2F128   $0x31, Y12, Y7, Y7
+	VSUBPS       256(AX), Y11, Y11
+	VMOVUPS      448(AX), Y12
+	VMOVAPS      Y7, 352(AX)
+	VPERM2F128   $0x20, Y11, Y12, Y7
+	VPERM2F128   $0x31, Y11, Y12, Y11
+	VSUBPS       224(AX), Y8, Y8
+	VMOVUPS      384(AX), Y12
+	VMOVAPS      Y9, 320(AX)
+	VPERM2F128   $0x20, Y8, Y12, Y9
+	VPERM2F128   $0x31, Y8, Y12, Y8
+	VSHUFPS      $0x44, Y14, Y5, Y12
+	VMOVAPS      Y8, 704(AX)
+	VSHUFPS      $0x44, Y13, Y3, Y8
+	VMOVAPS      Y9, 256(AX)
+	VSHUFPS      $0x88, Y8, Y12, Y9
+	VMOVUPS      Y9, (DI)
+	VSHUFPS      $0xdd, Y8, Y12, Y8
+	VMOVUPS      Y8, 112(DI)
+	VSHUFPS      $0xee, Y14, Y5, Y5
+	VSHUFPS      $0xee, Y13, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y5, Y8
+	VMOVUPS      Y8, 224(DI)
+	VSHUFPS      $0xdd, Y3, Y5, Y3
+	VMOVUPS      Y3, 336(DI)
+	VMOVUPS      768(AX), Y3
+	VSHUFPS      $0x44, Y1, Y3, Y5
+	VSHUFPS      $0x44, 576(AX), Y6, Y8
+	VSHUFPS      $0x88, Y8, Y5, Y9
+	VMOVUPS      Y9, 448(DI)
+	VSHUFPS      $0xdd, Y8, Y5, Y5
+	VMOVUPS      Y5, 560(DI)
+	VSHUFPS      $0xee, Y1, Y3, Y1
+	VSHUFPS      $0xee, 576(AX), Y6, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      Y5, 672(DI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 784(DI)
+	VSHUFPS      $0x44, Y10, Y0, Y1
+	VSHUFPS      $0x44, Y7, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      Y5, 24(DI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 136(DI)
+	VSHUFPS      $0xee, Y10, Y0, Y0
+	VSHUFPS      $0xee, Y7, Y4, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 248(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 360(DI)
+	VSHUFPS      $0x44, Y2, Y15, Y0
+	VMOVUPS      416(AX), Y1
+	VSHUFPS      $0x44, Y11, Y1, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y4
+	VMOVUPS      Y4, 472(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 584(DI)
+	VSHUFPS      $0xee, Y2, Y15, Y0
+	VSHUFPS      $0xee, Y11, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 696(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 808(DI)
+	VMOVUPS      736(AX), Y0
+	VSHUFPS      $0x44, 640(AX), Y0, Y1
+	VMOVUPS      320(AX), Y2
+	VSHUFPS      $0x44, 288(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 112(R8)
+	VSHUFPS      $0xee, 640(AX), Y0, Y0
+	VSHUFPS      $0xee, 288(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 224(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 336(R8)
+	VMOVUPS      480(AX), Y0
+	VSHUFPS      $0x44, 608(AX), Y0, Y1
+	VMOVUPS      352(AX), Y2
+	VSHUFPS      $0x44, 672(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 448(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 560(R8)
+	VSHUFPS      $0xee, 608(AX), Y0, Y0
+	VSHUFPS      $0xee, 672(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 672(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 784(R8)
+	VMOVUPS      544(AX), Y0
+	VSHUFPS      $0x44, 864(AX), Y0, Y1
+	VMOVUPS      896(AX), Y2
+	VSHUFPS      $0x44, 256(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 24(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 136(R8)
+	VSHUFPS      $0xee, 864(AX), Y0, Y0
+	VSHUFPS      $0xee, 256(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 248(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 360(R8)
+	VMOVUPS      512(AX), Y0
+	VSHUFPS      $0x44, 192(AX), Y0, Y1
+	VMOVUPS      160(AX), Y2
+	VSHUFPS      $0x44, 704(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 472(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 584(R8)
+	VSHUFPS      $0xee, 192(AX), Y0, Y0
+	VSHUFPS      $0xee, 704(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 696(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 808(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short15AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short15AVX2(SB), $928-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 480(BX), Y0, Y0
+	VMOVUPS      120(BX), X1
+	VINSERTF128  $0x01, 600(BX), Y1, Y1
+	VMOVUPS      240(BX), X2
+	VINSERTF128  $0x01, 720(BX), Y2, Y2
+	VMOVUPS      360(BX), X3
+	VINSERTF128  $0x01, 840(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 480(SI), Y1, Y1
+	VMOVUPS      120(SI), X3
+	VINSERTF128  $0x01, 600(SI), Y3, Y3
+	VMOVUPS      240(SI), X5
+	VINSERTF128  $0x01, 720(SI), Y5, Y5
+	VMOVUPS      360(SI), X7
+	VINSERTF128  $0x01, 840(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y1, Y1
+	VMOVUPS      44(BX), X3
+	VINSERTF128  $0x01, 524(BX), Y3, Y3
+	VMOVUPS      164(BX), X7
+	VINSERTF128  $0x01, 644(BX), Y7, Y7
+	VMOVUPS      284(BX), X9
+	VINSERTF128  $0x01, 764(BX), Y9, Y9
+	VMOVUPS      404(BX), X11
+	VINSERTF128  $0x01, 884(BX), Y11, Y11
+	VSHUFPS      $0x44, Y7, Y3, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y7, Y3, Y3
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y3, Y9
+	VSHUFPS      $0xdd, Y7, Y3, Y3
+	VMOVUPS      44(SI), X7
+	VINSERTF128  $0x01, 524(SI), Y7, Y7
+	VMOVUPS      164(SI), X11
+	VINSERTF128  $0x01, 644(SI), Y11, Y11
+	VMOVUPS      284(SI), X13
+	VINSERTF128  $0x01, 764(SI), Y13, Y13
+	VMOVUPS      404(SI), X15
+	VINSERTF128  $0x01, 884(SI), Y15, Y15
+	VMOVAPS      Y8, 160(AX)
+	VSHUFPS      $0x44, Y11, Y7, Y8
+	VMOVAPS      Y4, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y4
+	VMOVAPS      Y9, 224(AX)
+	VSHUFPS      $0x88, Y4, Y8, Y9
+	VSHUFPS      $0xdd, Y4, Y8, Y4
+	VSHUFPS      $0xee, Y11, Y7, Y7
+	VSHUFPS      $0xee, Y15, Y13, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y11
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      (AX), Y8
+	VFMADD132PS  Y12, Y0, Y8
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y4, Y1, Y13
+	VFNMADD132PS (AX), Y0, Y12
+	VFNMADD132PS (AX), Y1, Y4
+	VMULPS       (AX), Y6, Y0
+	VMULPS       (AX), Y10, Y1
+	VADDPS       Y8, Y0, Y6
+	VADDPS       Y13, Y1, Y10
+	VMOVUPS      16(BX), X15
+	VINSERTF128  $0x01, 496(BX), Y15, Y15
+	VMOVAPS      Y11, 256(AX)
+	VMOVUPS      136(BX), X11
+	VINSERTF128  $0x01, 616(BX), Y11, Y11
+	VMOVAPS      Y7, 288(AX)
+	VMOVUPS      256(BX), X7
+	VINSERTF128  $0x01, 736(BX), Y7, Y7
+	VMOVAPS      Y3, 320(AX)
+	VMOVUPS      376(BX), X3
+	VINSERTF128  $0x01, 856(BX), Y3, Y3
+	VMOVAPS      Y9, 352(AX)
+	VSHUFPS      $0x44, Y11, Y15, Y9
+	VMOVAPS      Y14, 384(AX)
+	VSHUFPS      $0x44, Y3, Y7, Y14
+	VMOVAPS      Y5, 416(AX)
+	VSHUFPS      $0x88, Y14, Y9, Y5
+	VSHUFPS      $0xdd, Y14, Y9, Y9
+	VSHUFPS      $0xee, Y11, Y15, Y11
+	VSHUFPS      $0xee, Y3, Y7, Y3
+	VSHUFPS      $0x88, Y3, Y11, Y7
+	VSHUFPS      $0xdd, Y3, Y11, Y3
+	VMOVUPS      16(SI), X11
+	VINSERTF128  $0x01, 496(SI), Y11, Y11
+	VMOVUPS      136(SI), X14
+	VINSERTF128  $0x01, 616(SI), Y14, Y14
+	VMOVUPS      256(SI), X15
+	VINSERTF128  $0x01, 736(SI), Y15, Y15
+	VMOVAPS      Y5, 448(AX)
+	VMOVUPS      376(SI), X5
+	VINSERTF128  $0x01, 856(SI), Y5, Y5
+	VMOVAPS      Y3, 480(AX)
+	VSHUFPS      $0x44, Y14, Y11, Y3
+	VMOVAPS      Y9, 512(AX)
+	VSHUFPS      $0x44, Y5, Y15, Y9
+	VMOVAPS      Y2, 544(AX)
+	VSHUFPS      $0x88, Y9, Y3, Y2
+	VSHUFPS      $0xdd, Y9, Y3, Y3
+	VSHUFPS      $0xee, Y14, Y11, Y9
+	VSHUFPS      $0xee, Y5, Y15, Y5
+	VSHUFPS      $0x88, Y5, Y9, Y11
+	VSHUFPS      $0xdd, Y5, Y9, Y5
+	VMULPS       (AX), Y7, Y7
+	VMULPS       (AX), Y11, Y9
+	VMOVUPS      32(BX), X11
+	VINSERTF128  $0x01, 512(BX), Y11, Y11
+	VMOVUPS      152(BX), X14
+	VINSERTF128  $0x01, 632(BX), Y14, Y14
+	VMOVUPS      272(BX), X15
+	VINSERTF128  $0x01, 752(BX), Y15, Y15
+	VMOVAPS      Y2, 576(AX)
+	VMOVUPS      392(BX), X2
+	VINSERTF128  $0x01, 872(BX), Y2, Y2
+	VMOVAPS      Y5, 608(AX)
+	VSHUFPS      $0x44, Y14, Y11, Y5
+	VMOVAPS      Y3, 640(AX)
+	VSHUFPS      $0x44, Y2, Y15, Y3
+	VMOVAPS      Y4, 672(AX)
+	VSHUFPS      $0x88, Y3, Y5, Y4
+	VSHUFPS      $0xdd, Y3, Y5, Y3
+	VSHUFPS      $0xee, Y14, Y11, Y5
+	VSHUFPS      $0xee, Y2, Y15, Y2
+	VSHUFPS      $0x88, Y2, Y5, Y2
+	VMOVUPS      32(SI), X5
+	VINSERTF128  $0x01, 512(SI), Y5, Y5
+	VMOVUPS      152(SI), X11
+	VINSERTF128  $0x01, 632(SI), Y11, Y11
+	VMOVUPS      272(SI), X14
+	VINSERTF128  $0x01, 752(SI), Y14, Y14
+	VMOVUPS      392(SI), X15
+	VINSERTF128  $0x01, 872(SI), Y15, Y15
+	VMOVAPS      Y2, 704(AX)
+	VSHUFPS      $0x44, Y11, Y5, Y2
+	VMOVAPS      Y4, 736(AX)
+	VSHUFPS      $0x44, Y15, Y14, Y4
+	VMOVAPS      Y12, 768(AX)
+	VSHUFPS      $0x88, Y4, Y2, Y12
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VSHUFPS      $0xee, Y11, Y5, Y4
+	VSHUFPS      $0xee, Y15, Y14, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y4
+	VMOVUPS      (AX), Y5
+	VFMADD132PS  Y3, Y7, Y5
+	VMOVUPS      (AX), Y11
+	VFMADD132PS  Y2, Y9, Y11
+	VFNMADD132PS (AX), Y7, Y3
+	VFNMADD132PS (AX), Y9, Y2
+	VADDPS       Y5, Y6, Y6
+	VADDPS       Y11, Y10, Y7
+	VMOVUPS      const2<>+0(SB), Y9
+	VFMADD132PS  Y8, Y0, Y9
+	VMOVUPS      const2<>+0(SB), Y10
+	VFMADD132PS  Y13, Y1, Y10
+	VMOVUPS      const3<>+0(SB), Y14
+	VMULPS       768(AX), Y14, Y15
+	VMOVAPS      Y7, 800(AX)
+	VMULPS       672(AX), Y14, Y7
+	VFNMADD231PS const4<>+0(SB), Y5, Y9
+	VFNMADD231PS const4<>+0(SB), Y11, Y10
+	VFNMADD231PS const5<>+0(SB), Y3, Y15
+	VFNMADD231PS const5<>+0(SB), Y2, Y7
+	VMOVAPS      Y6, 832(AX)
+	VSUBPS       Y7, Y9, Y6
+	VMOVAPS      Y6, 864(AX)
+	VADDPS       Y15, Y10, Y6
+	VADDPS       Y7, Y9, Y7
+	VSUBPS       Y15, Y10, Y9
+	VFNMADD132PS const4<>+0(SB), Y0, Y8
+	VFNMADD132PS const4<>+0(SB), Y1, Y13
+	VMOVUPS      const6<>+0(SB), Y0
+	VMULPS       768(AX), Y0, Y1
+	VMULPS       672(AX), Y0, Y10
+	VFMADD132PS  const2<>+0(SB), Y8, Y5
+	VFMADD132PS  const2<>+0(SB), Y13, Y11
+	VFMADD132PS  const7<>+0(SB), Y1, Y3
+	VFMADD132PS  const7<>+0(SB), Y10, Y2
+	VSUBPS       Y2, Y5, Y1
+	VADDPS       Y3, Y11, Y8
+	VADDPS       Y2, Y5, Y2
+	VSUBPS       Y3, Y11, Y3
+	VMOVUPS      (AX), Y5
+	VMULPS       736(AX), Y5, Y10
+	VMULPS       Y12, Y5, Y11
+	VMOVUPS      544(AX), Y12
+	VFMADD132PS  Y5, Y10, Y12
+	VMOVUPS      416(AX), Y13
+	VFMADD132PS  Y5, Y11, Y13
+	VFNMADD231PS 544(AX), Y5, Y10
+	VFNMADD231PS 416(AX), Y5, Y11
+	VMULPS       512(AX), Y5, Y15
+	VMOVAPS      Y9, 768(AX)
+	VMULPS       640(AX), Y5, Y9
+	VMOVAPS      Y7, 672(AX)
+	VADDPS       Y12, Y15, Y7
+	VMOVAPS      Y3, 736(AX)
+	VADDPS       Y13, Y9, Y3
+	VMOVAPS      Y2, 544(AX)
+	VMULPS       384(AX), Y5, Y2
+	VMOVAPS      Y8, 416(AX)
+	VMULPS       352(AX), Y5, Y8
+	VMOVAPS      Y1, 512(AX)
+	VMOVUPS      320(AX), Y1
+	VFMADD132PS  Y5, Y2, Y1
+	VMOVAPS      Y6, 640(AX)
+	VMOVUPS      288(AX), Y6
+	VFMADD132PS  Y5, Y8, Y6
+	VFNMADD231PS 320(AX), Y5, Y2
+	VFNMADD231PS 288(AX), Y5, Y8
+	VADDPS       Y1, Y7, Y7
+	VADDPS       Y6, Y3, Y3
+	VMOVAPS      Y3, 384(AX)
+	VMOVUPS      const2<>+0(SB), Y3
+	VFMADD132PS  Y12, Y15, Y3
+	VMOVAPS      Y7, 352(AX)
+	VMOVUPS      const2<>+0(SB), Y7
+	VFMADD132PS  Y13, Y9, Y7
+	VMULPS       Y10, Y14, Y5
+	VMULPS       Y11, Y14, Y14
+	VFNMADD231PS const4<>+0(SB), Y1, Y3
+	VFNMADD231PS const4<>+0(SB), Y6, Y7
+	VFNMADD231PS const5<>+0(SB), Y2, Y5
+	VFNMADD231PS const5<>+0(SB), Y8, Y14
+	VSUBPS       Y14, Y3, Y0
+	VMOVAPS      Y0, 320(AX)
+	VADDPS       Y5, Y7, Y0
+	VADDPS       Y14, Y3, Y3
+	VSUBPS       Y5, Y7, Y5
+	VFNMADD132PS const4<>+0(SB), Y15, Y12
+	VFNMADD132PS const4<>+0(SB), Y9, Y13
+	VMULPS       const6<>+0(SB), Y10, Y7
+	VMULPS       const6<>+0(SB), Y11, Y9
+	VFMADD132PS  const2<>+0(SB), Y12, Y1
+	VFMADD132PS  const2<>+0(SB), Y13, Y6
+	VFMADD132PS  const7<>+0(SB), Y7, Y2
+	VFMADD132PS  const7<>+0(SB), Y9, Y8
+	VSUBPS       Y8, Y1, Y7
+	VADDPS       Y2, Y6, Y9
+	VADDPS       Y8, Y1, Y1
+	VSUBPS       Y2, Y6, Y2
+	VMOVUPS      (AX), Y6
+	VMULPS       224(AX), Y6, Y8
+	VMULPS       256(AX), Y6, Y10
+	VMOVUPS      480(AX), Y11
+	VFMADD132PS  Y6, Y8, Y11
+	VMOVUPS      608(AX), Y12
+	VFMADD132PS  Y6, Y10, Y12
+	VFNMADD231PS 480(AX), Y6, Y8
+	VFNMADD231PS 608(AX), Y6, Y10
+	VMULPS       704(AX), Y6, Y13
+	VMULPS       Y4, Y6, Y4
+	VADDPS       Y11, Y13, Y14
+	VADDPS       Y12, Y4, Y15
+	VMOVAPS      Y5, 288(AX)
+	VMULPS       192(AX), Y6, Y5
+	VMOVAPS      Y3, 224(AX)
+	VMULPS       160(AX), Y6, Y3
+	VMOVAPS      Y2, 256(AX)
+	VMOVUPS      448(AX), Y2
+	VFMADD132PS  Y6, Y5, Y2
+	VMOVAPS      Y1, 480(AX)
+	VMOVUPS      576(AX), Y1
+	VFMADD132PS  Y6, Y3, Y1
+	VFNMADD231PS 448(AX), Y6, Y5
+	VFNMADD132PS 576(AX), Y3, Y6
+	VADDPS       Y2, Y14, Y3
+	VADDPS       Y1, Y15, Y14
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y11, Y13, Y15
+	VMOVAPS      Y9, 608(AX)
+	VMOVUPS      const2<>+0(SB), Y9
+	VFMADD132PS  Y12, Y4, Y9
+	VMOVAPS      Y7, 704(AX)
+	VMULPS       const3<>+0(SB), Y8, Y7
+	VMOVAPS      Y0, 192(AX)
+	VMULPS       const3<>+0(SB), Y10, Y0
+	VFNMADD231PS const4<>+0(SB), Y2, Y15
+	VFNMADD231PS const4<>+0(SB), Y1, Y9
+	VFNMADD231PS const5<>+0(SB), Y5, Y7
+	VFNMADD231PS const5<>+0(SB), Y6, Y0
+	VMOVAPS      Y14, 160(AX)
+	VSUBPS       Y0, Y15, Y14
+	VMOVAPS      Y14, 448(AX)
+	VADDPS       Y7, Y9, Y14
+	VADDPS       Y0, Y15, Y0
+	VSUBPS       Y7, Y9, Y7
+	VFNMADD132PS const4<>+0(SB), Y13, Y11
+	VFNMADD132PS const4<>+0(SB), Y4, Y12
+	VMULPS       const6<>+0(SB), Y8, Y4
+	VMULPS       const6<>+0(SB), Y10, Y8
+	VFMADD132PS  const2<>+0(SB), Y11, Y2
+	VFMADD132PS  const2<>+0(SB), Y12, Y1
+	VFMADD132PS  const7<>+0(SB), Y4, Y5
+	VFMADD132PS  const7<>+0(SB), Y8, Y6
+	VSUBPS       Y6, Y2, Y4
+	VADDPS       Y5, Y1, Y8
+	VADDPS       Y6, Y2, Y2
+	VSUBPS       Y5, Y1, Y1
+	VADDPS       352(AX), Y3, Y5
+	VMOVUPS      384(AX), Y6
+	VADDPS       160(AX), Y6, Y9
+	VMOVUPS      352(AX), Y10
+	VSUBPS       Y3, Y10, Y3
+	VSUBPS       160(AX), Y6, Y6
+	VADDPS       832(AX), Y5, Y10
+	VADDPS       800(AX), Y9, Y11
+	VMOVUPS      const0<>+0(SB), Y12
+	VFNMADD213PS 832(AX), Y12, Y5
+	VFNMADD213PS 800(AX), Y12, Y9
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VMULPS       const1<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y5, Y13
+	VADDPS       Y3, Y9, Y15
+	VADDPS       Y6, Y5, Y5
+	VSUBPS       Y3, Y9, Y3
+	VMOVUPS      320(AX), Y6
+	VADDPS       448(AX), Y6, Y9
+	VMOVAPS      Y15, 576(AX)
+	VADDPS       192(AX), Y14, Y15
+	VSUBPS       448(AX), Y6, Y6
+	VMOVAPS      Y13, 352(AX)
+	VMOVUPS      192(AX), Y13
+	VSUBPS       Y14, Y13, Y13
+	VADDPS       864(AX), Y9, Y14
+	VMOVAPS      Y11, 160(AX)
+	VADDPS       640(AX), Y15, Y11
+	VFNMADD213PS 864(AX), Y12, Y9
+	VFNMADD213PS 640(AX), Y12, Y15
+	VMULPS       const1<>+0(SB), Y6, Y6
+	VMULPS       const1<>+0(SB), Y13, Y13
+	VMOVAPS      Y10, 384(AX)
+	VSUBPS       Y13, Y9, Y10
+	VMOVAPS      Y7, 832(AX)
+	VPERM2F128   $0x20, Y5, Y10, Y7
+	VPERM2F128   $0x31, Y5, Y10, Y5
+	VADDPS       Y6, Y15, Y10
+	VMOVAPS      Y5, 800(AX)
+	VPERM2F128   $0x20, Y3, Y10, Y5
+	VPERM2F128   $0x31, Y3, Y10, Y3
+	VADDPS       Y13, Y9, Y9
+	VSUBPS       Y6, Y15, Y6
+	VADDPS       704(AX), Y4, Y10
+	VADDPS       608(AX), Y8, Y13
+	VMOVUPS      704(AX), Y15
+	VSUBPS       Y4, Y15, Y4
+	VMOVUPS      608(AX), Y15
+	VSUBPS       Y8, Y15, Y8
+	VADDPS       512(AX), Y10, Y15
+	VMOVAPS      Y3, 448(AX)
+	VADDPS       416(AX), Y13, Y3
+	VFNMADD213PS 512(AX), Y12, Y10
+	VFNMADD213PS 416(AX), Y12, Y13
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const1<>+0(SB), Y8, Y8
+	VMOVAPS      Y5, 320(AX)
+	VSUBPS       Y8, Y10, Y5
+	VMOVAPS      Y7, 192(AX)
+	VPERM2F128   $0x20, Y9, Y5, Y7
+	VPERM2F128   $0x31, Y9, Y5, Y9
+	VMOVAPS      Y9, 864(AX)
+	VADDPS       Y4, Y13, Y9
+	VMOVAPS      Y7, 640(AX)
+	VPERM2F128   $0x20, Y6, Y9, Y7
+	VPERM2F128   $0x31, Y6, Y9, Y6
+	VADDPS       Y8, Y10, Y8
+	VPERM2F128   $0x20, Y14, Y8, Y10
+	VPERM2F128   $0x31, Y14, Y8, Y8
+	VSUBPS       Y4, Y13, Y4
+	VPERM2F128   $0x20, Y11, Y4, Y13
+	VPERM2F128   $0x31, Y11, Y4, Y4
+	VADDPS       480(AX), Y2, Y11
+	VADDPS       256(AX), Y1, Y14
+	VMOVAPS      Y6, 704(AX)
+	VMOVUPS      480(AX), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMOVUPS      256(AX), Y6
+	VSUBPS       Y1, Y6, Y1
+	VADDPS       544(AX), Y11, Y6
+	VMOVAPS      Y7, 608(AX)
+	VPERM2F128   $0x20, Y5, Y6, Y7
+	VPERM2F128   $0x31, Y5, Y6, Y5
+	VADDPS       736(AX), Y14, Y6
+	VMOVAPS      Y4, 512(AX)
+	VPERM2F128   $0x20, Y9, Y6, Y4
+	VPERM2F128   $0x31, Y9, Y6, Y6
+	VFNMADD213PS 544(AX), Y12, Y11
+	VFNMADD213PS 736(AX), Y12, Y14
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y11, Y9
+	VMOVAPS      Y6, 416(AX)
+	VADDPS       Y2, Y14, Y6
+	VADDPS       Y1, Y11, Y1
+	VPERM2F128   $0x20, Y15, Y1, Y11
+	VPERM2F128   $0x31, Y15, Y1, Y1
+	VSUBPS       Y2, Y14, Y2
+	VPERM2F128   $0x20, Y3, Y2, Y14
+	VPERM2F128   $0x31, Y3, Y2, Y2
+	VADDPS       224(AX), Y0, Y3
+	VMOVUPS      288(AX), Y15
+	VMOVAPS      Y2, 480(AX)
+	VADDPS       832(AX), Y15, Y2
+	VMOVAPS      Y14, 256(AX)
+	VMOVUPS      224(AX), Y14
+	VSUBPS       Y0, Y14, Y0
+	VSUBPS       832(AX), Y15, Y14
+	VADDPS       672(AX), Y3, Y15
+	VMOVAPS      Y4, 544(AX)
+	VPERM2F128   $0x20, Y9, Y15, Y4
+	VPERM2F128   $0x31, Y9, Y15, Y9
+	VADDPS       768(AX), Y2, Y15
+	VMOVAPS      Y13, 736(AX)
+	VPERM2F128   $0x20, Y6, Y15, Y13
+	VPERM2F128   $0x31, Y6, Y15, Y6
+	VFNMADD213PS 672(AX), Y12, Y3
+	VFNMADD213PS 768(AX), Y2, Y12
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y14, Y2
+	VSUBPS       Y2, Y3, Y14
+	VMOVUPS      384(AX), Y15
+	VMOVAPS      Y6, 224(AX)
+	VPERM2F128   $0x20, Y14, Y15, Y6
+	VPERM2F128   $0x31, Y14, Y15, Y14
+	VADDPS       Y0, Y12, Y15
+	VMOVAPS      Y13, 832(AX)
+	VMOVUPS      160(AX), Y13
+	VMOVAPS      Y9, 288(AX)
+	VPERM2F128   $0x20, Y15, Y13, Y9
+	VPERM2F128   $0x31, Y15, Y13, Y13
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      352(AX), Y3
+	VPERM2F128   $0x20, Y2, Y3, Y15
+	VPERM2F128   $0x31, Y2, Y3, Y2
+	VSUBPS       Y0, Y12, Y0
+	VMOVUPS      576(AX), Y3
+	VPERM2F128   $0x20, Y0, Y3, Y12
+	VPERM2F128   $0x31, Y0, Y3, Y0
+	VSHUFPS      $0x44, 192(AX), Y6, Y3
+	VMOVAPS      Y0, 672(AX)
+	VSHUFPS      $0x44, Y7, Y10, Y0
+	VMOVAPS      Y12, 768(AX)
+	VSHUFPS      $0x88, Y0, Y3, Y12
+	VMOVUPS      Y12, (DI)
+	VSHUFPS      $0xdd, Y0, Y3, Y0
+	VMOVUPS      Y0, 120(DI)
+	VSHUFPS      $0xee, 192(AX), Y6, Y0
+	VSHUFPS      $0xee, Y7, Y10, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y6
+	VMOVUPS      Y6, 240(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 360(DI)
+	VSHUFPS      $0x44, 800(AX), Y14, Y0
+	VSHUFPS      $0x44, Y5, Y8, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y6
+	VMOVUPS      Y6, 480(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 600(DI)
+	VSHUFPS      $0xee, 800(AX), Y14, Y0
+	VSHUFPS      $0xee, Y5, Y8, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y5
+	VMOVUPS      Y5, 720(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 840(DI)
+	VMOVUPS      640(AX), Y0
+	VSHUFPS      $0x44, Y11, Y0, Y3
+	VSHUFPS      $0x44, Y15, Y4, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VMOVUPS      Y6, 28(DI)
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMOVUPS      Y3, 148(DI)
+	VSHUFPS      $0xee, Y11, Y0, Y0
+	VSHUFPS      $0xee, Y15, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y4
+	VMOVUPS      Y4, 268(DI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 388(DI)
+	VMOVUPS      864(AX), Y0
+	VSHUFPS      $0x44, Y1, Y0, Y3
+	VMOVUPS      288(AX), Y4
+	VSHUFPS      $0x44, Y2, Y4, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VMOVUPS      Y6, 508(DI)
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMOVUPS      Y3, 628(DI)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y2, Y4, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 748(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 868(DI)
+	VSHUFPS      $0x44, 320(AX), Y9, Y0
+	VMOVUPS      736(AX), Y1
+	VSHUFPS      $0x44, 544(AX), Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, (R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 120(R8)
+	VSHUFPS      $0xee, 320(AX), Y9, Y0
+	VSHUFPS      $0xee, 544(AX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 240(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 360(R8)
+	VSHUFPS      $0x44, 448(AX), Y13, Y0
+	VMOVUPS      512(AX), Y1
+	VSHUFPS      $0x44, 416(AX), Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 480(R8)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 600(R8)
+	VSHUFPS      $0xee, 448(AX), Y13, Y0
+	VSHUFPS      $0xee, 416(AX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 720(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 840(R8)
+	VMOVUPS      608(AX), Y0
+	VSHUFPS      $0x44, 256(AX), Y0, Y1
+	VMOVUPS      832(AX), Y2
+	VSHUFPS      $0x44, 768(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 28(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 148(R8)
+	VSHUFPS      $0xee, 256(AX), Y0, Y0
+	VSHUFPS      $0xee, 768(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 268(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 388(R8)
+	VMOVUPS      704(AX), Y0
+	VSHUFPS      $0x44, 480(AX), Y0, Y1
+	VMOVUPS      224(AX), Y2
+	VSHUFPS      $0x44, 672(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 508(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 628(R8)
+	VSHUFPS      $0xee, 480(AX), Y0, Y0
+	VSHUFPS      $0xee, 672(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 748(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 868(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func short16AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·short16AVX2(SB), $864-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_src+stream_im)+0(CX), SI
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), DI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 96(AX)
+	MOVQ         (walk_dst+stream_im)+0(CX), R8
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 128(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 512(BX), Y0, Y0
+	VMOVUPS      128(BX), X1
+	VINSERTF128  $0x01, 640(BX), Y1, Y1
+	VMOVUPS      256(BX), X2
+	VINSERTF128  $0x01, 768(BX), Y2, Y2
+	VMOVUPS      384(BX), X3
+	VINSERTF128  $0x01, 896(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI), X1
+	VINSERTF128  $0x01, 512(SI), Y1, Y1
+	VMOVUPS      128(SI), X3
+	VINSERTF128  $0x01, 640(SI), Y3, Y3
+	VMOVUPS      256(SI), X5
+	VINSERTF128  $0x01, 768(SI), Y5, Y5
+	VMOVUPS      384(SI), X7
+	VINSERTF128  $0x01, 896(SI), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VMULPS       (AX), Y10, Y6
+	VMOVUPS      32(BX), X7
+	VINSERTF128  $0x01, 544(BX), Y7, Y7
+	VMOVUPS      160(BX), X9
+	VINSERTF128  $0x01, 672(BX), Y9, Y9
+	VMOVUPS      288(BX), X10
+	VINSERTF128  $0x01, 800(BX), Y10, Y10
+	VMOVUPS      416(BX), X11
+	VINSERTF128  $0x01, 928(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y10
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      32(SI), X9
+	VINSERTF128  $0x01, 544(SI), Y9, Y9
+	VMOVUPS      160(SI), X11
+	VINSERTF128  $0x01, 672(SI), Y11, Y11
+	VMOVUPS      288(SI), X13
+	VINSERTF128  $0x01, 800(SI), Y13, Y13
+	VMOVUPS      416(SI), X15
+	VINSERTF128  $0x01, 928(SI), Y15, Y15
+	VMOVAPS      Y7, 160(AX)
+	VSHUFPS      $0x44, Y11, Y9, Y7
+	VMOVAPS      Y1, 192(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y1
+	VMOVAPS      Y0, 224(AX)
+	VSHUFPS      $0x88, Y1, Y7, Y0
+	VSHUFPS      $0xdd, Y1, Y7, Y1
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0xee, Y15, Y13, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y11
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      (AX), Y9
+	VFMADD132PS  Y14, Y3, Y9
+	VMOVUPS      (AX), Y13
+	VFMADD132PS  Y0, Y6, Y13
+	VFNMADD132PS (AX), Y3, Y14
+	VFNMADD132PS (AX), Y6, Y0
+	VMOVUPS      16(BX), X3
+	VINSERTF128  $0x01, 528(BX), Y3, Y3
+	VMOVUPS      144(BX), X6
+	VINSERTF128  $0x01, 656(BX), Y6, Y6
+	VMOVUPS      272(BX), X15
+	VINSERTF128  $0x01, 784(BX), Y15, Y15
+	VMOVAPS      Y7, 256(AX)
+	VMOVUPS      400(BX), X7
+	VINSERTF128  $0x01, 912(BX), Y7, Y7
+	VMOVAPS      Y1, 288(AX)
+	VSHUFPS      $0x44, Y6, Y3, Y1
+	VMOVAPS      Y12, 320(AX)
+	VSHUFPS      $0x44, Y7, Y15, Y12
+	VMOVAPS      Y8, 352(AX)
+	VSHUFPS      $0x88, Y12, Y1, Y8
+	VSHUFPS      $0xdd, Y12, Y1, Y1
+	VSHUFPS      $0xee, Y6, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y15, Y6
+	VSHUFPS      $0x88, Y6, Y3, Y7
+	VSHUFPS      $0xdd, Y6, Y3, Y3
+	VMOVUPS      16(SI), X6
+	VINSERTF128  $0x01, 528(SI), Y6, Y6
+	VMOVUPS      144(SI), X12
+	VINSERTF128  $0x01, 656(SI), Y12, Y12
+	VMOVUPS      272(SI), X15
+	VINSERTF128  $0x01, 784(SI), Y15, Y15
+	VMOVAPS      Y3, 384(AX)
+	VMOVUPS      400(SI), X3
+	VINSERTF128  $0x01, 912(SI), Y3, Y3
+	VMOVAPS      Y1, 416(AX)
+	VSHUFPS      $0x44, Y12, Y6, Y1
+	VMOVAPS      Y4, 448(AX)
+	VSHUFPS      $0x44, Y3, Y15, Y4
+	VMOVAPS      Y7, 480(AX)
+	VSHUFPS      $0x88, Y4, Y1, Y7
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VSHUFPS      $0xee, Y12, Y6, Y4
+	VSHUFPS      $0xee, Y3, Y15, Y3
+	VSHUFPS      $0x88, Y3, Y4, Y6
+	VSHUFPS      $0xdd, Y3, Y4, Y3
+	VMULPS       (AX), Y8, Y4
+	VMULPS       (AX), Y7, Y7
+	VMOVUPS      48(BX), X8
+	VINSERTF128  $0x01, 560(BX), Y8, Y8
+	VMOVUPS      176(BX), X12
+	VINSERTF128  $0x01, 688(BX), Y12, Y12
+	VMOVUPS      304(BX), X15
+	VINSERTF128  $0x01, 816(BX), Y15, Y15
+	VMOVAPS      Y3, 512(AX)
+	VMOVUPS      432(BX), X3
+	VINSERTF128  $0x01, 944(BX), Y3, Y3
+	VMOVAPS      Y1, 544(AX)
+	VSHUFPS      $0x44, Y12, Y8, Y1
+	VMOVAPS      Y6, 576(AX)
+	VSHUFPS      $0x44, Y3, Y15, Y6
+	VMOVAPS      Y11, 608(AX)
+	VSHUFPS      $0x88, Y6, Y1, Y11
+	VSHUFPS      $0xdd, Y6, Y1, Y1
+	VSHUFPS      $0xee, Y12, Y8, Y6
+	VSHUFPS      $0xee, Y3, Y15, Y3
+	VSHUFPS      $0x88, Y3, Y6, Y8
+	VSHUFPS      $0xdd, Y3, Y6, Y3
+	VMOVUPS      48(SI), X6
+	VINSERTF128  $0x01, 560(SI), Y6, Y6
+	VMOVUPS      176(SI), X12
+	VINSERTF128  $0x01, 688(SI), Y12, Y12
+	VMOVUPS      304(SI), X15
+	VINSERTF128  $0x01, 816(SI), Y15, Y15
+	VMOVAPS      Y3, 640(AX)
+	VMOVUPS      432(SI), X3
+	VINSERTF128  $0x01, 944(SI), Y3, Y3
+	VMOVAPS      Y1, 672(AX)
+	VSHUFPS      $0x44, Y12, Y6, Y1
+	VMOVAPS      Y8, 704(AX)
+	VSHUFPS      $0x44, Y3, Y15, Y8
+	VMOVAPS      Y10, 736(AX)
+	VSHUFPS      $0x88, Y8, Y1, Y10
+	VSHUFPS      $0xdd, Y8, Y1, Y1
+	VSHUFPS      $0xee, Y12, Y6, Y6
+	VSHUFPS      $0xee, Y3, Y15, Y3
+	VSHUFPS      $0x88, Y3, Y6, Y8
+	VSHUFPS      $0xdd, Y3, Y6, Y3
+	VMOVUPS      (AX), Y6
+	VFMADD132PS  Y11, Y4, Y6
+	VMOVUPS      (AX), Y12
+	VFMADD132PS  Y10, Y7, Y12
+	VFNMADD132PS (AX), Y4, Y11
+	VFNMADD132PS (AX), Y7, Y10
+	VADDPS       Y6, Y9, Y4
+	VADDPS       Y12, Y13, Y7
+	VSUBPS       Y6, Y9, Y6
+	VSUBPS       Y12, Y13, Y9
+	VADDPS       Y10, Y14, Y12
+	VSUBPS       Y11, Y0, Y13
+	VSUBPS       Y10, Y14, Y10
+	VADDPS       Y11, Y0, Y0
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VMOVUPS      736(AX), Y11
+	VFMADD132PS  (AX), Y2, Y11
+	VMOVUPS      608(AX), Y14
+	VFMADD132PS  (AX), Y5, Y14
+	VMOVUPS      (AX), Y15
+	VFNMADD231PS 736(AX), Y15, Y2
+	VFNMADD231PS 608(AX), Y15, Y5
+	VMOVAPS      Y3, 736(AX)
+	VMULPS       480(AX), Y15, Y3
+	VMOVAPS      Y1, 608(AX)
+	VMULPS       576(AX), Y15, Y1
+	VMOVAPS      Y0, 480(AX)
+	VMOVUPS      704(AX), Y0
+	VFMADD132PS  Y15, Y3, Y0
+	VMOVAPS      Y10, 576(AX)
+	VMOVUPS      Y15, Y10
+	VFMADD132PS  Y8, Y1, Y10
+	VFNMADD231PS 704(AX), Y15, Y3
+	VFNMADD132PS Y15, Y1, Y8
+	VADDPS       Y0, Y11, Y1
+	VADDPS       Y10, Y14, Y15
+	VSUBPS       Y0, Y11, Y0
+	VSUBPS       Y10, Y14, Y10
+	VADDPS       Y8, Y2, Y11
+	VSUBPS       Y3, Y5, Y14
+	VSUBPS       Y8, Y2, Y2
+	VADDPS       Y3, Y5, Y3
+	VADDPS       Y1, Y4, Y5
+	VADDPS       Y15, Y7, Y8
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y15, Y7, Y4
+	VADDPS       Y14, Y11, Y7
+	VSUBPS       Y11, Y14, Y11
+	VMOVUPS      const17<>+0(SB), Y14
+	VFMADD132PS  Y7, Y12, Y14
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y11, Y13, Y15
+	VFNMADD132PS const17<>+0(SB), Y12, Y7
+	VFNMADD132PS const17<>+0(SB), Y13, Y11
+	VADDPS       Y10, Y6, Y12
+	VSUBPS       Y0, Y9, Y13
+	VSUBPS       Y10, Y6, Y6
+	VADDPS       Y0, Y9, Y0
+	VSUBPS       Y3, Y2, Y9
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      576(AX), Y3
+	VFNMADD231PS const17<>+0(SB), Y9, Y3
+	VMOVUPS      480(AX), Y10
+	VFNMADD231PS const17<>+0(SB), Y2, Y10
+	VMOVAPS      Y0, 704(AX)
+	VMOVUPS      const17<>+0(SB), Y0
+	VFMADD213PS  576(AX), Y0, Y9
+	VFMADD213PS  480(AX), Y0, Y2
+	VMOVAPS      Y2, 576(AX)
+	VMOVUPS      (AX), Y2
+	VMOVAPS      Y9, 480(AX)
+	VMULPS       448(AX), Y2, Y9
+	VMOVAPS      Y6, 448(AX)
+	VMULPS       352(AX), Y2, Y6
+	VMOVAPS      Y11, 352(AX)
+	VMOVUPS      320(AX), Y11
+	VFMADD132PS  Y2, Y9, Y11
+	VMOVAPS      Y7, 768(AX)
+	VMOVUPS      288(AX), Y7
+	VFMADD132PS  Y2, Y6, Y7
+	VFNMADD231PS 320(AX), Y2, Y9
+	VFNMADD231PS 288(AX), Y2, Y6
+	VMOVAPS      Y4, 320(AX)
+	VMULPS       416(AX), Y2, Y4
+	VMOVAPS      Y1, 288(AX)
+	VMULPS       544(AX), Y2, Y1
+	VMOVAPS      Y10, 416(AX)
+	VMOVUPS      672(AX), Y10
+	VFMADD132PS  Y2, Y4, Y10
+	VMOVAPS      Y3, 544(AX)
+	VMOVUPS      608(AX), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VFNMADD231PS 672(AX), Y2, Y4
+	VFNMADD231PS 608(AX), Y2, Y1
+	VMOVAPS      Y13, 672(AX)
+	VADDPS       Y10, Y11, Y13
+	VMOVAPS      Y12, 608(AX)
+	VADDPS       Y3, Y7, Y12
+	VSUBPS       Y10, Y11, Y10
+	VSUBPS       Y3, Y7, Y3
+	VADDPS       Y1, Y9, Y7
+	VSUBPS       Y4, Y6, Y11
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y4, Y6, Y4
+	VMULPS       224(AX), Y2, Y6
+	VMULPS       192(AX), Y2, Y9
+	VMOVUPS      160(AX), Y0
+	VFMADD132PS  Y2, Y6, Y0
+	VMOVAPS      Y15, 224(AX)
+	VMOVUPS      256(AX), Y15
+	VFMADD132PS  Y2, Y9, Y15
+	VFNMADD231PS 160(AX), Y2, Y6
+	VFNMADD231PS 256(AX), Y2, Y9
+	VMOVAPS      Y14, 192(AX)
+	VMULPS       384(AX), Y2, Y14
+	VMOVAPS      Y8, 160(AX)
+	VMULPS       512(AX), Y2, Y8
+	VMOVAPS      Y5, 256(AX)
+	VMOVUPS      640(AX), Y5
+	VFMADD132PS  Y2, Y14, Y5
+	VMOVAPS      Y4, 384(AX)
+	VMOVUPS      736(AX), Y4
+	VFMADD132PS  Y2, Y8, Y4
+	VFNMADD231PS 640(AX), Y2, Y14
+	VFNMADD132PS 736(AX), Y8, Y2
+	VADDPS       Y5, Y0, Y8
+	VMOVAPS      Y1, 512(AX)
+	VADDPS       Y4, Y15, Y1
+	VSUBPS       Y5, Y0, Y0
+	VSUBPS       Y4, Y15, Y4
+	VADDPS       Y2, Y6, Y5
+	VSUBPS       Y14, Y9, Y15
+	VSUBPS       Y2, Y6, Y2
+	VADDPS       Y14, Y9, Y6
+	VADDPS       Y8, Y13, Y9
+	VADDPS       Y1, Y12, Y14
+	VSUBPS       Y8, Y13, Y8
+	VSUBPS       Y1, Y12, Y1
+	VADDPS       Y15, Y5, Y12
+	VSUBPS       Y5, Y15, Y5
+	VMOVUPS      const17<>+0(SB), Y13
+	VFMADD132PS  Y12, Y7, Y13
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y5, Y11, Y15
+	VFNMADD132PS const17<>+0(SB), Y7, Y12
+	VFNMADD132PS const17<>+0(SB), Y11, Y5
+	VADDPS       Y4, Y10, Y7
+	VSUBPS       Y0, Y3, Y11
+	VSUBPS       Y4, Y10, Y4
+	VADDPS       Y0, Y3, Y0
+	VSUBPS       Y6, Y2, Y3
+	VADDPS       Y2, Y6, Y2
+	VMOVUPS      512(AX), Y6
+	VFNMADD231PS const17<>+0(SB), Y3, Y6
+	VMOVUPS      384(AX), Y10
+	VFNMADD231PS const17<>+0(SB), Y2, Y10
+	VMOVAPS      Y0, 640(AX)
+	VMOVUPS      const17<>+0(SB), Y0
+	VFMADD213PS  512(AX), Y0, Y3
+	VFMADD213PS  384(AX), Y0, Y2
+	VMOVAPS      Y2, 736(AX)
+	VADDPS       256(AX), Y9, Y2
+	VMOVAPS      Y3, 512(AX)
+	VADDPS       160(AX), Y14, Y3
+	VMOVAPS      Y4, 384(AX)
+	VMOVUPS      256(AX), Y4
+	VSUBPS       Y9, Y4, Y4
+	VMOVUPS      160(AX), Y9
+	VSUBPS       Y14, Y9, Y9
+	VMOVUPS      const58<>+0(SB), Y14
+	VFMADD132PS  Y15, Y13, Y14
+	VFNMADD132PS const58<>+0(SB), Y15, Y13
+	VMOVUPS      192(AX), Y15
+	VFMADD231PS  const59<>+0(SB), Y14, Y15
+	VMOVAPS      Y15, 256(AX)
+	VMOVUPS      224(AX), Y15
+	VFMADD231PS  const59<>+0(SB), Y13, Y15
+	VMOVAPS      Y15, 160(AX)
+	VMOVUPS      const59<>+0(SB), Y15
+	VFNMADD213PS 192(AX), Y15, Y14
+	VFNMADD213PS 224(AX), Y15, Y13
+	VMOVAPS      Y13, 192(AX)
+	VADDPS       Y11, Y7, Y13
+	VSUBPS       Y7, Y11, Y7
+	VMOVUPS      608(AX), Y11
+	VFMADD231PS  Y0, Y13, Y11
+	VMOVAPS      Y11, 224(AX)
+	VMOVUPS      672(AX), Y11
+	VFMADD231PS  Y0, Y7, Y11
+	VFNMADD213PS 608(AX), Y0, Y13
+	VFNMADD213PS 672(AX), Y0, Y7
+	VMOVUPS      const58<>+0(SB), Y0
+	VFNMADD132PS Y10, Y6, Y0
+	VFMADD132PS  const58<>+0(SB), Y10, Y6
+	VMOVUPS      544(AX), Y10
+	VFMADD231PS  Y15, Y6, Y10
+	VMOVAPS      Y10, 608(AX)
+	VMOVUPS      416(AX), Y10
+	VFNMADD231PS Y15, Y0, Y10
+	VFNMADD213PS 544(AX), Y15, Y6
+	VFMADD213PS  416(AX), Y15, Y0
+	VMOVAPS      Y0, 672(AX)
+	VADDPS       288(AX), Y1, Y0
+	VMOVAPS      Y6, 544(AX)
+	VPERM2F128   $0x20, Y0, Y2, Y6
+	VPERM2F128   $0x31, Y0, Y2, Y0
+	VMOVUPS      320(AX), Y2
+	VMOVAPS      Y0, 416(AX)
+	VSUBPS       Y8, Y2, Y0
+	VMOVAPS      Y6, 800(AX)
+	VPERM2F128   $0x20, Y0, Y3, Y6
+	VPERM2F128   $0x31, Y0, Y3, Y0
+	VMOVUPS      288(AX), Y3
+	VSUBPS       Y1, Y3, Y1
+	VPERM2F128   $0x20, Y1, Y4, Y3
+	VPERM2F128   $0x31, Y1, Y4, Y1
+	VADDPS       Y8, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y9, Y4
+	VPERM2F128   $0x31, Y2, Y9, Y2
+	VMOVUPS      const58<>+0(SB), Y8
+	VFMADD132PS  Y5, Y12, Y8
+	VFNMADD132PS const58<>+0(SB), Y5, Y12
+	VMOVUPS      768(AX), Y5
+	VFMADD231PS  Y15, Y12, Y5
+	VMOVUPS      256(AX), Y9
+	VMOVAPS      Y2, 288(AX)
+	VPERM2F128   $0x20, Y5, Y9, Y2
+	VPERM2F128   $0x31, Y5, Y9, Y5
+	VMOVUPS      352(AX), Y9
+	VFNMADD231PS Y15, Y8, Y9
+	VMOVAPS      Y4, 320(AX)
+	VMOVUPS      160(AX), Y4
+	VMOVAPS      Y0, 256(AX)
+	VPERM2F128   $0x20, Y9, Y4, Y0
+	VPERM2F128   $0x31, Y9, Y4, Y4
+	VFNMADD213PS 768(AX), Y15, Y12
+	VPERM2F128   $0x20, Y12, Y14, Y9
+	VPERM2F128   $0x31, Y12, Y14, Y12
+	VFMADD213PS  352(AX), Y15, Y8
+	VMOVUPS      192(AX), Y14
+	VMOVAPS      Y4, 160(AX)
+	VPERM2F128   $0x20, Y8, Y14, Y4
+	VPERM2F128   $0x31, Y8, Y14, Y8
+	VMOVUPS      384(AX), Y14
+	VMOVAPS      Y8, 768(AX)
+	VSUBPS       640(AX), Y14, Y8
+	VADDPS       640(AX), Y14, Y14
+	VMOVAPS      Y4, 352(AX)
+	VMOVUPS      448(AX), Y4
+	VFNMADD231PS const17<>+0(SB), Y8, Y4
+	VMOVAPS      Y0, 192(AX)
+	VMOVUPS      224(AX), Y0
+	VMOVAPS      Y6, 384(AX)
+	VPERM2F128   $0x20, Y4, Y0, Y6
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VMOVUPS      704(AX), Y4
+	VFNMADD231PS const17<>+0(SB), Y14, Y4
+	VMOVAPS      Y1, 640(AX)
+	VPERM2F128   $0x20, Y4, Y11, Y1
+	VPERM2F128   $0x31, Y4, Y11, Y4
+	VMOVUPS      const17<>+0(SB), Y11
+	VFMADD213PS  448(AX), Y11, Y8
+	VMOVAPS      Y4, 224(AX)
+	VPERM2F128   $0x20, Y8, Y13, Y4
+	VPERM2F128   $0x31, Y8, Y13, Y8
+	VFMADD213PS  704(AX), Y14, Y11
+	VPERM2F128   $0x20, Y11, Y7, Y13
+	VPERM2F128   $0x31, Y11, Y7, Y7
+	VMOVUPS      const58<>+0(SB), Y11
+	VMOVUPS      512(AX), Y14
+	VFNMADD132PS 736(AX), Y14, Y11
+	VMOVAPS      Y7, 448(AX)
+	VMOVUPS      736(AX), Y7
+	VFMADD132PS  const58<>+0(SB), Y7, Y14
+	VMOVUPS      480(AX), Y7
+	VFNMADD231PS Y15, Y11, Y7
+	VMOVAPS      Y13, 704(AX)
+	VMOVUPS      608(AX), Y13
+	VMOVAPS      Y1, 512(AX)
+	VPERM2F128   $0x20, Y7, Y13, Y1
+	VPERM2F128   $0x31, Y7, Y13, Y7
+	VMOVUPS      576(AX), Y13
+	VFNMADD231PS Y15, Y14, Y13
+	VMOVAPS      Y8, 736(AX)
+	VPERM2F128   $0x20, Y13, Y10, Y8
+	VPERM2F128   $0x31, Y13, Y10, Y10
+	VFMADD213PS  480(AX), Y15, Y11
+	VMOVUPS      544(AX), Y13
+	VMOVAPS      Y10, 608(AX)
+	VPERM2F128   $0x20, Y11, Y13, Y10
+	VPERM2F128   $0x31, Y11, Y13, Y11
+	VFMADD213PS  576(AX), Y14, Y15
+	VMOVUPS      672(AX), Y13
+	VPERM2F128   $0x20, Y15, Y13, Y14
+	VPERM2F128   $0x31, Y15, Y13, Y13
+	VMOVUPS      800(AX), Y15
+	VMOVAPS      Y13, 480(AX)
+	VSHUFPS      $0x44, Y2, Y15, Y13
+	VMOVAPS      Y14, 544(AX)
+	VSHUFPS      $0x44, Y1, Y6, Y14
+	VMOVAPS      Y8, 576(AX)
+	VSHUFPS      $0x88, Y14, Y13, Y8
+	VMOVUPS      Y8, (DI)
+	VSHUFPS      $0xdd, Y14, Y13, Y8
+	VMOVUPS      Y8, 128(DI)
+	VSHUFPS      $0xee, Y2, Y15, Y2
+	VSHUFPS      $0xee, Y1, Y6, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y6
+	VMOVUPS      Y6, 256(DI)
+	VSHUFPS      $0xdd, Y1, Y2, Y1
+	VMOVUPS      Y1, 384(DI)
+	VMOVUPS      416(AX), Y1
+	VSHUFPS      $0x44, Y5, Y1, Y2
+	VSHUFPS      $0x44, Y7, Y0, Y6
+	VSHUFPS      $0x88, Y6, Y2, Y8
+	VMOVUPS      Y8, 512(DI)
+	VSHUFPS      $0xdd, Y6, Y2, Y2
+	VMOVUPS      Y2, 640(DI)
+	VSHUFPS      $0xee, Y5, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      Y2, 768(DI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      Y0, 896(DI)
+	VSHUFPS      $0x44, Y9, Y3, Y0
+	VSHUFPS      $0x44, Y10, Y4, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 32(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 160(DI)
+	VSHUFPS      $0xee, Y9, Y3, Y0
+	VSHUFPS      $0xee, Y10, Y4, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 288(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 416(DI)
+	VMOVUPS      640(AX), Y0
+	VSHUFPS      $0x44, Y12, Y0, Y1
+	VMOVUPS      736(AX), Y2
+	VSHUFPS      $0x44, Y11, Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 544(DI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 672(DI)
+	VSHUFPS      $0xee, Y12, Y0, Y0
+	VSHUFPS      $0xee, Y11, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 800(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 928(DI)
+	VMOVUPS      384(AX), Y0
+	VSHUFPS      $0x44, 192(AX), Y0, Y1
+	VMOVUPS      512(AX), Y2
+	VSHUFPS      $0x44, 576(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, (R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 128(R8)
+	VSHUFPS      $0xee, 192(AX), Y0, Y0
+	VSHUFPS      $0xee, 576(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 256(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 384(R8)
+	VMOVUPS      256(AX), Y0
+	VSHUFPS      $0x44, 160(AX), Y0, Y1
+	VMOVUPS      224(AX), Y2
+	VSHUFPS      $0x44, 608(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 512(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 640(R8)
+	VSHUFPS      $0xee, 160(AX), Y0, Y0
+	VSHUFPS      $0xee, 608(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 768(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 896(R8)
+	VMOVUPS      320(AX), Y0
+	VSHUFPS      $0x44, 352(AX), Y0, Y1
+	VMOVUPS      704(AX), Y2
+	VSHUFPS      $0x44, 544(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 32(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 160(R8)
+	VSHUFPS      $0xee, 352(AX), Y0, Y0
+	VSHUFPS      $0xee, 544(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 288(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 416(R8)
+	VMOVUPS      288(AX), Y0
+	VSHUFPS      $0x44, 768(AX), Y0, Y1
+	VMOVUPS      448(AX), Y2
+	VSHUFPS      $0x44, 480(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 544(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 672(R8)
+	VSHUFPS      $0xee, 768(AX), Y0, Y0
+	VSHUFPS      $0xee, 480(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 800(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 928(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	DECQ         R9
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	ADDQ         96(AX), DI
+	ADDQ         128(AX), R8
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func halve5AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·halve5AVX2(SB), $192-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	VMOVUPS      (BX)(SI*1), Y0
+	VMOVUPS      (BX)(SI*4), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y2, Y1, Y3
+	VMOVUPS      (BX)(SI*2), Y4
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y6, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      const80<>+0(SB), Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      const2<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const3<>+0(SB), Y0, Y5
+	VFNMADD231PS const4<>+0(SB), Y6, Y3
+	VFNMADD231PS const5<>+0(SB), Y4, Y5
+	VMULPS       (R10), Y3, Y7
+	VFNMADD231PS 32(R10), Y5, Y7
+	VMULPS       32(R10), Y3, Y3
+	VFMADD132PS  (R10), Y3, Y5
+	VMOVUPS      Y7, (DI)(R8*1)
+	VMOVUPS      Y5, (R9)(R8*1)
+	VFNMADD132PS const4<>+0(SB), Y1, Y2
+	VMULPS       const6<>+0(SB), Y0, Y0
+	VFMADD132PS  const2<>+0(SB), Y2, Y6
+	VFMADD132PS  const7<>+0(SB), Y0, Y4
+	VMULPS       64(R10), Y6, Y0
+	VFNMADD231PS 96(R10), Y4, Y0
+	VMULPS       96(R10), Y6, Y1
+	VFMADD132PS  64(R10), Y1, Y4
+	VMOVUPS      Y0, (DI)(R8*2)
+	VMOVUPS      Y4, (R9)(R8*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+DATA const80<>+0(SB)/8, $0x0000000000000000
+DATA const80<>+8(SB)/8, $0x0000000000000000
+DATA const80<>+16(SB)/8, $0x0000000000000000
+DATA const80<>+24(SB)/8, $0x0000000000000000
+GLOBL const80<>(SB), RODATA|NOPTR, $32
+
+// func halve7AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·halve7AVX2(SB), $256-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x03, R8, DX
+	MOVQ   DX, 192(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	VMOVUPS      (BX)(SI*1), Y0
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y2, Y1, Y3
+	VMOVUPS      (BX)(SI*2), Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y6, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VMOVUPS      (BX)(SI*4), Y7
+	VADDPS       Y7, Y5, Y8
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      const80<>+0(SB), Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      const8<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const9<>+0(SB), Y0, Y7
+	VFNMADD231PS const10<>+0(SB), Y6, Y3
+	VFNMADD231PS const11<>+0(SB), Y4, Y7
+	VFNMADD231PS const12<>+0(SB), Y8, Y3
+	VFNMADD231PS const13<>+0(SB), Y5, Y7
+	VMULPS       (R10), Y3, Y9
+	VFNMADD231PS 32(R10), Y7, Y9
+	VMULPS       32(R10), Y3, Y3
+	VFMADD132PS  (R10), Y3, Y7
+	VMOVUPS      Y9, (DI)(R8*1)
+	VMOVUPS      Y7, (R9)(R8*1)
+	VMOVUPS      const10<>+0(SB), Y3
+	VFNMADD132PS Y2, Y1, Y3
+	VMULPS       const14<>+0(SB), Y0, Y7
+	VFNMADD231PS const12<>+0(SB), Y6, Y3
+	VFMADD231PS  const13<>+0(SB), Y4, Y7
+	VFMADD231PS  const8<>+0(SB), Y8, Y3
+	VFMADD231PS  const15<>+0(SB), Y5, Y7
+	VMULPS       64(R10), Y3, Y9
+	VFNMADD231PS 96(R10), Y7, Y9
+	VMULPS       96(R10), Y3, Y3
+	VFMADD132PS  64(R10), Y3, Y7
+	VMOVUPS      Y9, (DI)(R8*2)
+	VMOVUPS      Y7, (R9)(R8*2)
+	VFNMADD132PS const12<>+0(SB), Y1, Y2
+	VMULPS       const16<>+0(SB), Y0, Y0
+	VFMADD132PS  const8<>+0(SB), Y2, Y6
+	VFMADD132PS  const15<>+0(SB), Y0, Y4
+	VFNMADD132PS const10<>+0(SB), Y6, Y8
+	VFNMADD132PS const11<>+0(SB), Y4, Y5
+	VMULPS       128(R10), Y8, Y0
+	VFNMADD231PS 160(R10), Y5, Y0
+	VMULPS       160(R10), Y8, Y1
+	VFMADD132PS  128(R10), Y1, Y5
+	MOVQ         192(AX), DX
+	VMOVUPS      Y0, (DI)(DX*1)
+	VMOVUPS      Y5, (R9)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func halve9AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·halve9AVX2(SB), $288-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x03, R8, DX
+	MOVQ   DX, 224(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y0
+	VMOVUPS      (BX)(DX*2), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y2, Y1, Y3
+	VFNMADD132PS const0<>+0(SB), Y1, Y2
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const81<>+0(SB), Y0, Y1
+	VMOVUPS      (BX)(SI*4), Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VMOVUPS      (BX)(SI*1), Y5
+	VADDPS       Y6, Y5, Y7
+	VFNMADD132PS const0<>+0(SB), Y5, Y6
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const81<>+0(SB), Y4, Y5
+	VMOVUPS      const18<>+0(SB), Y8
+	VFMADD132PS  Y4, Y6, Y8
+	VFNMADD231PS const18<>+0(SB), Y6, Y4
+	VMULPS       const19<>+0(SB), Y8, Y8
+	VMULPS       const19<>+0(SB), Y4, Y4
+	VMOVUPS      const20<>+0(SB), Y9
+	VFNMADD132PS Y5, Y6, Y9
+	VFMADD132PS  const20<>+0(SB), Y5, Y6
+	VMULPS       const21<>+0(SB), Y6, Y5
+	VMULPS       const22<>+0(SB), Y9, Y6
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y9
+	VMOVUPS      (BX)(SI*8), Y10
+	VADDPS       Y10, Y9, Y11
+	VSUBPS       Y10, Y9, Y9
+	VMOVUPS      (BX)(SI*2), Y10
+	VADDPS       Y11, Y10, Y12
+	VFNMADD132PS const0<>+0(SB), Y10, Y11
+	VMULPS       const1<>+0(SB), Y9, Y9
+	VMULPS       const81<>+0(SB), Y9, Y10
+	VMOVUPS      const20<>+0(SB), Y13
+	VFNMADD132PS Y9, Y11, Y13
+	VFMADD231PS  const20<>+0(SB), Y11, Y9
+	VMULPS       const21<>+0(SB), Y9, Y9
+	VMULPS       const22<>+0(SB), Y13, Y13
+	VMOVUPS      const23<>+0(SB), Y14
+	VFNMADD132PS Y10, Y11, Y14
+	VFMADD132PS  const23<>+0(SB), Y10, Y11
+	VMULPS       const24<>+0(SB), Y14, Y10
+	VMULPS       const24<>+0(SB), Y11, Y11
+	VADDPS       Y12, Y7, Y14
+	VSUBPS       Y12, Y7, Y7
+	VADDPS       Y14, Y3, Y12
+	VFNMADD132PS const0<>+0(SB), Y3, Y14
+	VMOVUPS      Y12, (DI)
+	VMOVUPS      const80<>+0(SB), Y3
+	VMOVUPS      Y3, (R9)
+	VMULPS       const1<>+0(SB), Y7, Y3
+	VMULPS       128(R10), Y14, Y7
+	VFNMADD231PS 160(R10), Y3, Y7
+	VMULPS       160(R10), Y14, Y12
+	VFMADD132PS  128(R10), Y12, Y3
+	MOVQ         224(AX), DX
+	VMOVUPS      Y7, (DI)(DX*1)
+	VMOVUPS      Y3, (R9)(DX*1)
+	VADDPS       Y9, Y8, Y3
+	VADDPS       Y13, Y4, Y7
+	VSUBPS       Y9, Y8, Y8
+	VSUBPS       Y13, Y4, Y4
+	VADDPS       Y3, Y2, Y9
+	VADDPS       Y7, Y0, Y12
+	VFNMADD132PS const0<>+0(SB), Y2, Y3
+	VFNMADD132PS const0<>+0(SB), Y0, Y7
+	VMULPS       (R10), Y9, Y0
+	VFNMADD231PS 32(R10), Y12, Y0
+	VMULPS       32(R10), Y9, Y9
+	VFMADD132PS  (R10), Y9, Y12
+	VMOVUPS      Y0, (DI)(R8*1)
+	VMOVUPS      Y12, (R9)(R8*1)
+	VMULPS       const1<>+0(SB), Y8, Y0
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VADDPS       Y0, Y7, Y0
+	VMULPS       192(R10), Y3, Y4
+	VFNMADD231PS 224(R10), Y0, Y4
+	VMULPS       224(R10), Y3, Y3
+	VFMADD132PS  192(R10), Y3, Y0
+	VMOVUPS      Y4, (DI)(R8*4)
+	VMOVUPS      Y0, (R9)(R8*4)
+	VADDPS       Y10, Y5, Y0
+	VADDPS       Y11, Y6, Y3
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y3, Y1, Y1
+	VMULPS       64(R10), Y0, Y2
+	VFNMADD231PS 96(R10), Y1, Y2
+	VMULPS       96(R10), Y0, Y0
+	VFMADD132PS  64(R10), Y0, Y1
+	VMOVUPS      Y2, (DI)(R8*2)
+	VMOVUPS      Y1, (R9)(R8*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+DATA const81<>+0(SB)/8, $0xbf800000bf800000
+DATA const81<>+8(SB)/8, $0xbf800000bf800000
+DATA const81<>+16(SB)/8, $0xbf800000bf800000
+DATA const81<>+24(SB)/8, $0xbf800000bf800000
+GLOBL const81<>(SB), RODATA|NOPTR, $32
+
+// func halve11AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·halve11AVX2(SB), $352-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x03, R8, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x05, R8, DX
+	MOVQ   DX, 288(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	VMOVUPS      (BX)(SI*1), Y0
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y2, Y1, Y3
+	VMOVUPS      (BX)(SI*2), Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y6, Y3, Y3
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VMOVUPS      (BX)(SI*8), Y7
+	VADDPS       Y7, Y5, Y8
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      (BX)(SI*4), Y7
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*1), Y9
+	VADDPS       Y9, Y7, Y10
+	VSUBPS       Y9, Y7, Y7
+	VADDPS       Y10, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y9
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*2), Y11
+	VADDPS       Y11, Y9, Y12
+	VSUBPS       Y11, Y9, Y9
+	VADDPS       Y12, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      const80<>+0(SB), Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      const25<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const26<>+0(SB), Y0, Y11
+	VFMADD231PS  const27<>+0(SB), Y6, Y3
+	VFNMADD231PS const28<>+0(SB), Y4, Y11
+	VFNMADD231PS const29<>+0(SB), Y8, Y3
+	VFNMADD231PS const30<>+0(SB), Y5, Y11
+	VFNMADD231PS const31<>+0(SB), Y10, Y3
+	VFNMADD231PS const32<>+0(SB), Y7, Y11
+	VFNMADD231PS const33<>+0(SB), Y12, Y3
+	VFNMADD231PS const34<>+0(SB), Y9, Y11
+	VMULPS       (R10), Y3, Y13
+	VFNMADD231PS 32(R10), Y11, Y13
+	VMULPS       32(R10), Y3, Y3
+	VFMADD132PS  (R10), Y3, Y11
+	VMOVUPS      Y13, (DI)(R8*1)
+	VMOVUPS      Y11, (R9)(R8*1)
+	VMOVUPS      const27<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const35<>+0(SB), Y0, Y11
+	VFNMADD231PS const31<>+0(SB), Y6, Y3
+	VFNMADD231PS const32<>+0(SB), Y4, Y11
+	VFNMADD231PS const33<>+0(SB), Y8, Y3
+	VFMADD231PS  const34<>+0(SB), Y5, Y11
+	VFNMADD231PS const29<>+0(SB), Y10, Y3
+	VFMADD231PS  const30<>+0(SB), Y7, Y11
+	VFMADD231PS  const25<>+0(SB), Y12, Y3
+	VFMADD231PS  const36<>+0(SB), Y9, Y11
+	VMULPS       64(R10), Y3, Y13
+	VFNMADD231PS 96(R10), Y11, Y13
+	VMULPS       96(R10), Y3, Y3
+	VFMADD132PS  64(R10), Y3, Y11
+	VMOVUPS      Y13, (DI)(R8*2)
+	VMOVUPS      Y11, (R9)(R8*2)
+	VMOVUPS      const29<>+0(SB), Y3
+	VFNMADD132PS Y2, Y1, Y3
+	VMULPS       const37<>+0(SB), Y0, Y11
+	VFNMADD231PS const33<>+0(SB), Y6, Y3
+	VFMADD231PS  const34<>+0(SB), Y4, Y11
+	VFMADD231PS  const27<>+0(SB), Y8, Y3
+	VFMADD231PS  const28<>+0(SB), Y5, Y11
+	VFMADD231PS  const25<>+0(SB), Y10, Y3
+	VFNMADD231PS const36<>+0(SB), Y7, Y11
+	VFNMADD231PS const31<>+0(SB), Y12, Y3
+	VFNMADD231PS const32<>+0(SB), Y9, Y11
+	VMULPS       128(R10), Y3, Y13
+	VFNMADD231PS 160(R10), Y11, Y13
+	VMULPS       160(R10), Y3, Y3
+	VFMADD132PS  128(R10), Y3, Y11
+	MOVQ         256(AX), DX
+	VMOVUPS      Y13, (DI)(DX*1)
+	VMOVUPS      Y11, (R9)(DX*1)
+	VMOVUPS      const31<>+0(SB), Y3
+	VFNMADD132PS Y2, Y1, Y3
+	VMULPS       const38<>+0(SB), Y0, Y11
+	VFNMADD231PS const29<>+0(SB), Y6, Y3
+	VFMADD231PS  const30<>+0(SB), Y4, Y11
+	VFMADD231PS  const25<>+0(SB), Y8, Y3
+	VFNMADD231PS const36<>+0(SB), Y5, Y11
+	VFNMADD231PS const33<>+0(SB), Y10, Y3
+	VFNMADD231PS const34<>+0(SB), Y7, Y11
+	VFMADD231PS  const27<>+0(SB), Y12, Y3
+	VFMADD231PS  const28<>+0(SB), Y9, Y11
+	VMULPS       192(R10), Y3, Y13
+	VFNMADD231PS 224(R10), Y11, Y13
+	VMULPS       224(R10), Y3, Y3
+	VFMADD132PS  192(R10), Y3, Y11
+	VMOVUPS      Y13, (DI)(R8*4)
+	VMOVUPS      Y11, (R9)(R8*4)
+	VFNMADD132PS const33<>+0(SB), Y1, Y2
+	VMULPS       const39<>+0(SB), Y0, Y0
+	VFMADD132PS  const25<>+0(SB), Y2, Y6
+	VFMADD132PS  const36<>+0(SB), Y0, Y4
+	VFNMADD132PS const31<>+0(SB), Y6, Y8
+	VFNMADD132PS const32<>+0(SB), Y4, Y5
+	VFMADD132PS  const27<>+0(SB), Y8, Y10
+	VFMADD132PS  const28<>+0(SB), Y5, Y7
+	VFNMADD132PS const29<>+0(SB), Y10, Y12
+	VFNMADD132PS const30<>+0(SB), Y7, Y9
+	VMULPS       256(R10), Y12, Y0
+	VFNMADD231PS 288(R10), Y9, Y0
+	VMULPS       288(R10), Y12, Y1
+	VFMADD132PS  256(R10), Y1, Y9
+	MOVQ         288(AX), DX
+	VMOVUPS      Y0, (DI)(DX*1)
+	VMOVUPS      Y9, (R9)(DX*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func halve13AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·halve13AVX2(SB), $384-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x03, R8, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x05, R8, DX
+	MOVQ   DX, 320(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	VMOVUPS      (BX)(SI*1), Y0
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*4), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y2, Y1, Y3
+	VMOVUPS      (BX)(SI*2), Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y6, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*2), Y7
+	VADDPS       Y7, Y5, Y8
+	VSUBPS       Y7, Y5, Y5
+	VADDPS       Y8, Y3, Y3
+	VMOVUPS      (BX)(SI*4), Y7
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*1), Y9
+	VADDPS       Y9, Y7, Y10
+	VSUBPS       Y9, Y7, Y7
+	VADDPS       Y10, Y3, Y3
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y9
+	VMOVUPS      (BX)(SI*8), Y11
+	VADDPS       Y11, Y9, Y12
+	VSUBPS       Y11, Y9, Y9
+	VADDPS       Y12, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y11
+	MOVQ         256(AX), DX
+	VMOVUPS      (BX)(DX*1), Y13
+	VADDPS       Y13, Y11, Y14
+	VSUBPS       Y13, Y11, Y11
+	VADDPS       Y14, Y3, Y3
+	VMOVUPS      Y3, (DI)
+	VMOVUPS      const80<>+0(SB), Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      const40<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const41<>+0(SB), Y0, Y13
+	VFMADD231PS  const42<>+0(SB), Y6, Y3
+	VFNMADD231PS const43<>+0(SB), Y4, Y13
+	VFMADD231PS  const44<>+0(SB), Y8, Y3
+	VFNMADD231PS const45<>+0(SB), Y5, Y13
+	VFNMADD231PS const46<>+0(SB), Y10, Y3
+	VFNMADD231PS const47<>+0(SB), Y7, Y13
+	VFNMADD231PS const48<>+0(SB), Y12, Y3
+	VFNMADD231PS const49<>+0(SB), Y9, Y13
+	VFNMADD231PS const50<>+0(SB), Y14, Y3
+	VFNMADD231PS const51<>+0(SB), Y11, Y13
+	VMULPS       (R10), Y3, Y15
+	VFNMADD231PS 32(R10), Y13, Y15
+	VMULPS       32(R10), Y3, Y3
+	VFMADD132PS  (R10), Y3, Y13
+	VMOVUPS      Y15, (DI)(R8*1)
+	VMOVUPS      Y13, (R9)(R8*1)
+	VMOVUPS      const42<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const52<>+0(SB), Y0, Y13
+	VFNMADD231PS const46<>+0(SB), Y6, Y3
+	VFNMADD231PS const47<>+0(SB), Y4, Y13
+	VFNMADD231PS const50<>+0(SB), Y8, Y3
+	VFNMADD231PS const51<>+0(SB), Y5, Y13
+	VFNMADD231PS const48<>+0(SB), Y10, Y3
+	VFMADD231PS  const49<>+0(SB), Y7, Y13
+	VFMADD231PS  const44<>+0(SB), Y12, Y3
+	VFMADD231PS  const45<>+0(SB), Y9, Y13
+	VFMADD231PS  const40<>+0(SB), Y14, Y3
+	VFMADD231PS  const53<>+0(SB), Y11, Y13
+	VMULPS       64(R10), Y3, Y15
+	VFNMADD231PS 96(R10), Y13, Y15
+	VMULPS       96(R10), Y3, Y3
+	VFMADD132PS  64(R10), Y3, Y13
+	VMOVUPS      Y15, (DI)(R8*2)
+	VMOVUPS      Y13, (R9)(R8*2)
+	VMOVUPS      const44<>+0(SB), Y3
+	VFMADD132PS  Y2, Y1, Y3
+	VMULPS       const54<>+0(SB), Y0, Y13
+	VFNMADD231PS const50<>+0(SB), Y6, Y3
+	VFNMADD231PS const51<>+0(SB), Y4, Y13
+	VFNMADD231PS const46<>+0(SB), Y8, Y3
+	VFMADD231PS  const47<>+0(SB), Y5, Y13
+	VFMADD231PS  const40<>+0(SB), Y10, Y3
+	VFMADD231PS  const53<>+0(SB), Y7, Y13
+	VFMADD231PS  const42<>+0(SB), Y12, Y3
+	VFNMADD231PS const43<>+0(SB), Y9, Y13
+	VFNMADD231PS const48<>+0(SB), Y14, Y3
+	VFNMADD231PS const49<>+0(SB), Y11, Y13
+	VMULPS       128(R10), Y3, Y15
+	VFNMADD231PS 160(R10), Y13, Y15
+	VMULPS       160(R10), Y3, Y3
+	VFMADD132PS  128(R10), Y3, Y13
+	MOVQ         288(AX), DX
+	VMOVUPS      Y15, (DI)(DX*1)
+	VMOVUPS      Y13, (R9)(DX*1)
+	VMOVUPS      const46<>+0(SB), Y3
+	VFNMADD132PS Y2, Y1, Y3
+	VMULPS       const55<>+0(SB), Y0, Y13
+	VFNMADD231PS const48<>+0(SB), Y6, Y3
+	VFMADD231PS  const49<>+0(SB), Y4, Y13
+	VFMADD231PS  const40<>+0(SB), Y8, Y3
+	VFMADD231PS  const53<>+0(SB), Y5, Y13
+	VFMADD231PS  const44<>+0(SB), Y10, Y3
+	VFNMADD231PS const45<>+0(SB), Y7, Y13
+	VFNMADD231PS const50<>+0(SB), Y12, Y3
+	VFMADD231PS  const51<>+0(SB), Y9, Y13
+	VFMADD231PS  const42<>+0(SB), Y14, Y3
+	VFMADD231PS  const43<>+0(SB), Y11, Y13
+	VMULPS       192(R10), Y3, Y15
+	VFNMADD231PS 224(R10), Y13, Y15
+	VMULPS       224(R10), Y3, Y3
+	VFMADD132PS  192(R10), Y3, Y13
+	VMOVUPS      Y15, (DI)(R8*4)
+	VMOVUPS      Y13, (R9)(R8*4)
+	VMOVUPS      const48<>+0(SB), Y3
+	VFNMADD132PS Y2, Y1, Y3
+	VMULPS       const56<>+0(SB), Y0, Y13
+	VFMADD231PS  const44<>+0(SB), Y6, Y3
+	VFMADD231PS  const45<>+0(SB), Y4, Y13
+	VFMADD231PS  const42<>+0(SB), Y8, Y3
+	VFNMADD231PS const43<>+0(SB), Y5, Y13
+	VFNMADD231PS const50<>+0(SB), Y10, Y3
+	VFMADD231PS  const51<>+0(SB), Y7, Y13
+	VFMADD231PS  const40<>+0(SB), Y12, Y3
+	VFMADD231PS  const53<>+0(SB), Y9, Y13
+	VFNMADD231PS const46<>+0(SB), Y14, Y3
+	VFNMADD231PS const47<>+0(SB), Y11, Y13
+	VMULPS       256(R10), Y3, Y15
+	VFNMADD231PS 288(R10), Y13, Y15
+	VMULPS       288(R10), Y3, Y3
+	VFMADD132PS  256(R10), Y3, Y13
+	MOVQ         320(AX), DX
+	VMOVUPS      Y15, (DI)(DX*1)
+	VMOVUPS      Y13, (R9)(DX*1)
+	VFNMADD132PS const50<>+0(SB), Y1, Y2
+	VMULPS       const57<>+0(SB), Y0, Y0
+	VFMADD132PS  const40<>+0(SB), Y2, Y6
+	VFMADD132PS  const53<>+0(SB), Y0, Y4
+	VFNMADD132PS const48<>+0(SB), Y6, Y8
+	VFNMADD132PS const49<>+0(SB), Y4, Y5
+	VFMADD132PS  const42<>+0(SB), Y8, Y10
+	VFMADD132PS  const43<>+0(SB), Y5, Y7
+	VFNMADD132PS const46<>+0(SB), Y10, Y12
+	VFNMADD132PS const47<>+0(SB), Y7, Y9
+	VFMADD132PS  const44<>+0(SB), Y12, Y14
+	VFMADD132PS  const45<>+0(SB), Y9, Y11
+	VMULPS       320(R10), Y14, Y0
+	VFNMADD231PS 352(R10), Y11, Y0
+	VMULPS       352(R10), Y14, Y1
+	VFMADD132PS  320(R10), Y1, Y11
+	MOVQ         288(AX), DX
+	VMOVUPS      Y0, (DI)(DX*2)
+	VMOVUPS      Y11, (R9)(DX*2)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func halve15AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·halve15AVX2(SB), $672-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x0d, SI, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x05, R8, DX
+	MOVQ   DX, 320(AX)
+	IMUL3Q $0x03, R8, DX
+	MOVQ   DX, 352(AX)
+	IMUL3Q $0x07, R8, DX
+	MOVQ   DX, 384(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y0
+	VMOVUPS      (BX)(DX*4), Y1
+	VADDPS       Y1, Y0, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (BX), Y1
+	VADDPS       Y2, Y1, Y3
+	VMOVUPS      (BX)(DX*2), Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y5
+	VADDPS       Y5, Y4, Y6
+	VSUBPS       Y5, Y4, Y4
+	VADDPS       Y6, Y3, Y3
+	VMOVUPS      const2<>+0(SB), Y5
+	VFMADD132PS  Y2, Y1, Y5
+	VMULPS       const3<>+0(SB), Y0, Y7
+	VFNMADD231PS const4<>+0(SB), Y6, Y5
+	VFNMADD231PS const5<>+0(SB), Y4, Y7
+	VMULPS       const81<>+0(SB), Y7, Y8
+	VFNMADD132PS const4<>+0(SB), Y1, Y2
+	VMULPS       const6<>+0(SB), Y0, Y0
+	VFMADD132PS  const2<>+0(SB), Y2, Y6
+	VFMADD132PS  const7<>+0(SB), Y0, Y4
+	VMULPS       const81<>+0(SB), Y4, Y0
+	VMOVUPS      (BX)(SI*8), Y1
+	VMOVUPS      (BX)(SI*2), Y2
+	VADDPS       Y2, Y1, Y9
+	VSUBPS       Y2, Y1, Y1
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	VADDPS       Y9, Y2, Y10
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*1), Y11
+	MOVQ         256(AX), DX
+	VMOVUPS      (BX)(DX*2), Y12
+	VADDPS       Y12, Y11, Y13
+	VSUBPS       Y12, Y11, Y11
+	VADDPS       Y13, Y10, Y10
+	VMOVUPS      const2<>+0(SB), Y12
+	VFMADD132PS  Y9, Y2, Y12
+	VMULPS       const3<>+0(SB), Y1, Y14
+	VFNMADD231PS const4<>+0(SB), Y13, Y12
+	VFNMADD231PS const5<>+0(SB), Y11, Y14
+	VMULPS       const81<>+0(SB), Y14, Y15
+	VFNMADD132PS const4<>+0(SB), Y2, Y9
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VFMADD132PS  const2<>+0(SB), Y9, Y13
+	VFMADD132PS  const7<>+0(SB), Y1, Y11
+	VMULPS       const81<>+0(SB), Y11, Y1
+	MOVQ         288(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	MOVQ         256(AX), DX
+	VMOVUPS      (BX)(DX*1), Y9
+	VMOVAPS      Y8, 416(AX)
+	VADDPS       Y9, Y2, Y8
+	VSUBPS       Y9, Y2, Y2
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*2), Y9
+	VMOVAPS      Y15, 448(AX)
+	VADDPS       Y8, Y9, Y15
+	VMOVAPS      Y0, 480(AX)
+	VMOVUPS      (BX)(SI*1), Y0
+	VMOVAPS      Y1, 512(AX)
+	VMOVUPS      (BX)(SI*4), Y1
+	VMOVAPS      Y4, 544(AX)
+	VADDPS       Y1, Y0, Y4
+	VSUBPS       Y1, Y0, Y0
+	VADDPS       Y4, Y15, Y1
+	VMOVUPS      const2<>+0(SB), Y15
+	VFMADD132PS  Y8, Y9, Y15
+	VMOVAPS      Y6, 576(AX)
+	VMULPS       const3<>+0(SB), Y2, Y6
+	VFNMADD231PS const4<>+0(SB), Y4, Y15
+	VFNMADD231PS const5<>+0(SB), Y0, Y6
+	VMOVAPS      Y11, 608(AX)
+	VMULPS       const81<>+0(SB), Y6, Y11
+	VFNMADD132PS const4<>+0(SB), Y9, Y8
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y8, Y4
+	VFMADD132PS  const7<>+0(SB), Y2, Y0
+	VMULPS       const81<>+0(SB), Y0, Y2
+	VADDPS       Y1, Y10, Y8
+	VSUBPS       Y1, Y10, Y1
+	VADDPS       Y8, Y3, Y9
+	VFNMADD132PS const0<>+0(SB), Y3, Y8
+	VMOVUPS      Y9, (DI)
+	VMOVUPS      const80<>+0(SB), Y3
+	VMOVUPS      Y3, (R9)
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y1
+	VMULPS       256(R10), Y8, Y3
+	VFNMADD231PS 288(R10), Y1, Y3
+	VMULPS       288(R10), Y8, Y8
+	VFMADD132PS  256(R10), Y8, Y1
+	MOVQ         320(AX), DX
+	VMOVUPS      Y3, (DI)(DX*1)
+	VMOVUPS      Y1, (R9)(DX*1)
+	VADDPS       Y15, Y12, Y1
+	VADDPS       Y6, Y14, Y3
+	VSUBPS       Y15, Y12, Y8
+	VSUBPS       Y6, Y14, Y6
+	VADDPS       Y1, Y5, Y9
+	VADDPS       Y3, Y7, Y10
+	VFNMADD132PS const0<>+0(SB), Y5, Y1
+	VFNMADD132PS const0<>+0(SB), Y7, Y3
+	VMULPS       320(R10), Y9, Y7
+	VFNMADD231PS 352(R10), Y10, Y7
+	VMULPS       352(R10), Y9, Y9
+	VFMADD132PS  320(R10), Y9, Y10
+	MOVQ         352(AX), DX
+	VMOVUPS      Y7, (DI)(DX*2)
+	VMOVUPS      Y10, (R9)(DX*2)
+	VMULPS       const1<>+0(SB), Y8, Y7
+	VMULPS       const1<>+0(SB), Y6, Y6
+	VSUBPS       Y6, Y1, Y1
+	VADDPS       Y7, Y3, Y3
+	VMULPS       (R10), Y1, Y6
+	VFNMADD231PS 32(R10), Y3, Y6
+	VMULPS       32(R10), Y1, Y1
+	VFMADD132PS  (R10), Y1, Y3
+	VMOVUPS      Y6, (DI)(R8*1)
+	VMOVUPS      Y3, (R9)(R8*1)
+	VADDPS       Y4, Y13, Y1
+	VADDPS       608(AX), Y0, Y3
+	VSUBPS       Y4, Y13, Y6
+	VMOVUPS      608(AX), Y7
+	VSUBPS       Y0, Y7, Y0
+	VMOVUPS      const0<>+0(SB), Y7
+	VFNMADD213PS 576(AX), Y7, Y1
+	VFNMADD213PS 544(AX), Y7, Y3
+	VMULPS       const1<>+0(SB), Y6, Y6
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VSUBPS       Y0, Y1, Y8
+	VADDPS       Y6, Y3, Y9
+	VADDPS       Y0, Y1, Y0
+	VSUBPS       Y6, Y3, Y1
+	VMULPS       384(R10), Y8, Y3
+	VFNMADD231PS 416(R10), Y9, Y3
+	VMULPS       416(R10), Y8, Y6
+	VFMADD132PS  384(R10), Y6, Y9
+	MOVQ         384(AX), DX
+	VMOVUPS      Y3, (DI)(DX*1)
+	VMOVUPS      Y9, (R9)(DX*1)
+	VMULPS       64(R10), Y0, Y3
+	VFNMADD231PS 96(R10), Y1, Y3
+	VMULPS       96(R10), Y0, Y0
+	VFMADD132PS  64(R10), Y0, Y1
+	VMOVUPS      Y3, (DI)(R8*2)
+	VMOVUPS      Y1, (R9)(R8*2)
+	VADDPS       Y4, Y13, Y0
+	VADDPS       512(AX), Y2, Y1
+	VADDPS       576(AX), Y0, Y0
+	VADDPS       480(AX), Y1, Y1
+	VMULPS       128(R10), Y0, Y2
+	VFNMADD231PS 160(R10), Y1, Y2
+	VMULPS       160(R10), Y0, Y0
+	VFMADD132PS  128(R10), Y0, Y1
+	MOVQ         352(AX), DX
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (R9)(DX*1)
+	VADDPS       Y15, Y12, Y0
+	VADDPS       448(AX), Y11, Y1
+	VSUBPS       Y15, Y12, Y2
+	VMOVUPS      448(AX), Y3
+	VSUBPS       Y11, Y3, Y3
+	VFNMADD132PS Y7, Y5, Y0
+	VFNMADD213PS 416(AX), Y1, Y7
+	VMULPS       const1<>+0(SB), Y2, Y1
+	VMULPS       const1<>+0(SB), Y3, Y2
+	VSUBPS       Y2, Y0, Y0
+	VADDPS       Y1, Y7, Y1
+	VMULPS       192(R10), Y0, Y2
+	VFNMADD231PS 224(R10), Y1, Y2
+	VMULPS       224(R10), Y0, Y0
+	VFMADD132PS  192(R10), Y0, Y1
+	VMOVUPS      Y2, (DI)(R8*4)
+	VMOVUPS      Y1, (R9)(R8*4)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	ADDQ         (walk_table+stream_step)+0(CX), R10
+	DECQ         R12
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func weave5AVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·weave5AVX2(SB), $224-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (BX)(SI*2), Y1
+	VMOVUPS      (BX)(SI*4), Y2
+	VMOVUPS      -28(DI)(SI*4), Y3
+	VMOVUPS      const82<>+0(SB), Y4
+	VPERMPS      Y3, Y4, Y3
+	VMOVUPS      -28(DI)(SI*2), Y5
+	VPERMPS      Y5, Y4, Y5
+	VSHUFPS      $0x44, Y1, Y0, Y6
+	VSHUFPS      $0x44, Y3, Y2, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VMOVUPS      X8, (R8)
+	VEXTRACTF128 $0x01, Y8, 80(R8)
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VMOVUPS      X6, 20(R8)
+	VEXTRACTF128 $0x01, Y6, 100(R8)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y6
+	VSHUFPS      $0x88, Y6, Y0, Y7
+	VMOVUPS      X7, 40(R8)
+	VEXTRACTF128 $0x01, Y7, 120(R8)
+	VSHUFPS      $0xdd, Y6, Y0, Y0
+	VMOVUPS      X0, 60(R8)
+	VEXTRACTF128 $0x01, Y0, 140(R8)
+	VSHUFPS      $0x44, Y2, Y1, Y0
+	VSHUFPS      $0x44, Y5, Y3, Y6
+	VSHUFPS      $0x88, Y6, Y0, Y7
+	VMOVUPS      X7, 4(R8)
+	VEXTRACTF128 $0x01, Y7, 84(R8)
+	VSHUFPS      $0xdd, Y6, Y0, Y0
+	VMOVUPS      X0, 24(R8)
+	VEXTRACTF128 $0x01, Y0, 104(R8)
+	VSHUFPS      $0xee, Y2, Y1, Y0
+	VSHUFPS      $0xee, Y5, Y3, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 44(R8)
+	VEXTRACTF128 $0x01, Y2, 124(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 64(R8)
+	VEXTRACTF128 $0x01, Y0, 144(R8)
+	VMOVUPS      (BX)(SI*1), Y0
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*1), Y1
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	VMOVUPS      -28(DI)(DX*1), Y3
+	VPERMPS      Y3, Y4, Y3
+	VMOVUPS      const80<>+0(SB), Y5
+	VSUBPS       Y3, Y5, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y6
+	VPERMPS      Y6, Y4, Y4
+	VSUBPS       Y4, Y5, Y4
+	VSHUFPS      $0x44, Y1, Y0, Y5
+	VSHUFPS      $0x44, Y3, Y2, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VMOVUPS      X7, (R9)
+	VEXTRACTF128 $0x01, Y7, 80(R9)
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VMOVUPS      X5, 20(R9)
+	VEXTRACTF128 $0x01, Y5, 100(R9)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      X6, 40(R9)
+	VEXTRACTF128 $0x01, Y6, 120(R9)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      X0, 60(R9)
+	VEXTRACTF128 $0x01, Y0, 140(R9)
+	VSHUFPS      $0x44, Y2, Y1, Y0
+	VSHUFPS      $0x44, Y4, Y3, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      X6, 4(R9)
+	VEXTRACTF128 $0x01, Y6, 84(R9)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      X0, 24(R9)
+	VEXTRACTF128 $0x01, Y0, 104(R9)
+	VSHUFPS      $0xee, Y2, Y1, Y0
+	VSHUFPS      $0xee, Y4, Y3, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 44(R9)
+	VEXTRACTF128 $0x01, Y2, 124(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 64(R9)
+	VEXTRACTF128 $0x01, Y0, 144(R9)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	SUBQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+DATA const82<>+0(SB)/8, $0x0000000600000007
+DATA const82<>+8(SB)/8, $0x0000000400000005
+DATA const82<>+16(SB)/8, $0x0000000200000003
+DATA const82<>+24(SB)/8, $0x0000000000000001
+GLOBL const82<>(SB), RODATA|NOPTR, $32
+
+// func weave7AVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·weave7AVX2(SB), $256-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (BX)(SI*2), Y1
+	VMOVUPS      (BX)(SI*4), Y2
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y3
+	VMOVUPS      -28(DI)(DX*2), Y4
+	VMOVUPS      const82<>+0(SB), Y5
+	VPERMPS      Y4, Y5, Y4
+	VMOVUPS      -28(DI)(SI*4), Y6
+	VPERMPS      Y6, Y5, Y6
+	VMOVUPS      -28(DI)(SI*2), Y7
+	VPERMPS      Y7, Y5, Y7
+	VSHUFPS      $0x44, Y1, Y0, Y8
+	VSHUFPS      $0x44, Y3, Y2, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VMOVUPS      X10, (R8)
+	VEXTRACTF128 $0x01, Y10, 112(R8)
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMOVUPS      X8, 28(R8)
+	VEXTRACTF128 $0x01, Y8, 140(R8)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 56(R8)
+	VEXTRACTF128 $0x01, Y2, 168(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 84(R8)
+	VEXTRACTF128 $0x01, Y0, 196(R8)
+	VSHUFPS      $0x44, Y4, Y3, Y0
+	VSHUFPS      $0x44, Y7, Y6, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 12(R8)
+	VEXTRACTF128 $0x01, Y2, 124(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 40(R8)
+	VEXTRACTF128 $0x01, Y0, 152(R8)
+	VSHUFPS      $0xee, Y4, Y3, Y0
+	VSHUFPS      $0xee, Y7, Y6, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 68(R8)
+	VEXTRACTF128 $0x01, Y2, 180(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 96(R8)
+	VEXTRACTF128 $0x01, Y0, 208(R8)
+	VMOVUPS      (BX)(SI*1), Y0
+	VMOVUPS      (BX)(DX*1), Y1
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      -28(DI)(DX*1), Y4
+	VPERMPS      Y4, Y5, Y4
+	VMOVUPS      const80<>+0(SB), Y6
+	VSUBPS       Y4, Y6, Y4
+	MOVQ         160(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y7
+	VPERMPS      Y7, Y5, Y7
+	VSUBPS       Y7, Y6, Y7
+	MOVQ         128(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y8
+	VPERMPS      Y8, Y5, Y5
+	VSUBPS       Y5, Y6, Y5
+	VSHUFPS      $0x44, Y1, Y0, Y6
+	VSHUFPS      $0x44, Y3, Y2, Y8
+	VSHUFPS      $0x88, Y8, Y6, Y9
+	VMOVUPS      X9, (R9)
+	VEXTRACTF128 $0x01, Y9, 112(R9)
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VMOVUPS      X6, 28(R9)
+	VEXTRACTF128 $0x01, Y6, 140(R9)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 56(R9)
+	VEXTRACTF128 $0x01, Y2, 168(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 84(R9)
+	VEXTRACTF128 $0x01, Y0, 196(R9)
+	VSHUFPS      $0x44, Y4, Y3, Y0
+	VSHUFPS      $0x44, Y5, Y7, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 12(R9)
+	VEXTRACTF128 $0x01, Y2, 124(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 40(R9)
+	VEXTRACTF128 $0x01, Y0, 152(R9)
+	VSHUFPS      $0xee, Y4, Y3, Y0
+	VSHUFPS      $0xee, Y5, Y7, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 68(R9)
+	VEXTRACTF128 $0x01, Y2, 180(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 96(R9)
+	VEXTRACTF128 $0x01, Y0, 208(R9)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	SUBQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func weave9AVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·weave9AVX2(SB), $288-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (BX)(SI*2), Y1
+	VMOVUPS      (BX)(SI*4), Y2
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y3
+	VMOVUPS      (BX)(SI*8), Y4
+	VPERM2F128   $0x20, Y4, Y0, Y5
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VMOVUPS      -28(DI)(SI*8), Y4
+	VMOVUPS      const82<>+0(SB), Y6
+	VPERMPS      Y4, Y6, Y4
+	VPERM2F128   $0x20, Y4, Y1, Y7
+	VPERM2F128   $0x31, Y4, Y1, Y1
+	VMOVUPS      -28(DI)(DX*2), Y8
+	VPERMPS      Y8, Y6, Y8
+	VPERM2F128   $0x20, Y8, Y2, Y9
+	VPERM2F128   $0x31, Y8, Y2, Y2
+	VMOVUPS      -28(DI)(SI*4), Y10
+	VPERMPS      Y10, Y6, Y10
+	VPERM2F128   $0x20, Y10, Y3, Y11
+	VPERM2F128   $0x31, Y10, Y3, Y3
+	VMOVUPS      -28(DI)(SI*2), Y12
+	VPERMPS      Y12, Y6, Y12
+	VSHUFPS      $0x44, Y7, Y5, Y13
+	VSHUFPS      $0x44, Y11, Y9, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VMOVUPS      Y15, (R8)
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VMOVUPS      Y13, 36(R8)
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VMOVUPS      Y9, 72(R8)
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      Y5, 108(R8)
+	VSHUFPS      $0x44, Y1, Y0, Y5
+	VSHUFPS      $0x44, Y3, Y2, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y9
+	VMOVUPS      Y9, 144(R8)
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      Y5, 180(R8)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 216(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 252(R8)
+	VSHUFPS      $0x44, Y8, Y4, Y0
+	VSHUFPS      $0x44, Y12, Y10, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 20(R8)
+	VEXTRACTF128 $0x01, Y2, 164(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 56(R8)
+	VEXTRACTF128 $0x01, Y0, 200(R8)
+	VSHUFPS      $0xee, Y8, Y4, Y0
+	VSHUFPS      $0xee, Y12, Y10, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 92(R8)
+	VEXTRACTF128 $0x01, Y2, 236(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 128(R8)
+	VEXTRACTF128 $0x01, Y0, 272(R8)
+	VMOVUPS      (BX)(SI*1), Y0
+	VMOVUPS      (BX)(DX*1), Y1
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y3
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*1), Y4
+	VPERM2F128   $0x20, Y4, Y0, Y5
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VMOVUPS      -28(DI)(DX*1), Y4
+	VPERMPS      Y4, Y6, Y4
+	VMOVUPS      const80<>+0(SB), Y7
+	VSUBPS       Y4, Y7, Y4
+	VPERM2F128   $0x20, Y4, Y1, Y8
+	VPERM2F128   $0x31, Y4, Y1, Y1
+	MOVQ         192(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y9
+	VPERMPS      Y9, Y6, Y9
+	VSUBPS       Y9, Y7, Y9
+	VPERM2F128   $0x20, Y9, Y2, Y10
+	VPERM2F128   $0x31, Y9, Y2, Y2
+	MOVQ         160(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y11
+	VPERMPS      Y11, Y6, Y11
+	VSUBPS       Y11, Y7, Y11
+	VPERM2F128   $0x20, Y11, Y3, Y12
+	VPERM2F128   $0x31, Y11, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y13
+	VPERMPS      Y13, Y6, Y6
+	VSUBPS       Y6, Y7, Y6
+	VSHUFPS      $0x44, Y8, Y5, Y7
+	VSHUFPS      $0x44, Y12, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y7, Y14
+	VMOVUPS      Y14, (R9)
+	VSHUFPS      $0xdd, Y13, Y7, Y7
+	VMOVUPS      Y7, 36(R9)
+	VSHUFPS      $0xee, Y8, Y5, Y5
+	VSHUFPS      $0xee, Y12, Y10, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y8
+	VMOVUPS      Y8, 72(R9)
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      Y5, 108(R9)
+	VSHUFPS      $0x44, Y1, Y0, Y5
+	VSHUFPS      $0x44, Y3, Y2, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y8
+	VMOVUPS      Y8, 144(R9)
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      Y5, 180(R9)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 216(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 252(R9)
+	VSHUFPS      $0x44, Y9, Y4, Y0
+	VSHUFPS      $0x44, Y6, Y11, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 20(R9)
+	VEXTRACTF128 $0x01, Y2, 164(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 56(R9)
+	VEXTRACTF128 $0x01, Y0, 200(R9)
+	VSHUFPS      $0xee, Y9, Y4, Y0
+	VSHUFPS      $0xee, Y6, Y11, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 92(R9)
+	VEXTRACTF128 $0x01, Y2, 236(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 128(R9)
+	VEXTRACTF128 $0x01, Y0, 272(R9)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	SUBQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func weave11AVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·weave11AVX2(SB), $320-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 256(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (BX)(SI*2), Y1
+	VMOVUPS      (BX)(SI*4), Y2
+	MOVQ         128(AX), DX
+	VMOVUPS      (BX)(DX*2), Y3
+	VMOVUPS      (BX)(SI*8), Y4
+	VPERM2F128   $0x20, Y4, Y0, Y5
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*2), Y4
+	VPERM2F128   $0x20, Y4, Y1, Y6
+	VPERM2F128   $0x31, Y4, Y1, Y1
+	VMOVUPS      -28(DI)(DX*2), Y4
+	VMOVUPS      const82<>+0(SB), Y7
+	VPERMPS      Y4, Y7, Y4
+	VPERM2F128   $0x20, Y4, Y2, Y8
+	VPERM2F128   $0x31, Y4, Y2, Y2
+	VMOVUPS      -28(DI)(SI*8), Y4
+	VPERMPS      Y4, Y7, Y4
+	VPERM2F128   $0x20, Y4, Y3, Y9
+	VPERM2F128   $0x31, Y4, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      -28(DI)(DX*2), Y10
+	VPERMPS      Y10, Y7, Y10
+	VMOVUPS      -28(DI)(SI*4), Y11
+	VPERMPS      Y11, Y7, Y11
+	VMOVUPS      -28(DI)(SI*2), Y12
+	VPERMPS      Y12, Y7, Y12
+	VSHUFPS      $0x44, Y6, Y5, Y13
+	VSHUFPS      $0x44, Y9, Y8, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VMOVUPS      Y15, (R8)
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VMOVUPS      Y13, 44(R8)
+	VSHUFPS      $0xee, Y6, Y5, Y5
+	VSHUFPS      $0xee, Y9, Y8, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y8
+	VMOVUPS      Y8, 88(R8)
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VMOVUPS      Y5, 132(R8)
+	VSHUFPS      $0x44, Y1, Y0, Y5
+	VSHUFPS      $0x44, Y3, Y2, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y8
+	VMOVUPS      Y8, 176(R8)
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VMOVUPS      Y5, 220(R8)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 264(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 308(R8)
+	VSHUFPS      $0x44, Y10, Y4, Y0
+	VSHUFPS      $0x44, Y12, Y11, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 28(R8)
+	VEXTRACTF128 $0x01, Y2, 204(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 72(R8)
+	VEXTRACTF128 $0x01, Y0, 248(R8)
+	VSHUFPS      $0xee, Y10, Y4, Y0
+	VSHUFPS      $0xee, Y12, Y11, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 116(R8)
+	VEXTRACTF128 $0x01, Y2, 292(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 160(R8)
+	VEXTRACTF128 $0x01, Y0, 336(R8)
+	VMOVUPS      (BX)(SI*1), Y0
+	VMOVUPS      (BX)(DX*1), Y1
+	MOVQ         160(AX), DX
+	VMOVUPS      (BX)(DX*1), Y2
+	MOVQ         192(AX), DX
+	VMOVUPS      (BX)(DX*1), Y3
+	MOVQ         224(AX), DX
+	VMOVUPS      (BX)(DX*1), Y4
+	VPERM2F128   $0x20, Y4, Y0, Y5
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	MOVQ         256(AX), DX
+	VMOVUPS      (BX)(DX*1), Y4
+	VPERM2F128   $0x20, Y4, Y1, Y6
+	VPERM2F128   $0x31, Y4, Y1, Y1
+	VMOVUPS      -28(DI)(DX*1), Y4
+	VPERMPS      Y4, Y7, Y4
+	VMOVUPS      const80<>+0(SB), Y8
+	VSUBPS       Y4, Y8, Y4
+	VPERM2F128   $0x20, Y4, Y2, Y9
+	VPERM2F128   $0x31, Y4, Y2, Y2
+	MOVQ         224(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y4
+	VPERMPS      Y4, Y7, Y4
+	VSUBPS       Y4, Y8, Y4
+	VPERM2F128   $0x20, Y4, Y3, Y10
+	VPERM2F128   $0x31, Y4, Y3, Y3
+	MOVQ         192(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y11
+	VPERMPS      Y11, Y7, Y11
+	VSUBPS       Y11, Y8, Y11
+	MOVQ         160(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y12
+	VPERMPS      Y12, Y7, Y12
+	VSUBPS       Y12, Y8, Y12
+	MOVQ         128(AX), DX
+	VMOVUPS      -28(DI)(DX*1), Y13
+	VPERMPS      Y13, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VSHUFPS      $0x44, Y6, Y5, Y8
+	VSHUFPS      $0x44, Y10, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y8, Y14
+	VMOVUPS      Y14, (R9)
+	VSHUFPS      $0xdd, Y13, Y8, Y8
+	VMOVUPS      Y8, 44(R9)
+	VSHUFPS      $0xee, Y6, Y5, Y5
+	VSHUFPS      $0xee, Y10, Y9, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y8
+	VMOVUPS      Y8, 88(R9)
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VMOVUPS      Y5, 132(R9)
+	VSHUFPS      $0x44, Y1, Y0, Y5
+	VSHUFPS      $0x44, Y3, Y2, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y8
+	VMOVUPS      Y8, 176(R9)
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VMOVUPS      Y5, 220(R9)
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 264(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 308(R9)
+	VSHUFPS      $0x44, Y11, Y4, Y0
+	VSHUFPS      $0x44, Y7, Y12, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 28(R9)
+	VEXTRACTF128 $0x01, Y2, 204(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 72(R9)
+	VEXTRACTF128 $0x01, Y0, 248(R9)
+	VSHUFPS      $0xee, Y11, Y4, Y0
+	VSHUFPS      $0xee, Y7, Y12, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 116(R9)
+	VEXTRACTF128 $0x01, Y2, 292(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 160(R9)
+	VEXTRACTF128 $0x01, Y0, 336(R9)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	SUBQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_dst+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R9
+	DECQ         R10
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func weave13AVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·weave13AVX2(SB), $448-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x0d, SI, DX
+	MOVQ   DX, 288(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    (BX)(SI*2), Y1
+	VMOVUPS    (BX)(SI*4), Y2
+	MOVQ       128(AX), DX
+	VMOVUPS    (BX)(DX*2), Y3
+	VMOVUPS    (BX)(SI*8), Y4
+	VPERM2F128 $0x20, Y4, Y0, Y5
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	MOVQ       160(AX), DX
+	VMOVUPS    (BX)(DX*2), Y4
+	VPERM2F128 $0x20, Y4, Y1, Y6
+	VPERM2F128 $0x31, Y4, Y1, Y1
+	MOVQ       128(AX), DX
+	VMOVUPS    (BX)(DX*4), Y7
+	VPERM2F128 $0x20, Y7, Y2, Y8
+	VPERM2F128 $0x31, Y7, Y2, Y2
+	VMOVUPS    -28(DI)(DX*4), Y9
+	VMOVUPS    const82<>+0(SB), Y10
+	VPERMPS    Y9, Y10, Y9
+	VPERM2F128 $0x20, Y9, Y3, Y11
+	VPERM2F128 $0x31, Y9, Y3, Y3
+	MOVQ       160(AX), DX
+	VMOVUPS    -28(DI)(DX*2), Y12
+	VPERMPS    Y12, Y10, Y12
+	VMOVUPS    -28(DI)(SI*8), Y13
+	VPERMPS    Y13, Y10, Y13
+	VPERM2F128 $0x20, Y13, Y4, Y14
+	VPERM2F128 $0x31, Y13, Y4, Y4
+	MOVQ       128(AX), DX
+	VMOVUPS    -28(DI)(DX*2), Y13
+	VPERMPS    Y13, Y10, Y13
+	VPERM2F128 $0x20, Y13, Y7, Y15
+	VPERM2F128 $0x31, Y13, Y7, Y7
+	VMOVUPS    -28(DI)(SI*4), Y13
+	VPERMPS    Y13, Y10, Y13
+	VMOVAPS    Y4, 320(AX)
+	VPERM2F128 $0x20, Y13, Y9, Y4
+	VPERM2F128 $0x31, Y13, Y9, Y9
+	VMOVUPS    -28(DI)(SI*2), Y13
+	VPERMPS    Y13, Y10, Y13
+	VPERM2F128 $0x20, Y13, Y12, Y10
+	VPERM2F128 $0x31, Y13, Y12, Y12
+	VSHUFPS    $0x44, Y6, Y5, Y13
+	VMOVAPS    Y9, 352(AX)
+	VSHUFPS    $0x44, Y11, Y8, Y9
+	VMOVAPS    Y12, 384(AX)
+	VSHUFPS    $0x88, Y9, Y13, Y12
+	VMOVUPS    Y12, (R8)
+	VSHUFPS    $0xdd, Y9, Y13, Y9
+	VMOVUPS    Y9, 52(R8)
+	VSHUFPS    $0xee, Y6, Y5, Y5
+	VSHUFPS    $0xee, Y11, Y8, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y8
+	VMOVUPS    Y8, 104(R8)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 156(R8)
+	VSHUFPS    $0x44, Y1, Y0, Y5
+	VSHUFPS    $0x44, Y3, Y2, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y8
+	VMOVUPS    Y8, 208(R8)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 260(R8)
+	VSHUFPS    $0xee, Y1, Y0, Y0
+	VSHUFPS    $0xee, Y3, Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 312(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 364(R8)
+	VSHUFPS    $0x44, Y15, Y14, Y0
+	VSHUFPS    $0x44, Y10, Y4, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 20(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 72(R8)
+	VSHUFPS    $0xee, Y15, Y14, Y0
+	VSHUFPS    $0xee, Y10, Y4, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 124(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 176(R8)
+	VMOVUPS    320(AX), Y0
+	VSHUFPS    $0x44, Y7, Y0, Y1
+	VMOVUPS    352(AX), Y2
+	VSHUFPS    $0x44, 384(AX), Y2, Y3
+	VSHUFPS    $0x88, Y3, Y1, Y4
+	VMOVUPS    Y4, 228(R8)
+	VSHUFPS    $0xdd, Y3, Y1, Y1
+	VMOVUPS    Y1, 280(R8)
+	VSHUFPS    $0xee, Y7, Y0, Y0
+	VSHUFPS    $0xee, 384(AX), Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 332(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 384(R8)
+	VMOVUPS    (BX)(SI*1), Y0
+	VMOVUPS    (BX)(DX*1), Y1
+	MOVQ       160(AX), DX
+	VMOVUPS    (BX)(DX*1), Y2
+	MOVQ       192(AX), DX
+	VMOVUPS    (BX)(DX*1), Y3
+	MOVQ       224(AX), DX
+	VMOVUPS    (BX)(DX*1), Y4
+	VPERM2F128 $0x20, Y4, Y0, Y5
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	MOVQ       256(AX), DX
+	VMOVUPS    (BX)(DX*1), Y4
+	VPERM2F128 $0x20, Y4, Y1, Y6
+	VPERM2F128 $0x31, Y4, Y1, Y1
+	MOVQ       288(AX), DX
+	VMOVUPS    (BX)(DX*1), Y7
+	VPERM2F128 $0x20, Y7, Y2, Y8
+	VPERM2F128 $0x31, Y7, Y2, Y2
+	VMOVUPS    -28(DI)(DX*1), Y9
+	VMOVUPS    const82<>+0(SB), Y10
+	VPERMPS    Y9, Y10, Y9
+	VMOVUPS    const80<>+0(SB), Y11
+	VSUBPS     Y9, Y11, Y9
+	VPERM2F128 $0x20, Y9, Y3, Y12
+	VPERM2F128 $0x31, Y9, Y3, Y3
+	MOVQ       256(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y13
+	VPERMPS    Y13, Y10, Y13
+	VSUBPS     Y13, Y11, Y13
+	MOVQ       224(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y14
+	VSUBPS     Y14, Y11, Y14
+	VPERM2F128 $0x20, Y14, Y4, Y15
+	VPERM2F128 $0x31, Y14, Y4, Y4
+	MOVQ       192(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y14
+	VSUBPS     Y14, Y11, Y14
+	VMOVAPS    Y4, 320(AX)
+	VPERM2F128 $0x20, Y14, Y7, Y4
+	VPERM2F128 $0x31, Y14, Y7, Y7
+	MOVQ       160(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y14
+	VSUBPS     Y14, Y11, Y14
+	VMOVAPS    Y7, 384(AX)
+	VPERM2F128 $0x20, Y14, Y9, Y7
+	VPERM2F128 $0x31, Y14, Y9, Y9
+	MOVQ       128(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y10
+	VSUBPS     Y10, Y11, Y10
+	VPERM2F128 $0x20, Y10, Y13, Y11
+	VPERM2F128 $0x31, Y10, Y13, Y10
+	VSHUFPS    $0x44, Y6, Y5, Y13
+	VSHUFPS    $0x44, Y12, Y8, Y14
+	VMOVAPS    Y9, 352(AX)
+	VSHUFPS    $0x88, Y14, Y13, Y9
+	VMOVUPS    Y9, (R9)
+	VSHUFPS    $0xdd, Y14, Y13, Y9
+	VMOVUPS    Y9, 52(R9)
+	VSHUFPS    $0xee, Y6, Y5, Y5
+	VSHUFPS    $0xee, Y12, Y8, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y8
+	VMOVUPS    Y8, 104(R9)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 156(R9)
+	VSHUFPS    $0x44, Y1, Y0, Y5
+	VSHUFPS    $0x44, Y3, Y2, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y8
+	VMOVUPS    Y8, 208(R9)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 260(R9)
+	VSHUFPS    $0xee, Y1, Y0, Y0
+	VSHUFPS    $0xee, Y3, Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 312(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 364(R9)
+	VSHUFPS    $0x44, Y4, Y15, Y0
+	VSHUFPS    $0x44, Y11, Y7, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 20(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 72(R9)
+	VSHUFPS    $0xee, Y4, Y15, Y0
+	VSHUFPS    $0xee, Y11, Y7, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 124(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 176(R9)
+	VMOVUPS    320(AX), Y0
+	VSHUFPS    $0x44, 384(AX), Y0, Y1
+	VMOVUPS    352(AX), Y2
+	VSHUFPS    $0x44, Y10, Y2, Y3
+	VSHUFPS    $0x88, Y3, Y1, Y4
+	VMOVUPS    Y4, 228(R9)
+	VSHUFPS    $0xdd, Y3, Y1, Y1
+	VMOVUPS    Y1, 280(R9)
+	VSHUFPS    $0xee, 384(AX), Y0, Y0
+	VSHUFPS    $0xee, Y10, Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 332(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 384(R9)
+	ADDQ       (walk_src+stream_step)+0(CX), BX
+	SUBQ       (walk_src+stream_step)+0(CX), DI
+	ADDQ       (walk_dst+stream_step)+0(CX), R8
+	ADDQ       (walk_dst+stream_step)+0(CX), R9
+	DECQ       R11
+	JG         turn
+	JE         last
+	ADDQ       (AX), BX
+	ADDQ       32(AX), DI
+	ADDQ       64(AX), R8
+	ADDQ       96(AX), R9
+	DECQ       R10
+	JG         outer
+	VZEROUPPER
+	RET
+
+// func weave15AVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·weave15AVX2(SB), $480-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_dst+stream_im)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x09, SI, DX
+	MOVQ   DX, 224(AX)
+	IMUL3Q $0x0b, SI, DX
+	MOVQ   DX, 256(AX)
+	IMUL3Q $0x0d, SI, DX
+	MOVQ   DX, 288(AX)
+	IMUL3Q $0x0f, SI, DX
+	MOVQ   DX, 320(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS    (BX), Y0
+	VMOVUPS    (BX)(SI*2), Y1
+	VMOVUPS    (BX)(SI*4), Y2
+	MOVQ       128(AX), DX
+	VMOVUPS    (BX)(DX*2), Y3
+	VMOVUPS    (BX)(SI*8), Y4
+	VPERM2F128 $0x20, Y4, Y0, Y5
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	MOVQ       160(AX), DX
+	VMOVUPS    (BX)(DX*2), Y4
+	VPERM2F128 $0x20, Y4, Y1, Y6
+	VPERM2F128 $0x31, Y4, Y1, Y1
+	MOVQ       128(AX), DX
+	VMOVUPS    (BX)(DX*4), Y4
+	VPERM2F128 $0x20, Y4, Y2, Y7
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	MOVQ       192(AX), DX
+	VMOVUPS    (BX)(DX*2), Y4
+	VPERM2F128 $0x20, Y4, Y3, Y8
+	VPERM2F128 $0x31, Y4, Y3, Y3
+	VMOVUPS    -28(DI)(DX*2), Y9
+	VMOVUPS    const82<>+0(SB), Y10
+	VPERMPS    Y9, Y10, Y9
+	MOVQ       128(AX), DX
+	VMOVUPS    -28(DI)(DX*4), Y11
+	VPERMPS    Y11, Y10, Y11
+	MOVQ       160(AX), DX
+	VMOVUPS    -28(DI)(DX*2), Y12
+	VPERMPS    Y12, Y10, Y12
+	VMOVUPS    -28(DI)(SI*8), Y13
+	VPERMPS    Y13, Y10, Y13
+	VPERM2F128 $0x20, Y13, Y4, Y14
+	VPERM2F128 $0x31, Y13, Y4, Y4
+	MOVQ       128(AX), DX
+	VMOVUPS    -28(DI)(DX*2), Y13
+	VPERMPS    Y13, Y10, Y13
+	VPERM2F128 $0x20, Y13, Y9, Y15
+	VPERM2F128 $0x31, Y13, Y9, Y9
+	VMOVUPS    -28(DI)(SI*4), Y13
+	VPERMPS    Y13, Y10, Y13
+	VMOVAPS    Y4, 352(AX)
+	VPERM2F128 $0x20, Y13, Y11, Y4
+	VPERM2F128 $0x31, Y13, Y11, Y11
+	VMOVUPS    -28(DI)(SI*2), Y13
+	VPERMPS    Y13, Y10, Y13
+	VPERM2F128 $0x20, Y13, Y12, Y10
+	VPERM2F128 $0x31, Y13, Y12, Y12
+	VSHUFPS    $0x44, Y6, Y5, Y13
+	VMOVAPS    Y11, 384(AX)
+	VSHUFPS    $0x44, Y8, Y7, Y11
+	VMOVAPS    Y12, 416(AX)
+	VSHUFPS    $0x88, Y11, Y13, Y12
+	VMOVUPS    Y12, (R8)
+	VSHUFPS    $0xdd, Y11, Y13, Y11
+	VMOVUPS    Y11, 60(R8)
+	VSHUFPS    $0xee, Y6, Y5, Y5
+	VSHUFPS    $0xee, Y8, Y7, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y7
+	VMOVUPS    Y7, 120(R8)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 180(R8)
+	VSHUFPS    $0x44, Y1, Y0, Y5
+	VSHUFPS    $0x44, Y3, Y2, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y7
+	VMOVUPS    Y7, 240(R8)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 300(R8)
+	VSHUFPS    $0xee, Y1, Y0, Y0
+	VSHUFPS    $0xee, Y3, Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 360(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 420(R8)
+	VSHUFPS    $0x44, Y15, Y14, Y0
+	VSHUFPS    $0x44, Y10, Y4, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 28(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 88(R8)
+	VSHUFPS    $0xee, Y15, Y14, Y0
+	VSHUFPS    $0xee, Y10, Y4, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 148(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 208(R8)
+	VMOVUPS    352(AX), Y0
+	VSHUFPS    $0x44, Y9, Y0, Y1
+	VMOVUPS    384(AX), Y2
+	VSHUFPS    $0x44, 416(AX), Y2, Y3
+	VSHUFPS    $0x88, Y3, Y1, Y4
+	VMOVUPS    Y4, 268(R8)
+	VSHUFPS    $0xdd, Y3, Y1, Y1
+	VMOVUPS    Y1, 328(R8)
+	VSHUFPS    $0xee, Y9, Y0, Y0
+	VSHUFPS    $0xee, 416(AX), Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 388(R8)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 448(R8)
+	VMOVUPS    (BX)(SI*1), Y0
+	VMOVUPS    (BX)(DX*1), Y1
+	MOVQ       160(AX), DX
+	VMOVUPS    (BX)(DX*1), Y2
+	MOVQ       192(AX), DX
+	VMOVUPS    (BX)(DX*1), Y3
+	MOVQ       224(AX), DX
+	VMOVUPS    (BX)(DX*1), Y4
+	VPERM2F128 $0x20, Y4, Y0, Y5
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	MOVQ       256(AX), DX
+	VMOVUPS    (BX)(DX*1), Y4
+	VPERM2F128 $0x20, Y4, Y1, Y6
+	VPERM2F128 $0x31, Y4, Y1, Y1
+	MOVQ       288(AX), DX
+	VMOVUPS    (BX)(DX*1), Y4
+	VPERM2F128 $0x20, Y4, Y2, Y7
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	MOVQ       320(AX), DX
+	VMOVUPS    (BX)(DX*1), Y4
+	VPERM2F128 $0x20, Y4, Y3, Y8
+	VPERM2F128 $0x31, Y4, Y3, Y3
+	VMOVUPS    -28(DI)(DX*1), Y9
+	VMOVUPS    const82<>+0(SB), Y10
+	VPERMPS    Y9, Y10, Y9
+	VMOVUPS    const80<>+0(SB), Y11
+	VSUBPS     Y9, Y11, Y9
+	MOVQ       288(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y12
+	VPERMPS    Y12, Y10, Y12
+	VSUBPS     Y12, Y11, Y12
+	MOVQ       256(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y13
+	VPERMPS    Y13, Y10, Y13
+	VSUBPS     Y13, Y11, Y13
+	MOVQ       224(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y14
+	VSUBPS     Y14, Y11, Y14
+	VPERM2F128 $0x20, Y14, Y4, Y15
+	VPERM2F128 $0x31, Y14, Y4, Y4
+	MOVQ       192(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y14
+	VSUBPS     Y14, Y11, Y14
+	VMOVAPS    Y4, 352(AX)
+	VPERM2F128 $0x20, Y14, Y9, Y4
+	VPERM2F128 $0x31, Y14, Y9, Y9
+	MOVQ       160(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y14
+	VSUBPS     Y14, Y11, Y14
+	VMOVAPS    Y9, 416(AX)
+	VPERM2F128 $0x20, Y14, Y12, Y9
+	VPERM2F128 $0x31, Y14, Y12, Y12
+	MOVQ       128(AX), DX
+	VMOVUPS    -28(DI)(DX*1), Y14
+	VPERMPS    Y14, Y10, Y10
+	VSUBPS     Y10, Y11, Y10
+	VPERM2F128 $0x20, Y10, Y13, Y11
+	VPERM2F128 $0x31, Y10, Y13, Y10
+	VSHUFPS    $0x44, Y6, Y5, Y13
+	VSHUFPS    $0x44, Y8, Y7, Y14
+	VMOVAPS    Y10, 384(AX)
+	VSHUFPS    $0x88, Y14, Y13, Y10
+	VMOVUPS    Y10, (R9)
+	VSHUFPS    $0xdd, Y14, Y13, Y10
+	VMOVUPS    Y10, 60(R9)
+	VSHUFPS    $0xee, Y6, Y5, Y5
+	VSHUFPS    $0xee, Y8, Y7, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y7
+	VMOVUPS    Y7, 120(R9)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 180(R9)
+	VSHUFPS    $0x44, Y1, Y0, Y5
+	VSHUFPS    $0x44, Y3, Y2, Y6
+	VSHUFPS    $0x88, Y6, Y5, Y7
+	VMOVUPS    Y7, 240(R9)
+	VSHUFPS    $0xdd, Y6, Y5, Y5
+	VMOVUPS    Y5, 300(R9)
+	VSHUFPS    $0xee, Y1, Y0, Y0
+	VSHUFPS    $0xee, Y3, Y2, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 360(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 420(R9)
+	VSHUFPS    $0x44, Y4, Y15, Y0
+	VSHUFPS    $0x44, Y11, Y9, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 28(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 88(R9)
+	VSHUFPS    $0xee, Y4, Y15, Y0
+	VSHUFPS    $0xee, Y11, Y9, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 148(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 208(R9)
+	VMOVUPS    352(AX), Y0
+	VSHUFPS    $0x44, 416(AX), Y0, Y1
+	VSHUFPS    $0x44, 384(AX), Y12, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VMOVUPS    Y3, 268(R9)
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VMOVUPS    Y1, 328(R9)
+	VSHUFPS    $0xee, 416(AX), Y0, Y0
+	VSHUFPS    $0xee, 384(AX), Y12, Y1
+	VSHUFPS    $0x88, Y1, Y0, Y2
+	VMOVUPS    Y2, 388(R9)
+	VSHUFPS    $0xdd, Y1, Y0, Y0
+	VMOVUPS    Y0, 448(R9)
+	ADDQ       (walk_src+stream_step)+0(CX), BX
+	SUBQ       (walk_src+stream_step)+0(CX), DI
+	ADDQ       (walk_dst+stream_step)+0(CX), R8
+	ADDQ       (walk_dst+stream_step)+0(CX), R9
+	DECQ       R11
+	JG         turn
+	JE         last
+	ADDQ       (AX), BX
+	ADDQ       32(AX), DI
+	ADDQ       64(AX), R8
+	ADDQ       96(AX), R9
+	DECQ       R10
+	JG         outer
 	VZEROUPPER
 	RET
 
 // func spreadAVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·spreadAVX2(SB), $128-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+// Requires: AVX, FMA3, MMX+
+TEXT ·spreadAVX2(SB), $352-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_src+stream_im)+0(CX), DI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R9
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 192(AX)
+	MOVQ   walk_outer+0(CX), R10
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_src+stream_back)+0(CX), DI
 	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_table+stream_back)+0(CX), R9
 
 turn:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	PREFETCHT1 192(R8)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(R8)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), R8
+
+dstFetched:
 	VMOVUPS      (BX), Y0
 	VMOVUPS      (DI), Y1
 	VMOVUPS      (BX)(SI*4), Y2
@@ -5740,7 +18980,7 @@ turn:
 	VSUBPS       Y3, Y1, Y1
 	VMOVUPS      (BX)(SI*2), Y2
 	VMOVUPS      (DI)(SI*2), Y3
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*2), Y6
 	VMOVUPS      (DI)(DX*2), Y7
 	VADDPS       Y6, Y2, Y8
@@ -5757,22 +18997,22 @@ turn:
 	VADDPS       Y2, Y1, Y1
 	VMOVUPS      (BX)(SI*1), Y2
 	VMOVUPS      (DI)(SI*1), Y3
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
 	VADDPS       Y10, Y2, Y12
 	VADDPS       Y11, Y3, Y13
 	VSUBPS       Y10, Y2, Y2
 	VSUBPS       Y11, Y3, Y3
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), Y10
 	VMOVUPS      (DI)(DX*1), Y11
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         192(AX), DX
 	VMOVUPS      (BX)(DX*1), Y14
 	VMOVUPS      (DI)(DX*1), Y15
-	VMOVAPS      Y1, (AX)
+	VMOVAPS      Y1, 224(AX)
 	VADDPS       Y14, Y10, Y1
-	VMOVAPS      Y0, 32(AX)
+	VMOVAPS      Y0, 256(AX)
 	VADDPS       Y15, Y11, Y0
 	VSUBPS       Y14, Y10, Y10
 	VSUBPS       Y15, Y11, Y11
@@ -5788,197 +19028,201 @@ turn:
 	VADDPS       Y15, Y7, Y11
 	VSUBPS       Y14, Y6, Y6
 	VSUBPS       Y15, Y7, Y7
-	VMOVUPS      192(R11), Y14
-	VMOVUPS      224(R11), Y15
-	VMOVAPS      Y11, 64(AX)
-	VMULPS       Y14, Y6, Y11
-	VFNMADD231PS Y7, Y15, Y11
-	VMULPS       Y15, Y6, Y6
-	VFMADD132PS  Y14, Y6, Y7
-	VADDPS       Y13, Y12, Y6
+	VMULPS       192(R9), Y6, Y14
+	VFNMADD231PS 224(R9), Y7, Y14
+	VPERM2F128   $0x20, Y14, Y10, Y15
+	VPERM2F128   $0x31, Y14, Y10, Y10
+	VMULPS       224(R9), Y6, Y6
+	VFMADD132PS  192(R9), Y6, Y7
+	VPERM2F128   $0x20, Y7, Y11, Y6
+	VPERM2F128   $0x31, Y7, Y11, Y7
+	VADDPS       Y13, Y12, Y11
 	VSUBPS       Y12, Y13, Y12
 	VMOVUPS      const17<>+0(SB), Y13
-	VFMADD132PS  Y6, Y8, Y13
+	VFMADD132PS  Y11, Y8, Y13
 	VMOVUPS      const17<>+0(SB), Y14
 	VFMADD132PS  Y12, Y9, Y14
-	VFNMADD132PS const17<>+0(SB), Y8, Y6
+	VFNMADD132PS const17<>+0(SB), Y8, Y11
 	VFNMADD132PS const17<>+0(SB), Y9, Y12
-	VMOVUPS      (R11), Y8
-	VMOVUPS      32(R11), Y9
-	VMULPS       Y8, Y13, Y15
-	VFNMADD231PS Y14, Y9, Y15
-	VMULPS       Y9, Y13, Y9
-	VFMADD132PS  Y8, Y9, Y14
-	VMOVUPS      256(R11), Y8
-	VMOVUPS      288(R11), Y9
-	VMULPS       Y8, Y6, Y13
-	VFNMADD231PS Y12, Y9, Y13
-	VMULPS       Y9, Y6, Y6
-	VFMADD132PS  Y8, Y6, Y12
-	VADDPS       Y0, Y4, Y6
-	VSUBPS       Y1, Y5, Y8
+	VMULPS       (R9), Y13, Y8
+	VFNMADD231PS 32(R9), Y14, Y8
+	VMULPS       32(R9), Y13, Y9
+	VFMADD132PS  (R9), Y9, Y14
+	VMULPS       256(R9), Y11, Y9
+	VFNMADD231PS 288(R9), Y12, Y9
+	VPERM2F128   $0x20, Y9, Y8, Y13
+	VPERM2F128   $0x31, Y9, Y8, Y8
+	VMULPS       288(R9), Y11, Y9
+	VFMADD132PS  256(R9), Y9, Y12
+	VPERM2F128   $0x20, Y12, Y14, Y9
+	VPERM2F128   $0x31, Y12, Y14, Y11
+	VADDPS       Y0, Y4, Y12
+	VSUBPS       Y1, Y5, Y14
 	VSUBPS       Y0, Y4, Y0
 	VADDPS       Y1, Y5, Y1
-	VMOVUPS      64(R11), Y4
-	VMOVUPS      96(R11), Y5
-	VMULPS       Y4, Y6, Y9
-	VFNMADD231PS Y8, Y5, Y9
-	VMULPS       Y5, Y6, Y5
-	VFMADD132PS  Y4, Y5, Y8
-	VMOVUPS      320(R11), Y4
-	VMOVUPS      352(R11), Y5
-	VMULPS       Y4, Y0, Y6
-	VFNMADD231PS Y1, Y5, Y6
-	VMULPS       Y5, Y0, Y0
-	VFMADD132PS  Y4, Y0, Y1
-	VSUBPS       Y3, Y2, Y0
-	VADDPS       Y2, Y3, Y2
-	VMOVUPS      const17<>+0(SB), Y3
-	VFNMADD213PS 32(AX), Y0, Y3
-	VMOVUPS      const17<>+0(SB), Y4
-	VFNMADD213PS (AX), Y2, Y4
-	VMOVUPS      const17<>+0(SB), Y5
-	VFMADD213PS  32(AX), Y5, Y0
-	VFMADD213PS  (AX), Y2, Y5
-	VMOVUPS      128(R11), Y2
-	VMOVAPS      Y1, 32(AX)
-	VMOVUPS      160(R11), Y1
-	VMOVAPS      Y8, (AX)
-	VMULPS       Y2, Y3, Y8
-	VFNMADD231PS Y4, Y1, Y8
-	VMULPS       Y1, Y3, Y1
-	VFMADD132PS  Y2, Y1, Y4
-	VMOVUPS      384(R11), Y1
-	VMOVUPS      416(R11), Y2
-	VMULPS       Y1, Y0, Y3
-	VFNMADD231PS Y5, Y2, Y3
-	VMULPS       Y2, Y0, Y0
-	VFMADD132PS  Y1, Y0, Y5
-	VPERM2F128   $0x20, Y11, Y10, Y0
-	VPERM2F128   $0x31, Y11, Y10, Y1
-	VPERM2F128   $0x20, Y13, Y15, Y2
-	VPERM2F128   $0x31, Y13, Y15, Y10
-	VPERM2F128   $0x20, Y6, Y9, Y11
-	VPERM2F128   $0x31, Y6, Y9, Y6
-	VPERM2F128   $0x20, Y3, Y8, Y9
-	VPERM2F128   $0x31, Y3, Y8, Y3
-	VUNPCKLPS    Y2, Y0, Y8
-	VUNPCKLPS    Y9, Y11, Y13
-	VSHUFPS      $0x44, Y13, Y8, Y15
-	VMOVUPS      Y15, (R8)
-	VSHUFPS      $0xee, Y13, Y8, Y8
-	VMOVUPS      Y8, (R8)(R9*1)
-	VUNPCKHPS    Y2, Y0, Y0
-	VUNPCKHPS    Y9, Y11, Y2
-	VSHUFPS      $0x44, Y2, Y0, Y8
-	VMOVUPS      Y8, (R8)(R9*2)
-	VSHUFPS      $0xee, Y2, Y0, Y0
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VUNPCKLPS    Y10, Y1, Y0
-	VUNPCKLPS    Y3, Y6, Y2
-	VSHUFPS      $0x44, Y2, Y0, Y8
-	VMOVUPS      Y8, (R8)(R9*4)
-	VSHUFPS      $0xee, Y2, Y0, Y0
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VUNPCKHPS    Y10, Y1, Y0
-	VUNPCKHPS    Y3, Y6, Y1
-	VSHUFPS      $0x44, Y1, Y0, Y2
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y2, (R8)(DX*2)
-	VSHUFPS      $0xee, Y1, Y0, Y0
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VMOVUPS      64(AX), Y0
-	VPERM2F128   $0x20, Y7, Y0, Y1
-	VPERM2F128   $0x31, Y7, Y0, Y0
-	VPERM2F128   $0x20, Y12, Y14, Y2
-	VPERM2F128   $0x31, Y12, Y14, Y3
-	VMOVUPS      (AX), Y6
-	VPERM2F128   $0x20, 32(AX), Y6, Y7
-	VPERM2F128   $0x31, 32(AX), Y6, Y6
-	VPERM2F128   $0x20, Y5, Y4, Y8
+	VMULPS       64(R9), Y12, Y4
+	VFNMADD231PS 96(R9), Y14, Y4
+	VMULPS       96(R9), Y12, Y5
+	VFMADD132PS  64(R9), Y5, Y14
+	VMULPS       320(R9), Y0, Y5
+	VFNMADD231PS 352(R9), Y1, Y5
+	VPERM2F128   $0x20, Y5, Y4, Y12
 	VPERM2F128   $0x31, Y5, Y4, Y4
-	VUNPCKLPS    Y2, Y1, Y5
-	VUNPCKLPS    Y8, Y7, Y9
-	VSHUFPS      $0x44, Y9, Y5, Y10
-	VMOVUPS      Y10, (R10)
-	VSHUFPS      $0xee, Y9, Y5, Y5
-	VMOVUPS      Y5, (R10)(R9*1)
-	VUNPCKHPS    Y2, Y1, Y1
-	VUNPCKHPS    Y8, Y7, Y2
-	VSHUFPS      $0x44, Y2, Y1, Y5
-	VMOVUPS      Y5, (R10)(R9*2)
-	VSHUFPS      $0xee, Y2, Y1, Y1
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y1, (R10)(DX*1)
-	VUNPCKLPS    Y3, Y0, Y1
-	VUNPCKLPS    Y4, Y6, Y2
-	VSHUFPS      $0x44, Y2, Y1, Y5
-	VMOVUPS      Y5, (R10)(R9*4)
-	VSHUFPS      $0xee, Y2, Y1, Y1
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y1, (R10)(DX*1)
-	VUNPCKHPS    Y3, Y0, Y0
-	VUNPCKHPS    Y4, Y6, Y1
-	VSHUFPS      $0x44, Y1, Y0, Y2
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y2, (R10)(DX*2)
-	VSHUFPS      $0xee, Y1, Y0, Y0
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y0, (R10)(DX*1)
+	VMULPS       352(R9), Y0, Y0
+	VFMADD132PS  320(R9), Y0, Y1
+	VPERM2F128   $0x20, Y1, Y14, Y0
+	VPERM2F128   $0x31, Y1, Y14, Y1
+	VSUBPS       Y3, Y2, Y5
+	VADDPS       Y2, Y3, Y2
+	VMOVUPS      256(AX), Y3
+	VFNMADD231PS const17<>+0(SB), Y5, Y3
+	VMOVUPS      224(AX), Y14
+	VFNMADD231PS const17<>+0(SB), Y2, Y14
+	VMOVAPS      Y1, 288(AX)
+	VMOVUPS      const17<>+0(SB), Y1
+	VFMADD213PS  256(AX), Y1, Y5
+	VFMADD213PS  224(AX), Y2, Y1
+	VMULPS       128(R9), Y3, Y2
+	VFNMADD231PS 160(R9), Y14, Y2
+	VMULPS       160(R9), Y3, Y3
+	VFMADD132PS  128(R9), Y3, Y14
+	VMULPS       384(R9), Y5, Y3
+	VFNMADD231PS 416(R9), Y1, Y3
+	VMOVAPS      Y7, 256(AX)
+	VPERM2F128   $0x20, Y3, Y2, Y7
+	VPERM2F128   $0x31, Y3, Y2, Y2
+	VMULPS       416(R9), Y5, Y3
+	VFMADD132PS  384(R9), Y3, Y1
+	VPERM2F128   $0x20, Y1, Y14, Y3
+	VPERM2F128   $0x31, Y1, Y14, Y1
+	VSHUFPS      $0x44, Y13, Y15, Y5
+	VSHUFPS      $0x44, Y7, Y12, Y14
+	VMOVAPS      Y1, 224(AX)
+	VSHUFPS      $0x88, Y14, Y5, Y1
+	VMOVUPS      Y1, (R8)
+	VSHUFPS      $0xdd, Y14, Y5, Y1
+	VMOVUPS      Y1, 64(R8)
+	VSHUFPS      $0xee, Y13, Y15, Y1
+	VSHUFPS      $0xee, Y7, Y12, Y5
+	VSHUFPS      $0x88, Y5, Y1, Y7
+	VMOVUPS      Y7, 128(R8)
+	VSHUFPS      $0xdd, Y5, Y1, Y1
+	VMOVUPS      Y1, 192(R8)
+	VSHUFPS      $0x44, Y8, Y10, Y1
+	VSHUFPS      $0x44, Y2, Y4, Y5
+	VSHUFPS      $0x88, Y5, Y1, Y7
+	VMOVUPS      Y7, 256(R8)
+	VSHUFPS      $0xdd, Y5, Y1, Y1
+	VMOVUPS      Y1, 320(R8)
+	VSHUFPS      $0xee, Y8, Y10, Y1
+	VSHUFPS      $0xee, Y2, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, 384(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 448(R8)
+	VSHUFPS      $0x44, Y9, Y6, Y1
+	VSHUFPS      $0x44, Y3, Y0, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, 32(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 96(R8)
+	VSHUFPS      $0xee, Y9, Y6, Y1
+	VSHUFPS      $0xee, Y3, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      Y2, 160(R8)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      Y0, 224(R8)
+	VMOVUPS      256(AX), Y0
+	VSHUFPS      $0x44, Y11, Y0, Y1
+	VMOVUPS      288(AX), Y2
+	VSHUFPS      $0x44, 224(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 288(R8)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 352(R8)
+	VSHUFPS      $0xee, Y11, Y0, Y0
+	VSHUFPS      $0xee, 224(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(R8)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_src+stream_step)+0(CX), DI
 	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R9
+	DECQ         R10
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func spreadPairsAVX2(w *struct{})
-// Requires: AVX, FMA3
-TEXT ·spreadPairsAVX2(SB), $128-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R11, R11
+// Requires: AVX, FMA3, MMX+
+TEXT ·spreadPairsAVX2(SB), $320-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R8
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 160(AX)
+	MOVQ   walk_outer+0(CX), R9
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R11, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R11, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_dst+stream_im)+0(CX), R9
-	ADDQ  DX, R9
-	MOVQ  (walk_dst+stream_stride)+0(CX), R8
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R11, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  walk_inner+0(CX), R12
-	CMPQ  R12, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R10
+	DECQ R10
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
 	SUBQ (walk_dst+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R9
-	SUBQ (walk_table+stream_back)+0(CX), R10
+	SUBQ (walk_table+stream_back)+0(CX), R8
 
 turn:
+	CMPQ       (walk_dst+stream_ahead)+0(CX), $0x00
+	JE         dstFetched
+	ADDQ       (walk_dst+stream_ahead)+0(CX), DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+	PREFETCHT1 128(DI)
+	PREFETCHT1 192(DI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 448(DI)
+	SUBQ       (walk_dst+stream_ahead)+0(CX), DI
+
+dstFetched:
 	VMOVUPS      (BX), X0
 	VINSERTF128  $0x01, 32(BX), Y0, Y0
 	VMOVUPS      16(BX), X1
@@ -6001,7 +19245,7 @@ turn:
 	VINSERTF128  $0x01, 48(BX)(SI*2), Y4, Y4
 	VSHUFPS      $0x88, Y4, Y1, Y6
 	VSHUFPS      $0xdd, Y4, Y1, Y1
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         96(AX), DX
 	VMOVUPS      (BX)(DX*2), X4
 	VINSERTF128  $0x01, 32(BX)(DX*2), Y4, Y4
 	VMOVUPS      16(BX)(DX*2), X7
@@ -6026,7 +19270,7 @@ turn:
 	VINSERTF128  $0x01, 48(BX)(SI*1), Y6, Y6
 	VSHUFPS      $0x88, Y6, Y2, Y10
 	VSHUFPS      $0xdd, Y6, Y2, Y2
-	IMUL3Q       $0x05, SI, DX
+	MOVQ         128(AX), DX
 	VMOVUPS      (BX)(DX*1), X6
 	VINSERTF128  $0x01, 32(BX)(DX*1), Y6, Y6
 	VMOVUPS      16(BX)(DX*1), X11
@@ -6037,23 +19281,23 @@ turn:
 	VADDPS       Y6, Y2, Y13
 	VSUBPS       Y12, Y10, Y10
 	VSUBPS       Y6, Y2, Y2
-	IMUL3Q       $0x03, SI, DX
+	MOVQ         96(AX), DX
 	VMOVUPS      (BX)(DX*1), X6
 	VINSERTF128  $0x01, 32(BX)(DX*1), Y6, Y6
 	VMOVUPS      16(BX)(DX*1), X12
 	VINSERTF128  $0x01, 48(BX)(DX*1), Y12, Y12
 	VSHUFPS      $0x88, Y12, Y6, Y14
 	VSHUFPS      $0xdd, Y12, Y6, Y6
-	IMUL3Q       $0x07, SI, DX
+	MOVQ         160(AX), DX
 	VMOVUPS      (BX)(DX*1), X12
 	VINSERTF128  $0x01, 32(BX)(DX*1), Y12, Y12
 	VMOVUPS      16(BX)(DX*1), X15
 	VINSERTF128  $0x01, 48(BX)(DX*1), Y15, Y15
-	VMOVAPS      Y0, (AX)
+	VMOVAPS      Y0, 192(AX)
 	VSHUFPS      $0x88, Y15, Y12, Y0
 	VSHUFPS      $0xdd, Y15, Y12, Y12
 	VADDPS       Y0, Y14, Y15
-	VMOVAPS      Y1, 32(AX)
+	VMOVAPS      Y1, 224(AX)
 	VADDPS       Y12, Y6, Y1
 	VSUBPS       Y0, Y14, Y0
 	VSUBPS       Y12, Y6, Y6
@@ -6069,611 +19313,1298 @@ turn:
 	VADDPS       Y14, Y8, Y10
 	VSUBPS       Y12, Y4, Y4
 	VSUBPS       Y14, Y8, Y8
-	VMOVUPS      192(R10), Y12
-	VMOVUPS      224(R10), Y14
-	VMOVAPS      Y10, 64(AX)
-	VMULPS       Y12, Y4, Y10
-	VFNMADD231PS Y8, Y14, Y10
-	VMULPS       Y14, Y4, Y4
-	VFMADD132PS  Y12, Y4, Y8
-	VADDPS       Y15, Y13, Y4
+	VMULPS       192(R8), Y4, Y12
+	VFNMADD231PS 224(R8), Y8, Y12
+	VPERM2F128   $0x20, Y12, Y2, Y14
+	VPERM2F128   $0x31, Y12, Y2, Y2
+	VMULPS       224(R8), Y4, Y4
+	VFMADD132PS  192(R8), Y4, Y8
+	VPERM2F128   $0x20, Y8, Y10, Y4
+	VPERM2F128   $0x31, Y8, Y10, Y8
+	VADDPS       Y15, Y13, Y10
 	VSUBPS       Y13, Y15, Y12
 	VMOVUPS      const17<>+0(SB), Y13
-	VFMADD132PS  Y4, Y7, Y13
-	VMOVUPS      const17<>+0(SB), Y14
-	VFMADD132PS  Y12, Y9, Y14
-	VFNMADD132PS const17<>+0(SB), Y7, Y4
+	VFMADD132PS  Y10, Y7, Y13
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y12, Y9, Y15
+	VFNMADD132PS const17<>+0(SB), Y7, Y10
 	VFNMADD132PS const17<>+0(SB), Y9, Y12
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y9
-	VMULPS       Y7, Y13, Y15
-	VFNMADD231PS Y14, Y9, Y15
-	VMULPS       Y9, Y13, Y9
-	VFMADD132PS  Y7, Y9, Y14
-	VMOVUPS      256(R10), Y7
-	VMOVUPS      288(R10), Y9
-	VMULPS       Y7, Y4, Y13
-	VFNMADD231PS Y12, Y9, Y13
-	VMULPS       Y9, Y4, Y4
-	VFMADD132PS  Y7, Y4, Y12
-	VADDPS       Y1, Y3, Y4
-	VSUBPS       Y11, Y5, Y7
+	VMULPS       (R8), Y13, Y7
+	VFNMADD231PS 32(R8), Y15, Y7
+	VMULPS       32(R8), Y13, Y9
+	VFMADD132PS  (R8), Y9, Y15
+	VMULPS       256(R8), Y10, Y9
+	VFNMADD231PS 288(R8), Y12, Y9
+	VPERM2F128   $0x20, Y9, Y7, Y13
+	VPERM2F128   $0x31, Y9, Y7, Y7
+	VMULPS       288(R8), Y10, Y9
+	VFMADD132PS  256(R8), Y9, Y12
+	VPERM2F128   $0x20, Y12, Y15, Y9
+	VPERM2F128   $0x31, Y12, Y15, Y10
+	VADDPS       Y1, Y3, Y12
+	VSUBPS       Y11, Y5, Y15
 	VSUBPS       Y1, Y3, Y1
 	VADDPS       Y11, Y5, Y3
-	VMOVUPS      64(R10), Y5
-	VMOVUPS      96(R10), Y9
-	VMULPS       Y5, Y4, Y11
-	VFNMADD231PS Y7, Y9, Y11
-	VMULPS       Y9, Y4, Y4
-	VFMADD132PS  Y5, Y4, Y7
-	VMOVUPS      320(R10), Y4
-	VMOVUPS      352(R10), Y5
-	VMULPS       Y4, Y1, Y9
-	VFNMADD231PS Y3, Y5, Y9
-	VMULPS       Y5, Y1, Y1
-	VFMADD132PS  Y4, Y1, Y3
-	VSUBPS       Y0, Y6, Y1
+	VMULPS       64(R8), Y12, Y5
+	VFNMADD231PS 96(R8), Y15, Y5
+	VMULPS       96(R8), Y12, Y11
+	VFMADD132PS  64(R8), Y11, Y15
+	VMULPS       320(R8), Y1, Y11
+	VFNMADD231PS 352(R8), Y3, Y11
+	VPERM2F128   $0x20, Y11, Y5, Y12
+	VPERM2F128   $0x31, Y11, Y5, Y5
+	VMULPS       352(R8), Y1, Y1
+	VFMADD132PS  320(R8), Y1, Y3
+	VPERM2F128   $0x20, Y3, Y15, Y1
+	VPERM2F128   $0x31, Y3, Y15, Y3
+	VSUBPS       Y0, Y6, Y11
 	VADDPS       Y6, Y0, Y0
-	VMOVUPS      const17<>+0(SB), Y4
-	VFNMADD213PS 32(AX), Y1, Y4
-	VMOVUPS      const17<>+0(SB), Y5
-	VFNMADD213PS (AX), Y0, Y5
-	VMOVUPS      const17<>+0(SB), Y6
-	VFMADD213PS  32(AX), Y6, Y1
-	VFMADD213PS  (AX), Y0, Y6
-	VMOVUPS      128(R10), Y0
-	VMOVAPS      Y3, 32(AX)
-	VMOVUPS      160(R10), Y3
-	VMOVAPS      Y7, (AX)
-	VMULPS       Y0, Y4, Y7
-	VFNMADD231PS Y5, Y3, Y7
-	VMULPS       Y3, Y4, Y3
-	VFMADD132PS  Y0, Y3, Y5
-	VMOVUPS      384(R10), Y0
-	VMOVUPS      416(R10), Y3
-	VMULPS       Y0, Y1, Y4
-	VFNMADD231PS Y6, Y3, Y4
-	VMULPS       Y3, Y1, Y1
-	VFMADD132PS  Y0, Y1, Y6
-	VPERM2F128   $0x20, Y10, Y2, Y0
-	VPERM2F128   $0x31, Y10, Y2, Y1
-	VPERM2F128   $0x20, Y13, Y15, Y2
-	VPERM2F128   $0x31, Y13, Y15, Y3
-	VPERM2F128   $0x20, Y9, Y11, Y10
-	VPERM2F128   $0x31, Y9, Y11, Y9
-	VPERM2F128   $0x20, Y4, Y7, Y11
-	VPERM2F128   $0x31, Y4, Y7, Y4
-	VUNPCKLPS    Y2, Y0, Y7
-	VUNPCKLPS    Y11, Y10, Y13
-	VSHUFPS      $0x44, Y13, Y7, Y15
-	VMOVUPS      Y15, (DI)
-	VSHUFPS      $0xee, Y13, Y7, Y7
-	VMOVUPS      Y7, (DI)(R8*1)
-	VUNPCKHPS    Y2, Y0, Y0
-	VUNPCKHPS    Y11, Y10, Y2
-	VSHUFPS      $0x44, Y2, Y0, Y7
-	VMOVUPS      Y7, (DI)(R8*2)
-	VSHUFPS      $0xee, Y2, Y0, Y0
-	IMUL3Q       $0x03, R8, DX
-	VMOVUPS      Y0, (DI)(DX*1)
-	VUNPCKLPS    Y3, Y1, Y0
-	VUNPCKLPS    Y4, Y9, Y2
-	VSHUFPS      $0x44, Y2, Y0, Y7
-	VMOVUPS      Y7, (DI)(R8*4)
-	VSHUFPS      $0xee, Y2, Y0, Y0
-	IMUL3Q       $0x05, R8, DX
-	VMOVUPS      Y0, (DI)(DX*1)
-	VUNPCKHPS    Y3, Y1, Y0
-	VUNPCKHPS    Y4, Y9, Y1
-	VSHUFPS      $0x44, Y1, Y0, Y2
-	IMUL3Q       $0x03, R8, DX
-	VMOVUPS      Y2, (DI)(DX*2)
-	VSHUFPS      $0xee, Y1, Y0, Y0
-	IMUL3Q       $0x07, R8, DX
-	VMOVUPS      Y0, (DI)(DX*1)
-	VMOVUPS      64(AX), Y0
-	VPERM2F128   $0x20, Y8, Y0, Y1
-	VPERM2F128   $0x31, Y8, Y0, Y0
-	VPERM2F128   $0x20, Y12, Y14, Y2
-	VPERM2F128   $0x31, Y12, Y14, Y3
-	VMOVUPS      (AX), Y4
-	VPERM2F128   $0x20, 32(AX), Y4, Y7
-	VPERM2F128   $0x31, 32(AX), Y4, Y4
-	VPERM2F128   $0x20, Y6, Y5, Y8
-	VPERM2F128   $0x31, Y6, Y5, Y5
-	VUNPCKLPS    Y2, Y1, Y6
-	VUNPCKLPS    Y8, Y7, Y9
-	VSHUFPS      $0x44, Y9, Y6, Y10
-	VMOVUPS      Y10, (R9)
-	VSHUFPS      $0xee, Y9, Y6, Y6
-	VMOVUPS      Y6, (R9)(R8*1)
-	VUNPCKHPS    Y2, Y1, Y1
-	VUNPCKHPS    Y8, Y7, Y2
-	VSHUFPS      $0x44, Y2, Y1, Y6
-	VMOVUPS      Y6, (R9)(R8*2)
-	VSHUFPS      $0xee, Y2, Y1, Y1
-	IMUL3Q       $0x03, R8, DX
-	VMOVUPS      Y1, (R9)(DX*1)
-	VUNPCKLPS    Y3, Y0, Y1
-	VUNPCKLPS    Y5, Y4, Y2
-	VSHUFPS      $0x44, Y2, Y1, Y6
-	VMOVUPS      Y6, (R9)(R8*4)
-	VSHUFPS      $0xee, Y2, Y1, Y1
-	IMUL3Q       $0x05, R8, DX
-	VMOVUPS      Y1, (R9)(DX*1)
-	VUNPCKHPS    Y3, Y0, Y0
-	VUNPCKHPS    Y5, Y4, Y1
-	VSHUFPS      $0x44, Y1, Y0, Y2
-	IMUL3Q       $0x03, R8, DX
-	VMOVUPS      Y2, (R9)(DX*2)
-	VSHUFPS      $0xee, Y1, Y0, Y0
-	IMUL3Q       $0x07, R8, DX
-	VMOVUPS      Y0, (R9)(DX*1)
+	VMOVUPS      224(AX), Y6
+	VFNMADD231PS const17<>+0(SB), Y11, Y6
+	VMOVUPS      192(AX), Y15
+	VFNMADD231PS const17<>+0(SB), Y0, Y15
+	VMOVAPS      Y3, 256(AX)
+	VMOVUPS      const17<>+0(SB), Y3
+	VFMADD213PS  224(AX), Y3, Y11
+	VFMADD213PS  192(AX), Y0, Y3
+	VMULPS       128(R8), Y6, Y0
+	VFNMADD231PS 160(R8), Y15, Y0
+	VMULPS       160(R8), Y6, Y6
+	VFMADD132PS  128(R8), Y6, Y15
+	VMULPS       384(R8), Y11, Y6
+	VFNMADD231PS 416(R8), Y3, Y6
+	VMOVAPS      Y8, 224(AX)
+	VPERM2F128   $0x20, Y6, Y0, Y8
+	VPERM2F128   $0x31, Y6, Y0, Y0
+	VMULPS       416(R8), Y11, Y6
+	VFMADD132PS  384(R8), Y6, Y3
+	VPERM2F128   $0x20, Y3, Y15, Y6
+	VPERM2F128   $0x31, Y3, Y15, Y3
+	VSHUFPS      $0x44, Y13, Y14, Y11
+	VSHUFPS      $0x44, Y8, Y12, Y15
+	VMOVAPS      Y3, 192(AX)
+	VSHUFPS      $0x88, Y15, Y11, Y3
+	VMOVUPS      Y3, (DI)
+	VSHUFPS      $0xdd, Y15, Y11, Y3
+	VMOVUPS      Y3, 64(DI)
+	VSHUFPS      $0xee, Y13, Y14, Y3
+	VSHUFPS      $0xee, Y8, Y12, Y8
+	VSHUFPS      $0x88, Y8, Y3, Y11
+	VMOVUPS      Y11, 128(DI)
+	VSHUFPS      $0xdd, Y8, Y3, Y3
+	VMOVUPS      Y3, 192(DI)
+	VSHUFPS      $0x44, Y7, Y2, Y3
+	VSHUFPS      $0x44, Y0, Y5, Y8
+	VSHUFPS      $0x88, Y8, Y3, Y11
+	VMOVUPS      Y11, 256(DI)
+	VSHUFPS      $0xdd, Y8, Y3, Y3
+	VMOVUPS      Y3, 320(DI)
+	VSHUFPS      $0xee, Y7, Y2, Y2
+	VSHUFPS      $0xee, Y0, Y5, Y0
+	VSHUFPS      $0x88, Y0, Y2, Y3
+	VMOVUPS      Y3, 384(DI)
+	VSHUFPS      $0xdd, Y0, Y2, Y0
+	VMOVUPS      Y0, 448(DI)
+	VSHUFPS      $0x44, Y9, Y4, Y0
+	VSHUFPS      $0x44, Y6, Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 32(DI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 96(DI)
+	VSHUFPS      $0xee, Y9, Y4, Y0
+	VSHUFPS      $0xee, Y6, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 160(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(DI)
+	VMOVUPS      224(AX), Y0
+	VSHUFPS      $0x44, Y10, Y0, Y1
+	VMOVUPS      256(AX), Y2
+	VSHUFPS      $0x44, 192(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 288(DI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 352(DI)
+	VSHUFPS      $0xee, Y10, Y0, Y0
+	VSHUFPS      $0xee, 192(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(DI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(DI)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
 	ADDQ         (walk_dst+stream_step)+0(CX), DI
+	ADDQ         (walk_table+stream_step)+0(CX), R8
+	DECQ         R10
+	JG           turn
+	JE           last
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	DECQ         R9
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func spreadLongAVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·spreadLongAVX2(SB), $384-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   walk_fixed+0(CX), BX
+	MOVQ   (walk_src+stream_re)+0(CX), SI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), DI
+	MOVQ   (walk_src+stream_im)+0(CX), R8
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_re)+0(CX), R9
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R10
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x03, DI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x05, DI, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x07, DI, DX
+	MOVQ   DX, 192(AX)
+	MOVQ   walk_outer+0(CX), R11
+
+outer:
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_src+stream_back)+0(CX), R8
+	SUBQ (walk_dst+stream_back)+0(CX), R9
+	SUBQ (walk_table+stream_back)+0(CX), R10
+
+turn:
+	VMOVUPS      (SI), Y0
+	VMOVUPS      (R8), Y1
+	VMOVUPS      (SI)(DI*4), Y2
+	VMOVUPS      (R8)(DI*4), Y3
+	VADDPS       Y2, Y0, Y4
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y2, Y0, Y0
+	VSUBPS       Y3, Y1, Y1
+	VMOVUPS      (SI)(DI*2), Y2
+	VMOVUPS      (R8)(DI*2), Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (SI)(DX*2), Y6
+	VMOVUPS      (R8)(DX*2), Y7
+	VADDPS       Y6, Y2, Y8
+	VADDPS       Y7, Y3, Y9
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y7, Y3, Y3
+	VADDPS       Y8, Y4, Y6
+	VADDPS       Y9, Y5, Y7
+	VSUBPS       Y8, Y4, Y4
+	VSUBPS       Y9, Y5, Y5
+	VADDPS       Y3, Y0, Y8
+	VSUBPS       Y2, Y1, Y9
+	VSUBPS       Y3, Y0, Y0
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      (SI)(DI*1), Y2
+	VMOVUPS      (R8)(DI*1), Y3
+	MOVQ         160(AX), DX
+	VMOVUPS      (SI)(DX*1), Y10
+	VMOVUPS      (R8)(DX*1), Y11
+	VADDPS       Y10, Y2, Y12
+	VADDPS       Y11, Y3, Y13
+	VSUBPS       Y10, Y2, Y2
+	VSUBPS       Y11, Y3, Y3
+	MOVQ         128(AX), DX
+	VMOVUPS      (SI)(DX*1), Y10
+	VMOVUPS      (R8)(DX*1), Y11
+	MOVQ         192(AX), DX
+	VMOVUPS      (SI)(DX*1), Y14
+	VMOVUPS      (R8)(DX*1), Y15
+	VMOVAPS      Y1, 224(AX)
+	VADDPS       Y14, Y10, Y1
+	VMOVAPS      Y0, 256(AX)
+	VADDPS       Y15, Y11, Y0
+	VSUBPS       Y14, Y10, Y10
+	VSUBPS       Y15, Y11, Y11
+	VADDPS       Y1, Y12, Y14
+	VADDPS       Y0, Y13, Y15
+	VSUBPS       Y1, Y12, Y1
+	VSUBPS       Y0, Y13, Y0
+	VADDPS       Y11, Y2, Y12
+	VSUBPS       Y10, Y3, Y13
+	VSUBPS       Y11, Y2, Y2
+	VADDPS       Y10, Y3, Y3
+	VADDPS       Y14, Y6, Y10
+	VADDPS       Y15, Y7, Y11
+	VSUBPS       Y14, Y6, Y6
+	VSUBPS       Y15, Y7, Y7
+	VBROADCASTSS 24(R10), Y14
+	VBROADCASTSS 28(R10), Y15
+	VMOVAPS      Y2, 288(AX)
+	VMULPS       192(BX), Y14, Y2
+	VFNMADD231PS 224(BX), Y15, Y2
+	VMULPS       224(BX), Y14, Y14
+	VFMADD132PS  192(BX), Y14, Y15
+	VMULPS       Y2, Y6, Y14
+	VFNMADD231PS Y7, Y15, Y14
+	VMOVAPS      Y3, 320(AX)
+	VPERM2F128   $0x20, Y14, Y10, Y3
+	VPERM2F128   $0x31, Y14, Y10, Y10
+	VMULPS       Y15, Y6, Y6
+	VFMADD132PS  Y2, Y6, Y7
+	VPERM2F128   $0x20, Y7, Y11, Y2
+	VPERM2F128   $0x31, Y7, Y11, Y6
+	VADDPS       Y13, Y12, Y7
+	VSUBPS       Y12, Y13, Y11
+	VMOVUPS      const17<>+0(SB), Y12
+	VFMADD132PS  Y7, Y8, Y12
+	VMOVUPS      const17<>+0(SB), Y13
+	VFMADD132PS  Y11, Y9, Y13
+	VFNMADD132PS const17<>+0(SB), Y8, Y7
+	VFNMADD132PS const17<>+0(SB), Y9, Y11
+	VBROADCASTSS (R10), Y8
+	VBROADCASTSS 4(R10), Y9
+	VMULPS       (BX), Y8, Y14
+	VFNMADD231PS 32(BX), Y9, Y14
+	VMULPS       32(BX), Y8, Y8
+	VFMADD132PS  (BX), Y8, Y9
+	VMULPS       Y14, Y12, Y8
+	VFNMADD231PS Y13, Y9, Y8
+	VMULPS       Y9, Y12, Y9
+	VFMADD132PS  Y14, Y9, Y13
+	VBROADCASTSS 32(R10), Y9
+	VBROADCASTSS 36(R10), Y12
+	VMULPS       256(BX), Y9, Y14
+	VFNMADD231PS 288(BX), Y12, Y14
+	VMULPS       288(BX), Y9, Y9
+	VFMADD132PS  256(BX), Y9, Y12
+	VMULPS       Y14, Y7, Y9
+	VFNMADD231PS Y11, Y12, Y9
+	VPERM2F128   $0x20, Y9, Y8, Y15
+	VPERM2F128   $0x31, Y9, Y8, Y8
+	VMULPS       Y12, Y7, Y7
+	VFMADD132PS  Y14, Y7, Y11
+	VPERM2F128   $0x20, Y11, Y13, Y7
+	VPERM2F128   $0x31, Y11, Y13, Y9
+	VADDPS       Y0, Y4, Y11
+	VSUBPS       Y1, Y5, Y12
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VBROADCASTSS 8(R10), Y4
+	VBROADCASTSS 12(R10), Y5
+	VMULPS       64(BX), Y4, Y13
+	VFNMADD231PS 96(BX), Y5, Y13
+	VMULPS       96(BX), Y4, Y4
+	VFMADD132PS  64(BX), Y4, Y5
+	VMULPS       Y13, Y11, Y4
+	VFNMADD231PS Y12, Y5, Y4
+	VMULPS       Y5, Y11, Y5
+	VFMADD132PS  Y13, Y5, Y12
+	VBROADCASTSS 40(R10), Y5
+	VBROADCASTSS 44(R10), Y11
+	VMULPS       320(BX), Y5, Y13
+	VFNMADD231PS 352(BX), Y11, Y13
+	VMULPS       352(BX), Y5, Y5
+	VFMADD132PS  320(BX), Y5, Y11
+	VMULPS       Y13, Y0, Y5
+	VFNMADD231PS Y1, Y11, Y5
+	VPERM2F128   $0x20, Y5, Y4, Y14
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VMULPS       Y11, Y0, Y0
+	VFMADD132PS  Y13, Y0, Y1
+	VPERM2F128   $0x20, Y1, Y12, Y0
+	VPERM2F128   $0x31, Y1, Y12, Y1
+	VMOVUPS      288(AX), Y5
+	VSUBPS       320(AX), Y5, Y11
+	VADDPS       320(AX), Y5, Y5
+	VMOVUPS      256(AX), Y12
+	VFNMADD231PS const17<>+0(SB), Y11, Y12
+	VMOVUPS      224(AX), Y13
+	VFNMADD231PS const17<>+0(SB), Y5, Y13
+	VMOVAPS      Y1, 288(AX)
+	VMOVUPS      const17<>+0(SB), Y1
+	VFMADD213PS  256(AX), Y1, Y11
+	VFMADD213PS  224(AX), Y5, Y1
+	VBROADCASTSS 16(R10), Y5
+	VMOVAPS      Y6, 320(AX)
+	VBROADCASTSS 20(R10), Y6
+	VMOVAPS      Y9, 256(AX)
+	VMULPS       128(BX), Y5, Y9
+	VFNMADD231PS 160(BX), Y6, Y9
+	VMULPS       160(BX), Y5, Y5
+	VFMADD132PS  128(BX), Y5, Y6
+	VMULPS       Y9, Y12, Y5
+	VFNMADD231PS Y13, Y6, Y5
+	VMULPS       Y6, Y12, Y6
+	VFMADD132PS  Y9, Y6, Y13
+	VBROADCASTSS 48(R10), Y6
+	VBROADCASTSS 52(R10), Y9
+	VMULPS       384(BX), Y6, Y12
+	VFNMADD231PS 416(BX), Y9, Y12
+	VMULPS       416(BX), Y6, Y6
+	VFMADD132PS  384(BX), Y6, Y9
+	VMULPS       Y12, Y11, Y6
+	VFNMADD231PS Y1, Y9, Y6
+	VMOVAPS      Y0, 224(AX)
+	VPERM2F128   $0x20, Y6, Y5, Y0
+	VPERM2F128   $0x31, Y6, Y5, Y5
+	VMULPS       Y9, Y11, Y6
+	VFMADD132PS  Y12, Y6, Y1
+	VPERM2F128   $0x20, Y1, Y13, Y6
+	VPERM2F128   $0x31, Y1, Y13, Y1
+	VSHUFPS      $0x44, Y15, Y3, Y9
+	VSHUFPS      $0x44, Y0, Y14, Y11
+	VSHUFPS      $0x88, Y11, Y9, Y12
+	VMOVUPS      Y12, (R9)
+	VSHUFPS      $0xdd, Y11, Y9, Y9
+	VMOVUPS      Y9, 64(R9)
+	VSHUFPS      $0xee, Y15, Y3, Y3
+	VSHUFPS      $0xee, Y0, Y14, Y0
+	VSHUFPS      $0x88, Y0, Y3, Y9
+	VMOVUPS      Y9, 128(R9)
+	VSHUFPS      $0xdd, Y0, Y3, Y0
+	VMOVUPS      Y0, 192(R9)
+	VSHUFPS      $0x44, Y8, Y10, Y0
+	VSHUFPS      $0x44, Y5, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y9
+	VMOVUPS      Y9, 256(R9)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 320(R9)
+	VSHUFPS      $0xee, Y8, Y10, Y0
+	VSHUFPS      $0xee, Y5, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y4
+	VMOVUPS      Y4, 384(R9)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 448(R9)
+	VSHUFPS      $0x44, Y7, Y2, Y0
+	VMOVUPS      224(AX), Y3
+	VSHUFPS      $0x44, Y6, Y3, Y4
+	VSHUFPS      $0x88, Y4, Y0, Y5
+	VMOVUPS      Y5, 32(R9)
+	VSHUFPS      $0xdd, Y4, Y0, Y0
+	VMOVUPS      Y0, 96(R9)
+	VSHUFPS      $0xee, Y7, Y2, Y0
+	VSHUFPS      $0xee, Y6, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 160(R9)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 224(R9)
+	VMOVUPS      320(AX), Y0
+	VSHUFPS      $0x44, 256(AX), Y0, Y2
+	VMOVUPS      288(AX), Y3
+	VSHUFPS      $0x44, Y1, Y3, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y5
+	VMOVUPS      Y5, 288(R9)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 352(R9)
+	VSHUFPS      $0xee, 256(AX), Y0, Y0
+	VSHUFPS      $0xee, Y1, Y3, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(R9)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(R9)
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_src+stream_step)+0(CX), R8
 	ADDQ         (walk_dst+stream_step)+0(CX), R9
 	ADDQ         (walk_table+stream_step)+0(CX), R10
 	DECQ         R12
-	CMPQ         R12, $0x01
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), SI
+	ADDQ         32(AX), R8
+	ADDQ         64(AX), R9
+	ADDQ         96(AX), R10
+	DECQ         R11
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func spreadLongPairsAVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·spreadLongPairsAVX2(SB), $352-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   walk_fixed+0(CX), BX
+	MOVQ   (walk_src+stream_re)+0(CX), SI
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), DI
+	MOVQ   (walk_dst+stream_re)+0(CX), R8
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_table+stream_re)+0(CX), R9
+	MOVQ   (walk_table+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_table+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_table+stream_jump)+0(CX), DX
+	MOVQ   DX, 64(AX)
+	IMUL3Q $0x03, DI, DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x05, DI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x07, DI, DX
+	MOVQ   DX, 160(AX)
+	MOVQ   walk_outer+0(CX), R10
+
+outer:
+	MOVQ walk_inner+0(CX), R11
+	DECQ R11
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	SUBQ (walk_table+stream_back)+0(CX), R9
+
+turn:
+	VMOVUPS      (SI), X0
+	VINSERTF128  $0x01, 32(SI), Y0, Y0
+	VMOVUPS      16(SI), X1
+	VINSERTF128  $0x01, 48(SI), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      (SI)(DI*4), X1
+	VINSERTF128  $0x01, 32(SI)(DI*4), Y1, Y1
+	VMOVUPS      16(SI)(DI*4), X3
+	VINSERTF128  $0x01, 48(SI)(DI*4), Y3, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y3
+	VADDPS       Y1, Y0, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y1, Y0, Y0
+	VMOVUPS      (SI)(DI*2), X1
+	VINSERTF128  $0x01, 32(SI)(DI*2), Y1, Y1
+	VMOVUPS      16(SI)(DI*2), X4
+	VINSERTF128  $0x01, 48(SI)(DI*2), Y4, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y6
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	MOVQ         96(AX), DX
+	VMOVUPS      (SI)(DX*2), X4
+	VINSERTF128  $0x01, 32(SI)(DX*2), Y4, Y4
+	VMOVUPS      16(SI)(DX*2), X7
+	VINSERTF128  $0x01, 48(SI)(DX*2), Y7, Y7
+	VSHUFPS      $0x88, Y7, Y4, Y8
+	VSHUFPS      $0xdd, Y7, Y4, Y4
+	VADDPS       Y8, Y6, Y7
+	VADDPS       Y4, Y1, Y9
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y4, Y1, Y1
+	VADDPS       Y7, Y3, Y4
+	VADDPS       Y9, Y5, Y8
+	VSUBPS       Y7, Y3, Y3
+	VSUBPS       Y9, Y5, Y5
+	VADDPS       Y1, Y2, Y7
+	VSUBPS       Y6, Y0, Y9
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y6, Y0, Y0
+	VMOVUPS      (SI)(DI*1), X2
+	VINSERTF128  $0x01, 32(SI)(DI*1), Y2, Y2
+	VMOVUPS      16(SI)(DI*1), X6
+	VINSERTF128  $0x01, 48(SI)(DI*1), Y6, Y6
+	VSHUFPS      $0x88, Y6, Y2, Y10
+	VSHUFPS      $0xdd, Y6, Y2, Y2
+	MOVQ         128(AX), DX
+	VMOVUPS      (SI)(DX*1), X6
+	VINSERTF128  $0x01, 32(SI)(DX*1), Y6, Y6
+	VMOVUPS      16(SI)(DX*1), X11
+	VINSERTF128  $0x01, 48(SI)(DX*1), Y11, Y11
+	VSHUFPS      $0x88, Y11, Y6, Y12
+	VSHUFPS      $0xdd, Y11, Y6, Y6
+	VADDPS       Y12, Y10, Y11
+	VADDPS       Y6, Y2, Y13
+	VSUBPS       Y12, Y10, Y10
+	VSUBPS       Y6, Y2, Y2
+	MOVQ         96(AX), DX
+	VMOVUPS      (SI)(DX*1), X6
+	VINSERTF128  $0x01, 32(SI)(DX*1), Y6, Y6
+	VMOVUPS      16(SI)(DX*1), X12
+	VINSERTF128  $0x01, 48(SI)(DX*1), Y12, Y12
+	VSHUFPS      $0x88, Y12, Y6, Y14
+	VSHUFPS      $0xdd, Y12, Y6, Y6
+	MOVQ         160(AX), DX
+	VMOVUPS      (SI)(DX*1), X12
+	VINSERTF128  $0x01, 32(SI)(DX*1), Y12, Y12
+	VMOVUPS      16(SI)(DX*1), X15
+	VINSERTF128  $0x01, 48(SI)(DX*1), Y15, Y15
+	VMOVAPS      Y0, 192(AX)
+	VSHUFPS      $0x88, Y15, Y12, Y0
+	VSHUFPS      $0xdd, Y15, Y12, Y12
+	VADDPS       Y0, Y14, Y15
+	VMOVAPS      Y1, 224(AX)
+	VADDPS       Y12, Y6, Y1
+	VSUBPS       Y0, Y14, Y0
+	VSUBPS       Y12, Y6, Y6
+	VADDPS       Y15, Y11, Y12
+	VADDPS       Y1, Y13, Y14
+	VSUBPS       Y15, Y11, Y11
+	VSUBPS       Y1, Y13, Y1
+	VADDPS       Y6, Y10, Y13
+	VSUBPS       Y0, Y2, Y15
+	VSUBPS       Y6, Y10, Y6
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y12, Y4, Y2
+	VADDPS       Y14, Y8, Y10
+	VSUBPS       Y12, Y4, Y4
+	VSUBPS       Y14, Y8, Y8
+	VBROADCASTSS 24(R9), Y12
+	VBROADCASTSS 28(R9), Y14
+	VMOVAPS      Y0, 256(AX)
+	VMULPS       192(BX), Y12, Y0
+	VFNMADD231PS 224(BX), Y14, Y0
+	VMULPS       224(BX), Y12, Y12
+	VFMADD132PS  192(BX), Y12, Y14
+	VMULPS       Y0, Y4, Y12
+	VFNMADD231PS Y8, Y14, Y12
+	VMOVAPS      Y6, 288(AX)
+	VPERM2F128   $0x20, Y12, Y2, Y6
+	VPERM2F128   $0x31, Y12, Y2, Y2
+	VMULPS       Y14, Y4, Y4
+	VFMADD132PS  Y0, Y4, Y8
+	VPERM2F128   $0x20, Y8, Y10, Y0
+	VPERM2F128   $0x31, Y8, Y10, Y4
+	VADDPS       Y15, Y13, Y8
+	VSUBPS       Y13, Y15, Y10
+	VMOVUPS      const17<>+0(SB), Y12
+	VFMADD132PS  Y8, Y7, Y12
+	VMOVUPS      const17<>+0(SB), Y13
+	VFMADD132PS  Y10, Y9, Y13
+	VFNMADD132PS const17<>+0(SB), Y7, Y8
+	VFNMADD132PS const17<>+0(SB), Y9, Y10
+	VBROADCASTSS (R9), Y7
+	VBROADCASTSS 4(R9), Y9
+	VMULPS       (BX), Y7, Y14
+	VFNMADD231PS 32(BX), Y9, Y14
+	VMULPS       32(BX), Y7, Y7
+	VFMADD132PS  (BX), Y7, Y9
+	VMULPS       Y14, Y12, Y7
+	VFNMADD231PS Y13, Y9, Y7
+	VMULPS       Y9, Y12, Y9
+	VFMADD132PS  Y14, Y9, Y13
+	VBROADCASTSS 32(R9), Y9
+	VBROADCASTSS 36(R9), Y12
+	VMULPS       256(BX), Y9, Y14
+	VFNMADD231PS 288(BX), Y12, Y14
+	VMULPS       288(BX), Y9, Y9
+	VFMADD132PS  256(BX), Y9, Y12
+	VMULPS       Y14, Y8, Y9
+	VFNMADD231PS Y10, Y12, Y9
+	VPERM2F128   $0x20, Y9, Y7, Y15
+	VPERM2F128   $0x31, Y9, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VFMADD132PS  Y14, Y8, Y10
+	VPERM2F128   $0x20, Y10, Y13, Y8
+	VPERM2F128   $0x31, Y10, Y13, Y9
+	VADDPS       Y1, Y3, Y10
+	VSUBPS       Y11, Y5, Y12
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y11, Y5, Y3
+	VBROADCASTSS 8(R9), Y5
+	VBROADCASTSS 12(R9), Y11
+	VMULPS       64(BX), Y5, Y13
+	VFNMADD231PS 96(BX), Y11, Y13
+	VMULPS       96(BX), Y5, Y5
+	VFMADD132PS  64(BX), Y5, Y11
+	VMULPS       Y13, Y10, Y5
+	VFNMADD231PS Y12, Y11, Y5
+	VMULPS       Y11, Y10, Y10
+	VFMADD132PS  Y13, Y10, Y12
+	VBROADCASTSS 40(R9), Y10
+	VBROADCASTSS 44(R9), Y11
+	VMULPS       320(BX), Y10, Y13
+	VFNMADD231PS 352(BX), Y11, Y13
+	VMULPS       352(BX), Y10, Y10
+	VFMADD132PS  320(BX), Y10, Y11
+	VMULPS       Y13, Y1, Y10
+	VFNMADD231PS Y3, Y11, Y10
+	VPERM2F128   $0x20, Y10, Y5, Y14
+	VPERM2F128   $0x31, Y10, Y5, Y5
+	VMULPS       Y11, Y1, Y1
+	VFMADD132PS  Y13, Y1, Y3
+	VPERM2F128   $0x20, Y3, Y12, Y1
+	VPERM2F128   $0x31, Y3, Y12, Y3
+	VMOVUPS      288(AX), Y10
+	VSUBPS       256(AX), Y10, Y11
+	VADDPS       256(AX), Y10, Y10
+	VMOVUPS      224(AX), Y12
+	VFNMADD231PS const17<>+0(SB), Y11, Y12
+	VMOVUPS      192(AX), Y13
+	VFNMADD231PS const17<>+0(SB), Y10, Y13
+	VMOVAPS      Y3, 288(AX)
+	VMOVUPS      const17<>+0(SB), Y3
+	VFMADD213PS  224(AX), Y3, Y11
+	VFMADD213PS  192(AX), Y10, Y3
+	VBROADCASTSS 16(R9), Y10
+	VMOVAPS      Y4, 256(AX)
+	VBROADCASTSS 20(R9), Y4
+	VMOVAPS      Y9, 224(AX)
+	VMULPS       128(BX), Y10, Y9
+	VFNMADD231PS 160(BX), Y4, Y9
+	VMULPS       160(BX), Y10, Y10
+	VFMADD132PS  128(BX), Y10, Y4
+	VMULPS       Y9, Y12, Y10
+	VFNMADD231PS Y13, Y4, Y10
+	VMULPS       Y4, Y12, Y4
+	VFMADD132PS  Y9, Y4, Y13
+	VBROADCASTSS 48(R9), Y4
+	VBROADCASTSS 52(R9), Y9
+	VMULPS       384(BX), Y4, Y12
+	VFNMADD231PS 416(BX), Y9, Y12
+	VMULPS       416(BX), Y4, Y4
+	VFMADD132PS  384(BX), Y4, Y9
+	VMULPS       Y12, Y11, Y4
+	VFNMADD231PS Y3, Y9, Y4
+	VMOVAPS      Y1, 192(AX)
+	VPERM2F128   $0x20, Y4, Y10, Y1
+	VPERM2F128   $0x31, Y4, Y10, Y4
+	VMULPS       Y9, Y11, Y9
+	VFMADD132PS  Y12, Y9, Y3
+	VPERM2F128   $0x20, Y3, Y13, Y9
+	VPERM2F128   $0x31, Y3, Y13, Y3
+	VSHUFPS      $0x44, Y15, Y6, Y10
+	VSHUFPS      $0x44, Y1, Y14, Y11
+	VSHUFPS      $0x88, Y11, Y10, Y12
+	VMOVUPS      Y12, (R8)
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VMOVUPS      Y10, 64(R8)
+	VSHUFPS      $0xee, Y15, Y6, Y6
+	VSHUFPS      $0xee, Y1, Y14, Y1
+	VSHUFPS      $0x88, Y1, Y6, Y10
+	VMOVUPS      Y10, 128(R8)
+	VSHUFPS      $0xdd, Y1, Y6, Y1
+	VMOVUPS      Y1, 192(R8)
+	VSHUFPS      $0x44, Y7, Y2, Y1
+	VSHUFPS      $0x44, Y4, Y5, Y6
+	VSHUFPS      $0x88, Y6, Y1, Y10
+	VMOVUPS      Y10, 256(R8)
+	VSHUFPS      $0xdd, Y6, Y1, Y1
+	VMOVUPS      Y1, 320(R8)
+	VSHUFPS      $0xee, Y7, Y2, Y1
+	VSHUFPS      $0xee, Y4, Y5, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, 384(R8)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 448(R8)
+	VSHUFPS      $0x44, Y8, Y0, Y1
+	VMOVUPS      192(AX), Y2
+	VSHUFPS      $0x44, Y9, Y2, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      Y5, 32(R8)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      Y1, 96(R8)
+	VSHUFPS      $0xee, Y8, Y0, Y0
+	VSHUFPS      $0xee, Y9, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 160(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(R8)
+	VMOVUPS      256(AX), Y0
+	VSHUFPS      $0x44, 224(AX), Y0, Y1
+	VMOVUPS      288(AX), Y2
+	VSHUFPS      $0x44, Y3, Y2, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      Y5, 288(R8)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      Y1, 352(R8)
+	VSHUFPS      $0xee, 224(AX), Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(R8)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(R8)
+	ADDQ         (walk_src+stream_step)+0(CX), SI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	ADDQ         (walk_table+stream_step)+0(CX), R9
+	DECQ         R11
+	JG           turn
+	JE           last
+	ADDQ         (AX), SI
+	ADDQ         32(AX), R8
+	ADDQ         64(AX), R9
+	DECQ         R10
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func twistAVX2(w *struct{})
 // Requires: AVX, FMA3
-TEXT ·twistAVX2(SB), $128-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), CX
-	XORQ R12, R12
+TEXT ·twistAVX2(SB), $224-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), SI
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_table+stream_re)+0(CX), DI
+	MOVQ  (walk_table+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_table+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_table+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  walk_outer+0(CX), DX
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_src+stream_re)+0(CX), BX
-	ADDQ  DX, BX
-	MOVQ  (walk_src+stream_im)+0(CX), DI
-	ADDQ  DX, DI
-	MOVQ  (walk_src+stream_stride)+0(CX), SI
-	MOVQ  (walk_dst+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_dst+stream_re)+0(CX), R8
-	ADDQ  DX, R8
-	MOVQ  (walk_dst+stream_im)+0(CX), R10
-	ADDQ  DX, R10
-	MOVQ  (walk_dst+stream_stride)+0(CX), R9
-	MOVQ  (walk_table+stream_jump)+0(CX), DX
-	IMULQ R12, DX
-	MOVQ  (walk_table+stream_re)+0(CX), R11
-	ADDQ  DX, R11
-	MOVQ  walk_inner+0(CX), R13
-	CMPQ  R13, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R8
+	DECQ R8
+	JG   turn
 
 last:
 	SUBQ (walk_src+stream_back)+0(CX), BX
-	SUBQ (walk_src+stream_back)+0(CX), DI
-	SUBQ (walk_dst+stream_back)+0(CX), R8
-	SUBQ (walk_dst+stream_back)+0(CX), R10
-	SUBQ (walk_table+stream_back)+0(CX), R11
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+	SUBQ (walk_table+stream_back)+0(CX), DI
 
 turn:
 	VMOVUPS      (BX), Y0
-	VMOVUPS      (DI), Y1
-	VMOVUPS      (R11), Y2
-	VMOVUPS      32(R11), Y3
-	VMULPS       Y2, Y0, Y4
-	VFNMADD231PS Y1, Y3, Y4
-	VMULPS       Y3, Y0, Y0
-	VFMADD132PS  Y2, Y0, Y1
-	VMOVUPS      (BX)(SI*1), Y0
-	VMOVUPS      (DI)(SI*1), Y2
-	VMOVUPS      64(R11), Y3
-	VMOVUPS      96(R11), Y5
-	VMULPS       Y3, Y0, Y6
-	VFNMADD231PS Y2, Y5, Y6
-	VMULPS       Y5, Y0, Y0
-	VFMADD132PS  Y3, Y0, Y2
-	VMOVUPS      (BX)(SI*2), Y0
-	VMOVUPS      (DI)(SI*2), Y3
-	VMOVUPS      128(R11), Y5
-	VMOVUPS      160(R11), Y7
-	VMULPS       Y5, Y0, Y8
-	VFNMADD231PS Y3, Y7, Y8
-	VMULPS       Y7, Y0, Y0
-	VFMADD132PS  Y5, Y0, Y3
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*1), Y0
-	VMOVUPS      (DI)(DX*1), Y5
-	VMOVUPS      192(R11), Y7
-	VMOVUPS      224(R11), Y9
-	VMULPS       Y7, Y0, Y10
-	VFNMADD231PS Y5, Y9, Y10
-	VMULPS       Y9, Y0, Y0
-	VFMADD132PS  Y7, Y0, Y5
-	VMOVUPS      (BX)(SI*4), Y0
-	VMOVUPS      (DI)(SI*4), Y7
-	VMOVUPS      256(R11), Y9
-	VMOVUPS      288(R11), Y11
-	VMULPS       Y9, Y0, Y12
-	VFNMADD231PS Y7, Y11, Y12
-	VMULPS       Y11, Y0, Y0
-	VFMADD132PS  Y9, Y0, Y7
-	IMUL3Q       $0x05, SI, DX
-	VMOVUPS      (BX)(DX*1), Y0
-	VMOVUPS      (DI)(DX*1), Y9
-	VMOVUPS      320(R11), Y11
-	VMOVUPS      352(R11), Y13
-	VMULPS       Y11, Y0, Y14
-	VFNMADD231PS Y9, Y13, Y14
-	VMULPS       Y13, Y0, Y0
-	VFMADD132PS  Y11, Y0, Y9
-	IMUL3Q       $0x03, SI, DX
-	VMOVUPS      (BX)(DX*2), Y0
-	VMOVUPS      (DI)(DX*2), Y11
-	VMOVUPS      384(R11), Y13
-	VMOVUPS      416(R11), Y15
-	VMOVAPS      Y5, (AX)
-	VMULPS       Y13, Y0, Y5
-	VFNMADD231PS Y11, Y15, Y5
-	VMULPS       Y15, Y0, Y0
-	VFMADD132PS  Y13, Y0, Y11
-	IMUL3Q       $0x07, SI, DX
-	VMOVUPS      (BX)(DX*1), Y0
-	VMOVUPS      (DI)(DX*1), Y13
-	VMOVUPS      448(R11), Y15
-	VMOVAPS      Y3, 32(AX)
-	VMOVUPS      480(R11), Y3
-	VMOVAPS      Y11, 64(AX)
-	VMULPS       Y15, Y0, Y11
-	VFNMADD231PS Y13, Y3, Y11
-	VMULPS       Y3, Y0, Y0
-	VFMADD132PS  Y15, Y0, Y13
-	VPERM2F128   $0x20, Y12, Y4, Y0
-	VPERM2F128   $0x31, Y12, Y4, Y3
-	VPERM2F128   $0x20, Y14, Y6, Y4
-	VPERM2F128   $0x31, Y14, Y6, Y6
-	VPERM2F128   $0x20, Y5, Y8, Y12
-	VPERM2F128   $0x31, Y5, Y8, Y5
-	VPERM2F128   $0x20, Y11, Y10, Y8
-	VPERM2F128   $0x31, Y11, Y10, Y10
-	VUNPCKLPS    Y4, Y0, Y11
-	VUNPCKLPS    Y8, Y12, Y14
-	VSHUFPS      $0x44, Y14, Y11, Y15
-	VMOVUPS      Y15, (R8)
-	VSHUFPS      $0xee, Y14, Y11, Y11
-	VMOVUPS      Y11, (R8)(R9*1)
-	VUNPCKHPS    Y4, Y0, Y0
-	VUNPCKHPS    Y8, Y12, Y4
-	VSHUFPS      $0x44, Y4, Y0, Y8
-	VMOVUPS      Y8, (R8)(R9*2)
-	VSHUFPS      $0xee, Y4, Y0, Y0
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VUNPCKLPS    Y6, Y3, Y0
-	VUNPCKLPS    Y10, Y5, Y4
-	VSHUFPS      $0x44, Y4, Y0, Y8
-	VMOVUPS      Y8, (R8)(R9*4)
-	VSHUFPS      $0xee, Y4, Y0, Y0
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VUNPCKHPS    Y6, Y3, Y0
-	VUNPCKHPS    Y10, Y5, Y3
-	VSHUFPS      $0x44, Y3, Y0, Y4
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y4, (R8)(DX*2)
-	VSHUFPS      $0xee, Y3, Y0, Y0
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y0, (R8)(DX*1)
-	VPERM2F128   $0x20, Y7, Y1, Y0
-	VPERM2F128   $0x31, Y7, Y1, Y1
-	VPERM2F128   $0x20, Y9, Y2, Y3
-	VPERM2F128   $0x31, Y9, Y2, Y2
-	VMOVUPS      32(AX), Y4
-	VPERM2F128   $0x20, 64(AX), Y4, Y5
-	VPERM2F128   $0x31, 64(AX), Y4, Y4
-	VMOVUPS      (AX), Y6
-	VPERM2F128   $0x20, Y13, Y6, Y7
-	VPERM2F128   $0x31, Y13, Y6, Y6
-	VUNPCKLPS    Y3, Y0, Y8
-	VUNPCKLPS    Y7, Y5, Y9
-	VSHUFPS      $0x44, Y9, Y8, Y10
-	VMOVUPS      Y10, (R10)
-	VSHUFPS      $0xee, Y9, Y8, Y8
-	VMOVUPS      Y8, (R10)(R9*1)
-	VUNPCKHPS    Y3, Y0, Y0
-	VUNPCKHPS    Y7, Y5, Y3
-	VSHUFPS      $0x44, Y3, Y0, Y5
-	VMOVUPS      Y5, (R10)(R9*2)
-	VSHUFPS      $0xee, Y3, Y0, Y0
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y0, (R10)(DX*1)
-	VUNPCKLPS    Y2, Y1, Y0
-	VUNPCKLPS    Y6, Y4, Y3
-	VSHUFPS      $0x44, Y3, Y0, Y5
-	VMOVUPS      Y5, (R10)(R9*4)
-	VSHUFPS      $0xee, Y3, Y0, Y0
-	IMUL3Q       $0x05, R9, DX
-	VMOVUPS      Y0, (R10)(DX*1)
-	VUNPCKHPS    Y2, Y1, Y0
-	VUNPCKHPS    Y6, Y4, Y1
-	VSHUFPS      $0x44, Y1, Y0, Y2
-	IMUL3Q       $0x03, R9, DX
-	VMOVUPS      Y2, (R10)(DX*2)
-	VSHUFPS      $0xee, Y1, Y0, Y0
-	IMUL3Q       $0x07, R9, DX
-	VMOVUPS      Y0, (R10)(DX*1)
+	VMULPS       (DI), Y0, Y1
+	VMOVUPS      32(DI), Y2
+	VFNMADD231PS 32(BX), Y2, Y1
+	VMULPS       Y2, Y0, Y0
+	VMOVUPS      (DI), Y2
+	VFMADD231PS  32(BX), Y2, Y0
+	VMOVUPS      64(BX), Y2
+	VMULPS       64(DI), Y2, Y3
+	VMOVUPS      96(DI), Y4
+	VFNMADD231PS 96(BX), Y4, Y3
+	VMULPS       Y4, Y2, Y2
+	VMOVUPS      64(DI), Y4
+	VFMADD231PS  96(BX), Y4, Y2
+	VMOVUPS      128(BX), Y4
+	VMULPS       128(DI), Y4, Y5
+	VMOVUPS      160(DI), Y6
+	VFNMADD231PS 160(BX), Y6, Y5
+	VMULPS       Y6, Y4, Y4
+	VMOVUPS      128(DI), Y6
+	VFMADD231PS  160(BX), Y6, Y4
+	VMOVUPS      192(BX), Y6
+	VMULPS       192(DI), Y6, Y7
+	VMOVUPS      224(DI), Y8
+	VFNMADD231PS 224(BX), Y8, Y7
+	VMULPS       Y8, Y6, Y6
+	VMOVUPS      192(DI), Y8
+	VFMADD231PS  224(BX), Y8, Y6
+	VMOVUPS      256(BX), Y8
+	VMULPS       256(DI), Y8, Y9
+	VMOVUPS      288(DI), Y10
+	VFNMADD231PS 288(BX), Y10, Y9
+	VPERM2F128   $0x20, Y9, Y1, Y11
+	VPERM2F128   $0x31, Y9, Y1, Y1
+	VMULPS       Y10, Y8, Y8
+	VMOVUPS      256(DI), Y9
+	VFMADD231PS  288(BX), Y9, Y8
+	VPERM2F128   $0x20, Y8, Y0, Y9
+	VPERM2F128   $0x31, Y8, Y0, Y0
+	VMOVUPS      320(BX), Y8
+	VMULPS       320(DI), Y8, Y10
+	VMOVUPS      352(DI), Y12
+	VFNMADD231PS 352(BX), Y12, Y10
+	VPERM2F128   $0x20, Y10, Y3, Y13
+	VPERM2F128   $0x31, Y10, Y3, Y3
+	VMULPS       Y12, Y8, Y8
+	VMOVUPS      320(DI), Y10
+	VFMADD231PS  352(BX), Y10, Y8
+	VPERM2F128   $0x20, Y8, Y2, Y10
+	VPERM2F128   $0x31, Y8, Y2, Y2
+	VMOVUPS      384(BX), Y8
+	VMULPS       384(DI), Y8, Y12
+	VMOVUPS      416(DI), Y14
+	VFNMADD231PS 416(BX), Y14, Y12
+	VPERM2F128   $0x20, Y12, Y5, Y15
+	VPERM2F128   $0x31, Y12, Y5, Y5
+	VMULPS       Y14, Y8, Y8
+	VMOVUPS      384(DI), Y12
+	VFMADD231PS  416(BX), Y12, Y8
+	VPERM2F128   $0x20, Y8, Y4, Y12
+	VPERM2F128   $0x31, Y8, Y4, Y4
+	VMOVUPS      448(BX), Y8
+	VMULPS       448(DI), Y8, Y14
+	VMOVAPS      Y4, 96(AX)
+	VMOVUPS      480(DI), Y4
+	VFNMADD231PS 480(BX), Y4, Y14
+	VMOVAPS      Y0, 128(AX)
+	VPERM2F128   $0x20, Y14, Y7, Y0
+	VPERM2F128   $0x31, Y14, Y7, Y7
+	VMULPS       Y4, Y8, Y4
+	VMOVUPS      448(DI), Y8
+	VFMADD231PS  480(BX), Y8, Y4
+	VPERM2F128   $0x20, Y4, Y6, Y8
+	VPERM2F128   $0x31, Y4, Y6, Y4
+	VSHUFPS      $0x44, Y13, Y11, Y6
+	VSHUFPS      $0x44, Y0, Y15, Y14
+	VMOVAPS      Y4, 160(AX)
+	VSHUFPS      $0x88, Y14, Y6, Y4
+	VMOVUPS      Y4, (SI)
+	VSHUFPS      $0xdd, Y14, Y6, Y4
+	VMOVUPS      Y4, 64(SI)
+	VSHUFPS      $0xee, Y13, Y11, Y4
+	VSHUFPS      $0xee, Y0, Y15, Y0
+	VSHUFPS      $0x88, Y0, Y4, Y6
+	VMOVUPS      Y6, 128(SI)
+	VSHUFPS      $0xdd, Y0, Y4, Y0
+	VMOVUPS      Y0, 192(SI)
+	VSHUFPS      $0x44, Y3, Y1, Y0
+	VSHUFPS      $0x44, Y7, Y5, Y4
+	VSHUFPS      $0x88, Y4, Y0, Y6
+	VMOVUPS      Y6, 256(SI)
+	VSHUFPS      $0xdd, Y4, Y0, Y0
+	VMOVUPS      Y0, 320(SI)
+	VSHUFPS      $0xee, Y3, Y1, Y0
+	VSHUFPS      $0xee, Y7, Y5, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 384(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 448(SI)
+	VSHUFPS      $0x44, Y10, Y9, Y0
+	VSHUFPS      $0x44, Y8, Y12, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 32(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 96(SI)
+	VSHUFPS      $0xee, Y10, Y9, Y0
+	VSHUFPS      $0xee, Y8, Y12, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 160(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	VMOVUPS      128(AX), Y0
+	VSHUFPS      $0x44, Y2, Y0, Y1
+	VMOVUPS      96(AX), Y3
+	VSHUFPS      $0x44, 160(AX), Y3, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      Y5, 288(SI)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      Y1, 352(SI)
+	VSHUFPS      $0xee, Y2, Y0, Y0
+	VSHUFPS      $0xee, 160(AX), Y3, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(SI)
 	ADDQ         (walk_src+stream_step)+0(CX), BX
-	ADDQ         (walk_src+stream_step)+0(CX), DI
-	ADDQ         (walk_dst+stream_step)+0(CX), R8
-	ADDQ         (walk_dst+stream_step)+0(CX), R10
-	ADDQ         (walk_table+stream_step)+0(CX), R11
-	DECQ         R13
-	CMPQ         R13, $0x01
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	ADDQ         (walk_table+stream_step)+0(CX), DI
+	DECQ         R8
 	JG           turn
 	JE           last
-	INCQ         R12
-	CMPQ         R12, walk_outer+0(CX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), SI
+	ADDQ         64(AX), DI
+	DECQ         DX
+	JG           outer
 	VZEROUPPER
 	RET
 
 // func tileAVX2(w *struct{})
 // Requires: AVX
-TEXT ·tileAVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ DI, DI
+TEXT ·tileAVX2(SB), $288-8
+	LEAQ   31(SP), AX
+	ANDQ   $-32, AX
+	MOVQ   w+0(FP), CX
+	MOVQ   (walk_src+stream_re)+0(CX), BX
+	MOVQ   (walk_src+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_src+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_src+stream_jump)+0(CX), DX
+	MOVQ   DX, (AX)
+	MOVQ   (walk_src+stream_stride)+0(CX), SI
+	MOVQ   (walk_dst+stream_re)+0(CX), DI
+	MOVQ   (walk_dst+stream_step)+0(CX), DX
+	IMULQ  walk_inner+0(CX), DX
+	SUBQ   (walk_dst+stream_back)+0(CX), DX
+	NEGQ   DX
+	ADDQ   (walk_dst+stream_jump)+0(CX), DX
+	MOVQ   DX, 32(AX)
+	MOVQ   (walk_dst+stream_stride)+0(CX), R8
+	IMUL3Q $0x05, SI, DX
+	MOVQ   DX, 64(AX)
+	IMUL3Q $0x03, SI, DX
+	MOVQ   DX, 96(AX)
+	IMUL3Q $0x07, SI, DX
+	MOVQ   DX, 128(AX)
+	IMUL3Q $0x03, R8, DX
+	MOVQ   DX, 160(AX)
+	IMUL3Q $0x05, R8, DX
+	MOVQ   DX, 192(AX)
+	IMUL3Q $0x07, R8, DX
+	MOVQ   DX, 224(AX)
+	MOVQ   walk_outer+0(CX), R9
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ DI, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ DI, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  walk_inner+0(AX), R9
-	CMPQ  R9, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R10
+	DECQ R10
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_dst+stream_back)+0(AX), SI
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), DI
 
 turn:
-	VMOVUPS    (DX), Y0
-	VMOVUPS    (DX)(BX*1), Y1
-	VMOVUPS    (DX)(BX*2), Y2
-	IMUL3Q     $0x03, BX, CX
-	VMOVUPS    (DX)(CX*1), Y3
-	VMOVUPS    (DX)(BX*4), Y4
-	IMUL3Q     $0x05, BX, CX
-	VMOVUPS    (DX)(CX*1), Y5
-	IMUL3Q     $0x03, BX, CX
-	VMOVUPS    (DX)(CX*2), Y6
-	IMUL3Q     $0x07, BX, CX
-	VMOVUPS    (DX)(CX*1), Y7
-	VPERM2F128 $0x20, Y4, Y0, Y8
-	VPERM2F128 $0x31, Y4, Y0, Y0
-	VPERM2F128 $0x20, Y5, Y1, Y4
-	VPERM2F128 $0x31, Y5, Y1, Y1
-	VPERM2F128 $0x20, Y6, Y2, Y5
-	VPERM2F128 $0x31, Y6, Y2, Y2
-	VPERM2F128 $0x20, Y7, Y3, Y6
-	VPERM2F128 $0x31, Y7, Y3, Y3
-	VUNPCKLPS  Y4, Y8, Y7
-	VUNPCKLPS  Y6, Y5, Y9
-	VSHUFPS    $0x44, Y9, Y7, Y10
-	VMOVUPS    Y10, (SI)
-	VSHUFPS    $0xee, Y9, Y7, Y7
-	VMOVUPS    Y7, (SI)(R8*1)
-	VUNPCKHPS  Y4, Y8, Y4
-	VUNPCKHPS  Y6, Y5, Y5
-	VSHUFPS    $0x44, Y5, Y4, Y6
-	VMOVUPS    Y6, (SI)(R8*2)
-	VSHUFPS    $0xee, Y5, Y4, Y4
-	IMUL3Q     $0x03, R8, CX
-	VMOVUPS    Y4, (SI)(CX*1)
-	VUNPCKLPS  Y1, Y0, Y4
-	VUNPCKLPS  Y3, Y2, Y5
-	VSHUFPS    $0x44, Y5, Y4, Y6
-	VMOVUPS    Y6, (SI)(R8*4)
-	VSHUFPS    $0xee, Y5, Y4, Y4
-	IMUL3Q     $0x05, R8, CX
-	VMOVUPS    Y4, (SI)(CX*1)
-	VUNPCKHPS  Y1, Y0, Y0
-	VUNPCKHPS  Y3, Y2, Y1
-	VSHUFPS    $0x44, Y1, Y0, Y2
-	IMUL3Q     $0x03, R8, CX
-	VMOVUPS    Y2, (SI)(CX*2)
-	VSHUFPS    $0xee, Y1, Y0, Y0
-	IMUL3Q     $0x07, R8, CX
-	VMOVUPS    Y0, (SI)(CX*1)
-	ADDQ       (walk_src+stream_step)+0(AX), DX
-	ADDQ       (walk_dst+stream_step)+0(AX), SI
-	DECQ       R9
-	CMPQ       R9, $0x01
-	JG         turn
-	JE         last
-	INCQ       DI
-	CMPQ       DI, walk_outer+0(AX)
-	JL         outer
+	VMOVUPS     (BX), X0
+	VINSERTF128 $0x01, (BX)(SI*4), Y0, Y0
+	VMOVUPS     (BX)(SI*1), X1
+	MOVQ        64(AX), DX
+	VINSERTF128 $0x01, (BX)(DX*1), Y1, Y1
+	VMOVUPS     (BX)(SI*2), X2
+	MOVQ        96(AX), DX
+	VINSERTF128 $0x01, (BX)(DX*2), Y2, Y2
+	VMOVUPS     (BX)(DX*1), X3
+	MOVQ        128(AX), DX
+	VINSERTF128 $0x01, (BX)(DX*1), Y3, Y3
+	VSHUFPS     $0x44, Y1, Y0, Y4
+	VSHUFPS     $0x44, Y3, Y2, Y5
+	VSHUFPS     $0x88, Y5, Y4, Y6
+	VSHUFPS     $0xdd, Y5, Y4, Y4
+	VSHUFPS     $0xee, Y1, Y0, Y0
+	VSHUFPS     $0xee, Y3, Y2, Y1
+	VSHUFPS     $0x88, Y1, Y0, Y2
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VMOVUPS     Y6, (DI)
+	VMOVUPS     Y4, (DI)(R8*1)
+	VMOVUPS     Y2, (DI)(R8*2)
+	MOVQ        160(AX), DX
+	VMOVUPS     Y0, (DI)(DX*1)
+	VMOVUPS     16(BX), X0
+	VINSERTF128 $0x01, 16(BX)(SI*4), Y0, Y0
+	VMOVUPS     16(BX)(SI*1), X1
+	MOVQ        64(AX), DX
+	VINSERTF128 $0x01, 16(BX)(DX*1), Y1, Y1
+	VMOVUPS     16(BX)(SI*2), X2
+	MOVQ        96(AX), DX
+	VINSERTF128 $0x01, 16(BX)(DX*2), Y2, Y2
+	VMOVUPS     16(BX)(DX*1), X3
+	MOVQ        128(AX), DX
+	VINSERTF128 $0x01, 16(BX)(DX*1), Y3, Y3
+	VSHUFPS     $0x44, Y1, Y0, Y4
+	VSHUFPS     $0x44, Y3, Y2, Y5
+	VSHUFPS     $0x88, Y5, Y4, Y6
+	VSHUFPS     $0xdd, Y5, Y4, Y4
+	VSHUFPS     $0xee, Y1, Y0, Y0
+	VSHUFPS     $0xee, Y3, Y2, Y1
+	VSHUFPS     $0x88, Y1, Y0, Y2
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VMOVUPS     Y6, (DI)(R8*4)
+	MOVQ        192(AX), DX
+	VMOVUPS     Y4, (DI)(DX*1)
+	MOVQ        160(AX), DX
+	VMOVUPS     Y2, (DI)(DX*2)
+	MOVQ        224(AX), DX
+	VMOVUPS     Y0, (DI)(DX*1)
+	ADDQ        (walk_src+stream_step)+0(CX), BX
+	ADDQ        (walk_dst+stream_step)+0(CX), DI
+	DECQ        R10
+	JG          turn
+	JE          last
+	ADDQ        (AX), BX
+	ADDQ        32(AX), DI
+	DECQ        R9
+	JG          outer
 	VZEROUPPER
 	RET
 
 // func untangleAVX2(w *struct{})
 // Requires: AVX, AVX2, FMA3
-TEXT ·untangleAVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ R11, R11
+TEXT ·untangleAVX2(SB), $192-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_src+stream_stride)+0(CX), SI
+	MOVQ  (walk_src+stream_im)+0(CX), DI
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), R8
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  (walk_dst+stream_stride)+0(CX), R9
+	MOVQ  (walk_dst+stream_im)+0(CX), R10
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 96(AX)
+	MOVQ  (walk_table+stream_re)+0(CX), R11
+	MOVQ  (walk_table+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_table+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_table+stream_jump)+0(CX), DX
+	MOVQ  DX, 128(AX)
+	MOVQ  walk_outer+0(CX), DX
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_im)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), DI
-	ADDQ  CX, DI
-	MOVQ  (walk_dst+stream_im)+0(AX), R9
-	ADDQ  CX, R9
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  (walk_table+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_table+stream_re)+0(AX), R10
-	ADDQ  CX, R10
-	MOVQ  walk_inner+0(AX), CX
-	CMPQ  CX, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_src+stream_back)+0(AX), SI
-	SUBQ (walk_dst+stream_back)+0(AX), DI
-	SUBQ (walk_dst+stream_back)+0(AX), R9
-	SUBQ (walk_table+stream_back)+0(AX), R10
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	ADDQ (walk_dst+stream_back)+0(CX), R10
+	SUBQ (walk_table+stream_back)+0(CX), R11
 
 turn:
-	VMOVUPS      (DX), Y0
-	VMOVUPS      (SI), Y1
-	VMOVUPS      -28(DX)(BX*1), Y2
-	VMOVUPS      const60<>+0(SB), Y3
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (BX)(SI*1), Y1
+	VMOVUPS      -28(DI), Y2
+	VMOVUPS      const82<>+0(SB), Y3
 	VPERMPS      Y2, Y3, Y2
-	VMOVUPS      -28(SI)(BX*1), Y4
+	VMOVUPS      -28(DI)(SI*1), Y4
 	VPERMPS      Y4, Y3, Y4
 	VSUBPS       Y2, Y0, Y5
 	VADDPS       Y4, Y1, Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
-	VMULPS       Y7, Y5, Y9
-	VFNMADD231PS Y6, Y8, Y9
-	VMULPS       Y8, Y5, Y5
-	VFMADD132PS  Y7, Y5, Y6
-	VADDPS       Y9, Y2, Y2
-	VSUBPS       Y4, Y6, Y4
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y4, (R9)
-	VSUBPS       Y9, Y0, Y0
+	VMULPS       (R11), Y5, Y7
+	VFNMADD231PS 32(R11), Y6, Y7
+	VMULPS       32(R11), Y5, Y5
+	VFMADD132PS  (R11), Y5, Y6
+	VADDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, (R8)
+	VSUBPS       Y4, Y6, Y2
+	VMOVUPS      Y2, (R8)(R9*1)
+	VSUBPS       Y7, Y0, Y0
 	VPERMPS      Y0, Y3, Y0
-	VMOVUPS      Y0, -28(DI)(R8*1)
+	VMOVUPS      Y0, -28(R10)
 	VSUBPS       Y1, Y6, Y0
 	VPERMPS      Y0, Y3, Y0
-	VMOVUPS      Y0, -28(R9)(R8*1)
-	ADDQ         (walk_src+stream_step)+0(AX), DX
-	ADDQ         (walk_src+stream_step)+0(AX), SI
-	ADDQ         (walk_dst+stream_step)+0(AX), DI
-	ADDQ         (walk_dst+stream_step)+0(AX), R9
-	ADDQ         (walk_table+stream_step)+0(AX), R10
-	SUBQ         $0x40, BX
-	SUBQ         $0x40, R8
-	DECQ         CX
-	CMPQ         CX, $0x01
+	VMOVUPS      Y0, -28(R10)(R9*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	SUBQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	SUBQ         (walk_dst+stream_step)+0(CX), R10
+	ADDQ         (walk_table+stream_step)+0(CX), R11
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(AX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	ADDQ         128(AX), R11
+	DECQ         DX
+	JG           outer
 	VZEROUPPER
 	RET
 
-DATA const60<>+0(SB)/8, $0x0000000600000007
-DATA const60<>+8(SB)/8, $0x0000000400000005
-DATA const60<>+16(SB)/8, $0x0000000200000003
-DATA const60<>+24(SB)/8, $0x0000000000000001
-GLOBL const60<>(SB), RODATA|NOPTR, $32
-
 // func tangleAVX2(w *struct{})
 // Requires: AVX, AVX2, FMA3
-TEXT ·tangleAVX2(SB), $32-8
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ w+0(FP), AX
-	XORQ R11, R11
+TEXT ·tangleAVX2(SB), $192-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_src+stream_stride)+0(CX), SI
+	MOVQ  (walk_src+stream_im)+0(CX), DI
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), R8
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  (walk_dst+stream_stride)+0(CX), R9
+	MOVQ  (walk_dst+stream_im)+0(CX), R10
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 96(AX)
+	MOVQ  (walk_table+stream_re)+0(CX), R11
+	MOVQ  (walk_table+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_table+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_table+stream_jump)+0(CX), DX
+	MOVQ  DX, 128(AX)
+	MOVQ  walk_outer+0(CX), DX
 
 outer:
-	MOVQ  (walk_src+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_src+stream_re)+0(AX), DX
-	ADDQ  CX, DX
-	MOVQ  (walk_src+stream_im)+0(AX), SI
-	ADDQ  CX, SI
-	MOVQ  (walk_src+stream_stride)+0(AX), BX
-	MOVQ  (walk_dst+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_dst+stream_re)+0(AX), DI
-	ADDQ  CX, DI
-	MOVQ  (walk_dst+stream_im)+0(AX), R9
-	ADDQ  CX, R9
-	MOVQ  (walk_dst+stream_stride)+0(AX), R8
-	MOVQ  (walk_table+stream_jump)+0(AX), CX
-	IMULQ R11, CX
-	MOVQ  (walk_table+stream_re)+0(AX), R10
-	ADDQ  CX, R10
-	MOVQ  walk_inner+0(AX), CX
-	CMPQ  CX, $0x01
-	JG    turn
+	MOVQ walk_inner+0(CX), R12
+	DECQ R12
+	JG   turn
 
 last:
-	SUBQ (walk_src+stream_back)+0(AX), DX
-	SUBQ (walk_src+stream_back)+0(AX), SI
-	SUBQ (walk_dst+stream_back)+0(AX), DI
-	SUBQ (walk_dst+stream_back)+0(AX), R9
-	SUBQ (walk_table+stream_back)+0(AX), R10
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	ADDQ (walk_src+stream_back)+0(CX), DI
+	SUBQ (walk_dst+stream_back)+0(CX), R8
+	ADDQ (walk_dst+stream_back)+0(CX), R10
+	SUBQ (walk_table+stream_back)+0(CX), R11
 
 turn:
-	VMOVUPS      (DX), Y0
-	VMOVUPS      (SI), Y1
-	VMOVUPS      -28(DX)(BX*1), Y2
-	VMOVUPS      const60<>+0(SB), Y3
+	VMOVUPS      (BX), Y0
+	VMOVUPS      (BX)(SI*1), Y1
+	VMOVUPS      -28(DI), Y2
+	VMOVUPS      const82<>+0(SB), Y3
 	VPERMPS      Y2, Y3, Y2
-	VMOVUPS      -28(SI)(BX*1), Y4
+	VMOVUPS      -28(DI)(SI*1), Y4
 	VPERMPS      Y4, Y3, Y4
 	VSUBPS       Y2, Y0, Y5
 	VADDPS       Y4, Y1, Y6
-	VMOVUPS      (R10), Y7
-	VMOVUPS      32(R10), Y8
-	VMULPS       Y7, Y5, Y9
-	VFMADD231PS  Y6, Y8, Y9
-	VMULPS       Y7, Y6, Y6
-	VFNMADD132PS Y8, Y6, Y5
-	VADDPS       Y9, Y2, Y2
-	VSUBPS       Y4, Y5, Y4
-	VMOVUPS      Y2, (DI)
-	VMOVUPS      Y4, (R9)
-	VSUBPS       Y9, Y0, Y0
+	VMULPS       (R11), Y5, Y7
+	VFMADD231PS  32(R11), Y6, Y7
+	VMULPS       (R11), Y6, Y6
+	VFNMADD132PS 32(R11), Y6, Y5
+	VADDPS       Y7, Y2, Y2
+	VMOVUPS      Y2, (R8)
+	VSUBPS       Y4, Y5, Y2
+	VMOVUPS      Y2, (R8)(R9*1)
+	VSUBPS       Y7, Y0, Y0
 	VPERMPS      Y0, Y3, Y0
-	VMOVUPS      Y0, -28(DI)(R8*1)
+	VMOVUPS      Y0, -28(R10)
 	VSUBPS       Y1, Y5, Y0
 	VPERMPS      Y0, Y3, Y0
-	VMOVUPS      Y0, -28(R9)(R8*1)
-	ADDQ         (walk_src+stream_step)+0(AX), DX
-	ADDQ         (walk_src+stream_step)+0(AX), SI
-	ADDQ         (walk_dst+stream_step)+0(AX), DI
-	ADDQ         (walk_dst+stream_step)+0(AX), R9
-	ADDQ         (walk_table+stream_step)+0(AX), R10
-	SUBQ         $0x40, BX
-	SUBQ         $0x40, R8
-	DECQ         CX
-	CMPQ         CX, $0x01
+	VMOVUPS      Y0, -28(R10)(R9*1)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	SUBQ         (walk_src+stream_step)+0(CX), DI
+	ADDQ         (walk_dst+stream_step)+0(CX), R8
+	SUBQ         (walk_dst+stream_step)+0(CX), R10
+	ADDQ         (walk_table+stream_step)+0(CX), R11
+	DECQ         R12
 	JG           turn
 	JE           last
-	INCQ         R11
-	CMPQ         R11, walk_outer+0(AX)
-	JL           outer
+	ADDQ         (AX), BX
+	ADDQ         32(AX), DI
+	ADDQ         64(AX), R8
+	ADDQ         96(AX), R10
+	ADDQ         128(AX), R11
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func unfoldAVX2(w *struct{})
+// Requires: AVX, AVX2
+TEXT ·unfoldAVX2(SB), $160-8
+	LEAQ  31(SP), AX
+	ANDQ  $-32, AX
+	MOVQ  w+0(FP), CX
+	MOVQ  (walk_src+stream_re)+0(CX), BX
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, (AX)
+	MOVQ  (walk_src+stream_im)+0(CX), SI
+	MOVQ  (walk_src+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_src+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_src+stream_jump)+0(CX), DX
+	MOVQ  DX, 32(AX)
+	MOVQ  (walk_dst+stream_re)+0(CX), DI
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	NEGQ  DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 64(AX)
+	MOVQ  (walk_dst+stream_im)+0(CX), R8
+	MOVQ  (walk_dst+stream_step)+0(CX), DX
+	IMULQ walk_inner+0(CX), DX
+	SUBQ  (walk_dst+stream_back)+0(CX), DX
+	ADDQ  (walk_dst+stream_jump)+0(CX), DX
+	MOVQ  DX, 96(AX)
+	MOVQ  walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), R9
+	DECQ R9
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_src+stream_back)+0(CX), SI
+	SUBQ (walk_dst+stream_back)+0(CX), DI
+	ADDQ (walk_dst+stream_back)+0(CX), R8
+
+turn:
+	VMOVUPS (BX), Y0
+	VMOVUPS (SI), Y1
+	VSUBPS  Y1, Y0, Y2
+	VMOVUPS Y2, (DI)
+	VADDPS  Y1, Y0, Y0
+	VMOVUPS const82<>+0(SB), Y1
+	VPERMPS Y0, Y1, Y0
+	VMOVUPS Y0, -28(R8)
+	ADDQ    (walk_src+stream_step)+0(CX), BX
+	ADDQ    (walk_src+stream_step)+0(CX), SI
+	ADDQ    (walk_dst+stream_step)+0(CX), DI
+	SUBQ    (walk_dst+stream_step)+0(CX), R8
+	DECQ    R9
+	JG      turn
+	JE      last
+	ADDQ    (AX), BX
+	ADDQ    32(AX), SI
+	ADDQ    64(AX), DI
+	ADDQ    96(AX), R8
+	DECQ    DX
+	JG      outer
 	VZEROUPPER
 	RET

@@ -6,6 +6,8 @@ package cpufft
 
 const noAssembly = "this build has no assembly"
 
+func twiddled1AVX2(w *walk) { panic(noAssembly) }
+
 func twiddled2AVX2(w *walk) { panic(noAssembly) }
 
 func twiddled3AVX2(w *walk) { panic(noAssembly) }
@@ -26,7 +28,13 @@ func twiddled10AVX2(w *walk) { panic(noAssembly) }
 
 func twiddled11AVX2(w *walk) { panic(noAssembly) }
 
+func twiddled12AVX2(w *walk) { panic(noAssembly) }
+
 func twiddled13AVX2(w *walk) { panic(noAssembly) }
+
+func twiddled14AVX2(w *walk) { panic(noAssembly) }
+
+func twiddled15AVX2(w *walk) { panic(noAssembly) }
 
 func twiddled16AVX2(w *walk) { panic(noAssembly) }
 
@@ -50,13 +58,77 @@ func leaf10AVX2(w *walk) { panic(noAssembly) }
 
 func leaf11AVX2(w *walk) { panic(noAssembly) }
 
+func leaf12AVX2(w *walk) { panic(noAssembly) }
+
 func leaf13AVX2(w *walk) { panic(noAssembly) }
 
+func leaf14AVX2(w *walk) { panic(noAssembly) }
+
+func leaf15AVX2(w *walk) { panic(noAssembly) }
+
 func leaf16AVX2(w *walk) { panic(noAssembly) }
+
+func leaf20AVX2(w *walk) { panic(noAssembly) }
+
+func leaf25AVX2(w *walk) { panic(noAssembly) }
+
+func short4AVX2(w *walk) { panic(noAssembly) }
+
+func short5AVX2(w *walk) { panic(noAssembly) }
+
+func short6AVX2(w *walk) { panic(noAssembly) }
+
+func short7AVX2(w *walk) { panic(noAssembly) }
+
+func short8AVX2(w *walk) { panic(noAssembly) }
+
+func short9AVX2(w *walk) { panic(noAssembly) }
+
+func short10AVX2(w *walk) { panic(noAssembly) }
+
+func short11AVX2(w *walk) { panic(noAssembly) }
+
+func short12AVX2(w *walk) { panic(noAssembly) }
+
+func short13AVX2(w *walk) { panic(noAssembly) }
+
+func short14AVX2(w *walk) { panic(noAssembly) }
+
+func short15AVX2(w *walk) { panic(noAssembly) }
+
+func short16AVX2(w *walk) { panic(noAssembly) }
+
+func halve5AVX2(w *walk) { panic(noAssembly) }
+
+func halve7AVX2(w *walk) { panic(noAssembly) }
+
+func halve9AVX2(w *walk) { panic(noAssembly) }
+
+func halve11AVX2(w *walk) { panic(noAssembly) }
+
+func halve13AVX2(w *walk) { panic(noAssembly) }
+
+func halve15AVX2(w *walk) { panic(noAssembly) }
+
+func weave5AVX2(w *walk) { panic(noAssembly) }
+
+func weave7AVX2(w *walk) { panic(noAssembly) }
+
+func weave9AVX2(w *walk) { panic(noAssembly) }
+
+func weave11AVX2(w *walk) { panic(noAssembly) }
+
+func weave13AVX2(w *walk) { panic(noAssembly) }
+
+func weave15AVX2(w *walk) { panic(noAssembly) }
 
 func spreadAVX2(w *walk) { panic(noAssembly) }
 
 func spreadPairsAVX2(w *walk) { panic(noAssembly) }
+
+func spreadLongAVX2(w *walk) { panic(noAssembly) }
+
+func spreadLongPairsAVX2(w *walk) { panic(noAssembly) }
 
 func twistAVX2(w *walk) { panic(noAssembly) }
 
@@ -65,3 +137,5 @@ func tileAVX2(w *walk) { panic(noAssembly) }
 func untangleAVX2(w *walk) { panic(noAssembly) }
 
 func tangleAVX2(w *walk) { panic(noAssembly) }
+
+func unfoldAVX2(w *walk) { panic(noAssembly) }

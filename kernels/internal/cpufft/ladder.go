@@ -12,7 +12,9 @@ type ladder struct {
 	n      int
 	passes []pass // all but the leaf
 	leaf   int    // the last radix
-	order  []int  // where the leaf finds the points for bin q and those n/leaf apart, in bytes
+	// order says where the leaf finds the points for bin q and those n/leaf
+	// apart, in bytes. Its first few entries come again past its length.
+	order []int
 }
 
 // pass cuts each stretch of radix·span points into radix stretches of span.
@@ -22,10 +24,11 @@ type pass struct {
 }
 
 func newLadder(radices []int) *ladder {
-	l := &ladder{n: 1, leaf: radices[len(radices)-1], order: []int{0}}
+	l := &ladder{n: 1, leaf: radices[len(radices)-1]}
 	for _, radix := range radices {
 		l.n *= radix
 	}
+	l.order = make([]int, 1, l.n/l.leaf+gatherAhead)
 	root, span := newRoots(l.n), l.n
 	for _, radix := range radices[:len(radices)-1] {
 		done := l.n / span
@@ -44,8 +47,15 @@ func newLadder(radices []int) *ladder {
 			}
 		}
 	}
+	spare := l.order[len(l.order):cap(l.order)]
+	for i := range spare {
+		spare[i] = l.order[i%len(l.order)]
+	}
 	return l
 }
+
+// gatherAhead is how far past its turn the leaf reads its table, to prefetch.
+const gatherAhead = 4
 
 func (l *ladder) String() string {
 	var b strings.Builder
@@ -55,14 +65,10 @@ func (l *ladder) String() string {
 	return b.String() + strconv.Itoa(l.leaf)
 }
 
-// cachedBlocks is how many blocks go through all their passes together: half of
-// a first-level cache.
-const cachedBlocks = 256
-
 // descend runs the passes from first on, over count adjacent stretches. It goes
 // depth first, so that a long row soon falls into each level of the cache.
 func (l *ladder) descend(work parts, first, count int) {
-	if first == len(l.passes) {
+	if first >= len(l.passes) {
 		return
 	}
 	p := &l.passes[first]
@@ -94,27 +100,25 @@ type lanesAt struct {
 	stride int // between points
 	step   int // between groups
 	back   int // as in stream
+	ahead  int // as in stream
 }
 
 // scratch returns the floats that transform needs for width groups.
 func (l *ladder) scratch(width int) int { return width * l.n * block }
 
-// transform runs the whole ladder on width groups of lanes. dst may be src if
-// the groups do not overlap.
+// transform runs the whole ladder on width groups of lanes. It has read all
+// of src before it writes to dst.
 func (l *ladder) transform(dst, src *lanesAt, width int, scale float32, scratch []float32) {
-	if len(l.passes) == 0 {
-		w := walk{outer: 1, inner: width, scale: scale}
-		w.src.set(src.parts, src.stride, src.step, 0, src.back)
-		w.dst.set(dst.parts, dst.stride, dst.step, 0, dst.back)
-		w.table.set(l.orderTable(), 0, 0, 0, 0)
-		w.run(leafKernel, l.leaf)
-		return
+	p, work := &pass{radix: 1, span: l.n}, split(scratch[:l.scratch(width)], lanes) // a copy into blocks
+	w := walk{inner: width}
+	w.src.ahead = src.ahead * floatBytes
+	if len(l.passes) > 0 {
+		p = &l.passes[0]
+		w.table.set(split(p.twiddles, 0), 0, 0, 2*(p.radix-1), 0)
 	}
-	p, work := &l.passes[0], split(scratch[:l.scratch(width)], lanes)
-	w := walk{outer: p.span, inner: width}
+	w.outer = p.span
 	w.src.set(src.parts, p.span*src.stride, src.step, src.stride, src.back)
 	w.dst.set(work, p.span*block, l.n*block, block, 0)
-	w.table.set(split(p.twiddles, 0), 0, 0, 2*(p.radix-1), 0)
 	w.run(twiddledKernel, p.radix)
 	l.descend(work, 1, width*p.radix)
 	l.finish(dst, work, width, scale)
@@ -124,6 +128,7 @@ func (l *ladder) transform(dst, src *lanesAt, width int, scale float32, scratch 
 func (l *ladder) finish(dst *lanesAt, work parts, width int, scale float32) {
 	span := len(l.order)
 	w := walk{outer: span, inner: width, scale: scale}
+	w.src.ahead, w.dst.ahead = leafAhead(width*l.n), dst.ahead*floatBytes
 	w.src.set(work, block, l.n*block, 0, 0)
 	w.dst.set(dst.parts, span*dst.stride, dst.step, dst.stride, dst.back)
 	w.table.set(l.orderTable(), 0, 0, orderStep, 0)

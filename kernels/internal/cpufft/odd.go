@@ -2,57 +2,47 @@ package cpufft
 
 import "fmt"
 
-// halfMethod gives the bins of one real row, as far as the middle.
+// halfMethod turns real rows into split rows of their bins as far as the middle.
 type halfMethod interface {
 	fmt.Stringer
 	scratch() int
-	halfSpectrum(re, im, src []float32, scale float32, scratch []float32)
+	batch() int
+	forward(dst, src []float32, rows int, scale float32, scratch []float32)
 }
 
-// odd transforms real rows that cannot be packed.
+// odd transforms real rows of an odd length of at least 17. Its inverse goes by
+// way of Hartley's transform, Re X − Im X, which is its own inverse.
 type odd struct {
 	n int
 	halfMethod
 }
 
-func (o *odd) scratch() int { return wholeBlocks(2*o.n+1) + o.halfMethod.scratch() }
+// held is the floats for a batch of rows and their spectra.
+func (o *odd) held() int { return wholeBlocks((2*o.n + 1) * o.batch()) }
 
-func (o *odd) forward(dst, src []float32, rows int, scale float32, scratch []float32) {
-	bins := o.n/2 + 1
-	for row := range rows {
-		re, im := dst[2*bins*row:][:bins], dst[2*bins*row+bins:][:bins]
-		o.halfSpectrum(re, im, src[o.n*row:][:o.n], scale, scratch)
-		im[0] = 0
-	}
-}
+func (o *odd) scratch() int { return o.held() + o.halfMethod.scratch() }
 
-// inverse goes by way of Hartley's transform, Re X − Im X, which is its own inverse.
 func (o *odd) inverse(dst, src []float32, rows int, scale float32, scratch []float32) {
+	together := o.batch()
+	h, spectra, scratch := scratch[:o.n*together], scratch[o.n*together:o.held()], scratch[o.held():]
+	for row := 0; row < rows; row += together {
+		count := min(together, rows-row)
+		o.hartley(h, src[(o.n+1)*row:], count)
+		o.forward(spectra, h, count, scale, scratch)
+		o.hartley(dst[o.n*row:], spectra, count)
+	}
+}
+
+// hartley turns half spectra into rows of Re X − Im X.
+func (o *odd) hartley(dst, src []float32, rows int) {
 	bins := o.n/2 + 1
-	h, re, im := scratch[:o.n], scratch[o.n:][:bins], scratch[o.n+bins:][:bins]
-	scratch = scratch[wholeBlocks(2*o.n+1):]
+	turns, overlap := groups(bins - 1)
+	w := walk{outer: rows, inner: turns}
+	w.src.set(split(src[1:], bins), 0, lanes, 2*bins, overlap)
+	w.dst.set(split(dst[1:], o.n-2), 0, lanes, o.n, overlap)
+	w.dst.opposed = true
+	w.run(unfoldKernel, 0)
 	for row := range rows {
-		hartley(h, src[2*bins*row:][:bins], src[2*bins*row+bins:][:bins])
-		o.halfSpectrum(re, im, h, scale, scratch)
-		hartley(dst[o.n*row:][:o.n], re, im)
+		dst[o.n*row] = src[2*bins*row]
 	}
-}
-
-func hartley(dst, re, im []float32) {
-	dst[0] = re[0]
-	for k := 1; k < len(re); k++ {
-		dst[k], dst[len(dst)-k] = re[k]-im[k], re[k]+im[k]
-	}
-}
-
-type halfGrid struct{ *grid }
-
-func (g *halfGrid) scratch() int { return wholeBlocks(2*g.n) + g.grid.scratch() }
-
-func (g *halfGrid) halfSpectrum(re, im, src []float32, scale float32, scratch []float32) {
-	row := scratch[:2*g.n]
-	clear(row[copy(row, src):])
-	g.transform(row, row, 1, false, scale, scratch[wholeBlocks(2*g.n):])
-	copy(re, row)
-	copy(im, row[g.n:])
 }

@@ -6,6 +6,12 @@ import (
 	"github.com/spectro/spectro/internal/vec"
 )
 
+// pairMethod is a method that can also take interleaved rows forward. home is
+// where its caller will put the results, which it may prefetch.
+type pairMethod interface {
+	transformPairs(dst, src []float32, rows int, scale float32, home, scratch []float32)
+}
+
 // packed transforms a real row of even length as half as many complex points,
 // the even samples being their real parts. From their spectrum Z,
 //
@@ -13,22 +19,15 @@ import (
 type packed struct {
 	half     int
 	inner    method
-	fused    *grid     // inner, if it can read the samples as they lie
-	factors  []float32 // blocks of c from k = 1 to the middle, and a few beyond
-	together int       // rows
+	pairs    pairMethod // inner, if it can read the samples as they lie
+	factors  []float32  // blocks of c from k = 1 to the middle, and a few beyond
+	together int        // rows
 }
 
 func newPacked(n int) *packed {
 	p := &packed{half: n / 2, inner: newMethod(n / 2)}
-	p.together = max(1, cachedBlocks/2*block/n)
-	switch inner := p.inner.(type) {
-	case *across:
-		p.together = inner.width * lanes
-	case *grid:
-		if inner.down == nil {
-			p.fused = inner
-		}
-	}
+	p.pairs, _ = p.inner.(pairMethod)
+	p.together = p.inner.batch()
 	turns, _ := groups(p.half / 2)
 	root := newRoots(n)
 	p.factors = newTable(turns * block)
@@ -43,8 +42,6 @@ func (p *packed) String() string { return fmt.Sprintf("pairs, %v", p.inner) }
 // spectra returns the floats that the packed rows take, in whole blocks.
 func (p *packed) spectra() int { return wholeBlocks(2 * p.half * p.together) }
 
-func wholeBlocks(floats int) int { return (floats + block - 1) / block * block }
-
 func (p *packed) scratch() int { return p.spectra() + p.inner.scratch() }
 
 func (p *packed) forward(dst, src []float32, rows int, scale float32, scratch []float32) {
@@ -52,8 +49,8 @@ func (p *packed) forward(dst, src []float32, rows int, scale float32, scratch []
 	z, scratch := scratch[:p.spectra()], scratch[p.spectra():]
 	for row := 0; row < rows; row += p.together {
 		count, to, from := min(p.together, rows-row), dst[2*bins*row:], src[n*row:]
-		if p.fused != nil {
-			p.fused.fused(spreadPairsKernel, split(z, half), split(from, 0), count, scale, scratch)
+		if p.pairs != nil {
+			p.pairs.transformPairs(z, from, count, scale, to, scratch)
 		} else {
 			for r := range count {
 				vec.Deinterleave(z[n*r:][:half], z[n*r+half:][:half], from[n*r:][:n])
@@ -88,8 +85,9 @@ func (p *packed) inverse(dst, src []float32, rows int, scale float32, scratch []
 // mirror makes bins 1 to half−1 of split rows of dstLength from those of srcLength.
 func (p *packed) mirror(k kernel, dst []float32, dstLength int, src []float32, srcLength, rows int) {
 	w := walk{outer: rows, inner: len(p.factors) / block}
-	w.src.set(split(src[1:], srcLength), p.half-2, lanes, 2*srcLength, 0)
-	w.dst.set(split(dst[1:], dstLength), p.half-2, lanes, 2*dstLength, 0)
+	w.src.set(split(src[1:], p.half-2), srcLength, lanes, 2*srcLength, 0)
+	w.dst.set(split(dst[1:], p.half-2), dstLength, lanes, 2*dstLength, 0)
+	w.src.opposed, w.dst.opposed = true, true
 	w.table.set(split(p.factors, 0), 0, block, 0, 0)
 	w.run(k, 0)
 }

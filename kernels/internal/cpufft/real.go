@@ -38,13 +38,12 @@ func newRealMethod(n int) realMethod {
 		return single{}
 	case n%2 == 0 && n >= minPacked:
 		return newPacked(n)
-	case !plans.isSmooth(n):
-		return &odd{n, newBluestein(n, n/2+1)}
-	default:
-		if height, _ := plans.height(n); height != 0 {
-			return &odd{n, &halfGrid{newGrid(plans.ladder(height).radices, plans.ladder(n/height).radices)}}
-		}
+	case n%2 == 1 && plans.oddRadix(n) != 0:
+		return &odd{n, newHalved(n, plans.oddRadix(n))}
+	case plans.isSmooth(n):
 		return newAcross(plans.ladder(n).radices)
+	default:
+		return &odd{n, newBluestein(n, n/2+1)}
 	}
 }
 

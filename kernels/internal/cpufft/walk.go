@@ -19,12 +19,19 @@ type stream struct {
 	// back pulls in the last inner turn. When the lanes do not come out even,
 	// it does some of the previous turn's again rather than run over the end.
 	back int
+	// ahead, unless 0, has some kernels prefetch the lines that lie this far
+	// from those of each turn. They need not exist.
+	ahead int
+	// opposed makes im a second place in the same data, which the inner loop
+	// moves down as it moves re up.
+	opposed bool
 }
 
 // walk is a kernel's two loops, of at least one turn each.
 type walk struct {
 	dst, src, table stream
 	outer, inner    int
+	fixed           unsafe.Pointer
 	scale           float32
 }
 
@@ -45,6 +52,9 @@ func (p parts) plus(floats int) parts {
 	return parts{unsafe.Add(p.re, floats*floatBytes), unsafe.Add(p.im, floats*floatBytes)}
 }
 
+// to returns the bytes from p to the first part of q.
+func (p parts) to(q parts) int { return int(min(uintptr(q.re), uintptr(q.im)) - uintptr(p.re)) }
+
 // set fills in a stream from distances in floats.
 func (s *stream) set(p parts, stride, step, jump, back int) {
 	s.re, s.im = p.re, p.im
@@ -53,11 +63,14 @@ func (s *stream) set(p parts, stride, step, jump, back int) {
 
 // turn returns where turn i of outer turn o lies.
 func (s *stream) turn(o, i, inner int) (re, im unsafe.Pointer) {
-	offset := o*s.jump + i*s.step
+	offset := i * s.step
 	if i == inner-1 {
 		offset -= s.back
 	}
-	return unsafe.Add(s.re, offset), unsafe.Add(s.im, offset)
+	if s.opposed {
+		return unsafe.Add(s.re, o*s.jump+offset), unsafe.Add(s.im, o*s.jump-offset)
+	}
+	return unsafe.Add(s.re, o*s.jump+offset), unsafe.Add(s.im, o*s.jump+offset)
 }
 
 func at(p unsafe.Pointer, bytes int) *float32 { return (*float32)(unsafe.Add(p, bytes)) }
@@ -74,18 +87,24 @@ type kernel int
 const (
 	twiddledKernel kernel = iota
 	leafKernel
+	shortKernel
+	halveKernel
+	weaveKernel
 	spreadKernel
 	spreadPairsKernel
+	spreadLongKernel
+	spreadLongPairsKernel
 	twistKernel
 	tileKernel
 	untangleKernel
 	tangleKernel
+	unfoldKernel
 )
 
 // maxTurns keeps a call of assembly, which Go cannot preempt, to about 0.1 ms.
 const maxTurns = 2048
 
-// run runs a kernel. Only twiddled and leaf have a radix to choose.
+// run runs a kernel. Only the first five have a radix to choose.
 func (w *walk) run(k kernel, radix int) {
 	if w.outer*w.inner > maxTurns {
 		w.runPieces(k, radix)
@@ -100,10 +119,22 @@ func (w *walk) call(k kernel, radix int) {
 		twiddled(radix, w)
 	case leafKernel:
 		leaf(radix, w)
+	case shortKernel:
+		short(radix, w)
+	case halveKernel:
+		halve(radix, w)
+	case weaveKernel:
+		weave(radix, w)
 	case spreadKernel:
 		spread(w)
 	case spreadPairsKernel:
 		spreadPairs(w)
+	case spreadLongKernel:
+		spreadLong(w)
+	case spreadLongPairsKernel:
+		spreadLongPairs(w)
+	case unfoldKernel:
+		unfold(w)
 	case twistKernel:
 		twist(w)
 	case tileKernel:
@@ -126,46 +157,8 @@ func (w *walk) runPieces(k kernel, radix int) {
 				if piece.inner == 1 || i+piece.inner < w.inner {
 					s.back = 0
 				}
-				if k == untangleKernel || k == tangleKernel {
-					s.stride -= 2 * i * s.step
-				}
 			}
 			piece.call(k, radix)
 		}
-	}
-}
-
-// aligned drops the floats of x that lie before a cache line begins: fewer than
-// a block. Nothing but speed depends on it.
-func aligned(x []float32) []float32 {
-	return x[-uintptr(unsafe.Pointer(&x[0]))/floatBytes%block:]
-}
-
-// newTable returns n aligned floats.
-func newTable(n int) []float32 { return aligned(make([]float32, n+block))[:n] }
-
-// setLane writes one lane of a table's block.
-func setLane(table []float32, index, lane int, w complex128) {
-	table[index*block+lane], table[index*block+lanes+lane] = float32(real(w)), float32(imag(w))
-}
-
-// transpose writes src[r*srcStride+c] to dst[c*dstStride+r].
-func transpose(dst []float32, dstStride int, src []float32, srcStride, rows, columns int) {
-	_, _ = dst[(columns-1)*dstStride+rows-1], src[(rows-1)*srcStride+columns-1]
-	if rows < lanes || columns < lanes {
-		for r := range rows {
-			for c, v := range src[r*srcStride:][:columns] {
-				dst[c*dstStride+r] = v
-			}
-		}
-		return
-	}
-	turns, overlap := groups(columns)
-	w := walk{outer: rows / lanes, inner: turns}
-	w.src.set(split(src, 0), srcStride, lanes, lanes*srcStride, overlap)
-	w.dst.set(split(dst, 0), dstStride, lanes*dstStride, lanes, overlap*dstStride)
-	w.run(tileKernel, 0)
-	if rows%lanes != 0 {
-		transpose(dst[rows-lanes:], dstStride, src[(rows-lanes)*srcStride:], srcStride, lanes, columns)
 	}
 }

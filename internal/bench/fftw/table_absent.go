@@ -1,0 +1,9 @@
+//go:build !fftw
+
+package main
+
+import "log"
+
+func table([]size) {
+	log.Fatal("the comparison with FFTW needs -tags fftw; without it, name gonum or threads")
+}
