@@ -6,7 +6,8 @@
 // [Device.Run] runs ops in order; on a GPU they make one submit, so data stays
 // on the device between them. [Device.Compile] does the planning once for work
 // that repeats, and [Device.Stream] passes data of any size through the device
-// in blocks.
+// in blocks. Packages fft and spectral make the ops for their plans, and are the
+// easier way in to transforms and filters.
 //
 // These rules hold throughout:
 //
@@ -20,5 +21,7 @@
 //     documentation allows the two to be exactly the same span.
 //
 // The GPU back end needs cgo. Without it the package still builds, and [Open]
-// finds no adapter.
+// finds no adapter. [Adapters] lists those there are, and [Device.SelfCheck]
+// tests a driver. One failure is not an error: if the GPU itself is lost, as in
+// a driver reset, the WebGPU library aborts the process.
 package kernels
