@@ -38,7 +38,7 @@ each channel the density in 1/Hz, where full scale is 1.`,
 		RunE: c.execute,
 	}
 	c.archive = a.newArchive(cmd, analysisFormats...)
-	c.averaging.addFlags(cmd, 120)
+	c.addAveragingFlags(cmd, 120)
 	choiceFlag(cmd, &c.scale, "scale", []string{"density", "spectrum"}, "power per Hz, or the mean square of a tone")
 	iqFlag(cmd, &c.iq)
 	return cmd

@@ -150,7 +150,8 @@ func TestSpectrogramOfSilenceAndOfOneSample(t *testing.T) {
 	if x := numbersOf(t, "silent.wav", 8, 1025); slices.Min(x) != spectral.FloorDBFS || slices.Max(x) != spectral.FloorDBFS {
 		t.Errorf("silence reads from %g to %g", slices.Min(x), slices.Max(x))
 	}
-	for _, line := range []string{"silent.wav --waveform", "one.wav --waveform", "mel silent.wav --mfcc 5", "mel one.wav", "psd silent.wav", "transfer silent.wav silent.wav"} {
+	for _, line := range []string{"silent.wav --waveform", "one.wav --waveform", "mel silent.wav --mfcc 5", "mel one.wav", "psd silent.wav",
+		"psd one.wav", "psd silent.wav --nfft 2", "transfer silent.wav silent.wav"} {
 		if width := pictureOf(t, nil, line).Bounds().Dx(); width != 1280 {
 			t.Errorf("%s: the picture is %d wide", line, width)
 		}

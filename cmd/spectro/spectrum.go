@@ -27,7 +27,7 @@ type averaging struct {
 	axis    spectral.Axis
 }
 
-func (v *averaging) addFlags(cmd *cobra.Command, defaultRange float64) {
+func (v *averaging) addAveragingFlags(cmd *cobra.Command, defaultRange float64) {
 	v.framing.addFlags(cmd, maxSegmentLen, "--win-length, else 4096, or less for a short recording", "half the window")
 	enumFlag(cmd, &v.detrend, "detrend", []spectral.Detrend{spectral.DetrendNone, spectral.DetrendConstant, spectral.DetrendLinear},
 		"what to remove from each segment")
@@ -51,7 +51,9 @@ func blockLen(channels int) int { return max(defaultBlock/channels, leastSegment
 func (v *averaging) config(rate, samples int) spectral.WelchConfig {
 	f := v.framing
 	if f.n == 0 && f.windowLen == 0 {
-		f.n = min(defaultSegment, powerOfTwo(float64(samples)/leastSegments))
+		const leastN = 16 // which leaves bins to draw; zeros follow a recording that is shorter still
+		f.n = min(defaultSegment, max(leastN, powerOfTwo(float64(samples)/leastSegments)))
+		f.windowLen = min(f.n, samples)
 	}
 	return spectral.WelchConfig{Rate: float64(rate), N: f.n, WindowLen: f.windowLen, Hop: f.hop, Window: f.window, Detrend: v.detrend}
 }
@@ -70,7 +72,8 @@ func describeWelch(cfg spectral.WelchConfig, segments int) string {
 
 // chart returns a chart of frequencies that shows those from low to high.
 func (v *averaging) chart(style specplot.Style, frequencies []float64, low, high float64) *specplot.Chart {
-	return &specplot.Chart{Style: style, Frequencies: frequencies, MinFreq: low, MaxFreq: high, LogFrequency: v.axis == spectral.AxisLog}
+	log := v.axis == spectral.AxisLog && len(frequencies) > 2 // it takes two above 0 Hz
+	return &specplot.Chart{Style: style, Frequencies: frequencies, MinFreq: low, MaxFreq: high, LogFrequency: log}
 }
 
 // levelGraph returns an empty graph of decibels.

@@ -47,7 +47,7 @@ each channel the gain as a ratio, the phase in radians and the coherence.`,
 	c.part.addFlags(cmd)
 	c.to.addFlags(cmd, analysisFormats...)
 	a.deviceFlag(cmd)
-	c.averaging.addFlags(cmd, 80)
+	c.addAveragingFlags(cmd, 80)
 	valueFlag(cmd, &c.refChannel, "ref-channel", "channel", parseChannel, "the channel of REF (default as --channel, unless REF is mono)")
 	timeFlag(cmd, &c.delay, "delay", "how late MEASURED is, to be taken off before the analysis")
 	choiceFlag(cmd, &c.estimator, "estimator", []string{"h1", "h2"}, "h1 suits noise in MEASURED, and h2 noise in REF")
