@@ -109,6 +109,8 @@ func (op Attention) onGPU(g *gpuPlan) error {
 	return nil
 }
 
+// attentionGroups is the workgroups of 64 threads that splitting aims for. On an
+// H200, a token over 65,536 keys takes a third longer with 256.
 const attentionGroups = 1024
 
 // gridSide returns the side of a workgroup's square of threads, each of which

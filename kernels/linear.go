@@ -14,9 +14,9 @@ type Linear struct {
 }
 
 const (
-	matvecRows    = 8
-	matvecThreads = 256
-	matvecEach    = 16
+	// matvecRows is the most rows that go without tiles. On an H200, the two
+	// kernels draw level there with 32768 × 4096 weights.
+	matvecRows = 32
 	// linearDepth is the terms that one pass adds. It keeps a thread's loops
 	// within the 65,535 turns that Mesa's software adapter allows.
 	linearDepth = 1 << 16
@@ -52,15 +52,19 @@ func (op Linear) onGPU(g *gpuPlan) error {
 	return nil
 }
 
-// kernel chooses a team for each output when there are few rows, and otherwise
-// the largest tiles that keep the device busy.
+// kernel chooses teams of threads when there are few rows, and otherwise the
+// largest tiles that keep the device busy.
 func (op Linear) kernel(g *gpuPlan) (k gpuKernel, groups, team int) {
-	wide := op.In%4 == 0 && g.allAligned(4, op.Src, op.Weight)
+	wide := op.In%4 == 0 && op.Out%4 == 0 && g.allAligned(4, op.Src, op.Weight, op.Dst, op.Bias, op.Residual)
 	if op.Rows <= matvecRows {
-		team = teamSize(op.In, matvecEach, matvecThreads)
-		return teamKernel("matvec", wide, matvecThreads), ceilDiv(op.Rows*op.Out, matvecThreads/team), team
+		rows := 4
+		if op.Rows == 1 {
+			rows = 1
+		}
+		team = teamSize(op.In, 16, sharingThreads)
+		k, groups = teamKernel("matvec", wide, team, ceilDiv(op.Rows, rows)*ceilDiv(op.Out, 4), define("ROWS", rows))
+		return k, groups, team
 	}
-	wide = wide && op.Out%4 == 0 && g.allAligned(4, op.Dst, op.Bias, op.Residual)
 	tiles := func(blocks int) int { return ceilDiv(op.Rows, 64*blocks) * ceilDiv(op.Out, 64*blocks) }
 	blocks := 1
 	if min(op.Rows, op.Out) > 64 && tiles(2) >= busyGroups/2 {

@@ -36,8 +36,8 @@ func checkLinear(b tensorBench, rows, in, out int) {
 func TestLinear(t *testing.T) {
 	eachBench(t, func(b tensorBench) {
 		for _, c := range [][3]int{
-			{1, 1, 1}, {1, 4096, 33}, {1, 9001, 5}, {3, 0, 5}, {20, 0, 8}, {9, 1, 1}, {200, 401, 70}, {64, 1024, 64},
-			{2, 70000, 3}, {9, 66000, 4}, // more terms than one pass adds
+			{1, 1, 1}, {1, 4096, 33}, {1, 9001, 5}, {3, 0, 5}, {40, 0, 8}, {33, 1, 1}, {200, 401, 70}, {64, 1024, 64},
+			{2, 70000, 3}, {33, 66000, 4}, // more terms than one pass adds
 			{1500, 20, 1412}, {1413, 7, 1501}, // enough outputs for the large tiles
 		} {
 			if !testing.Short() || c[0]*c[2] < 1e6 {
@@ -50,7 +50,7 @@ func TestLinear(t *testing.T) {
 func TestLinearRandomShapes(t *testing.T) {
 	eachBench(t, func(b tensorBench) {
 		for i := range trials(40) {
-			checkLinear(b, b.size([]int{8, 140}[i%2]), b.size(300), 4+b.size(140))
+			checkLinear(b, b.size([]int{1, 32, 140, 140}[i%4]), b.size(300), 4+b.size(140))
 		}
 	})
 }

@@ -107,12 +107,6 @@ func (p *permutation) pairInner() {
 	}
 }
 
-const (
-	permuteThreads = 256
-	permuteTiles   = 1
-	permuteAcross  = 16
-)
-
 func (op Permute) onGPU(g *gpuPlan) error {
 	p := op.reduce()
 	if p.n == 0 {
@@ -123,19 +117,26 @@ func (op Permute) onGPU(g *gpuPlan) error {
 	}
 	x, y := p.axes[p.srcInner()].size, p.axes[0].size
 	wide := x%4 == 0 && y%4 == 0 && g.allAligned(4, op.Dst, op.Src)
-	// Tiles that are mostly empty cost more than scattered reads.
-	if stays := p.srcInner() == 0; stays || x*y < 4*permuteThreads {
+	// Gathering beats tiles where those would be mostly empty, or where few rows
+	// of Src interleave: on an H200, 6 rows reach 92% of the copy rate against 25%.
+	const tileLen = 16 * sharingThreads
+	if stays := p.srcInner() == 0; stays || x*y < tileLen || y < 16 {
 		wide = wide && stays
 		g.dispatch(tensorKernel("permute_gather", wide, define("THREADS", tensorThreads)),
-			ceilDiv(p.n, tensorThreads<<(2*flag(wide))), append(p.args(), op.Dst, op.Src, u32(p.n))...)
+			ceilDiv(p.n, 4*tensorThreads), append(p.args(), op.Dst, op.Src, u32(p.n))...)
 		return nil
 	}
-	// A tile is square unless an axis is too short to fill that.
-	across := teamSize(x, 4, max(permuteAcross, permuteThreads/teamSize(y, 4, permuteThreads)))
-	tiles := p.n / (x * y) * ceilDiv(x, 4*across) * ceilDiv(y, 4*permuteThreads/across)
+	// A tile is 32 × 32 values, unless Src's rows are too short to fill that. Rows
+	// of Dst that straddle memory's 32-byte sectors go better in longer runs: on an
+	// H100, 8191 × 16383 reaches 79% of the copy rate in tiles of 64 × 16, against 66%.
+	across := teamSize(x, 4, 8)
+	if y%8 != 0 && y > 32 {
+		across = min(across, 4)
+	}
+	tiles := p.n / (x * y) * ceilDiv(x, 4*across) * ceilDiv(y, tileLen/(4*across))
 	p.pairInner()
-	g.dispatch(tensorKernel("permute_tile", wide, define("THREADS", permuteThreads), define("TILES", permuteTiles)),
-		ceilDiv(tiles, permuteTiles), append(p.args(), op.Dst, op.Src, u32(tiles), u32(across))...)
+	g.dispatch(tensorKernel("permute_tile", wide, define("THREADS", sharingThreads)),
+		tiles, append(p.args(), op.Dst, op.Src, u32(tiles), u32(across))...)
 	return nil
 }
 

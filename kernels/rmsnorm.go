@@ -17,12 +17,8 @@ type RMSNorm struct {
 	Eps         float32 // 0 means 1e-6
 }
 
-const (
-	// maxNormWidth keeps a thread's loops within the 65,535 turns that Mesa's software adapter allows.
-	maxNormWidth = 1 << 24
-	normThreads  = 256
-	normEach     = 16
-)
+// maxNormWidth keeps a thread's loops within the 65,535 turns that Mesa's software adapter allows.
+const maxNormWidth = 1 << 24
 
 func (op RMSNorm) eps() float32 { return cmp.Or(op.Eps, 1e-6) }
 
@@ -50,9 +46,15 @@ func (op RMSNorm) onGPU(g *gpuPlan) error {
 	if op.Width == 0 {
 		return nil
 	}
-	team := teamSize(op.Width, normEach, normThreads)
-	wide := op.Width%4 == 0 && g.allAligned(4, op.Dst, op.Src, op.Weight)
-	g.dispatch(teamKernel("rmsnorm", wide, normThreads), ceilDiv(op.Rows, normThreads/team),
+	// A thread keeps 16 values in registers and reads the rest twice, which up to
+	// some 48 costs less than a larger team: on an H200, rows of 4096 reach 91% of
+	// the copy rate with 128 threads and 82% with 256.
+	team := max(teamSize(op.Width, 16, 128), teamSize(op.Width, 48, 256))
+	if op.Width > 48*256 && g.limits.Invocations >= 512 {
+		team = 512
+	}
+	k, groups := teamKernel("rmsnorm", op.Width%4 == 0 && g.allAligned(4, op.Dst, op.Src, op.Weight), team, op.Rows)
+	g.dispatch(k, groups,
 		op.Dst, op.Src, op.Weight, op.Factor, u32(op.Rows), u32(op.Width), u32(team), f32(op.eps()),
 		flag(op.Weight.present()), flag(op.Factor.present()))
 	return nil

@@ -138,9 +138,9 @@ func (op RoPE) checkAngles(c *checker) {
 	}
 }
 
-const (
-	ropeHeads = 2
-)
+// ropeHeads is the heads that a thread turns with the same angles, and twice as
+// many of float16. On an H200, 2 reach 96% of the copy rate, and 1 or 4 reach 92%.
+const ropeHeads = 2
 
 func (op RoPE) onGPU(g *gpuPlan) error {
 	if op = op.withDefaults(); op.empty() {
@@ -156,26 +156,26 @@ func (op RoPE) onGPU(g *gpuPlan) error {
 		a, b = steps, steps.Slice(pairs, steps.Len())
 	case anglesFromTables:
 	}
-	covered, split := op.RotaryDim, op.PairSpan/2
+	covered, halfSpan := op.RotaryDim, op.PairSpan/2
 	if op.DstQ != op.Q || op.DstK != op.K {
 		covered = op.HeadDim
 	}
 	if op.Interleaved {
-		split = 0
+		halfSpan = pairs
 	}
-	wide := pairs%4 == 0 && split%4 == 0 && covered%8 == 0 && op.HeadDim%4 == 0 &&
+	wide := pairs%4 == 0 && halfSpan%4 == 0 && covered%8 == 0 && op.HeadDim%4 == 0 &&
 		g.allAligned(4, a, b) && g.allAligned(4>>flag(op.Float16), op.Q, op.K, op.DstQ, op.DstK)
 	headThreads := ceilDiv(covered, 2)
 	if wide {
 		headThreads /= 4
 	}
-	tokens := op.Batch * op.Seq
-	k := tensorKernel("rope", wide, define("THREADS", tensorThreads), define("HEADS", ropeHeads),
+	tokens, heads := op.Batch*op.Seq, ropeHeads<<flag(op.Float16)
+	k := tensorKernel("rope", wide, define("THREADS", tensorThreads), define("HEADS", heads),
 		define("HALF", int(flag(op.Float16))), define("ANGLES", int(op.angles())))
-	g.dispatch(k, ceilDiv(tokens*ceilDiv(op.QHeads+op.KVHeads, ropeHeads)*headThreads, tensorThreads),
+	g.dispatch(k, ceilDiv(tokens*ceilDiv(op.QHeads+op.KVHeads, heads)*headThreads, tensorThreads),
 		op.Q, op.K, op.DstQ, op.DstK, a, b,
 		u32(tokens), u32(op.Seq), u32(op.StartPos), u32(op.QHeads), u32(op.KVHeads), u32(op.HeadDim),
-		u32(pairs), u32(split), u32(headThreads))
+		u32(pairs), u32(halfSpan), flag(op.Interleaved), u32(headThreads))
 	return nil
 }
 

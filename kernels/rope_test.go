@@ -93,8 +93,9 @@ func (c ropeCase) tensor(b tensorBench, heads int) (src, dst kernels.Buffer, che
 
 func (c ropeCase) check(b tensorBench) {
 	op := c.withAngles(b)
-	checkQ, checkK := func() {}, func() {}
-	op.Q, op.DstQ, checkQ = c.tensor(b, c.QHeads)
+	q, dstQ, checkQ := c.tensor(b, c.QHeads)
+	op.Q, op.DstQ = q, dstQ
+	checkK := func() {}
 	if c.KVHeads > 0 {
 		op.K, op.DstK, checkK = c.tensor(b, c.KVHeads)
 	}

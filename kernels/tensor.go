@@ -10,7 +10,12 @@ import (
 // This file holds what the tensor ops share.
 
 const (
+	// tensorThreads is the workgroup of kernels that use no workgroup memory.
 	tensorThreads = 256
+	// sharingThreads is the workgroup of those that do. WebGPU zeroes that memory
+	// before a workgroup starts, and the less there is the better it hides: on an
+	// H200, a transpose reaches 94% of the copy rate with 64 threads and 80% with 256.
+	sharingThreads = 64
 	// busyGroups is the workgroups that keep a large GPU, of some 130 cores, busy.
 	busyGroups = 256
 	// moveCost is the flops that take as long as moving a float to or from memory.
@@ -24,11 +29,13 @@ func tensorKernel(name string, wide bool, defines ...shaders.Define) gpuKernel {
 	return gpuKernel{name, shaders.Source("tensor", defines...) + shaders.Source(name)}
 }
 
-// teamKernel is tensorKernel for those that also call team.wgsl.
-func teamKernel(name string, wide bool, threads int) gpuKernel {
-	k := tensorKernel(name, wide, define("THREADS", threads))
+// teamKernel is tensorKernel for those that also call team.wgsl. It returns the
+// workgroups that hold the given number of teams.
+func teamKernel(name string, wide bool, team, teams int, defines ...shaders.Define) (k gpuKernel, groups int) {
+	threads := max(team, sharingThreads)
+	k = tensorKernel(name, wide, append(defines, define("THREADS", threads), define("LEAST_THREADS", sharingThreads))...)
 	k.source += shaders.Source("team")
-	return k
+	return k, ceilDiv(teams, threads/team)
 }
 
 // teamSize returns the least power of two of threads that covers n values at

@@ -1,8 +1,10 @@
-// Linear for few rows: a team of threads makes one output. Follows tensor.wgsl
-// and team.wgsl.
+// Linear for few rows: a team of threads makes four outputs of ROWS rows, which
+// is 1 or 4. Follows tensor.wgsl and team.wgsl.
 //
 // Neighbouring teams take the same weights for successive rows, so the weights
 // come from memory once and from the cache after that.
+
+alias Term = vec4f;
 
 struct Params {
     dst: u32, src: u32, weight: u32, bias: u32, residual: u32,
@@ -14,38 +16,35 @@ struct Params {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
-    let item = group_index(wid, groups) * (THREADS / p.team) + thread / p.team;
-    let member = thread & (p.team - 1u);
-    let row = item % p.rows;
-    let out = item / p.rows;
-    let depth = select(0u, p.depth, out < p.outs); // spare threads still reach the barriers
-    let x = p.src + row * p.stride;
-    let w = p.weight + out * p.stride;
+    let item = group_index(wid, groups) * (THREADS / team_size()) + thread / team_size();
+    let member = thread & (team_size() - 1u);
+    let row_blocks = (p.rows + ROWS - 1u) / ROWS;
+    let row = item % row_blocks * ROWS;
+    let out = item / row_blocks * 4u;
+    let rows = p.rows - row;
+    let outs = left(p.outs, out); // spare threads still reach the barriers
 
-    // Four loads of weights are in flight at a time.
-    let gap = 4u * p.team;
-    var sum = vec4f();
-    for (var k = 4u * member; k < depth; k += 4u * gap) {
-        let counts = vec4u(depth - k, left(depth, k + gap), left(depth, k + 2u * gap), left(depth, k + 3u * gap));
-        let w0 = load(w + k, counts.x);
-        let w1 = load(w + k + gap, counts.y);
-        let w2 = load(w + k + 2u * gap, counts.z);
-        let w3 = load(w + k + 3u * gap, counts.w);
-        sum = fma(w0, load(x + k, counts.x), sum);
-        sum = fma(w1, load(x + k + gap, counts.y), sum);
-        sum = fma(w2, load(x + k + 2u * gap, counts.z), sum);
-        sum = fma(w3, load(x + k + 3u * gap, counts.w), sum);
+    var sums = mat4x4f();
+    for (var k = 4u * member; k < p.depth; k += 4u * team_size()) {
+        let w = load_block(p.weight + out * p.stride + k, p.stride, outs, p.depth - k);
+        let x = load_block(p.src + row * p.stride + k, p.stride, min(rows, ROWS), p.depth - k);
+        sums[0] += x[0] * w;
+        if ROWS == 4u {
+            sums[1] += x[1] * w;
+            sums[2] += x[2] * w;
+            sums[3] += x[3] * w;
+        }
     }
-    var y = team_sum((sum.x + sum.y) + (sum.z + sum.w), thread, p.team);
 
-    if member == 0u && out < p.outs {
-        let at = row * p.outs + out;
-        if p.has_bias == 1u {
-            y += bitcast<f32>(words[p.bias + out]);
+    for (var i = 0u; i < ROWS; i++) {
+        let sum = team_sum(sums[0], thread);
+        if member == 0u && i < rows {
+            let at = (row + i) * p.outs + out;
+            store(p.dst + at, outs, sum + load(p.bias + out, outs * p.has_bias) + load(p.residual + at, outs * p.has_residual));
         }
-        if p.has_residual == 1u {
-            y += bitcast<f32>(words[p.residual + at]);
+        if ROWS == 4u {
+            sums = mat4x4f(sums[1], sums[2], sums[3], sums[0]); // a variable index would leave the registers
+            workgroupBarrier();
         }
-        words[p.dst + at] = bitcast<u32>(y);
     }
 }

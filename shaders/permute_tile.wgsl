@@ -3,7 +3,9 @@
 //
 // A tile is THREADS blocks of 4 x 4 words. Threads read blocks along src's rows,
 // transpose them in registers, trade them through workgroup memory, and write
-// along dst's rows, so that both sides move whole cache lines.
+// along dst's rows, so that both sides move whole cache lines. When WIDE, a
+// block is four quads. Otherwise its words lie a quarter of a tile apart, so that
+// next-door threads still touch next-door words.
 
 struct Params {
     axes: array<vec4u, 8>, // size, stride in src, stride in dst; dst's innermost, src's innermost, the rest
@@ -21,48 +23,71 @@ fn slot(block: vec2u) -> u32 {
     return i ^ (i / max(p.across, 8u) % 8u);
 }
 
+// load_row reads a block's row from a row of src of which count words are left.
+fn load_row(at: u32, count: u32, gap: u32) -> vec4u {
+    if WIDE == 1u {
+        return load_bits(at, count);
+    }
+    var v = vec4u();
+    if count > 0u { v.x = words[at]; }
+    if count > gap { v.y = words[at + gap]; }
+    if count > 2u * gap { v.z = words[at + 2u * gap]; }
+    if count > 3u * gap { v.w = words[at + 3u * gap]; }
+    return v;
+}
+
+fn store_row(at: u32, count: u32, gap: u32, v: vec4u) {
+    if WIDE == 1u {
+        store_bits(at, count, v);
+        return;
+    }
+    if count > 0u { words[at] = v.x; }
+    if count > gap { words[at + gap] = v.y; }
+    if count > 2u * gap { words[at + 2u * gap] = v.z; }
+    if count > 3u * gap { words[at + 3u * gap] = v.w; }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
+    let tile = group_index(wid, groups);
+    if tile >= p.tiles {
+        return;
+    }
     // x runs along src's rows and y along dst's.
     let size = vec2u(p.axes[1].x, p.axes[0].x);
-    let src_stride = p.axes[0].y;
-    let dst_stride = p.axes[1].z;
     let shape = vec2u(p.across, THREADS / p.across);
     let counts = (size + 4u * shape - 1u) / (4u * shape);
+    let corner = 4u * shape * vec2u(tile / counts.y % counts.x, tile % counts.y);
+    var base = vec2u(p.src, p.dst);
+    var rest = tile / counts.y / counts.x;
+    for (var axis = 2u; axis < p.rank; axis++) {
+        base += rest % p.axes[axis].x * p.axes[axis].yz;
+        rest /= p.axes[axis].x;
+    }
+    let pitch = 1u + 3u * WIDE;                     // from block to block
+    let gap = select(shape, vec2u(1u), WIDE == 1u); // from word to word of a block
+
     let read = vec2u(thread % shape.x, thread / shape.x);
+    let r = corner + pitch * read;
+    let rows = r.y + gap.y * vec4u(0u, 1u, 2u, 3u);
+    let src = base.x + rows * p.axes[0].y + r.x;
+    let count = left(size.x, r.x) * vec4u(rows < vec4u(size.y));
+    let a = load_row(src.x, count.x, gap.x);
+    let b = load_row(src.y, count.y, gap.x);
+    let c = load_row(src.z, count.z, gap.x);
+    let d = load_row(src.w, count.w, gap.x);
+    let mine = slot(read);
+    blocks[0][mine] = vec4u(a.x, b.x, c.x, d.x);
+    blocks[1][mine] = vec4u(a.y, b.y, c.y, d.y);
+    blocks[2][mine] = vec4u(a.z, b.z, c.z, d.z);
+    blocks[3][mine] = vec4u(a.w, b.w, c.w, d.w);
+    workgroupBarrier();
+
     let written = vec2u(thread / shape.y, thread % shape.y);
-    let read_slot = slot(read);
-    let written_slot = slot(written);
-
-    let first = group_index(wid, groups) * TILES;
-    for (var tile = first; tile < min(first + TILES, p.tiles); tile++) {
-        let corner = shape * vec2u(tile / counts.y % counts.x, tile % counts.y);
-        var base = vec2u(p.src, p.dst);
-        var rest = tile / counts.y / counts.x;
-        for (var axis = 2u; axis < p.rank; axis++) {
-            base += rest % p.axes[axis].x * p.axes[axis].yz;
-            rest /= p.axes[axis].x;
-        }
-
-        let r = 4u * (corner + read);
-        let src = base.x + r.y * src_stride + r.x;
-        let count = left(size.x, r.x);
-        let a = load_bits(src, select(0u, count, r.y < size.y));
-        let b = load_bits(src + src_stride, select(0u, count, r.y + 1u < size.y));
-        let c = load_bits(src + 2u * src_stride, select(0u, count, r.y + 2u < size.y));
-        let d = load_bits(src + 3u * src_stride, select(0u, count, r.y + 3u < size.y));
-        blocks[0][read_slot] = vec4u(a.x, b.x, c.x, d.x);
-        blocks[1][read_slot] = vec4u(a.y, b.y, c.y, d.y);
-        blocks[2][read_slot] = vec4u(a.z, b.z, c.z, d.z);
-        blocks[3][read_slot] = vec4u(a.w, b.w, c.w, d.w);
-        workgroupBarrier();
-
-        let w = 4u * (corner + written);
-        for (var i = 0u; i < 4u; i++) {
-            store_bits(base.y + (w.x + i) * dst_stride + w.y, select(0u, left(size.y, w.y), w.x + i < size.x),
-                       blocks[i][written_slot]);
-        }
-        workgroupBarrier();
+    let w = corner + pitch * written;
+    for (var i = 0u; i < 4u; i++) {
+        let row = w.x + i * gap.x;
+        store_row(base.y + row * p.axes[1].z + w.y, select(0u, left(size.y, w.y), row < size.x), gap.y, blocks[i][slot(written)]);
     }
 }

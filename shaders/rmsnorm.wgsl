@@ -4,6 +4,8 @@
 // A thread takes four quads at a time, a team's width apart. It keeps its first
 // four in registers, so rows of up to 16 values a thread are read only once.
 
+alias Term = f32;
+
 struct Params {
     dst: u32, src: u32, weight: u32, factor: u32,
     rows: u32, width: u32, team: u32, eps: f32,
@@ -12,7 +14,7 @@ struct Params {
 @group(0) @binding(4) var<uniform> p: Params;
 
 fn load_four(at: u32, count: u32) -> mat4x4f {
-    let gap = 4u * p.team;
+    let gap = 4u * team_size();
     return mat4x4f(
         load(at, count),
         load(at + gap, left(count, gap)),
@@ -33,7 +35,7 @@ fn finish(start: u32, column: u32, count: u32, x: mat4x4f, factor: f32) {
         y = mat4x4f(y[0] * w[0], y[1] * w[1], y[2] * w[2], y[3] * w[3]);
     }
     let at = p.dst + start + column;
-    let gap = 4u * p.team;
+    let gap = 4u * team_size();
     store(at, count, y[0]);
     store(at + gap, left(count, gap), y[1]);
     store(at + 2u * gap, left(count, 2u * gap), y[2]);
@@ -43,11 +45,11 @@ fn finish(start: u32, column: u32, count: u32, x: mat4x4f, factor: f32) {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
-    let row = group_index(wid, groups) * (THREADS / p.team) + thread / p.team;
+    let row = group_index(wid, groups) * (THREADS / team_size()) + thread / team_size();
     let width = select(0u, p.width, row < p.rows); // spare threads still reach the barriers
     let start = row * p.width;
-    let first = 4u * (thread & (p.team - 1u));
-    let step = 16u * p.team;
+    let first = 4u * (thread & (team_size() - 1u));
+    let step = 16u * team_size();
 
     let kept = load_four(p.src + start + first, left(width, first));
     var factor = 0.0;
@@ -60,7 +62,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         for (var column = first + step; column < width; column += step) {
             sum += squares(load_four(p.src + start + column, width - column));
         }
-        factor = inverseSqrt(team_sum(sum, thread, p.team) / f32(p.width) + p.eps);
+        factor = inverseSqrt(team_sum(sum, thread) / f32(p.width) + p.eps);
     }
 
     finish(start, first, left(width, first), kept, factor);

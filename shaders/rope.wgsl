@@ -1,8 +1,10 @@
 // Rotary position embedding of q and k in one dispatch. Follows tensor.wgsl.
 //
-// A thread owns LANES pairs of one token, and turns them in HEADS successive
-// heads, k's following q's. Pairs past the rotary ones stand for the elements
-// that are only copied; in place, the host leaves them out.
+// A thread owns two runs of LANES elements of one token, and turns them in HEADS
+// successive heads, k's following q's. The runs lie half a span apart, so that
+// next-door threads touch next-door memory; interleaved, each quad holds two whole
+// pairs. Elements that are only copied are shared out likewise, and in place the
+// host leaves them out.
 
 const LANES = 1u + 3u * WIDE;
 
@@ -14,8 +16,9 @@ const PHASE = 2u;  // each pair's step in 2^-32 turns: whole part at p.angles_a,
 struct Params {
     q: u32, k: u32, dst_q: u32, dst_k: u32, angles_a: u32, angles_b: u32,
     tokens: u32, seq: u32, start_pos: u32, q_heads: u32, kv_heads: u32, head_dim: u32,
-    pairs: u32,       // rotary pairs in a head
-    split_pairs: u32, // how many leading pairs are p and p + split_pairs; the rest are neighbours
+    pairs: u32,     // rotary pairs in a head
+    half_span: u32, // equal to pairs when interleaved
+    interleaved: u32,
     head_threads: u32,
 }
 @group(0) @binding(2) var<storage, read_write> doubles: array<vec2u>;
@@ -88,17 +91,27 @@ fn cos_sin(phase: vec4u) -> mat2x4f {
     return mat2x4f(select(c, -s, odd) * flip, select(s, c, odd) * flip);
 }
 
-fn angles(position: u32, pair: u32) -> mat2x4f {
-    let at = position * p.pairs + pair;
+// columns reads from a row of a table the entries of a thread's pairs.
+fn columns(row: u32, pair: u32) -> vec4u {
+    if WIDE == 1u && p.interleaved == 1u {
+        return vec4u(doubles[row / 2u + pair / 4u], doubles[row / 2u + (pair + p.pairs) / 4u]);
+    }
+    return load_bits(row + pair, LANES);
+}
+
+// angles gives the cosines and sines for the runs that start at these elements.
+fn angles(position: u32, pair: u32, runs: vec2u) -> mat2x4f {
+    let row = position * p.pairs;
     if ANGLES == TABLES {
-        return mat2x4f(load(p.angles_a + at, LANES), load(p.angles_b + at, LANES));
+        return mat2x4f(bitcast<vec4f>(columns(p.angles_a + row, pair)), bitcast<vec4f>(columns(p.angles_b + row, pair)));
     }
     if ANGLES == PAIRS {
-        return unzip(mat2x4f(load(p.angles_a + 2u * at, LANES), load(p.angles_a + 2u * at + LANES, LANES)));
+        let at = p.angles_a + 2u * row + select(2u * pair + vec2u(0u, LANES), runs, p.interleaved == 1u);
+        return unzip(mat2x4f(load(at.x, LANES), load(at.y, LANES)));
     }
     // Whole turns overflow out of the integer product, exactly.
-    let whole = load_bits(p.angles_a + pair, LANES) * position;
-    return cos_sin(whole + vec4u(load(p.angles_b + pair, LANES) * f32(position)));
+    let whole = columns(p.angles_a, pair) * position;
+    return cos_sin(whole + vec4u(bitcast<vec4f>(columns(p.angles_b, pair)) * f32(position)));
 }
 
 @compute @workgroup_size(THREADS)
@@ -113,14 +126,18 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     if token >= p.tokens {
         return;
     }
-    let neighbours = pair >= p.split_pairs;
-    let first = select(pair, 2u * pair, neighbours);
-    let second = first + select(p.split_pairs, LANES, neighbours);
-    let whole = second < p.head_dim; // an odd head ends in half a pair
+    let interleaved = p.interleaved == 1u;
+    var runs = pair + vec2u(0u, p.half_span);
+    if pair >= p.half_span {
+        runs = pair + vec2u(p.half_span, p.head_threads * LANES);
+    } else if WIDE == 0u && interleaved {
+        runs = 2u * pair + vec2u(0u, 1u);
+    }
+    let whole = runs.y < p.head_dim; // an odd head ends in half a pair
 
     var turn = mat2x4f();
     if pair < p.pairs {
-        turn = angles(p.start_pos + token % p.seq, pair);
+        turn = angles(p.start_pos + token % p.seq, pair, runs);
     }
     for (var head = bundle * HEADS; head < min((bundle + 1u) * HEADS, heads); head++) {
         let is_k = head >= p.q_heads;
@@ -128,19 +145,19 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         let dst = select(p.dst_q, p.dst_k, is_k);
         let at = select(token * p.q_heads + head, token * p.kv_heads + head - p.q_heads, is_k) * p.head_dim;
 
-        var a = load_elements(src, at + first);
-        var b = load_elements(src, at + select(first, second, whole));
+        var a = load_elements(src, at + runs.x);
+        var b = load_elements(src, at + select(runs.x, runs.y, whole));
         if pair < p.pairs {
             var x = mat2x4f(decode(a), decode(b));
-            if neighbours { x = unzip(x); }
+            if interleaved { x = unzip(x); }
             x = mat2x4f(x[0] * turn[0] - x[1] * turn[1], x[0] * turn[1] + x[1] * turn[0]);
-            if neighbours { x = zip(x); }
+            if interleaved { x = zip(x); }
             a = encode(x[0]);
             b = encode(x[1]);
         }
-        store_elements(dst, at + first, a);
+        store_elements(dst, at + runs.x, a);
         if whole {
-            store_elements(dst, at + second, b);
+            store_elements(dst, at + runs.y, b);
         }
     }
 }

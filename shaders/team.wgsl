@@ -1,10 +1,17 @@
 // Sums across a team: a power of two of neighbouring threads that share a row.
+// The kernel declares Term, the type that is summed, and p.team.
 
-var<workgroup> team_terms: array<f32, THREADS>;
+var<workgroup> team_terms: array<Term, THREADS>;
+
+// team_size is a constant where it can be: only the smallest workgroups hold several teams.
+fn team_size() -> u32 {
+    return select(p.team, THREADS, THREADS > LEAST_THREADS);
+}
 
 // team_sum gives each thread its team's total. The whole workgroup must call it.
 // Each round adds four terms, which halves the barriers of a binary tree.
-fn team_sum(term: f32, thread: u32, team: u32) -> f32 {
+fn team_sum(term: Term, thread: u32) -> Term {
+    let team = team_size();
     let member = thread & (team - 1u);
     team_terms[thread] = term;
     workgroupBarrier();

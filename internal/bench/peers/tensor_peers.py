@@ -60,11 +60,12 @@ def attention(kind, p):
     k, v = (tensor(1, p["kv_heads"], p["keys"], p["head_dim"]) for _ in range(2))
     # One token sees every key, so the heads that share keys can pass as that many unmasked queries.
     q = tensor(1, p["kv_heads"], p["seq"] * p["q_heads"] // p["kv_heads"], p["head_dim"])
-    causal = kind == "causal"
-    if not causal:
+    if kind == "causal":
+        yield Peer("torch scaled_dot_product_attention", lambda: F.scaled_dot_product_attention(q, k, v, is_causal=True), target=0.4)
+    else:
+        # In float32, scaled_dot_product_attention does not share out one token's keys, and is far slower than this.
         yield copy_rate()
-    yield Peer("torch scaled_dot_product_attention", lambda: F.scaled_dot_product_attention(q, k, v, is_causal=causal),
-               target=0.4 if causal else None)
+        yield Peer("torch matmul, softmax, matmul", lambda: torch.softmax(q @ k.mT * p["head_dim"] ** -0.5, -1) @ v)
 
 
 def peers(name, p):
