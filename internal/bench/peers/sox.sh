@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Times spectro beside `sox … -n spectrogram` and prints the ratios.
+# Times spectro beside sox and FFmpeg, and prints the ratios.
 #
-#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [devices]
+#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [convolve] [resample] [devices]
 #
-# With no case named it runs the first four, which need sox. `devices` times one
-# hour and ten hours with --device cpu and --device gpu, and needs no sox.
+# With no case named it runs the first four, which are beside `sox … -n spectrogram`.
+# `convolve` is beside FFmpeg's afir and `resample` beside sox's rate, with float32
+# results from both sides. `devices` times one hour and ten hours with --device cpu
+# and --device gpu, and is the only case that needs no sox.
 # All need Linux, Python 3 and up to 1.5 GB of disk.
 #
 #	SPECTRO  the binary to time; built from this checkout if unset
@@ -107,6 +109,30 @@ many() {
 	echo "1,000 ten-second files: $(took many); sox under xargs -P2 $(took sox-many): $(ratio sox-many many)× as fast (target above 1×)"
 }
 
+convolve() {
+	sox "$data/ten.wav" "$out/signal.wav" repeat 59
+	sox -R -n -r 48000 -e float -b 32 "$out/room.wav" synth 2 whitenoise fade l 0 2 2 vol 0.05
+	for ((r = 0; r < rounds; r++)); do
+		timed convolve "$SPECTRO" convolve "$out/signal.wav" "$out/room.wav" -o "$out/result.wav"
+		rm "$out/result.wav"
+		timed afir ffmpeg -nostdin -v error -i "$out/signal.wav" -i "$out/room.wav" -lavfi afir=gtype=none -c:a pcm_f32le "$out/result.wav"
+		rm "$out/result.wav"
+	done
+	piped 1 | timed convolve-hour "$SPECTRO" convolve - "$out/room.wav" -o /dev/null
+	echo "ten minutes with a 2 s response: $(took convolve); afir $(took afir): $(ratio afir convolve)× as fast;" \
+		"one hour takes $(megabytes convolve-hour) MB (target 2×, within 150 MB)"
+}
+
+resample() {
+	for ((r = 0; r < rounds; r++)); do
+		timed resample "$SPECTRO" resample "$data/hour.wav" --rate 16k -o "$out/result.wav"
+		rm "$out/result.wav"
+		timed sox-rate sox "$data/hour.wav" -e float -b 32 "$out/result.wav" rate 16k
+		rm "$out/result.wav"
+	done
+	echo "one hour from 48 to 16 kHz: $(took resample); sox $(took sox-rate): $(ratio sox-rate resample)× as fast (target 2×)"
+}
+
 devices() {
 	for ((r = 0; r < rounds; r++)); do
 		for device in cpu gpu; do
@@ -122,8 +148,8 @@ devices() {
 (($#)) || set -- hour pipe short many
 for name; do
 	case $name in
-	hour | pipe | short | many) (taskset -pc "$cpus" $BASHPID >/dev/null; "$name") ;;
+	hour | pipe | short | many | convolve | resample) (taskset -pc "$cpus" $BASHPID >/dev/null; "$name") ;;
 	devices) devices ;;
-	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many or devices" >&2 && exit 2 ;;
+	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many, convolve, resample or devices" >&2 && exit 2 ;;
 	esac
 done
