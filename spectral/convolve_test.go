@@ -216,7 +216,7 @@ func TestConvolverRefusesBadArguments(t *testing.T) {
 	checkRefusal(t, err, "one real filter, no N")
 }
 
-func TestCancelledStreamFailsUntilFlushed(t *testing.T) {
+func TestCancelledFilterStreamFailsUntilFlushed(t *testing.T) {
 	x, taps := devtest.Noise(1, 100), devtest.Noise(2, 4)
 	s := must(spectral.NewConvolver(nil, taps, spectral.ConvolverConfig{})).NewStream()
 	ctx, cancel := context.WithCancel(t.Context())
