@@ -2,6 +2,7 @@ package spectral_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -15,6 +16,9 @@ func TestLiveConvolverInAnyChunks(t *testing.T) {
 	for _, c := range []struct{ taps, partition int }{
 		{1, 0}, {255, 0}, {256, 0}, {257, 0}, {3000, 0}, {6000, 16}, {1000, 100}, {2000, 441}, {5000, 4096},
 	} {
+		if testing.Short() && c.taps > 3000 {
+			continue
+		}
 		x, taps := devtest.Noise(1, 9000), devtest.Noise(2, c.taps)
 		live := must(spectral.NewLiveConvolver(taps, spectral.LiveConvolverConfig{Partition: c.partition}))
 		whole := devtest.NaNs(len(x))
@@ -34,6 +38,18 @@ func TestLiveConvolverInAnyChunks(t *testing.T) {
 		if !slices.Equal(x, whole) {
 			t.Errorf("%+v: the result depends on the chunks", c)
 		}
+	}
+}
+
+func TestLiveConvolverRecoversFromANaN(t *testing.T) {
+	const m, partition = 1026, 64
+	for _, at := range []int{640, 703} {
+		x := devtest.Noise(1, 3000)
+		x[at] = float32(math.NaN())
+		if err := must(spectral.NewLiveConvolver(devtest.Noise(2, m), spectral.LiveConvolverConfig{Partition: partition})).Apply(x, x); err != nil {
+			t.Fatal(err)
+		}
+		checkNaNsWithin(t, x, at, at+m+3*partition)
 	}
 }
 

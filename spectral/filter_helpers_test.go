@@ -1,7 +1,9 @@
 package spectral_test
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +16,17 @@ func checkFiltered[W float32 | float64](t *testing.T, name string, got []float32
 	t.Helper()
 	if e := devtest.RelErr(got, want); e > 1e-6 {
 		t.Errorf("%s: relative error %.2g, with %d values for %d", name, e, len(got), len(want))
+	}
+}
+
+// checkNaNsWithin requires NaNs, but only in a range that docs/convolution.md states.
+func checkNaNsWithin(t *testing.T, y []float32, from, to int) {
+	t.Helper()
+	spoilt := func(x []float32) bool {
+		return slices.ContainsFunc(x, func(v float32) bool { return math.IsNaN(float64(v)) })
+	}
+	if before, within, after := spoilt(y[:from]), spoilt(y[from:to]), spoilt(y[to:]); before || !within || after {
+		t.Errorf("NaNs before %d: %t; from there: %t; from %d on: %t", from, before, within, to, after)
 	}
 }
 

@@ -45,7 +45,7 @@ func toneThrough(t *testing.T, p *spectral.Resampler, from, to int, hz float64) 
 func TestResamplerResponseToTones(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		steps := 60
-		if dev != kernels.Default() {
+		if dev != kernels.Default() || testing.Short() {
 			steps = 6
 		}
 		for _, rates := range [][2]int{
@@ -103,6 +103,16 @@ func TestResamplerFormsAgree(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestResamplerConfinesANaN(t *testing.T) {
+	for from, reach := range map[int]int{44100: 75, 48000: 2048} {
+		for _, second := range []int{1, 2, 3} {
+			x := devtest.Noise(1, 4*from)
+			x[second*from] = float32(math.NaN())
+			checkNaNsWithin(t, filteredBy(t, newResampler(nil, from, 16000), x), second*16000-reach, second*16000+reach)
+		}
+	}
 }
 
 func TestResamplerRefusesBadArguments(t *testing.T) {
