@@ -72,7 +72,7 @@ type fileError struct {
 }
 
 func (e fileError) Error() string {
-	return e.name + ": " + strings.TrimPrefix(e.err.Error(), "wavio: ")
+	return e.name + ": " + strings.TrimPrefix(strings.TrimPrefix(e.err.Error(), "wavio: "), "spectral: ")
 }
 
 func (e fileError) Unwrap() error { return e.err }

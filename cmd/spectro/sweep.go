@@ -37,7 +37,7 @@ noise in that response by 3 dB.`,
 			cfg.Duration = max(1, time.Duration(math.Round(seconds*float64(time.Second))))
 			sweep, err := spectral.Sweep(cfg)
 			if err != nil {
-				return usageError{err}
+				return usagef("%s", strings.TrimPrefix(err.Error(), "spectral: "))
 			}
 			return a.write(t, func(out *output) error {
 				write, err := out.audio(rate, 1, bits)
