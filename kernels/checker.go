@@ -77,11 +77,6 @@ func (c *checker) reads(name string, b Buffer, n int) { c.declare(name, b, n, re
 // writes declares that the op overwrites all of b[:n].
 func (c *checker) writes(name string, b Buffer, n int) { c.declare(name, b, n, writeAccess) }
 
-// updates declares that the op reads and writes b[:n].
-func (c *checker) updates(name string, b Buffer, n int) {
-	c.declare(name, b, n, readAccess|writeAccess)
-}
-
 func (c *checker) declare(name string, b Buffer, n int, how access) {
 	switch err := b.live(); {
 	case err != nil:
