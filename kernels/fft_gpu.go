@@ -129,7 +129,7 @@ func (g *gpuPlan) dispatchFFT(f *gpuFFT, i, lines int, args fftArgs) {
 			words[w] = g.fftTable(f.plan, k, name)
 		}
 	}
-	g.dispatch(f.kernels[i], ceilDiv(lines, k.Lines*k.Turns), words...)
+	g.dispatch(f.kernels[i], ceilDiv(lines, k.Lines), words...)
 }
 
 func (g *gpuPlan) fftTable(plan recipe.Plan, k recipe.Kernel, name string) Buffer {

@@ -5,7 +5,7 @@ import (
 )
 
 // maxBankTurns bounds the loop turns that a thread of the fused kernel spends on a filter bank.
-const maxBankTurns = 4096
+const maxBankTurns = 1 << 14
 
 // fuse lowers o with its framing in the FFT's load and its other steps in the
 // store, and reports whether it could.
@@ -48,7 +48,7 @@ func (o STFT) transform(g *gpuPlan) recipe.Transform {
 		if o.signals() > 1 {
 			offsets |= o.samples()
 		}
-		t.Source.Align = min(g.alignment(offsets, o.Src, o.Window), 2)
+		t.Source.Align = g.alignment(offsets, o.Src, o.Window)
 	}
 	switch {
 	case o.Output == OutputComplex:
@@ -85,5 +85,5 @@ func (b *Bank) turns(c recipe.Core) int {
 	for _, band := range b.bands {
 		widest = max(widest, len(band.Weights))
 	}
-	return ceilDiv(len(b.bands), c.Lanes) * (widest + 1)
+	return ceilDiv(len(b.bands), c.Threads()) * (widest + 2) * (c.Lines + 1)
 }

@@ -1,10 +1,11 @@
-//go:build tune
+//go:build tune && unix
 
 package kernels
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 )
 
 // tuneCases returns the work to sweep, for buffers of size float32s. The cores
@@ -23,20 +24,21 @@ func tuneCases(size int) []trial {
 		}
 	}
 	add("copy", trial{}, func(dst, src Buffer) Op { return Copy{dst.Slice(0, size), src} })
-	for _, n := range []int{16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 15, 100, 360, 400, 441, 1000, 3000, 6561, 101, 1009, 4093} {
+	for _, n := range []int{16384, 8192, 1009, 4093, 12000, 4096, 6561, 3000, 2048, 1000, 101, 441, 400, 256, 64, 16} {
 		add(fmt.Sprint("fft/", n), whole, complexFFT(n, 0, size))
 	}
-	for _, n := range []int{1 << 14, 1 << 16, 1 << 18, 1 << 20, 1 << 24, 44100} {
+	for _, n := range []int{1 << 20, 44100, 1 << 18, 1 << 16} {
 		add(fmt.Sprint("long/", n), whole, complexFFT(n, 0, size))
-		for _, work := range []int{size >> 7, size >> 6, size >> 5, size >> 4, size >> 2} {
-			add(fmt.Sprint("long/", n, "/work/", work), trial{WorkLen: work}, complexFFT(n, 0, size))
-		}
 	}
-	add("long/1048576/three", trial{WorkLen: size, Longest: 256}, complexFFT(1<<20, 0, size))
-	add("long/10007", whole, complexFFT(10007, 0, size/3))
+	add("long/1048576/three", trial{Longest: 256}, complexFFT(1<<20, 0, size))
+	add("long/4194304/two", trial{Longest: 2048}, complexFFT(1<<22, 0, size))
+	add("long/4194304", trial{}, complexFFT(1<<22, 0, size))
+	add("long/8191", trial{}, complexFFT(8191, 0, size))
+	add("long/10007", trial{}, complexFFT(10007, 0, size))
+	add("long/12289", trial{}, complexFFT(12289, 0, size))
 	add("columns/1024", whole, complexFFT(1024, 1024, size))
 	add("columns/1024/two", trial{Longest: 256}, complexFFT(1024, 1024, size))
-	for _, n := range []int{400, 1024, 4096} {
+	for _, n := range []int{400, 1024} {
 		rows := size / n
 		add(fmt.Sprint("real/", n), whole, func(dst, src Buffer) Op {
 			return RealFFT{Dst: dst.Slice(0, rows*(n+2)), Src: src.Slice(0, rows*n), N: n}
@@ -46,7 +48,7 @@ func tuneCases(size int) []trial {
 	add("real/inverse/1024", whole, func(dst, src Buffer) Op {
 		return RealFFT{Dst: dst.Slice(0, rows*1024), Src: src.Slice(0, rows*1026), N: 1024, Inverse: true}
 	})
-	return append(cases, fusedCases(size)...)
+	return append(fusedCases(size), cases...)
 }
 
 func fusedCases(size int) []trial {
@@ -54,7 +56,7 @@ func fusedCases(size int) []trial {
 	samples := size / 2
 	bands := make([]Band, 80)
 	for i := range bands {
-		bands[i] = Band{Start: i*i/40 + i/3, Weights: tuneNoise(2 + i*i/500)}
+		bands[i] = Band{Start: i*i/40 + i/3, Weights: slices.Repeat([]float32{1}, 2+i*i/500)}
 	}
 	bank, _ := NewBank(201, bands)
 	for _, c := range []struct {
@@ -62,6 +64,8 @@ func fusedCases(size int) []trial {
 		op   STFT
 	}{
 		{"stft/1024", STFT{N: 1024, Hop: 256}},
+		{"stft/400", STFT{N: 400, Hop: 160}},
+		{"stft/512", STFT{N: 512, Hop: 128}},
 		{"stft/2048", STFT{N: 2048, Hop: 512}},
 		{"stft/mel", STFT{N: 400, Hop: 160, Bank: bank, Log: Log{10, 1e-10}}},
 		{"stft/welch", STFT{N: 4096, Hop: 2048, Pool: 32}},
@@ -74,8 +78,8 @@ func fusedCases(size int) []trial {
 		}})
 	}
 	for _, c := range []struct{ taps, block, work int }{
-		{255, 1024, size}, {255, 2048, size}, {255, 4096, 0}, {1025, 4096, size}, {1025, 8192, size},
-		{65536, 1 << 18, 0}, {65536, 1 << 19, size}, {65536, 1 << 19, size >> 5}, {65536, 1 << 20, 0},
+		{255, 1024, 0}, {255, 2048, size}, {255, 4096, 0}, {1025, 4096, size}, {1025, 8192, 0}, {4096, 8192, 0}, {4096, 16384, 0},
+		{65536, 1 << 18, 0}, {65536, 1 << 19, 0},
 	} {
 		filter, _ := NewFilter(tuneNoise(c.taps), c.taps)
 		cases = append(cases, trial{Case: fmt.Sprint("convolve/", c), WorkLen: c.work, BlockSize: c.block, op: func(dst, src Buffer) Op {
@@ -91,7 +95,7 @@ func fusedCases(size int) []trial {
 func tuneNoise(n int) []float32 {
 	x := make([]float32, n)
 	for i := range x {
-		x[i] = rand.Float32()
+		x[i] = rand.Float32() - 0.5
 	}
 	return x
 }

@@ -1,18 +1,19 @@
-//go:build tune
+//go:build tune && unix
 
 package kernels
 
 import (
 	"cmp"
 	"encoding/json"
-	"flag"
+	goflag "flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -20,16 +21,18 @@ import (
 )
 
 // The sweep that the GPU planner's cost model is fitted to. It times many cores
-// for each kernel of each case in tune_cases_test.go, and writes a line of JSON for each:
+// for each kernel of each case in tune_cases_test.go, and appends a line of JSON
+// for each to sweep.json in a folder. A process compiles one kernel at a time, so
+// start several on one empty folder; they share out the work and take turns on the GPU:
 //
-//	go test -tags tune -run Tune ./kernels -args -out sweep.json
+//	go test -c -tags tune -o tune ./kernels
+//	seq 16 | xargs -P16 -I{} ./tune -test.run Tune -dir FOLDER
 
 var (
-	tuneOut     = flag.String("out", os.DevNull, "the file for the results")
-	tuneOnly    = flag.String("cases", "", "a regular expression for the cases to run")
-	tuneCores   = flag.Int("cores", 24, "cores to try for each kernel")
-	tuneDevices = flag.Int("devices", 12, "devices to open, so that kernels compile side by side")
-	tuneLog2    = flag.Int("log2", 27, "log2 of the float32s in a buffer")
+	tuneDir   = goflag.String("dir", "", "the folder for the results")
+	tuneOnly  = goflag.String("cases", "", "a regular expression for the cases to run")
+	tuneCores = goflag.Int("cores", 16, "cores to try in each round")
+	tuneLog2  = goflag.Int("log2", 27, "log2 of the float32s in a buffer")
 )
 
 // A trial is one way to run a case.
@@ -42,7 +45,8 @@ type trial struct {
 	Millis                      float64
 	Plan                        string
 
-	op func(dst, src Buffer) Op
+	op          func(dst, src Buffer) Op
+	whole, part *Program
 }
 
 // tuned lowers an op as a trial says, and notes the candidates for each kernel.
@@ -50,7 +54,7 @@ type tuned struct {
 	Op
 	trial *trial
 	whole bool
-	seen  func(recipe.Need, []recipe.Candidate)
+	seen  func(recipe.Need, recipe.Planner)
 }
 
 func (o tuned) onGPU(g *gpuPlan) error {
@@ -59,7 +63,7 @@ func (o tuned) onGPU(g *gpuPlan) error {
 	planner.Longest, planner.WorkLen, planner.BlockSize = o.trial.Longest, o.trial.WorkLen, o.trial.BlockSize
 	planner.Pick = func(need recipe.Need, favourite recipe.Core) recipe.Core {
 		if o.seen != nil {
-			o.seen(need, slices.SortedStableFunc(planner.Candidates(need), func(a, b recipe.Candidate) int { return cmp.Compare(a.Cost, b.Cost) }))
+			o.seen(need, planner)
 		}
 		if kernel++; kernel == o.trial.Kernel {
 			return o.trial.Core.Core
@@ -80,40 +84,32 @@ func (o tuned) onGPU(g *gpuPlan) error {
 
 const tuneRepeats = 6
 
-// A rig is a device with data on it.
-type rig struct {
+type sweep struct {
+	t        *testing.T
 	dev      *Device
 	dst, src Buffer
-}
-
-type sweep struct {
-	t    *testing.T
-	rigs chan rig
-	gpu  sync.Mutex // held while anything runs
-	want map[string][]float32
-	out  *json.Encoder
+	want     map[string][]float32
+	out      *os.File // locked while anything runs
 }
 
 func (s *sweep) must(err error) {
+	s.t.Helper()
 	if err != nil {
-		panic(err)
+		s.t.Fatal(err)
 	}
+}
+
+// claim reports whether this process is the first to ask for a piece of work.
+func (s *sweep) claim(index, kernel int) bool {
+	return os.Mkdir(filepath.Join(*tuneDir, fmt.Sprint(index, "-", kernel)), 0o700) == nil
 }
 
 // time checks a trial against the first of its case, and times it.
 func (s *sweep) time(tr *trial) {
-	r := <-s.rigs
-	defer func() { s.rigs <- r }()
-	whole, err := r.dev.Compile(tuned{Op: tr.op(r.dst, r.src), trial: tr, whole: true})
-	s.must(err)
-	part, err := r.dev.Compile(tuned{Op: tr.op(r.dst, r.src), trial: tr})
-	s.must(err)
-	s.gpu.Lock()
-	defer s.gpu.Unlock()
 	got := make([]float32, 1<<14)
-	s.must(r.dst.Slice(0, len(got)).Write(got))
-	s.must(whole.Run(s.t.Context()))
-	s.must(r.dst.Slice(0, len(got)).Read(got))
+	s.must(s.dst.Slice(0, len(got)).Write(got))
+	s.must(tr.whole.Run(s.t.Context()))
+	s.must(s.dst.Slice(0, len(got)).Read(got))
 	if s.want[tr.Case] == nil {
 		s.want[tr.Case] = got
 	}
@@ -121,112 +117,117 @@ func (s *sweep) time(tr *trial) {
 	for i, w := range s.want[tr.Case] {
 		miss, norm = miss+float64((got[i]-w)*(got[i]-w)), norm+float64(w*w)
 	}
-	if tr.Plan = whole.String(); !(miss < 1e-11*norm) {
+	if tr.Plan = tr.whole.String(); !(miss < 1e-11*norm) {
 		s.t.Errorf("%s is off by %g:\n%s", tr.Case, math.Sqrt(miss/norm), tr.Plan)
 	}
 	tr.Millis = math.Inf(1)
 	for range 3 {
 		start := time.Now()
-		s.must(part.Run(s.t.Context()))
+		s.must(tr.part.Run(s.t.Context()))
 		tr.Millis = min(tr.Millis, time.Since(start).Seconds()*1e3/tuneRepeats)
 	}
-	s.must(s.out.Encode(tr))
+	s.must(json.NewEncoder(s.out).Encode(tr))
 }
 
-// race times trials and sorts them, fastest first.
+// race compiles trials and then times them back to back, since an idle GPU lowers its clock.
 func (s *sweep) race(trials []*trial) {
-	var wg sync.WaitGroup
 	for _, tr := range trials {
-		wg.Go(func() { s.time(tr) })
+		var errs [2]error
+		tr.whole, errs[0] = s.dev.Compile(tuned{Op: tr.op(s.dst, s.src), trial: tr, whole: true})
+		tr.part, errs[1] = s.dev.Compile(tuned{Op: tr.op(s.dst, s.src), trial: tr})
+		s.must(cmp.Or(errs[:]...))
 	}
-	wg.Wait()
-	slices.SortFunc(trials, func(a, b *trial) int { return cmp.Compare(a.Millis, b.Millis) })
+	s.must(syscall.Flock(int(s.out.Fd()), syscall.LOCK_EX))
+	for _, tr := range trials {
+		s.time(tr)
+	}
+	s.must(syscall.Flock(int(s.out.Fd()), syscall.LOCK_UN))
 }
 
-// kernel tries the model's favourite, a sample weighted towards those it likes,
-// and then variations on the winners.
-func (s *sweep) kernel(base trial, all []recipe.Candidate) {
+// distance measures how unlike two cores are.
+func distance(a, b recipe.Core) float64 {
+	apart := func(x, y int) float64 { return math.Abs(math.Log2(float64(x) / float64(y))) }
+	d := apart(a.Lines, b.Lines) + apart(a.Lanes, b.Lanes) + apart(a.Passes[0].Width, b.Passes[0].Width)
+	if a.Rounds != b.Rounds {
+		d++
+	}
+	if len(a.Passes) != len(b.Passes) {
+		return d + 1.5
+	}
+	for i, p := range a.Passes {
+		d += apart(p.Radix, b.Passes[i].Radix) / 3
+	}
+	return d
+}
+
+// kernel tries the model's favourite and a sample weighted towards those it
+// likes, and then, twice, neighbours of the winner.
+func (s *sweep) kernel(base trial, left []recipe.Candidate) {
 	var trials []*trial
+	rng := rand.New(rand.NewPCG(1, uint64(len(left))))
+	best := func() *trial {
+		return slices.MinFunc(trials, func(a, b *trial) int { return cmp.Compare(a.Millis, b.Millis) })
+	}
 	add := func(c recipe.Candidate) {
 		tr := base
 		tr.Core = &c
 		trials = append(trials, &tr)
 	}
-	rng, picked := rand.New(rand.NewPCG(1, uint64(len(all)))), map[int]bool{}
-	for i := range min(*tuneCores, len(all)) {
-		rank := i * int(math.Pow(float64(min(len(all), 600))/float64(*tuneCores), rng.Float64()))
-		for picked[rank%len(all)] {
-			rank++
+	slices.SortStableFunc(left, func(a, b recipe.Candidate) int { return cmp.Compare(a.Cost, b.Cost) })
+	for _, spread := range []float64{24, 4, 2} {
+		done := len(trials)
+		for i := 0; i < *tuneCores && len(left) > 0; i++ {
+			rank := int(float64(i)*(math.Pow(spread, rng.Float64())-1)) % len(left)
+			add(left[rank])
+			left = slices.Delete(left, rank, rank+1)
 		}
-		picked[rank%len(all)] = true
-		add(all[rank%len(all)])
+		s.race(trials[done:])
+		winner := best().Core.Core
+		slices.SortStableFunc(left, func(a, b recipe.Candidate) int {
+			return cmp.Compare(distance(a.Core, winner)+8*math.Log(a.Cost), distance(b.Core, winner)+8*math.Log(b.Cost))
+		})
 	}
-	favourite := trials[0]
-	s.race(trials)
-	best := *trials[0].Core
-	done := len(trials)
-	for _, turns := range []int{1, 2, 8} {
-		for _, derived := range []bool{false, true} {
-			if c := best; turns != c.Turns || derived != c.Derived {
-				c.Turns, c.Derived = turns, derived
-				add(c)
-			}
-		}
-	}
-	s.race(trials[done:])
-	w := slices.MinFunc(trials, func(a, b *trial) int { return cmp.Compare(a.Millis, b.Millis) })
-	fmt.Printf("%s/%d: model %.3f, best %.3f: %v\n", base.Case, base.Kernel, favourite.Millis, w.Millis, w.Core.Core)
+	fmt.Printf("%s/%d: model %.3f, best %.3f: %v\n", base.Case, base.Kernel, trials[0].Millis, best().Millis, best().Core.Core)
 }
 
 func TestTune(t *testing.T) {
-	out, err := os.Create(*tuneOut)
-	s := &sweep{t: t, rigs: make(chan rig, *tuneDevices), want: map[string][]float32{}, out: json.NewEncoder(out)}
+	s := &sweep{t: t, want: map[string][]float32{}}
+	var err error
+	s.out, err = os.OpenFile(filepath.Join(*tuneDir, "sweep.json"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	s.must(err)
-	defer func() { s.must(out.Close()) }()
-	noise := make([]float32, 1<<*tuneLog2)
-	for i := range noise {
-		noise[i] = rand.Float32() - 0.5
-	}
-	var wg sync.WaitGroup
-	for range *tuneDevices {
-		var r rig
-		r.dev, err = Open(Config{Backend: GPU})
-		s.must(err)
-		wg.Go(func() {
-			var errs [2]error
-			r.dst, errs[0] = r.dev.Alloc(len(noise) * 33 / 32)
-			r.src, errs[1] = r.dev.Upload(noise)
-			s.must(cmp.Or(errs[:]...))
-			s.rigs <- r
-		})
-	}
-	wg.Wait()
-	for _, c := range tuneCases(len(noise)) {
+	defer func() { s.must(s.out.Close()) }()
+	s.dev, err = Open(Config{Backend: GPU})
+	s.must(err)
+	size := 1 << *tuneLog2
+	s.dst, err = s.dev.Alloc(size * 33 / 32)
+	s.must(err)
+	s.src, err = s.dev.Upload(slices.Repeat(tuneNoise(size/64), 64))
+	s.must(err)
+	for index, c := range tuneCases(size) {
 		if !regexp.MustCompile(*tuneOnly).MatchString(c.Case) {
 			continue
 		}
-		c.Kernel = -1
-		s.time(&c)
-		fmt.Printf("%s: %.3f\n", c.Case, c.Millis)
-		if c.WorkLen == len(noise) {
-			wg.Go(func() { s.kernels(c) })
+		if c.Kernel = -1; s.claim(index, -1) {
+			s.race([]*trial{&c})
+			fmt.Printf("%s: %.3f\n", c.Case, c.Millis)
+		}
+		if c.WorkLen == size {
+			s.kernels(index, c)
 		}
 	}
-	wg.Wait()
 }
 
 // kernels sweeps each kernel of a case.
-func (s *sweep) kernels(c trial) {
+func (s *sweep) kernels(index int, c trial) {
 	var needs []recipe.Need
-	var candidates [][]recipe.Candidate
-	r := <-s.rigs
-	_, err := r.dev.Compile(tuned{c.op(r.dst, r.src), &c, true, func(need recipe.Need, all []recipe.Candidate) {
-		needs, candidates = append(needs, need), append(candidates, all)
+	var planner recipe.Planner
+	_, err := planGPU(s.dev, s.dev.gpu.limits, tuned{c.op(s.dst, s.src), &c, true, func(need recipe.Need, p recipe.Planner) {
+		needs, planner = append(needs, need), p
 	}})
-	s.rigs <- r
 	s.must(err)
-	for i := range needs {
-		c.Kernel, c.Need = i, needs[i]
-		s.kernel(c, candidates[i])
+	for i, need := range needs {
+		if c.Kernel, c.Need = i, need; s.claim(index, i) {
+			s.kernel(c, slices.Collect(planner.Candidates(need)))
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spectro/spectro/internal/recipe"
 )
@@ -90,35 +89,3 @@ func (g *generator) include(name string, constants ...string) {
 func number(name string, value int) string { return fmt.Sprintf("%s = %du", name, value) }
 
 func flag(name string, value bool) string { return fmt.Sprintf("%s = %t", name, value) }
-
-// text is indented source code.
-type text struct {
-	strings.Builder
-	depth int
-}
-
-func (t *text) linef(format string, args ...any) {
-	if format != "" {
-		t.WriteString(strings.Repeat("    ", t.depth))
-		fmt.Fprintf(t, format, args...)
-	}
-	t.WriteByte('\n')
-}
-
-func (t *text) open(line string) {
-	t.linef("%s", line)
-	t.depth++
-}
-
-func (t *text) close() {
-	t.depth--
-	t.linef("}")
-}
-
-// plus returns an expression for a u32 plus a constant.
-func plus(x string, n int) string {
-	if n == 0 {
-		return x
-	}
-	return fmt.Sprintf("%s + %du", x, n)
-}

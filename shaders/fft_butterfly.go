@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spectro/spectro/internal/butterfly"
@@ -41,7 +40,7 @@ func (g *generator) butterfly(b butterfly.Program) {
 			term = "times_i(" + term + ")"
 		}
 		if k := math.Abs(s.K); k != 1 {
-			term = strconv.FormatFloat(k, 'g', -1, 32) + "f * " + term
+			term = literal(k) + " * " + term
 		}
 		switch {
 		case s.A != butterfly.None && s.K < 0:

@@ -28,23 +28,23 @@ func (g *generator) ends() {
 	}
 	if g.Twiddle != recipe.Never {
 		g.text.linef("\n// One of the two factors of a twiddle that joins this kernel to its neighbour.")
-		g.text.linef("fn join(line: u32, j: u32) -> vec2f { return lookup(p.joins, j * STRIDE + place_of(line) %% STRIDE); }")
+		g.text.linef("fn join(line: u32, j: u32, far: u32) -> vec2f { return lookup(p.joins, j * STRIDE + place_of(line) %% STRIDE, far * STRIDE); }")
 	}
 	if g.ChirpIn || g.ChirpOut {
-		g.text.linef("\nfn chirp(line: u32, t: u32) -> vec2f { return lookup(p.chirps, min(point_of(line, t), POINTS - 1u)); }")
+		g.text.linef("\nfn chirp(line: u32, t: u32, far: u32) -> vec2f { return lookup(p.chirps, point_of(line, t), far * STRIDE); }")
 	}
 }
 
-// width returns the points that one load or store moves.
+// width returns the points that one store moves. If it is above 1, both ends are split rows.
 func (g *generator) width() int {
 	if len(g.Passes) == 0 {
 		return 1
 	}
-	return g.Passes[0].Width
+	return g.Passes[len(g.Passes)-1].Width
 }
 
 func (g *generator) untangles() bool {
-	return len(g.Passes) == 0 || g.Passes[len(g.Passes)-1].Role == recipe.Mirror
+	return len(g.Passes) == 0 || g.Passes[len(g.Passes)-1].Role >= recipe.Mirror
 }
 
 // end includes the file of a source or sink, after those that it relies on.
@@ -86,14 +86,13 @@ func (g *generator) load() {
 		swap = ".yx"
 	}
 	g.text.linef("")
-	g.text.open("fn load(line: u32, t: u32, inside: bool) -> vec2f {")
+	g.text.open("fn load(line: u32, t: u32, far: u32, inside: bool) -> vec2f {")
+	value := "source(row_of(line), point_of(line, t), far * STRIDE, inside)" + swap
 	if g.ChirpIn {
-		g.text.linef("let i = point_of(line, t);")
-		g.text.linef("let v = source(row_of(line), min(i, POINTS - 1u), inside)%s;", swap)
-		g.text.linef("return select(vec2f(), mul(v, chirp(line, t)), i < POINTS);")
-	} else {
-		g.text.linef("return source(row_of(line), point_of(line, t), inside)%s;", swap)
+		g.text.linef("// What is read past the end of the row gives way to zeros.")
+		value = fmt.Sprintf("select(vec2f(), mul(%s, chirp(line, t, far)), %s)", value, below(g.Passes[0], g.Points))
 	}
+	g.text.linef("return %s;", value)
 	g.text.close()
 }
 
@@ -103,25 +102,29 @@ func (g *generator) store() {
 		return
 	}
 	g.text.linef("")
-	g.text.open("fn store(line: u32, t: u32, v: vec2f) {")
-	if g.Reorder == nil {
-		g.text.linef("let i = point_of(line, t);")
-	} else {
+	g.text.open("fn store(line: u32, t: u32, far: u32, v: vec2f) {")
+	switch {
+	case g.Reorder != nil:
 		g.text.linef("// Lines are stored whole, with the digits of their places reversed.")
-		index, below, above := "t", g.Size/g.N, g.N
+		at, under, above := "t", g.Size/g.N, g.N
 		for _, n := range g.Reorder {
-			below /= n
-			index += fmt.Sprintf(" + place_of(line) / %du %% %du * %du", below, n, above)
+			under /= n
+			at += fmt.Sprintf(" + place_of(line) / %du %% %du * %du", under, n, above)
 			above *= n
 		}
-		g.text.linef("let i = %s;", index)
-	}
-	if g.wanted() < g.Size {
-		g.text.linef("if i < %du { sink(row_of(line), i, v); }", g.wanted())
-	} else {
-		g.text.linef("sink(row_of(line), i, v);")
+		g.text.linef("sink(row_of(line), %s, far, v);", at)
+	case g.wanted() < g.Size:
+		g.text.linef("if %s { sink(row_of(line), point_of(line, t), far * STRIDE, v); }", below(g.Passes[len(g.Passes)-1], g.wanted()))
+	default:
+		g.text.linef("sink(row_of(line), point_of(line, t), far * STRIDE, v);")
 	}
 	g.text.close()
+}
+
+// below returns the condition that a point of pass p lies among the first n of
+// its row. For most points the constant half decides it.
+func below(p recipe.Pass, n int) string {
+	return fmt.Sprintf("((far + %du) * STRIDE <= %du) | (point_of(line, t + far) < %[2]du)", p.Count, n)
 }
 
 // wanted returns how many of a row's points the sink takes.
@@ -137,12 +140,12 @@ func (g *generator) wanted() int {
 }
 
 // finished returns what becomes of the value v at point t after the last butterfly.
-func (g *generator) finished(line, t, v string) string {
+func (g *generator) finished(line string, t point, v string) string {
 	if g.Unswap {
 		v += ".yx"
 	}
 	if g.ChirpOut {
-		v = fmt.Sprintf("mul(%s, chirp(%s, %s))", v, line, t)
+		v = fmt.Sprintf("mul(%s, chirp(%s, %v))", v, line, t)
 	}
 	if g.SwapOut {
 		v += ".yx"

@@ -2,7 +2,6 @@ package shaders
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/spectro/spectro/internal/recipe"
@@ -11,36 +10,19 @@ import (
 // main prints the entry point: load, the passes with their exchanges, store.
 func (g *generator) main() {
 	t := &g.text
-	if n := g.TileLen(); n > 0 {
-		element := "vec2f"
-		if g.Halved {
-			element = "f32"
-		}
-		t.linef("\nvar<workgroup> tile: array<%s, %d>;", element, n)
-	}
+	g.tile()
 	t.linef("\n@compute @workgroup_size(THREADS)")
 	t.open("fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) lid: u32) {")
-	t.linef("let group = wid.x + wid.y * grid.x;")
+	t.linef("let first = (wid.x + wid.y * grid.x) * LINES;")
+	t.linef("if first >= p.lines { return; }")
 	if g.Sink.Form == recipe.Pooled {
 		g.pooledMain()
-		t.close()
-		return
-	}
-	if g.Turns > 1 {
-		t.open(fmt.Sprintf("for (var turn = 0u; turn < %du; turn++) {", g.Turns))
-		t.linef("let first = (group * %du + turn) * LINES;", g.Turns)
 	} else {
-		t.linef("let first = group * LINES;")
+		g.stores(g.passes(nil))
 	}
-	t.linef("if first >= p.lines { return; }")
-	g.stores(g.passes(nil))
 	if g.Sink.Form == recipe.Banded {
 		t.linef("workgroupBarrier();")
 		t.linef("apply_bank(first, lid);")
-	}
-	if g.Turns > 1 {
-		t.linef("workgroupBarrier();")
-		t.close()
 	}
 	t.close()
 }
@@ -66,7 +48,12 @@ func (g *generator) passes(last []slot) []slot {
 		} else if g.Exchanges(i) {
 			g.exchange(i, before, slots)
 		}
-		g.compute(i, slots)
+		if p.Role != recipe.Mirror {
+			g.compute(i, slots)
+		}
+	}
+	if g.untangles() {
+		g.untangle(g.Passes[len(g.Passes)-1], slots)
 	}
 	return slots
 }
@@ -75,6 +62,8 @@ func describe(p recipe.Pass) string {
 	switch {
 	case p.Role == recipe.Mirror:
 		return "Untangle the real transform."
+	case p.Role == recipe.Paired:
+		return fmt.Sprintf("Radix %d at stride %d, in mirrored pairs that untangle the real transform.", p.Radix, p.Stride)
 	case p.Role == recipe.Product:
 		return fmt.Sprintf("The product, with its parts exchanged so that the way back is a forward transform. Radix %d.", p.Radix)
 	case p.Radix == 1:
@@ -97,7 +86,7 @@ func (g *generator) product(i int, slots []slot) []slot {
 		g.text.linef("let h%s = %s;", s.name, base)
 		for m, v := range s.points {
 			s.points[m] = fmt.Sprintf("x%s_%d", s.name, m)
-			g.text.linef("let %s = mul(%s, lookup(p.spectrum, %s)).yx;", s.points[m], v, plus("h"+s.name, m*p.Count))
+			g.text.linef("let %s = mul(%s, lookup(p.spectrum, %v)).yx;", s.points[m], v, point{"h" + s.name, m * p.Count})
 		}
 	}
 	return slots
@@ -108,11 +97,6 @@ func (g *generator) compute(i int, slots []slot) {
 	p := g.Passes[i]
 	twiddles := map[string][]string{}
 	for _, s := range slots {
-		if p.Role == recipe.Mirror {
-			g.text.linef("let y%s = untangle(%s, %s, %s);", s.name, s.j, s.points[0], s.points[1])
-			s.points[0], s.points[1] = "y"+s.name+".low", "y"+s.name+".high"
-			continue
-		}
 		if i == 0 && g.Twiddle == recipe.Before {
 			g.joins(p, s)
 		}
@@ -136,22 +120,23 @@ func (g *generator) compute(i int, slots []slot) {
 	}
 }
 
-// twiddles prints a slot's twiddles and returns their names. A derived one is
-// the product of two from the table, never of other products, which bounds its error.
+// twiddles prints a slot's twiddles and returns their names.
 func (g *generator) twiddles(p recipe.Pass, s slot) []string {
-	base := p.Radix
-	if g.Derived {
-		base = int(math.Ceil(math.Sqrt(float64(p.Radix))))
-	}
-	g.text.linef("let k%s = %s %% %du;", s.name, s.j, p.Stride)
+	base, loaded := p.TwiddleBase(), 0
 	w := make([]string, p.Radix)
 	for m := 1; m < p.Radix; m++ {
-		w[m] = fmt.Sprintf("w%s_%d", s.name, m)
-		if m < base || m%base == 0 {
-			g.text.linef("let %s = lookup(p.twiddles, %s);", w[m], plus("k"+s.name, p.Twiddles+(m-1)*p.Stride))
-		} else {
+		if m > base && m%base != 0 {
+			w[m] = fmt.Sprintf("w%s_%d", s.name, m)
 			g.text.linef("let %s = mul(%s, %s);", w[m], w[m-m%base], w[m%base])
+			continue
 		}
+		both := fmt.Sprintf("roots%s_%d", s.name, loaded/2)
+		if loaded%2 == 0 {
+			at := point{index{s.j, p.Count}.modulo(p.Stride).text, p.Twiddles/2 + loaded/2*p.Stride}
+			g.text.linef("let %s = lookup2(p.twiddles, %v);", both, at)
+		}
+		w[m] = both + [...]string{".xy", ".zw"}[loaded%2]
+		loaded++
 	}
 	return w
 }
@@ -160,10 +145,10 @@ func (g *generator) twiddles(p recipe.Pass, s slot) []string {
 func (g *generator) joins(p recipe.Pass, s slot) {
 	shared := "u" + s.name
 	if p.Count > 1 {
-		g.text.linef("let %s = join(%s, %s);", shared, s.line, s.j)
+		g.text.linef("let %s = join(%s, %s, 0u);", shared, s.line, s.j)
 	}
 	for m, v := range s.points {
-		w := fmt.Sprintf("join(%s, %du)", s.line, p.Count+m)
+		w := fmt.Sprintf("join(%s, 0u, %du)", s.line, p.Count+m)
 		switch {
 		case m == 0 && p.Count == 1:
 			continue

@@ -8,18 +8,36 @@ import (
 
 // A slot is one of a thread's butterflies in one pass. Its fields are WGSL expressions.
 type slot struct {
-	name   string // the suffix of its variables
-	local  string // its line within the workgroup
-	line   string // its line within the batch
-	j      string // its place in the line
-	least  int    // a lower bound of j
-	busy   string // whether the thread has this butterfly at all; empty if always
-	phase  string // slots of a pass with equal phases have equal twiddles
-	points []string
+	name    string // the suffix of its variables
+	local   string // its line within the workgroup
+	line    string // its line within the batch
+	j       string // its place in the line
+	least   int    // a lower bound of j
+	busy    string // whether the thread has this butterfly at all; empty if always
+	phase   string // slots of a pass with equal phases have equal twiddles
+	mirrors bool   // it is the second of a pair
+	points  []string
 }
 
+// A point is a place in a line: a WGSL expression plus a constant.
+type point struct {
+	near string
+	far  int
+}
+
+// String returns the two as arguments.
+func (t point) String() string { return fmt.Sprintf("%s, %du", t.near, t.far) }
+
 // at returns the place in the line of the slot's point m, going into the pass.
-func (s slot) at(p recipe.Pass, m int) string { return plus(s.j, m*p.Count) }
+func (s slot) at(p recipe.Pass, m int) point { return point{s.j, m * p.Count} }
+
+// namePoints gives the slot's inputs their names.
+func (s *slot) namePoints(radix int) {
+	s.points = make([]string, radix)
+	for m := range s.points {
+		s.points[m] = fmt.Sprintf("x%s_%d", s.name, m)
+	}
+}
 
 // deal prints which butterflies of pass i fall to the thread. One without a
 // butterfly of its own repeats the last, so that only stores need a guard.
@@ -36,13 +54,16 @@ func (g *generator) deal(i int) []slot {
 		lane = "lid"
 	}
 	if p.Width > 1 {
-		lane += " * WIDE"
+		lane += fmt.Sprintf(" * %du", p.Width)
 	}
 	t.linef("let j%d = %s;", i, lane)
 
 	step, count := g.Lanes*p.Width, p.Count
 	if p.Order == recipe.Flat {
 		step, count = step*g.Lines, count*g.Lines
+	}
+	if p.Role == recipe.Paired {
+		count = (count + 1) / 2
 	}
 	var slots []slot
 	for offset := 0; offset < count; offset += step {
@@ -68,7 +89,9 @@ func (g *generator) deal(i int) []slot {
 				t.linef("let j%s = %s;", each.name, each.j)
 				each.j = "j" + each.name
 			}
-			slots = append(slots, each)
+			if slots = append(slots, each); p.Role == recipe.Paired {
+				slots = append(slots, g.partner(p, each, fmt.Sprintf("%d_%d", i, len(slots))))
+			}
 		}
 	}
 	return slots

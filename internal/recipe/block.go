@@ -38,16 +38,14 @@ func (p Planner) CircularBlock(b Block, n int) Block {
 	return b
 }
 
-// blockCost returns the time of all the blocks, in units of one point's trip
-// through device memory.
+// blockCost returns the time of all the blocks, in units of one point of a
+// short block. The weights are an H100's.
 func (p Planner) blockCost(b Block) float64 {
 	var each float64
-	switch oneKernel := min(p.WorkgroupBytes/4, 32*p.Invocations); {
-	case b.Size <= min(oneKernel, 2048):
-		each = 1
-	case b.Size <= oneKernel:
-		each = 0.8 + float64(b.Size)/10240
-	case b.Size <= 256*2048:
+	switch {
+	case b.Size <= p.longestLine():
+		each = 1 + 0.13*float64(max(bits.Len(uint(b.Size-1))-11, 0))
+	case b.Size <= p.longestColumn()*2048:
 		each = 3
 	default:
 		each = 5

@@ -24,6 +24,7 @@ const (
 	Plain   Role = iota
 	Product      // multiply by a spectrum, and begin the way back, with no exchange
 	Mirror       // no butterflies: untangle points k and N−k of a real transform
+	Paired       // a thread takes butterflies j and Count−j, and untangles them with no exchange
 )
 
 // Pass is one Stockham step in registers. Butterfly j reads the points
@@ -34,9 +35,9 @@ type Pass struct {
 	Radix, Stride int
 	Count         int // butterflies in a line
 	Order         Order
-	Width         int  // adjacent butterflies that a thread takes together
-	Tile          Tile // where its input waits in workgroup memory
-	Twiddles      int  // where its part of Core.Twiddles begins
+	Width         int      // adjacent butterflies that a thread takes together
+	Exchange      Exchange // where its input waits in the tile
+	Twiddles      int      // where its part of Core.Twiddles begins
 }
 
 // Core is how one workgroup transforms lines of N points.
@@ -44,41 +45,37 @@ type Core struct {
 	N      int
 	Lines  int // at a time
 	Lanes  int // threads to a line
-	Turns  int // sets of Lines that a workgroup takes one after another
 	Passes []Pass
 
-	// Halved exchanges the reals and then the imaginaries, in half the memory.
-	Halved bool
-	// Derived loads only some twiddles, and multiplies two of those for each other one.
-	Derived bool
+	// An exchange carries the reals and then the imaginaries through the Tile,
+	// each in 1 or 2 Rounds. Two rounds need a tile of only half a line.
+	Rounds int
+	Tile   Tile
 }
 
 // Threads returns the size of the workgroup.
 func (c Core) Threads() int { return c.Lines * c.Lanes }
 
 // Slots returns how many butterflies of a pass fall to each thread.
-func (c Core) Slots(p Pass) int { return ceilDiv(p.Count, c.Lanes*p.Width) * p.Width }
+func (c Core) Slots(p Pass) int {
+	if p.Role == Paired {
+		return 2 * ceilDiv(p.Count, 2*c.Lanes)
+	}
+	return ceilDiv(p.Count, c.Lanes*p.Width) * p.Width
+}
 
 // Exchanges reports whether the input of pass i comes through workgroup memory.
 func (c Core) Exchanges(i int) bool { return i > 0 && c.Passes[i].Role != Product }
 
-// TileLen returns the elements of workgroup memory that the exchanges need.
-func (c Core) TileLen() int {
-	n := 0
-	for i, p := range c.Passes {
-		if c.Exchanges(i) {
-			n = max(n, (c.Lines-1)*p.Tile.Pitch+p.Tile.Index(c.N-1)+1)
-		}
-	}
-	return n
-}
+// exchanges reports whether any pass does.
+func (c Core) exchanges() bool { return len(c.Passes) > 2 || len(c.Passes) == 2 && c.Exchanges(1) }
 
-// elementBytes is the size of what an exchange moves at a time.
-func (c Core) elementBytes() int {
-	if c.Halved {
-		return 4
+// tileFloats returns the size of the tile without its gaps.
+func (c Core) tileFloats() int {
+	if !c.exchanges() {
+		return 0
 	}
-	return 8
+	return c.Lines * c.N / c.Rounds
 }
 
 // place returns the line and butterfly of a thread's first slot in a pass.
@@ -104,6 +101,8 @@ func (c Core) String() string {
 		switch {
 		case p.Role == Mirror:
 			radices.WriteString(", untangle")
+		case p.Role == Paired:
+			fmt.Fprintf(&radices, "·%d, untangle", p.Radix)
 		case p.Role == Product:
 			fmt.Fprintf(&radices, ", product, %d", p.Radix)
 		case p.Radix > 1 || c.N == 1:

@@ -6,8 +6,17 @@ import (
 	"github.com/spectro/spectro/internal/butterfly"
 )
 
-// registerFile is the registers that one multiprocessor shares among its threads.
-const registerFile = 1 << 16
+// The cost model counts a thread's instructions, and prices scattered access
+// and low occupancy in the same unit. Its weights are fitted to the sweep in
+// kernels/tune_test.go, on an H100. What it misses is mostly how many registers
+// the driver's compiler takes, which it cannot know.
+
+// What one multiprocessor shares among its workgroups.
+const (
+	registerFile = 1 << 16
+	sharedBytes  = 64 << 10
+	maxResident  = 32
+)
 
 var butterflyOps = sync.OnceValue(func() (ops [maxRadix + 1]float64) {
 	for radix := 1; radix <= maxRadix; radix++ {
@@ -16,37 +25,59 @@ var butterflyOps = sync.OnceValue(func() (ops [maxRadix + 1]float64) {
 	return ops
 })
 
-func (c Core) registers() int { return 2*c.points() + 24 }
-
-// cost estimates the time for a point, in instructions.
+// cost estimates the time for a point, given the bytes of workgroup memory.
 func (l Limits) cost(need Need, c Core, bytes int) float64 {
-	work := 0.0
+	cost := c.instructions() + c.accessCost(c.Passes[0]) + c.occupancyCost(need, bytes)
+	if !need.Pooled && need.Reserved == 0 {
+		cost += c.accessCost(c.Passes[len(c.Passes)-1])
+	}
+	// A full tile has no room for gaps, and a pooling sink needs registers of its own.
+	if bytes == l.WorkgroupBytes || need.Pooled && c.points() > 20 {
+		cost += 20
+	}
+	return cost
+}
+
+// instructions returns those of the passes, for a point, counting idle threads.
+func (c Core) instructions() float64 {
+	dims := c.dims()
+	move := 8.6 + 3/float64(dims[0]) + 3/float64(dims[1]) + 2*float64(c.Rounds-1)
+	total := 0.0
 	for i, p := range c.Passes {
 		each := butterflyOps()[p.Radix] + 8
-		if p.twiddleLen() > 0 {
-			each += float64(6 * (p.Radix - 1))
+		if loads := p.twiddleLoads(); loads > 0 {
+			each += float64(5*(p.Radix-1) + 6*loads)
 		}
 		if c.Exchanges(i) {
-			each += float64(40 / c.elementBytes() * p.Radix)
+			each += move * float64(p.Radix)
 		}
-		work += each * float64(c.Slots(p))
+		total += each * float64(c.Slots(p))
 	}
-	work *= float64(roundUp(c.Threads(), warp)) / float64(c.Lines*c.N)
-	for _, p := range []Pass{c.Passes[0], c.Passes[len(c.Passes)-1]} {
-		run := min(c.Lanes*p.Width, p.Count)
-		switch p.Order {
-		case Across:
-			run = c.Lines
-		case Flat:
-			run = max(c.N, 16)
-		case Along:
-		}
-		work += 240/float64(min(run, 32)) + 4/float64(p.Width)
+	return total * float64(roundUp(c.Threads(), warp)) / float64(c.Lines*c.N)
+}
+
+// accessCost prices the arena accesses of a pass by their width, and by the
+// run of adjacent points that neighbouring threads touch.
+func (c Core) accessCost(p Pass) float64 {
+	run := min(c.Lanes*p.Width, p.Count)
+	switch p.Order {
+	case Across:
+		run = c.Lines
+	case Flat:
+		run = max(c.N, 16)
+	case Along:
 	}
-	work += 1.2*float64(max(c.points()-16, 0)) + 3*float64(max(8-c.points(), 0))
-	work += float64(bytes)/2048 + float64(max(64-c.Threads(), 0))/4 + float64(c.Threads())/128
-	if bytes == l.WorkgroupBytes || need.Pooled && c.points() > 20 {
-		work += 20
+	return 220/float64(min(run, warp)) + 9/float64(p.Width)
+}
+
+// occupancyCost prices the waiting that too few resident workgroups cannot hide.
+func (c Core) occupancyCost(need Need, bytes int) float64 {
+	points, threads := c.points(), c.Threads()
+	registers := 2*points + 48
+	if need.Convolve {
+		registers += 16
 	}
-	return work
+	resident := float64(max(1, min(registerFile/(registers*roundUp(threads, warp)), sharedBytes/max(bytes*17/16, 1), maxResident)))
+	return 21/resident + 120*warp/(resident*float64(threads)) + float64(threads)/75 +
+		0.8*float64(max(points-16, 0)) + 3*float64(max(8-points, 0))
 }

@@ -56,7 +56,7 @@ func (p Planner) Plan(t Transform) Plan {
 	last.SwapOut, last.ChirpOut, last.Unswap = t.Inverse, bluestein, convolve
 	if t.Untangle && len(plan) > 1 {
 		last.Sink = End{Form: Work}
-		whole.Source, whole.Core = last.Sink, Core{Lines: 256, Lanes: 1, Turns: 1}
+		whole.Source, whole.Core = last.Sink, Core{Lines: 256, Lanes: 1}
 		plan = append(plan, whole)
 	}
 	return plan
@@ -75,7 +75,10 @@ func (k Kernel) need(n int, convolve, untangle bool) Need {
 		need.Out = Along
 	}
 	if k.Source.Form == Split && k.Sink.Form == Split && k.Points == n {
-		need.Width = max(min(k.Source.Align, k.Sink.Align), 1)
+		need.Width, need.WideOut = max(min(k.Source.Align, k.Sink.Align), 1), true
+	}
+	if k.Source.Packed && k.Source.Align == 4 && k.Points == n {
+		need.Width = 2
 	}
 	if k.Sink.Form == Banded {
 		need.Reserved = 4 * k.Sink.Bins
@@ -98,7 +101,7 @@ func (p Planner) longestColumn() int {
 	if p.Longest > 0 {
 		return p.Longest
 	}
-	return min(p.WorkgroupBytes/4/8, p.Invocations*2, 1024)
+	return 2 * min(p.Invocations, 1024)
 }
 
 // with returns the kernel with the best core for the need.

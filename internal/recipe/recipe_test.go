@@ -20,8 +20,8 @@ func TestKernelCounts(t *testing.T) {
 		limits     Limits
 		n, kernels int
 	}{
-		{defaultLimits, 4096, 1}, {defaultLimits, 8192, 2}, {defaultLimits, 1009, 1},
-		{nvidiaLimits, 8192, 1}, {nvidiaLimits, 4093, 1}, {nvidiaLimits, 44100, 2},
+		{defaultLimits, 4096, 1}, {defaultLimits, 8192, 1}, {defaultLimits, 16384, 2}, {defaultLimits, 1009, 1},
+		{nvidiaLimits, 16384, 1}, {nvidiaLimits, 4093, 1}, {nvidiaLimits, 44100, 2},
 		{nvidiaLimits, 1 << 24, 3}, {nvidiaLimits, 10007, 3},
 	} {
 		if plan := (Planner{Limits: c.limits}).Plan(rows(c.n)); len(plan) != c.kernels {
@@ -67,7 +67,7 @@ func TestPlansFitTheLimits(t *testing.T) {
 
 func checkKernel(t *testing.T, k Kernel, limits Limits) {
 	t.Helper()
-	bytes := k.TileLen() * k.elementBytes()
+	bytes := 4 * k.Tile.Len()
 	if k.Sink.Form == Banded {
 		bytes += 4 * k.Sink.Bins * k.Lines
 	}
@@ -75,20 +75,33 @@ func checkKernel(t *testing.T, k Kernel, limits Limits) {
 		t.Errorf("%v takes %d bytes and %d threads, past %v", k, bytes, k.Threads(), limits)
 	}
 	for i, p := range k.Passes {
-		if k.Exchanges(i) && p.Tile.Index(k.N-1) >= p.Tile.Pitch {
-			t.Errorf("%v: the lines of pass %d overlap in %+v", k, i, p.Tile)
+		if k.Exchanges(i) && !keepsPointsApart(k.Core, p.Exchange) {
+			t.Errorf("%v: the points of pass %d overlap or overflow in %+v, %+v", k, i, k.Tile, p.Exchange)
 		}
 	}
 }
 
+func keepsPointsApart(c Core, e Exchange) bool {
+	taken := make([]bool, c.Tile.Len())
+	for point := range c.tileFloats() {
+		line, rest, digits := point%c.Lines, point/c.Lines%e.Rest, point/c.Lines/e.Rest
+		w, wOffset := e.Writer.Place(digits % e.Writer.Radix)
+		r, rOffset := e.Reader.Place(digits / e.Writer.Radix)
+		offset := e.offset(line, rest) + wOffset + rOffset
+		at := w*c.Tile.Pitches[e.Writer.Dim] + r*c.Tile.Pitches[e.Reader.Dim] + offset
+		if offset >= c.Tile.Pitches[1] || taken[at] {
+			return false
+		}
+		taken[at] = true
+	}
+	return true
+}
+
 func TestTilesAvoidBankConflicts(t *testing.T) {
-	for _, n := range []int{256, 1024, 4096, 8192} {
+	for n := 256; n <= 16384; n *= 2 {
 		k := Planner{Limits: nvidiaLimits}.Plan(rows(n))[0]
-		for i, p := range k.Passes[1:] {
-			sets := append(k.touches(k.Passes[i], true), k.touches(p, false)...)
-			if got := k.conflicts(p.Tile, sets); got > len(sets)*3/2 {
-				t.Errorf("%v, exchange %d: %d cycles for %d accesses", k, i, got, len(sets))
-			}
+		if l := k.bestLayout(k.Tile.Dims, k.Tile.Len()); l.excess > 0.5 {
+			t.Errorf("%v loses %.2f cycles an access in %+v", k, l.excess, k.Tile)
 		}
 	}
 }

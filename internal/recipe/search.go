@@ -10,7 +10,8 @@ import (
 type Need struct {
 	N        int
 	In, Out  Order // Along or Across: which way memory is contiguous
-	Width    int   // most adjacent floats that both ends can move at once
+	Width    int   // most adjacent points that the source can move at once
+	WideOut  bool  // the sink moves as many as the source
 	Convolve bool
 	Untangle int  // points to untangle into a real transform's bins, or 0
 	Reserved int  // bytes of workgroup memory that the sink needs for each line
@@ -24,8 +25,10 @@ type Candidate struct {
 }
 
 const (
-	maxRadix  = 32
-	maxPoints = 36 // that a thread holds; more spill from the registers
+	maxRadix = 32
+
+	// The points that a thread and a workgroup can hold. More spill from the registers.
+	maxPoints, maxGroupPoints = 36, 1 << 14
 )
 
 // Smooth reports whether n splits into radices that have butterflies.
@@ -67,12 +70,14 @@ func radixChoices(n int) [][]int {
 	return nil
 }
 
-// staging says which ends go through workgroup memory, which lets short lines
-// be moved in long runs. Stores gain more than loads, which the cache gathers.
-type staging int
+// An ending says how the points get from the source and to the sink. Staging
+// them in workgroup memory lets short lines be moved in long runs. Stores gain
+// more from it than loads, which the cache gathers.
+type ending int
 
 const (
-	direct staging = iota
+	direct ending = iota
+	paired
 	stagedOut
 	stagedBoth
 )
@@ -80,14 +85,14 @@ const (
 // Candidates yields the cores that meet a need within the limits.
 func (l Limits) Candidates(need Need) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
-		if 4*need.N > l.WorkgroupBytes {
+		if need.N > l.longestLine() {
 			return
 		}
 		for _, radices := range radixChoices(need.N) {
 			lanes := laneChoices(need.N, radices)
 			for width := 1; width <= need.Width; width *= 2 {
-				for staged := direct; staged <= need.mostStaging(); staged++ {
-					if !l.shapes(need, need.passes(radices, width, staged), lanes, staged, yield) {
+				for end := direct; end <= stagedBoth; end++ {
+					if need.allows(end, len(radices), width) && !l.shapes(need, need.passes(radices, width, end), lanes, end, yield) {
 						return
 					}
 				}
@@ -96,14 +101,22 @@ func (l Limits) Candidates(need Need) iter.Seq[Candidate] {
 	}
 }
 
-func (need Need) mostStaging() staging {
-	switch {
-	case need.Out == Across || need.N >= warp*maxPoints:
-		return direct
-	case need.In == Across:
-		return stagedOut
+// longestLine bounds the points that one workgroup transforms.
+func (l Limits) longestLine() int {
+	return min(l.WorkgroupBytes/2, l.Invocations*maxPoints, maxGroupPoints)
+}
+
+func (need Need) allows(end ending, radices, width int) bool {
+	stages := need.Out == Along && need.N < warp*maxPoints && need.Reserved == 0 && !need.Pooled
+	switch end {
+	case paired:
+		return need.Untangle == need.N && radices > 1
+	case stagedOut:
+		return stages
+	case stagedBoth:
+		return stages && need.In == Along && (width == 1 || need.WideOut)
 	default:
-		return stagedBoth
+		return true
 	}
 }
 
@@ -133,7 +146,7 @@ func laneChoices(n int, radices []int) []int {
 }
 
 // passes lays out the passes for some radices.
-func (need Need) passes(radices []int, width int, staged staging) []Pass {
+func (need Need) passes(radices []int, width int, end ending) []Pass {
 	passes := make([]Pass, 0, 2*len(radices)+2)
 	twiddles := 0
 	add := func(role Role, radix, stride int, order Order) {
@@ -149,10 +162,10 @@ func (need Need) passes(radices []int, width int, staged staging) []Pass {
 		}
 	}
 	out := need.Out
-	if staged != direct {
+	if end >= stagedOut {
 		out = Flat
 	}
-	if staged == stagedBoth {
+	if end == stagedBoth {
 		add(Plain, 1, 1, Flat)
 	}
 	transform(Plain, radices)
@@ -162,6 +175,8 @@ func (need Need) passes(radices []int, width int, staged staging) []Pass {
 		transform(Product, back)
 	}
 	switch {
+	case end == paired:
+		passes[len(passes)-1].Role = Paired
 	case need.Untangle > 0:
 		add(Mirror, 2, 1, out)
 		passes[len(passes)-1].Count = need.Untangle/2 + 1
@@ -169,7 +184,9 @@ func (need Need) passes(radices []int, width int, staged staging) []Pass {
 		add(Plain, 1, need.N, out)
 	}
 	first, last := &passes[0], &passes[len(passes)-1]
-	first.Width, last.Width, last.Order = width, width, out
+	if first.Width, last.Order = width, out; need.WideOut {
+		last.Width = width
+	}
 	return passes
 }
 
@@ -193,27 +210,24 @@ func (c Core) points() int {
 }
 
 // shapes yields the passes in each shape of workgroup that fits, until yield returns false.
-func (l Limits) shapes(need Need, passes []Pass, lanes []int, staged staging, yield func(Candidate) bool) bool {
-	c := Core{N: need.N, Turns: 1, Passes: passes, Derived: true}
+func (l Limits) shapes(need Need, passes []Pass, lanes []int, end ending, yield func(Candidate) bool) bool {
+	c := Core{N: need.N, Passes: passes}
 	for _, c.Lanes = range lanes {
-		if !c.sound() || staged != direct && c.Lanes >= warp {
+		if !c.sound() || end >= stagedOut && c.Lanes >= warp {
 			continue
 		}
-		registers, fewer := c.registers(), 0
+		fewer := 0
 		for _, threads := range [...]int{32, 64, 96, 128, 160, 192, 256} {
 			c.Lines = max(threads/c.Lanes, 1)
 			if need.In == Across {
-				c.Lines = max(4, 2*fewer)
+				c.Lines = max(8, 2*fewer) // 32 bytes of each row
 			}
-			if c.Lines == fewer || c.Threads() > l.Invocations || c.Threads()*registers > registerFile {
+			if c.Lines == fewer || c.Threads() > l.Invocations || c.Lines*c.N > maxGroupPoints {
 				continue
 			}
 			fewer = c.Lines
-			for _, c.Halved = range [...]bool{true, false} {
-				bytes := c.Lines * need.Reserved
-				if len(passes) > 1 {
-					bytes += c.Lines * c.N * c.elementBytes()
-				}
+			for c.Rounds = 1; c.Rounds == 1 || c.Rounds == 2 && c.halves(); c.Rounds++ {
+				bytes := c.Lines*need.Reserved + 4*c.tileFloats()
 				if bytes <= l.WorkgroupBytes && !yield(Candidate{c, l.cost(need, c, bytes)}) {
 					return false
 				}
@@ -221,6 +235,16 @@ func (l Limits) shapes(need Need, passes []Pass, lanes []int, staged staging, yi
 		}
 	}
 	return true
+}
+
+// halves reports whether the tile is large, and every reader can take its points in two rounds.
+func (c Core) halves() bool {
+	for i, p := range c.Passes {
+		if p.Role == Mirror || p.Order == Flat || c.Exchanges(i) && p.Radix%2 == 1 {
+			return false
+		}
+	}
+	return c.exchanges() && c.Lines*c.N >= 4096
 }
 
 // finish completes the chosen core.

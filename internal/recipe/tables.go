@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/spectro/spectro/internal/butterfly"
 )
@@ -22,16 +23,25 @@ func (t Table) Fill(dst []float32) {
 	}
 }
 
-// twiddleLen is the length of a pass's part of the twiddle table.
-func (p Pass) twiddleLen() int {
-	if p.Stride == 1 || p.Role == Mirror {
+// TwiddleBase returns b such that a pass loads the twiddles of the inputs below
+// b and of the multiples of b. Each other one is the product of two of those,
+// never of other products, which bounds its error.
+func (p Pass) TwiddleBase() int { return int(math.Ceil(math.Sqrt(float64(p.Radix)))) }
+
+// twiddleLoads returns how many loads, of two twiddles each, a butterfly makes.
+func (p Pass) twiddleLoads() int {
+	if p.Stride == 1 || p.Radix == 1 || p.Role == Mirror {
 		return 0
 	}
-	return (p.Radix - 1) * p.Stride
+	base := p.TwiddleBase()
+	return (base + (p.Radix-1)/base) / 2
 }
 
-// Twiddles returns the factors of every pass. That for input m of butterfly j
-// is at Pass.Twiddles + (m−1)·Stride + j%Stride, so threads read it coalesced.
+// twiddleLen is the length of a pass's part of the twiddle table.
+func (p Pass) twiddleLen() int { return 2 * p.twiddleLoads() * p.Stride }
+
+// Twiddles returns the factors that the passes load, two at a time. Load i of
+// butterfly j is at Pass.Twiddles + 2·(i·Stride + j%Stride), so threads read it coalesced.
 func (c Core) Twiddles() Table {
 	t := Table{Key: "twiddles"}
 	for _, p := range c.Passes {
@@ -45,7 +55,11 @@ func (c Core) Twiddles() Table {
 		}
 		p := passes[0]
 		i -= p.Twiddles
-		return butterfly.Root((i/p.Stride+1)*(i%p.Stride), p.Stride*p.Radix)
+		m, base := i/(2*p.Stride)*2+i%2+1, p.TwiddleBase()
+		if m > base {
+			m = (m - base + 1) * base
+		}
+		return butterfly.Root(m*(i/2%p.Stride), p.Stride*p.Radix)
 	}
 	return t
 }

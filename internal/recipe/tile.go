@@ -1,94 +1,100 @@
 package recipe
 
-// Tile lays lines out in workgroup memory, Pitch elements apart, with a gap of
-// Gap elements after every Run points. The gaps spread threads over the banks.
+// Tile is the shape of a kernel's workgroup memory: Dims[0] planes of Dims[1]
+// rows of floats. Planes begin Pitches[0] floats apart, and rows Pitches[1].
+//
+// The WGSL compiler clamps every computed index, which costs two integer
+// instructions and a register. A constant index costs nothing. So the writer of
+// an exchange tells its points apart by a constant in one of the two outer
+// dimensions, and the reader by a constant in the other.
 type Tile struct {
-	Run, Gap, Pitch int
+	Dims, Pitches [2]int
 }
 
-// Index returns where a point lies within its line.
-func (t Tile) Index(point int) int { return point + point/t.Run*t.Gap }
+// Len returns the floats in the tile.
+func (t Tile) Len() int { return t.Dims[0] * t.Pitches[0] }
 
-const warp = 32
+// Exchange says where each point waits between two passes. A point's place in
+// its line has four digits: ((r·Rest/Stride + middle)·Writer.Radix + w)·Stride + low,
+// where w counts the writer's outputs and r the reader's inputs.
+// Within its row of the tile the point lies at
+//
+//	line·LinePitch + rest·Step + the offsets of w and r
+//
+// where rest is middle·Stride + low, turned.
+type Exchange struct {
+	Writer, Reader     Digit
+	Stride, Rest, Turn int
+	LinePitch, Step    int
+}
 
-// arrange gives every exchange the tile with the fewest bank conflicts among
-// those that fit in bytes.
-func (c *Core) arrange(bytes int) {
-	room := min(bytes/c.elementBytes()/c.Lines, c.N+c.N/4+8)
-	for i := range c.Passes {
+// turned permutes the numbers below size, so that each run of turn neighbours
+// lies size/turn apart.
+func turned(x, size, turn int) int { return x%turn*(size/turn) + x/turn }
+
+// offset returns the part of a point's place in its row that comes from its line and its rest.
+func (e Exchange) offset(line, rest int) int {
+	return line*e.LinePitch + turned(rest, e.Rest, e.Turn)*e.Step
+}
+
+// Digit places a butterfly's points: as many as it can along one dimension of
+// the tile, and the others within a row.
+type Digit struct {
+	Radix     int
+	Dim, Size int // the dimension, and its size, which divides Radix
+	Turn      int // of the index in the dimension
+	Pitch     int // within a row
+}
+
+// Place returns the index in the dimension, and the offset within a row, of point m.
+func (d Digit) Place(m int) (index, offset int) {
+	return turned(m%d.Size, d.Size, d.Turn), m % d.Radix / d.Size * d.Pitch
+}
+
+// writing returns the r digit and the rest of the points that butterfly j writes.
+func (e Exchange) writing(j int) (r, rest int) { return j / e.Rest, j % e.Rest }
+
+// reading returns the w digit and the rest of the points that butterfly j reads.
+func (e Exchange) reading(j int) (w, rest int) {
+	return j / e.Stride % e.Writer.Radix, j/(e.Stride*e.Writer.Radix)*e.Stride + j%e.Stride
+}
+
+// rowLen returns the floats that the exchange needs in each row.
+func (e Exchange) rowLen(lines int) int {
+	_, w := e.Writer.Place(e.Writer.Radix - 1)
+	_, r := e.Reader.Place(e.Reader.Radix - 1)
+	return (lines-1)*e.LinePitch + (e.Rest-1)*e.Step + w + r + 1
+}
+
+// readRadix returns how many points a butterfly of pass p reads in each round.
+// The two that a Mirror reads are found by their places.
+func (c Core) readRadix(p Pass) int {
+	if p.Role == Mirror {
+		return 1
+	}
+	return p.Radix / c.Rounds
+}
+
+// dims returns the largest outer dimensions that suit every exchange.
+// Consecutive exchanges swap them, so a pass reads and writes along the same one.
+func (c Core) dims() [2]int {
+	var dims [2]int
+	dim := 0
+	for i, p := range c.Passes {
+		if p.Role == Mirror || p.Radix == 1 {
+			return [2]int{1, 1}
+		}
 		if c.Exchanges(i) {
-			c.Passes[i].Tile = c.bestTile(c.Passes[i-1], c.Passes[i], room)
+			dims[dim], dims[1-dim] = gcd(dims[dim], c.Passes[i-1].Radix), gcd(dims[1-dim], c.readRadix(p))
+			dim = 1 - dim
 		}
 	}
+	return [2]int{max(dims[0], 1), max(dims[1], 1)}
 }
 
-// bestTile tries every run that keeps a butterfly's points a fixed distance
-// apart, for the writer and for the reader: the kernel then computes one
-// address a butterfly.
-func (c Core) bestTile(writer, reader Pass, room int) Tile {
-	writes, reads := c.touches(writer, true), c.touches(reader, false)
-	best := Tile{Run: c.N, Pitch: c.N}
-	fewest := c.conflicts(best, writes) + c.conflicts(best, reads)
-	ideal := len(writes) + len(reads)
-	try := func(run, gap int) {
-		t := Tile{Run: run, Gap: gap}
-		least := t.Index(c.N-1) + 1
-		for t.Pitch = least; t.Pitch <= min(room, least+(warp-1)*min(c.Lines-1, 1)); t.Pitch++ {
-			n := c.conflicts(t, writes) + c.conflicts(t, reads)
-			if n < fewest || n == fewest && t.Pitch < best.Pitch {
-				best, fewest = t, n
-			}
-		}
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
 	}
-	try(c.N, 0)
-	block := writer.Stride * writer.Radix
-	for run := block; reader.Role != Mirror && run <= min(reader.Count, 8*block) && fewest > ideal; run += block {
-		for gap := 1; gap < warp && reader.Count%run == 0; gap++ {
-			try(run, gap)
-		}
-	}
-	return best
-}
-
-// touch is one thread's access to the tile.
-type touch struct{ line, point int }
-
-// touches returns the first accesses of a pass, for a few of the sets of threads
-// that workgroup memory serves together: a warp, or half of one for 8-byte elements.
-func (c Core) touches(p Pass, writing bool) [][]touch {
-	together := warp * 4 / c.elementBytes()
-	var sets [][]touch
-	for first := 0; first < min(c.Threads(), 4*together); first += together {
-		var set []touch
-		for thread := first; thread < min(first+together, c.Threads()); thread++ {
-			line, j := c.place(p, thread)
-			if j >= p.Count || line >= c.Lines {
-				continue
-			}
-			if writing {
-				j = (j-j%p.Stride)*p.Radix + j%p.Stride
-			}
-			set = append(set, touch{line, j})
-		}
-		sets = append(sets, set)
-	}
-	return sets
-}
-
-// conflicts returns the cycles that the accesses take: for each set, the most
-// that fall in one bank.
-func (c Core) conflicts(t Tile, sets [][]touch) int {
-	mask := warp*4/c.elementBytes() - 1
-	cycles := 0
-	for _, set := range sets {
-		var banks [warp]uint8
-		most := uint8(1)
-		for _, a := range set {
-			bank := (a.line*t.Pitch + t.Index(a.point)) & mask
-			banks[bank]++
-			most = max(most, banks[bank])
-		}
-		cycles += int(most)
-	}
-	return cycles
+	return a
 }

@@ -1,10 +1,10 @@
 // A bin's power or magnitude.
-fn level(bin: u32, v: vec2f) -> f32 {
+fn level(i: u32, far: u32, v: vec2f) -> f32 {
     let power = dot(v, v);
     if MAGNITUDE {
-        return sqrt(power) * gain(bin);
+        return sqrt(power) * gain(i, far);
     }
-    return power * gain(bin);
+    return power * gain(i, far);
 }
 
 // A level as it is stored. The comparison lets a NaN through, where max would hide it.

@@ -1,10 +1,11 @@
-// Sample s of the signal of p.length samples that begins at an arena index.
-// Unless s is known to lie inside, PADDING says what is found outside: zeros
+// Sample near + far of the signal of p.length samples that begins at an arena index.
+// Unless it is known to lie inside, PADDING says what is found outside: zeros
 // (0), the signal reflected about its end samples (1), or repeated (2).
-fn sample(signal: u32, s: i32, inside: bool) -> f32 {
+fn sample(signal: u32, near: i32, far: u32, inside: bool) -> f32 {
     if inside {
-        return arena[signal + u32(s)];
+        return arena[signal + u32(near) + far];
     }
+    let s = near + i32(far);
     if PADDING == 1u {
         let period = max(2u * p.length - 2u, 1u);
         let folded = u32(abs(s)) % period;

@@ -1,22 +1,29 @@
 // Levels wait in workgroup memory for a sparse filter bank.
-var<workgroup> levels: array<f32, (LINES * BINS)>;
+var<workgroup> levels: array<array<f32, BINS>, LINES>;
 @group(0) @binding(2) var<storage, read_write> words: array<u32>;
 
-fn sink(row: u32, i: u32, v: vec2f) { levels[row % LINES * BINS + i] = level(i, v); }
+fn sink(row: u32, i: u32, far: u32, v: vec2f) { levels[row % LINES][i + far] = level(i, far, v); }
 
-// The bank begins with three words for each band: its first bin, its count of
-// bins, and where in the bank its weights begin.
+// A thread sums one band of every line, so that it loads each weight once. The
+// bank begins with three words for each band: its first bin, its count of bins,
+// and where in the bank its weights begin.
 fn apply_bank(first: u32, lid: u32) {
-    let outputs = min(LINES, p.rows - first) * p.bands;
-    for (var i = lid; i < outputs; i += THREADS) {
-        let band = p.bank + 3u * (i % p.bands);
-        let bins = i / p.bands * BINS + words[band];
-        let count = words[band + 1u];
-        let weights = p.bank + words[band + 2u];
-        var total = 0.0;
+    for (var band = lid; band < p.bands; band += THREADS) {
+        let head = p.bank + 3u * band;
+        let start = words[head];
+        let count = words[head + 1u];
+        let weights = p.bank + words[head + 2u];
+        var totals = array<f32, LINES>();
         for (var b = 0u; b < count; b++) {
-            total += arena[weights + b] * levels[bins + b];
+            let weight = arena[weights + b];
+            for (var line = 0u; line < LINES; line++) {
+                totals[line] += weight * levels[line][start + b];
+            }
         }
-        arena[p.dst + first * p.bands + i] = stored(total);
+        for (var line = 0u; line < LINES; line++) {
+            if first + line < p.rows {
+                arena[p.dst + (first + line) * p.bands + band] = stored(totals[line]);
+            }
+        }
     }
 }

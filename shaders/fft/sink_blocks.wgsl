@@ -1,12 +1,12 @@
 // The first POINTS − p.hop points of a block have wrapped round, and are dropped.
-fn sink(row: u32, i: u32, v: vec2f) {
-    let output = p.dst + row / p.blocks * PARTS * p.outputs;
+fn sink(row: u32, i: u32, far: u32, v: vec2f) {
     let kept = i + p.hop - POINTS;
-    let at = block_offset(row) + kept;
-    if (kept < p.hop) & (at < p.outputs) {
-        arena[output + at] = v.x;
+    let offset = block_offset(row) + kept;
+    let at = p.dst + row / p.blocks * PARTS * p.outputs + offset;
+    if (kept + far < p.hop) & (offset + far < p.outputs) {
+        arena[at + far] = v.x;
     }
-    if (kept < p.hop) & (at + select(p.hop, 0u, COMPLEX) < p.outputs) {
-        arena[output + at + select(p.hop, p.outputs, COMPLEX)] = v.y;
+    if (kept + far < p.hop) & (offset + select(p.hop, 0u, COMPLEX) + far < p.outputs) {
+        arena[at + select(p.hop, p.outputs, COMPLEX) + far] = v.y;
     }
 }

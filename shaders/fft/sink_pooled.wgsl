@@ -12,11 +12,15 @@ fn is_pooled(line: u32, turn: u32) -> bool {
     return (line % p.parts * p.turns + turn < p.pool) & (pooled_frame(line, turn) < p.frames);
 }
 
-fn pool(total: f32, bin: u32, v: vec2f) -> f32 {
+fn pool(total: f32, i: u32, far: u32, v: vec2f) -> f32 {
     if MAXIMUM {
-        return max(total, level(bin, v));
+        return max(total, level(i, far, v));
     }
-    return total + level(bin, v);
+    return total + level(i, far, v);
 }
 
-fn keep(line: u32, bin: u32, total: f32) { arena[p.dst + line * BINS + bin] = stored(total); }
+fn keep(line: u32, bin: u32, total: f32) {
+    if bin < BINS {
+        arena[p.dst + line * BINS + bin] = stored(total);
+    }
+}

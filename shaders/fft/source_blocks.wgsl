@@ -2,11 +2,11 @@ fn is_inside(row: u32) -> bool {
     return spans_inside(p.start + i32(block_offset(row)), POINTS + select(p.hop, 0u, COMPLEX));
 }
 
-fn source(row: u32, i: u32, inside: bool) -> vec2f {
+fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f {
     let signal = p.src + row / (p.blocks * p.filters) * PARTS * p.length;
     let s = p.start + i32(block_offset(row) + i);
     if COMPLEX {
-        return vec2f(sample(signal, s, inside), sample(signal + p.length, s, inside));
+        return vec2f(sample(signal, s, far, inside), sample(signal + p.length, s, far, inside));
     }
-    return vec2f(sample(signal, s, inside), sample(signal, s + i32(p.hop), inside));
+    return vec2f(sample(signal, s, far, inside), sample(signal, s + i32(p.hop), far, inside));
 }

@@ -1,8 +1,8 @@
 // Real rows. A point is two samples of one row, so rows never share rounding error.
-fn source(row: u32, i: u32, inside: bool) -> vec2f {
+fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f {
     let at = row * POINTS + i;
     if SOURCE_ALIGNED {
-        return pairs[p.src / 2u + at];
+        return pairs[p.src / 2u + at + far];
     }
-    return vec2f(arena[p.src + 2u * at], arena[p.src + 2u * at + 1u]);
+    return vec2f(arena[p.src + 2u * at + 2u * far], arena[p.src + 2u * at + 2u * far + 1u]);
 }

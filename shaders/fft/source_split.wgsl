@@ -1,5 +1,5 @@
 // Complex rows. The inverse transform gives the two parts' addresses exchanged.
-fn source(row: u32, i: u32, inside: bool) -> vec2f {
+fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f {
     let at = row * (2u * POINTS) + i;
-    return vec2f(arena[p.src + at], arena[p.src_im + at]);
+    return vec2f(arena[p.src + at + far], arena[p.src_im + at + far]);
 }

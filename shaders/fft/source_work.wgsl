@@ -1,1 +1,1 @@
-fn source(row: u32, i: u32, inside: bool) -> vec2f { return pairs[work_index(row, i)]; }
+fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f { return pairs[work_index(row, i) + far * ADJACENT]; }

@@ -5,8 +5,8 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) grid: vec3u,
     if is_live(line) {
         let row = row_of(line);
         let k = place_of(line);
-        let bins = untangle(k, source(row, k, true), source(row, (POINTS - k) % POINTS, true));
-        sink(row, k, bins.low);
-        sink(row, POINTS - k, bins.high);
+        let bins = untangle(mirror(k), source(row, k, 0u, true), source(row, (POINTS - k) % POINTS, 0u, true));
+        sink(row, k, 0u, bins.low);
+        sink(row, 0u - k, POINTS, bins.high);
     }
 }
