@@ -25,6 +25,9 @@ func fftKernels(t *target) {
 			"// holds an int for each turn, the bytes to add to src."})
 	family(t, shortLengths, short, kernel{name: "short",
 		doc: "is the whole scaled transform of eight adjacent rows."})
+	family(t, shortLengths, shortReal, kernel{name: "shortReal",
+		doc: "is short for real rows, at src.re. Their half spectra go to dst.re."})
+	family(t, shortLengths, shortRealInverse, kernel{name: "shortRealInverse", doc: "undoes shortReal."})
 	family(t, oddRadices, halve, kernel{name: "halve",
 		doc: "is a butterfly of real points at src.re that gives the bins up to the\n" +
 			"// middle, each lane with twiddles of its own."})
@@ -98,29 +101,25 @@ func (p *program) factoredTwiddle(j int) pair {
 	return p.complexMul(p.sharedTwiddle(j), p.block("fixed", j))
 }
 
-// backwards is a point at the end of an opposed stream that moves down.
-func backwards(side string, point int) place {
-	return place{array: side + "Im", point: point, pitch: -1}
+// transposer returns a function that takes each of n bins, in any order, and
+// stores bin k as float k of each lane. Vectors wait for the last bin.
+func (p *program) transposer(n int, re, im place) func(k int, v pair) {
+	reals, imaginaries := make([]*node, n), make([]*node, n)
+	return func(k int, v pair) {
+		if !p.vector {
+			p.store(re.plus(k), v.re)
+			p.store(im.plus(k), v.im)
+		} else if reals[k], imaginaries[k] = v.re, v.im; !slices.Contains(reals, nil) {
+			p.storeTransposed(re, reals)
+			p.storeTransposed(im, imaginaries)
+		}
+	}
 }
 
-// columns collects bins, to be stored with lanes and points exchanged.
-type columns struct{ re, im []*node }
-
-func newColumns(n int) columns { return columns{make([]*node, n), make([]*node, n)} }
-
-func (c columns) set(k int, v pair) { c.re[k], c.im[k] = v.re, v.im }
-
-// asBlocks makes an adjacent block of each lane.
-func (c columns) asBlocks(p *program) {
+// toBlocks is a transposer that makes an adjacent block of each lane.
+func (p *program) toBlocks() func(k int, v pair) {
 	at := place{array: "dstRe", pitch: block}
-	p.storeTransposed(at, c.re)
-	p.storeTransposed(at.plus(lanes), c.im)
-}
-
-// asRows makes a row of each lane, pitch floats after the one before.
-func (c columns) asRows(p *program, pitch int) {
-	p.storeTransposed(place{array: "dstRe", pitch: pitch}, c.re)
-	p.storeTransposed(place{array: "dstIm", pitch: pitch}, c.im)
+	return p.transposer(lanes, at, at.plus(lanes))
 }
 
 func twiddled(p *program, radix int) {
@@ -138,28 +137,25 @@ func leaf(p *program, radix int) { p.butterfly(radix, p.parameter("scale"), p.so
 func short(p *program, n int) {
 	re := p.loadTransposed(place{array: "srcRe", pitch: 2 * n}, n)
 	im := p.loadTransposed(place{array: "srcIm", pitch: 2 * n}, n)
-	bins := newColumns(n)
-	p.butterfly(n, p.parameter("scale"), func(j int) pair { return pair{re(j), im(j)} }, bins.set)
-	bins.asRows(p, 2*n)
+	p.butterfly(n, p.parameter("scale"), func(j int) pair { return pair{re(j), im(j)} },
+		p.transposer(n, place{array: "dstRe", pitch: 2 * n}, place{array: "dstIm", pitch: 2 * n}))
 }
 
 func spread(p *program, input, twiddle func(j int) pair) {
-	bins := newColumns(lanes)
+	set := p.toBlocks()
 	p.butterfly(lanes, nil, input, func(k int, v pair) {
 		if k > 0 {
 			v = p.complexMul(v, twiddle(k-1))
 		}
-		bins.set(k, v)
+		set(k, v)
 	})
-	bins.asBlocks(p)
 }
 
 func twist(p *program) {
-	bins := newColumns(lanes)
+	set := p.toBlocks()
 	for k := range lanes {
-		bins.set(k, p.complexMul(p.sourceBlock(k), p.laneTwiddle(k)))
+		set(k, p.complexMul(p.sourceBlock(k), p.laneTwiddle(k)))
 	}
-	bins.asBlocks(p)
 }
 
 func tile(p *program) {
@@ -167,56 +163,4 @@ func tile(p *program) {
 	for k := range lanes {
 		p.store(in("dstRe", k), column(k))
 	}
-}
-
-func halve(p *program, radix int) {
-	p.butterfly(radix, nil, func(j int) pair { return pair{re: p.load(in("srcRe", j))} }, func(k int, v pair) {
-		switch {
-		case k == 0:
-			p.setPoint(k, pair{v.re, p.constant(0)})
-		case 2*k < radix:
-			p.setPoint(k, p.complexMul(v, p.laneTwiddle(k-1)))
-		}
-	})
-}
-
-// weave reads the real part of row k at point 2k, and its imaginary part at the next.
-func weave(p *program, radix int) {
-	for part, array := range []string{"dstRe", "dstIm"} {
-		v := make([]*node, radix)
-		for k := range v {
-			if 2*k < radix {
-				v[k] = p.load(in("srcRe", 2*k+part))
-			} else if v[k] = p.load(backwards("src", 2*(radix-k)+part)); part == 1 {
-				v[k] = p.sub(p.constant(0), v[k])
-			}
-		}
-		p.storeTransposed(place{array: array, pitch: radix}, v)
-	}
-}
-
-// mirror takes a from the end that moves up and b from the other, with real
-// parts at point 0 and imaginary ones at point 1. With d = c·(a − conj b), it
-// gives conj b + d and conj(a − d). The table holds c, and the inverse uses its
-// conjugate.
-func mirror(p *program, inverse bool) {
-	a := pair{p.load(in("srcRe", 0)), p.load(in("srcRe", 1))}
-	b := pair{p.load(backwards("src", 0)), p.load(backwards("src", 1))}
-	x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
-	var d pair
-	if inverse {
-		d = pair{p.mulAdd(p.mul(x.re, c.re), x.im, c.im), p.mulSub(p.mul(x.im, c.re), x.re, c.im)}
-	} else {
-		d = p.complexMul(x, c)
-	}
-	p.store(in("dstRe", 0), p.add(b.re, d.re))
-	p.store(in("dstRe", 1), p.sub(d.im, b.im))
-	p.store(backwards("dst", 0), p.sub(a.re, d.re))
-	p.store(backwards("dst", 1), p.sub(d.im, a.im))
-}
-
-func unfold(p *program) {
-	v := p.point(0)
-	p.store(in("dstRe", 0), p.sub(v.re, v.im))
-	p.store(backwards("dst", 0), p.add(v.re, v.im))
 }

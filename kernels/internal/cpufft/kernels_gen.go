@@ -4526,12 +4526,12 @@ func short4Plain(w *walk) {
 				v18 := v12 - scale*v14
 				v19 := v13 - scale*v15
 				*at(dstRe, 32*l) = v6 + v16
-				*at(dstRe, 32*l+4) = v8 + v19
-				*at(dstRe, 32*l+8) = v6 - v16
-				*at(dstRe, 32*l+12) = v8 - v19
 				*at(dstIm, 32*l) = v7 + v17
-				*at(dstIm, 32*l+4) = v9 - v18
+				*at(dstRe, 32*l+8) = v6 - v16
 				*at(dstIm, 32*l+8) = v7 - v17
+				*at(dstRe, 32*l+4) = v8 + v19
+				*at(dstIm, 32*l+4) = v9 - v18
+				*at(dstRe, 32*l+12) = v8 - v19
 				*at(dstIm, 32*l+12) = v9 + v18
 			}
 		}
@@ -4569,24 +4569,24 @@ func short5Plain(w *walk) {
 				v21 := v17 + scale*v19
 				v22 := v16 - scale*v18
 				v23 := v17 - scale*v19
+				*at(dstRe, 40*l) = (v12 + v6) + v20
+				*at(dstIm, 40*l) = (v13 + v7) + v21
 				v24 := (v12 + 0.309017*v6) - 0.809017*v20
 				v25 := (v13 + 0.309017*v7) - 0.809017*v21
 				v26 := (-0.95105654 * v8) - 0.58778524*v22
 				v27 := (-0.95105654 * v9) - 0.58778524*v23
+				*at(dstRe, 40*l+4) = v24 - v27
+				*at(dstIm, 40*l+4) = v25 + v26
+				*at(dstRe, 40*l+16) = v24 + v27
+				*at(dstIm, 40*l+16) = v25 - v26
 				v28 := (v12 - 0.809017*v6) + 0.309017*v20
 				v29 := (v13 - 0.809017*v7) + 0.309017*v21
 				v30 := (-0.58778524 * v8) + 0.95105654*v22
 				v31 := (-0.58778524 * v9) + 0.95105654*v23
-				*at(dstRe, 40*l) = (v12 + v6) + v20
-				*at(dstRe, 40*l+4) = v24 - v27
 				*at(dstRe, 40*l+8) = v28 - v31
-				*at(dstRe, 40*l+12) = v28 + v31
-				*at(dstRe, 40*l+16) = v24 + v27
-				*at(dstIm, 40*l) = (v13 + v7) + v21
-				*at(dstIm, 40*l+4) = v25 + v26
 				*at(dstIm, 40*l+8) = v29 + v30
+				*at(dstRe, 40*l+12) = v28 + v31
 				*at(dstIm, 40*l+12) = v29 - v30
-				*at(dstIm, 40*l+16) = v25 - v26
 			}
 		}
 	}
@@ -4644,16 +4644,16 @@ func short6Plain(w *walk) {
 				v42 := v36 + v39
 				v43 := v37 - v38
 				*at(dstRe, 48*l) = v12 + v34
-				*at(dstRe, 48*l+4) = v18 - v40
-				*at(dstRe, 48*l+8) = v20 + v42
-				*at(dstRe, 48*l+12) = v12 - v34
-				*at(dstRe, 48*l+16) = v18 + v40
-				*at(dstRe, 48*l+20) = v20 - v42
 				*at(dstIm, 48*l) = v13 + v35
-				*at(dstIm, 48*l+4) = v19 - v41
-				*at(dstIm, 48*l+8) = v21 + v43
+				*at(dstRe, 48*l+12) = v12 - v34
 				*at(dstIm, 48*l+12) = v13 - v35
+				*at(dstRe, 48*l+16) = v18 + v40
 				*at(dstIm, 48*l+16) = v19 + v41
+				*at(dstRe, 48*l+4) = v18 - v40
+				*at(dstIm, 48*l+4) = v19 - v41
+				*at(dstRe, 48*l+8) = v20 + v42
+				*at(dstIm, 48*l+8) = v21 + v43
+				*at(dstRe, 48*l+20) = v20 - v42
 				*at(dstIm, 48*l+20) = v21 - v43
 			}
 		}
@@ -4701,32 +4701,32 @@ func short7Plain(w *walk) {
 				v31 := v27 + scale*v29
 				v32 := v26 - scale*v28
 				v33 := v27 - scale*v29
+				*at(dstRe, 56*l) = ((v12 + v6) + v20) + v30
+				*at(dstIm, 56*l) = ((v13 + v7) + v21) + v31
 				v34 := ((v12 + 0.6234898*v6) - 0.22252093*v20) - 0.90096885*v30
 				v35 := ((v13 + 0.6234898*v7) - 0.22252093*v21) - 0.90096885*v31
 				v36 := ((-0.7818315 * v8) - 0.9749279*v22) - 0.43388373*v32
 				v37 := ((-0.7818315 * v9) - 0.9749279*v23) - 0.43388373*v33
+				*at(dstRe, 56*l+4) = v34 - v37
+				*at(dstIm, 56*l+4) = v35 + v36
+				*at(dstRe, 56*l+24) = v34 + v37
+				*at(dstIm, 56*l+24) = v35 - v36
 				v38 := ((v12 - 0.22252093*v6) - 0.90096885*v20) + 0.6234898*v30
 				v39 := ((v13 - 0.22252093*v7) - 0.90096885*v21) + 0.6234898*v31
 				v40 := ((-0.9749279 * v8) + 0.43388373*v22) + 0.7818315*v32
 				v41 := ((-0.9749279 * v9) + 0.43388373*v23) + 0.7818315*v33
+				*at(dstRe, 56*l+8) = v38 - v41
+				*at(dstIm, 56*l+8) = v39 + v40
+				*at(dstRe, 56*l+20) = v38 + v41
+				*at(dstIm, 56*l+20) = v39 - v40
 				v42 := ((v12 - 0.90096885*v6) + 0.6234898*v20) - 0.22252093*v30
 				v43 := ((v13 - 0.90096885*v7) + 0.6234898*v21) - 0.22252093*v31
 				v44 := ((-0.43388373 * v8) + 0.7818315*v22) - 0.9749279*v32
 				v45 := ((-0.43388373 * v9) + 0.7818315*v23) - 0.9749279*v33
-				*at(dstRe, 56*l) = ((v12 + v6) + v20) + v30
-				*at(dstRe, 56*l+4) = v34 - v37
-				*at(dstRe, 56*l+8) = v38 - v41
 				*at(dstRe, 56*l+12) = v42 - v45
-				*at(dstRe, 56*l+16) = v42 + v45
-				*at(dstRe, 56*l+20) = v38 + v41
-				*at(dstRe, 56*l+24) = v34 + v37
-				*at(dstIm, 56*l) = ((v13 + v7) + v21) + v31
-				*at(dstIm, 56*l+4) = v35 + v36
-				*at(dstIm, 56*l+8) = v39 + v40
 				*at(dstIm, 56*l+12) = v43 + v44
+				*at(dstRe, 56*l+16) = v42 + v45
 				*at(dstIm, 56*l+16) = v43 - v44
-				*at(dstIm, 56*l+20) = v39 - v40
-				*at(dstIm, 56*l+24) = v35 - v36
 			}
 		}
 	}
@@ -4795,25 +4795,25 @@ func short8Plain(w *walk) {
 				v53 := v37 - v46
 				v54 := v36 - v47
 				v55 := v37 + v46
+				*at(dstRe, 64*l) = v20 + v48
+				*at(dstIm, 64*l) = v21 + v49
+				*at(dstRe, 64*l+16) = v20 - v48
+				*at(dstIm, 64*l+16) = v21 - v49
 				v56 := v52 + v53
 				v57 := v53 - v52
+				*at(dstRe, 64*l+4) = v24 + 0.70710677*v56
+				*at(dstIm, 64*l+4) = v25 + 0.70710677*v57
+				*at(dstRe, 64*l+20) = v24 - 0.70710677*v56
+				*at(dstIm, 64*l+20) = v25 - 0.70710677*v57
+				*at(dstRe, 64*l+8) = v22 + v51
+				*at(dstIm, 64*l+8) = v23 - v50
+				*at(dstRe, 64*l+24) = v22 - v51
+				*at(dstIm, 64*l+24) = v23 + v50
 				v58 := v54 - v55
 				v59 := v55 + v54
-				*at(dstRe, 64*l) = v20 + v48
-				*at(dstRe, 64*l+4) = v24 + 0.70710677*v56
-				*at(dstRe, 64*l+8) = v22 + v51
 				*at(dstRe, 64*l+12) = v26 - 0.70710677*v58
-				*at(dstRe, 64*l+16) = v20 - v48
-				*at(dstRe, 64*l+20) = v24 - 0.70710677*v56
-				*at(dstRe, 64*l+24) = v22 - v51
-				*at(dstRe, 64*l+28) = v26 + 0.70710677*v58
-				*at(dstIm, 64*l) = v21 + v49
-				*at(dstIm, 64*l+4) = v25 + 0.70710677*v57
-				*at(dstIm, 64*l+8) = v23 - v50
 				*at(dstIm, 64*l+12) = v27 - 0.70710677*v59
-				*at(dstIm, 64*l+16) = v21 - v49
-				*at(dstIm, 64*l+20) = v25 - 0.70710677*v57
-				*at(dstIm, 64*l+24) = v23 + v50
+				*at(dstRe, 64*l+28) = v26 + 0.70710677*v58
 				*at(dstIm, 64*l+28) = v27 + 0.70710677*v59
 			}
 		}
@@ -4905,37 +4905,37 @@ func short9Plain(w *walk) {
 				v75 := v35 + v61
 				v76 := v12 - 0.5*v74
 				v77 := v13 - 0.5*v75
+				*at(dstRe, 72*l) = v12 + v74
+				*at(dstIm, 72*l) = v13 + v75
 				v78 := -0.8660254 * (v34 - v60)
 				v79 := -0.8660254 * (v35 - v61)
+				*at(dstRe, 72*l+12) = v76 - v79
+				*at(dstIm, 72*l+12) = v77 + v78
+				*at(dstRe, 72*l+24) = v76 + v79
+				*at(dstIm, 72*l+24) = v77 - v78
 				v80 := v44 + v70
 				v81 := v45 + v71
 				v82 := v18 - 0.5*v80
 				v83 := v19 - 0.5*v81
+				*at(dstRe, 72*l+4) = v18 + v80
+				*at(dstIm, 72*l+4) = v19 + v81
 				v84 := -0.8660254 * (v44 - v70)
 				v85 := -0.8660254 * (v45 - v71)
+				*at(dstRe, 72*l+16) = v82 - v85
+				*at(dstIm, 72*l+16) = v83 + v84
+				*at(dstRe, 72*l+28) = v82 + v85
+				*at(dstIm, 72*l+28) = v83 - v84
 				v86 := v46 + v72
 				v87 := v47 + v73
 				v88 := v20 - 0.5*v86
 				v89 := v21 - 0.5*v87
+				*at(dstRe, 72*l+8) = v20 + v86
+				*at(dstIm, 72*l+8) = v21 + v87
 				v90 := -0.8660254 * (v46 - v72)
 				v91 := -0.8660254 * (v47 - v73)
-				*at(dstRe, 72*l) = v12 + v74
-				*at(dstRe, 72*l+4) = v18 + v80
-				*at(dstRe, 72*l+8) = v20 + v86
-				*at(dstRe, 72*l+12) = v76 - v79
-				*at(dstRe, 72*l+16) = v82 - v85
 				*at(dstRe, 72*l+20) = v88 - v91
-				*at(dstRe, 72*l+24) = v76 + v79
-				*at(dstRe, 72*l+28) = v82 + v85
-				*at(dstRe, 72*l+32) = v88 + v91
-				*at(dstIm, 72*l) = v13 + v75
-				*at(dstIm, 72*l+4) = v19 + v81
-				*at(dstIm, 72*l+8) = v21 + v87
-				*at(dstIm, 72*l+12) = v77 + v78
-				*at(dstIm, 72*l+16) = v83 + v84
 				*at(dstIm, 72*l+20) = v89 + v90
-				*at(dstIm, 72*l+24) = v77 - v78
-				*at(dstIm, 72*l+28) = v83 - v84
+				*at(dstRe, 72*l+32) = v88 + v91
 				*at(dstIm, 72*l+32) = v89 - v90
 			}
 		}
@@ -5034,24 +5034,24 @@ func short10Plain(w *walk) {
 				v82 := v76 + v79
 				v83 := v77 - v78
 				*at(dstRe, 80*l) = v24 + v66
-				*at(dstRe, 80*l+4) = v30 - v72
-				*at(dstRe, 80*l+8) = v38 + v80
-				*at(dstRe, 80*l+12) = v40 - v82
-				*at(dstRe, 80*l+16) = v32 + v74
-				*at(dstRe, 80*l+20) = v24 - v66
-				*at(dstRe, 80*l+24) = v30 + v72
-				*at(dstRe, 80*l+28) = v38 - v80
-				*at(dstRe, 80*l+32) = v40 + v82
-				*at(dstRe, 80*l+36) = v32 - v74
 				*at(dstIm, 80*l) = v25 + v67
-				*at(dstIm, 80*l+4) = v31 - v73
-				*at(dstIm, 80*l+8) = v39 + v81
-				*at(dstIm, 80*l+12) = v41 - v83
-				*at(dstIm, 80*l+16) = v33 + v75
+				*at(dstRe, 80*l+20) = v24 - v66
 				*at(dstIm, 80*l+20) = v25 - v67
+				*at(dstRe, 80*l+24) = v30 + v72
 				*at(dstIm, 80*l+24) = v31 + v73
+				*at(dstRe, 80*l+4) = v30 - v72
+				*at(dstIm, 80*l+4) = v31 - v73
+				*at(dstRe, 80*l+8) = v38 + v80
+				*at(dstIm, 80*l+8) = v39 + v81
+				*at(dstRe, 80*l+28) = v38 - v80
 				*at(dstIm, 80*l+28) = v39 - v81
+				*at(dstRe, 80*l+32) = v40 + v82
 				*at(dstIm, 80*l+32) = v41 + v83
+				*at(dstRe, 80*l+12) = v40 - v82
+				*at(dstIm, 80*l+12) = v41 - v83
+				*at(dstRe, 80*l+16) = v32 + v74
+				*at(dstIm, 80*l+16) = v33 + v75
+				*at(dstRe, 80*l+36) = v32 - v74
 				*at(dstIm, 80*l+36) = v33 - v75
 			}
 		}
@@ -5119,48 +5119,48 @@ func short11Plain(w *walk) {
 				v51 := v47 + scale*v49
 				v52 := v46 - scale*v48
 				v53 := v47 - scale*v49
+				*at(dstRe, 88*l) = ((((v12 + v6) + v20) + v30) + v40) + v50
+				*at(dstIm, 88*l) = ((((v13 + v7) + v21) + v31) + v41) + v51
 				v54 := ((((v12 + 0.8412535*v6) + 0.41541502*v20) - 0.14231484*v30) - 0.65486073*v40) - 0.959493*v50
 				v55 := ((((v13 + 0.8412535*v7) + 0.41541502*v21) - 0.14231484*v31) - 0.65486073*v41) - 0.959493*v51
 				v56 := ((((-0.54064083 * v8) - 0.90963197*v22) - 0.98982143*v32) - 0.7557496*v42) - 0.28173256*v52
 				v57 := ((((-0.54064083 * v9) - 0.90963197*v23) - 0.98982143*v33) - 0.7557496*v43) - 0.28173256*v53
+				*at(dstRe, 88*l+4) = v54 - v57
+				*at(dstIm, 88*l+4) = v55 + v56
+				*at(dstRe, 88*l+40) = v54 + v57
+				*at(dstIm, 88*l+40) = v55 - v56
 				v58 := ((((v12 + 0.41541502*v6) - 0.65486073*v20) - 0.959493*v30) - 0.14231484*v40) + 0.8412535*v50
 				v59 := ((((v13 + 0.41541502*v7) - 0.65486073*v21) - 0.959493*v31) - 0.14231484*v41) + 0.8412535*v51
 				v60 := ((((-0.90963197 * v8) - 0.7557496*v22) + 0.28173256*v32) + 0.98982143*v42) + 0.54064083*v52
 				v61 := ((((-0.90963197 * v9) - 0.7557496*v23) + 0.28173256*v33) + 0.98982143*v43) + 0.54064083*v53
+				*at(dstRe, 88*l+8) = v58 - v61
+				*at(dstIm, 88*l+8) = v59 + v60
+				*at(dstRe, 88*l+36) = v58 + v61
+				*at(dstIm, 88*l+36) = v59 - v60
 				v62 := ((((v12 - 0.14231484*v6) - 0.959493*v20) + 0.41541502*v30) + 0.8412535*v40) - 0.65486073*v50
 				v63 := ((((v13 - 0.14231484*v7) - 0.959493*v21) + 0.41541502*v31) + 0.8412535*v41) - 0.65486073*v51
 				v64 := ((((-0.98982143 * v8) + 0.28173256*v22) + 0.90963197*v32) - 0.54064083*v42) - 0.7557496*v52
 				v65 := ((((-0.98982143 * v9) + 0.28173256*v23) + 0.90963197*v33) - 0.54064083*v43) - 0.7557496*v53
+				*at(dstRe, 88*l+12) = v62 - v65
+				*at(dstIm, 88*l+12) = v63 + v64
+				*at(dstRe, 88*l+32) = v62 + v65
+				*at(dstIm, 88*l+32) = v63 - v64
 				v66 := ((((v12 - 0.65486073*v6) - 0.14231484*v20) + 0.8412535*v30) - 0.959493*v40) + 0.41541502*v50
 				v67 := ((((v13 - 0.65486073*v7) - 0.14231484*v21) + 0.8412535*v31) - 0.959493*v41) + 0.41541502*v51
 				v68 := ((((-0.7557496 * v8) + 0.98982143*v22) - 0.54064083*v32) - 0.28173256*v42) + 0.90963197*v52
 				v69 := ((((-0.7557496 * v9) + 0.98982143*v23) - 0.54064083*v33) - 0.28173256*v43) + 0.90963197*v53
+				*at(dstRe, 88*l+16) = v66 - v69
+				*at(dstIm, 88*l+16) = v67 + v68
+				*at(dstRe, 88*l+28) = v66 + v69
+				*at(dstIm, 88*l+28) = v67 - v68
 				v70 := ((((v12 - 0.959493*v6) + 0.8412535*v20) - 0.65486073*v30) + 0.41541502*v40) - 0.14231484*v50
 				v71 := ((((v13 - 0.959493*v7) + 0.8412535*v21) - 0.65486073*v31) + 0.41541502*v41) - 0.14231484*v51
 				v72 := ((((-0.28173256 * v8) + 0.54064083*v22) - 0.7557496*v32) + 0.90963197*v42) - 0.98982143*v52
 				v73 := ((((-0.28173256 * v9) + 0.54064083*v23) - 0.7557496*v33) + 0.90963197*v43) - 0.98982143*v53
-				*at(dstRe, 88*l) = ((((v12 + v6) + v20) + v30) + v40) + v50
-				*at(dstRe, 88*l+4) = v54 - v57
-				*at(dstRe, 88*l+8) = v58 - v61
-				*at(dstRe, 88*l+12) = v62 - v65
-				*at(dstRe, 88*l+16) = v66 - v69
 				*at(dstRe, 88*l+20) = v70 - v73
-				*at(dstRe, 88*l+24) = v70 + v73
-				*at(dstRe, 88*l+28) = v66 + v69
-				*at(dstRe, 88*l+32) = v62 + v65
-				*at(dstRe, 88*l+36) = v58 + v61
-				*at(dstRe, 88*l+40) = v54 + v57
-				*at(dstIm, 88*l) = ((((v13 + v7) + v21) + v31) + v41) + v51
-				*at(dstIm, 88*l+4) = v55 + v56
-				*at(dstIm, 88*l+8) = v59 + v60
-				*at(dstIm, 88*l+12) = v63 + v64
-				*at(dstIm, 88*l+16) = v67 + v68
 				*at(dstIm, 88*l+20) = v71 + v72
+				*at(dstRe, 88*l+24) = v70 + v73
 				*at(dstIm, 88*l+24) = v71 - v72
-				*at(dstIm, 88*l+28) = v67 - v68
-				*at(dstIm, 88*l+32) = v63 - v64
-				*at(dstIm, 88*l+36) = v59 - v60
-				*at(dstIm, 88*l+40) = v55 - v56
 			}
 		}
 	}
@@ -5269,6 +5269,14 @@ func short12Plain(w *walk) {
 				v93 := v35 + v79
 				v94 := v34 - v78
 				v95 := v35 - v79
+				*at(dstRe, 96*l) = v88 + v92
+				*at(dstIm, 96*l) = v89 + v93
+				*at(dstRe, 96*l+24) = v88 - v92
+				*at(dstIm, 96*l+24) = v89 - v93
+				*at(dstRe, 96*l+36) = v90 + v95
+				*at(dstIm, 96*l+36) = v91 - v94
+				*at(dstRe, 96*l+12) = v90 - v95
+				*at(dstIm, 96*l+12) = v91 + v94
 				v96 := v18 + v62
 				v97 := v19 + v63
 				v98 := v18 - v62
@@ -5277,6 +5285,14 @@ func short12Plain(w *walk) {
 				v101 := v41 + v85
 				v102 := v40 - v84
 				v103 := v41 - v85
+				*at(dstRe, 96*l+16) = v96 + v100
+				*at(dstIm, 96*l+16) = v97 + v101
+				*at(dstRe, 96*l+40) = v96 - v100
+				*at(dstIm, 96*l+40) = v97 - v101
+				*at(dstRe, 96*l+4) = v98 + v103
+				*at(dstIm, 96*l+4) = v99 - v102
+				*at(dstRe, 96*l+28) = v98 - v103
+				*at(dstIm, 96*l+28) = v99 + v102
 				v104 := v20 + v64
 				v105 := v21 + v65
 				v106 := v20 - v64
@@ -5285,29 +5301,13 @@ func short12Plain(w *walk) {
 				v109 := v43 + v87
 				v110 := v42 - v86
 				v111 := v43 - v87
-				*at(dstRe, 96*l) = v88 + v92
-				*at(dstRe, 96*l+4) = v98 + v103
-				*at(dstRe, 96*l+8) = v104 - v108
-				*at(dstRe, 96*l+12) = v90 - v95
-				*at(dstRe, 96*l+16) = v96 + v100
-				*at(dstRe, 96*l+20) = v106 + v111
-				*at(dstRe, 96*l+24) = v88 - v92
-				*at(dstRe, 96*l+28) = v98 - v103
 				*at(dstRe, 96*l+32) = v104 + v108
-				*at(dstRe, 96*l+36) = v90 + v95
-				*at(dstRe, 96*l+40) = v96 - v100
-				*at(dstRe, 96*l+44) = v106 - v111
-				*at(dstIm, 96*l) = v89 + v93
-				*at(dstIm, 96*l+4) = v99 - v102
-				*at(dstIm, 96*l+8) = v105 - v109
-				*at(dstIm, 96*l+12) = v91 + v94
-				*at(dstIm, 96*l+16) = v97 + v101
-				*at(dstIm, 96*l+20) = v107 - v110
-				*at(dstIm, 96*l+24) = v89 - v93
-				*at(dstIm, 96*l+28) = v99 + v102
 				*at(dstIm, 96*l+32) = v105 + v109
-				*at(dstIm, 96*l+36) = v91 - v94
-				*at(dstIm, 96*l+40) = v97 - v101
+				*at(dstRe, 96*l+8) = v104 - v108
+				*at(dstIm, 96*l+8) = v105 - v109
+				*at(dstRe, 96*l+20) = v106 + v111
+				*at(dstIm, 96*l+20) = v107 - v110
+				*at(dstRe, 96*l+44) = v106 - v111
 				*at(dstIm, 96*l+44) = v107 + v110
 			}
 		}
@@ -5385,56 +5385,56 @@ func short13Plain(w *walk) {
 				v61 := v57 + scale*v59
 				v62 := v56 - scale*v58
 				v63 := v57 - scale*v59
+				*at(dstRe, 104*l) = (((((v12 + v6) + v20) + v30) + v40) + v50) + v60
+				*at(dstIm, 104*l) = (((((v13 + v7) + v21) + v31) + v41) + v51) + v61
 				v64 := (((((v12 + 0.885456*v6) + 0.56806475*v20) + 0.12053668*v30) - 0.3546049*v40) - 0.7485108*v50) - 0.97094184*v60
 				v65 := (((((v13 + 0.885456*v7) + 0.56806475*v21) + 0.12053668*v31) - 0.3546049*v41) - 0.7485108*v51) - 0.97094184*v61
 				v66 := (((((-0.46472317 * v8) - 0.82298386*v22) - 0.99270886*v32) - 0.9350162*v42) - 0.66312265*v52) - 0.23931566*v62
 				v67 := (((((-0.46472317 * v9) - 0.82298386*v23) - 0.99270886*v33) - 0.9350162*v43) - 0.66312265*v53) - 0.23931566*v63
+				*at(dstRe, 104*l+4) = v64 - v67
+				*at(dstIm, 104*l+4) = v65 + v66
+				*at(dstRe, 104*l+48) = v64 + v67
+				*at(dstIm, 104*l+48) = v65 - v66
 				v68 := (((((v12 + 0.56806475*v6) - 0.3546049*v20) - 0.97094184*v30) - 0.7485108*v40) + 0.12053668*v50) + 0.885456*v60
 				v69 := (((((v13 + 0.56806475*v7) - 0.3546049*v21) - 0.97094184*v31) - 0.7485108*v41) + 0.12053668*v51) + 0.885456*v61
 				v70 := (((((-0.82298386 * v8) - 0.9350162*v22) - 0.23931566*v32) + 0.66312265*v42) + 0.99270886*v52) + 0.46472317*v62
 				v71 := (((((-0.82298386 * v9) - 0.9350162*v23) - 0.23931566*v33) + 0.66312265*v43) + 0.99270886*v53) + 0.46472317*v63
+				*at(dstRe, 104*l+8) = v68 - v71
+				*at(dstIm, 104*l+8) = v69 + v70
+				*at(dstRe, 104*l+44) = v68 + v71
+				*at(dstIm, 104*l+44) = v69 - v70
 				v72 := (((((v12 + 0.12053668*v6) - 0.97094184*v20) - 0.3546049*v30) + 0.885456*v40) + 0.56806475*v50) - 0.7485108*v60
 				v73 := (((((v13 + 0.12053668*v7) - 0.97094184*v21) - 0.3546049*v31) + 0.885456*v41) + 0.56806475*v51) - 0.7485108*v61
 				v74 := (((((-0.99270886 * v8) - 0.23931566*v22) + 0.9350162*v32) + 0.46472317*v42) - 0.82298386*v52) - 0.66312265*v62
 				v75 := (((((-0.99270886 * v9) - 0.23931566*v23) + 0.9350162*v33) + 0.46472317*v43) - 0.82298386*v53) - 0.66312265*v63
+				*at(dstRe, 104*l+12) = v72 - v75
+				*at(dstIm, 104*l+12) = v73 + v74
+				*at(dstRe, 104*l+40) = v72 + v75
+				*at(dstIm, 104*l+40) = v73 - v74
 				v76 := (((((v12 - 0.3546049*v6) - 0.7485108*v20) + 0.885456*v30) + 0.12053668*v40) - 0.97094184*v50) + 0.56806475*v60
 				v77 := (((((v13 - 0.3546049*v7) - 0.7485108*v21) + 0.885456*v31) + 0.12053668*v41) - 0.97094184*v51) + 0.56806475*v61
 				v78 := (((((-0.9350162 * v8) + 0.66312265*v22) + 0.46472317*v32) - 0.99270886*v42) + 0.23931566*v52) + 0.82298386*v62
 				v79 := (((((-0.9350162 * v9) + 0.66312265*v23) + 0.46472317*v33) - 0.99270886*v43) + 0.23931566*v53) + 0.82298386*v63
+				*at(dstRe, 104*l+16) = v76 - v79
+				*at(dstIm, 104*l+16) = v77 + v78
+				*at(dstRe, 104*l+36) = v76 + v79
+				*at(dstIm, 104*l+36) = v77 - v78
 				v80 := (((((v12 - 0.7485108*v6) + 0.12053668*v20) + 0.56806475*v30) - 0.97094184*v40) + 0.885456*v50) - 0.3546049*v60
 				v81 := (((((v13 - 0.7485108*v7) + 0.12053668*v21) + 0.56806475*v31) - 0.97094184*v41) + 0.885456*v51) - 0.3546049*v61
 				v82 := (((((-0.66312265 * v8) + 0.99270886*v22) - 0.82298386*v32) + 0.23931566*v42) + 0.46472317*v52) - 0.9350162*v62
 				v83 := (((((-0.66312265 * v9) + 0.99270886*v23) - 0.82298386*v33) + 0.23931566*v43) + 0.46472317*v53) - 0.9350162*v63
+				*at(dstRe, 104*l+20) = v80 - v83
+				*at(dstIm, 104*l+20) = v81 + v82
+				*at(dstRe, 104*l+32) = v80 + v83
+				*at(dstIm, 104*l+32) = v81 - v82
 				v84 := (((((v12 - 0.97094184*v6) + 0.885456*v20) - 0.7485108*v30) + 0.56806475*v40) - 0.3546049*v50) + 0.12053668*v60
 				v85 := (((((v13 - 0.97094184*v7) + 0.885456*v21) - 0.7485108*v31) + 0.56806475*v41) - 0.3546049*v51) + 0.12053668*v61
 				v86 := (((((-0.23931566 * v8) + 0.46472317*v22) - 0.66312265*v32) + 0.82298386*v42) - 0.9350162*v52) + 0.99270886*v62
 				v87 := (((((-0.23931566 * v9) + 0.46472317*v23) - 0.66312265*v33) + 0.82298386*v43) - 0.9350162*v53) + 0.99270886*v63
-				*at(dstRe, 104*l) = (((((v12 + v6) + v20) + v30) + v40) + v50) + v60
-				*at(dstRe, 104*l+4) = v64 - v67
-				*at(dstRe, 104*l+8) = v68 - v71
-				*at(dstRe, 104*l+12) = v72 - v75
-				*at(dstRe, 104*l+16) = v76 - v79
-				*at(dstRe, 104*l+20) = v80 - v83
 				*at(dstRe, 104*l+24) = v84 - v87
-				*at(dstRe, 104*l+28) = v84 + v87
-				*at(dstRe, 104*l+32) = v80 + v83
-				*at(dstRe, 104*l+36) = v76 + v79
-				*at(dstRe, 104*l+40) = v72 + v75
-				*at(dstRe, 104*l+44) = v68 + v71
-				*at(dstRe, 104*l+48) = v64 + v67
-				*at(dstIm, 104*l) = (((((v13 + v7) + v21) + v31) + v41) + v51) + v61
-				*at(dstIm, 104*l+4) = v65 + v66
-				*at(dstIm, 104*l+8) = v69 + v70
-				*at(dstIm, 104*l+12) = v73 + v74
-				*at(dstIm, 104*l+16) = v77 + v78
-				*at(dstIm, 104*l+20) = v81 + v82
 				*at(dstIm, 104*l+24) = v85 + v86
+				*at(dstRe, 104*l+28) = v84 + v87
 				*at(dstIm, 104*l+28) = v85 - v86
-				*at(dstIm, 104*l+32) = v81 - v82
-				*at(dstIm, 104*l+36) = v77 - v78
-				*at(dstIm, 104*l+40) = v73 - v74
-				*at(dstIm, 104*l+44) = v69 - v70
-				*at(dstIm, 104*l+48) = v65 - v66
 			}
 		}
 	}
@@ -5568,32 +5568,32 @@ func short14Plain(w *walk) {
 				v118 := v112 + v115
 				v119 := v113 - v114
 				*at(dstRe, 112*l) = v34 + v94
-				*at(dstRe, 112*l+4) = v40 - v100
-				*at(dstRe, 112*l+8) = v48 + v108
-				*at(dstRe, 112*l+12) = v56 - v116
-				*at(dstRe, 112*l+16) = v58 + v118
-				*at(dstRe, 112*l+20) = v50 - v110
-				*at(dstRe, 112*l+24) = v42 + v102
-				*at(dstRe, 112*l+28) = v34 - v94
-				*at(dstRe, 112*l+32) = v40 + v100
-				*at(dstRe, 112*l+36) = v48 - v108
-				*at(dstRe, 112*l+40) = v56 + v116
-				*at(dstRe, 112*l+44) = v58 - v118
-				*at(dstRe, 112*l+48) = v50 + v110
-				*at(dstRe, 112*l+52) = v42 - v102
 				*at(dstIm, 112*l) = v35 + v95
-				*at(dstIm, 112*l+4) = v41 - v101
-				*at(dstIm, 112*l+8) = v49 + v109
-				*at(dstIm, 112*l+12) = v57 - v117
-				*at(dstIm, 112*l+16) = v59 + v119
-				*at(dstIm, 112*l+20) = v51 - v111
-				*at(dstIm, 112*l+24) = v43 + v103
+				*at(dstRe, 112*l+28) = v34 - v94
 				*at(dstIm, 112*l+28) = v35 - v95
+				*at(dstRe, 112*l+32) = v40 + v100
 				*at(dstIm, 112*l+32) = v41 + v101
+				*at(dstRe, 112*l+4) = v40 - v100
+				*at(dstIm, 112*l+4) = v41 - v101
+				*at(dstRe, 112*l+8) = v48 + v108
+				*at(dstIm, 112*l+8) = v49 + v109
+				*at(dstRe, 112*l+36) = v48 - v108
 				*at(dstIm, 112*l+36) = v49 - v109
+				*at(dstRe, 112*l+40) = v56 + v116
 				*at(dstIm, 112*l+40) = v57 + v117
+				*at(dstRe, 112*l+12) = v56 - v116
+				*at(dstIm, 112*l+12) = v57 - v117
+				*at(dstRe, 112*l+16) = v58 + v118
+				*at(dstIm, 112*l+16) = v59 + v119
+				*at(dstRe, 112*l+44) = v58 - v118
 				*at(dstIm, 112*l+44) = v59 - v119
+				*at(dstRe, 112*l+48) = v50 + v110
 				*at(dstIm, 112*l+48) = v51 + v111
+				*at(dstRe, 112*l+20) = v50 - v110
+				*at(dstIm, 112*l+20) = v51 - v111
+				*at(dstRe, 112*l+24) = v42 + v102
+				*at(dstIm, 112*l+24) = v43 + v103
+				*at(dstRe, 112*l+52) = v42 - v102
 				*at(dstIm, 112*l+52) = v43 - v103
 			}
 		}
@@ -5737,61 +5737,61 @@ func short15Plain(w *walk) {
 				v127 := v67 + v109
 				v128 := v24 - 0.5*v126
 				v129 := v25 - 0.5*v127
+				*at(dstRe, 120*l) = v24 + v126
+				*at(dstIm, 120*l) = v25 + v127
 				v130 := -0.8660254 * (v66 - v108)
 				v131 := -0.8660254 * (v67 - v109)
+				*at(dstRe, 120*l+40) = v128 - v131
+				*at(dstIm, 120*l+40) = v129 + v130
+				*at(dstRe, 120*l+20) = v128 + v131
+				*at(dstIm, 120*l+20) = v129 - v130
 				v132 := v72 + v114
 				v133 := v73 + v115
 				v134 := v30 - 0.5*v132
 				v135 := v31 - 0.5*v133
+				*at(dstRe, 120*l+24) = v30 + v132
+				*at(dstIm, 120*l+24) = v31 + v133
 				v136 := -0.8660254 * (v72 - v114)
 				v137 := -0.8660254 * (v73 - v115)
+				*at(dstRe, 120*l+4) = v134 - v137
+				*at(dstIm, 120*l+4) = v135 + v136
+				*at(dstRe, 120*l+44) = v134 + v137
+				*at(dstIm, 120*l+44) = v135 - v136
 				v138 := v80 + v122
 				v139 := v81 + v123
 				v140 := v38 - 0.5*v138
 				v141 := v39 - 0.5*v139
+				*at(dstRe, 120*l+48) = v38 + v138
+				*at(dstIm, 120*l+48) = v39 + v139
 				v142 := -0.8660254 * (v80 - v122)
 				v143 := -0.8660254 * (v81 - v123)
+				*at(dstRe, 120*l+28) = v140 - v143
+				*at(dstIm, 120*l+28) = v141 + v142
+				*at(dstRe, 120*l+8) = v140 + v143
+				*at(dstIm, 120*l+8) = v141 - v142
 				v144 := v82 + v124
 				v145 := v83 + v125
 				v146 := v40 - 0.5*v144
 				v147 := v41 - 0.5*v145
+				*at(dstRe, 120*l+12) = v40 + v144
+				*at(dstIm, 120*l+12) = v41 + v145
 				v148 := -0.8660254 * (v82 - v124)
 				v149 := -0.8660254 * (v83 - v125)
+				*at(dstRe, 120*l+52) = v146 - v149
+				*at(dstIm, 120*l+52) = v147 + v148
+				*at(dstRe, 120*l+32) = v146 + v149
+				*at(dstIm, 120*l+32) = v147 - v148
 				v150 := v74 + v116
 				v151 := v75 + v117
 				v152 := v32 - 0.5*v150
 				v153 := v33 - 0.5*v151
+				*at(dstRe, 120*l+36) = v32 + v150
+				*at(dstIm, 120*l+36) = v33 + v151
 				v154 := -0.8660254 * (v74 - v116)
 				v155 := -0.8660254 * (v75 - v117)
-				*at(dstRe, 120*l) = v24 + v126
-				*at(dstRe, 120*l+4) = v134 - v137
-				*at(dstRe, 120*l+8) = v140 + v143
-				*at(dstRe, 120*l+12) = v40 + v144
 				*at(dstRe, 120*l+16) = v152 - v155
-				*at(dstRe, 120*l+20) = v128 + v131
-				*at(dstRe, 120*l+24) = v30 + v132
-				*at(dstRe, 120*l+28) = v140 - v143
-				*at(dstRe, 120*l+32) = v146 + v149
-				*at(dstRe, 120*l+36) = v32 + v150
-				*at(dstRe, 120*l+40) = v128 - v131
-				*at(dstRe, 120*l+44) = v134 + v137
-				*at(dstRe, 120*l+48) = v38 + v138
-				*at(dstRe, 120*l+52) = v146 - v149
-				*at(dstRe, 120*l+56) = v152 + v155
-				*at(dstIm, 120*l) = v25 + v127
-				*at(dstIm, 120*l+4) = v135 + v136
-				*at(dstIm, 120*l+8) = v141 - v142
-				*at(dstIm, 120*l+12) = v41 + v145
 				*at(dstIm, 120*l+16) = v153 + v154
-				*at(dstIm, 120*l+20) = v129 - v130
-				*at(dstIm, 120*l+24) = v31 + v133
-				*at(dstIm, 120*l+28) = v141 + v142
-				*at(dstIm, 120*l+32) = v147 - v148
-				*at(dstIm, 120*l+36) = v33 + v151
-				*at(dstIm, 120*l+40) = v129 + v130
-				*at(dstIm, 120*l+44) = v135 - v136
-				*at(dstIm, 120*l+48) = v39 + v139
-				*at(dstIm, 120*l+52) = v147 + v148
+				*at(dstRe, 120*l+56) = v152 + v155
 				*at(dstIm, 120*l+56) = v153 - v154
 			}
 		}
@@ -5957,50 +5957,2000 @@ func short16Plain(w *walk) {
 				v149 := v103 - 0.70710677*v147
 				v150 := v102 + 0.70710677*v146
 				v151 := v103 + 0.70710677*v147
+				*at(dstRe, 128*l) = v56 + v132
+				*at(dstIm, 128*l) = v57 + v133
+				*at(dstRe, 128*l+32) = v56 - v132
+				*at(dstIm, 128*l+32) = v57 - v133
 				v152 := v138 + 0.41421357*v139
 				v153 := v139 - 0.41421357*v138
+				*at(dstRe, 128*l+4) = v62 + 0.9238795*v152
+				*at(dstIm, 128*l+4) = v63 + 0.9238795*v153
+				*at(dstRe, 128*l+36) = v62 - 0.9238795*v152
+				*at(dstIm, 128*l+36) = v63 - 0.9238795*v153
 				v154 := v142 + v143
 				v155 := v143 - v142
+				*at(dstRe, 128*l+8) = v66 + 0.70710677*v154
+				*at(dstIm, 128*l+8) = v67 + 0.70710677*v155
+				*at(dstRe, 128*l+40) = v66 - 0.70710677*v154
+				*at(dstIm, 128*l+40) = v67 - 0.70710677*v155
 				v156 := v148 - 0.41421357*v149
 				v157 := v149 + 0.41421357*v148
+				*at(dstRe, 128*l+12) = v72 + 0.9238795*v157
+				*at(dstIm, 128*l+12) = v73 - 0.9238795*v156
+				*at(dstRe, 128*l+44) = v72 - 0.9238795*v157
+				*at(dstIm, 128*l+44) = v73 + 0.9238795*v156
+				*at(dstRe, 128*l+16) = v58 + v135
+				*at(dstIm, 128*l+16) = v59 - v134
+				*at(dstRe, 128*l+48) = v58 - v135
+				*at(dstIm, 128*l+48) = v59 + v134
 				v158 := v140 + 0.41421357*v141
 				v159 := v141 - 0.41421357*v140
+				*at(dstRe, 128*l+20) = v64 + 0.9238795*v159
+				*at(dstIm, 128*l+20) = v65 - 0.9238795*v158
+				*at(dstRe, 128*l+52) = v64 - 0.9238795*v159
+				*at(dstIm, 128*l+52) = v65 + 0.9238795*v158
 				v160 := v144 - v145
 				v161 := v145 + v144
+				*at(dstRe, 128*l+24) = v68 - 0.70710677*v160
+				*at(dstIm, 128*l+24) = v69 - 0.70710677*v161
+				*at(dstRe, 128*l+56) = v68 + 0.70710677*v160
+				*at(dstIm, 128*l+56) = v69 + 0.70710677*v161
 				v162 := v150 - 0.41421357*v151
 				v163 := v151 + 0.41421357*v150
-				*at(dstRe, 128*l) = v56 + v132
-				*at(dstRe, 128*l+4) = v62 + 0.9238795*v152
-				*at(dstRe, 128*l+8) = v66 + 0.70710677*v154
-				*at(dstRe, 128*l+12) = v72 + 0.9238795*v157
-				*at(dstRe, 128*l+16) = v58 + v135
-				*at(dstRe, 128*l+20) = v64 + 0.9238795*v159
-				*at(dstRe, 128*l+24) = v68 - 0.70710677*v160
 				*at(dstRe, 128*l+28) = v74 - 0.9238795*v162
-				*at(dstRe, 128*l+32) = v56 - v132
-				*at(dstRe, 128*l+36) = v62 - 0.9238795*v152
-				*at(dstRe, 128*l+40) = v66 - 0.70710677*v154
-				*at(dstRe, 128*l+44) = v72 - 0.9238795*v157
-				*at(dstRe, 128*l+48) = v58 - v135
-				*at(dstRe, 128*l+52) = v64 - 0.9238795*v159
-				*at(dstRe, 128*l+56) = v68 + 0.70710677*v160
-				*at(dstRe, 128*l+60) = v74 + 0.9238795*v162
-				*at(dstIm, 128*l) = v57 + v133
-				*at(dstIm, 128*l+4) = v63 + 0.9238795*v153
-				*at(dstIm, 128*l+8) = v67 + 0.70710677*v155
-				*at(dstIm, 128*l+12) = v73 - 0.9238795*v156
-				*at(dstIm, 128*l+16) = v59 - v134
-				*at(dstIm, 128*l+20) = v65 - 0.9238795*v158
-				*at(dstIm, 128*l+24) = v69 - 0.70710677*v161
 				*at(dstIm, 128*l+28) = v75 - 0.9238795*v163
-				*at(dstIm, 128*l+32) = v57 - v133
-				*at(dstIm, 128*l+36) = v63 - 0.9238795*v153
-				*at(dstIm, 128*l+40) = v67 - 0.70710677*v155
-				*at(dstIm, 128*l+44) = v73 + 0.9238795*v156
-				*at(dstIm, 128*l+48) = v59 + v134
-				*at(dstIm, 128*l+52) = v65 + 0.9238795*v158
-				*at(dstIm, 128*l+56) = v69 + 0.70710677*v161
+				*at(dstRe, 128*l+60) = v74 + 0.9238795*v162
 				*at(dstIm, 128*l+60) = v75 + 0.9238795*v163
+			}
+		}
+	}
+}
+
+// shortReal is short for real rows, at src.re. Their half spectra go to dst.re.
+func shortReal(radix int, w *walk) {
+	switch radix {
+	case 4:
+		if vec.AVX2 {
+			shortReal4AVX2(w)
+		} else {
+			shortReal4Plain(w)
+		}
+	case 5:
+		if vec.AVX2 {
+			shortReal5AVX2(w)
+		} else {
+			shortReal5Plain(w)
+		}
+	case 6:
+		if vec.AVX2 {
+			shortReal6AVX2(w)
+		} else {
+			shortReal6Plain(w)
+		}
+	case 7:
+		if vec.AVX2 {
+			shortReal7AVX2(w)
+		} else {
+			shortReal7Plain(w)
+		}
+	case 8:
+		if vec.AVX2 {
+			shortReal8AVX2(w)
+		} else {
+			shortReal8Plain(w)
+		}
+	case 9:
+		if vec.AVX2 {
+			shortReal9AVX2(w)
+		} else {
+			shortReal9Plain(w)
+		}
+	case 10:
+		if vec.AVX2 {
+			shortReal10AVX2(w)
+		} else {
+			shortReal10Plain(w)
+		}
+	case 11:
+		if vec.AVX2 {
+			shortReal11AVX2(w)
+		} else {
+			shortReal11Plain(w)
+		}
+	case 12:
+		if vec.AVX2 {
+			shortReal12AVX2(w)
+		} else {
+			shortReal12Plain(w)
+		}
+	case 13:
+		if vec.AVX2 {
+			shortReal13AVX2(w)
+		} else {
+			shortReal13Plain(w)
+		}
+	case 14:
+		if vec.AVX2 {
+			shortReal14AVX2(w)
+		} else {
+			shortReal14Plain(w)
+		}
+	case 15:
+		if vec.AVX2 {
+			shortReal15AVX2(w)
+		} else {
+			shortReal15Plain(w)
+		}
+	case 16:
+		if vec.AVX2 {
+			shortReal16AVX2(w)
+		} else {
+			shortReal16Plain(w)
+		}
+	default:
+		panic("cpufft: no kernel for this radix")
+	}
+}
+
+func shortReal4Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 16*l)
+				v1 := scale * v0
+				v2 := *at(srcRe, 16*l+8)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := *at(srcRe, 16*l+4)
+				v6 := scale * v5
+				v7 := *at(srcRe, 16*l+12)
+				v8 := scale * v7
+				v9 := v6 + v8
+				*at(dstRe, 24*l) = v4 + v9
+				*at(dstRe, 24*l+4) = v1 - v3
+				*at(dstRe, 24*l+8) = v4 - v9
+				*at(dstRe, 24*l+12) = 0
+				*at(dstRe, 24*l+16) = -1 * (v6 - v8)
+				*at(dstRe, 24*l+20) = 0
+			}
+		}
+	}
+}
+
+func shortReal5Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 20*l+4)
+				v1 := scale * v0
+				v2 := *at(srcRe, 20*l+16)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 20*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 20*l+8)
+				v9 := scale * v8
+				v10 := *at(srcRe, 20*l+12)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				*at(dstRe, 24*l) = (v7 + v4) + v12
+				*at(dstRe, 24*l+4) = (v7 + 0.309017*v4) - 0.809017*v12
+				*at(dstRe, 24*l+8) = (v7 - 0.809017*v4) + 0.309017*v12
+				*at(dstRe, 24*l+12) = 0
+				*at(dstRe, 24*l+16) = (-0.95105654 * v5) - 0.58778524*v13
+				*at(dstRe, 24*l+20) = (-0.58778524 * v5) + 0.95105654*v13
+			}
+		}
+	}
+}
+
+func shortReal6Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 24*l+8)
+				v1 := scale * v0
+				v2 := *at(srcRe, 24*l+16)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := *at(srcRe, 24*l)
+				v6 := scale * v5
+				v7 := v6 + v4
+				v8 := v6 - 0.5*v4
+				v9 := -0.8660254 * (v1 - v3)
+				v10 := *at(srcRe, 24*l+20)
+				v11 := scale * v10
+				v12 := *at(srcRe, 24*l+4)
+				v13 := scale * v12
+				v14 := v11 + v13
+				v15 := *at(srcRe, 24*l+12)
+				v16 := scale * v15
+				v17 := v16 + v14
+				v18 := v16 - 0.5*v14
+				v19 := -0.8660254 * (v11 - v13)
+				*at(dstRe, 32*l) = v7 + v17
+				*at(dstRe, 32*l+4) = v8 - v18
+				*at(dstRe, 32*l+8) = v8 + v18
+				*at(dstRe, 32*l+12) = v7 - v17
+				*at(dstRe, 32*l+16) = 0
+				*at(dstRe, 32*l+20) = v9 - v19
+				*at(dstRe, 32*l+24) = (-1 * v9) + (-1 * v19)
+				*at(dstRe, 32*l+28) = 0
+			}
+		}
+	}
+}
+
+func shortReal7Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 28*l+4)
+				v1 := scale * v0
+				v2 := *at(srcRe, 28*l+24)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 28*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 28*l+8)
+				v9 := scale * v8
+				v10 := *at(srcRe, 28*l+20)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				v14 := *at(srcRe, 28*l+12)
+				v15 := scale * v14
+				v16 := *at(srcRe, 28*l+16)
+				v17 := scale * v16
+				v18 := v15 + v17
+				v19 := v15 - v17
+				*at(dstRe, 32*l) = ((v7 + v4) + v12) + v18
+				*at(dstRe, 32*l+4) = ((v7 + 0.6234898*v4) - 0.22252093*v12) - 0.90096885*v18
+				*at(dstRe, 32*l+8) = ((v7 - 0.22252093*v4) - 0.90096885*v12) + 0.6234898*v18
+				*at(dstRe, 32*l+12) = ((v7 - 0.90096885*v4) + 0.6234898*v12) - 0.22252093*v18
+				*at(dstRe, 32*l+16) = 0
+				*at(dstRe, 32*l+20) = ((-0.7818315 * v5) - 0.9749279*v13) - 0.43388373*v19
+				*at(dstRe, 32*l+24) = ((-0.9749279 * v5) + 0.43388373*v13) + 0.7818315*v19
+				*at(dstRe, 32*l+28) = ((-0.43388373 * v5) + 0.7818315*v13) - 0.9749279*v19
+			}
+		}
+	}
+}
+
+func shortReal8Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 32*l)
+				v1 := scale * v0
+				v2 := *at(srcRe, 32*l+16)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 32*l+8)
+				v7 := scale * v6
+				v8 := *at(srcRe, 32*l+24)
+				v9 := scale * v8
+				v10 := v7 + v9
+				v11 := v7 - v9
+				v12 := v4 + v10
+				v13 := *at(srcRe, 32*l+4)
+				v14 := scale * v13
+				v15 := *at(srcRe, 32*l+20)
+				v16 := scale * v15
+				v17 := v14 + v16
+				v18 := v14 - v16
+				v19 := *at(srcRe, 32*l+12)
+				v20 := scale * v19
+				v21 := *at(srcRe, 32*l+28)
+				v22 := scale * v21
+				v23 := v20 + v22
+				v24 := v20 - v22
+				v25 := v17 + v23
+				v26 := -1 * v24
+				*at(dstRe, 40*l) = v12 + v25
+				*at(dstRe, 40*l+4) = v5 + 0.70710677*(v18+v26)
+				*at(dstRe, 40*l+8) = v4 - v10
+				*at(dstRe, 40*l+12) = v5 - 0.70710677*(v18-v24)
+				*at(dstRe, 40*l+16) = v12 - v25
+				*at(dstRe, 40*l+20) = 0
+				*at(dstRe, 40*l+24) = (-1 * v11) + 0.70710677*(v26-v18)
+				*at(dstRe, 40*l+28) = -1 * (v17 - v23)
+				*at(dstRe, 40*l+32) = v11 - 0.70710677*(v24+v18)
+				*at(dstRe, 40*l+36) = 0
+			}
+		}
+	}
+}
+
+func shortReal9Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 36*l+12)
+				v1 := scale * v0
+				v2 := *at(srcRe, 36*l+24)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := *at(srcRe, 36*l)
+				v6 := scale * v5
+				v7 := v6 + v4
+				v8 := v6 - 0.5*v4
+				v9 := -0.8660254 * (v1 - v3)
+				v10 := *at(srcRe, 36*l+16)
+				v11 := scale * v10
+				v12 := *at(srcRe, 36*l+28)
+				v13 := scale * v12
+				v14 := v11 + v13
+				v15 := *at(srcRe, 36*l+4)
+				v16 := scale * v15
+				v17 := v16 + v14
+				v18 := v16 - 0.5*v14
+				v19 := -0.8660254 * (v11 - v13)
+				v20 := -1 * v19
+				v21 := 0.76604444 * (v18 + 0.83909965*v19)
+				v22 := 0.76604444 * (v19 - 0.83909965*v18)
+				v23 := *at(srcRe, 36*l+20)
+				v24 := scale * v23
+				v25 := *at(srcRe, 36*l+32)
+				v26 := scale * v25
+				v27 := v24 + v26
+				v28 := *at(srcRe, 36*l+8)
+				v29 := scale * v28
+				v30 := v29 + v27
+				v31 := v29 - 0.5*v27
+				v32 := -0.8660254 * (v24 - v26)
+				v33 := -1 * v32
+				v34 := 0.9848077 * (v32 + 0.17632698*v31)
+				v35 := -0.9848077 * (v31 - 0.17632698*v32)
+				v36 := v17 + v30
+				v37 := v21 + v34
+				v38 := v22 + v35
+				*at(dstRe, 40*l) = v7 + v36
+				*at(dstRe, 40*l+4) = v8 + v37
+				*at(dstRe, 40*l+8) = v8 + ((0.9848077 * (v20 + 0.17632698*v18)) + (-0.9396926 * (v31 - 0.36397022*v33)))
+				*at(dstRe, 40*l+12) = v7 - 0.5*v36
+				*at(dstRe, 40*l+16) = (v8 - 0.5*v37) - (-0.8660254 * (v22 - v35))
+				*at(dstRe, 40*l+20) = 0
+				*at(dstRe, 40*l+24) = v9 + v38
+				*at(dstRe, 40*l+28) = (-1 * v9) + ((-0.9848077 * (v18 - 0.17632698*v20)) + (-0.9396926 * (v33 + 0.36397022*v31)))
+				*at(dstRe, 40*l+32) = -0.8660254 * (v17 - v30)
+				*at(dstRe, 40*l+36) = (v9 - 0.5*v38) + (-0.8660254 * (v21 - v34))
+			}
+		}
+	}
+}
+
+func shortReal10Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 40*l+8)
+				v1 := scale * v0
+				v2 := *at(srcRe, 40*l+32)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 40*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 40*l+16)
+				v9 := scale * v8
+				v10 := *at(srcRe, 40*l+24)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				v14 := (v7 + v4) + v12
+				v15 := (v7 + 0.309017*v4) - 0.809017*v12
+				v16 := (-0.95105654 * v5) - 0.58778524*v13
+				v17 := (v7 - 0.809017*v4) + 0.309017*v12
+				v18 := (-0.58778524 * v5) + 0.95105654*v13
+				v19 := *at(srcRe, 40*l+28)
+				v20 := scale * v19
+				v21 := *at(srcRe, 40*l+12)
+				v22 := scale * v21
+				v23 := v20 + v22
+				v24 := v20 - v22
+				v25 := *at(srcRe, 40*l+20)
+				v26 := scale * v25
+				v27 := *at(srcRe, 40*l+36)
+				v28 := scale * v27
+				v29 := *at(srcRe, 40*l+4)
+				v30 := scale * v29
+				v31 := v28 + v30
+				v32 := v28 - v30
+				v33 := (v26 + v23) + v31
+				v34 := (v26 + 0.309017*v23) - 0.809017*v31
+				v35 := (-0.95105654 * v24) - 0.58778524*v32
+				v36 := (v26 - 0.809017*v23) + 0.309017*v31
+				v37 := (-0.58778524 * v24) + 0.95105654*v32
+				*at(dstRe, 48*l) = v14 + v33
+				*at(dstRe, 48*l+4) = v15 - v34
+				*at(dstRe, 48*l+8) = v17 + v36
+				*at(dstRe, 48*l+12) = v17 - v36
+				*at(dstRe, 48*l+16) = v15 + v34
+				*at(dstRe, 48*l+20) = v14 - v33
+				*at(dstRe, 48*l+24) = 0
+				*at(dstRe, 48*l+28) = v16 - v35
+				*at(dstRe, 48*l+32) = v18 + v37
+				*at(dstRe, 48*l+36) = (-1 * v18) - (-1 * v37)
+				*at(dstRe, 48*l+40) = (-1 * v16) + (-1 * v35)
+				*at(dstRe, 48*l+44) = 0
+			}
+		}
+	}
+}
+
+func shortReal11Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 44*l+4)
+				v1 := scale * v0
+				v2 := *at(srcRe, 44*l+40)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 44*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 44*l+8)
+				v9 := scale * v8
+				v10 := *at(srcRe, 44*l+36)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				v14 := *at(srcRe, 44*l+12)
+				v15 := scale * v14
+				v16 := *at(srcRe, 44*l+32)
+				v17 := scale * v16
+				v18 := v15 + v17
+				v19 := v15 - v17
+				v20 := *at(srcRe, 44*l+16)
+				v21 := scale * v20
+				v22 := *at(srcRe, 44*l+28)
+				v23 := scale * v22
+				v24 := v21 + v23
+				v25 := v21 - v23
+				v26 := *at(srcRe, 44*l+20)
+				v27 := scale * v26
+				v28 := *at(srcRe, 44*l+24)
+				v29 := scale * v28
+				v30 := v27 + v29
+				v31 := v27 - v29
+				*at(dstRe, 48*l) = ((((v7 + v4) + v12) + v18) + v24) + v30
+				*at(dstRe, 48*l+4) = ((((v7 + 0.8412535*v4) + 0.41541502*v12) - 0.14231484*v18) - 0.65486073*v24) - 0.959493*v30
+				*at(dstRe, 48*l+8) = ((((v7 + 0.41541502*v4) - 0.65486073*v12) - 0.959493*v18) - 0.14231484*v24) + 0.8412535*v30
+				*at(dstRe, 48*l+12) = ((((v7 - 0.14231484*v4) - 0.959493*v12) + 0.41541502*v18) + 0.8412535*v24) - 0.65486073*v30
+				*at(dstRe, 48*l+16) = ((((v7 - 0.65486073*v4) - 0.14231484*v12) + 0.8412535*v18) - 0.959493*v24) + 0.41541502*v30
+				*at(dstRe, 48*l+20) = ((((v7 - 0.959493*v4) + 0.8412535*v12) - 0.65486073*v18) + 0.41541502*v24) - 0.14231484*v30
+				*at(dstRe, 48*l+24) = 0
+				*at(dstRe, 48*l+28) = ((((-0.54064083 * v5) - 0.90963197*v13) - 0.98982143*v19) - 0.7557496*v25) - 0.28173256*v31
+				*at(dstRe, 48*l+32) = ((((-0.90963197 * v5) - 0.7557496*v13) + 0.28173256*v19) + 0.98982143*v25) + 0.54064083*v31
+				*at(dstRe, 48*l+36) = ((((-0.98982143 * v5) + 0.28173256*v13) + 0.90963197*v19) - 0.54064083*v25) - 0.7557496*v31
+				*at(dstRe, 48*l+40) = ((((-0.7557496 * v5) + 0.98982143*v13) - 0.54064083*v19) - 0.28173256*v25) + 0.90963197*v31
+				*at(dstRe, 48*l+44) = ((((-0.28173256 * v5) + 0.54064083*v13) - 0.7557496*v19) + 0.90963197*v25) - 0.98982143*v31
+			}
+		}
+	}
+}
+
+func shortReal12Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 48*l+16)
+				v1 := scale * v0
+				v2 := *at(srcRe, 48*l+32)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := *at(srcRe, 48*l)
+				v6 := scale * v5
+				v7 := v6 + v4
+				v8 := v6 - 0.5*v4
+				v9 := -0.8660254 * (v1 - v3)
+				v10 := -1 * v9
+				v11 := *at(srcRe, 48*l+28)
+				v12 := scale * v11
+				v13 := *at(srcRe, 48*l+44)
+				v14 := scale * v13
+				v15 := v12 + v14
+				v16 := *at(srcRe, 48*l+12)
+				v17 := scale * v16
+				v18 := v17 + v15
+				v19 := v17 - 0.5*v15
+				v20 := -0.8660254 * (v12 - v14)
+				v21 := -1 * v20
+				v22 := *at(srcRe, 48*l+40)
+				v23 := scale * v22
+				v24 := *at(srcRe, 48*l+8)
+				v25 := scale * v24
+				v26 := v23 + v25
+				v27 := *at(srcRe, 48*l+24)
+				v28 := scale * v27
+				v29 := v28 + v26
+				v30 := v28 - 0.5*v26
+				v31 := -0.8660254 * (v23 - v25)
+				v32 := -1 * v31
+				v33 := *at(srcRe, 48*l+4)
+				v34 := scale * v33
+				v35 := *at(srcRe, 48*l+20)
+				v36 := scale * v35
+				v37 := v34 + v36
+				v38 := *at(srcRe, 48*l+36)
+				v39 := scale * v38
+				v40 := v39 + v37
+				v41 := v39 - 0.5*v37
+				v42 := -0.8660254 * (v34 - v36)
+				v43 := -1 * v42
+				v44 := v7 + v29
+				v45 := v18 + v40
+				*at(dstRe, 56*l) = v44 + v45
+				*at(dstRe, 56*l+4) = (v8 - v30) + (v20 - v42)
+				*at(dstRe, 56*l+8) = (v8 + v30) - (v19 + v41)
+				*at(dstRe, 56*l+12) = v7 - v29
+				*at(dstRe, 56*l+16) = (v8 + v30) + (v19 + v41)
+				*at(dstRe, 56*l+20) = (v8 - v30) + (v21 - v43)
+				*at(dstRe, 56*l+24) = v44 - v45
+				*at(dstRe, 56*l+28) = 0
+				*at(dstRe, 56*l+32) = (v9 - v31) - (v19 - v41)
+				*at(dstRe, 56*l+36) = (v10 + v32) - (v21 + v43)
+				*at(dstRe, 56*l+40) = v18 - v40
+				*at(dstRe, 56*l+44) = (v9 + v31) + (v20 + v42)
+				*at(dstRe, 56*l+48) = (v10 - v32) - (v19 - v41)
+				*at(dstRe, 56*l+52) = 0
+			}
+		}
+	}
+}
+
+func shortReal13Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 52*l+4)
+				v1 := scale * v0
+				v2 := *at(srcRe, 52*l+48)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 52*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 52*l+8)
+				v9 := scale * v8
+				v10 := *at(srcRe, 52*l+44)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				v14 := *at(srcRe, 52*l+12)
+				v15 := scale * v14
+				v16 := *at(srcRe, 52*l+40)
+				v17 := scale * v16
+				v18 := v15 + v17
+				v19 := v15 - v17
+				v20 := *at(srcRe, 52*l+16)
+				v21 := scale * v20
+				v22 := *at(srcRe, 52*l+36)
+				v23 := scale * v22
+				v24 := v21 + v23
+				v25 := v21 - v23
+				v26 := *at(srcRe, 52*l+20)
+				v27 := scale * v26
+				v28 := *at(srcRe, 52*l+32)
+				v29 := scale * v28
+				v30 := v27 + v29
+				v31 := v27 - v29
+				v32 := *at(srcRe, 52*l+24)
+				v33 := scale * v32
+				v34 := *at(srcRe, 52*l+28)
+				v35 := scale * v34
+				v36 := v33 + v35
+				v37 := v33 - v35
+				*at(dstRe, 56*l) = (((((v7 + v4) + v12) + v18) + v24) + v30) + v36
+				*at(dstRe, 56*l+4) = (((((v7 + 0.885456*v4) + 0.56806475*v12) + 0.12053668*v18) - 0.3546049*v24) - 0.7485108*v30) - 0.97094184*v36
+				*at(dstRe, 56*l+8) = (((((v7 + 0.56806475*v4) - 0.3546049*v12) - 0.97094184*v18) - 0.7485108*v24) + 0.12053668*v30) + 0.885456*v36
+				*at(dstRe, 56*l+12) = (((((v7 + 0.12053668*v4) - 0.97094184*v12) - 0.3546049*v18) + 0.885456*v24) + 0.56806475*v30) - 0.7485108*v36
+				*at(dstRe, 56*l+16) = (((((v7 - 0.3546049*v4) - 0.7485108*v12) + 0.885456*v18) + 0.12053668*v24) - 0.97094184*v30) + 0.56806475*v36
+				*at(dstRe, 56*l+20) = (((((v7 - 0.7485108*v4) + 0.12053668*v12) + 0.56806475*v18) - 0.97094184*v24) + 0.885456*v30) - 0.3546049*v36
+				*at(dstRe, 56*l+24) = (((((v7 - 0.97094184*v4) + 0.885456*v12) - 0.7485108*v18) + 0.56806475*v24) - 0.3546049*v30) + 0.12053668*v36
+				*at(dstRe, 56*l+28) = 0
+				*at(dstRe, 56*l+32) = (((((-0.46472317 * v5) - 0.82298386*v13) - 0.99270886*v19) - 0.9350162*v25) - 0.66312265*v31) - 0.23931566*v37
+				*at(dstRe, 56*l+36) = (((((-0.82298386 * v5) - 0.9350162*v13) - 0.23931566*v19) + 0.66312265*v25) + 0.99270886*v31) + 0.46472317*v37
+				*at(dstRe, 56*l+40) = (((((-0.99270886 * v5) - 0.23931566*v13) + 0.9350162*v19) + 0.46472317*v25) - 0.82298386*v31) - 0.66312265*v37
+				*at(dstRe, 56*l+44) = (((((-0.9350162 * v5) + 0.66312265*v13) + 0.46472317*v19) - 0.99270886*v25) + 0.23931566*v31) + 0.82298386*v37
+				*at(dstRe, 56*l+48) = (((((-0.66312265 * v5) + 0.99270886*v13) - 0.82298386*v19) + 0.23931566*v25) + 0.46472317*v31) - 0.9350162*v37
+				*at(dstRe, 56*l+52) = (((((-0.23931566 * v5) + 0.46472317*v13) - 0.66312265*v19) + 0.82298386*v25) - 0.9350162*v31) + 0.99270886*v37
+			}
+		}
+	}
+}
+
+func shortReal14Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 56*l+8)
+				v1 := scale * v0
+				v2 := *at(srcRe, 56*l+48)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 56*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 56*l+16)
+				v9 := scale * v8
+				v10 := *at(srcRe, 56*l+40)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				v14 := *at(srcRe, 56*l+24)
+				v15 := scale * v14
+				v16 := *at(srcRe, 56*l+32)
+				v17 := scale * v16
+				v18 := v15 + v17
+				v19 := v15 - v17
+				v20 := ((v7 + v4) + v12) + v18
+				v21 := ((v7 + 0.6234898*v4) - 0.22252093*v12) - 0.90096885*v18
+				v22 := ((-0.7818315 * v5) - 0.9749279*v13) - 0.43388373*v19
+				v23 := ((v7 - 0.22252093*v4) - 0.90096885*v12) + 0.6234898*v18
+				v24 := ((-0.9749279 * v5) + 0.43388373*v13) + 0.7818315*v19
+				v25 := ((v7 - 0.90096885*v4) + 0.6234898*v12) - 0.22252093*v18
+				v26 := ((-0.43388373 * v5) + 0.7818315*v13) - 0.9749279*v19
+				v27 := *at(srcRe, 56*l+36)
+				v28 := scale * v27
+				v29 := *at(srcRe, 56*l+20)
+				v30 := scale * v29
+				v31 := v28 + v30
+				v32 := v28 - v30
+				v33 := *at(srcRe, 56*l+28)
+				v34 := scale * v33
+				v35 := *at(srcRe, 56*l+44)
+				v36 := scale * v35
+				v37 := *at(srcRe, 56*l+12)
+				v38 := scale * v37
+				v39 := v36 + v38
+				v40 := v36 - v38
+				v41 := *at(srcRe, 56*l+52)
+				v42 := scale * v41
+				v43 := *at(srcRe, 56*l+4)
+				v44 := scale * v43
+				v45 := v42 + v44
+				v46 := v42 - v44
+				v47 := ((v34 + v31) + v39) + v45
+				v48 := ((v34 + 0.6234898*v31) - 0.22252093*v39) - 0.90096885*v45
+				v49 := ((-0.7818315 * v32) - 0.9749279*v40) - 0.43388373*v46
+				v50 := ((v34 - 0.22252093*v31) - 0.90096885*v39) + 0.6234898*v45
+				v51 := ((-0.9749279 * v32) + 0.43388373*v40) + 0.7818315*v46
+				v52 := ((v34 - 0.90096885*v31) + 0.6234898*v39) - 0.22252093*v45
+				v53 := ((-0.43388373 * v32) + 0.7818315*v40) - 0.9749279*v46
+				*at(dstRe, 64*l) = v20 + v47
+				*at(dstRe, 64*l+4) = v21 - v48
+				*at(dstRe, 64*l+8) = v23 + v50
+				*at(dstRe, 64*l+12) = v25 - v52
+				*at(dstRe, 64*l+16) = v25 + v52
+				*at(dstRe, 64*l+20) = v23 - v50
+				*at(dstRe, 64*l+24) = v21 + v48
+				*at(dstRe, 64*l+28) = v20 - v47
+				*at(dstRe, 64*l+32) = 0
+				*at(dstRe, 64*l+36) = v22 - v49
+				*at(dstRe, 64*l+40) = v24 + v51
+				*at(dstRe, 64*l+44) = v26 - v53
+				*at(dstRe, 64*l+48) = (-1 * v26) + (-1 * v53)
+				*at(dstRe, 64*l+52) = (-1 * v24) - (-1 * v51)
+				*at(dstRe, 64*l+56) = (-1 * v22) + (-1 * v49)
+				*at(dstRe, 64*l+60) = 0
+			}
+		}
+	}
+}
+
+func shortReal15Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 60*l+12)
+				v1 := scale * v0
+				v2 := *at(srcRe, 60*l+48)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 60*l)
+				v7 := scale * v6
+				v8 := *at(srcRe, 60*l+24)
+				v9 := scale * v8
+				v10 := *at(srcRe, 60*l+36)
+				v11 := scale * v10
+				v12 := v9 + v11
+				v13 := v9 - v11
+				v14 := (v7 + v4) + v12
+				v15 := (v7 + 0.309017*v4) - 0.809017*v12
+				v16 := (-0.95105654 * v5) - 0.58778524*v13
+				v17 := (v7 - 0.809017*v4) + 0.309017*v12
+				v18 := (-0.58778524 * v5) + 0.95105654*v13
+				v19 := *at(srcRe, 60*l+32)
+				v20 := scale * v19
+				v21 := *at(srcRe, 60*l+8)
+				v22 := scale * v21
+				v23 := v20 + v22
+				v24 := v20 - v22
+				v25 := *at(srcRe, 60*l+20)
+				v26 := scale * v25
+				v27 := *at(srcRe, 60*l+44)
+				v28 := scale * v27
+				v29 := *at(srcRe, 60*l+56)
+				v30 := scale * v29
+				v31 := v28 + v30
+				v32 := v28 - v30
+				v33 := (v26 + v23) + v31
+				v34 := (v26 + 0.309017*v23) - 0.809017*v31
+				v35 := (-0.95105654 * v24) - 0.58778524*v32
+				v36 := -1 * v35
+				v37 := (v26 - 0.809017*v23) + 0.309017*v31
+				v38 := (-0.58778524 * v24) + 0.95105654*v32
+				v39 := *at(srcRe, 60*l+52)
+				v40 := scale * v39
+				v41 := *at(srcRe, 60*l+28)
+				v42 := scale * v41
+				v43 := v40 + v42
+				v44 := v40 - v42
+				v45 := *at(srcRe, 60*l+40)
+				v46 := scale * v45
+				v47 := *at(srcRe, 60*l+4)
+				v48 := scale * v47
+				v49 := *at(srcRe, 60*l+16)
+				v50 := scale * v49
+				v51 := v48 + v50
+				v52 := v48 - v50
+				v53 := (v46 + v43) + v51
+				v54 := (v46 + 0.309017*v43) - 0.809017*v51
+				v55 := (-0.95105654 * v44) - 0.58778524*v52
+				v56 := -1 * v55
+				v57 := (v46 - 0.809017*v43) + 0.309017*v51
+				v58 := (-0.58778524 * v44) + 0.95105654*v52
+				v59 := v33 + v53
+				v60 := v34 + v54
+				v61 := v35 + v55
+				v62 := v17 - 0.5*(v37+v57)
+				v63 := v18 - 0.5*(v38+v58)
+				v64 := -0.8660254 * (v37 - v57)
+				v65 := -0.8660254 * (v38 - v58)
+				*at(dstRe, 64*l) = v14 + v59
+				*at(dstRe, 64*l+4) = (v15 - 0.5*v60) - (-0.8660254 * (v35 - v55))
+				*at(dstRe, 64*l+8) = v62 + v65
+				*at(dstRe, 64*l+12) = v17 + (v37 + v57)
+				*at(dstRe, 64*l+16) = (v15 - 0.5*(v34+v54)) - (-0.8660254 * (v36 - v56))
+				*at(dstRe, 64*l+20) = v14 - 0.5*v59
+				*at(dstRe, 64*l+24) = v15 + v60
+				*at(dstRe, 64*l+28) = v62 - v65
+				*at(dstRe, 64*l+32) = 0
+				*at(dstRe, 64*l+36) = (v16 - 0.5*v61) + (-0.8660254 * (v34 - v54))
+				*at(dstRe, 64*l+40) = v63 - v64
+				*at(dstRe, 64*l+44) = (-1 * v18) + ((-1 * v38) + (-1 * v58))
+				*at(dstRe, 64*l+48) = ((-1 * v16) - 0.5*(v36+v56)) + (-0.8660254 * (v34 - v54))
+				*at(dstRe, 64*l+52) = -1 * (-0.8660254 * (v33 - v53))
+				*at(dstRe, 64*l+56) = v16 + v61
+				*at(dstRe, 64*l+60) = v63 + v64
+			}
+		}
+	}
+}
+
+func shortReal16Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 64*l)
+				v1 := scale * v0
+				v2 := *at(srcRe, 64*l+32)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 64*l+16)
+				v7 := scale * v6
+				v8 := *at(srcRe, 64*l+48)
+				v9 := scale * v8
+				v10 := v7 + v9
+				v11 := v7 - v9
+				v12 := v4 + v10
+				v13 := v4 - v10
+				v14 := -1 * v11
+				v15 := *at(srcRe, 64*l+8)
+				v16 := scale * v15
+				v17 := *at(srcRe, 64*l+40)
+				v18 := scale * v17
+				v19 := v16 + v18
+				v20 := v16 - v18
+				v21 := *at(srcRe, 64*l+24)
+				v22 := scale * v21
+				v23 := *at(srcRe, 64*l+56)
+				v24 := scale * v23
+				v25 := v22 + v24
+				v26 := v22 - v24
+				v27 := v19 + v25
+				v28 := v19 - v25
+				v29 := -1 * v26
+				v30 := v12 + v27
+				v31 := v20 + v29
+				v32 := v29 - v20
+				v33 := v20 - v26
+				v34 := v26 + v20
+				v35 := *at(srcRe, 64*l+4)
+				v36 := scale * v35
+				v37 := *at(srcRe, 64*l+36)
+				v38 := scale * v37
+				v39 := v36 + v38
+				v40 := v36 - v38
+				v41 := *at(srcRe, 64*l+20)
+				v42 := scale * v41
+				v43 := *at(srcRe, 64*l+52)
+				v44 := scale * v43
+				v45 := v42 + v44
+				v46 := v42 - v44
+				v47 := v39 + v45
+				v48 := v39 - v45
+				v49 := -1 * v46
+				v50 := *at(srcRe, 64*l+12)
+				v51 := scale * v50
+				v52 := *at(srcRe, 64*l+44)
+				v53 := scale * v52
+				v54 := v51 + v53
+				v55 := v51 - v53
+				v56 := *at(srcRe, 64*l+28)
+				v57 := scale * v56
+				v58 := *at(srcRe, 64*l+60)
+				v59 := scale * v58
+				v60 := v57 + v59
+				v61 := v57 - v59
+				v62 := v54 + v60
+				v63 := v54 - v60
+				v64 := -1 * v61
+				v65 := v47 + v62
+				v66 := v55 + v64
+				v67 := v64 - v55
+				v68 := v40 + 0.70710677*v66
+				v69 := v49 + 0.70710677*v67
+				v70 := v40 - 0.70710677*v66
+				v71 := v49 - 0.70710677*v67
+				v72 := -1 * v63
+				v73 := v55 - v61
+				v74 := v61 + v55
+				v75 := v40 - 0.70710677*v73
+				v76 := v46 - 0.70710677*v74
+				v77 := v40 + 0.70710677*v73
+				v78 := v46 + 0.70710677*v74
+				*at(dstRe, 72*l) = v30 + v65
+				*at(dstRe, 72*l+4) = (v5 + 0.70710677*v31) + 0.9238795*(v68+0.41421357*v69)
+				*at(dstRe, 72*l+8) = v13 + 0.70710677*(v48+v72)
+				*at(dstRe, 72*l+12) = (v5 - 0.70710677*v33) + 0.9238795*(v76+0.41421357*v75)
+				*at(dstRe, 72*l+16) = v12 - v27
+				*at(dstRe, 72*l+20) = (v5 - 0.70710677*v31) + 0.9238795*(v71-0.41421357*v70)
+				*at(dstRe, 72*l+24) = v13 - 0.70710677*(v48-v63)
+				*at(dstRe, 72*l+28) = (v5 + 0.70710677*v33) - 0.9238795*(v77-0.41421357*v78)
+				*at(dstRe, 72*l+32) = v30 - v65
+				*at(dstRe, 72*l+36) = 0
+				*at(dstRe, 72*l+40) = (v14 + 0.70710677*v32) + 0.9238795*(v69-0.41421357*v68)
+				*at(dstRe, 72*l+44) = (-1 * v28) + 0.70710677*(v72-v48)
+				*at(dstRe, 72*l+48) = (v11 - 0.70710677*v34) - 0.9238795*(v75-0.41421357*v76)
+				*at(dstRe, 72*l+52) = -1 * (v47 - v62)
+				*at(dstRe, 72*l+56) = (v14 - 0.70710677*v32) - 0.9238795*(v70+0.41421357*v71)
+				*at(dstRe, 72*l+60) = v28 - 0.70710677*(v63+v48)
+				*at(dstRe, 72*l+64) = (v11 + 0.70710677*v34) - 0.9238795*(v78+0.41421357*v77)
+				*at(dstRe, 72*l+68) = 0
+			}
+		}
+	}
+}
+
+// shortRealInverse undoes shortReal.
+func shortRealInverse(radix int, w *walk) {
+	switch radix {
+	case 4:
+		if vec.AVX2 {
+			shortRealInverse4AVX2(w)
+		} else {
+			shortRealInverse4Plain(w)
+		}
+	case 5:
+		if vec.AVX2 {
+			shortRealInverse5AVX2(w)
+		} else {
+			shortRealInverse5Plain(w)
+		}
+	case 6:
+		if vec.AVX2 {
+			shortRealInverse6AVX2(w)
+		} else {
+			shortRealInverse6Plain(w)
+		}
+	case 7:
+		if vec.AVX2 {
+			shortRealInverse7AVX2(w)
+		} else {
+			shortRealInverse7Plain(w)
+		}
+	case 8:
+		if vec.AVX2 {
+			shortRealInverse8AVX2(w)
+		} else {
+			shortRealInverse8Plain(w)
+		}
+	case 9:
+		if vec.AVX2 {
+			shortRealInverse9AVX2(w)
+		} else {
+			shortRealInverse9Plain(w)
+		}
+	case 10:
+		if vec.AVX2 {
+			shortRealInverse10AVX2(w)
+		} else {
+			shortRealInverse10Plain(w)
+		}
+	case 11:
+		if vec.AVX2 {
+			shortRealInverse11AVX2(w)
+		} else {
+			shortRealInverse11Plain(w)
+		}
+	case 12:
+		if vec.AVX2 {
+			shortRealInverse12AVX2(w)
+		} else {
+			shortRealInverse12Plain(w)
+		}
+	case 13:
+		if vec.AVX2 {
+			shortRealInverse13AVX2(w)
+		} else {
+			shortRealInverse13Plain(w)
+		}
+	case 14:
+		if vec.AVX2 {
+			shortRealInverse14AVX2(w)
+		} else {
+			shortRealInverse14Plain(w)
+		}
+	case 15:
+		if vec.AVX2 {
+			shortRealInverse15AVX2(w)
+		} else {
+			shortRealInverse15Plain(w)
+		}
+	case 16:
+		if vec.AVX2 {
+			shortRealInverse16AVX2(w)
+		} else {
+			shortRealInverse16Plain(w)
+		}
+	default:
+		panic("cpufft: no kernel for this radix")
+	}
+}
+
+func shortRealInverse4Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 24*l)
+				v1 := scale * v0
+				v2 := *at(srcRe, 24*l+8)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 24*l+4)
+				v7 := *at(srcRe, 24*l+16)
+				v8 := scale * (v6 - v7)
+				v9 := *at(srcRe, 24*l+4)
+				v10 := *at(srcRe, 24*l+16)
+				v11 := scale * (v9 + v10)
+				v12 := v8 + v11
+				v13 := -1 * (v8 - v11)
+				*at(dstRe, 16*l) = v4 + v12
+				*at(dstRe, 16*l+4) = v5 - v13
+				*at(dstRe, 16*l+8) = v4 - v12
+				*at(dstRe, 16*l+12) = v5 + v13
+			}
+		}
+	}
+}
+
+func shortRealInverse5Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 24*l+4)
+				v1 := *at(srcRe, 24*l+16)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 24*l+4)
+				v4 := *at(srcRe, 24*l+16)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 24*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 24*l+8)
+				v11 := *at(srcRe, 24*l+20)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 24*l+8)
+				v14 := *at(srcRe, 24*l+20)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := (v9 + 0.309017*v6) - 0.809017*v16
+				v19 := (-0.95105654 * v7) - 0.58778524*v17
+				v20 := (v9 - 0.809017*v6) + 0.309017*v16
+				v21 := (-0.58778524 * v7) + 0.95105654*v17
+				*at(dstRe, 20*l) = (v9 + v6) + v16
+				*at(dstRe, 20*l+4) = v18 - v19
+				*at(dstRe, 20*l+8) = v20 - v21
+				*at(dstRe, 20*l+12) = v20 + v21
+				*at(dstRe, 20*l+16) = v18 + v19
+			}
+		}
+	}
+}
+
+func shortRealInverse6Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 32*l+8)
+				v1 := *at(srcRe, 32*l+24)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 32*l+8)
+				v4 := *at(srcRe, 32*l+24)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := *at(srcRe, 32*l)
+				v8 := scale * v7
+				v9 := v8 + v6
+				v10 := v8 - 0.5*v6
+				v11 := -0.8660254 * (v2 - v5)
+				v12 := *at(srcRe, 32*l+4)
+				v13 := *at(srcRe, 32*l+20)
+				v14 := scale * (v12 + v13)
+				v15 := *at(srcRe, 32*l+4)
+				v16 := *at(srcRe, 32*l+20)
+				v17 := scale * (v15 - v16)
+				v18 := v14 + v17
+				v19 := *at(srcRe, 32*l+12)
+				v20 := scale * v19
+				v21 := v20 + v18
+				v22 := v20 - 0.5*v18
+				v23 := -0.8660254 * (v14 - v17)
+				v24 := v10 - v22
+				v25 := v11 - v23
+				v26 := v10 + v22
+				v27 := (-1 * v11) + (-1 * v23)
+				*at(dstRe, 24*l) = v9 + v21
+				*at(dstRe, 24*l+4) = v24 - v25
+				*at(dstRe, 24*l+8) = v26 - v27
+				*at(dstRe, 24*l+12) = v9 - v21
+				*at(dstRe, 24*l+16) = v26 + v27
+				*at(dstRe, 24*l+20) = v24 + v25
+			}
+		}
+	}
+}
+
+func shortRealInverse7Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 32*l+4)
+				v1 := *at(srcRe, 32*l+20)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 32*l+4)
+				v4 := *at(srcRe, 32*l+20)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 32*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 32*l+8)
+				v11 := *at(srcRe, 32*l+24)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 32*l+8)
+				v14 := *at(srcRe, 32*l+24)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := *at(srcRe, 32*l+12)
+				v19 := *at(srcRe, 32*l+28)
+				v20 := scale * (v18 - v19)
+				v21 := *at(srcRe, 32*l+12)
+				v22 := *at(srcRe, 32*l+28)
+				v23 := scale * (v21 + v22)
+				v24 := v20 + v23
+				v25 := v20 - v23
+				v26 := ((v9 + 0.6234898*v6) - 0.22252093*v16) - 0.90096885*v24
+				v27 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
+				v28 := ((v9 - 0.22252093*v6) - 0.90096885*v16) + 0.6234898*v24
+				v29 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
+				v30 := ((v9 - 0.90096885*v6) + 0.6234898*v16) - 0.22252093*v24
+				v31 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
+				*at(dstRe, 28*l) = ((v9 + v6) + v16) + v24
+				*at(dstRe, 28*l+4) = v26 - v27
+				*at(dstRe, 28*l+8) = v28 - v29
+				*at(dstRe, 28*l+12) = v30 - v31
+				*at(dstRe, 28*l+16) = v30 + v31
+				*at(dstRe, 28*l+20) = v28 + v29
+				*at(dstRe, 28*l+24) = v26 + v27
+			}
+		}
+	}
+}
+
+func shortRealInverse8Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 40*l)
+				v1 := scale * v0
+				v2 := *at(srcRe, 40*l+16)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 40*l+8)
+				v7 := *at(srcRe, 40*l+28)
+				v8 := scale * (v6 - v7)
+				v9 := *at(srcRe, 40*l+8)
+				v10 := *at(srcRe, 40*l+28)
+				v11 := scale * (v9 + v10)
+				v12 := v8 + v11
+				v13 := v8 - v11
+				v14 := v4 + v12
+				v15 := v4 - v12
+				v16 := *at(srcRe, 40*l+4)
+				v17 := *at(srcRe, 40*l+24)
+				v18 := scale * (v16 - v17)
+				v19 := *at(srcRe, 40*l+12)
+				v20 := *at(srcRe, 40*l+32)
+				v21 := scale * (v19 + v20)
+				v22 := v18 + v21
+				v23 := v18 - v21
+				v24 := *at(srcRe, 40*l+12)
+				v25 := *at(srcRe, 40*l+32)
+				v26 := scale * (v24 - v25)
+				v27 := *at(srcRe, 40*l+4)
+				v28 := *at(srcRe, 40*l+24)
+				v29 := scale * (v27 + v28)
+				v30 := v26 + v29
+				v31 := v26 - v29
+				v32 := v22 + v30
+				v33 := -1 * v31
+				v34 := v5 + 0.70710677*(v23+v33)
+				v35 := (-1 * v13) + 0.70710677*(v33-v23)
+				v36 := -1 * (v22 - v30)
+				v37 := v5 - 0.70710677*(v23-v31)
+				v38 := v13 - 0.70710677*(v31+v23)
+				*at(dstRe, 32*l) = v14 + v32
+				*at(dstRe, 32*l+4) = v34 - v35
+				*at(dstRe, 32*l+8) = v15 - v36
+				*at(dstRe, 32*l+12) = v37 - v38
+				*at(dstRe, 32*l+16) = v14 - v32
+				*at(dstRe, 32*l+20) = v37 + v38
+				*at(dstRe, 32*l+24) = v15 + v36
+				*at(dstRe, 32*l+28) = v34 + v35
+			}
+		}
+	}
+}
+
+func shortRealInverse9Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 40*l+12)
+				v1 := *at(srcRe, 40*l+32)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 40*l+12)
+				v4 := *at(srcRe, 40*l+32)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := *at(srcRe, 40*l)
+				v8 := scale * v7
+				v9 := v8 + v6
+				v10 := v8 - 0.5*v6
+				v11 := -0.8660254 * (v2 - v5)
+				v12 := *at(srcRe, 40*l+16)
+				v13 := *at(srcRe, 40*l+36)
+				v14 := scale * (v12 - v13)
+				v15 := *at(srcRe, 40*l+8)
+				v16 := *at(srcRe, 40*l+28)
+				v17 := scale * (v15 + v16)
+				v18 := v14 + v17
+				v19 := *at(srcRe, 40*l+4)
+				v20 := *at(srcRe, 40*l+24)
+				v21 := scale * (v19 - v20)
+				v22 := v21 + v18
+				v23 := v21 - 0.5*v18
+				v24 := -0.8660254 * (v14 - v17)
+				v25 := -1 * v24
+				v26 := 0.76604444 * (v23 + 0.83909965*v24)
+				v27 := 0.76604444 * (v24 - 0.83909965*v23)
+				v28 := *at(srcRe, 40*l+16)
+				v29 := *at(srcRe, 40*l+36)
+				v30 := scale * (v28 + v29)
+				v31 := *at(srcRe, 40*l+4)
+				v32 := *at(srcRe, 40*l+24)
+				v33 := scale * (v31 + v32)
+				v34 := v30 + v33
+				v35 := *at(srcRe, 40*l+8)
+				v36 := *at(srcRe, 40*l+28)
+				v37 := scale * (v35 - v36)
+				v38 := v37 + v34
+				v39 := v37 - 0.5*v34
+				v40 := -0.8660254 * (v30 - v33)
+				v41 := -1 * v40
+				v42 := 0.9848077 * (v40 + 0.17632698*v39)
+				v43 := -0.9848077 * (v39 - 0.17632698*v40)
+				v44 := v22 + v38
+				v45 := v9 - 0.5*v44
+				v46 := -0.8660254 * (v22 - v38)
+				v47 := v26 + v42
+				v48 := v27 + v43
+				v49 := v10 + v47
+				v50 := v11 + v48
+				v51 := (v10 - 0.5*v47) - (-0.8660254 * (v27 - v43))
+				v52 := (v11 - 0.5*v48) + (-0.8660254 * (v26 - v42))
+				v53 := v10 + ((0.9848077 * (v25 + 0.17632698*v23)) + (-0.9396926 * (v39 - 0.36397022*v41)))
+				v54 := (-1 * v11) + ((-0.9848077 * (v23 - 0.17632698*v25)) + (-0.9396926 * (v41 + 0.36397022*v39)))
+				*at(dstRe, 36*l) = v9 + v44
+				*at(dstRe, 36*l+4) = v49 - v50
+				*at(dstRe, 36*l+8) = v53 - v54
+				*at(dstRe, 36*l+12) = v45 - v46
+				*at(dstRe, 36*l+16) = v51 - v52
+				*at(dstRe, 36*l+20) = v51 + v52
+				*at(dstRe, 36*l+24) = v45 + v46
+				*at(dstRe, 36*l+28) = v53 + v54
+				*at(dstRe, 36*l+32) = v49 + v50
+			}
+		}
+	}
+}
+
+func shortRealInverse10Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 48*l+8)
+				v1 := *at(srcRe, 48*l+32)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 48*l+8)
+				v4 := *at(srcRe, 48*l+32)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 48*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 48*l+16)
+				v11 := *at(srcRe, 48*l+40)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 48*l+16)
+				v14 := *at(srcRe, 48*l+40)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := (v9 + v6) + v16
+				v19 := (v9 + 0.309017*v6) - 0.809017*v16
+				v20 := (-0.95105654 * v7) - 0.58778524*v17
+				v21 := (v9 - 0.809017*v6) + 0.309017*v16
+				v22 := (-0.58778524 * v7) + 0.95105654*v17
+				v23 := *at(srcRe, 48*l+12)
+				v24 := *at(srcRe, 48*l+36)
+				v25 := scale * (v23 + v24)
+				v26 := *at(srcRe, 48*l+12)
+				v27 := *at(srcRe, 48*l+36)
+				v28 := scale * (v26 - v27)
+				v29 := v25 + v28
+				v30 := v25 - v28
+				v31 := *at(srcRe, 48*l+20)
+				v32 := scale * v31
+				v33 := *at(srcRe, 48*l+4)
+				v34 := *at(srcRe, 48*l+28)
+				v35 := scale * (v33 + v34)
+				v36 := *at(srcRe, 48*l+4)
+				v37 := *at(srcRe, 48*l+28)
+				v38 := scale * (v36 - v37)
+				v39 := v35 + v38
+				v40 := v35 - v38
+				v41 := (v32 + v29) + v39
+				v42 := (v32 + 0.309017*v29) - 0.809017*v39
+				v43 := (-0.95105654 * v30) - 0.58778524*v40
+				v44 := (v32 - 0.809017*v29) + 0.309017*v39
+				v45 := (-0.58778524 * v30) + 0.95105654*v40
+				v46 := v19 - v42
+				v47 := v20 - v43
+				v48 := v21 + v44
+				v49 := v22 + v45
+				v50 := v21 - v44
+				v51 := (-1 * v22) - (-1 * v45)
+				v52 := v19 + v42
+				v53 := (-1 * v20) + (-1 * v43)
+				*at(dstRe, 40*l) = v18 + v41
+				*at(dstRe, 40*l+4) = v46 - v47
+				*at(dstRe, 40*l+8) = v48 - v49
+				*at(dstRe, 40*l+12) = v50 - v51
+				*at(dstRe, 40*l+16) = v52 - v53
+				*at(dstRe, 40*l+20) = v18 - v41
+				*at(dstRe, 40*l+24) = v52 + v53
+				*at(dstRe, 40*l+28) = v50 + v51
+				*at(dstRe, 40*l+32) = v48 + v49
+				*at(dstRe, 40*l+36) = v46 + v47
+			}
+		}
+	}
+}
+
+func shortRealInverse11Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 48*l+4)
+				v1 := *at(srcRe, 48*l+28)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 48*l+4)
+				v4 := *at(srcRe, 48*l+28)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 48*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 48*l+8)
+				v11 := *at(srcRe, 48*l+32)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 48*l+8)
+				v14 := *at(srcRe, 48*l+32)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := *at(srcRe, 48*l+12)
+				v19 := *at(srcRe, 48*l+36)
+				v20 := scale * (v18 - v19)
+				v21 := *at(srcRe, 48*l+12)
+				v22 := *at(srcRe, 48*l+36)
+				v23 := scale * (v21 + v22)
+				v24 := v20 + v23
+				v25 := v20 - v23
+				v26 := *at(srcRe, 48*l+16)
+				v27 := *at(srcRe, 48*l+40)
+				v28 := scale * (v26 - v27)
+				v29 := *at(srcRe, 48*l+16)
+				v30 := *at(srcRe, 48*l+40)
+				v31 := scale * (v29 + v30)
+				v32 := v28 + v31
+				v33 := v28 - v31
+				v34 := *at(srcRe, 48*l+20)
+				v35 := *at(srcRe, 48*l+44)
+				v36 := scale * (v34 - v35)
+				v37 := *at(srcRe, 48*l+20)
+				v38 := *at(srcRe, 48*l+44)
+				v39 := scale * (v37 + v38)
+				v40 := v36 + v39
+				v41 := v36 - v39
+				v42 := ((((v9 + 0.8412535*v6) + 0.41541502*v16) - 0.14231484*v24) - 0.65486073*v32) - 0.959493*v40
+				v43 := ((((-0.54064083 * v7) - 0.90963197*v17) - 0.98982143*v25) - 0.7557496*v33) - 0.28173256*v41
+				v44 := ((((v9 + 0.41541502*v6) - 0.65486073*v16) - 0.959493*v24) - 0.14231484*v32) + 0.8412535*v40
+				v45 := ((((-0.90963197 * v7) - 0.7557496*v17) + 0.28173256*v25) + 0.98982143*v33) + 0.54064083*v41
+				v46 := ((((v9 - 0.14231484*v6) - 0.959493*v16) + 0.41541502*v24) + 0.8412535*v32) - 0.65486073*v40
+				v47 := ((((-0.98982143 * v7) + 0.28173256*v17) + 0.90963197*v25) - 0.54064083*v33) - 0.7557496*v41
+				v48 := ((((v9 - 0.65486073*v6) - 0.14231484*v16) + 0.8412535*v24) - 0.959493*v32) + 0.41541502*v40
+				v49 := ((((-0.7557496 * v7) + 0.98982143*v17) - 0.54064083*v25) - 0.28173256*v33) + 0.90963197*v41
+				v50 := ((((v9 - 0.959493*v6) + 0.8412535*v16) - 0.65486073*v24) + 0.41541502*v32) - 0.14231484*v40
+				v51 := ((((-0.28173256 * v7) + 0.54064083*v17) - 0.7557496*v25) + 0.90963197*v33) - 0.98982143*v41
+				*at(dstRe, 44*l) = ((((v9 + v6) + v16) + v24) + v32) + v40
+				*at(dstRe, 44*l+4) = v42 - v43
+				*at(dstRe, 44*l+8) = v44 - v45
+				*at(dstRe, 44*l+12) = v46 - v47
+				*at(dstRe, 44*l+16) = v48 - v49
+				*at(dstRe, 44*l+20) = v50 - v51
+				*at(dstRe, 44*l+24) = v50 + v51
+				*at(dstRe, 44*l+28) = v48 + v49
+				*at(dstRe, 44*l+32) = v46 + v47
+				*at(dstRe, 44*l+36) = v44 + v45
+				*at(dstRe, 44*l+40) = v42 + v43
+			}
+		}
+	}
+}
+
+func shortRealInverse12Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 56*l+16)
+				v1 := *at(srcRe, 56*l+44)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 56*l+16)
+				v4 := *at(srcRe, 56*l+44)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := *at(srcRe, 56*l)
+				v8 := scale * v7
+				v9 := v8 + v6
+				v10 := v8 - 0.5*v6
+				v11 := -0.8660254 * (v2 - v5)
+				v12 := -1 * v11
+				v13 := *at(srcRe, 56*l+20)
+				v14 := *at(srcRe, 56*l+48)
+				v15 := scale * (v13 + v14)
+				v16 := *at(srcRe, 56*l+4)
+				v17 := *at(srcRe, 56*l+32)
+				v18 := scale * (v16 + v17)
+				v19 := v15 + v18
+				v20 := *at(srcRe, 56*l+12)
+				v21 := *at(srcRe, 56*l+40)
+				v22 := scale * (v20 - v21)
+				v23 := v22 + v19
+				v24 := v22 - 0.5*v19
+				v25 := -0.8660254 * (v15 - v18)
+				v26 := -1 * v25
+				v27 := *at(srcRe, 56*l+8)
+				v28 := *at(srcRe, 56*l+36)
+				v29 := scale * (v27 + v28)
+				v30 := *at(srcRe, 56*l+8)
+				v31 := *at(srcRe, 56*l+36)
+				v32 := scale * (v30 - v31)
+				v33 := v29 + v32
+				v34 := *at(srcRe, 56*l+24)
+				v35 := scale * v34
+				v36 := v35 + v33
+				v37 := v35 - 0.5*v33
+				v38 := -0.8660254 * (v29 - v32)
+				v39 := -1 * v38
+				v40 := *at(srcRe, 56*l+4)
+				v41 := *at(srcRe, 56*l+32)
+				v42 := scale * (v40 - v41)
+				v43 := *at(srcRe, 56*l+20)
+				v44 := *at(srcRe, 56*l+48)
+				v45 := scale * (v43 - v44)
+				v46 := v42 + v45
+				v47 := *at(srcRe, 56*l+12)
+				v48 := *at(srcRe, 56*l+40)
+				v49 := scale * (v47 + v48)
+				v50 := v49 + v46
+				v51 := v49 - 0.5*v46
+				v52 := -0.8660254 * (v42 - v45)
+				v53 := -1 * v52
+				v54 := v9 + v36
+				v55 := v9 - v36
+				v56 := v23 + v50
+				v57 := v23 - v50
+				v58 := (v10 + v37) + (v24 + v51)
+				v59 := (v11 + v38) + (v25 + v52)
+				v60 := (v10 - v37) + (v25 - v52)
+				v61 := (v11 - v38) - (v24 - v51)
+				v62 := (v10 + v37) - (v24 + v51)
+				v63 := (v12 + v39) - (v26 + v53)
+				v64 := (v10 - v37) + (v26 - v53)
+				v65 := (v12 - v39) - (v24 - v51)
+				*at(dstRe, 48*l) = v54 + v56
+				*at(dstRe, 48*l+4) = v60 - v61
+				*at(dstRe, 48*l+8) = v62 - v63
+				*at(dstRe, 48*l+12) = v55 - v57
+				*at(dstRe, 48*l+16) = v58 - v59
+				*at(dstRe, 48*l+20) = v64 - v65
+				*at(dstRe, 48*l+24) = v54 - v56
+				*at(dstRe, 48*l+28) = v64 + v65
+				*at(dstRe, 48*l+32) = v58 + v59
+				*at(dstRe, 48*l+36) = v55 + v57
+				*at(dstRe, 48*l+40) = v62 + v63
+				*at(dstRe, 48*l+44) = v60 + v61
+			}
+		}
+	}
+}
+
+func shortRealInverse13Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 56*l+4)
+				v1 := *at(srcRe, 56*l+32)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 56*l+4)
+				v4 := *at(srcRe, 56*l+32)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 56*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 56*l+8)
+				v11 := *at(srcRe, 56*l+36)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 56*l+8)
+				v14 := *at(srcRe, 56*l+36)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := *at(srcRe, 56*l+12)
+				v19 := *at(srcRe, 56*l+40)
+				v20 := scale * (v18 - v19)
+				v21 := *at(srcRe, 56*l+12)
+				v22 := *at(srcRe, 56*l+40)
+				v23 := scale * (v21 + v22)
+				v24 := v20 + v23
+				v25 := v20 - v23
+				v26 := *at(srcRe, 56*l+16)
+				v27 := *at(srcRe, 56*l+44)
+				v28 := scale * (v26 - v27)
+				v29 := *at(srcRe, 56*l+16)
+				v30 := *at(srcRe, 56*l+44)
+				v31 := scale * (v29 + v30)
+				v32 := v28 + v31
+				v33 := v28 - v31
+				v34 := *at(srcRe, 56*l+20)
+				v35 := *at(srcRe, 56*l+48)
+				v36 := scale * (v34 - v35)
+				v37 := *at(srcRe, 56*l+20)
+				v38 := *at(srcRe, 56*l+48)
+				v39 := scale * (v37 + v38)
+				v40 := v36 + v39
+				v41 := v36 - v39
+				v42 := *at(srcRe, 56*l+24)
+				v43 := *at(srcRe, 56*l+52)
+				v44 := scale * (v42 - v43)
+				v45 := *at(srcRe, 56*l+24)
+				v46 := *at(srcRe, 56*l+52)
+				v47 := scale * (v45 + v46)
+				v48 := v44 + v47
+				v49 := v44 - v47
+				v50 := (((((v9 + 0.885456*v6) + 0.56806475*v16) + 0.12053668*v24) - 0.3546049*v32) - 0.7485108*v40) - 0.97094184*v48
+				v51 := (((((-0.46472317 * v7) - 0.82298386*v17) - 0.99270886*v25) - 0.9350162*v33) - 0.66312265*v41) - 0.23931566*v49
+				v52 := (((((v9 + 0.56806475*v6) - 0.3546049*v16) - 0.97094184*v24) - 0.7485108*v32) + 0.12053668*v40) + 0.885456*v48
+				v53 := (((((-0.82298386 * v7) - 0.9350162*v17) - 0.23931566*v25) + 0.66312265*v33) + 0.99270886*v41) + 0.46472317*v49
+				v54 := (((((v9 + 0.12053668*v6) - 0.97094184*v16) - 0.3546049*v24) + 0.885456*v32) + 0.56806475*v40) - 0.7485108*v48
+				v55 := (((((-0.99270886 * v7) - 0.23931566*v17) + 0.9350162*v25) + 0.46472317*v33) - 0.82298386*v41) - 0.66312265*v49
+				v56 := (((((v9 - 0.3546049*v6) - 0.7485108*v16) + 0.885456*v24) + 0.12053668*v32) - 0.97094184*v40) + 0.56806475*v48
+				v57 := (((((-0.9350162 * v7) + 0.66312265*v17) + 0.46472317*v25) - 0.99270886*v33) + 0.23931566*v41) + 0.82298386*v49
+				v58 := (((((v9 - 0.7485108*v6) + 0.12053668*v16) + 0.56806475*v24) - 0.97094184*v32) + 0.885456*v40) - 0.3546049*v48
+				v59 := (((((-0.66312265 * v7) + 0.99270886*v17) - 0.82298386*v25) + 0.23931566*v33) + 0.46472317*v41) - 0.9350162*v49
+				v60 := (((((v9 - 0.97094184*v6) + 0.885456*v16) - 0.7485108*v24) + 0.56806475*v32) - 0.3546049*v40) + 0.12053668*v48
+				v61 := (((((-0.23931566 * v7) + 0.46472317*v17) - 0.66312265*v25) + 0.82298386*v33) - 0.9350162*v41) + 0.99270886*v49
+				*at(dstRe, 52*l) = (((((v9 + v6) + v16) + v24) + v32) + v40) + v48
+				*at(dstRe, 52*l+4) = v50 - v51
+				*at(dstRe, 52*l+8) = v52 - v53
+				*at(dstRe, 52*l+12) = v54 - v55
+				*at(dstRe, 52*l+16) = v56 - v57
+				*at(dstRe, 52*l+20) = v58 - v59
+				*at(dstRe, 52*l+24) = v60 - v61
+				*at(dstRe, 52*l+28) = v60 + v61
+				*at(dstRe, 52*l+32) = v58 + v59
+				*at(dstRe, 52*l+36) = v56 + v57
+				*at(dstRe, 52*l+40) = v54 + v55
+				*at(dstRe, 52*l+44) = v52 + v53
+				*at(dstRe, 52*l+48) = v50 + v51
+			}
+		}
+	}
+}
+
+func shortRealInverse14Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 64*l+8)
+				v1 := *at(srcRe, 64*l+40)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 64*l+8)
+				v4 := *at(srcRe, 64*l+40)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 64*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 64*l+16)
+				v11 := *at(srcRe, 64*l+48)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 64*l+16)
+				v14 := *at(srcRe, 64*l+48)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := *at(srcRe, 64*l+24)
+				v19 := *at(srcRe, 64*l+56)
+				v20 := scale * (v18 - v19)
+				v21 := *at(srcRe, 64*l+24)
+				v22 := *at(srcRe, 64*l+56)
+				v23 := scale * (v21 + v22)
+				v24 := v20 + v23
+				v25 := v20 - v23
+				v26 := ((v9 + v6) + v16) + v24
+				v27 := ((v9 + 0.6234898*v6) - 0.22252093*v16) - 0.90096885*v24
+				v28 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
+				v29 := ((v9 - 0.22252093*v6) - 0.90096885*v16) + 0.6234898*v24
+				v30 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
+				v31 := ((v9 - 0.90096885*v6) + 0.6234898*v16) - 0.22252093*v24
+				v32 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
+				v33 := *at(srcRe, 64*l+20)
+				v34 := *at(srcRe, 64*l+52)
+				v35 := scale * (v33 + v34)
+				v36 := *at(srcRe, 64*l+20)
+				v37 := *at(srcRe, 64*l+52)
+				v38 := scale * (v36 - v37)
+				v39 := v35 + v38
+				v40 := v35 - v38
+				v41 := *at(srcRe, 64*l+28)
+				v42 := scale * v41
+				v43 := *at(srcRe, 64*l+12)
+				v44 := *at(srcRe, 64*l+44)
+				v45 := scale * (v43 + v44)
+				v46 := *at(srcRe, 64*l+12)
+				v47 := *at(srcRe, 64*l+44)
+				v48 := scale * (v46 - v47)
+				v49 := v45 + v48
+				v50 := v45 - v48
+				v51 := *at(srcRe, 64*l+4)
+				v52 := *at(srcRe, 64*l+36)
+				v53 := scale * (v51 + v52)
+				v54 := *at(srcRe, 64*l+4)
+				v55 := *at(srcRe, 64*l+36)
+				v56 := scale * (v54 - v55)
+				v57 := v53 + v56
+				v58 := v53 - v56
+				v59 := ((v42 + v39) + v49) + v57
+				v60 := ((v42 + 0.6234898*v39) - 0.22252093*v49) - 0.90096885*v57
+				v61 := ((-0.7818315 * v40) - 0.9749279*v50) - 0.43388373*v58
+				v62 := ((v42 - 0.22252093*v39) - 0.90096885*v49) + 0.6234898*v57
+				v63 := ((-0.9749279 * v40) + 0.43388373*v50) + 0.7818315*v58
+				v64 := ((v42 - 0.90096885*v39) + 0.6234898*v49) - 0.22252093*v57
+				v65 := ((-0.43388373 * v40) + 0.7818315*v50) - 0.9749279*v58
+				v66 := v27 - v60
+				v67 := v28 - v61
+				v68 := v29 + v62
+				v69 := v30 + v63
+				v70 := v31 - v64
+				v71 := v32 - v65
+				v72 := v31 + v64
+				v73 := (-1 * v32) + (-1 * v65)
+				v74 := v29 - v62
+				v75 := (-1 * v30) - (-1 * v63)
+				v76 := v27 + v60
+				v77 := (-1 * v28) + (-1 * v61)
+				*at(dstRe, 56*l) = v26 + v59
+				*at(dstRe, 56*l+4) = v66 - v67
+				*at(dstRe, 56*l+8) = v68 - v69
+				*at(dstRe, 56*l+12) = v70 - v71
+				*at(dstRe, 56*l+16) = v72 - v73
+				*at(dstRe, 56*l+20) = v74 - v75
+				*at(dstRe, 56*l+24) = v76 - v77
+				*at(dstRe, 56*l+28) = v26 - v59
+				*at(dstRe, 56*l+32) = v76 + v77
+				*at(dstRe, 56*l+36) = v74 + v75
+				*at(dstRe, 56*l+40) = v72 + v73
+				*at(dstRe, 56*l+44) = v70 + v71
+				*at(dstRe, 56*l+48) = v68 + v69
+				*at(dstRe, 56*l+52) = v66 + v67
+			}
+		}
+	}
+}
+
+func shortRealInverse15Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 64*l+12)
+				v1 := *at(srcRe, 64*l+44)
+				v2 := scale * (v0 - v1)
+				v3 := *at(srcRe, 64*l+12)
+				v4 := *at(srcRe, 64*l+44)
+				v5 := scale * (v3 + v4)
+				v6 := v2 + v5
+				v7 := v2 - v5
+				v8 := *at(srcRe, 64*l)
+				v9 := scale * v8
+				v10 := *at(srcRe, 64*l+24)
+				v11 := *at(srcRe, 64*l+56)
+				v12 := scale * (v10 - v11)
+				v13 := *at(srcRe, 64*l+24)
+				v14 := *at(srcRe, 64*l+56)
+				v15 := scale * (v13 + v14)
+				v16 := v12 + v15
+				v17 := v12 - v15
+				v18 := (v9 + v6) + v16
+				v19 := (v9 + 0.309017*v6) - 0.809017*v16
+				v20 := (-0.95105654 * v7) - 0.58778524*v17
+				v21 := (v9 - 0.809017*v6) + 0.309017*v16
+				v22 := (-0.58778524 * v7) + 0.95105654*v17
+				v23 := *at(srcRe, 64*l+28)
+				v24 := *at(srcRe, 64*l+60)
+				v25 := scale * (v23 + v24)
+				v26 := *at(srcRe, 64*l+8)
+				v27 := *at(srcRe, 64*l+40)
+				v28 := scale * (v26 - v27)
+				v29 := v25 + v28
+				v30 := v25 - v28
+				v31 := *at(srcRe, 64*l+20)
+				v32 := *at(srcRe, 64*l+52)
+				v33 := scale * (v31 - v32)
+				v34 := *at(srcRe, 64*l+16)
+				v35 := *at(srcRe, 64*l+48)
+				v36 := scale * (v34 + v35)
+				v37 := *at(srcRe, 64*l+4)
+				v38 := *at(srcRe, 64*l+36)
+				v39 := scale * (v37 + v38)
+				v40 := v36 + v39
+				v41 := v36 - v39
+				v42 := (v33 + v29) + v40
+				v43 := (v33 + 0.309017*v29) - 0.809017*v40
+				v44 := (-0.95105654 * v30) - 0.58778524*v41
+				v45 := -1 * v44
+				v46 := (v33 - 0.809017*v29) + 0.309017*v40
+				v47 := (-0.58778524 * v30) + 0.95105654*v41
+				v48 := *at(srcRe, 64*l+8)
+				v49 := *at(srcRe, 64*l+40)
+				v50 := scale * (v48 + v49)
+				v51 := *at(srcRe, 64*l+28)
+				v52 := *at(srcRe, 64*l+60)
+				v53 := scale * (v51 - v52)
+				v54 := v50 + v53
+				v55 := v50 - v53
+				v56 := *at(srcRe, 64*l+20)
+				v57 := *at(srcRe, 64*l+52)
+				v58 := scale * (v56 + v57)
+				v59 := *at(srcRe, 64*l+4)
+				v60 := *at(srcRe, 64*l+36)
+				v61 := scale * (v59 - v60)
+				v62 := *at(srcRe, 64*l+16)
+				v63 := *at(srcRe, 64*l+48)
+				v64 := scale * (v62 - v63)
+				v65 := v61 + v64
+				v66 := v61 - v64
+				v67 := (v58 + v54) + v65
+				v68 := (v58 + 0.309017*v54) - 0.809017*v65
+				v69 := (-0.95105654 * v55) - 0.58778524*v66
+				v70 := -1 * v69
+				v71 := (v58 - 0.809017*v54) + 0.309017*v65
+				v72 := (-0.58778524 * v55) + 0.95105654*v66
+				v73 := v42 + v67
+				v74 := v18 - 0.5*v73
+				v75 := -1 * (-0.8660254 * (v42 - v67))
+				v76 := v43 + v68
+				v77 := v44 + v69
+				v78 := v19 + v76
+				v79 := v20 + v77
+				v80 := (v19 - 0.5*v76) - (-0.8660254 * (v44 - v69))
+				v81 := (v20 - 0.5*v77) + (-0.8660254 * (v43 - v68))
+				v82 := v21 - 0.5*(v46+v71)
+				v83 := v22 - 0.5*(v47+v72)
+				v84 := -0.8660254 * (v46 - v71)
+				v85 := -0.8660254 * (v47 - v72)
+				v86 := v82 - v85
+				v87 := v83 + v84
+				v88 := v82 + v85
+				v89 := v83 - v84
+				v90 := v21 + (v46 + v71)
+				v91 := (-1 * v22) + ((-1 * v47) + (-1 * v72))
+				v92 := (v19 - 0.5*(v43+v68)) - (-0.8660254 * (v45 - v70))
+				v93 := ((-1 * v20) - 0.5*(v45+v70)) + (-0.8660254 * (v43 - v68))
+				*at(dstRe, 60*l) = v18 + v73
+				*at(dstRe, 60*l+4) = v80 - v81
+				*at(dstRe, 60*l+8) = v88 - v89
+				*at(dstRe, 60*l+12) = v90 - v91
+				*at(dstRe, 60*l+16) = v92 - v93
+				*at(dstRe, 60*l+20) = v74 - v75
+				*at(dstRe, 60*l+24) = v78 - v79
+				*at(dstRe, 60*l+28) = v86 - v87
+				*at(dstRe, 60*l+32) = v86 + v87
+				*at(dstRe, 60*l+36) = v78 + v79
+				*at(dstRe, 60*l+40) = v74 + v75
+				*at(dstRe, 60*l+44) = v92 + v93
+				*at(dstRe, 60*l+48) = v90 + v91
+				*at(dstRe, 60*l+52) = v88 + v89
+				*at(dstRe, 60*l+56) = v80 + v81
+			}
+		}
+	}
+}
+
+func shortRealInverse16Plain(w *walk) {
+	scale := w.scale
+	for o := range w.outer {
+		for i := range w.inner {
+			srcRe, _ := w.src.turn(o, i, w.inner)
+			dstRe, _ := w.dst.turn(o, i, w.inner)
+			for l := range lanes {
+				v0 := *at(srcRe, 72*l)
+				v1 := scale * v0
+				v2 := *at(srcRe, 72*l+32)
+				v3 := scale * v2
+				v4 := v1 + v3
+				v5 := v1 - v3
+				v6 := *at(srcRe, 72*l+16)
+				v7 := *at(srcRe, 72*l+52)
+				v8 := scale * (v6 - v7)
+				v9 := *at(srcRe, 72*l+16)
+				v10 := *at(srcRe, 72*l+52)
+				v11 := scale * (v9 + v10)
+				v12 := v8 + v11
+				v13 := v8 - v11
+				v14 := v4 + v12
+				v15 := v4 - v12
+				v16 := -1 * v13
+				v17 := *at(srcRe, 72*l+8)
+				v18 := *at(srcRe, 72*l+44)
+				v19 := scale * (v17 - v18)
+				v20 := *at(srcRe, 72*l+24)
+				v21 := *at(srcRe, 72*l+60)
+				v22 := scale * (v20 + v21)
+				v23 := v19 + v22
+				v24 := v19 - v22
+				v25 := *at(srcRe, 72*l+24)
+				v26 := *at(srcRe, 72*l+60)
+				v27 := scale * (v25 - v26)
+				v28 := *at(srcRe, 72*l+8)
+				v29 := *at(srcRe, 72*l+44)
+				v30 := scale * (v28 + v29)
+				v31 := v27 + v30
+				v32 := v27 - v30
+				v33 := v23 + v31
+				v34 := v23 - v31
+				v35 := -1 * v32
+				v36 := v14 + v33
+				v37 := v14 - v33
+				v38 := v24 + v35
+				v39 := v35 - v24
+				v40 := v24 - v32
+				v41 := v32 + v24
+				v42 := *at(srcRe, 72*l+4)
+				v43 := *at(srcRe, 72*l+40)
+				v44 := scale * (v42 - v43)
+				v45 := *at(srcRe, 72*l+28)
+				v46 := *at(srcRe, 72*l+64)
+				v47 := scale * (v45 + v46)
+				v48 := v44 + v47
+				v49 := v44 - v47
+				v50 := *at(srcRe, 72*l+20)
+				v51 := *at(srcRe, 72*l+56)
+				v52 := scale * (v50 - v51)
+				v53 := *at(srcRe, 72*l+12)
+				v54 := *at(srcRe, 72*l+48)
+				v55 := scale * (v53 + v54)
+				v56 := v52 + v55
+				v57 := v52 - v55
+				v58 := v48 + v56
+				v59 := v48 - v56
+				v60 := -1 * v57
+				v61 := *at(srcRe, 72*l+12)
+				v62 := *at(srcRe, 72*l+48)
+				v63 := scale * (v61 - v62)
+				v64 := *at(srcRe, 72*l+20)
+				v65 := *at(srcRe, 72*l+56)
+				v66 := scale * (v64 + v65)
+				v67 := v63 + v66
+				v68 := v63 - v66
+				v69 := *at(srcRe, 72*l+28)
+				v70 := *at(srcRe, 72*l+64)
+				v71 := scale * (v69 - v70)
+				v72 := *at(srcRe, 72*l+4)
+				v73 := *at(srcRe, 72*l+40)
+				v74 := scale * (v72 + v73)
+				v75 := v71 + v74
+				v76 := v71 - v74
+				v77 := v67 + v75
+				v78 := v67 - v75
+				v79 := -1 * v76
+				v80 := v58 + v77
+				v81 := v68 + v79
+				v82 := v79 - v68
+				v83 := v49 + 0.70710677*v81
+				v84 := v60 + 0.70710677*v82
+				v85 := v49 - 0.70710677*v81
+				v86 := v60 - 0.70710677*v82
+				v87 := -1 * v78
+				v88 := v68 - v76
+				v89 := v76 + v68
+				v90 := v49 - 0.70710677*v88
+				v91 := v57 - 0.70710677*v89
+				v92 := v49 + 0.70710677*v88
+				v93 := v57 + 0.70710677*v89
+				v94 := (v5 + 0.70710677*v38) + 0.9238795*(v83+0.41421357*v84)
+				v95 := (v16 + 0.70710677*v39) + 0.9238795*(v84-0.41421357*v83)
+				v96 := v15 + 0.70710677*(v59+v87)
+				v97 := (-1 * v34) + 0.70710677*(v87-v59)
+				v98 := (v5 - 0.70710677*v40) + 0.9238795*(v91+0.41421357*v90)
+				v99 := (v13 - 0.70710677*v41) - 0.9238795*(v90-0.41421357*v91)
+				v100 := -1 * (v58 - v77)
+				v101 := (v5 - 0.70710677*v38) + 0.9238795*(v86-0.41421357*v85)
+				v102 := (v16 - 0.70710677*v39) - 0.9238795*(v85+0.41421357*v86)
+				v103 := v15 - 0.70710677*(v59-v78)
+				v104 := v34 - 0.70710677*(v78+v59)
+				v105 := (v5 + 0.70710677*v40) - 0.9238795*(v92-0.41421357*v93)
+				v106 := (v13 + 0.70710677*v41) - 0.9238795*(v93+0.41421357*v92)
+				*at(dstRe, 64*l) = v36 + v80
+				*at(dstRe, 64*l+4) = v94 - v95
+				*at(dstRe, 64*l+8) = v96 - v97
+				*at(dstRe, 64*l+12) = v98 - v99
+				*at(dstRe, 64*l+16) = v37 - v100
+				*at(dstRe, 64*l+20) = v101 - v102
+				*at(dstRe, 64*l+24) = v103 - v104
+				*at(dstRe, 64*l+28) = v105 - v106
+				*at(dstRe, 64*l+32) = v36 - v80
+				*at(dstRe, 64*l+36) = v105 + v106
+				*at(dstRe, 64*l+40) = v103 + v104
+				*at(dstRe, 64*l+44) = v101 + v102
+				*at(dstRe, 64*l+48) = v37 + v100
+				*at(dstRe, 64*l+52) = v98 + v99
+				*at(dstRe, 64*l+56) = v96 + v97
+				*at(dstRe, 64*l+60) = v94 + v95
 			}
 		}
 	}
@@ -6882,8 +8832,12 @@ func spreadPlain(w *walk) {
 				v47 := v31 + v38
 				v48 := v16 - v40
 				v49 := v17 - v41
+				*at(dstRe, 64*l) = v16 + v40
+				*at(dstRe, 64*l+32) = v17 + v41
 				v50 := *at(table, 4*l+192)
 				v51 := *at(table, 4*l+224)
+				*at(dstRe, 64*l+16) = (v48 * v50) - v49*v51
+				*at(dstRe, 64*l+48) = (v48 * v51) + v49*v50
 				v52 := v44 + v45
 				v53 := v45 - v44
 				v54 := v20 + 0.70710677*v52
@@ -6892,16 +8846,24 @@ func spreadPlain(w *walk) {
 				v57 := v21 - 0.70710677*v53
 				v58 := *at(table, 4*l)
 				v59 := *at(table, 4*l+32)
+				*at(dstRe, 64*l+4) = (v54 * v58) - v55*v59
+				*at(dstRe, 64*l+36) = (v54 * v59) + v55*v58
 				v60 := *at(table, 4*l+256)
 				v61 := *at(table, 4*l+288)
+				*at(dstRe, 64*l+20) = (v56 * v60) - v57*v61
+				*at(dstRe, 64*l+52) = (v56 * v61) + v57*v60
 				v62 := v18 + v43
 				v63 := v19 - v42
 				v64 := v18 - v43
 				v65 := v19 + v42
 				v66 := *at(table, 4*l+64)
 				v67 := *at(table, 4*l+96)
+				*at(dstRe, 64*l+8) = (v62 * v66) - v63*v67
+				*at(dstRe, 64*l+40) = (v62 * v67) + v63*v66
 				v68 := *at(table, 4*l+320)
 				v69 := *at(table, 4*l+352)
+				*at(dstRe, 64*l+24) = (v64 * v68) - v65*v69
+				*at(dstRe, 64*l+56) = (v64 * v69) + v65*v68
 				v70 := v46 - v47
 				v71 := v47 + v46
 				v72 := v22 - 0.70710677*v70
@@ -6910,23 +8872,11 @@ func spreadPlain(w *walk) {
 				v75 := v23 + 0.70710677*v71
 				v76 := *at(table, 4*l+128)
 				v77 := *at(table, 4*l+160)
+				*at(dstRe, 64*l+12) = (v72 * v76) - v73*v77
+				*at(dstRe, 64*l+44) = (v72 * v77) + v73*v76
 				v78 := *at(table, 4*l+384)
 				v79 := *at(table, 4*l+416)
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+4) = (v54 * v58) - v55*v59
-				*at(dstRe, 64*l+8) = (v62 * v66) - v63*v67
-				*at(dstRe, 64*l+12) = (v72 * v76) - v73*v77
-				*at(dstRe, 64*l+16) = (v48 * v50) - v49*v51
-				*at(dstRe, 64*l+20) = (v56 * v60) - v57*v61
-				*at(dstRe, 64*l+24) = (v64 * v68) - v65*v69
 				*at(dstRe, 64*l+28) = (v74 * v78) - v75*v79
-				*at(dstRe, 64*l+32) = v17 + v41
-				*at(dstRe, 64*l+36) = (v54 * v59) + v55*v58
-				*at(dstRe, 64*l+40) = (v62 * v67) + v63*v66
-				*at(dstRe, 64*l+44) = (v72 * v77) + v73*v76
-				*at(dstRe, 64*l+48) = (v48 * v51) + v49*v50
-				*at(dstRe, 64*l+52) = (v56 * v61) + v57*v60
-				*at(dstRe, 64*l+56) = (v64 * v69) + v65*v68
 				*at(dstRe, 64*l+60) = (v74 * v79) + v75*v78
 			}
 		}
@@ -7000,8 +8950,12 @@ func spreadPairsPlain(w *walk) {
 				v47 := v31 + v38
 				v48 := v16 - v40
 				v49 := v17 - v41
+				*at(dstRe, 64*l) = v16 + v40
+				*at(dstRe, 64*l+32) = v17 + v41
 				v50 := *at(table, 4*l+192)
 				v51 := *at(table, 4*l+224)
+				*at(dstRe, 64*l+16) = (v48 * v50) - v49*v51
+				*at(dstRe, 64*l+48) = (v48 * v51) + v49*v50
 				v52 := v44 + v45
 				v53 := v45 - v44
 				v54 := v20 + 0.70710677*v52
@@ -7010,16 +8964,24 @@ func spreadPairsPlain(w *walk) {
 				v57 := v21 - 0.70710677*v53
 				v58 := *at(table, 4*l)
 				v59 := *at(table, 4*l+32)
+				*at(dstRe, 64*l+4) = (v54 * v58) - v55*v59
+				*at(dstRe, 64*l+36) = (v54 * v59) + v55*v58
 				v60 := *at(table, 4*l+256)
 				v61 := *at(table, 4*l+288)
+				*at(dstRe, 64*l+20) = (v56 * v60) - v57*v61
+				*at(dstRe, 64*l+52) = (v56 * v61) + v57*v60
 				v62 := v18 + v43
 				v63 := v19 - v42
 				v64 := v18 - v43
 				v65 := v19 + v42
 				v66 := *at(table, 4*l+64)
 				v67 := *at(table, 4*l+96)
+				*at(dstRe, 64*l+8) = (v62 * v66) - v63*v67
+				*at(dstRe, 64*l+40) = (v62 * v67) + v63*v66
 				v68 := *at(table, 4*l+320)
 				v69 := *at(table, 4*l+352)
+				*at(dstRe, 64*l+24) = (v64 * v68) - v65*v69
+				*at(dstRe, 64*l+56) = (v64 * v69) + v65*v68
 				v70 := v46 - v47
 				v71 := v47 + v46
 				v72 := v22 - 0.70710677*v70
@@ -7028,23 +8990,11 @@ func spreadPairsPlain(w *walk) {
 				v75 := v23 + 0.70710677*v71
 				v76 := *at(table, 4*l+128)
 				v77 := *at(table, 4*l+160)
+				*at(dstRe, 64*l+12) = (v72 * v76) - v73*v77
+				*at(dstRe, 64*l+44) = (v72 * v77) + v73*v76
 				v78 := *at(table, 4*l+384)
 				v79 := *at(table, 4*l+416)
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+4) = (v54 * v58) - v55*v59
-				*at(dstRe, 64*l+8) = (v62 * v66) - v63*v67
-				*at(dstRe, 64*l+12) = (v72 * v76) - v73*v77
-				*at(dstRe, 64*l+16) = (v48 * v50) - v49*v51
-				*at(dstRe, 64*l+20) = (v56 * v60) - v57*v61
-				*at(dstRe, 64*l+24) = (v64 * v68) - v65*v69
 				*at(dstRe, 64*l+28) = (v74 * v78) - v75*v79
-				*at(dstRe, 64*l+32) = v17 + v41
-				*at(dstRe, 64*l+36) = (v54 * v59) + v55*v58
-				*at(dstRe, 64*l+40) = (v62 * v67) + v63*v66
-				*at(dstRe, 64*l+44) = (v72 * v77) + v73*v76
-				*at(dstRe, 64*l+48) = (v48 * v51) + v49*v50
-				*at(dstRe, 64*l+52) = (v56 * v61) + v57*v60
-				*at(dstRe, 64*l+56) = (v64 * v69) + v65*v68
 				*at(dstRe, 64*l+60) = (v74 * v79) + v75*v78
 			}
 		}
@@ -7120,12 +9070,16 @@ func spreadLongPlain(w *walk) {
 				v47 := v31 + v38
 				v48 := v16 - v40
 				v49 := v17 - v41
+				*at(dstRe, 64*l) = v16 + v40
+				*at(dstRe, 64*l+32) = v17 + v41
 				v50 := *at(table, 24)
 				v51 := *at(table, 28)
 				v52 := *at(fixed, 4*l+192)
 				v53 := *at(fixed, 4*l+224)
 				v54 := (v50 * v52) - v51*v53
 				v55 := (v50 * v53) + v51*v52
+				*at(dstRe, 64*l+16) = (v48 * v54) - v49*v55
+				*at(dstRe, 64*l+48) = (v48 * v55) + v49*v54
 				v56 := v44 + v45
 				v57 := v45 - v44
 				v58 := v20 + 0.70710677*v56
@@ -7138,12 +9092,16 @@ func spreadLongPlain(w *walk) {
 				v65 := *at(fixed, 4*l+32)
 				v66 := (v62 * v64) - v63*v65
 				v67 := (v62 * v65) + v63*v64
+				*at(dstRe, 64*l+4) = (v58 * v66) - v59*v67
+				*at(dstRe, 64*l+36) = (v58 * v67) + v59*v66
 				v68 := *at(table, 32)
 				v69 := *at(table, 36)
 				v70 := *at(fixed, 4*l+256)
 				v71 := *at(fixed, 4*l+288)
 				v72 := (v68 * v70) - v69*v71
 				v73 := (v68 * v71) + v69*v70
+				*at(dstRe, 64*l+20) = (v60 * v72) - v61*v73
+				*at(dstRe, 64*l+52) = (v60 * v73) + v61*v72
 				v74 := v18 + v43
 				v75 := v19 - v42
 				v76 := v18 - v43
@@ -7154,12 +9112,16 @@ func spreadLongPlain(w *walk) {
 				v81 := *at(fixed, 4*l+96)
 				v82 := (v78 * v80) - v79*v81
 				v83 := (v78 * v81) + v79*v80
+				*at(dstRe, 64*l+8) = (v74 * v82) - v75*v83
+				*at(dstRe, 64*l+40) = (v74 * v83) + v75*v82
 				v84 := *at(table, 40)
 				v85 := *at(table, 44)
 				v86 := *at(fixed, 4*l+320)
 				v87 := *at(fixed, 4*l+352)
 				v88 := (v84 * v86) - v85*v87
 				v89 := (v84 * v87) + v85*v86
+				*at(dstRe, 64*l+24) = (v76 * v88) - v77*v89
+				*at(dstRe, 64*l+56) = (v76 * v89) + v77*v88
 				v90 := v46 - v47
 				v91 := v47 + v46
 				v92 := v22 - 0.70710677*v90
@@ -7172,27 +9134,15 @@ func spreadLongPlain(w *walk) {
 				v99 := *at(fixed, 4*l+160)
 				v100 := (v96 * v98) - v97*v99
 				v101 := (v96 * v99) + v97*v98
+				*at(dstRe, 64*l+12) = (v92 * v100) - v93*v101
+				*at(dstRe, 64*l+44) = (v92 * v101) + v93*v100
 				v102 := *at(table, 48)
 				v103 := *at(table, 52)
 				v104 := *at(fixed, 4*l+384)
 				v105 := *at(fixed, 4*l+416)
 				v106 := (v102 * v104) - v103*v105
 				v107 := (v102 * v105) + v103*v104
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+4) = (v58 * v66) - v59*v67
-				*at(dstRe, 64*l+8) = (v74 * v82) - v75*v83
-				*at(dstRe, 64*l+12) = (v92 * v100) - v93*v101
-				*at(dstRe, 64*l+16) = (v48 * v54) - v49*v55
-				*at(dstRe, 64*l+20) = (v60 * v72) - v61*v73
-				*at(dstRe, 64*l+24) = (v76 * v88) - v77*v89
 				*at(dstRe, 64*l+28) = (v94 * v106) - v95*v107
-				*at(dstRe, 64*l+32) = v17 + v41
-				*at(dstRe, 64*l+36) = (v58 * v67) + v59*v66
-				*at(dstRe, 64*l+40) = (v74 * v83) + v75*v82
-				*at(dstRe, 64*l+44) = (v92 * v101) + v93*v100
-				*at(dstRe, 64*l+48) = (v48 * v55) + v49*v54
-				*at(dstRe, 64*l+52) = (v60 * v73) + v61*v72
-				*at(dstRe, 64*l+56) = (v76 * v89) + v77*v88
 				*at(dstRe, 64*l+60) = (v94 * v107) + v95*v106
 			}
 		}
@@ -7267,12 +9217,16 @@ func spreadLongPairsPlain(w *walk) {
 				v47 := v31 + v38
 				v48 := v16 - v40
 				v49 := v17 - v41
+				*at(dstRe, 64*l) = v16 + v40
+				*at(dstRe, 64*l+32) = v17 + v41
 				v50 := *at(table, 24)
 				v51 := *at(table, 28)
 				v52 := *at(fixed, 4*l+192)
 				v53 := *at(fixed, 4*l+224)
 				v54 := (v50 * v52) - v51*v53
 				v55 := (v50 * v53) + v51*v52
+				*at(dstRe, 64*l+16) = (v48 * v54) - v49*v55
+				*at(dstRe, 64*l+48) = (v48 * v55) + v49*v54
 				v56 := v44 + v45
 				v57 := v45 - v44
 				v58 := v20 + 0.70710677*v56
@@ -7285,12 +9239,16 @@ func spreadLongPairsPlain(w *walk) {
 				v65 := *at(fixed, 4*l+32)
 				v66 := (v62 * v64) - v63*v65
 				v67 := (v62 * v65) + v63*v64
+				*at(dstRe, 64*l+4) = (v58 * v66) - v59*v67
+				*at(dstRe, 64*l+36) = (v58 * v67) + v59*v66
 				v68 := *at(table, 32)
 				v69 := *at(table, 36)
 				v70 := *at(fixed, 4*l+256)
 				v71 := *at(fixed, 4*l+288)
 				v72 := (v68 * v70) - v69*v71
 				v73 := (v68 * v71) + v69*v70
+				*at(dstRe, 64*l+20) = (v60 * v72) - v61*v73
+				*at(dstRe, 64*l+52) = (v60 * v73) + v61*v72
 				v74 := v18 + v43
 				v75 := v19 - v42
 				v76 := v18 - v43
@@ -7301,12 +9259,16 @@ func spreadLongPairsPlain(w *walk) {
 				v81 := *at(fixed, 4*l+96)
 				v82 := (v78 * v80) - v79*v81
 				v83 := (v78 * v81) + v79*v80
+				*at(dstRe, 64*l+8) = (v74 * v82) - v75*v83
+				*at(dstRe, 64*l+40) = (v74 * v83) + v75*v82
 				v84 := *at(table, 40)
 				v85 := *at(table, 44)
 				v86 := *at(fixed, 4*l+320)
 				v87 := *at(fixed, 4*l+352)
 				v88 := (v84 * v86) - v85*v87
 				v89 := (v84 * v87) + v85*v86
+				*at(dstRe, 64*l+24) = (v76 * v88) - v77*v89
+				*at(dstRe, 64*l+56) = (v76 * v89) + v77*v88
 				v90 := v46 - v47
 				v91 := v47 + v46
 				v92 := v22 - 0.70710677*v90
@@ -7319,27 +9281,15 @@ func spreadLongPairsPlain(w *walk) {
 				v99 := *at(fixed, 4*l+160)
 				v100 := (v96 * v98) - v97*v99
 				v101 := (v96 * v99) + v97*v98
+				*at(dstRe, 64*l+12) = (v92 * v100) - v93*v101
+				*at(dstRe, 64*l+44) = (v92 * v101) + v93*v100
 				v102 := *at(table, 48)
 				v103 := *at(table, 52)
 				v104 := *at(fixed, 4*l+384)
 				v105 := *at(fixed, 4*l+416)
 				v106 := (v102 * v104) - v103*v105
 				v107 := (v102 * v105) + v103*v104
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+4) = (v58 * v66) - v59*v67
-				*at(dstRe, 64*l+8) = (v74 * v82) - v75*v83
-				*at(dstRe, 64*l+12) = (v92 * v100) - v93*v101
-				*at(dstRe, 64*l+16) = (v48 * v54) - v49*v55
-				*at(dstRe, 64*l+20) = (v60 * v72) - v61*v73
-				*at(dstRe, 64*l+24) = (v76 * v88) - v77*v89
 				*at(dstRe, 64*l+28) = (v94 * v106) - v95*v107
-				*at(dstRe, 64*l+32) = v17 + v41
-				*at(dstRe, 64*l+36) = (v58 * v67) + v59*v66
-				*at(dstRe, 64*l+40) = (v74 * v83) + v75*v82
-				*at(dstRe, 64*l+44) = (v92 * v101) + v93*v100
-				*at(dstRe, 64*l+48) = (v48 * v55) + v49*v54
-				*at(dstRe, 64*l+52) = (v60 * v73) + v61*v72
-				*at(dstRe, 64*l+56) = (v76 * v89) + v77*v88
 				*at(dstRe, 64*l+60) = (v94 * v107) + v95*v106
 			}
 		}
@@ -7367,49 +9317,49 @@ func twistPlain(w *walk) {
 				v1 := *at(srcRe, 4*l+32)
 				v2 := *at(table, 4*l)
 				v3 := *at(table, 4*l+32)
+				*at(dstRe, 64*l) = (v0 * v2) - v1*v3
+				*at(dstRe, 64*l+32) = (v0 * v3) + v1*v2
 				v4 := *at(srcRe, 4*l+64)
 				v5 := *at(srcRe, 4*l+96)
 				v6 := *at(table, 4*l+64)
 				v7 := *at(table, 4*l+96)
+				*at(dstRe, 64*l+4) = (v4 * v6) - v5*v7
+				*at(dstRe, 64*l+36) = (v4 * v7) + v5*v6
 				v8 := *at(srcRe, 4*l+128)
 				v9 := *at(srcRe, 4*l+160)
 				v10 := *at(table, 4*l+128)
 				v11 := *at(table, 4*l+160)
+				*at(dstRe, 64*l+8) = (v8 * v10) - v9*v11
+				*at(dstRe, 64*l+40) = (v8 * v11) + v9*v10
 				v12 := *at(srcRe, 4*l+192)
 				v13 := *at(srcRe, 4*l+224)
 				v14 := *at(table, 4*l+192)
 				v15 := *at(table, 4*l+224)
+				*at(dstRe, 64*l+12) = (v12 * v14) - v13*v15
+				*at(dstRe, 64*l+44) = (v12 * v15) + v13*v14
 				v16 := *at(srcRe, 4*l+256)
 				v17 := *at(srcRe, 4*l+288)
 				v18 := *at(table, 4*l+256)
 				v19 := *at(table, 4*l+288)
+				*at(dstRe, 64*l+16) = (v16 * v18) - v17*v19
+				*at(dstRe, 64*l+48) = (v16 * v19) + v17*v18
 				v20 := *at(srcRe, 4*l+320)
 				v21 := *at(srcRe, 4*l+352)
 				v22 := *at(table, 4*l+320)
 				v23 := *at(table, 4*l+352)
+				*at(dstRe, 64*l+20) = (v20 * v22) - v21*v23
+				*at(dstRe, 64*l+52) = (v20 * v23) + v21*v22
 				v24 := *at(srcRe, 4*l+384)
 				v25 := *at(srcRe, 4*l+416)
 				v26 := *at(table, 4*l+384)
 				v27 := *at(table, 4*l+416)
+				*at(dstRe, 64*l+24) = (v24 * v26) - v25*v27
+				*at(dstRe, 64*l+56) = (v24 * v27) + v25*v26
 				v28 := *at(srcRe, 4*l+448)
 				v29 := *at(srcRe, 4*l+480)
 				v30 := *at(table, 4*l+448)
 				v31 := *at(table, 4*l+480)
-				*at(dstRe, 64*l) = (v0 * v2) - v1*v3
-				*at(dstRe, 64*l+4) = (v4 * v6) - v5*v7
-				*at(dstRe, 64*l+8) = (v8 * v10) - v9*v11
-				*at(dstRe, 64*l+12) = (v12 * v14) - v13*v15
-				*at(dstRe, 64*l+16) = (v16 * v18) - v17*v19
-				*at(dstRe, 64*l+20) = (v20 * v22) - v21*v23
-				*at(dstRe, 64*l+24) = (v24 * v26) - v25*v27
 				*at(dstRe, 64*l+28) = (v28 * v30) - v29*v31
-				*at(dstRe, 64*l+32) = (v0 * v3) + v1*v2
-				*at(dstRe, 64*l+36) = (v4 * v7) + v5*v6
-				*at(dstRe, 64*l+40) = (v8 * v11) + v9*v10
-				*at(dstRe, 64*l+44) = (v12 * v15) + v13*v14
-				*at(dstRe, 64*l+48) = (v16 * v19) + v17*v18
-				*at(dstRe, 64*l+52) = (v20 * v23) + v21*v22
-				*at(dstRe, 64*l+56) = (v24 * v27) + v25*v26
 				*at(dstRe, 64*l+60) = (v28 * v31) + v29*v30
 			}
 		}

@@ -143,6 +143,84 @@ func short15AVX2(w *walk)
 func short16AVX2(w *walk)
 
 //go:noescape
+func shortReal4AVX2(w *walk)
+
+//go:noescape
+func shortReal5AVX2(w *walk)
+
+//go:noescape
+func shortReal6AVX2(w *walk)
+
+//go:noescape
+func shortReal7AVX2(w *walk)
+
+//go:noescape
+func shortReal8AVX2(w *walk)
+
+//go:noescape
+func shortReal9AVX2(w *walk)
+
+//go:noescape
+func shortReal10AVX2(w *walk)
+
+//go:noescape
+func shortReal11AVX2(w *walk)
+
+//go:noescape
+func shortReal12AVX2(w *walk)
+
+//go:noescape
+func shortReal13AVX2(w *walk)
+
+//go:noescape
+func shortReal14AVX2(w *walk)
+
+//go:noescape
+func shortReal15AVX2(w *walk)
+
+//go:noescape
+func shortReal16AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse4AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse5AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse6AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse7AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse8AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse9AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse10AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse11AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse12AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse13AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse14AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse15AVX2(w *walk)
+
+//go:noescape
+func shortRealInverse16AVX2(w *walk)
+
+//go:noescape
 func halve5AVX2(w *walk)
 
 //go:noescape

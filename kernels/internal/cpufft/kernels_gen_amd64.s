@@ -16467,6 +16467,5735 @@ turn:
 	VZEROUPPER
 	RET
 
+// func shortReal4AVX2(w *struct{})
+// Requires: AVX
+TEXT ·shortReal4AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 64(BX), Y0, Y0
+	VMOVUPS      16(BX), X1
+	VINSERTF128  $0x01, 80(BX), Y1, Y1
+	VMOVUPS      32(BX), X2
+	VINSERTF128  $0x01, 96(BX), Y2, Y2
+	VMOVUPS      48(BX), X3
+	VINSERTF128  $0x01, 112(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y1, Y3
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       (AX), Y4, Y2
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y2, Y4
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y4, Y3, Y3
+	VMULPS       const81<>+0(SB), Y0, Y0
+	VSHUFPS      $0x44, Y1, Y2, Y4
+	VSHUFPS      $0x44, const80<>+0(SB), Y3, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VMOVUPS      X6, (SI)
+	VEXTRACTF128 $0x01, Y6, 96(SI)
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VMOVUPS      X4, 24(SI)
+	VEXTRACTF128 $0x01, Y4, 120(SI)
+	VSHUFPS      $0xee, Y1, Y2, Y1
+	VSHUFPS      $0xee, const80<>+0(SB), Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      X4, 48(SI)
+	VEXTRACTF128 $0x01, Y4, 144(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 72(SI)
+	VEXTRACTF128 $0x01, Y1, 168(SI)
+	VSHUFPS      $0x44, const80<>+0(SB), Y3, Y1
+	VSHUFPS      $0x44, const80<>+0(SB), Y0, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      X4, 8(SI)
+	VEXTRACTF128 $0x01, Y4, 104(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 32(SI)
+	VEXTRACTF128 $0x01, Y1, 128(SI)
+	VSHUFPS      $0xee, const80<>+0(SB), Y3, Y1
+	VSHUFPS      $0xee, const80<>+0(SB), Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 56(SI)
+	VEXTRACTF128 $0x01, Y2, 152(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 80(SI)
+	VEXTRACTF128 $0x01, Y0, 176(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+DATA const80<>+0(SB)/8, $0x0000000000000000
+DATA const80<>+8(SB)/8, $0x0000000000000000
+DATA const80<>+16(SB)/8, $0x0000000000000000
+DATA const80<>+24(SB)/8, $0x0000000000000000
+GLOBL const80<>(SB), RODATA|NOPTR, $32
+
+DATA const81<>+0(SB)/8, $0xbf800000bf800000
+DATA const81<>+8(SB)/8, $0xbf800000bf800000
+DATA const81<>+16(SB)/8, $0xbf800000bf800000
+DATA const81<>+24(SB)/8, $0xbf800000bf800000
+GLOBL const81<>(SB), RODATA|NOPTR, $32
+
+// func shortReal5AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal5AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 80(BX), Y0, Y0
+	VMOVUPS      20(BX), X1
+	VINSERTF128  $0x01, 100(BX), Y1, Y1
+	VMOVUPS      40(BX), X2
+	VINSERTF128  $0x01, 120(BX), Y2, Y2
+	VMOVUPS      60(BX), X3
+	VINSERTF128  $0x01, 140(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y4, Y1
+	VMOVUPS      4(BX), X3
+	VINSERTF128  $0x01, 84(BX), Y3, Y3
+	VMOVUPS      24(BX), X4
+	VINSERTF128  $0x01, 104(BX), Y4, Y4
+	VMOVUPS      44(BX), X5
+	VINSERTF128  $0x01, 124(BX), Y5, Y5
+	VMOVUPS      64(BX), X7
+	VINSERTF128  $0x01, 144(BX), Y7, Y7
+	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y5, Y4
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y4, Y3, Y5
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y2, Y6
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y6, Y5, Y2
+	VMOVUPS      const2<>+0(SB), Y5
+	VFMADD132PS  Y4, Y3, Y5
+	VMULPS       const3<>+0(SB), Y1, Y7
+	VFNMADD231PS const4<>+0(SB), Y6, Y5
+	VFNMADD231PS const5<>+0(SB), Y0, Y7
+	VFNMADD132PS const4<>+0(SB), Y3, Y4
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VFMADD132PS  const2<>+0(SB), Y4, Y6
+	VFMADD132PS  const7<>+0(SB), Y1, Y0
+	VSHUFPS      $0x44, Y5, Y2, Y1
+	VSHUFPS      $0x44, const80<>+0(SB), Y6, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      X4, (SI)
+	VEXTRACTF128 $0x01, Y4, 96(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 24(SI)
+	VEXTRACTF128 $0x01, Y1, 120(SI)
+	VSHUFPS      $0xee, Y5, Y2, Y1
+	VSHUFPS      $0xee, const80<>+0(SB), Y6, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 48(SI)
+	VEXTRACTF128 $0x01, Y3, 144(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 72(SI)
+	VEXTRACTF128 $0x01, Y1, 168(SI)
+	VSHUFPS      $0x44, const80<>+0(SB), Y6, Y1
+	VSHUFPS      $0x44, Y0, Y7, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 8(SI)
+	VEXTRACTF128 $0x01, Y3, 104(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 32(SI)
+	VEXTRACTF128 $0x01, Y1, 128(SI)
+	VSHUFPS      $0xee, const80<>+0(SB), Y6, Y1
+	VSHUFPS      $0xee, Y0, Y7, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 56(SI)
+	VEXTRACTF128 $0x01, Y2, 152(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 80(SI)
+	VEXTRACTF128 $0x01, Y0, 176(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal6AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal6AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 96(BX), Y0, Y0
+	VMOVUPS      24(BX), X1
+	VINSERTF128  $0x01, 120(BX), Y1, Y1
+	VMOVUPS      48(BX), X2
+	VINSERTF128  $0x01, 144(BX), Y2, Y2
+	VMOVUPS      72(BX), X3
+	VINSERTF128  $0x01, 168(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y2, Y1
+	VMOVUPS      8(BX), X2
+	VINSERTF128  $0x01, 104(BX), Y2, Y2
+	VMOVUPS      32(BX), X3
+	VINSERTF128  $0x01, 128(BX), Y3, Y3
+	VMOVUPS      56(BX), X5
+	VINSERTF128  $0x01, 152(BX), Y5, Y5
+	VMOVUPS      80(BX), X7
+	VINSERTF128  $0x01, 176(BX), Y7, Y7
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y5
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VFNMADD132PS const0<>+0(SB), Y3, Y5
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y3
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y2, Y7
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y7, Y0, Y4
+	VFNMADD132PS const0<>+0(SB), Y0, Y7
+	VMULPS       const1<>+0(SB), Y2, Y0
+	VMULPS       const81<>+0(SB), Y0, Y2
+	VADDPS       Y4, Y6, Y8
+	VPERM2F128   $0x20, const80<>+0(SB), Y8, Y9
+	VPERM2F128   $0x31, const80<>+0(SB), Y8, Y8
+	VSUBPS       Y4, Y6, Y4
+	VPERM2F128   $0x20, const80<>+0(SB), Y4, Y6
+	VPERM2F128   $0x31, const80<>+0(SB), Y4, Y4
+	VSUBPS       Y7, Y5, Y10
+	VSUBPS       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y0, Y10, Y1
+	VPERM2F128   $0x31, Y0, Y10, Y0
+	VADDPS       Y7, Y5, Y5
+	VADDPS       Y2, Y3, Y2
+	VPERM2F128   $0x20, Y2, Y5, Y3
+	VPERM2F128   $0x31, Y2, Y5, Y2
+	VSHUFPS      $0x44, Y1, Y9, Y5
+	VSHUFPS      $0x44, Y6, Y3, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y10
+	VMOVUPS      Y10, (SI)
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VSHUFPS      $0xee, Y1, Y9, Y1
+	VSHUFPS      $0xee, Y6, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      Y5, 64(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 96(SI)
+	VSHUFPS      $0x44, Y0, Y8, Y1
+	VSHUFPS      $0x44, Y4, Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      Y5, 128(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 160(SI)
+	VSHUFPS      $0xee, Y0, Y8, Y0
+	VSHUFPS      $0xee, Y4, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 192(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal7AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal7AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 112(BX), Y0, Y0
+	VMOVUPS      28(BX), X1
+	VINSERTF128  $0x01, 140(BX), Y1, Y1
+	VMOVUPS      56(BX), X2
+	VINSERTF128  $0x01, 168(BX), Y2, Y2
+	VMOVUPS      84(BX), X3
+	VINSERTF128  $0x01, 196(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y4, Y1
+	VMOVUPS      12(BX), X3
+	VINSERTF128  $0x01, 124(BX), Y3, Y3
+	VMOVUPS      40(BX), X4
+	VINSERTF128  $0x01, 152(BX), Y4, Y4
+	VMOVUPS      68(BX), X5
+	VINSERTF128  $0x01, 180(BX), Y5, Y5
+	VMOVUPS      96(BX), X7
+	VINSERTF128  $0x01, 208(BX), Y7, Y7
+	VSHUFPS      $0x44, Y4, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y5, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y4, Y3, Y6
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VADDPS       Y5, Y2, Y7
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y7, Y6, Y5
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y8, Y6
+	VADDPS       Y6, Y0, Y8
+	VSUBPS       Y6, Y0, Y0
+	VADDPS       Y8, Y5, Y5
+	VPERM2F128   $0x20, const80<>+0(SB), Y5, Y6
+	VPERM2F128   $0x31, const80<>+0(SB), Y5, Y5
+	VMOVUPS      const8<>+0(SB), Y9
+	VFMADD132PS  Y4, Y3, Y9
+	VMULPS       const9<>+0(SB), Y1, Y10
+	VFNMADD231PS const10<>+0(SB), Y7, Y9
+	VFNMADD231PS const11<>+0(SB), Y2, Y10
+	VFNMADD231PS const12<>+0(SB), Y8, Y9
+	VFNMADD231PS const13<>+0(SB), Y0, Y10
+	VPERM2F128   $0x20, Y10, Y9, Y11
+	VPERM2F128   $0x31, Y10, Y9, Y9
+	VMOVUPS      const10<>+0(SB), Y10
+	VFNMADD132PS Y4, Y3, Y10
+	VMULPS       const14<>+0(SB), Y1, Y12
+	VFNMADD231PS const12<>+0(SB), Y7, Y10
+	VFMADD231PS  const13<>+0(SB), Y2, Y12
+	VFMADD231PS  const8<>+0(SB), Y8, Y10
+	VFMADD231PS  const15<>+0(SB), Y0, Y12
+	VPERM2F128   $0x20, Y12, Y10, Y13
+	VPERM2F128   $0x31, Y12, Y10, Y10
+	VFNMADD132PS const12<>+0(SB), Y3, Y4
+	VMULPS       const16<>+0(SB), Y1, Y1
+	VFMADD132PS  const8<>+0(SB), Y4, Y7
+	VFMADD132PS  const15<>+0(SB), Y1, Y2
+	VFNMADD132PS const10<>+0(SB), Y7, Y8
+	VFNMADD132PS const11<>+0(SB), Y2, Y0
+	VPERM2F128   $0x20, Y0, Y8, Y1
+	VPERM2F128   $0x31, Y0, Y8, Y0
+	VSHUFPS      $0x44, Y11, Y6, Y2
+	VSHUFPS      $0x44, Y1, Y13, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VMOVUPS      Y4, (SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      Y2, 32(SI)
+	VSHUFPS      $0xee, Y11, Y6, Y2
+	VSHUFPS      $0xee, Y1, Y13, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y3
+	VMOVUPS      Y3, 64(SI)
+	VSHUFPS      $0xdd, Y1, Y2, Y1
+	VMOVUPS      Y1, 96(SI)
+	VSHUFPS      $0x44, Y9, Y5, Y1
+	VSHUFPS      $0x44, Y0, Y10, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 128(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 160(SI)
+	VSHUFPS      $0xee, Y9, Y5, Y1
+	VSHUFPS      $0xee, Y0, Y10, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      Y2, 192(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      Y0, 224(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal8AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal8AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 128(BX), Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 160(BX), Y1, Y1
+	VMOVUPS      64(BX), X2
+	VINSERTF128  $0x01, 192(BX), Y2, Y2
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMOVUPS      16(BX), X3
+	VINSERTF128  $0x01, 144(BX), Y3, Y3
+	VMOVUPS      48(BX), X5
+	VINSERTF128  $0x01, 176(BX), Y5, Y5
+	VMOVUPS      80(BX), X6
+	VINSERTF128  $0x01, 208(BX), Y6, Y6
+	VMOVUPS      112(BX), X7
+	VINSERTF128  $0x01, 240(BX), Y7, Y7
+	VSHUFPS      $0x44, Y5, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y6, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMULPS       (AX), Y10, Y5
+	VADDPS       Y5, Y1, Y7
+	VSUBPS       Y5, Y1, Y1
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y6, Y5
+	VADDPS       Y5, Y2, Y6
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y6, Y7, Y5
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       const81<>+0(SB), Y2, Y7
+	VMULPS       (AX), Y4, Y4
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y8, Y4, Y9
+	VSUBPS       Y8, Y4, Y4
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y0, Y8
+	VSUBPS       Y3, Y0, Y0
+	VADDPS       Y8, Y9, Y3
+	VSUBPS       Y8, Y9, Y8
+	VMULPS       const81<>+0(SB), Y0, Y9
+	VADDPS       Y3, Y5, Y10
+	VSUBPS       Y3, Y5, Y3
+	VPERM2F128   $0x20, Y3, Y10, Y5
+	VPERM2F128   $0x31, Y3, Y10, Y3
+	VADDPS       Y9, Y4, Y10
+	VSUBPS       Y4, Y9, Y9
+	VFMADD132PS  const17<>+0(SB), Y1, Y10
+	VPERM2F128   $0x20, const80<>+0(SB), Y10, Y11
+	VPERM2F128   $0x31, const80<>+0(SB), Y10, Y10
+	VFMADD132PS  const17<>+0(SB), Y7, Y9
+	VPERM2F128   $0x20, Y9, Y6, Y7
+	VPERM2F128   $0x31, Y9, Y6, Y6
+	VMULPS       const81<>+0(SB), Y8, Y8
+	VSUBPS       Y0, Y4, Y12
+	VADDPS       Y4, Y0, Y0
+	VFNMADD132PS const17<>+0(SB), Y1, Y12
+	VPERM2F128   $0x20, Y8, Y12, Y1
+	VPERM2F128   $0x31, Y8, Y12, Y4
+	VFNMADD132PS const17<>+0(SB), Y2, Y0
+	VSHUFPS      $0x44, Y11, Y5, Y2
+	VSHUFPS      $0x44, Y1, Y7, Y12
+	VSHUFPS      $0x88, Y12, Y2, Y13
+	VMOVUPS      Y13, (SI)
+	VSHUFPS      $0xdd, Y12, Y2, Y2
+	VMOVUPS      Y2, 40(SI)
+	VSHUFPS      $0xee, Y11, Y5, Y2
+	VSHUFPS      $0xee, Y1, Y7, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y5
+	VMOVUPS      Y5, 80(SI)
+	VSHUFPS      $0xdd, Y1, Y2, Y1
+	VMOVUPS      Y1, 120(SI)
+	VSHUFPS      $0x44, Y10, Y3, Y1
+	VSHUFPS      $0x44, Y4, Y6, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VMOVUPS      Y5, 160(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 200(SI)
+	VSHUFPS      $0xee, Y10, Y3, Y1
+	VSHUFPS      $0xee, Y4, Y6, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 240(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 280(SI)
+	VSHUFPS      $0x44, Y8, Y9, Y1
+	VSHUFPS      $0x44, const80<>+0(SB), Y0, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 24(SI)
+	VEXTRACTF128 $0x01, Y3, 184(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 64(SI)
+	VEXTRACTF128 $0x01, Y1, 224(SI)
+	VSHUFPS      $0xee, Y8, Y9, Y1
+	VSHUFPS      $0xee, const80<>+0(SB), Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 104(SI)
+	VEXTRACTF128 $0x01, Y2, 264(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 144(SI)
+	VEXTRACTF128 $0x01, Y0, 304(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal9AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal9AVX2(SB), $160-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 144(BX), Y0, Y0
+	VMOVUPS      36(BX), X1
+	VINSERTF128  $0x01, 180(BX), Y1, Y1
+	VMOVUPS      72(BX), X2
+	VINSERTF128  $0x01, 216(BX), Y2, Y2
+	VMOVUPS      108(BX), X3
+	VINSERTF128  $0x01, 252(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VMOVUPS      16(BX), X1
+	VINSERTF128  $0x01, 160(BX), Y1, Y1
+	VMOVUPS      52(BX), X3
+	VINSERTF128  $0x01, 196(BX), Y3, Y3
+	VMOVUPS      88(BX), X5
+	VINSERTF128  $0x01, 232(BX), Y5, Y5
+	VMOVUPS      124(BX), X7
+	VINSERTF128  $0x01, 268(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y5, Y3
+	VADDPS       Y3, Y0, Y5
+	VSUBPS       Y3, Y0, Y0
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VFNMADD132PS const0<>+0(SB), Y3, Y5
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const81<>+0(SB), Y0, Y3
+	VMULPS       (AX), Y10, Y7
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y7, Y9
+	VSUBPS       Y1, Y7, Y1
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y9, Y4, Y7
+	VFNMADD132PS const0<>+0(SB), Y4, Y9
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y4
+	VMOVUPS      const18<>+0(SB), Y10
+	VFMADD132PS  Y1, Y9, Y10
+	VFNMADD231PS const18<>+0(SB), Y9, Y1
+	VMULPS       const19<>+0(SB), Y10, Y10
+	VMULPS       const19<>+0(SB), Y1, Y1
+	VMOVUPS      const20<>+0(SB), Y11
+	VFNMADD132PS Y4, Y9, Y11
+	VFMADD132PS  const20<>+0(SB), Y4, Y9
+	VMULPS       const21<>+0(SB), Y9, Y4
+	VMULPS       const22<>+0(SB), Y11, Y9
+	VMULPS       (AX), Y8, Y8
+	VMOVUPS      20(BX), X11
+	VINSERTF128  $0x01, 164(BX), Y11, Y11
+	VMOVUPS      56(BX), X12
+	VINSERTF128  $0x01, 200(BX), Y12, Y12
+	VMOVUPS      92(BX), X13
+	VINSERTF128  $0x01, 236(BX), Y13, Y13
+	VMOVUPS      128(BX), X14
+	VINSERTF128  $0x01, 272(BX), Y14, Y14
+	VSHUFPS      $0xee, Y12, Y11, Y11
+	VSHUFPS      $0xee, Y14, Y13, Y12
+	VSHUFPS      $0xdd, Y12, Y11, Y11
+	VMULPS       (AX), Y11, Y11
+	VADDPS       Y11, Y8, Y12
+	VSUBPS       Y11, Y8, Y8
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y12, Y2, Y11
+	VFNMADD132PS const0<>+0(SB), Y2, Y12
+	VMULPS       const1<>+0(SB), Y8, Y2
+	VMULPS       const81<>+0(SB), Y2, Y8
+	VMOVUPS      const20<>+0(SB), Y13
+	VFNMADD132PS Y2, Y12, Y13
+	VFMADD231PS  const20<>+0(SB), Y12, Y2
+	VMULPS       const21<>+0(SB), Y2, Y2
+	VMULPS       const22<>+0(SB), Y13, Y13
+	VMOVUPS      const23<>+0(SB), Y14
+	VFNMADD132PS Y8, Y12, Y14
+	VFMADD132PS  const23<>+0(SB), Y8, Y12
+	VMULPS       const24<>+0(SB), Y14, Y8
+	VMULPS       const24<>+0(SB), Y12, Y12
+	VADDPS       Y11, Y7, Y14
+	VSUBPS       Y11, Y7, Y7
+	VADDPS       Y14, Y6, Y11
+	VFNMADD132PS const0<>+0(SB), Y6, Y14
+	VMULPS       const1<>+0(SB), Y7, Y6
+	VADDPS       Y2, Y10, Y7
+	VADDPS       Y13, Y1, Y15
+	VSUBPS       Y2, Y10, Y2
+	VSUBPS       Y13, Y1, Y1
+	VADDPS       Y7, Y5, Y10
+	VPERM2F128   $0x20, const80<>+0(SB), Y10, Y13
+	VPERM2F128   $0x31, const80<>+0(SB), Y10, Y10
+	VMOVAPS      Y6, 96(AX)
+	VADDPS       Y15, Y0, Y6
+	VFNMADD132PS const0<>+0(SB), Y5, Y7
+	VFNMADD132PS const0<>+0(SB), Y0, Y15
+	VMULPS       const1<>+0(SB), Y2, Y0
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y7, Y1
+	VPERM2F128   $0x20, Y1, Y11, Y2
+	VPERM2F128   $0x31, Y1, Y11, Y1
+	VADDPS       Y0, Y15, Y0
+	VADDPS       Y8, Y4, Y4
+	VADDPS       Y12, Y9, Y7
+	VADDPS       Y4, Y5, Y4
+	VPERM2F128   $0x20, Y6, Y4, Y5
+	VPERM2F128   $0x31, Y6, Y4, Y4
+	VADDPS       Y7, Y3, Y3
+	VPERM2F128   $0x20, Y3, Y14, Y7
+	VPERM2F128   $0x31, Y3, Y14, Y8
+	VSHUFPS      $0x44, Y13, Y2, Y9
+	VSHUFPS      $0x44, Y7, Y5, Y11
+	VSHUFPS      $0x88, Y11, Y9, Y12
+	VMOVUPS      Y12, (SI)
+	VSHUFPS      $0xdd, Y11, Y9, Y9
+	VMOVUPS      Y9, 40(SI)
+	VSHUFPS      $0xee, Y13, Y2, Y2
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0x88, Y5, Y2, Y7
+	VMOVUPS      Y7, 80(SI)
+	VSHUFPS      $0xdd, Y5, Y2, Y2
+	VMOVUPS      Y2, 120(SI)
+	VSHUFPS      $0x44, Y10, Y1, Y2
+	VSHUFPS      $0x44, Y8, Y4, Y5
+	VSHUFPS      $0x88, Y5, Y2, Y7
+	VMOVUPS      Y7, 160(SI)
+	VSHUFPS      $0xdd, Y5, Y2, Y2
+	VMOVUPS      Y2, 200(SI)
+	VSHUFPS      $0xee, Y10, Y1, Y1
+	VSHUFPS      $0xee, Y8, Y4, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y4
+	VMOVUPS      Y4, 240(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 280(SI)
+	VSHUFPS      $0x44, Y3, Y6, Y1
+	VMOVUPS      96(AX), Y2
+	VSHUFPS      $0x44, Y0, Y2, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      X5, 24(SI)
+	VEXTRACTF128 $0x01, Y5, 184(SI)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      X1, 64(SI)
+	VEXTRACTF128 $0x01, Y1, 224(SI)
+	VSHUFPS      $0xee, Y3, Y6, Y1
+	VSHUFPS      $0xee, Y0, Y2, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 104(SI)
+	VEXTRACTF128 $0x01, Y2, 264(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 144(SI)
+	VEXTRACTF128 $0x01, Y0, 304(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal10AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal10AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 160(BX), Y0, Y0
+	VMOVUPS      40(BX), X1
+	VINSERTF128  $0x01, 200(BX), Y1, Y1
+	VMOVUPS      80(BX), X2
+	VINSERTF128  $0x01, 240(BX), Y2, Y2
+	VMOVUPS      120(BX), X3
+	VINSERTF128  $0x01, 280(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y2, Y1
+	VMOVUPS      24(BX), X2
+	VINSERTF128  $0x01, 184(BX), Y2, Y2
+	VMOVUPS      64(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VMOVUPS      104(BX), X5
+	VINSERTF128  $0x01, 264(BX), Y5, Y5
+	VMOVUPS      144(BX), X7
+	VINSERTF128  $0x01, 304(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y2, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y5
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 176(BX), Y7, Y7
+	VMOVUPS      56(BX), X9
+	VINSERTF128  $0x01, 216(BX), Y9, Y9
+	VMOVUPS      96(BX), X11
+	VINSERTF128  $0x01, 256(BX), Y11, Y11
+	VMOVUPS      136(BX), X12
+	VINSERTF128  $0x01, 296(BX), Y12, Y12
+	VSHUFPS      $0x44, Y9, Y7, Y7
+	VSHUFPS      $0x44, Y12, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y11
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMULPS       (AX), Y11, Y9
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y9, Y11
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y11, Y6, Y6
+	VMOVUPS      const2<>+0(SB), Y10
+	VFMADD132PS  Y5, Y3, Y10
+	VMULPS       const3<>+0(SB), Y1, Y12
+	VFNMADD231PS const4<>+0(SB), Y11, Y10
+	VFNMADD231PS const5<>+0(SB), Y9, Y12
+	VMULPS       const81<>+0(SB), Y12, Y13
+	VFNMADD132PS const4<>+0(SB), Y3, Y5
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VFMADD132PS  const2<>+0(SB), Y5, Y11
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VMULPS       const81<>+0(SB), Y9, Y1
+	VMULPS       (AX), Y8, Y3
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y3, Y5
+	VSUBPS       Y0, Y3, Y0
+	VMULPS       (AX), Y7, Y3
+	VADDPS       Y5, Y3, Y7
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y2, Y8
+	VSUBPS       Y4, Y2, Y2
+	VADDPS       Y8, Y7, Y4
+	VMOVUPS      const2<>+0(SB), Y7
+	VFMADD132PS  Y5, Y3, Y7
+	VMULPS       const3<>+0(SB), Y0, Y14
+	VFNMADD231PS const4<>+0(SB), Y8, Y7
+	VFNMADD231PS const5<>+0(SB), Y2, Y14
+	VMULPS       const81<>+0(SB), Y14, Y15
+	VFNMADD132PS const4<>+0(SB), Y3, Y5
+	VMULPS       const6<>+0(SB), Y0, Y0
+	VFMADD132PS  const2<>+0(SB), Y5, Y8
+	VFMADD132PS  const7<>+0(SB), Y0, Y2
+	VMULPS       const81<>+0(SB), Y2, Y0
+	VADDPS       Y4, Y6, Y3
+	VSUBPS       Y4, Y6, Y4
+	VSUBPS       Y7, Y10, Y5
+	VPERM2F128   $0x20, Y4, Y5, Y6
+	VPERM2F128   $0x31, Y4, Y5, Y4
+	VSUBPS       Y14, Y12, Y5
+	VADDPS       Y8, Y11, Y12
+	VPERM2F128   $0x20, const80<>+0(SB), Y12, Y14
+	VPERM2F128   $0x31, const80<>+0(SB), Y12, Y12
+	VADDPS       Y2, Y9, Y2
+	VSUBPS       Y8, Y11, Y8
+	VPERM2F128   $0x20, Y5, Y8, Y9
+	VPERM2F128   $0x31, Y5, Y8, Y5
+	VSUBPS       Y0, Y1, Y0
+	VADDPS       Y7, Y10, Y1
+	VPERM2F128   $0x20, Y1, Y3, Y7
+	VPERM2F128   $0x31, Y1, Y3, Y1
+	VADDPS       Y15, Y13, Y3
+	VSHUFPS      $0x44, Y6, Y7, Y8
+	VSHUFPS      $0x44, Y9, Y14, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y11
+	VMOVUPS      Y11, (SI)
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VMOVUPS      Y8, 48(SI)
+	VSHUFPS      $0xee, Y6, Y7, Y6
+	VSHUFPS      $0xee, Y9, Y14, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VMOVUPS      Y8, 96(SI)
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VMOVUPS      Y6, 144(SI)
+	VSHUFPS      $0x44, Y4, Y1, Y6
+	VSHUFPS      $0x44, Y5, Y12, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VMOVUPS      Y8, 192(SI)
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VMOVUPS      Y6, 240(SI)
+	VSHUFPS      $0xee, Y4, Y1, Y1
+	VSHUFPS      $0xee, Y5, Y12, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      Y5, 288(SI)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      Y1, 336(SI)
+	VSHUFPS      $0x44, Y0, Y2, Y1
+	VSHUFPS      $0x44, const80<>+0(SB), Y3, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VMOVUPS      X5, 32(SI)
+	VEXTRACTF128 $0x01, Y5, 224(SI)
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VMOVUPS      X1, 80(SI)
+	VEXTRACTF128 $0x01, Y1, 272(SI)
+	VSHUFPS      $0xee, Y0, Y2, Y0
+	VSHUFPS      $0xee, const80<>+0(SB), Y3, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 128(SI)
+	VEXTRACTF128 $0x01, Y2, 320(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 176(SI)
+	VEXTRACTF128 $0x01, Y0, 368(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal11AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal11AVX2(SB), $320-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 176(BX), Y0, Y0
+	VMOVUPS      44(BX), X1
+	VINSERTF128  $0x01, 220(BX), Y1, Y1
+	VMOVUPS      88(BX), X2
+	VINSERTF128  $0x01, 264(BX), Y2, Y2
+	VMOVUPS      132(BX), X3
+	VINSERTF128  $0x01, 308(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y4, Y1
+	VMOVUPS      28(BX), X3
+	VINSERTF128  $0x01, 204(BX), Y3, Y3
+	VMOVUPS      72(BX), X4
+	VINSERTF128  $0x01, 248(BX), Y4, Y4
+	VMOVUPS      116(BX), X5
+	VINSERTF128  $0x01, 292(BX), Y5, Y5
+	VMOVUPS      160(BX), X7
+	VINSERTF128  $0x01, 336(BX), Y7, Y7
+	VSHUFPS      $0x44, Y4, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y5, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y4, Y3, Y6
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VADDPS       Y5, Y2, Y7
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y7, Y6, Y5
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y8, Y6
+	VADDPS       Y6, Y0, Y8
+	VSUBPS       Y6, Y0, Y0
+	VADDPS       Y8, Y5, Y5
+	VMOVUPS      16(BX), X6
+	VINSERTF128  $0x01, 192(BX), Y6, Y6
+	VMOVUPS      60(BX), X9
+	VINSERTF128  $0x01, 236(BX), Y9, Y9
+	VMOVUPS      104(BX), X11
+	VINSERTF128  $0x01, 280(BX), Y11, Y11
+	VMOVUPS      148(BX), X12
+	VINSERTF128  $0x01, 324(BX), Y12, Y12
+	VSHUFPS      $0x44, Y9, Y6, Y13
+	VSHUFPS      $0x44, Y12, Y11, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VSHUFPS      $0xee, Y9, Y6, Y6
+	VSHUFPS      $0xee, Y12, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y6, Y6
+	VMULPS       (AX), Y15, Y9
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y9, Y11
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y11, Y5, Y5
+	VMULPS       (AX), Y13, Y10
+	VMULPS       (AX), Y6, Y6
+	VADDPS       Y6, Y10, Y12
+	VSUBPS       Y6, Y10, Y6
+	VADDPS       Y12, Y5, Y5
+	VMOVUPS      const25<>+0(SB), Y10
+	VFMADD132PS  Y4, Y3, Y10
+	VMULPS       const26<>+0(SB), Y1, Y13
+	VFMADD231PS  const27<>+0(SB), Y7, Y10
+	VFNMADD231PS const28<>+0(SB), Y2, Y13
+	VFNMADD231PS const29<>+0(SB), Y8, Y10
+	VFNMADD231PS const30<>+0(SB), Y0, Y13
+	VFNMADD231PS const31<>+0(SB), Y11, Y10
+	VFNMADD231PS const32<>+0(SB), Y9, Y13
+	VFNMADD231PS const33<>+0(SB), Y12, Y10
+	VFNMADD231PS const34<>+0(SB), Y6, Y13
+	VMOVUPS      const27<>+0(SB), Y14
+	VFMADD132PS  Y4, Y3, Y14
+	VMULPS       const35<>+0(SB), Y1, Y15
+	VFNMADD231PS const31<>+0(SB), Y7, Y14
+	VFNMADD231PS const32<>+0(SB), Y2, Y15
+	VFNMADD231PS const33<>+0(SB), Y8, Y14
+	VFMADD231PS  const34<>+0(SB), Y0, Y15
+	VFNMADD231PS const29<>+0(SB), Y11, Y14
+	VFMADD231PS  const30<>+0(SB), Y9, Y15
+	VFMADD231PS  const25<>+0(SB), Y12, Y14
+	VMOVAPS      Y10, 96(AX)
+	VPERM2F128   $0x20, const80<>+0(SB), Y14, Y10
+	VPERM2F128   $0x31, const80<>+0(SB), Y14, Y14
+	VFMADD231PS  const36<>+0(SB), Y6, Y15
+	VMOVAPS      Y15, 128(AX)
+	VMOVUPS      const29<>+0(SB), Y15
+	VFNMADD132PS Y4, Y3, Y15
+	VMOVAPS      Y14, 160(AX)
+	VMULPS       const37<>+0(SB), Y1, Y14
+	VFNMADD231PS const33<>+0(SB), Y7, Y15
+	VFMADD231PS  const34<>+0(SB), Y2, Y14
+	VFMADD231PS  const27<>+0(SB), Y8, Y15
+	VFMADD231PS  const28<>+0(SB), Y0, Y14
+	VFMADD231PS  const25<>+0(SB), Y11, Y15
+	VFNMADD231PS const36<>+0(SB), Y9, Y14
+	VFNMADD231PS const31<>+0(SB), Y12, Y15
+	VMOVAPS      Y10, 192(AX)
+	VPERM2F128   $0x20, Y13, Y15, Y10
+	VPERM2F128   $0x31, Y13, Y15, Y13
+	VFNMADD231PS const32<>+0(SB), Y6, Y14
+	VMOVUPS      const31<>+0(SB), Y15
+	VFNMADD132PS Y4, Y3, Y15
+	VMOVAPS      Y14, 224(AX)
+	VMULPS       const38<>+0(SB), Y1, Y14
+	VFNMADD231PS const29<>+0(SB), Y7, Y15
+	VFMADD231PS  const30<>+0(SB), Y2, Y14
+	VFMADD231PS  const25<>+0(SB), Y8, Y15
+	VFNMADD231PS const36<>+0(SB), Y0, Y14
+	VFNMADD231PS const33<>+0(SB), Y11, Y15
+	VFNMADD231PS const34<>+0(SB), Y9, Y14
+	VFMADD231PS  const27<>+0(SB), Y12, Y15
+	VMOVAPS      Y13, 256(AX)
+	VPERM2F128   $0x20, Y15, Y5, Y13
+	VPERM2F128   $0x31, Y15, Y5, Y5
+	VFMADD231PS  const28<>+0(SB), Y6, Y14
+	VFNMADD132PS const33<>+0(SB), Y3, Y4
+	VMULPS       const39<>+0(SB), Y1, Y1
+	VFMADD132PS  const25<>+0(SB), Y4, Y7
+	VFMADD132PS  const36<>+0(SB), Y1, Y2
+	VFNMADD132PS const31<>+0(SB), Y7, Y8
+	VFNMADD132PS const32<>+0(SB), Y2, Y0
+	VFMADD132PS  const27<>+0(SB), Y8, Y11
+	VFMADD132PS  const28<>+0(SB), Y0, Y9
+	VFNMADD132PS const29<>+0(SB), Y11, Y12
+	VMOVUPS      96(AX), Y0
+	VPERM2F128   $0x20, Y12, Y0, Y1
+	VPERM2F128   $0x31, Y12, Y0, Y0
+	VFNMADD132PS const30<>+0(SB), Y9, Y6
+	VSHUFPS      $0x44, Y1, Y13, Y2
+	VMOVUPS      192(AX), Y3
+	VSHUFPS      $0x44, Y10, Y3, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y7
+	VMOVUPS      Y7, (SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 48(SI)
+	VSHUFPS      $0xee, Y1, Y13, Y1
+	VSHUFPS      $0xee, Y10, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 96(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 144(SI)
+	VSHUFPS      $0x44, Y0, Y5, Y1
+	VMOVUPS      160(AX), Y2
+	VSHUFPS      $0x44, 256(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 192(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 240(SI)
+	VSHUFPS      $0xee, Y0, Y5, Y0
+	VSHUFPS      $0xee, 256(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 288(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 336(SI)
+	VMOVUPS      128(AX), Y0
+	VSHUFPS      $0x44, 224(AX), Y0, Y1
+	VSHUFPS      $0x44, Y6, Y14, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 32(SI)
+	VEXTRACTF128 $0x01, Y3, 224(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 80(SI)
+	VEXTRACTF128 $0x01, Y1, 272(SI)
+	VSHUFPS      $0xee, 224(AX), Y0, Y0
+	VSHUFPS      $0xee, Y6, Y14, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 128(SI)
+	VEXTRACTF128 $0x01, Y2, 320(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 176(SI)
+	VEXTRACTF128 $0x01, Y0, 368(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal12AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal12AVX2(SB), $352-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      16(BX), X0
+	VINSERTF128  $0x01, 208(BX), Y0, Y0
+	VMOVUPS      64(BX), X1
+	VINSERTF128  $0x01, 256(BX), Y1, Y1
+	VMOVUPS      112(BX), X2
+	VINSERTF128  $0x01, 304(BX), Y2, Y2
+	VMOVUPS      160(BX), X3
+	VINSERTF128  $0x01, 352(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMOVUPS      32(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VMOVUPS      80(BX), X5
+	VINSERTF128  $0x01, 272(BX), Y5, Y5
+	VMOVUPS      128(BX), X6
+	VINSERTF128  $0x01, 320(BX), Y6, Y6
+	VMOVUPS      176(BX), X7
+	VINSERTF128  $0x01, 368(BX), Y7, Y7
+	VSHUFPS      $0x44, Y5, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y6, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMULPS       (AX), Y10, Y5
+	VADDPS       Y5, Y1, Y7
+	VSUBPS       Y5, Y1, Y1
+	VMOVUPS      (BX), X5
+	VINSERTF128  $0x01, 192(BX), Y5, Y5
+	VMOVUPS      48(BX), X9
+	VINSERTF128  $0x01, 240(BX), Y9, Y9
+	VMOVUPS      96(BX), X10
+	VINSERTF128  $0x01, 288(BX), Y10, Y10
+	VMOVUPS      144(BX), X11
+	VINSERTF128  $0x01, 336(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y5, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y5, Y5
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y5, Y10
+	VSHUFPS      $0xdd, Y9, Y5, Y5
+	VMULPS       (AX), Y14, Y9
+	VADDPS       Y7, Y9, Y11
+	VFNMADD132PS const0<>+0(SB), Y9, Y7
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y9
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y0, Y13
+	VSUBPS       Y3, Y0, Y0
+	VMULPS       (AX), Y5, Y3
+	VADDPS       Y13, Y3, Y5
+	VFNMADD132PS const0<>+0(SB), Y3, Y13
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const81<>+0(SB), Y0, Y3
+	VMULPS       (AX), Y6, Y6
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y6, Y14
+	VSUBPS       Y10, Y6, Y6
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y14, Y2, Y10
+	VFNMADD132PS const0<>+0(SB), Y2, Y14
+	VMULPS       const1<>+0(SB), Y6, Y2
+	VMULPS       const81<>+0(SB), Y2, Y6
+	VMULPS       (AX), Y12, Y12
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y12, Y15
+	VSUBPS       Y4, Y12, Y4
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y15, Y8, Y12
+	VFNMADD132PS const0<>+0(SB), Y8, Y15
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const81<>+0(SB), Y4, Y8
+	VMOVAPS      Y3, 96(AX)
+	VADDPS       Y10, Y11, Y3
+	VSUBPS       Y10, Y11, Y10
+	VPERM2F128   $0x20, const80<>+0(SB), Y10, Y11
+	VPERM2F128   $0x31, const80<>+0(SB), Y10, Y10
+	VMOVAPS      Y10, 128(AX)
+	VADDPS       Y12, Y5, Y10
+	VSUBPS       Y12, Y5, Y5
+	VADDPS       Y10, Y3, Y12
+	VSUBPS       Y10, Y3, Y3
+	VPERM2F128   $0x20, Y5, Y3, Y10
+	VPERM2F128   $0x31, Y5, Y3, Y5
+	VMOVAPS      Y5, 160(AX)
+	VADDPS       Y14, Y7, Y5
+	VMOVAPS      Y10, 192(AX)
+	VADDPS       Y2, Y1, Y10
+	VMOVAPS      Y11, 224(AX)
+	VSUBPS       Y14, Y7, Y11
+	VSUBPS       Y2, Y1, Y1
+	VADDPS       Y15, Y13, Y2
+	VMOVAPS      Y3, 256(AX)
+	VADDPS       Y4, Y0, Y3
+	VMOVAPS      Y8, 288(AX)
+	VSUBPS       Y15, Y13, Y8
+	VSUBPS       Y4, Y0, Y0
+	VADDPS       Y2, Y5, Y2
+	VPERM2F128   $0x20, Y2, Y12, Y4
+	VPERM2F128   $0x31, Y2, Y12, Y2
+	VADDPS       Y3, Y10, Y3
+	VMOVUPS      const80<>+0(SB), Y5
+	VPERM2F128   $0x20, Y3, Y5, Y10
+	VPERM2F128   $0x31, Y3, Y5, Y3
+	VADDPS       Y0, Y11, Y0
+	VSUBPS       Y8, Y1, Y1
+	VADDPS       Y14, Y7, Y8
+	VADDPS       Y6, Y9, Y11
+	VSUBPS       Y14, Y7, Y7
+	VSUBPS       Y6, Y9, Y6
+	VADDPS       Y15, Y13, Y9
+	VMOVUPS      96(AX), Y12
+	VADDPS       288(AX), Y12, Y14
+	VSUBPS       Y15, Y13, Y13
+	VSUBPS       288(AX), Y12, Y12
+	VSUBPS       Y9, Y8, Y8
+	VPERM2F128   $0x20, 256(AX), Y8, Y9
+	VPERM2F128   $0x31, 256(AX), Y8, Y8
+	VSUBPS       Y14, Y11, Y11
+	VPERM2F128   $0x20, Y5, Y11, Y14
+	VPERM2F128   $0x31, Y5, Y11, Y5
+	VADDPS       Y12, Y7, Y7
+	VPERM2F128   $0x20, Y7, Y0, Y11
+	VPERM2F128   $0x31, Y7, Y0, Y0
+	VSUBPS       Y13, Y6, Y6
+	VPERM2F128   $0x20, Y6, Y1, Y7
+	VPERM2F128   $0x31, Y6, Y1, Y1
+	VSHUFPS      $0x44, Y11, Y4, Y6
+	VSHUFPS      $0x44, 224(AX), Y9, Y12
+	VSHUFPS      $0x88, Y12, Y6, Y13
+	VMOVUPS      Y13, (SI)
+	VSHUFPS      $0xdd, Y12, Y6, Y6
+	VMOVUPS      Y6, 56(SI)
+	VSHUFPS      $0xee, Y11, Y4, Y4
+	VSHUFPS      $0xee, 224(AX), Y9, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y9
+	VMOVUPS      Y9, 112(SI)
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VMOVUPS      Y4, 168(SI)
+	VSHUFPS      $0x44, Y0, Y2, Y4
+	VSHUFPS      $0x44, 128(AX), Y8, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y9
+	VMOVUPS      Y9, 224(SI)
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VMOVUPS      Y4, 280(SI)
+	VSHUFPS      $0xee, Y0, Y2, Y0
+	VSHUFPS      $0xee, 128(AX), Y8, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 336(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 392(SI)
+	VMOVUPS      192(AX), Y0
+	VSHUFPS      $0x44, Y10, Y0, Y2
+	VSHUFPS      $0x44, Y14, Y7, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y6
+	VMOVUPS      Y6, 24(SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 80(SI)
+	VSHUFPS      $0xee, Y10, Y0, Y0
+	VSHUFPS      $0xee, Y14, Y7, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 136(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 192(SI)
+	VMOVUPS      160(AX), Y0
+	VSHUFPS      $0x44, Y3, Y0, Y2
+	VSHUFPS      $0x44, Y5, Y1, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y6
+	VMOVUPS      Y6, 248(SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 304(SI)
+	VSHUFPS      $0xee, Y3, Y0, Y0
+	VSHUFPS      $0xee, Y5, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 360(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 416(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal13AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal13AVX2(SB), $512-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 208(BX), Y0, Y0
+	VMOVUPS      52(BX), X1
+	VINSERTF128  $0x01, 260(BX), Y1, Y1
+	VMOVUPS      104(BX), X2
+	VINSERTF128  $0x01, 312(BX), Y2, Y2
+	VMOVUPS      156(BX), X3
+	VINSERTF128  $0x01, 364(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y4, Y1
+	VMOVUPS      36(BX), X3
+	VINSERTF128  $0x01, 244(BX), Y3, Y3
+	VMOVUPS      88(BX), X4
+	VINSERTF128  $0x01, 296(BX), Y4, Y4
+	VMOVUPS      140(BX), X5
+	VINSERTF128  $0x01, 348(BX), Y5, Y5
+	VMOVUPS      192(BX), X7
+	VINSERTF128  $0x01, 400(BX), Y7, Y7
+	VSHUFPS      $0x44, Y4, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y5, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y1, Y4
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y4, Y3, Y6
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y5, Y5
+	VADDPS       Y5, Y2, Y7
+	VSUBPS       Y5, Y2, Y2
+	VADDPS       Y7, Y6, Y5
+	VMULPS       (AX), Y0, Y0
+	VMULPS       (AX), Y8, Y6
+	VADDPS       Y6, Y0, Y8
+	VSUBPS       Y6, Y0, Y0
+	VADDPS       Y8, Y5, Y5
+	VMOVUPS      16(BX), X6
+	VINSERTF128  $0x01, 224(BX), Y6, Y6
+	VMOVUPS      68(BX), X9
+	VINSERTF128  $0x01, 276(BX), Y9, Y9
+	VMOVUPS      120(BX), X11
+	VINSERTF128  $0x01, 328(BX), Y11, Y11
+	VMOVUPS      172(BX), X12
+	VINSERTF128  $0x01, 380(BX), Y12, Y12
+	VSHUFPS      $0x44, Y9, Y6, Y13
+	VSHUFPS      $0x44, Y12, Y11, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VSHUFPS      $0xee, Y9, Y6, Y6
+	VSHUFPS      $0xee, Y12, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y6, Y11
+	VSHUFPS      $0xdd, Y9, Y6, Y6
+	VMULPS       (AX), Y15, Y9
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y9, Y12
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y12, Y5, Y5
+	VMULPS       (AX), Y13, Y10
+	VMOVUPS      32(BX), X13
+	VINSERTF128  $0x01, 240(BX), Y13, Y13
+	VMOVUPS      84(BX), X14
+	VINSERTF128  $0x01, 292(BX), Y14, Y14
+	VMOVUPS      136(BX), X15
+	VINSERTF128  $0x01, 344(BX), Y15, Y15
+	VMOVAPS      Y9, 96(AX)
+	VMOVUPS      188(BX), X9
+	VINSERTF128  $0x01, 396(BX), Y9, Y9
+	VSHUFPS      $0x44, Y14, Y13, Y13
+	VSHUFPS      $0x44, Y9, Y15, Y9
+	VSHUFPS      $0x88, Y9, Y13, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y9, Y10, Y13
+	VSUBPS       Y9, Y10, Y9
+	VADDPS       Y13, Y5, Y5
+	VMULPS       (AX), Y11, Y10
+	VMULPS       (AX), Y6, Y6
+	VADDPS       Y6, Y10, Y11
+	VSUBPS       Y6, Y10, Y6
+	VADDPS       Y11, Y5, Y5
+	VMOVUPS      const40<>+0(SB), Y10
+	VFMADD132PS  Y4, Y3, Y10
+	VMULPS       const41<>+0(SB), Y1, Y14
+	VFMADD231PS  const42<>+0(SB), Y7, Y10
+	VFNMADD231PS const43<>+0(SB), Y2, Y14
+	VFMADD231PS  const44<>+0(SB), Y8, Y10
+	VFNMADD231PS const45<>+0(SB), Y0, Y14
+	VFNMADD231PS const46<>+0(SB), Y12, Y10
+	VMOVUPS      96(AX), Y15
+	VFNMADD231PS const47<>+0(SB), Y15, Y14
+	VFNMADD231PS const48<>+0(SB), Y13, Y10
+	VFNMADD231PS const49<>+0(SB), Y9, Y14
+	VFNMADD231PS const50<>+0(SB), Y11, Y10
+	VFNMADD231PS const51<>+0(SB), Y6, Y14
+	VMOVAPS      Y14, 128(AX)
+	VMOVUPS      const42<>+0(SB), Y14
+	VFMADD132PS  Y4, Y3, Y14
+	VMOVAPS      Y10, 160(AX)
+	VMULPS       const52<>+0(SB), Y1, Y10
+	VFNMADD231PS const46<>+0(SB), Y7, Y14
+	VFNMADD231PS const47<>+0(SB), Y2, Y10
+	VFNMADD231PS const50<>+0(SB), Y8, Y14
+	VFNMADD231PS const51<>+0(SB), Y0, Y10
+	VFNMADD231PS const48<>+0(SB), Y12, Y14
+	VFMADD231PS  const49<>+0(SB), Y15, Y10
+	VFMADD231PS  const44<>+0(SB), Y13, Y14
+	VFMADD231PS  const45<>+0(SB), Y9, Y10
+	VFMADD231PS  const40<>+0(SB), Y11, Y14
+	VFMADD231PS  const53<>+0(SB), Y6, Y10
+	VMOVAPS      Y10, 192(AX)
+	VMOVUPS      const44<>+0(SB), Y10
+	VFMADD132PS  Y4, Y3, Y10
+	VMOVAPS      Y14, 224(AX)
+	VMULPS       const54<>+0(SB), Y1, Y14
+	VFNMADD231PS const50<>+0(SB), Y7, Y10
+	VFNMADD231PS const51<>+0(SB), Y2, Y14
+	VFNMADD231PS const46<>+0(SB), Y8, Y10
+	VFMADD231PS  const47<>+0(SB), Y0, Y14
+	VFMADD231PS  const40<>+0(SB), Y12, Y10
+	VFMADD231PS  const53<>+0(SB), Y15, Y14
+	VFMADD231PS  const42<>+0(SB), Y13, Y10
+	VFNMADD231PS const43<>+0(SB), Y9, Y14
+	VFNMADD231PS const48<>+0(SB), Y11, Y10
+	VPERM2F128   $0x20, const80<>+0(SB), Y10, Y15
+	VPERM2F128   $0x31, const80<>+0(SB), Y10, Y10
+	VFNMADD231PS const49<>+0(SB), Y6, Y14
+	VMOVAPS      Y10, 256(AX)
+	VMOVUPS      const46<>+0(SB), Y10
+	VFNMADD132PS Y4, Y3, Y10
+	VMOVAPS      Y15, 288(AX)
+	VMULPS       const55<>+0(SB), Y1, Y15
+	VFNMADD231PS const48<>+0(SB), Y7, Y10
+	VFMADD231PS  const49<>+0(SB), Y2, Y15
+	VFMADD231PS  const40<>+0(SB), Y8, Y10
+	VFMADD231PS  const53<>+0(SB), Y0, Y15
+	VFMADD231PS  const44<>+0(SB), Y12, Y10
+	VMOVAPS      Y14, 320(AX)
+	VMOVUPS      96(AX), Y14
+	VFNMADD231PS const45<>+0(SB), Y14, Y15
+	VFNMADD231PS const50<>+0(SB), Y13, Y10
+	VFMADD231PS  const51<>+0(SB), Y9, Y15
+	VFMADD231PS  const42<>+0(SB), Y11, Y10
+	VPERM2F128   $0x20, Y10, Y5, Y14
+	VPERM2F128   $0x31, Y10, Y5, Y5
+	VFMADD231PS  const43<>+0(SB), Y6, Y15
+	VMOVUPS      const80<>+0(SB), Y10
+	VMOVAPS      Y5, 352(AX)
+	VPERM2F128   $0x20, Y15, Y10, Y5
+	VPERM2F128   $0x31, Y15, Y10, Y10
+	VMOVUPS      const48<>+0(SB), Y15
+	VFNMADD132PS Y4, Y3, Y15
+	VMOVAPS      Y10, 384(AX)
+	VMULPS       const56<>+0(SB), Y1, Y10
+	VFMADD231PS  const44<>+0(SB), Y7, Y15
+	VFMADD231PS  const45<>+0(SB), Y2, Y10
+	VFMADD231PS  const42<>+0(SB), Y8, Y15
+	VFNMADD231PS const43<>+0(SB), Y0, Y10
+	VFNMADD231PS const50<>+0(SB), Y12, Y15
+	VMOVAPS      Y5, 416(AX)
+	VMOVUPS      96(AX), Y5
+	VFMADD231PS  const51<>+0(SB), Y5, Y10
+	VFMADD231PS  const40<>+0(SB), Y13, Y15
+	VFMADD231PS  const53<>+0(SB), Y9, Y10
+	VFNMADD231PS const46<>+0(SB), Y11, Y15
+	VMOVUPS      160(AX), Y5
+	VPERM2F128   $0x20, Y15, Y5, Y5
+	VMOVAPS      Y5, 448(AX)
+	VMOVUPS      160(AX), Y5
+	VPERM2F128   $0x31, Y15, Y5, Y5
+	VFNMADD231PS const47<>+0(SB), Y6, Y10
+	VMOVUPS      128(AX), Y15
+	VMOVAPS      Y5, 160(AX)
+	VPERM2F128   $0x20, Y10, Y15, Y5
+	VPERM2F128   $0x31, Y10, Y15, Y10
+	VFNMADD132PS const50<>+0(SB), Y3, Y4
+	VMULPS       const57<>+0(SB), Y1, Y1
+	VFMADD132PS  const40<>+0(SB), Y4, Y7
+	VFMADD132PS  const53<>+0(SB), Y1, Y2
+	VFNMADD132PS const48<>+0(SB), Y7, Y8
+	VFNMADD132PS const49<>+0(SB), Y2, Y0
+	VFMADD132PS  const42<>+0(SB), Y8, Y12
+	VMOVUPS      96(AX), Y1
+	VFMADD231PS  const43<>+0(SB), Y1, Y0
+	VFNMADD132PS const46<>+0(SB), Y12, Y13
+	VFNMADD132PS const47<>+0(SB), Y0, Y9
+	VFMADD132PS  const44<>+0(SB), Y13, Y11
+	VPERM2F128   $0x20, 320(AX), Y11, Y0
+	VPERM2F128   $0x31, 320(AX), Y11, Y1
+	VMOVUPS      224(AX), Y2
+	VPERM2F128   $0x20, Y11, Y2, Y3
+	VPERM2F128   $0x31, Y11, Y2, Y2
+	VFMADD132PS  const45<>+0(SB), Y9, Y6
+	VMOVUPS      192(AX), Y4
+	VPERM2F128   $0x20, Y6, Y4, Y7
+	VPERM2F128   $0x31, Y6, Y4, Y4
+	VSHUFPS      $0x44, 448(AX), Y14, Y6
+	VSHUFPS      $0x44, 288(AX), Y3, Y8
+	VSHUFPS      $0x88, Y8, Y6, Y9
+	VMOVUPS      Y9, (SI)
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VMOVUPS      Y6, 56(SI)
+	VSHUFPS      $0xee, 448(AX), Y14, Y6
+	VSHUFPS      $0xee, 288(AX), Y3, Y3
+	VSHUFPS      $0x88, Y3, Y6, Y8
+	VMOVUPS      Y8, 112(SI)
+	VSHUFPS      $0xdd, Y3, Y6, Y3
+	VMOVUPS      Y3, 168(SI)
+	VMOVUPS      352(AX), Y3
+	VSHUFPS      $0x44, 160(AX), Y3, Y6
+	VSHUFPS      $0x44, 256(AX), Y2, Y8
+	VSHUFPS      $0x88, Y8, Y6, Y9
+	VMOVUPS      Y9, 224(SI)
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VMOVUPS      Y6, 280(SI)
+	VSHUFPS      $0xee, 160(AX), Y3, Y3
+	VSHUFPS      $0xee, 256(AX), Y2, Y2
+	VSHUFPS      $0x88, Y2, Y3, Y6
+	VMOVUPS      Y6, 336(SI)
+	VSHUFPS      $0xdd, Y2, Y3, Y2
+	VMOVUPS      Y2, 392(SI)
+	VSHUFPS      $0x44, 416(AX), Y0, Y2
+	VSHUFPS      $0x44, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y6
+	VMOVUPS      Y6, 24(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      Y2, 80(SI)
+	VSHUFPS      $0xee, 416(AX), Y0, Y0
+	VSHUFPS      $0xee, Y7, Y5, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 136(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 192(SI)
+	VSHUFPS      $0x44, 384(AX), Y1, Y0
+	VSHUFPS      $0x44, Y4, Y10, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 248(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 304(SI)
+	VSHUFPS      $0xee, 384(AX), Y1, Y0
+	VSHUFPS      $0xee, Y4, Y10, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 360(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 416(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal14AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal14AVX2(SB), $384-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 224(BX), Y0, Y0
+	VMOVUPS      56(BX), X1
+	VINSERTF128  $0x01, 280(BX), Y1, Y1
+	VMOVUPS      112(BX), X2
+	VINSERTF128  $0x01, 336(BX), Y2, Y2
+	VMOVUPS      168(BX), X3
+	VINSERTF128  $0x01, 392(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y2, Y1
+	VMOVUPS      40(BX), X2
+	VINSERTF128  $0x01, 264(BX), Y2, Y2
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 320(BX), Y3, Y3
+	VMOVUPS      152(BX), X5
+	VINSERTF128  $0x01, 376(BX), Y5, Y5
+	VMOVUPS      208(BX), X7
+	VINSERTF128  $0x01, 432(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y2, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y5
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMULPS       (AX), Y5, Y3
+	VADDPS       Y3, Y1, Y5
+	VSUBPS       Y3, Y1, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 240(BX), Y7, Y7
+	VMOVUPS      72(BX), X9
+	VINSERTF128  $0x01, 296(BX), Y9, Y9
+	VMOVUPS      128(BX), X11
+	VINSERTF128  $0x01, 352(BX), Y11, Y11
+	VMOVUPS      184(BX), X12
+	VINSERTF128  $0x01, 408(BX), Y12, Y12
+	VSHUFPS      $0x44, Y9, Y7, Y13
+	VSHUFPS      $0x44, Y12, Y11, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y12, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y11
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMULPS       (AX), Y15, Y9
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y9, Y12
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y12, Y6, Y6
+	VMULPS       (AX), Y11, Y10
+	VMOVUPS      32(BX), X11
+	VINSERTF128  $0x01, 256(BX), Y11, Y11
+	VMOVUPS      88(BX), X14
+	VINSERTF128  $0x01, 312(BX), Y14, Y14
+	VMOVUPS      144(BX), X15
+	VINSERTF128  $0x01, 368(BX), Y15, Y15
+	VMOVAPS      Y4, 96(AX)
+	VMOVUPS      200(BX), X4
+	VINSERTF128  $0x01, 424(BX), Y4, Y4
+	VSHUFPS      $0x44, Y14, Y11, Y11
+	VSHUFPS      $0x44, Y4, Y15, Y4
+	VSHUFPS      $0x88, Y4, Y11, Y14
+	VSHUFPS      $0xdd, Y4, Y11, Y4
+	VMULPS       (AX), Y14, Y11
+	VADDPS       Y11, Y10, Y14
+	VSUBPS       Y11, Y10, Y10
+	VADDPS       Y14, Y6, Y6
+	VMOVUPS      const8<>+0(SB), Y11
+	VFMADD132PS  Y5, Y3, Y11
+	VMULPS       const9<>+0(SB), Y1, Y15
+	VFNMADD231PS const10<>+0(SB), Y12, Y11
+	VFNMADD231PS const11<>+0(SB), Y9, Y15
+	VFNMADD231PS const12<>+0(SB), Y14, Y11
+	VFNMADD231PS const13<>+0(SB), Y10, Y15
+	VMOVAPS      Y15, 128(AX)
+	VMULPS       const81<>+0(SB), Y15, Y15
+	VMOVAPS      Y15, 160(AX)
+	VMOVUPS      const10<>+0(SB), Y15
+	VFNMADD132PS Y5, Y3, Y15
+	VMOVAPS      Y11, 192(AX)
+	VMULPS       const14<>+0(SB), Y1, Y11
+	VFNMADD231PS const12<>+0(SB), Y12, Y15
+	VFMADD231PS  const13<>+0(SB), Y9, Y11
+	VFMADD231PS  const8<>+0(SB), Y14, Y15
+	VFMADD231PS  const15<>+0(SB), Y10, Y11
+	VMOVAPS      Y11, 224(AX)
+	VMULPS       const81<>+0(SB), Y11, Y11
+	VFNMADD132PS const12<>+0(SB), Y3, Y5
+	VMULPS       const16<>+0(SB), Y1, Y1
+	VFMADD132PS  const8<>+0(SB), Y5, Y12
+	VFMADD132PS  const15<>+0(SB), Y1, Y9
+	VFNMADD132PS const10<>+0(SB), Y12, Y14
+	VFNMADD132PS const11<>+0(SB), Y9, Y10
+	VMULPS       const81<>+0(SB), Y10, Y1
+	VMULPS       (AX), Y4, Y3
+	VMULPS       (AX), Y13, Y4
+	VADDPS       Y4, Y3, Y5
+	VSUBPS       Y4, Y3, Y3
+	VMULPS       (AX), Y7, Y4
+	VADDPS       Y5, Y4, Y7
+	VMULPS       (AX), Y8, Y8
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y8, Y9
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       (AX), Y2, Y2
+	VMOVUPS      (AX), Y8
+	VMULPS       96(AX), Y8, Y8
+	VADDPS       Y8, Y2, Y12
+	VSUBPS       Y8, Y2, Y2
+	VADDPS       Y12, Y7, Y7
+	VMOVUPS      const8<>+0(SB), Y8
+	VFMADD132PS  Y5, Y4, Y8
+	VMULPS       const9<>+0(SB), Y3, Y13
+	VFNMADD231PS const10<>+0(SB), Y9, Y8
+	VFNMADD231PS const11<>+0(SB), Y0, Y13
+	VFNMADD231PS const12<>+0(SB), Y12, Y8
+	VFNMADD231PS const13<>+0(SB), Y2, Y13
+	VMOVAPS      Y11, 96(AX)
+	VMULPS       const81<>+0(SB), Y13, Y11
+	VMOVAPS      Y11, 256(AX)
+	VMOVUPS      const10<>+0(SB), Y11
+	VFNMADD132PS Y5, Y4, Y11
+	VMOVAPS      Y1, 288(AX)
+	VMULPS       const14<>+0(SB), Y3, Y1
+	VFNMADD231PS const12<>+0(SB), Y9, Y11
+	VFMADD231PS  const13<>+0(SB), Y0, Y1
+	VFMADD231PS  const8<>+0(SB), Y12, Y11
+	VFMADD231PS  const15<>+0(SB), Y2, Y1
+	VMOVAPS      Y10, 320(AX)
+	VMULPS       const81<>+0(SB), Y1, Y10
+	VFNMADD132PS const12<>+0(SB), Y4, Y5
+	VMULPS       const16<>+0(SB), Y3, Y3
+	VFMADD132PS  const8<>+0(SB), Y5, Y9
+	VFMADD132PS  const15<>+0(SB), Y3, Y0
+	VFNMADD132PS const10<>+0(SB), Y9, Y12
+	VFNMADD132PS const11<>+0(SB), Y0, Y2
+	VMULPS       const81<>+0(SB), Y2, Y0
+	VADDPS       Y7, Y6, Y3
+	VSUBPS       Y7, Y6, Y4
+	VMOVUPS      192(AX), Y5
+	VSUBPS       Y8, Y5, Y6
+	VMOVUPS      128(AX), Y7
+	VSUBPS       Y13, Y7, Y7
+	VADDPS       Y11, Y15, Y9
+	VADDPS       224(AX), Y1, Y1
+	VSUBPS       Y12, Y14, Y13
+	VPERM2F128   $0x20, Y4, Y13, Y5
+	VPERM2F128   $0x31, Y4, Y13, Y4
+	VMOVUPS      320(AX), Y13
+	VSUBPS       Y2, Y13, Y2
+	VPERM2F128   $0x20, const80<>+0(SB), Y2, Y13
+	VPERM2F128   $0x31, const80<>+0(SB), Y2, Y2
+	VADDPS       Y12, Y14, Y12
+	VPERM2F128   $0x20, Y12, Y3, Y14
+	VPERM2F128   $0x31, Y12, Y3, Y3
+	VADDPS       288(AX), Y0, Y0
+	VMOVUPS      const80<>+0(SB), Y12
+	VMOVAPS      Y2, 128(AX)
+	VPERM2F128   $0x20, Y0, Y12, Y2
+	VPERM2F128   $0x31, Y0, Y12, Y0
+	VSUBPS       Y11, Y15, Y11
+	VPERM2F128   $0x20, Y11, Y6, Y12
+	VPERM2F128   $0x31, Y11, Y6, Y6
+	VMOVUPS      96(AX), Y11
+	VSUBPS       Y10, Y11, Y10
+	VPERM2F128   $0x20, Y10, Y7, Y11
+	VPERM2F128   $0x31, Y10, Y7, Y7
+	VADDPS       192(AX), Y8, Y8
+	VPERM2F128   $0x20, Y8, Y9, Y10
+	VPERM2F128   $0x31, Y8, Y9, Y8
+	VMOVUPS      160(AX), Y9
+	VADDPS       256(AX), Y9, Y9
+	VPERM2F128   $0x20, Y9, Y1, Y15
+	VPERM2F128   $0x31, Y9, Y1, Y1
+	VSHUFPS      $0x44, Y12, Y14, Y9
+	VMOVAPS      Y1, 224(AX)
+	VSHUFPS      $0x44, Y5, Y10, Y1
+	VMOVAPS      Y0, 320(AX)
+	VSHUFPS      $0x88, Y1, Y9, Y0
+	VMOVUPS      Y0, (SI)
+	VSHUFPS      $0xdd, Y1, Y9, Y0
+	VMOVUPS      Y0, 64(SI)
+	VSHUFPS      $0xee, Y12, Y14, Y0
+	VSHUFPS      $0xee, Y5, Y10, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y5
+	VMOVUPS      Y5, 128(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 192(SI)
+	VSHUFPS      $0x44, Y6, Y3, Y0
+	VSHUFPS      $0x44, Y4, Y8, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y5
+	VMOVUPS      Y5, 256(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 320(SI)
+	VSHUFPS      $0xee, Y6, Y3, Y0
+	VSHUFPS      $0xee, Y4, Y8, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 384(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 448(SI)
+	VSHUFPS      $0x44, Y11, Y2, Y0
+	VSHUFPS      $0x44, Y13, Y15, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 32(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 96(SI)
+	VSHUFPS      $0xee, Y11, Y2, Y0
+	VSHUFPS      $0xee, Y13, Y15, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 160(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	VMOVUPS      320(AX), Y0
+	VSHUFPS      $0x44, Y7, Y0, Y1
+	VMOVUPS      224(AX), Y2
+	VSHUFPS      $0x44, 128(AX), Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 288(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 352(SI)
+	VSHUFPS      $0xee, Y7, Y0, Y0
+	VSHUFPS      $0xee, 128(AX), Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal15AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal15AVX2(SB), $448-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 240(BX), Y0, Y0
+	VMOVUPS      60(BX), X1
+	VINSERTF128  $0x01, 300(BX), Y1, Y1
+	VMOVUPS      120(BX), X2
+	VINSERTF128  $0x01, 360(BX), Y2, Y2
+	VMOVUPS      180(BX), X3
+	VINSERTF128  $0x01, 420(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VMOVUPS      44(BX), X1
+	VINSERTF128  $0x01, 284(BX), Y1, Y1
+	VMOVUPS      104(BX), X3
+	VINSERTF128  $0x01, 344(BX), Y3, Y3
+	VMOVUPS      164(BX), X5
+	VINSERTF128  $0x01, 404(BX), Y5, Y5
+	VMOVUPS      224(BX), X7
+	VINSERTF128  $0x01, 464(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMULPS       (AX), Y8, Y3
+	VADDPS       Y3, Y0, Y7
+	VSUBPS       Y3, Y0, Y0
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y7, Y3, Y6
+	VMOVUPS      16(BX), X8
+	VINSERTF128  $0x01, 256(BX), Y8, Y8
+	VMOVUPS      76(BX), X9
+	VINSERTF128  $0x01, 316(BX), Y9, Y9
+	VMOVUPS      136(BX), X11
+	VINSERTF128  $0x01, 376(BX), Y11, Y11
+	VMOVUPS      196(BX), X12
+	VINSERTF128  $0x01, 436(BX), Y12, Y12
+	VSHUFPS      $0x44, Y9, Y8, Y13
+	VSHUFPS      $0x44, Y12, Y11, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VSHUFPS      $0xee, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y12, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y11
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMULPS       (AX), Y11, Y9
+	VMOVUPS      32(BX), X11
+	VINSERTF128  $0x01, 272(BX), Y11, Y11
+	VMOVUPS      92(BX), X12
+	VINSERTF128  $0x01, 332(BX), Y12, Y12
+	VMOVUPS      152(BX), X14
+	VINSERTF128  $0x01, 392(BX), Y14, Y14
+	VMOVAPS      Y15, 96(AX)
+	VMOVUPS      212(BX), X15
+	VINSERTF128  $0x01, 452(BX), Y15, Y15
+	VMOVAPS      Y4, 128(AX)
+	VSHUFPS      $0x44, Y12, Y11, Y4
+	VMOVAPS      Y8, 160(AX)
+	VSHUFPS      $0x44, Y15, Y14, Y8
+	VMOVAPS      Y5, 192(AX)
+	VSHUFPS      $0x88, Y8, Y4, Y5
+	VSHUFPS      $0xdd, Y8, Y4, Y4
+	VSHUFPS      $0xee, Y12, Y11, Y8
+	VSHUFPS      $0xee, Y15, Y14, Y11
+	VSHUFPS      $0x88, Y11, Y8, Y8
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y9, Y11
+	VSUBPS       Y4, Y9, Y4
+	VADDPS       Y11, Y6, Y6
+	VMOVUPS      const2<>+0(SB), Y9
+	VFMADD132PS  Y7, Y3, Y9
+	VMULPS       const3<>+0(SB), Y0, Y12
+	VFNMADD231PS const4<>+0(SB), Y11, Y9
+	VFNMADD231PS const5<>+0(SB), Y4, Y12
+	VMULPS       const81<>+0(SB), Y12, Y14
+	VFNMADD132PS const4<>+0(SB), Y3, Y7
+	VMULPS       const6<>+0(SB), Y0, Y0
+	VFMADD132PS  const2<>+0(SB), Y7, Y11
+	VFMADD132PS  const7<>+0(SB), Y0, Y4
+	VMULPS       const81<>+0(SB), Y4, Y0
+	VMULPS       (AX), Y5, Y3
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y3, Y5
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       (AX), Y13, Y3
+	VADDPS       Y5, Y3, Y7
+	VMULPS       (AX), Y10, Y10
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y10, Y13
+	VSUBPS       Y1, Y10, Y1
+	VADDPS       Y13, Y7, Y7
+	VMOVUPS      const2<>+0(SB), Y10
+	VFMADD132PS  Y5, Y3, Y10
+	VMULPS       const3<>+0(SB), Y2, Y15
+	VFNMADD231PS const4<>+0(SB), Y13, Y10
+	VFNMADD231PS const5<>+0(SB), Y1, Y15
+	VMOVAPS      Y14, 224(AX)
+	VMULPS       const81<>+0(SB), Y15, Y14
+	VFNMADD132PS const4<>+0(SB), Y3, Y5
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y5, Y13
+	VFMADD132PS  const7<>+0(SB), Y2, Y1
+	VMULPS       const81<>+0(SB), Y1, Y2
+	VMOVUPS      (AX), Y3
+	VMULPS       192(AX), Y3, Y3
+	VMOVUPS      (AX), Y5
+	VMULPS       160(AX), Y5, Y5
+	VMOVAPS      Y14, 192(AX)
+	VADDPS       Y5, Y3, Y14
+	VSUBPS       Y5, Y3, Y3
+	VMULPS       (AX), Y8, Y5
+	VADDPS       Y14, Y5, Y8
+	VMOVAPS      Y0, 160(AX)
+	VMOVUPS      (AX), Y0
+	VMULPS       128(AX), Y0, Y0
+	VMOVAPS      Y2, 128(AX)
+	VMOVUPS      (AX), Y2
+	VMULPS       96(AX), Y2, Y2
+	VMOVAPS      Y4, 96(AX)
+	VADDPS       Y2, Y0, Y4
+	VSUBPS       Y2, Y0, Y0
+	VADDPS       Y4, Y8, Y2
+	VMOVUPS      const2<>+0(SB), Y8
+	VFMADD132PS  Y14, Y5, Y8
+	VMOVAPS      Y11, 256(AX)
+	VMULPS       const3<>+0(SB), Y3, Y11
+	VFNMADD231PS const4<>+0(SB), Y4, Y8
+	VFNMADD231PS const5<>+0(SB), Y0, Y11
+	VMOVAPS      Y1, 288(AX)
+	VMULPS       const81<>+0(SB), Y11, Y1
+	VFNMADD132PS const4<>+0(SB), Y5, Y14
+	VMULPS       const6<>+0(SB), Y3, Y3
+	VFMADD132PS  const2<>+0(SB), Y14, Y4
+	VFMADD132PS  const7<>+0(SB), Y3, Y0
+	VMULPS       const81<>+0(SB), Y0, Y3
+	VADDPS       Y2, Y7, Y5
+	VSUBPS       Y2, Y7, Y2
+	VADDPS       Y5, Y6, Y7
+	VFNMADD132PS const0<>+0(SB), Y6, Y5
+	VMULPS       const1<>+0(SB), Y2, Y2
+	VMULPS       const81<>+0(SB), Y2, Y2
+	VADDPS       Y8, Y10, Y6
+	VADDPS       Y11, Y15, Y14
+	VMOVAPS      Y7, 320(AX)
+	VSUBPS       Y8, Y10, Y7
+	VSUBPS       Y11, Y15, Y11
+	VADDPS       Y6, Y9, Y15
+	VMOVAPS      Y1, 352(AX)
+	VADDPS       Y14, Y12, Y1
+	VFNMADD132PS const0<>+0(SB), Y9, Y6
+	VFNMADD132PS const0<>+0(SB), Y12, Y14
+	VMULPS       const1<>+0(SB), Y7, Y7
+	VMULPS       const1<>+0(SB), Y11, Y11
+	VSUBPS       Y11, Y6, Y6
+	VPERM2F128   $0x20, Y5, Y6, Y11
+	VPERM2F128   $0x31, Y5, Y6, Y5
+	VADDPS       Y7, Y14, Y6
+	VPERM2F128   $0x20, Y2, Y6, Y7
+	VPERM2F128   $0x31, Y2, Y6, Y2
+	VADDPS       Y4, Y13, Y6
+	VADDPS       288(AX), Y0, Y12
+	VSUBPS       Y4, Y13, Y14
+	VMOVAPS      Y2, 384(AX)
+	VMOVUPS      288(AX), Y2
+	VSUBPS       Y0, Y2, Y0
+	VMOVUPS      const0<>+0(SB), Y2
+	VFNMADD213PS 256(AX), Y2, Y6
+	VFNMADD213PS 96(AX), Y2, Y12
+	VMULPS       const1<>+0(SB), Y14, Y14
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMOVAPS      Y7, 288(AX)
+	VSUBPS       Y0, Y6, Y7
+	VADDPS       Y14, Y12, Y2
+	VADDPS       Y0, Y6, Y0
+	VPERM2F128   $0x20, Y15, Y0, Y6
+	VPERM2F128   $0x31, Y15, Y0, Y0
+	VSUBPS       Y14, Y12, Y12
+	VPERM2F128   $0x20, Y1, Y12, Y14
+	VPERM2F128   $0x31, Y1, Y12, Y1
+	VADDPS       Y4, Y13, Y4
+	VADDPS       128(AX), Y3, Y3
+	VADDPS       256(AX), Y4, Y4
+	VPERM2F128   $0x20, Y7, Y4, Y12
+	VPERM2F128   $0x31, Y7, Y4, Y4
+	VADDPS       160(AX), Y3, Y3
+	VPERM2F128   $0x20, Y2, Y3, Y7
+	VPERM2F128   $0x31, Y2, Y3, Y2
+	VADDPS       Y8, Y10, Y3
+	VMOVUPS      192(AX), Y13
+	VADDPS       352(AX), Y13, Y15
+	VSUBPS       Y8, Y10, Y8
+	VSUBPS       352(AX), Y13, Y10
+	VFNMADD132PS const0<>+0(SB), Y9, Y3
+	VMOVUPS      224(AX), Y9
+	VFNMADD132PS const0<>+0(SB), Y9, Y15
+	VMULPS       const1<>+0(SB), Y8, Y8
+	VMULPS       const1<>+0(SB), Y10, Y9
+	VSUBPS       Y9, Y3, Y3
+	VMOVUPS      320(AX), Y9
+	VPERM2F128   $0x20, Y3, Y9, Y10
+	VPERM2F128   $0x31, Y3, Y9, Y3
+	VADDPS       Y8, Y15, Y8
+	VMOVUPS      const80<>+0(SB), Y9
+	VPERM2F128   $0x20, Y8, Y9, Y13
+	VPERM2F128   $0x31, Y8, Y9, Y8
+	VSHUFPS      $0x44, Y11, Y10, Y9
+	VSHUFPS      $0x44, Y12, Y6, Y15
+	VMOVAPS      Y1, 96(AX)
+	VSHUFPS      $0x88, Y15, Y9, Y1
+	VMOVUPS      Y1, (SI)
+	VSHUFPS      $0xdd, Y15, Y9, Y1
+	VMOVUPS      Y1, 64(SI)
+	VSHUFPS      $0xee, Y11, Y10, Y1
+	VSHUFPS      $0xee, Y12, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y1, Y9
+	VMOVUPS      Y9, 128(SI)
+	VSHUFPS      $0xdd, Y6, Y1, Y1
+	VMOVUPS      Y1, 192(SI)
+	VSHUFPS      $0x44, Y5, Y3, Y1
+	VSHUFPS      $0x44, Y4, Y0, Y6
+	VSHUFPS      $0x88, Y6, Y1, Y9
+	VMOVUPS      Y9, 256(SI)
+	VSHUFPS      $0xdd, Y6, Y1, Y1
+	VMOVUPS      Y1, 320(SI)
+	VSHUFPS      $0xee, Y5, Y3, Y1
+	VSHUFPS      $0xee, Y4, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y3
+	VMOVUPS      Y3, 384(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      Y0, 448(SI)
+	VSHUFPS      $0x44, 288(AX), Y13, Y0
+	VSHUFPS      $0x44, Y7, Y14, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 32(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 96(SI)
+	VSHUFPS      $0xee, 288(AX), Y13, Y0
+	VSHUFPS      $0xee, Y7, Y14, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y3
+	VMOVUPS      Y3, 160(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	VSHUFPS      $0x44, 384(AX), Y8, Y0
+	VMOVUPS      96(AX), Y1
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VSHUFPS      $0x88, Y3, Y0, Y4
+	VMOVUPS      Y4, 288(SI)
+	VSHUFPS      $0xdd, Y3, Y0, Y0
+	VMOVUPS      Y0, 352(SI)
+	VSHUFPS      $0xee, 384(AX), Y8, Y0
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortReal16AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortReal16AVX2(SB), $512-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 256(BX), Y0, Y0
+	VMOVUPS      64(BX), X1
+	VINSERTF128  $0x01, 320(BX), Y1, Y1
+	VMOVUPS      128(BX), X2
+	VINSERTF128  $0x01, 384(BX), Y2, Y2
+	VMOVUPS      192(BX), X3
+	VINSERTF128  $0x01, 448(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMOVUPS      32(BX), X3
+	VINSERTF128  $0x01, 288(BX), Y3, Y3
+	VMOVUPS      96(BX), X5
+	VINSERTF128  $0x01, 352(BX), Y5, Y5
+	VMOVUPS      160(BX), X6
+	VINSERTF128  $0x01, 416(BX), Y6, Y6
+	VMOVUPS      224(BX), X7
+	VINSERTF128  $0x01, 480(BX), Y7, Y7
+	VSHUFPS      $0x44, Y5, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y6, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMULPS       (AX), Y10, Y5
+	VADDPS       Y5, Y1, Y7
+	VSUBPS       Y5, Y1, Y1
+	VMOVUPS      16(BX), X5
+	VINSERTF128  $0x01, 272(BX), Y5, Y5
+	VMOVUPS      80(BX), X9
+	VINSERTF128  $0x01, 336(BX), Y9, Y9
+	VMOVUPS      144(BX), X10
+	VINSERTF128  $0x01, 400(BX), Y10, Y10
+	VMOVUPS      208(BX), X11
+	VINSERTF128  $0x01, 464(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y5, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y5, Y5
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y5, Y10
+	VSHUFPS      $0xdd, Y9, Y5, Y5
+	VMULPS       (AX), Y14, Y9
+	VMOVUPS      48(BX), X11
+	VINSERTF128  $0x01, 304(BX), Y11, Y11
+	VMOVUPS      112(BX), X13
+	VINSERTF128  $0x01, 368(BX), Y13, Y13
+	VMOVUPS      176(BX), X14
+	VINSERTF128  $0x01, 432(BX), Y14, Y14
+	VMOVUPS      240(BX), X15
+	VINSERTF128  $0x01, 496(BX), Y15, Y15
+	VMOVAPS      Y5, 96(AX)
+	VSHUFPS      $0x44, Y13, Y11, Y5
+	VMOVAPS      Y3, 128(AX)
+	VSHUFPS      $0x44, Y15, Y14, Y3
+	VMOVAPS      Y0, 160(AX)
+	VSHUFPS      $0x88, Y3, Y5, Y0
+	VSHUFPS      $0xdd, Y3, Y5, Y3
+	VSHUFPS      $0xee, Y13, Y11, Y5
+	VSHUFPS      $0xee, Y15, Y14, Y11
+	VSHUFPS      $0x88, Y11, Y5, Y13
+	VSHUFPS      $0xdd, Y11, Y5, Y5
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y9, Y11
+	VSUBPS       Y0, Y9, Y0
+	VADDPS       Y11, Y7, Y9
+	VSUBPS       Y11, Y7, Y7
+	VMULPS       const81<>+0(SB), Y0, Y11
+	VMULPS       (AX), Y2, Y2
+	VMULPS       (AX), Y6, Y6
+	VADDPS       Y6, Y2, Y14
+	VSUBPS       Y6, Y2, Y2
+	VMULPS       (AX), Y10, Y6
+	VMULPS       (AX), Y13, Y10
+	VADDPS       Y10, Y6, Y13
+	VSUBPS       Y10, Y6, Y6
+	VADDPS       Y13, Y14, Y10
+	VSUBPS       Y13, Y14, Y13
+	VMULPS       const81<>+0(SB), Y6, Y14
+	VADDPS       Y10, Y9, Y15
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y14, Y2, Y10
+	VSUBPS       Y2, Y14, Y14
+	VMOVAPS      Y7, 192(AX)
+	VMOVUPS      const17<>+0(SB), Y7
+	VFMADD132PS  Y10, Y1, Y7
+	VMOVAPS      Y7, 224(AX)
+	VMOVUPS      const17<>+0(SB), Y7
+	VFMADD132PS  Y14, Y11, Y7
+	VFNMADD132PS const17<>+0(SB), Y1, Y10
+	VFNMADD132PS const17<>+0(SB), Y11, Y14
+	VMULPS       const81<>+0(SB), Y13, Y11
+	VMOVAPS      Y13, 256(AX)
+	VSUBPS       Y6, Y2, Y13
+	VADDPS       Y2, Y6, Y2
+	VMOVUPS      const17<>+0(SB), Y6
+	VFNMADD132PS Y13, Y1, Y6
+	VMOVAPS      Y14, 288(AX)
+	VMOVUPS      const17<>+0(SB), Y14
+	VFNMADD132PS Y2, Y0, Y14
+	VFMADD132PS  const17<>+0(SB), Y1, Y13
+	VFMADD132PS  const17<>+0(SB), Y0, Y2
+	VMULPS       (AX), Y4, Y0
+	VMULPS       (AX), Y8, Y1
+	VADDPS       Y1, Y0, Y4
+	VSUBPS       Y1, Y0, Y0
+	VMULPS       (AX), Y12, Y1
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y1, Y8
+	VSUBPS       Y3, Y1, Y1
+	VADDPS       Y8, Y4, Y3
+	VSUBPS       Y8, Y4, Y4
+	VMULPS       const81<>+0(SB), Y1, Y8
+	VMOVUPS      (AX), Y12
+	VMULPS       160(AX), Y12, Y12
+	VMOVAPS      Y2, 160(AX)
+	VMOVUPS      (AX), Y2
+	VMULPS       128(AX), Y2, Y2
+	VMOVAPS      Y13, 128(AX)
+	VADDPS       Y2, Y12, Y13
+	VSUBPS       Y2, Y12, Y2
+	VMOVUPS      (AX), Y12
+	VMULPS       96(AX), Y12, Y12
+	VMULPS       (AX), Y5, Y5
+	VMOVAPS      Y10, 96(AX)
+	VADDPS       Y5, Y12, Y10
+	VSUBPS       Y5, Y12, Y5
+	VADDPS       Y10, Y13, Y12
+	VSUBPS       Y10, Y13, Y10
+	VMULPS       const81<>+0(SB), Y5, Y13
+	VMOVAPS      Y14, 320(AX)
+	VADDPS       Y12, Y3, Y14
+	VSUBPS       Y12, Y3, Y3
+	VADDPS       Y13, Y2, Y12
+	VSUBPS       Y2, Y13, Y13
+	VMOVAPS      Y3, 352(AX)
+	VMOVUPS      const17<>+0(SB), Y3
+	VFMADD132PS  Y12, Y0, Y3
+	VMOVAPS      Y6, 384(AX)
+	VMOVUPS      const17<>+0(SB), Y6
+	VFMADD132PS  Y13, Y8, Y6
+	VFNMADD132PS const17<>+0(SB), Y0, Y12
+	VFNMADD132PS const17<>+0(SB), Y8, Y13
+	VMULPS       const81<>+0(SB), Y10, Y8
+	VMOVAPS      Y10, 416(AX)
+	VSUBPS       Y5, Y2, Y10
+	VADDPS       Y2, Y5, Y2
+	VMOVUPS      const17<>+0(SB), Y5
+	VFNMADD132PS Y10, Y0, Y5
+	VMOVAPS      Y12, 448(AX)
+	VMOVUPS      const17<>+0(SB), Y12
+	VFNMADD132PS Y2, Y1, Y12
+	VFMADD132PS  const17<>+0(SB), Y0, Y10
+	VFMADD132PS  const17<>+0(SB), Y1, Y2
+	VADDPS       Y14, Y15, Y0
+	VPERM2F128   $0x20, Y9, Y0, Y1
+	VPERM2F128   $0x31, Y9, Y0, Y0
+	VSUBPS       Y14, Y15, Y9
+	VMOVUPS      const58<>+0(SB), Y14
+	VFMADD132PS  Y6, Y3, Y14
+	VFNMADD132PS const58<>+0(SB), Y6, Y3
+	VMOVUPS      const59<>+0(SB), Y6
+	VFMADD213PS  224(AX), Y6, Y14
+	VFMADD132PS  Y6, Y7, Y3
+	VADDPS       Y8, Y4, Y7
+	VSUBPS       Y4, Y8, Y8
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD213PS  192(AX), Y15, Y7
+	VFMADD132PS  Y15, Y11, Y8
+	VMOVUPS      const58<>+0(SB), Y11
+	VFNMADD132PS Y12, Y5, Y11
+	VFMADD132PS  const58<>+0(SB), Y12, Y5
+	VFMADD213PS  384(AX), Y6, Y5
+	VFNMADD213PS 320(AX), Y6, Y11
+	VPERM2F128   $0x20, Y11, Y9, Y12
+	VPERM2F128   $0x31, Y11, Y9, Y9
+	VMOVUPS      const81<>+0(SB), Y11
+	VMULPS       352(AX), Y11, Y11
+	VMOVAPS      Y9, 224(AX)
+	VMOVUPS      const80<>+0(SB), Y9
+	VMOVAPS      Y12, 384(AX)
+	VPERM2F128   $0x20, Y11, Y9, Y12
+	VPERM2F128   $0x31, Y11, Y9, Y11
+	VMOVUPS      448(AX), Y9
+	VFMADD231PS  const58<>+0(SB), Y13, Y9
+	VMOVAPS      Y11, 320(AX)
+	VMOVUPS      const58<>+0(SB), Y11
+	VFNMADD231PS 448(AX), Y11, Y13
+	VFMADD213PS  96(AX), Y6, Y13
+	VMOVAPS      Y12, 352(AX)
+	VPERM2F128   $0x20, Y13, Y14, Y12
+	VPERM2F128   $0x31, Y13, Y14, Y13
+	VFNMADD213PS 288(AX), Y6, Y9
+	VPERM2F128   $0x20, Y9, Y3, Y14
+	VPERM2F128   $0x31, Y9, Y3, Y3
+	VMOVAPS      Y9, 448(AX)
+	VSUBPS       416(AX), Y4, Y9
+	VADDPS       416(AX), Y4, Y4
+	VFNMADD213PS 192(AX), Y15, Y9
+	VMOVAPS      Y3, 96(AX)
+	VPERM2F128   $0x20, Y9, Y7, Y3
+	VPERM2F128   $0x31, Y9, Y7, Y7
+	VFNMADD213PS 256(AX), Y4, Y15
+	VPERM2F128   $0x20, Y15, Y8, Y4
+	VPERM2F128   $0x31, Y15, Y8, Y8
+	VMOVUPS      Y11, Y9
+	VFNMADD132PS Y2, Y10, Y9
+	VFMADD132PS  Y10, Y2, Y11
+	VFNMADD213PS 128(AX), Y6, Y9
+	VPERM2F128   $0x20, Y9, Y5, Y2
+	VPERM2F128   $0x31, Y9, Y5, Y5
+	VFNMADD213PS 160(AX), Y11, Y6
+	VSHUFPS      $0x44, Y12, Y1, Y9
+	VSHUFPS      $0x44, Y2, Y3, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y11
+	VMOVUPS      Y11, (SI)
+	VSHUFPS      $0xdd, Y10, Y9, Y9
+	VMOVUPS      Y9, 72(SI)
+	VSHUFPS      $0xee, Y12, Y1, Y1
+	VSHUFPS      $0xee, Y2, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 144(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 216(SI)
+	VSHUFPS      $0x44, Y13, Y0, Y1
+	VSHUFPS      $0x44, Y5, Y7, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 288(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 360(SI)
+	VSHUFPS      $0xee, Y13, Y0, Y0
+	VSHUFPS      $0xee, Y5, Y7, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 432(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 504(SI)
+	VMOVUPS      384(AX), Y0
+	VSHUFPS      $0x44, 352(AX), Y0, Y1
+	VSHUFPS      $0x44, Y4, Y14, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 32(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 104(SI)
+	VSHUFPS      $0xee, 352(AX), Y0, Y0
+	VSHUFPS      $0xee, Y4, Y14, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 176(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 248(SI)
+	VMOVUPS      224(AX), Y0
+	VSHUFPS      $0x44, 320(AX), Y0, Y1
+	VMOVUPS      96(AX), Y2
+	VSHUFPS      $0x44, Y8, Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VMOVUPS      Y4, 320(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 392(SI)
+	VSHUFPS      $0xee, 320(AX), Y0, Y0
+	VSHUFPS      $0xee, Y8, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 464(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 536(SI)
+	VMOVUPS      448(AX), Y0
+	VSHUFPS      $0x44, Y15, Y0, Y1
+	VSHUFPS      $0x44, const80<>+0(SB), Y6, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      X3, 56(SI)
+	VEXTRACTF128 $0x01, Y3, 344(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      X1, 128(SI)
+	VEXTRACTF128 $0x01, Y1, 416(SI)
+	VSHUFPS      $0xee, Y15, Y0, Y0
+	VSHUFPS      $0xee, const80<>+0(SB), Y6, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 200(SI)
+	VEXTRACTF128 $0x01, Y2, 488(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 272(SI)
+	VEXTRACTF128 $0x01, Y0, 560(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse4AVX2(w *struct{})
+// Requires: AVX
+TEXT ·shortRealInverse4AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 96(BX), Y0, Y0
+	VMOVUPS      24(BX), X1
+	VINSERTF128  $0x01, 120(BX), Y1, Y1
+	VMOVUPS      48(BX), X2
+	VINSERTF128  $0x01, 144(BX), Y2, Y2
+	VMOVUPS      72(BX), X3
+	VINSERTF128  $0x01, 168(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y1, Y2
+	VSUBPS       Y0, Y1, Y0
+	VMOVUPS      8(BX), X1
+	VINSERTF128  $0x01, 104(BX), Y1, Y1
+	VMOVUPS      32(BX), X3
+	VINSERTF128  $0x01, 128(BX), Y3, Y3
+	VMOVUPS      56(BX), X5
+	VINSERTF128  $0x01, 152(BX), Y5, Y5
+	VMOVUPS      80(BX), X6
+	VINSERTF128  $0x01, 176(BX), Y6, Y6
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y6, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y1
+	VSUBPS       Y1, Y4, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y1, Y4, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y3, Y4
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y4, Y2, Y3
+	VSUBPS       Y4, Y2, Y2
+	VMULPS       const81<>+0(SB), Y1, Y1
+	VSUBPS       Y1, Y0, Y4
+	VADDPS       Y1, Y0, Y0
+	VSHUFPS      $0x44, Y4, Y3, Y1
+	VSHUFPS      $0x44, Y0, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y1, Y6
+	VMOVUPS      X6, (SI)
+	VEXTRACTF128 $0x01, Y6, 64(SI)
+	VSHUFPS      $0xdd, Y5, Y1, Y1
+	VMOVUPS      X1, 16(SI)
+	VEXTRACTF128 $0x01, Y1, 80(SI)
+	VSHUFPS      $0xee, Y4, Y3, Y1
+	VSHUFPS      $0xee, Y0, Y2, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 32(SI)
+	VEXTRACTF128 $0x01, Y2, 96(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 48(SI)
+	VEXTRACTF128 $0x01, Y0, 112(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse5AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse5AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 96(BX), Y0, Y0
+	VMOVUPS      24(BX), X1
+	VINSERTF128  $0x01, 120(BX), Y1, Y1
+	VMOVUPS      48(BX), X2
+	VINSERTF128  $0x01, 144(BX), Y2, Y2
+	VMOVUPS      72(BX), X3
+	VINSERTF128  $0x01, 168(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VMOVUPS      8(BX), X1
+	VINSERTF128  $0x01, 104(BX), Y1, Y1
+	VMOVUPS      32(BX), X2
+	VINSERTF128  $0x01, 128(BX), Y2, Y2
+	VMOVUPS      56(BX), X3
+	VINSERTF128  $0x01, 152(BX), Y3, Y3
+	VMOVUPS      80(BX), X5
+	VINSERTF128  $0x01, 176(BX), Y5, Y5
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VSHUFPS      $0xee, Y5, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VSUBPS       Y3, Y4, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y3, Y4, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y2, Y4
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y4, Y3, Y5
+	VSUBPS       Y1, Y0, Y6
+	VMULPS       (AX), Y6, Y6
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y6, Y1
+	VSUBPS       Y0, Y6, Y0
+	VADDPS       Y1, Y5, Y5
+	VMOVUPS      const2<>+0(SB), Y6
+	VFMADD132PS  Y4, Y3, Y6
+	VMULPS       const3<>+0(SB), Y2, Y7
+	VFNMADD231PS const4<>+0(SB), Y1, Y6
+	VFNMADD231PS const5<>+0(SB), Y0, Y7
+	VFNMADD132PS const4<>+0(SB), Y3, Y4
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y4, Y1
+	VFMADD132PS  const7<>+0(SB), Y2, Y0
+	VSUBPS       Y7, Y6, Y2
+	VSUBPS       Y0, Y1, Y3
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y7, Y6, Y1
+	VSHUFPS      $0x44, Y2, Y5, Y4
+	VSHUFPS      $0x44, Y0, Y3, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y7
+	VMOVUPS      X7, (SI)
+	VEXTRACTF128 $0x01, Y7, 80(SI)
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VMOVUPS      X4, 20(SI)
+	VEXTRACTF128 $0x01, Y4, 100(SI)
+	VSHUFPS      $0xee, Y2, Y5, Y4
+	VSHUFPS      $0xee, Y0, Y3, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VMOVUPS      X6, 40(SI)
+	VEXTRACTF128 $0x01, Y6, 120(SI)
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VMOVUPS      X4, 60(SI)
+	VEXTRACTF128 $0x01, Y4, 140(SI)
+	VSHUFPS      $0x44, Y3, Y2, Y4
+	VSHUFPS      $0x44, Y1, Y0, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VMOVUPS      X6, 4(SI)
+	VEXTRACTF128 $0x01, Y6, 84(SI)
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VMOVUPS      X4, 24(SI)
+	VEXTRACTF128 $0x01, Y4, 104(SI)
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y2, Y1
+	VMOVUPS      X1, 44(SI)
+	VEXTRACTF128 $0x01, Y1, 124(SI)
+	VSHUFPS      $0xdd, Y0, Y2, Y0
+	VMOVUPS      X0, 64(SI)
+	VEXTRACTF128 $0x01, Y0, 144(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse6AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse6AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 128(BX), Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 160(BX), Y1, Y1
+	VMOVUPS      64(BX), X2
+	VINSERTF128  $0x01, 192(BX), Y2, Y2
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      16(BX), X1
+	VINSERTF128  $0x01, 144(BX), Y1, Y1
+	VMOVUPS      48(BX), X3
+	VINSERTF128  $0x01, 176(BX), Y3, Y3
+	VMOVUPS      80(BX), X5
+	VINSERTF128  $0x01, 208(BX), Y5, Y5
+	VMOVUPS      112(BX), X7
+	VINSERTF128  $0x01, 240(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y1
+	VSUBPS       Y1, Y2, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y1, Y2, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y3, Y2
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y2, Y3, Y5
+	VFNMADD132PS const0<>+0(SB), Y3, Y2
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y3
+	VADDPS       Y8, Y4, Y6
+	VMULPS       (AX), Y6, Y6
+	VSUBPS       Y8, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y6, Y7
+	VSUBPS       Y4, Y6, Y4
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y7, Y0, Y6
+	VFNMADD132PS const0<>+0(SB), Y0, Y7
+	VMULPS       const1<>+0(SB), Y4, Y0
+	VMULPS       const81<>+0(SB), Y0, Y4
+	VADDPS       Y6, Y5, Y8
+	VSUBPS       Y6, Y5, Y5
+	VSUBPS       Y7, Y2, Y6
+	VSUBPS       Y0, Y1, Y0
+	VADDPS       Y7, Y2, Y1
+	VADDPS       Y4, Y3, Y2
+	VSUBPS       Y0, Y6, Y3
+	VSUBPS       Y2, Y1, Y4
+	VADDPS       Y2, Y1, Y1
+	VADDPS       Y0, Y6, Y0
+	VSHUFPS      $0x44, Y3, Y8, Y2
+	VSHUFPS      $0x44, Y5, Y4, Y6
+	VSHUFPS      $0x88, Y6, Y2, Y7
+	VMOVUPS      X7, (SI)
+	VEXTRACTF128 $0x01, Y7, 96(SI)
+	VSHUFPS      $0xdd, Y6, Y2, Y2
+	VMOVUPS      X2, 24(SI)
+	VEXTRACTF128 $0x01, Y2, 120(SI)
+	VSHUFPS      $0xee, Y3, Y8, Y2
+	VSHUFPS      $0xee, Y5, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y6
+	VMOVUPS      X6, 48(SI)
+	VEXTRACTF128 $0x01, Y6, 144(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 72(SI)
+	VEXTRACTF128 $0x01, Y2, 168(SI)
+	VSHUFPS      $0x44, Y5, Y4, Y2
+	VSHUFPS      $0x44, Y0, Y1, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y6
+	VMOVUPS      X6, 8(SI)
+	VEXTRACTF128 $0x01, Y6, 104(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 32(SI)
+	VEXTRACTF128 $0x01, Y2, 128(SI)
+	VSHUFPS      $0xee, Y5, Y4, Y2
+	VSHUFPS      $0xee, Y0, Y1, Y0
+	VSHUFPS      $0x88, Y0, Y2, Y1
+	VMOVUPS      X1, 56(SI)
+	VEXTRACTF128 $0x01, Y1, 152(SI)
+	VSHUFPS      $0xdd, Y0, Y2, Y0
+	VMOVUPS      X0, 80(SI)
+	VEXTRACTF128 $0x01, Y0, 176(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse7AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse7AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 128(BX), Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 160(BX), Y1, Y1
+	VMOVUPS      64(BX), X2
+	VINSERTF128  $0x01, 192(BX), Y2, Y2
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      16(BX), X1
+	VINSERTF128  $0x01, 144(BX), Y1, Y1
+	VMOVUPS      48(BX), X3
+	VINSERTF128  $0x01, 176(BX), Y3, Y3
+	VMOVUPS      80(BX), X5
+	VINSERTF128  $0x01, 208(BX), Y5, Y5
+	VMOVUPS      112(BX), X7
+	VINSERTF128  $0x01, 240(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y8, Y4, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y8, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y3, Y7
+	VSUBPS       Y4, Y3, Y3
+	VMULPS       (AX), Y6, Y4
+	VADDPS       Y7, Y4, Y6
+	VSUBPS       Y5, Y2, Y8
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y5, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y8, Y5
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y5, Y6, Y6
+	VSUBPS       Y1, Y0, Y8
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y8, Y1
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y1, Y6, Y6
+	VMOVUPS      const8<>+0(SB), Y8
+	VFMADD132PS  Y7, Y4, Y8
+	VMULPS       const9<>+0(SB), Y3, Y9
+	VFNMADD231PS const10<>+0(SB), Y5, Y8
+	VFNMADD231PS const11<>+0(SB), Y2, Y9
+	VFNMADD231PS const12<>+0(SB), Y1, Y8
+	VFNMADD231PS const13<>+0(SB), Y0, Y9
+	VMOVUPS      const10<>+0(SB), Y10
+	VFNMADD132PS Y7, Y4, Y10
+	VMULPS       const14<>+0(SB), Y3, Y11
+	VFNMADD231PS const12<>+0(SB), Y5, Y10
+	VFMADD231PS  const13<>+0(SB), Y2, Y11
+	VFMADD231PS  const8<>+0(SB), Y1, Y10
+	VFMADD231PS  const15<>+0(SB), Y0, Y11
+	VFNMADD132PS const12<>+0(SB), Y4, Y7
+	VMULPS       const16<>+0(SB), Y3, Y3
+	VFMADD132PS  const8<>+0(SB), Y7, Y5
+	VFMADD132PS  const15<>+0(SB), Y3, Y2
+	VFNMADD132PS const10<>+0(SB), Y5, Y1
+	VFNMADD132PS const11<>+0(SB), Y2, Y0
+	VSUBPS       Y9, Y8, Y2
+	VSUBPS       Y11, Y10, Y3
+	VSUBPS       Y0, Y1, Y4
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y11, Y10, Y1
+	VADDPS       Y9, Y8, Y5
+	VSHUFPS      $0x44, Y2, Y6, Y7
+	VSHUFPS      $0x44, Y4, Y3, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VMOVUPS      X9, (SI)
+	VEXTRACTF128 $0x01, Y9, 112(SI)
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VMOVUPS      X7, 28(SI)
+	VEXTRACTF128 $0x01, Y7, 140(SI)
+	VSHUFPS      $0xee, Y2, Y6, Y2
+	VSHUFPS      $0xee, Y4, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y6
+	VMOVUPS      X6, 56(SI)
+	VEXTRACTF128 $0x01, Y6, 168(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 84(SI)
+	VEXTRACTF128 $0x01, Y2, 196(SI)
+	VSHUFPS      $0x44, Y0, Y4, Y2
+	VSHUFPS      $0x44, Y5, Y1, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y6
+	VMOVUPS      X6, 12(SI)
+	VEXTRACTF128 $0x01, Y6, 124(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      X2, 40(SI)
+	VEXTRACTF128 $0x01, Y2, 152(SI)
+	VSHUFPS      $0xee, Y0, Y4, Y0
+	VSHUFPS      $0xee, Y5, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 68(SI)
+	VEXTRACTF128 $0x01, Y2, 180(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 96(SI)
+	VEXTRACTF128 $0x01, Y0, 208(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse8AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse8AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 160(BX), Y0, Y0
+	VMOVUPS      40(BX), X1
+	VINSERTF128  $0x01, 200(BX), Y1, Y1
+	VMOVUPS      80(BX), X2
+	VINSERTF128  $0x01, 240(BX), Y2, Y2
+	VMOVUPS      120(BX), X3
+	VINSERTF128  $0x01, 280(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMOVUPS      16(BX), X3
+	VINSERTF128  $0x01, 176(BX), Y3, Y3
+	VMOVUPS      56(BX), X5
+	VINSERTF128  $0x01, 216(BX), Y5, Y5
+	VMOVUPS      96(BX), X6
+	VINSERTF128  $0x01, 256(BX), Y6, Y6
+	VMOVUPS      136(BX), X7
+	VINSERTF128  $0x01, 296(BX), Y7, Y7
+	VSHUFPS      $0x44, Y5, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y6, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMULPS       (AX), Y8, Y5
+	VADDPS       Y5, Y1, Y7
+	VSUBPS       Y5, Y1, Y1
+	VSUBPS       Y3, Y2, Y5
+	VMULPS       (AX), Y5, Y5
+	VADDPS       Y3, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y5, Y3
+	VSUBPS       Y2, Y5, Y2
+	VADDPS       Y3, Y7, Y5
+	VSUBPS       Y3, Y7, Y3
+	VMULPS       const81<>+0(SB), Y2, Y7
+	VSUBPS       Y6, Y4, Y8
+	VMULPS       (AX), Y8, Y8
+	VMOVUPS      24(BX), X9
+	VINSERTF128  $0x01, 184(BX), Y9, Y9
+	VMOVUPS      64(BX), X10
+	VINSERTF128  $0x01, 224(BX), Y10, Y10
+	VMOVUPS      104(BX), X11
+	VINSERTF128  $0x01, 264(BX), Y11, Y11
+	VMOVUPS      144(BX), X12
+	VINSERTF128  $0x01, 304(BX), Y12, Y12
+	VSHUFPS      $0xee, Y10, Y9, Y9
+	VSHUFPS      $0xee, Y12, Y11, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VADDPS       Y9, Y0, Y10
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y8, Y11
+	VSUBPS       Y10, Y8, Y8
+	VSUBPS       Y9, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y6, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y0, Y6
+	VSUBPS       Y4, Y0, Y0
+	VADDPS       Y6, Y11, Y4
+	VSUBPS       Y6, Y11, Y6
+	VMULPS       const81<>+0(SB), Y0, Y9
+	VADDPS       Y4, Y5, Y10
+	VSUBPS       Y4, Y5, Y4
+	VPERM2F128   $0x20, Y4, Y10, Y5
+	VPERM2F128   $0x31, Y4, Y10, Y4
+	VADDPS       Y9, Y8, Y10
+	VSUBPS       Y8, Y9, Y9
+	VFMADD132PS  const17<>+0(SB), Y1, Y10
+	VFMADD132PS  const17<>+0(SB), Y7, Y9
+	VMULPS       const81<>+0(SB), Y6, Y6
+	VSUBPS       Y0, Y8, Y7
+	VADDPS       Y8, Y0, Y0
+	VFNMADD132PS const17<>+0(SB), Y1, Y7
+	VFNMADD132PS const17<>+0(SB), Y2, Y0
+	VSUBPS       Y9, Y10, Y1
+	VSUBPS       Y6, Y3, Y2
+	VSUBPS       Y0, Y7, Y8
+	VADDPS       Y0, Y7, Y0
+	VPERM2F128   $0x20, Y0, Y1, Y7
+	VPERM2F128   $0x31, Y0, Y1, Y0
+	VADDPS       Y6, Y3, Y1
+	VPERM2F128   $0x20, Y1, Y2, Y3
+	VPERM2F128   $0x31, Y1, Y2, Y1
+	VADDPS       Y9, Y10, Y2
+	VPERM2F128   $0x20, Y2, Y8, Y6
+	VPERM2F128   $0x31, Y2, Y8, Y2
+	VSHUFPS      $0x44, Y7, Y5, Y8
+	VSHUFPS      $0x44, Y6, Y3, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VMOVUPS      Y10, (SI)
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMOVUPS      Y8, 32(SI)
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0xee, Y6, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y5, Y6
+	VMOVUPS      Y6, 64(SI)
+	VSHUFPS      $0xdd, Y3, Y5, Y3
+	VMOVUPS      Y3, 96(SI)
+	VSHUFPS      $0x44, Y0, Y4, Y3
+	VSHUFPS      $0x44, Y2, Y1, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VMOVUPS      Y6, 128(SI)
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMOVUPS      Y3, 160(SI)
+	VSHUFPS      $0xee, Y0, Y4, Y0
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 192(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse9AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse9AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 160(BX), Y0, Y0
+	VMOVUPS      40(BX), X1
+	VINSERTF128  $0x01, 200(BX), Y1, Y1
+	VMOVUPS      80(BX), X2
+	VINSERTF128  $0x01, 240(BX), Y2, Y2
+	VMOVUPS      120(BX), X3
+	VINSERTF128  $0x01, 280(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      24(BX), X1
+	VINSERTF128  $0x01, 184(BX), Y1, Y1
+	VMOVUPS      64(BX), X3
+	VINSERTF128  $0x01, 224(BX), Y3, Y3
+	VMOVUPS      104(BX), X5
+	VINSERTF128  $0x01, 264(BX), Y5, Y5
+	VMOVUPS      144(BX), X7
+	VINSERTF128  $0x01, 304(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y5, Y0, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y5, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y3, Y5
+	VSUBPS       Y0, Y3, Y0
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VFNMADD132PS const0<>+0(SB), Y3, Y5
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const81<>+0(SB), Y0, Y3
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 176(BX), Y7, Y7
+	VMOVUPS      56(BX), X9
+	VINSERTF128  $0x01, 216(BX), Y9, Y9
+	VMOVUPS      96(BX), X11
+	VINSERTF128  $0x01, 256(BX), Y11, Y11
+	VMOVUPS      136(BX), X12
+	VINSERTF128  $0x01, 296(BX), Y12, Y12
+	VSHUFPS      $0x44, Y9, Y7, Y7
+	VSHUFPS      $0x44, Y12, Y11, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y7
+	VSUBPS       Y1, Y7, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y8, Y2, Y11
+	VMULPS       (AX), Y11, Y11
+	VADDPS       Y11, Y9, Y12
+	VSUBPS       Y11, Y9, Y9
+	VSUBPS       Y10, Y4, Y11
+	VMULPS       (AX), Y11, Y11
+	VADDPS       Y12, Y11, Y13
+	VFNMADD132PS const0<>+0(SB), Y11, Y12
+	VMULPS       const1<>+0(SB), Y9, Y9
+	VMULPS       const81<>+0(SB), Y9, Y11
+	VMOVUPS      const18<>+0(SB), Y14
+	VFMADD132PS  Y9, Y12, Y14
+	VFNMADD231PS const18<>+0(SB), Y12, Y9
+	VMULPS       const19<>+0(SB), Y14, Y14
+	VMULPS       const19<>+0(SB), Y9, Y9
+	VMOVUPS      const20<>+0(SB), Y15
+	VFNMADD132PS Y11, Y12, Y15
+	VFMADD132PS  const20<>+0(SB), Y11, Y12
+	VMULPS       const21<>+0(SB), Y12, Y11
+	VMULPS       const22<>+0(SB), Y15, Y12
+	VADDPS       Y1, Y7, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y10, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y1, Y7
+	VSUBPS       Y4, Y1, Y1
+	VSUBPS       Y8, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y7, Y2, Y4
+	VFNMADD132PS const0<>+0(SB), Y2, Y7
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y2
+	VMOVUPS      const20<>+0(SB), Y8
+	VFNMADD132PS Y1, Y7, Y8
+	VFMADD231PS  const20<>+0(SB), Y7, Y1
+	VMULPS       const21<>+0(SB), Y1, Y1
+	VMULPS       const22<>+0(SB), Y8, Y8
+	VMOVUPS      const23<>+0(SB), Y10
+	VFNMADD132PS Y2, Y7, Y10
+	VFMADD132PS  const23<>+0(SB), Y2, Y7
+	VMULPS       const24<>+0(SB), Y10, Y2
+	VMULPS       const24<>+0(SB), Y7, Y7
+	VADDPS       Y4, Y13, Y10
+	VSUBPS       Y4, Y13, Y4
+	VADDPS       Y10, Y6, Y13
+	VFNMADD132PS const0<>+0(SB), Y6, Y10
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VADDPS       Y1, Y14, Y6
+	VADDPS       Y8, Y9, Y15
+	VSUBPS       Y1, Y14, Y1
+	VSUBPS       Y8, Y9, Y8
+	VADDPS       Y6, Y5, Y9
+	VADDPS       Y15, Y0, Y14
+	VFNMADD132PS const0<>+0(SB), Y5, Y6
+	VFNMADD132PS const0<>+0(SB), Y0, Y15
+	VMULPS       const1<>+0(SB), Y1, Y0
+	VMULPS       const1<>+0(SB), Y8, Y1
+	VSUBPS       Y1, Y6, Y1
+	VADDPS       Y0, Y15, Y0
+	VADDPS       Y2, Y11, Y2
+	VADDPS       Y7, Y12, Y6
+	VADDPS       Y2, Y5, Y2
+	VADDPS       Y6, Y3, Y3
+	VSUBPS       Y14, Y9, Y5
+	VSUBPS       Y3, Y2, Y6
+	VSUBPS       Y4, Y10, Y7
+	VSUBPS       Y0, Y1, Y8
+	VPERM2F128   $0x20, Y8, Y13, Y11
+	VPERM2F128   $0x31, Y8, Y13, Y8
+	VADDPS       Y0, Y1, Y0
+	VPERM2F128   $0x20, Y0, Y5, Y1
+	VPERM2F128   $0x31, Y0, Y5, Y5
+	VADDPS       Y4, Y10, Y4
+	VPERM2F128   $0x20, Y4, Y6, Y10
+	VPERM2F128   $0x31, Y4, Y6, Y6
+	VADDPS       Y3, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y7, Y3
+	VPERM2F128   $0x31, Y2, Y7, Y7
+	VADDPS       Y14, Y9, Y9
+	VSHUFPS      $0x44, Y1, Y11, Y12
+	VSHUFPS      $0x44, Y3, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VMOVUPS      Y14, (SI)
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VMOVUPS      Y12, 36(SI)
+	VSHUFPS      $0xee, Y1, Y11, Y1
+	VSHUFPS      $0xee, Y3, Y10, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y10
+	VMOVUPS      Y10, 72(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 108(SI)
+	VSHUFPS      $0x44, Y5, Y8, Y1
+	VSHUFPS      $0x44, Y7, Y6, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y10
+	VMOVUPS      Y10, 144(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 180(SI)
+	VSHUFPS      $0xee, Y5, Y8, Y1
+	VSHUFPS      $0xee, Y7, Y6, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      Y5, 216(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      Y1, 252(SI)
+	VSHUFPS      $0x44, Y4, Y0, Y1
+	VSHUFPS      $0x44, Y9, Y2, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VMOVUPS      X5, 20(SI)
+	VEXTRACTF128 $0x01, Y5, 164(SI)
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X1, 56(SI)
+	VEXTRACTF128 $0x01, Y1, 200(SI)
+	VSHUFPS      $0xee, Y4, Y0, Y0
+	VSHUFPS      $0xee, Y9, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 92(SI)
+	VEXTRACTF128 $0x01, Y2, 236(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 128(SI)
+	VEXTRACTF128 $0x01, Y0, 272(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse10AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse10AVX2(SB), $128-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 192(BX), Y0, Y0
+	VMOVUPS      48(BX), X1
+	VINSERTF128  $0x01, 240(BX), Y1, Y1
+	VMOVUPS      96(BX), X2
+	VINSERTF128  $0x01, 288(BX), Y2, Y2
+	VMOVUPS      144(BX), X3
+	VINSERTF128  $0x01, 336(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 224(BX), Y1, Y1
+	VMOVUPS      80(BX), X3
+	VINSERTF128  $0x01, 272(BX), Y3, Y3
+	VMOVUPS      128(BX), X5
+	VINSERTF128  $0x01, 320(BX), Y5, Y5
+	VMOVUPS      176(BX), X7
+	VINSERTF128  $0x01, 368(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y1
+	VSUBPS       Y10, Y2, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y10, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y3, Y5
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 208(BX), Y7, Y7
+	VMOVUPS      64(BX), X9
+	VINSERTF128  $0x01, 256(BX), Y9, Y9
+	VMOVUPS      112(BX), X10
+	VINSERTF128  $0x01, 304(BX), Y10, Y10
+	VMOVUPS      160(BX), X11
+	VINSERTF128  $0x01, 352(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VSUBPS       Y1, Y14, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y1, Y14, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y9, Y10
+	VSUBPS       Y1, Y9, Y1
+	VADDPS       Y10, Y6, Y6
+	VMOVUPS      const2<>+0(SB), Y9
+	VFMADD132PS  Y5, Y3, Y9
+	VMULPS       const3<>+0(SB), Y2, Y11
+	VFNMADD231PS const4<>+0(SB), Y10, Y9
+	VFNMADD231PS const5<>+0(SB), Y1, Y11
+	VMULPS       const81<>+0(SB), Y11, Y13
+	VFNMADD132PS const4<>+0(SB), Y3, Y5
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y5, Y10
+	VFMADD132PS  const7<>+0(SB), Y2, Y1
+	VMULPS       const81<>+0(SB), Y1, Y2
+	VADDPS       Y8, Y0, Y3
+	VMULPS       (AX), Y3, Y3
+	VSUBPS       Y8, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y3, Y5
+	VSUBPS       Y0, Y3, Y0
+	VMULPS       (AX), Y12, Y3
+	VADDPS       Y5, Y3, Y8
+	VADDPS       Y7, Y4, Y12
+	VMULPS       (AX), Y12, Y12
+	VSUBPS       Y7, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y12, Y7
+	VSUBPS       Y4, Y12, Y4
+	VADDPS       Y7, Y8, Y8
+	VMOVUPS      const2<>+0(SB), Y12
+	VFMADD132PS  Y5, Y3, Y12
+	VMULPS       const3<>+0(SB), Y0, Y14
+	VFNMADD231PS const4<>+0(SB), Y7, Y12
+	VFNMADD231PS const5<>+0(SB), Y4, Y14
+	VMULPS       const81<>+0(SB), Y14, Y15
+	VFNMADD132PS const4<>+0(SB), Y3, Y5
+	VMULPS       const6<>+0(SB), Y0, Y0
+	VFMADD132PS  const2<>+0(SB), Y5, Y7
+	VFMADD132PS  const7<>+0(SB), Y0, Y4
+	VMULPS       const81<>+0(SB), Y4, Y0
+	VADDPS       Y8, Y6, Y3
+	VSUBPS       Y8, Y6, Y5
+	VSUBPS       Y12, Y9, Y6
+	VSUBPS       Y14, Y11, Y8
+	VADDPS       Y7, Y10, Y11
+	VADDPS       Y4, Y1, Y1
+	VSUBPS       Y7, Y10, Y4
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y12, Y9, Y2
+	VADDPS       Y15, Y13, Y7
+	VSUBPS       Y8, Y6, Y9
+	VPERM2F128   $0x20, Y5, Y9, Y10
+	VPERM2F128   $0x31, Y5, Y9, Y5
+	VSUBPS       Y1, Y11, Y9
+	VSUBPS       Y0, Y4, Y12
+	VSUBPS       Y7, Y2, Y13
+	VPERM2F128   $0x20, Y13, Y3, Y14
+	VPERM2F128   $0x31, Y13, Y3, Y3
+	VADDPS       Y7, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y9, Y7
+	VPERM2F128   $0x31, Y2, Y9, Y9
+	VADDPS       Y0, Y4, Y0
+	VPERM2F128   $0x20, Y0, Y12, Y4
+	VPERM2F128   $0x31, Y0, Y12, Y12
+	VADDPS       Y1, Y11, Y1
+	VADDPS       Y8, Y6, Y6
+	VSHUFPS      $0x44, Y10, Y14, Y8
+	VSHUFPS      $0x44, Y4, Y7, Y11
+	VSHUFPS      $0x88, Y11, Y8, Y13
+	VMOVUPS      Y13, (SI)
+	VSHUFPS      $0xdd, Y11, Y8, Y8
+	VMOVUPS      Y8, 40(SI)
+	VSHUFPS      $0xee, Y10, Y14, Y8
+	VSHUFPS      $0xee, Y4, Y7, Y4
+	VSHUFPS      $0x88, Y4, Y8, Y7
+	VMOVUPS      Y7, 80(SI)
+	VSHUFPS      $0xdd, Y4, Y8, Y4
+	VMOVUPS      Y4, 120(SI)
+	VSHUFPS      $0x44, Y5, Y3, Y4
+	VSHUFPS      $0x44, Y12, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y4, Y8
+	VMOVUPS      Y8, 160(SI)
+	VSHUFPS      $0xdd, Y7, Y4, Y4
+	VMOVUPS      Y4, 200(SI)
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, Y12, Y9, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VMOVUPS      Y5, 240(SI)
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VMOVUPS      Y3, 280(SI)
+	VSHUFPS      $0x44, Y0, Y2, Y3
+	VSHUFPS      $0x44, Y6, Y1, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VMOVUPS      X5, 24(SI)
+	VEXTRACTF128 $0x01, Y5, 184(SI)
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VMOVUPS      X3, 64(SI)
+	VEXTRACTF128 $0x01, Y3, 224(SI)
+	VSHUFPS      $0xee, Y0, Y2, Y0
+	VSHUFPS      $0xee, Y6, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 104(SI)
+	VEXTRACTF128 $0x01, Y2, 264(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 144(SI)
+	VEXTRACTF128 $0x01, Y0, 304(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse11AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse11AVX2(SB), $256-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 192(BX), Y0, Y0
+	VMOVUPS      48(BX), X1
+	VINSERTF128  $0x01, 240(BX), Y1, Y1
+	VMOVUPS      96(BX), X2
+	VINSERTF128  $0x01, 288(BX), Y2, Y2
+	VMOVUPS      144(BX), X3
+	VINSERTF128  $0x01, 336(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      16(BX), X1
+	VINSERTF128  $0x01, 208(BX), Y1, Y1
+	VMOVUPS      64(BX), X3
+	VINSERTF128  $0x01, 256(BX), Y3, Y3
+	VMOVUPS      112(BX), X5
+	VINSERTF128  $0x01, 304(BX), Y5, Y5
+	VMOVUPS      160(BX), X7
+	VINSERTF128  $0x01, 352(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y1, Y4, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y1, Y4, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y3, Y4
+	VSUBPS       Y1, Y3, Y1
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y4, Y3, Y5
+	VMOVUPS      32(BX), X6
+	VINSERTF128  $0x01, 224(BX), Y6, Y6
+	VMOVUPS      80(BX), X7
+	VINSERTF128  $0x01, 272(BX), Y7, Y7
+	VMOVUPS      128(BX), X9
+	VINSERTF128  $0x01, 320(BX), Y9, Y9
+	VMOVUPS      176(BX), X11
+	VINSERTF128  $0x01, 368(BX), Y11, Y11
+	VSHUFPS      $0x44, Y7, Y6, Y12
+	VSHUFPS      $0x44, Y11, Y9, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y7, Y6, Y6
+	VSHUFPS      $0xee, Y11, Y9, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y9
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VSUBPS       Y14, Y2, Y7
+	VMULPS       (AX), Y7, Y7
+	VADDPS       Y14, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y7, Y11
+	VSUBPS       Y2, Y7, Y2
+	VADDPS       Y11, Y5, Y5
+	VSUBPS       Y12, Y0, Y7
+	VMULPS       (AX), Y7, Y7
+	VADDPS       Y12, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y7, Y12
+	VSUBPS       Y0, Y7, Y0
+	VADDPS       Y12, Y5, Y5
+	VSUBPS       Y9, Y10, Y7
+	VMULPS       (AX), Y7, Y7
+	VADDPS       Y9, Y10, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y9, Y7, Y10
+	VSUBPS       Y9, Y7, Y7
+	VADDPS       Y10, Y5, Y5
+	VSUBPS       Y6, Y8, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y6, Y8, Y6
+	VMULPS       (AX), Y6, Y6
+	VADDPS       Y6, Y9, Y8
+	VSUBPS       Y6, Y9, Y6
+	VADDPS       Y8, Y5, Y5
+	VMOVUPS      const25<>+0(SB), Y9
+	VFMADD132PS  Y4, Y3, Y9
+	VMULPS       const26<>+0(SB), Y1, Y13
+	VFMADD231PS  const27<>+0(SB), Y11, Y9
+	VFNMADD231PS const28<>+0(SB), Y2, Y13
+	VFNMADD231PS const29<>+0(SB), Y12, Y9
+	VFNMADD231PS const30<>+0(SB), Y0, Y13
+	VFNMADD231PS const31<>+0(SB), Y10, Y9
+	VFNMADD231PS const32<>+0(SB), Y7, Y13
+	VFNMADD231PS const33<>+0(SB), Y8, Y9
+	VFNMADD231PS const34<>+0(SB), Y6, Y13
+	VMOVUPS      const27<>+0(SB), Y14
+	VFMADD132PS  Y4, Y3, Y14
+	VMULPS       const35<>+0(SB), Y1, Y15
+	VFNMADD231PS const31<>+0(SB), Y11, Y14
+	VFNMADD231PS const32<>+0(SB), Y2, Y15
+	VFNMADD231PS const33<>+0(SB), Y12, Y14
+	VFMADD231PS  const34<>+0(SB), Y0, Y15
+	VFNMADD231PS const29<>+0(SB), Y10, Y14
+	VFMADD231PS  const30<>+0(SB), Y7, Y15
+	VFMADD231PS  const25<>+0(SB), Y8, Y14
+	VFMADD231PS  const36<>+0(SB), Y6, Y15
+	VMOVAPS      Y5, 96(AX)
+	VMOVUPS      const29<>+0(SB), Y5
+	VFNMADD132PS Y4, Y3, Y5
+	VMOVAPS      Y14, 128(AX)
+	VMULPS       const37<>+0(SB), Y1, Y14
+	VFNMADD231PS const33<>+0(SB), Y11, Y5
+	VFMADD231PS  const34<>+0(SB), Y2, Y14
+	VFMADD231PS  const27<>+0(SB), Y12, Y5
+	VFMADD231PS  const28<>+0(SB), Y0, Y14
+	VFMADD231PS  const25<>+0(SB), Y10, Y5
+	VFNMADD231PS const36<>+0(SB), Y7, Y14
+	VFNMADD231PS const31<>+0(SB), Y8, Y5
+	VFNMADD231PS const32<>+0(SB), Y6, Y14
+	VMOVAPS      Y5, 160(AX)
+	VMOVUPS      const31<>+0(SB), Y5
+	VFNMADD132PS Y4, Y3, Y5
+	VMOVAPS      Y14, 192(AX)
+	VMULPS       const38<>+0(SB), Y1, Y14
+	VFNMADD231PS const29<>+0(SB), Y11, Y5
+	VFMADD231PS  const30<>+0(SB), Y2, Y14
+	VFMADD231PS  const25<>+0(SB), Y12, Y5
+	VFNMADD231PS const36<>+0(SB), Y0, Y14
+	VFNMADD231PS const33<>+0(SB), Y10, Y5
+	VFNMADD231PS const34<>+0(SB), Y7, Y14
+	VFMADD231PS  const27<>+0(SB), Y8, Y5
+	VFMADD231PS  const28<>+0(SB), Y6, Y14
+	VFNMADD132PS const33<>+0(SB), Y3, Y4
+	VMULPS       const39<>+0(SB), Y1, Y1
+	VFMADD132PS  const25<>+0(SB), Y4, Y11
+	VFMADD132PS  const36<>+0(SB), Y1, Y2
+	VFNMADD132PS const31<>+0(SB), Y11, Y12
+	VFNMADD132PS const32<>+0(SB), Y2, Y0
+	VFMADD132PS  const27<>+0(SB), Y12, Y10
+	VFMADD132PS  const28<>+0(SB), Y0, Y7
+	VFNMADD132PS const29<>+0(SB), Y10, Y8
+	VFNMADD132PS const30<>+0(SB), Y7, Y6
+	VSUBPS       Y13, Y9, Y0
+	VMOVUPS      128(AX), Y1
+	VSUBPS       Y15, Y1, Y2
+	VMOVUPS      160(AX), Y3
+	VSUBPS       192(AX), Y3, Y4
+	VSUBPS       Y14, Y5, Y7
+	VMOVUPS      96(AX), Y10
+	VPERM2F128   $0x20, Y7, Y10, Y11
+	VPERM2F128   $0x31, Y7, Y10, Y7
+	VSUBPS       Y6, Y8, Y10
+	VPERM2F128   $0x20, Y10, Y0, Y12
+	VPERM2F128   $0x31, Y10, Y0, Y0
+	VADDPS       Y6, Y8, Y6
+	VPERM2F128   $0x20, Y6, Y2, Y8
+	VPERM2F128   $0x31, Y6, Y2, Y2
+	VADDPS       Y14, Y5, Y5
+	VPERM2F128   $0x20, Y5, Y4, Y6
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VADDPS       192(AX), Y3, Y3
+	VADDPS       Y15, Y1, Y1
+	VADDPS       Y13, Y9, Y9
+	VSHUFPS      $0x44, Y12, Y11, Y10
+	VSHUFPS      $0x44, Y6, Y8, Y13
+	VSHUFPS      $0x88, Y13, Y10, Y14
+	VMOVUPS      Y14, (SI)
+	VSHUFPS      $0xdd, Y13, Y10, Y10
+	VMOVUPS      Y10, 44(SI)
+	VSHUFPS      $0xee, Y12, Y11, Y10
+	VSHUFPS      $0xee, Y6, Y8, Y6
+	VSHUFPS      $0x88, Y6, Y10, Y8
+	VMOVUPS      Y8, 88(SI)
+	VSHUFPS      $0xdd, Y6, Y10, Y6
+	VMOVUPS      Y6, 132(SI)
+	VSHUFPS      $0x44, Y0, Y7, Y6
+	VSHUFPS      $0x44, Y4, Y2, Y8
+	VSHUFPS      $0x88, Y8, Y6, Y10
+	VMOVUPS      Y10, 176(SI)
+	VSHUFPS      $0xdd, Y8, Y6, Y6
+	VMOVUPS      Y6, 220(SI)
+	VSHUFPS      $0xee, Y0, Y7, Y0
+	VSHUFPS      $0xee, Y4, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 264(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 308(SI)
+	VSHUFPS      $0x44, Y3, Y5, Y0
+	VSHUFPS      $0x44, Y9, Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      X4, 28(SI)
+	VEXTRACTF128 $0x01, Y4, 204(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      X0, 72(SI)
+	VEXTRACTF128 $0x01, Y0, 248(SI)
+	VSHUFPS      $0xee, Y3, Y5, Y0
+	VSHUFPS      $0xee, Y9, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      X2, 116(SI)
+	VEXTRACTF128 $0x01, Y2, 292(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      X0, 160(SI)
+	VEXTRACTF128 $0x01, Y0, 336(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse12AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse12AVX2(SB), $288-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      16(BX), X0
+	VINSERTF128  $0x01, 240(BX), Y0, Y0
+	VMOVUPS      72(BX), X1
+	VINSERTF128  $0x01, 296(BX), Y1, Y1
+	VMOVUPS      128(BX), X2
+	VINSERTF128  $0x01, 352(BX), Y2, Y2
+	VMOVUPS      184(BX), X3
+	VINSERTF128  $0x01, 408(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 256(BX), Y1, Y1
+	VMOVUPS      88(BX), X2
+	VINSERTF128  $0x01, 312(BX), Y2, Y2
+	VMOVUPS      144(BX), X3
+	VINSERTF128  $0x01, 368(BX), Y3, Y3
+	VMOVUPS      200(BX), X5
+	VINSERTF128  $0x01, 424(BX), Y5, Y5
+	VSHUFPS      $0x44, Y2, Y1, Y7
+	VSHUFPS      $0x44, Y5, Y3, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VSHUFPS      $0xee, Y5, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VSUBPS       Y1, Y6, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y1, Y6, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y2, Y5
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      (BX), X2
+	VINSERTF128  $0x01, 224(BX), Y2, Y2
+	VMOVUPS      56(BX), X6
+	VINSERTF128  $0x01, 280(BX), Y6, Y6
+	VMOVUPS      112(BX), X8
+	VINSERTF128  $0x01, 336(BX), Y8, Y8
+	VMOVUPS      168(BX), X10
+	VINSERTF128  $0x01, 392(BX), Y10, Y10
+	VSHUFPS      $0x44, Y6, Y2, Y11
+	VSHUFPS      $0x44, Y10, Y8, Y12
+	VSHUFPS      $0x88, Y12, Y11, Y13
+	VSHUFPS      $0xdd, Y12, Y11, Y11
+	VSHUFPS      $0xee, Y6, Y2, Y2
+	VSHUFPS      $0xee, Y10, Y8, Y6
+	VSHUFPS      $0x88, Y6, Y2, Y8
+	VSHUFPS      $0xdd, Y6, Y2, Y2
+	VMULPS       (AX), Y13, Y6
+	VADDPS       Y5, Y6, Y10
+	VFNMADD132PS const0<>+0(SB), Y6, Y5
+	VMULPS       const1<>+0(SB), Y1, Y1
+	VMULPS       const81<>+0(SB), Y1, Y6
+	VMOVUPS      40(BX), X12
+	VINSERTF128  $0x01, 264(BX), Y12, Y12
+	VMOVUPS      96(BX), X13
+	VINSERTF128  $0x01, 320(BX), Y13, Y13
+	VMOVUPS      152(BX), X14
+	VINSERTF128  $0x01, 376(BX), Y14, Y14
+	VMOVUPS      208(BX), X15
+	VINSERTF128  $0x01, 432(BX), Y15, Y15
+	VSHUFPS      $0xee, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y15, Y14, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y12
+	VADDPS       Y12, Y4, Y13
+	VMULPS       (AX), Y13, Y13
+	VADDPS       Y9, Y11, Y14
+	VMULPS       (AX), Y14, Y14
+	VADDPS       Y14, Y13, Y15
+	VSUBPS       Y14, Y13, Y13
+	VSUBPS       Y3, Y2, Y14
+	VMULPS       (AX), Y14, Y14
+	VMOVAPS      Y6, 96(AX)
+	VADDPS       Y15, Y14, Y6
+	VFNMADD132PS const0<>+0(SB), Y14, Y15
+	VMULPS       const1<>+0(SB), Y13, Y13
+	VMULPS       const81<>+0(SB), Y13, Y14
+	VMOVAPS      Y14, 128(AX)
+	VADDPS       Y7, Y8, Y14
+	VMULPS       (AX), Y14, Y14
+	VSUBPS       Y7, Y8, Y7
+	VMULPS       (AX), Y7, Y7
+	VADDPS       Y7, Y14, Y8
+	VSUBPS       Y7, Y14, Y7
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y8, Y0, Y14
+	VFNMADD132PS const0<>+0(SB), Y0, Y8
+	VMULPS       const1<>+0(SB), Y7, Y0
+	VMULPS       const81<>+0(SB), Y0, Y7
+	VSUBPS       Y9, Y11, Y9
+	VMULPS       (AX), Y9, Y9
+	VSUBPS       Y12, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y9, Y11
+	VSUBPS       Y4, Y9, Y4
+	VADDPS       Y3, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y11, Y2, Y3
+	VFNMADD132PS const0<>+0(SB), Y2, Y11
+	VMULPS       const1<>+0(SB), Y4, Y2
+	VMULPS       const81<>+0(SB), Y2, Y4
+	VADDPS       Y14, Y10, Y9
+	VSUBPS       Y14, Y10, Y10
+	VADDPS       Y3, Y6, Y12
+	VSUBPS       Y3, Y6, Y3
+	VADDPS       Y12, Y9, Y6
+	VSUBPS       Y12, Y9, Y9
+	VADDPS       Y8, Y5, Y12
+	VADDPS       Y0, Y1, Y14
+	VMOVAPS      Y6, 160(AX)
+	VSUBPS       Y8, Y5, Y6
+	VSUBPS       Y0, Y1, Y0
+	VADDPS       Y11, Y15, Y1
+	VMOVAPS      Y3, 192(AX)
+	VADDPS       Y2, Y13, Y3
+	VMOVAPS      Y10, 224(AX)
+	VSUBPS       Y11, Y15, Y10
+	VSUBPS       Y2, Y13, Y2
+	VADDPS       Y1, Y12, Y1
+	VADDPS       Y3, Y14, Y3
+	VADDPS       Y2, Y6, Y2
+	VSUBPS       Y10, Y0, Y0
+	VADDPS       Y8, Y5, Y6
+	VADDPS       96(AX), Y7, Y10
+	VSUBPS       Y8, Y5, Y5
+	VMOVUPS      96(AX), Y8
+	VSUBPS       Y7, Y8, Y7
+	VADDPS       Y11, Y15, Y8
+	VADDPS       128(AX), Y4, Y12
+	VSUBPS       Y11, Y15, Y11
+	VMOVUPS      128(AX), Y13
+	VSUBPS       Y4, Y13, Y4
+	VSUBPS       Y8, Y6, Y6
+	VSUBPS       Y12, Y10, Y8
+	VADDPS       Y4, Y5, Y4
+	VSUBPS       Y11, Y7, Y5
+	VSUBPS       Y0, Y2, Y7
+	VSUBPS       Y8, Y6, Y10
+	VPERM2F128   $0x20, Y9, Y10, Y11
+	VPERM2F128   $0x31, Y9, Y10, Y9
+	VMOVUPS      224(AX), Y10
+	VSUBPS       192(AX), Y10, Y12
+	VSUBPS       Y3, Y1, Y13
+	VMOVUPS      160(AX), Y14
+	VPERM2F128   $0x20, Y13, Y14, Y15
+	VPERM2F128   $0x31, Y13, Y14, Y13
+	VSUBPS       Y5, Y4, Y14
+	VPERM2F128   $0x20, Y14, Y7, Y10
+	VPERM2F128   $0x31, Y14, Y7, Y7
+	VADDPS       Y5, Y4, Y4
+	VPERM2F128   $0x20, Y4, Y12, Y5
+	VPERM2F128   $0x31, Y4, Y12, Y4
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      224(AX), Y3
+	VADDPS       192(AX), Y3, Y3
+	VADDPS       Y8, Y6, Y6
+	VADDPS       Y0, Y2, Y0
+	VSHUFPS      $0x44, Y10, Y15, Y2
+	VSHUFPS      $0x44, Y5, Y11, Y8
+	VSHUFPS      $0x88, Y8, Y2, Y12
+	VMOVUPS      Y12, (SI)
+	VSHUFPS      $0xdd, Y8, Y2, Y2
+	VMOVUPS      Y2, 48(SI)
+	VSHUFPS      $0xee, Y10, Y15, Y2
+	VSHUFPS      $0xee, Y5, Y11, Y5
+	VSHUFPS      $0x88, Y5, Y2, Y8
+	VMOVUPS      Y8, 96(SI)
+	VSHUFPS      $0xdd, Y5, Y2, Y2
+	VMOVUPS      Y2, 144(SI)
+	VSHUFPS      $0x44, Y7, Y13, Y2
+	VSHUFPS      $0x44, Y4, Y9, Y5
+	VSHUFPS      $0x88, Y5, Y2, Y8
+	VMOVUPS      Y8, 192(SI)
+	VSHUFPS      $0xdd, Y5, Y2, Y2
+	VMOVUPS      Y2, 240(SI)
+	VSHUFPS      $0xee, Y7, Y13, Y2
+	VSHUFPS      $0xee, Y4, Y9, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y5
+	VMOVUPS      Y5, 288(SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 336(SI)
+	VSHUFPS      $0x44, Y3, Y1, Y2
+	VSHUFPS      $0x44, Y0, Y6, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y5
+	VMOVUPS      X5, 32(SI)
+	VEXTRACTF128 $0x01, Y5, 224(SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      X2, 80(SI)
+	VEXTRACTF128 $0x01, Y2, 272(SI)
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y0, Y6, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      X2, 128(SI)
+	VEXTRACTF128 $0x01, Y2, 320(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      X0, 176(SI)
+	VEXTRACTF128 $0x01, Y0, 368(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse13AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse13AVX2(SB), $384-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 224(BX), Y0, Y0
+	VMOVUPS      56(BX), X1
+	VINSERTF128  $0x01, 280(BX), Y1, Y1
+	VMOVUPS      112(BX), X2
+	VINSERTF128  $0x01, 336(BX), Y2, Y2
+	VMOVUPS      168(BX), X3
+	VINSERTF128  $0x01, 392(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 256(BX), Y1, Y1
+	VMOVUPS      88(BX), X3
+	VINSERTF128  $0x01, 312(BX), Y3, Y3
+	VMOVUPS      144(BX), X5
+	VINSERTF128  $0x01, 368(BX), Y5, Y5
+	VMOVUPS      200(BX), X7
+	VINSERTF128  $0x01, 424(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y10, Y4, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y10, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y3, Y7
+	VSUBPS       Y4, Y3, Y3
+	VMULPS       (AX), Y6, Y4
+	VADDPS       Y7, Y4, Y6
+	VSUBPS       Y8, Y2, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y8, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y9, Y8
+	VSUBPS       Y2, Y9, Y2
+	VADDPS       Y8, Y6, Y6
+	VSUBPS       Y5, Y0, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y5, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y9, Y5
+	VSUBPS       Y0, Y9, Y0
+	VADDPS       Y5, Y6, Y6
+	VMOVUPS      16(BX), X9
+	VINSERTF128  $0x01, 240(BX), Y9, Y9
+	VMOVUPS      72(BX), X10
+	VINSERTF128  $0x01, 296(BX), Y10, Y10
+	VMOVUPS      128(BX), X11
+	VINSERTF128  $0x01, 352(BX), Y11, Y11
+	VMOVUPS      184(BX), X12
+	VINSERTF128  $0x01, 408(BX), Y12, Y12
+	VSHUFPS      $0x44, Y10, Y9, Y13
+	VSHUFPS      $0x44, Y12, Y11, Y14
+	VSHUFPS      $0x88, Y14, Y13, Y15
+	VSHUFPS      $0xdd, Y14, Y13, Y13
+	VSHUFPS      $0xee, Y10, Y9, Y9
+	VSHUFPS      $0xee, Y12, Y11, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y9
+	VSUBPS       Y1, Y15, Y10
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y1, Y15, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y10, Y11
+	VSUBPS       Y1, Y10, Y1
+	VADDPS       Y11, Y6, Y6
+	VMOVUPS      40(BX), X10
+	VINSERTF128  $0x01, 264(BX), Y10, Y10
+	VMOVUPS      96(BX), X12
+	VINSERTF128  $0x01, 320(BX), Y12, Y12
+	VMOVUPS      152(BX), X14
+	VINSERTF128  $0x01, 376(BX), Y14, Y14
+	VMOVUPS      208(BX), X15
+	VINSERTF128  $0x01, 432(BX), Y15, Y15
+	VSHUFPS      $0xee, Y12, Y10, Y10
+	VSHUFPS      $0xee, Y15, Y14, Y12
+	VSHUFPS      $0x88, Y12, Y10, Y14
+	VSHUFPS      $0xdd, Y12, Y10, Y10
+	VSUBPS       Y14, Y13, Y12
+	VMULPS       (AX), Y12, Y12
+	VADDPS       Y14, Y13, Y13
+	VMULPS       (AX), Y13, Y13
+	VADDPS       Y13, Y12, Y14
+	VSUBPS       Y13, Y12, Y12
+	VADDPS       Y14, Y6, Y6
+	VSUBPS       Y10, Y9, Y13
+	VMULPS       (AX), Y13, Y13
+	VADDPS       Y10, Y9, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y9, Y13, Y10
+	VSUBPS       Y9, Y13, Y9
+	VADDPS       Y10, Y6, Y6
+	VMOVUPS      const40<>+0(SB), Y13
+	VFMADD132PS  Y7, Y4, Y13
+	VMULPS       const41<>+0(SB), Y3, Y15
+	VFMADD231PS  const42<>+0(SB), Y8, Y13
+	VFNMADD231PS const43<>+0(SB), Y2, Y15
+	VFMADD231PS  const44<>+0(SB), Y5, Y13
+	VFNMADD231PS const45<>+0(SB), Y0, Y15
+	VFNMADD231PS const46<>+0(SB), Y11, Y13
+	VFNMADD231PS const47<>+0(SB), Y1, Y15
+	VFNMADD231PS const48<>+0(SB), Y14, Y13
+	VFNMADD231PS const49<>+0(SB), Y12, Y15
+	VFNMADD231PS const50<>+0(SB), Y10, Y13
+	VFNMADD231PS const51<>+0(SB), Y9, Y15
+	VMOVAPS      Y6, 96(AX)
+	VMOVUPS      const42<>+0(SB), Y6
+	VFMADD132PS  Y7, Y4, Y6
+	VMOVAPS      Y13, 128(AX)
+	VMULPS       const52<>+0(SB), Y3, Y13
+	VFNMADD231PS const46<>+0(SB), Y8, Y6
+	VFNMADD231PS const47<>+0(SB), Y2, Y13
+	VFNMADD231PS const50<>+0(SB), Y5, Y6
+	VFNMADD231PS const51<>+0(SB), Y0, Y13
+	VFNMADD231PS const48<>+0(SB), Y11, Y6
+	VFMADD231PS  const49<>+0(SB), Y1, Y13
+	VFMADD231PS  const44<>+0(SB), Y14, Y6
+	VFMADD231PS  const45<>+0(SB), Y12, Y13
+	VFMADD231PS  const40<>+0(SB), Y10, Y6
+	VFMADD231PS  const53<>+0(SB), Y9, Y13
+	VMOVAPS      Y6, 160(AX)
+	VMOVUPS      const44<>+0(SB), Y6
+	VFMADD132PS  Y7, Y4, Y6
+	VMOVAPS      Y13, 192(AX)
+	VMULPS       const54<>+0(SB), Y3, Y13
+	VFNMADD231PS const50<>+0(SB), Y8, Y6
+	VFNMADD231PS const51<>+0(SB), Y2, Y13
+	VFNMADD231PS const46<>+0(SB), Y5, Y6
+	VFMADD231PS  const47<>+0(SB), Y0, Y13
+	VFMADD231PS  const40<>+0(SB), Y11, Y6
+	VFMADD231PS  const53<>+0(SB), Y1, Y13
+	VFMADD231PS  const42<>+0(SB), Y14, Y6
+	VFNMADD231PS const43<>+0(SB), Y12, Y13
+	VFNMADD231PS const48<>+0(SB), Y10, Y6
+	VFNMADD231PS const49<>+0(SB), Y9, Y13
+	VMOVAPS      Y6, 224(AX)
+	VMOVUPS      const46<>+0(SB), Y6
+	VFNMADD132PS Y7, Y4, Y6
+	VMOVAPS      Y13, 256(AX)
+	VMULPS       const55<>+0(SB), Y3, Y13
+	VFNMADD231PS const48<>+0(SB), Y8, Y6
+	VFMADD231PS  const49<>+0(SB), Y2, Y13
+	VFMADD231PS  const40<>+0(SB), Y5, Y6
+	VFMADD231PS  const53<>+0(SB), Y0, Y13
+	VFMADD231PS  const44<>+0(SB), Y11, Y6
+	VFNMADD231PS const45<>+0(SB), Y1, Y13
+	VFNMADD231PS const50<>+0(SB), Y14, Y6
+	VFMADD231PS  const51<>+0(SB), Y12, Y13
+	VFMADD231PS  const42<>+0(SB), Y10, Y6
+	VFMADD231PS  const43<>+0(SB), Y9, Y13
+	VMOVAPS      Y6, 288(AX)
+	VMOVUPS      const48<>+0(SB), Y6
+	VFNMADD132PS Y7, Y4, Y6
+	VMOVAPS      Y13, 320(AX)
+	VMULPS       const56<>+0(SB), Y3, Y13
+	VFMADD231PS  const44<>+0(SB), Y8, Y6
+	VFMADD231PS  const45<>+0(SB), Y2, Y13
+	VFMADD231PS  const42<>+0(SB), Y5, Y6
+	VFNMADD231PS const43<>+0(SB), Y0, Y13
+	VFNMADD231PS const50<>+0(SB), Y11, Y6
+	VFMADD231PS  const51<>+0(SB), Y1, Y13
+	VFMADD231PS  const40<>+0(SB), Y14, Y6
+	VFMADD231PS  const53<>+0(SB), Y12, Y13
+	VFNMADD231PS const46<>+0(SB), Y10, Y6
+	VFNMADD231PS const47<>+0(SB), Y9, Y13
+	VFNMADD132PS const50<>+0(SB), Y4, Y7
+	VMULPS       const57<>+0(SB), Y3, Y3
+	VFMADD132PS  const40<>+0(SB), Y7, Y8
+	VFMADD132PS  const53<>+0(SB), Y3, Y2
+	VFNMADD132PS const48<>+0(SB), Y8, Y5
+	VFNMADD132PS const49<>+0(SB), Y2, Y0
+	VFMADD132PS  const42<>+0(SB), Y5, Y11
+	VFMADD132PS  const43<>+0(SB), Y0, Y1
+	VFNMADD132PS const46<>+0(SB), Y11, Y14
+	VFNMADD132PS const47<>+0(SB), Y1, Y12
+	VFMADD132PS  const44<>+0(SB), Y14, Y10
+	VFMADD132PS  const45<>+0(SB), Y12, Y9
+	VMOVUPS      128(AX), Y0
+	VSUBPS       Y15, Y0, Y1
+	VMOVUPS      160(AX), Y2
+	VSUBPS       192(AX), Y2, Y3
+	VMOVUPS      224(AX), Y4
+	VSUBPS       256(AX), Y4, Y5
+	VMOVUPS      288(AX), Y7
+	VSUBPS       320(AX), Y7, Y8
+	VMOVUPS      96(AX), Y11
+	VPERM2F128   $0x20, Y8, Y11, Y12
+	VPERM2F128   $0x31, Y8, Y11, Y8
+	VSUBPS       Y13, Y6, Y11
+	VPERM2F128   $0x20, Y11, Y1, Y14
+	VPERM2F128   $0x31, Y11, Y1, Y1
+	VSUBPS       Y9, Y10, Y0
+	VPERM2F128   $0x20, Y0, Y3, Y2
+	VPERM2F128   $0x31, Y0, Y3, Y3
+	VADDPS       Y9, Y10, Y9
+	VPERM2F128   $0x20, Y9, Y5, Y10
+	VPERM2F128   $0x31, Y9, Y5, Y5
+	VADDPS       Y13, Y6, Y6
+	VADDPS       320(AX), Y7, Y7
+	VPERM2F128   $0x20, Y7, Y11, Y13
+	VPERM2F128   $0x31, Y7, Y11, Y7
+	VADDPS       256(AX), Y4, Y4
+	VPERM2F128   $0x20, Y4, Y0, Y11
+	VPERM2F128   $0x31, Y4, Y0, Y0
+	VMOVUPS      160(AX), Y4
+	VADDPS       192(AX), Y4, Y4
+	VMOVAPS      Y0, 96(AX)
+	VPERM2F128   $0x20, Y4, Y9, Y0
+	VPERM2F128   $0x31, Y4, Y9, Y4
+	VADDPS       128(AX), Y15, Y9
+	VPERM2F128   $0x20, Y9, Y6, Y15
+	VPERM2F128   $0x31, Y9, Y6, Y6
+	VSHUFPS      $0x44, Y14, Y12, Y9
+	VMOVAPS      Y4, 320(AX)
+	VSHUFPS      $0x44, Y10, Y2, Y4
+	VMOVAPS      Y6, 288(AX)
+	VSHUFPS      $0x88, Y4, Y9, Y6
+	VMOVUPS      Y6, (SI)
+	VSHUFPS      $0xdd, Y4, Y9, Y4
+	VMOVUPS      Y4, 52(SI)
+	VSHUFPS      $0xee, Y14, Y12, Y4
+	VSHUFPS      $0xee, Y10, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y4, Y6
+	VMOVUPS      Y6, 104(SI)
+	VSHUFPS      $0xdd, Y2, Y4, Y2
+	VMOVUPS      Y2, 156(SI)
+	VSHUFPS      $0x44, Y1, Y8, Y2
+	VSHUFPS      $0x44, Y5, Y3, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y6
+	VMOVUPS      Y6, 208(SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 260(SI)
+	VSHUFPS      $0xee, Y1, Y8, Y1
+	VSHUFPS      $0xee, Y5, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 312(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 364(SI)
+	VSHUFPS      $0x44, Y11, Y13, Y1
+	VSHUFPS      $0x44, Y15, Y0, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VMOVUPS      Y3, 20(SI)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVUPS      Y1, 72(SI)
+	VSHUFPS      $0xee, Y11, Y13, Y1
+	VSHUFPS      $0xee, Y15, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      Y2, 124(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      Y0, 176(SI)
+	VSHUFPS      $0x44, 96(AX), Y7, Y0
+	VMOVUPS      320(AX), Y1
+	VSHUFPS      $0x44, 288(AX), Y1, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VMOVUPS      Y3, 228(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 280(SI)
+	VSHUFPS      $0xee, 96(AX), Y7, Y0
+	VSHUFPS      $0xee, 288(AX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 332(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 384(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse14AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse14AVX2(SB), $384-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 256(BX), Y0, Y0
+	VMOVUPS      64(BX), X1
+	VINSERTF128  $0x01, 320(BX), Y1, Y1
+	VMOVUPS      128(BX), X2
+	VINSERTF128  $0x01, 384(BX), Y2, Y2
+	VMOVUPS      192(BX), X3
+	VINSERTF128  $0x01, 448(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 288(BX), Y1, Y1
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 352(BX), Y3, Y3
+	VMOVUPS      160(BX), X5
+	VINSERTF128  $0x01, 416(BX), Y5, Y5
+	VMOVUPS      224(BX), X7
+	VINSERTF128  $0x01, 480(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y5, Y2, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y5, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y3, Y5
+	VSUBPS       Y2, Y3, Y2
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y5, Y3, Y6
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 272(BX), Y7, Y7
+	VMOVUPS      80(BX), X9
+	VINSERTF128  $0x01, 336(BX), Y9, Y9
+	VMOVUPS      144(BX), X10
+	VINSERTF128  $0x01, 400(BX), Y10, Y10
+	VMOVUPS      208(BX), X11
+	VINSERTF128  $0x01, 464(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y10
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      48(BX), X9
+	VINSERTF128  $0x01, 304(BX), Y9, Y9
+	VMOVUPS      112(BX), X11
+	VINSERTF128  $0x01, 368(BX), Y11, Y11
+	VMOVUPS      176(BX), X13
+	VINSERTF128  $0x01, 432(BX), Y13, Y13
+	VMOVUPS      240(BX), X15
+	VINSERTF128  $0x01, 496(BX), Y15, Y15
+	VMOVAPS      Y4, 96(AX)
+	VSHUFPS      $0x44, Y11, Y9, Y4
+	VMOVAPS      Y8, 128(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y8
+	VMOVAPS      Y0, 160(AX)
+	VSHUFPS      $0x88, Y8, Y4, Y0
+	VSHUFPS      $0xdd, Y8, Y4, Y4
+	VSHUFPS      $0xee, Y11, Y9, Y8
+	VSHUFPS      $0xee, Y15, Y13, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VSUBPS       Y0, Y14, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y0, Y14, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y9, Y11
+	VSUBPS       Y0, Y9, Y0
+	VADDPS       Y11, Y6, Y6
+	VSUBPS       Y8, Y10, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y8, Y10, Y8
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y8, Y9, Y10
+	VSUBPS       Y8, Y9, Y8
+	VADDPS       Y10, Y6, Y6
+	VMOVUPS      const8<>+0(SB), Y9
+	VFMADD132PS  Y5, Y3, Y9
+	VMULPS       const9<>+0(SB), Y2, Y13
+	VFNMADD231PS const10<>+0(SB), Y11, Y9
+	VFNMADD231PS const11<>+0(SB), Y0, Y13
+	VFNMADD231PS const12<>+0(SB), Y10, Y9
+	VFNMADD231PS const13<>+0(SB), Y8, Y13
+	VMULPS       const81<>+0(SB), Y13, Y14
+	VMOVUPS      const10<>+0(SB), Y15
+	VFNMADD132PS Y5, Y3, Y15
+	VMOVAPS      Y14, 192(AX)
+	VMULPS       const14<>+0(SB), Y2, Y14
+	VFNMADD231PS const12<>+0(SB), Y11, Y15
+	VFMADD231PS  const13<>+0(SB), Y0, Y14
+	VFMADD231PS  const8<>+0(SB), Y10, Y15
+	VFMADD231PS  const15<>+0(SB), Y8, Y14
+	VMOVAPS      Y14, 224(AX)
+	VMULPS       const81<>+0(SB), Y14, Y14
+	VFNMADD132PS const12<>+0(SB), Y3, Y5
+	VMULPS       const16<>+0(SB), Y2, Y2
+	VFMADD132PS  const8<>+0(SB), Y5, Y11
+	VFMADD132PS  const15<>+0(SB), Y2, Y0
+	VFNMADD132PS const10<>+0(SB), Y11, Y10
+	VFNMADD132PS const11<>+0(SB), Y0, Y8
+	VMULPS       const81<>+0(SB), Y8, Y0
+	VADDPS       Y4, Y12, Y2
+	VMULPS       (AX), Y2, Y2
+	VSUBPS       Y4, Y12, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y2, Y4
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       (AX), Y7, Y3
+	VADDPS       Y4, Y3, Y5
+	VADDPS       160(AX), Y1, Y7
+	VMULPS       (AX), Y7, Y7
+	VMOVUPS      160(AX), Y11
+	VSUBPS       Y1, Y11, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y7, Y11
+	VSUBPS       Y1, Y7, Y1
+	VADDPS       Y11, Y5, Y5
+	VMOVUPS      96(AX), Y7
+	VADDPS       128(AX), Y7, Y12
+	VMULPS       (AX), Y12, Y12
+	VSUBPS       128(AX), Y7, Y7
+	VMULPS       (AX), Y7, Y7
+	VMOVAPS      Y14, 160(AX)
+	VADDPS       Y7, Y12, Y14
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       Y14, Y5, Y5
+	VMOVUPS      const8<>+0(SB), Y12
+	VFMADD132PS  Y4, Y3, Y12
+	VMOVAPS      Y0, 128(AX)
+	VMULPS       const9<>+0(SB), Y2, Y0
+	VFNMADD231PS const10<>+0(SB), Y11, Y12
+	VFNMADD231PS const11<>+0(SB), Y1, Y0
+	VFNMADD231PS const12<>+0(SB), Y14, Y12
+	VFNMADD231PS const13<>+0(SB), Y7, Y0
+	VMOVAPS      Y8, 96(AX)
+	VMULPS       const81<>+0(SB), Y0, Y8
+	VMOVAPS      Y8, 256(AX)
+	VMOVUPS      const10<>+0(SB), Y8
+	VFNMADD132PS Y4, Y3, Y8
+	VMOVAPS      Y10, 288(AX)
+	VMULPS       const14<>+0(SB), Y2, Y10
+	VFNMADD231PS const12<>+0(SB), Y11, Y8
+	VFMADD231PS  const13<>+0(SB), Y1, Y10
+	VFMADD231PS  const8<>+0(SB), Y14, Y8
+	VFMADD231PS  const15<>+0(SB), Y7, Y10
+	VMOVAPS      Y10, 320(AX)
+	VMULPS       const81<>+0(SB), Y10, Y10
+	VFNMADD132PS const12<>+0(SB), Y3, Y4
+	VMULPS       const16<>+0(SB), Y2, Y2
+	VFMADD132PS  const8<>+0(SB), Y4, Y11
+	VFMADD132PS  const15<>+0(SB), Y2, Y1
+	VFNMADD132PS const10<>+0(SB), Y11, Y14
+	VFNMADD132PS const11<>+0(SB), Y1, Y7
+	VMULPS       const81<>+0(SB), Y7, Y1
+	VADDPS       Y5, Y6, Y2
+	VSUBPS       Y5, Y6, Y3
+	VSUBPS       Y12, Y9, Y4
+	VSUBPS       Y0, Y13, Y0
+	VADDPS       Y8, Y15, Y5
+	VMOVUPS      224(AX), Y6
+	VADDPS       320(AX), Y6, Y6
+	VMOVUPS      288(AX), Y11
+	VSUBPS       Y14, Y11, Y13
+	VMOVUPS      96(AX), Y11
+	VSUBPS       Y7, Y11, Y7
+	VADDPS       288(AX), Y14, Y11
+	VADDPS       128(AX), Y1, Y1
+	VSUBPS       Y8, Y15, Y8
+	VMOVUPS      160(AX), Y14
+	VSUBPS       Y10, Y14, Y10
+	VADDPS       Y12, Y9, Y9
+	VMOVUPS      192(AX), Y12
+	VADDPS       256(AX), Y12, Y12
+	VSUBPS       Y0, Y4, Y14
+	VSUBPS       Y6, Y5, Y15
+	VMOVAPS      Y0, 320(AX)
+	VSUBPS       Y7, Y13, Y0
+	VMOVAPS      Y4, 224(AX)
+	VPERM2F128   $0x20, Y3, Y0, Y4
+	VPERM2F128   $0x31, Y3, Y0, Y0
+	VMOVAPS      Y0, 96(AX)
+	VSUBPS       Y1, Y11, Y0
+	VMOVAPS      Y4, 288(AX)
+	VPERM2F128   $0x20, Y0, Y2, Y4
+	VPERM2F128   $0x31, Y0, Y2, Y0
+	VSUBPS       Y10, Y8, Y2
+	VMOVAPS      Y0, 128(AX)
+	VPERM2F128   $0x20, Y2, Y14, Y0
+	VPERM2F128   $0x31, Y2, Y14, Y2
+	VSUBPS       Y12, Y9, Y14
+	VMOVAPS      Y2, 160(AX)
+	VPERM2F128   $0x20, Y14, Y15, Y2
+	VPERM2F128   $0x31, Y14, Y15, Y15
+	VADDPS       Y12, Y9, Y9
+	VADDPS       Y10, Y8, Y8
+	VADDPS       Y1, Y11, Y1
+	VPERM2F128   $0x20, Y1, Y14, Y10
+	VPERM2F128   $0x31, Y1, Y14, Y1
+	VADDPS       Y7, Y13, Y7
+	VPERM2F128   $0x20, Y7, Y3, Y11
+	VPERM2F128   $0x31, Y7, Y3, Y3
+	VADDPS       Y6, Y5, Y5
+	VPERM2F128   $0x20, Y5, Y9, Y6
+	VPERM2F128   $0x31, Y5, Y9, Y5
+	VMOVUPS      224(AX), Y7
+	VADDPS       320(AX), Y7, Y7
+	VPERM2F128   $0x20, Y7, Y8, Y9
+	VPERM2F128   $0x31, Y7, Y8, Y7
+	VSHUFPS      $0x44, Y0, Y4, Y8
+	VSHUFPS      $0x44, 288(AX), Y2, Y12
+	VSHUFPS      $0x88, Y12, Y8, Y13
+	VMOVUPS      Y13, (SI)
+	VSHUFPS      $0xdd, Y12, Y8, Y8
+	VMOVUPS      Y8, 56(SI)
+	VSHUFPS      $0xee, Y0, Y4, Y0
+	VSHUFPS      $0xee, 288(AX), Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 112(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 168(SI)
+	VMOVUPS      128(AX), Y0
+	VSHUFPS      $0x44, 160(AX), Y0, Y2
+	VSHUFPS      $0x44, 96(AX), Y15, Y4
+	VSHUFPS      $0x88, Y4, Y2, Y8
+	VMOVUPS      Y8, 224(SI)
+	VSHUFPS      $0xdd, Y4, Y2, Y2
+	VMOVUPS      Y2, 280(SI)
+	VSHUFPS      $0xee, 160(AX), Y0, Y0
+	VSHUFPS      $0xee, 96(AX), Y15, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 336(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 392(SI)
+	VSHUFPS      $0x44, Y11, Y10, Y0
+	VSHUFPS      $0x44, Y9, Y6, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 24(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 80(SI)
+	VSHUFPS      $0xee, Y11, Y10, Y0
+	VSHUFPS      $0xee, Y9, Y6, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 136(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 192(SI)
+	VSHUFPS      $0x44, Y3, Y1, Y0
+	VSHUFPS      $0x44, Y7, Y5, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VMOVUPS      Y4, 248(SI)
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVUPS      Y0, 304(SI)
+	VSHUFPS      $0xee, Y3, Y1, Y0
+	VSHUFPS      $0xee, Y7, Y5, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 360(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 416(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse15AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse15AVX2(SB), $448-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 256(BX), Y0, Y0
+	VMOVUPS      64(BX), X1
+	VINSERTF128  $0x01, 320(BX), Y1, Y1
+	VMOVUPS      128(BX), X2
+	VINSERTF128  $0x01, 384(BX), Y2, Y2
+	VMOVUPS      192(BX), X3
+	VINSERTF128  $0x01, 448(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      32(BX), X1
+	VINSERTF128  $0x01, 288(BX), Y1, Y1
+	VMOVUPS      96(BX), X3
+	VINSERTF128  $0x01, 352(BX), Y3, Y3
+	VMOVUPS      160(BX), X5
+	VINSERTF128  $0x01, 416(BX), Y5, Y5
+	VMOVUPS      224(BX), X7
+	VINSERTF128  $0x01, 480(BX), Y7, Y7
+	VSHUFPS      $0x44, Y3, Y1, Y8
+	VSHUFPS      $0x44, Y7, Y5, Y9
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y7, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y5
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y1, Y0, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y1, Y0, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y3, Y1
+	VSUBPS       Y0, Y3, Y0
+	VMULPS       (AX), Y6, Y3
+	VADDPS       Y1, Y3, Y6
+	VMOVUPS      16(BX), X7
+	VINSERTF128  $0x01, 272(BX), Y7, Y7
+	VMOVUPS      80(BX), X9
+	VINSERTF128  $0x01, 336(BX), Y9, Y9
+	VMOVUPS      144(BX), X10
+	VINSERTF128  $0x01, 400(BX), Y10, Y10
+	VMOVUPS      208(BX), X11
+	VINSERTF128  $0x01, 464(BX), Y11, Y11
+	VSHUFPS      $0x44, Y9, Y7, Y12
+	VSHUFPS      $0x44, Y11, Y10, Y13
+	VSHUFPS      $0x88, Y13, Y12, Y14
+	VSHUFPS      $0xdd, Y13, Y12, Y12
+	VSHUFPS      $0xee, Y9, Y7, Y7
+	VSHUFPS      $0xee, Y11, Y10, Y9
+	VSHUFPS      $0x88, Y9, Y7, Y10
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VMOVUPS      48(BX), X9
+	VINSERTF128  $0x01, 304(BX), Y9, Y9
+	VMOVUPS      112(BX), X11
+	VINSERTF128  $0x01, 368(BX), Y11, Y11
+	VMOVUPS      176(BX), X13
+	VINSERTF128  $0x01, 432(BX), Y13, Y13
+	VMOVUPS      240(BX), X15
+	VINSERTF128  $0x01, 496(BX), Y15, Y15
+	VMOVAPS      Y4, 96(AX)
+	VSHUFPS      $0x44, Y11, Y9, Y4
+	VMOVAPS      Y8, 128(AX)
+	VSHUFPS      $0x44, Y15, Y13, Y8
+	VMOVAPS      Y14, 160(AX)
+	VSHUFPS      $0x88, Y8, Y4, Y14
+	VSHUFPS      $0xdd, Y8, Y4, Y4
+	VSHUFPS      $0xee, Y11, Y9, Y8
+	VSHUFPS      $0xee, Y15, Y13, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y11
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VSUBPS       Y11, Y10, Y9
+	VMULPS       (AX), Y9, Y9
+	VADDPS       Y11, Y10, Y10
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y10, Y9, Y11
+	VSUBPS       Y10, Y9, Y9
+	VADDPS       Y11, Y6, Y6
+	VMOVUPS      const2<>+0(SB), Y10
+	VFMADD132PS  Y1, Y3, Y10
+	VMULPS       const3<>+0(SB), Y0, Y13
+	VFNMADD231PS const4<>+0(SB), Y11, Y10
+	VFNMADD231PS const5<>+0(SB), Y9, Y13
+	VMULPS       const81<>+0(SB), Y13, Y15
+	VFNMADD132PS const4<>+0(SB), Y3, Y1
+	VMULPS       const6<>+0(SB), Y0, Y0
+	VFMADD132PS  const2<>+0(SB), Y1, Y11
+	VFMADD132PS  const7<>+0(SB), Y0, Y9
+	VMULPS       const81<>+0(SB), Y9, Y0
+	VADDPS       Y8, Y7, Y1
+	VMULPS       (AX), Y1, Y1
+	VSUBPS       Y5, Y2, Y3
+	VMULPS       (AX), Y3, Y3
+	VMOVAPS      Y15, 192(AX)
+	VADDPS       Y3, Y1, Y15
+	VSUBPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y12, Y3
+	VMULPS       (AX), Y3, Y3
+	VMOVAPS      Y0, 224(AX)
+	VADDPS       Y15, Y3, Y0
+	VMOVAPS      Y9, 256(AX)
+	VADDPS       160(AX), Y14, Y9
+	VMULPS       (AX), Y9, Y9
+	VMOVAPS      Y11, 288(AX)
+	VMOVUPS      96(AX), Y11
+	VMOVAPS      Y13, 320(AX)
+	VADDPS       128(AX), Y11, Y13
+	VMULPS       (AX), Y13, Y13
+	VMOVAPS      Y10, 352(AX)
+	VADDPS       Y13, Y9, Y10
+	VSUBPS       Y13, Y9, Y9
+	VADDPS       Y10, Y0, Y0
+	VMOVUPS      const2<>+0(SB), Y13
+	VFMADD132PS  Y15, Y3, Y13
+	VMULPS       const3<>+0(SB), Y1, Y11
+	VFNMADD231PS const4<>+0(SB), Y10, Y13
+	VFNMADD231PS const5<>+0(SB), Y9, Y11
+	VMOVAPS      Y11, 384(AX)
+	VMULPS       const81<>+0(SB), Y11, Y11
+	VFNMADD132PS const4<>+0(SB), Y3, Y15
+	VMULPS       const6<>+0(SB), Y1, Y1
+	VFMADD132PS  const2<>+0(SB), Y15, Y10
+	VFMADD132PS  const7<>+0(SB), Y1, Y9
+	VMULPS       const81<>+0(SB), Y9, Y1
+	VADDPS       Y5, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VSUBPS       Y8, Y7, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y3, Y2, Y5
+	VSUBPS       Y3, Y2, Y2
+	VADDPS       Y4, Y12, Y3
+	VMULPS       (AX), Y3, Y3
+	VADDPS       Y5, Y3, Y4
+	VMOVUPS      96(AX), Y7
+	VSUBPS       128(AX), Y7, Y7
+	VMULPS       (AX), Y7, Y7
+	VMOVUPS      160(AX), Y8
+	VSUBPS       Y14, Y8, Y8
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y8, Y7, Y12
+	VSUBPS       Y8, Y7, Y7
+	VADDPS       Y12, Y4, Y4
+	VMOVUPS      const2<>+0(SB), Y8
+	VFMADD132PS  Y5, Y3, Y8
+	VMULPS       const3<>+0(SB), Y2, Y14
+	VFNMADD231PS const4<>+0(SB), Y12, Y8
+	VFNMADD231PS const5<>+0(SB), Y7, Y14
+	VMULPS       const81<>+0(SB), Y14, Y15
+	VFNMADD132PS const4<>+0(SB), Y3, Y5
+	VMULPS       const6<>+0(SB), Y2, Y2
+	VFMADD132PS  const2<>+0(SB), Y5, Y12
+	VFMADD132PS  const7<>+0(SB), Y2, Y7
+	VMULPS       const81<>+0(SB), Y7, Y2
+	VADDPS       Y4, Y0, Y3
+	VSUBPS       Y4, Y0, Y0
+	VADDPS       Y3, Y6, Y4
+	VFNMADD132PS const0<>+0(SB), Y6, Y3
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const81<>+0(SB), Y0, Y0
+	VADDPS       Y8, Y13, Y5
+	VADDPS       384(AX), Y14, Y6
+	VMOVAPS      Y0, 128(AX)
+	VSUBPS       Y8, Y13, Y0
+	VMOVAPS      Y3, 96(AX)
+	VMOVUPS      384(AX), Y3
+	VSUBPS       Y14, Y3, Y3
+	VADDPS       352(AX), Y5, Y14
+	VMOVAPS      Y14, 160(AX)
+	VADDPS       320(AX), Y6, Y14
+	VMOVAPS      Y14, 384(AX)
+	VMOVUPS      const0<>+0(SB), Y14
+	VFNMADD213PS 352(AX), Y14, Y5
+	VFNMADD213PS 320(AX), Y14, Y6
+	VMULPS       const1<>+0(SB), Y0, Y0
+	VMULPS       const1<>+0(SB), Y3, Y3
+	VSUBPS       Y3, Y5, Y3
+	VADDPS       Y0, Y6, Y0
+	VADDPS       Y12, Y10, Y5
+	VADDPS       Y7, Y9, Y6
+	VMOVAPS      Y4, 320(AX)
+	VSUBPS       Y12, Y10, Y4
+	VSUBPS       Y7, Y9, Y7
+	VFNMADD213PS 288(AX), Y14, Y5
+	VFNMADD213PS 256(AX), Y14, Y6
+	VMULPS       const1<>+0(SB), Y4, Y4
+	VMULPS       const1<>+0(SB), Y7, Y7
+	VSUBPS       Y7, Y5, Y9
+	VADDPS       Y4, Y6, Y14
+	VADDPS       Y7, Y5, Y5
+	VSUBPS       Y4, Y6, Y4
+	VADDPS       Y12, Y10, Y6
+	VADDPS       Y2, Y1, Y1
+	VADDPS       288(AX), Y6, Y2
+	VADDPS       224(AX), Y1, Y1
+	VADDPS       Y8, Y13, Y6
+	VADDPS       Y15, Y11, Y7
+	VSUBPS       Y8, Y13, Y8
+	VSUBPS       Y15, Y11, Y10
+	VMOVUPS      const0<>+0(SB), Y11
+	VFNMADD213PS 352(AX), Y11, Y6
+	VFNMADD213PS 192(AX), Y7, Y11
+	VMULPS       const1<>+0(SB), Y8, Y7
+	VMULPS       const1<>+0(SB), Y10, Y8
+	VSUBPS       Y8, Y6, Y6
+	VADDPS       Y7, Y11, Y7
+	VSUBPS       Y0, Y3, Y8
+	VSUBPS       Y4, Y5, Y10
+	VSUBPS       Y1, Y2, Y11
+	VSUBPS       Y7, Y6, Y12
+	VMOVUPS      320(AX), Y13
+	VPERM2F128   $0x20, Y12, Y13, Y15
+	VPERM2F128   $0x31, Y12, Y13, Y12
+	VMOVUPS      96(AX), Y13
+	VMOVAPS      Y12, 256(AX)
+	VSUBPS       128(AX), Y13, Y12
+	VPERM2F128   $0x20, Y12, Y8, Y13
+	VPERM2F128   $0x31, Y12, Y8, Y8
+	VMOVUPS      160(AX), Y12
+	VMOVAPS      Y8, 288(AX)
+	VSUBPS       384(AX), Y12, Y8
+	VPERM2F128   $0x20, Y8, Y10, Y12
+	VPERM2F128   $0x31, Y8, Y10, Y8
+	VSUBPS       Y14, Y9, Y10
+	VMOVAPS      Y8, 224(AX)
+	VPERM2F128   $0x20, Y10, Y11, Y8
+	VPERM2F128   $0x31, Y10, Y11, Y11
+	VADDPS       Y14, Y9, Y9
+	VMOVUPS      160(AX), Y14
+	VADDPS       384(AX), Y14, Y14
+	VMOVAPS      Y11, 352(AX)
+	VMOVUPS      96(AX), Y11
+	VADDPS       128(AX), Y11, Y11
+	VADDPS       Y7, Y6, Y6
+	VPERM2F128   $0x20, Y6, Y10, Y7
+	VPERM2F128   $0x31, Y6, Y10, Y6
+	VADDPS       Y1, Y2, Y1
+	VPERM2F128   $0x20, Y1, Y9, Y2
+	VPERM2F128   $0x31, Y1, Y9, Y1
+	VADDPS       Y4, Y5, Y4
+	VPERM2F128   $0x20, Y4, Y14, Y5
+	VPERM2F128   $0x31, Y4, Y14, Y4
+	VADDPS       Y0, Y3, Y0
+	VPERM2F128   $0x20, Y0, Y11, Y3
+	VPERM2F128   $0x31, Y0, Y11, Y0
+	VSHUFPS      $0x44, Y13, Y15, Y9
+	VSHUFPS      $0x44, Y8, Y12, Y10
+	VSHUFPS      $0x88, Y10, Y9, Y11
+	VMOVUPS      Y11, (SI)
+	VSHUFPS      $0xdd, Y10, Y9, Y9
+	VMOVUPS      Y9, 60(SI)
+	VSHUFPS      $0xee, Y13, Y15, Y9
+	VSHUFPS      $0xee, Y8, Y12, Y8
+	VSHUFPS      $0x88, Y8, Y9, Y10
+	VMOVUPS      Y10, 120(SI)
+	VSHUFPS      $0xdd, Y8, Y9, Y8
+	VMOVUPS      Y8, 180(SI)
+	VMOVUPS      256(AX), Y8
+	VSHUFPS      $0x44, 288(AX), Y8, Y9
+	VMOVUPS      224(AX), Y10
+	VSHUFPS      $0x44, 352(AX), Y10, Y11
+	VSHUFPS      $0x88, Y11, Y9, Y12
+	VMOVUPS      Y12, 240(SI)
+	VSHUFPS      $0xdd, Y11, Y9, Y9
+	VMOVUPS      Y9, 300(SI)
+	VSHUFPS      $0xee, 288(AX), Y8, Y8
+	VSHUFPS      $0xee, 352(AX), Y10, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VMOVUPS      Y10, 360(SI)
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMOVUPS      Y8, 420(SI)
+	VSHUFPS      $0x44, Y2, Y7, Y8
+	VSHUFPS      $0x44, Y3, Y5, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VMOVUPS      Y10, 28(SI)
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VMOVUPS      Y8, 88(SI)
+	VSHUFPS      $0xee, Y2, Y7, Y2
+	VSHUFPS      $0xee, Y3, Y5, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y5
+	VMOVUPS      Y5, 148(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      Y2, 208(SI)
+	VSHUFPS      $0x44, Y1, Y6, Y2
+	VSHUFPS      $0x44, Y0, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y5
+	VMOVUPS      Y5, 268(SI)
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VMOVUPS      Y2, 328(SI)
+	VSHUFPS      $0xee, Y1, Y6, Y1
+	VSHUFPS      $0xee, Y0, Y4, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VMOVUPS      Y2, 388(SI)
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVUPS      Y0, 448(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
+// func shortRealInverse16AVX2(w *struct{})
+// Requires: AVX, FMA3
+TEXT ·shortRealInverse16AVX2(SB), $512-8
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         w+0(FP), CX
+	VBROADCASTSS walk_scale+0(CX), Y0
+	VMOVAPS      Y0, (AX)
+	MOVQ         (walk_src+stream_re)+0(CX), BX
+	MOVQ         (walk_src+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_src+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_src+stream_jump)+0(CX), DX
+	MOVQ         DX, 32(AX)
+	MOVQ         (walk_dst+stream_re)+0(CX), SI
+	MOVQ         (walk_dst+stream_step)+0(CX), DX
+	IMULQ        walk_inner+0(CX), DX
+	SUBQ         (walk_dst+stream_back)+0(CX), DX
+	NEGQ         DX
+	ADDQ         (walk_dst+stream_jump)+0(CX), DX
+	MOVQ         DX, 64(AX)
+	MOVQ         walk_outer+0(CX), DX
+
+outer:
+	MOVQ walk_inner+0(CX), DI
+	DECQ DI
+	JG   turn
+
+last:
+	SUBQ (walk_src+stream_back)+0(CX), BX
+	SUBQ (walk_dst+stream_back)+0(CX), SI
+
+turn:
+	VMOVUPS      (BX), X0
+	VINSERTF128  $0x01, 288(BX), Y0, Y0
+	VMOVUPS      72(BX), X1
+	VINSERTF128  $0x01, 360(BX), Y1, Y1
+	VMOVUPS      144(BX), X2
+	VINSERTF128  $0x01, 432(BX), Y2, Y2
+	VMOVUPS      216(BX), X3
+	VINSERTF128  $0x01, 504(BX), Y3, Y3
+	VSHUFPS      $0x44, Y1, Y0, Y4
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VSHUFPS      $0xee, Y1, Y0, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMULPS       (AX), Y6, Y1
+	VMOVUPS      32(BX), X3
+	VINSERTF128  $0x01, 320(BX), Y3, Y3
+	VMOVUPS      104(BX), X5
+	VINSERTF128  $0x01, 392(BX), Y5, Y5
+	VMOVUPS      176(BX), X6
+	VINSERTF128  $0x01, 464(BX), Y6, Y6
+	VMOVUPS      248(BX), X7
+	VINSERTF128  $0x01, 536(BX), Y7, Y7
+	VSHUFPS      $0x44, Y5, Y3, Y8
+	VSHUFPS      $0x44, Y7, Y6, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VSHUFPS      $0xee, Y5, Y3, Y3
+	VSHUFPS      $0xee, Y7, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y3, Y6
+	VSHUFPS      $0xdd, Y5, Y3, Y3
+	VMULPS       (AX), Y8, Y5
+	VADDPS       Y5, Y1, Y7
+	VSUBPS       Y5, Y1, Y1
+	VMOVUPS      16(BX), X5
+	VINSERTF128  $0x01, 304(BX), Y5, Y5
+	VMOVUPS      88(BX), X8
+	VINSERTF128  $0x01, 376(BX), Y8, Y8
+	VMOVUPS      160(BX), X9
+	VINSERTF128  $0x01, 448(BX), Y9, Y9
+	VMOVUPS      232(BX), X10
+	VINSERTF128  $0x01, 520(BX), Y10, Y10
+	VSHUFPS      $0x44, Y8, Y5, Y11
+	VSHUFPS      $0x44, Y10, Y9, Y12
+	VSHUFPS      $0x88, Y12, Y11, Y13
+	VSHUFPS      $0xdd, Y12, Y11, Y11
+	VSHUFPS      $0xee, Y8, Y5, Y5
+	VSHUFPS      $0xee, Y10, Y9, Y8
+	VSHUFPS      $0x88, Y8, Y5, Y9
+	VSHUFPS      $0xdd, Y8, Y5, Y5
+	VMOVUPS      48(BX), X8
+	VINSERTF128  $0x01, 336(BX), Y8, Y8
+	VMOVUPS      120(BX), X10
+	VINSERTF128  $0x01, 408(BX), Y10, Y10
+	VMOVUPS      192(BX), X12
+	VINSERTF128  $0x01, 480(BX), Y12, Y12
+	VMOVUPS      264(BX), X14
+	VINSERTF128  $0x01, 552(BX), Y14, Y14
+	VSHUFPS      $0x44, Y10, Y8, Y15
+	VMOVAPS      Y0, 96(AX)
+	VSHUFPS      $0x44, Y14, Y12, Y0
+	VMOVAPS      Y11, 128(AX)
+	VSHUFPS      $0x88, Y0, Y15, Y11
+	VSHUFPS      $0xdd, Y0, Y15, Y0
+	VSHUFPS      $0xee, Y10, Y8, Y8
+	VSHUFPS      $0xee, Y14, Y12, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y12
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VSUBPS       Y0, Y13, Y10
+	VMULPS       (AX), Y10, Y10
+	VADDPS       Y0, Y13, Y0
+	VMULPS       (AX), Y0, Y0
+	VADDPS       Y0, Y10, Y13
+	VSUBPS       Y0, Y10, Y0
+	VADDPS       Y13, Y7, Y10
+	VSUBPS       Y13, Y7, Y7
+	VMULPS       const81<>+0(SB), Y0, Y13
+	VSUBPS       Y3, Y2, Y14
+	VMULPS       (AX), Y14, Y14
+	VADDPS       Y8, Y9, Y15
+	VMULPS       (AX), Y15, Y15
+	VMOVAPS      Y7, 160(AX)
+	VADDPS       Y15, Y14, Y7
+	VSUBPS       Y15, Y14, Y14
+	VSUBPS       Y8, Y9, Y8
+	VMULPS       (AX), Y8, Y8
+	VADDPS       Y3, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y8, Y3
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y3, Y7, Y8
+	VSUBPS       Y3, Y7, Y3
+	VMULPS       const81<>+0(SB), Y2, Y7
+	VADDPS       Y8, Y10, Y9
+	VSUBPS       Y8, Y10, Y8
+	VADDPS       Y7, Y14, Y10
+	VSUBPS       Y14, Y7, Y7
+	VMOVUPS      const17<>+0(SB), Y15
+	VFMADD132PS  Y10, Y1, Y15
+	VMOVAPS      Y8, 192(AX)
+	VMOVUPS      const17<>+0(SB), Y8
+	VFMADD132PS  Y7, Y13, Y8
+	VFNMADD132PS const17<>+0(SB), Y1, Y10
+	VFNMADD132PS const17<>+0(SB), Y13, Y7
+	VMULPS       const81<>+0(SB), Y3, Y13
+	VMOVAPS      Y3, 224(AX)
+	VSUBPS       Y2, Y14, Y3
+	VADDPS       Y14, Y2, Y2
+	VMOVUPS      const17<>+0(SB), Y14
+	VFNMADD132PS Y3, Y1, Y14
+	VMOVAPS      Y7, 256(AX)
+	VMOVUPS      const17<>+0(SB), Y7
+	VFNMADD132PS Y2, Y0, Y7
+	VFMADD132PS  const17<>+0(SB), Y1, Y3
+	VFMADD132PS  const17<>+0(SB), Y0, Y2
+	VSUBPS       Y6, Y4, Y0
+	VMULPS       (AX), Y0, Y0
+	VMOVUPS      56(BX), X1
+	VINSERTF128  $0x01, 344(BX), Y1, Y1
+	VMOVAPS      Y2, 288(AX)
+	VMOVUPS      128(BX), X2
+	VINSERTF128  $0x01, 416(BX), Y2, Y2
+	VMOVAPS      Y3, 320(AX)
+	VMOVUPS      200(BX), X3
+	VINSERTF128  $0x01, 488(BX), Y3, Y3
+	VMOVAPS      Y10, 352(AX)
+	VMOVUPS      272(BX), X10
+	VINSERTF128  $0x01, 560(BX), Y10, Y10
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VSHUFPS      $0xee, Y10, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y0, Y3
+	VSUBPS       Y2, Y0, Y0
+	VMOVUPS      128(AX), Y2
+	VSUBPS       Y12, Y2, Y10
+	VMULPS       (AX), Y10, Y10
+	VMOVAPS      Y7, 384(AX)
+	VADDPS       96(AX), Y11, Y7
+	VMULPS       (AX), Y7, Y7
+	VMOVAPS      Y14, 416(AX)
+	VADDPS       Y7, Y10, Y14
+	VSUBPS       Y7, Y10, Y7
+	VADDPS       Y14, Y3, Y10
+	VSUBPS       Y14, Y3, Y3
+	VMULPS       const81<>+0(SB), Y7, Y14
+	VMOVAPS      Y13, 448(AX)
+	VMOVUPS      96(AX), Y13
+	VSUBPS       Y11, Y13, Y11
+	VMULPS       (AX), Y11, Y11
+	VADDPS       Y12, Y2, Y2
+	VMULPS       (AX), Y2, Y2
+	VADDPS       Y2, Y11, Y12
+	VSUBPS       Y2, Y11, Y2
+	VSUBPS       Y1, Y5, Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y6, Y4, Y4
+	VMULPS       (AX), Y4, Y4
+	VADDPS       Y4, Y1, Y5
+	VSUBPS       Y4, Y1, Y1
+	VADDPS       Y5, Y12, Y4
+	VSUBPS       Y5, Y12, Y5
+	VMULPS       const81<>+0(SB), Y1, Y6
+	VADDPS       Y4, Y10, Y11
+	VSUBPS       Y4, Y10, Y4
+	VADDPS       Y6, Y2, Y10
+	VSUBPS       Y2, Y6, Y6
+	VMOVUPS      const17<>+0(SB), Y12
+	VFMADD132PS  Y10, Y0, Y12
+	VMOVUPS      const17<>+0(SB), Y13
+	VFMADD132PS  Y6, Y14, Y13
+	VFNMADD132PS const17<>+0(SB), Y0, Y10
+	VFNMADD132PS const17<>+0(SB), Y14, Y6
+	VMULPS       const81<>+0(SB), Y5, Y14
+	VMOVAPS      Y5, 96(AX)
+	VSUBPS       Y1, Y2, Y5
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      const17<>+0(SB), Y2
+	VFNMADD132PS Y5, Y0, Y2
+	VMOVAPS      Y6, 128(AX)
+	VMOVUPS      const17<>+0(SB), Y6
+	VFNMADD132PS Y1, Y7, Y6
+	VFMADD132PS  const17<>+0(SB), Y0, Y5
+	VFMADD132PS  const17<>+0(SB), Y7, Y1
+	VADDPS       Y11, Y9, Y0
+	VSUBPS       Y11, Y9, Y7
+	VMOVUPS      const58<>+0(SB), Y9
+	VFMADD132PS  Y13, Y12, Y9
+	VFNMADD132PS const58<>+0(SB), Y13, Y12
+	VFMADD132PS  const59<>+0(SB), Y15, Y9
+	VFMADD132PS  const59<>+0(SB), Y8, Y12
+	VADDPS       Y14, Y3, Y8
+	VSUBPS       Y3, Y14, Y11
+	VMOVUPS      const17<>+0(SB), Y13
+	VFMADD213PS  160(AX), Y13, Y8
+	VFMADD213PS  448(AX), Y13, Y11
+	VMOVUPS      const58<>+0(SB), Y14
+	VFNMADD132PS Y6, Y2, Y14
+	VFMADD132PS  const58<>+0(SB), Y6, Y2
+	VMOVUPS      const59<>+0(SB), Y6
+	VFMADD213PS  416(AX), Y6, Y2
+	VFNMADD213PS 384(AX), Y6, Y14
+	VMULPS       const81<>+0(SB), Y4, Y4
+	VMOVUPS      128(AX), Y15
+	VFMADD132PS  const58<>+0(SB), Y10, Y15
+	VMOVAPS      Y7, 448(AX)
+	VMOVUPS      const58<>+0(SB), Y7
+	VFNMADD213PS 128(AX), Y7, Y10
+	VFMADD213PS  352(AX), Y6, Y10
+	VFNMADD213PS 256(AX), Y6, Y15
+	VSUBPS       96(AX), Y3, Y6
+	VADDPS       96(AX), Y3, Y3
+	VFNMADD213PS 160(AX), Y13, Y6
+	VFNMADD213PS 224(AX), Y3, Y13
+	VMOVUPS      Y7, Y3
+	VFNMADD132PS Y1, Y5, Y3
+	VFMADD132PS  Y5, Y1, Y7
+	VMOVUPS      const59<>+0(SB), Y1
+	VFNMADD213PS 320(AX), Y1, Y3
+	VFNMADD213PS 288(AX), Y7, Y1
+	VSUBPS       Y12, Y9, Y5
+	VSUBPS       Y11, Y8, Y7
+	VMOVAPS      Y9, 416(AX)
+	VSUBPS       Y14, Y2, Y9
+	VMOVAPS      Y12, 384(AX)
+	VMOVUPS      192(AX), Y12
+	VSUBPS       Y4, Y12, Y12
+	VMOVAPS      Y8, 128(AX)
+	VPERM2F128   $0x20, Y12, Y0, Y8
+	VPERM2F128   $0x31, Y12, Y0, Y0
+	VSUBPS       Y15, Y10, Y12
+	VMOVAPS      Y0, 352(AX)
+	VPERM2F128   $0x20, Y12, Y5, Y0
+	VPERM2F128   $0x31, Y12, Y5, Y5
+	VSUBPS       Y13, Y6, Y12
+	VMOVAPS      Y5, 256(AX)
+	VPERM2F128   $0x20, Y12, Y7, Y5
+	VPERM2F128   $0x31, Y12, Y7, Y7
+	VSUBPS       Y1, Y3, Y12
+	VMOVAPS      Y7, 96(AX)
+	VPERM2F128   $0x20, Y12, Y9, Y7
+	VPERM2F128   $0x31, Y12, Y9, Y9
+	VADDPS       Y1, Y3, Y1
+	VADDPS       Y13, Y6, Y3
+	VADDPS       Y15, Y10, Y6
+	VADDPS       192(AX), Y4, Y4
+	VMOVUPS      448(AX), Y10
+	VPERM2F128   $0x20, Y4, Y10, Y12
+	VPERM2F128   $0x31, Y4, Y10, Y4
+	VADDPS       Y14, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y1, Y10
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VADDPS       128(AX), Y11, Y2
+	VPERM2F128   $0x20, Y2, Y3, Y11
+	VPERM2F128   $0x31, Y2, Y3, Y2
+	VMOVUPS      416(AX), Y3
+	VADDPS       384(AX), Y3, Y3
+	VPERM2F128   $0x20, Y3, Y6, Y13
+	VPERM2F128   $0x31, Y3, Y6, Y3
+	VSHUFPS      $0x44, Y0, Y8, Y6
+	VSHUFPS      $0x44, Y7, Y5, Y14
+	VSHUFPS      $0x88, Y14, Y6, Y15
+	VMOVUPS      Y15, (SI)
+	VSHUFPS      $0xdd, Y14, Y6, Y6
+	VMOVUPS      Y6, 64(SI)
+	VSHUFPS      $0xee, Y0, Y8, Y0
+	VSHUFPS      $0xee, Y7, Y5, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      Y6, 128(SI)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      Y0, 192(SI)
+	VMOVUPS      352(AX), Y0
+	VSHUFPS      $0x44, 256(AX), Y0, Y5
+	VMOVUPS      96(AX), Y6
+	VSHUFPS      $0x44, Y9, Y6, Y7
+	VSHUFPS      $0x88, Y7, Y5, Y8
+	VMOVUPS      Y8, 256(SI)
+	VSHUFPS      $0xdd, Y7, Y5, Y5
+	VMOVUPS      Y5, 320(SI)
+	VSHUFPS      $0xee, 256(AX), Y0, Y0
+	VSHUFPS      $0xee, Y9, Y6, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      Y6, 384(SI)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      Y0, 448(SI)
+	VSHUFPS      $0x44, Y10, Y12, Y0
+	VSHUFPS      $0x44, Y13, Y11, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      Y6, 32(SI)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      Y0, 96(SI)
+	VSHUFPS      $0xee, Y10, Y12, Y0
+	VSHUFPS      $0xee, Y13, Y11, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      Y6, 160(SI)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	VSHUFPS      $0x44, Y1, Y4, Y0
+	VSHUFPS      $0x44, Y3, Y2, Y5
+	VSHUFPS      $0x88, Y5, Y0, Y6
+	VMOVUPS      Y6, 288(SI)
+	VSHUFPS      $0xdd, Y5, Y0, Y0
+	VMOVUPS      Y0, 352(SI)
+	VSHUFPS      $0xee, Y1, Y4, Y0
+	VSHUFPS      $0xee, Y3, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVUPS      Y2, 416(SI)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVUPS      Y0, 480(SI)
+	ADDQ         (walk_src+stream_step)+0(CX), BX
+	ADDQ         (walk_dst+stream_step)+0(CX), SI
+	DECQ         DI
+	JG           turn
+	JE           last
+	ADDQ         32(AX), BX
+	ADDQ         64(AX), SI
+	DECQ         DX
+	JG           outer
+	VZEROUPPER
+	RET
+
 // func halve5AVX2(w *struct{})
 // Requires: AVX, FMA3
 TEXT ·halve5AVX2(SB), $192-8
@@ -16570,12 +22299,6 @@ turn:
 	JG           outer
 	VZEROUPPER
 	RET
-
-DATA const80<>+0(SB)/8, $0x0000000000000000
-DATA const80<>+8(SB)/8, $0x0000000000000000
-DATA const80<>+16(SB)/8, $0x0000000000000000
-DATA const80<>+24(SB)/8, $0x0000000000000000
-GLOBL const80<>(SB), RODATA|NOPTR, $32
 
 // func halve7AVX2(w *struct{})
 // Requires: AVX, FMA3
@@ -16882,12 +22605,6 @@ turn:
 	JG           outer
 	VZEROUPPER
 	RET
-
-DATA const81<>+0(SB)/8, $0xbf800000bf800000
-DATA const81<>+8(SB)/8, $0xbf800000bf800000
-DATA const81<>+16(SB)/8, $0xbf800000bf800000
-DATA const81<>+24(SB)/8, $0xbf800000bf800000
-GLOBL const81<>(SB), RODATA|NOPTR, $32
 
 // func halve11AVX2(w *struct{})
 // Requires: AVX, FMA3

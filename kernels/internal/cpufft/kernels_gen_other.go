@@ -98,6 +98,58 @@ func short15AVX2(w *walk) { panic(noAssembly) }
 
 func short16AVX2(w *walk) { panic(noAssembly) }
 
+func shortReal4AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal5AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal6AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal7AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal8AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal9AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal10AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal11AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal12AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal13AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal14AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal15AVX2(w *walk) { panic(noAssembly) }
+
+func shortReal16AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse4AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse5AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse6AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse7AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse8AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse9AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse10AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse11AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse12AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse13AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse14AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse15AVX2(w *walk) { panic(noAssembly) }
+
+func shortRealInverse16AVX2(w *walk) { panic(noAssembly) }
+
 func halve5AVX2(w *walk) { panic(noAssembly) }
 
 func halve7AVX2(w *walk) { panic(noAssembly) }

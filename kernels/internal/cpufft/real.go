@@ -36,12 +36,14 @@ func newRealMethod(n int) realMethod {
 	switch plans := (planner{}); {
 	case n == 1:
 		return single{}
+	case n >= minShort && n <= maxShort:
+		return shortRows(n)
 	case n%2 == 0 && n >= minPacked:
 		return newPacked(n)
+	case n <= cachedBlocks && plans.isSmooth(n):
+		return newAcross(plans.ladder(n).radices)
 	case n%2 == 1 && plans.oddRadix(n) != 0:
 		return &odd{n, newHalved(n, plans.oddRadix(n))}
-	case plans.isSmooth(n):
-		return newAcross(plans.ladder(n).radices)
 	default:
 		return &odd{n, newBluestein(n, n/2+1)}
 	}

@@ -88,6 +88,8 @@ const (
 	twiddledKernel kernel = iota
 	leafKernel
 	shortKernel
+	shortRealKernel
+	shortRealInverseKernel
 	halveKernel
 	weaveKernel
 	spreadKernel
@@ -104,7 +106,7 @@ const (
 // maxTurns keeps a call of assembly, which Go cannot preempt, to about 0.1 ms.
 const maxTurns = 2048
 
-// run runs a kernel. Only the first five have a radix to choose.
+// run runs a kernel. Those before spreadKernel have a radix to choose.
 func (w *walk) run(k kernel, radix int) {
 	if w.outer*w.inner > maxTurns {
 		w.runPieces(k, radix)
@@ -121,6 +123,10 @@ func (w *walk) call(k kernel, radix int) {
 		leaf(radix, w)
 	case shortKernel:
 		short(radix, w)
+	case shortRealKernel:
+		shortReal(radix, w)
+	case shortRealInverseKernel:
+		shortRealInverse(radix, w)
 	case halveKernel:
 		halve(radix, w)
 	case weaveKernel:

@@ -1,0 +1,102 @@
+package main
+
+import "slices"
+
+// backwards is a point at the end of an opposed stream that moves down.
+func backwards(side string, point int) place {
+	return place{array: side + "Im", point: point, pitch: -1}
+}
+
+// halfSpectrum returns the real parts of the bins up to the middle, then the imaginary.
+func (p *program) halfSpectrum(n int, input func(j int) *node) []*node {
+	bins := n/2 + 1
+	v := slices.Repeat([]*node{p.constant(0)}, 2*bins)
+	p.butterfly(n, nil, func(j int) pair { return pair{re: p.mul(p.parameter("scale"), input(j))} }, func(k int, x pair) {
+		if k < bins {
+			v[k] = x.re
+		}
+		if k > 0 && 2*k < n {
+			v[bins+k] = x.im
+		}
+	})
+	return v
+}
+
+func shortReal(p *program, n int) {
+	v := p.halfSpectrum(n, p.loadTransposed(place{array: "srcRe", pitch: n}, n))
+	p.storeTransposed(place{array: "dstRe", pitch: len(v)}, v)
+}
+
+// shortRealInverse goes by way of Hartley's transform, Re X − Im X, which is its own inverse.
+func shortRealInverse(p *program, n int) {
+	bins := n/2 + 1
+	hartley := func(spectrum func(int) *node, k int) *node {
+		switch {
+		case k == 0 || 2*k == n:
+			return spectrum(k)
+		case k < bins:
+			return p.sub(spectrum(k), spectrum(bins+k))
+		default:
+			return p.add(spectrum(n-k), spectrum(bins+n-k))
+		}
+	}
+	given := p.loadTransposed(place{array: "srcRe", pitch: 2 * bins}, 2*bins)
+	v := p.halfSpectrum(n, func(j int) *node { return hartley(given, j) })
+	row := make([]*node, n)
+	for k := range row {
+		row[k] = hartley(func(i int) *node { return v[i] }, k)
+	}
+	p.storeTransposed(place{array: "dstRe", pitch: n}, row)
+}
+
+func halve(p *program, radix int) {
+	p.butterfly(radix, nil, func(j int) pair { return pair{re: p.load(in("srcRe", j))} }, func(k int, v pair) {
+		switch {
+		case k == 0:
+			p.setPoint(k, pair{v.re, p.constant(0)})
+		case 2*k < radix:
+			p.setPoint(k, p.complexMul(v, p.laneTwiddle(k-1)))
+		}
+	})
+}
+
+// weave reads the real part of row k at point 2k, and its imaginary part at the next.
+func weave(p *program, radix int) {
+	for part, array := range []string{"dstRe", "dstIm"} {
+		v := make([]*node, radix)
+		for k := range v {
+			if 2*k < radix {
+				v[k] = p.load(in("srcRe", 2*k+part))
+			} else if v[k] = p.load(backwards("src", 2*(radix-k)+part)); part == 1 {
+				v[k] = p.sub(p.constant(0), v[k])
+			}
+		}
+		p.storeTransposed(place{array: array, pitch: radix}, v)
+	}
+}
+
+// mirror takes a from the end that moves up and b from the other, with real
+// parts at point 0 and imaginary ones at point 1. With d = c·(a − conj b), it
+// gives conj b + d and conj(a − d). The table holds c, and the inverse uses its
+// conjugate.
+func mirror(p *program, inverse bool) {
+	a := pair{p.load(in("srcRe", 0)), p.load(in("srcRe", 1))}
+	b := pair{p.load(backwards("src", 0)), p.load(backwards("src", 1))}
+	x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
+	var d pair
+	if inverse {
+		d = pair{p.mulAdd(p.mul(x.re, c.re), x.im, c.im), p.mulSub(p.mul(x.im, c.re), x.re, c.im)}
+	} else {
+		d = p.complexMul(x, c)
+	}
+	p.store(in("dstRe", 0), p.add(b.re, d.re))
+	p.store(in("dstRe", 1), p.sub(d.im, b.im))
+	p.store(backwards("dst", 0), p.sub(a.re, d.re))
+	p.store(backwards("dst", 1), p.sub(d.im, a.im))
+}
+
+func unfold(p *program) {
+	v := p.point(0)
+	p.store(in("dstRe", 0), p.sub(v.re, v.im))
+	p.store(backwards("dst", 0), p.add(v.re, v.im))
+}
