@@ -179,10 +179,15 @@ func (p *permutation) offsets(first, i int) (src, dst int) {
 	return src, dst
 }
 
+// copyRows finds a place in src by division only once for each walk along the second axis.
 func (t permuteTask) copyRows(_ *worker, from, to int) {
+	width, next := t.axes[0].size, t.axes[1]
 	for from < to {
-		src, _ := t.offsets(0, from)
-		from += copy(t.dst[from:min(to, roundUp(from+1, t.axes[0].size))], t.src[src:])
+		skip := from % width
+		row, _ := t.offsets(0, from-skip)
+		for end := min(to, roundUp(from+1, width*max(next.size, 1))); from < end; row, skip = row+next.src, 0 {
+			from += copy(t.dst[from:end], t.src[row+skip:row+width])
+		}
 	}
 }
 

@@ -46,11 +46,11 @@ func (op RMSNorm) onGPU(g *gpuPlan) error {
 	if op.Width == 0 {
 		return nil
 	}
-	// A thread keeps 16 values in registers and reads the rest twice, which up to
-	// some 48 costs less than a larger team: on an H200, rows of 4096 reach 91% of
-	// the copy rate with 128 threads and 82% with 256.
-	team := max(teamSize(op.Width, 16, 128), teamSize(op.Width, 48, 256))
-	if op.Width > 48*256 && g.limits.Invocations >= 512 {
+	// A thread keeps 16 values in registers and reads the rest twice. Up to 32,
+	// that costs no more than a larger team: on an H100, rows of 5120 reach 96% of
+	// the copy rate with 256 threads, 85% with 512 and 79% with 128.
+	team := teamSize(op.Width, 16, 256)
+	if op.Width > 32*256 && g.limits.Invocations >= 512 {
 		team = 512
 	}
 	k, groups := teamKernel("rmsnorm", op.Width%4 == 0 && g.allAligned(4, op.Dst, op.Src, op.Weight), team, op.Rows)

@@ -99,13 +99,14 @@ func Transpose(dst, src Matrix) {
 	for ; whole > 0 && j+lanes <= src.Cols; j += lanes {
 		transposeAVX2(&dst.Data[j*dst.Stride], &src.Data[j], dst.Stride, src.Stride, whole/lanes)
 	}
-	for column := range src.Cols {
-		first := 0
-		if column < j {
-			first = whole
+	for column := j; column < src.Cols; column++ {
+		for i := range whole {
+			dst.Data[column*dst.Stride+i] = src.Data[i*src.Stride+column]
 		}
-		for i, row := first, dst.Row(column); i < len(row); i++ {
-			row[i] = src.Data[i*src.Stride+column]
+	}
+	for i := whole; i < src.Rows; i++ {
+		for column, x := range src.Row(i) {
+			dst.Data[column*dst.Stride+i] = x
 		}
 	}
 }
