@@ -8,6 +8,9 @@
 // sizes; the entry point is main. Workgroups are numbered
 // workgroup_id.x + workgroup_id.y*num_workgroups.x, and there may be more of
 // them than there is work.
+//
+// The package serves package kernels, and people who want to read the WGSL. The
+// kernels' names and text may change in any release.
 package shaders
 
 import (
