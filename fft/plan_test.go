@@ -91,7 +91,7 @@ func TestDefaultLimits(t *testing.T) {
 	type planKind struct{ bluestein, severalKernels bool }
 	reached := map[planKind]bool{}
 	for _, c := range []transform{
-		of(complexFFT, 4096).align(), of(complexFFT, 8192), of(complexFFT, 2053).times(2), of(realFFT, 10500),
+		of(complexFFT, 4096).align(), of(complexFFT, 8192), of(complexFFT, 16384), of(complexFFT, 4099).times(2), of(realFFT, 10500),
 		of(complexFFT, 1024, 7).along(0),
 		of(complexFFT, smoothNear(rng, 300)), of(complexFFT, smoothNear(rng, 2000)), of(complexFFT, 37*(1+rng.IntN(10))),
 	} {

@@ -27,7 +27,7 @@ func TestFFTPlanKinds(t *testing.T) {
 	gpu := devtest.GPU(t, kernels.Config{DefaultLimits: true})
 	for i, c := range []struct{ n, width, inner, rows int }{
 		{1, 0, 0, 3}, {2, 0, 0, 300}, {15, 0, 0, 70}, {16, 0, 0, 70}, {256, 0, 0, 5}, {210, 0, 0, 9}, {37, 0, 0, 9},
-		{8192, 0, 0, 3}, {16384, 0, 0, 2}, {4099, 0, 0, 2}, {5250, 0, 0, 2}, {2053, 0, 0, 2}, {1 << 19, 0, 0, 1},
+		{8192, 0, 0, 3}, {16384, 0, 0, 2}, {4099, 0, 0, 2}, {5250, 0, 0, 2}, {1 << 19, 0, 0, 1},
 		{12, 5, 3, 2}, {64, 40, 1, 2}, {37, 3, 1, 2}, {1024, 7, 2, 2}, {521, 33, 1, 1}, {30, 1, 1, 2},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
@@ -41,7 +41,7 @@ func TestFFTPlanKinds(t *testing.T) {
 
 func TestRealFFTPlanKinds(t *testing.T) {
 	gpu := devtest.GPU(t, kernels.Config{DefaultLimits: true})
-	for i, n := range []int{1, 2, 6, 15, 400, 1024, 450, 16384, 74, 37, 10500, 4106, 5145} {
+	for i, n := range []int{1, 2, 6, 15, 400, 1024, 450, 16384, 74, 37, 10500, 8198, 5145} {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			const rows = 3
 			agree(t, gpu, i%2, rows*2*(n/2+1), rows*n, func(dst, src kernels.Buffer) kernels.Op {
