@@ -86,7 +86,7 @@ type stftWorker struct {
 	trend                 trend
 	next, end             int // the frames still to transform
 	frames, spectra, work []float32
-	ready                 []float32 // the spectra that have not been taken
+	taken, ready          int // the part of spectra that has not been taken
 }
 
 // batchSamples is about how many samples a worker transforms at once. Short
@@ -188,18 +188,23 @@ func (s *stftWorker) scaleEdges(bins []float32) {
 
 // take returns the spectrum of the next frame.
 func (s *stftWorker) take() (re, im []float32) {
-	if len(s.ready) == 0 {
-		s.ready = s.transform(s.spectra, 1)
+	if s.taken == s.ready {
+		s.taken, s.ready = 0, len(s.transform(s.spectra, 1))
 	}
-	re, im, s.ready = s.ready[:s.bins], s.ready[s.bins:2*s.bins], s.ready[2*s.bins:]
-	return re, im
+	row := s.spectra[s.taken:][:2*s.bins]
+	s.taken += len(row)
+	return row[:s.bins], row[s.bins:]
 }
 
 // transform writes the spectra of the next few frames to the start of dst, and returns that part.
 func (s *stftWorker) transform(dst []float32, scale float32) []float32 {
 	n, first, filled := s.op.N, s.next, 0
-	for ; s.next < s.end && filled < len(s.frames); s.next++ {
-		signal, start := s.next/s.op.Frames*s.samples, s.op.Start+s.next%s.op.Frames*s.op.Hop
+	signal, frame := first/s.op.Frames*s.samples, first%s.op.Frames
+	for ; s.next < s.end && filled < len(s.frames); s.next, frame = s.next+1, frame+1 {
+		if frame == s.op.Frames {
+			signal, frame = signal+s.samples, 0
+		}
+		start := s.op.Start + frame*s.op.Hop
 		s.load(s.frames[filled:][:n], s.re[signal:][:s.samples], start)
 		if filled += n; s.im != nil {
 			s.load(s.frames[filled:][:n], s.im[signal:][:s.samples], start)
