@@ -18,6 +18,9 @@ func table(sizes []size) {
 	logSum, least := 0.0, math.Inf(1)
 	for _, c := range sizes {
 		ours, theirs, difference := besideFFTW(c)
+		if !(difference < 2e-6) {
+			log.Fatalf("at n = %d the results differ by %.2g", c.n, difference)
+		}
 		name := strconv.Itoa(c.n)
 		if c.real {
 			name += ", real"
@@ -52,11 +55,8 @@ func besideFFTW(c size) (ours, theirs, difference float64) {
 	for i, w := range want {
 		miss, norm = miss+math.Pow(float64(dst[i]-w), 2), norm+math.Pow(float64(w), 2)
 	}
-	if difference = math.Sqrt(miss / norm); !(difference < 2e-6) {
-		log.Fatalf("at n = %d the results differ by %.2g", c.n, difference)
-	}
 	best := race(runOurs, runFFTW)
-	return best[0] / float64(rows), best[1] / float64(rows), difference
+	return best[0] / float64(rows), best[1] / float64(rows), math.Sqrt(miss / norm)
 }
 
 func splitRows(interleaved []float32, length int) []float32 {
