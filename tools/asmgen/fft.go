@@ -65,7 +65,7 @@ func family(t *target, radices []int, body func(p *program, radix int), k kernel
 	t.printf("default:\npanic(\"cpufft: no kernel for this radix\")\n}\n}\n")
 	for _, radix := range radices {
 		member := k
-		member.name, member.body = fmt.Sprint(k.name, radix), func(p *program) { body(p, radix) }
+		member.name, member.radix, member.body = fmt.Sprint(k.name, radix), radix, func(p *program) { body(p, radix) }
 		member.printPlain(t)
 		member.printAVX2(t)
 	}
@@ -132,7 +132,14 @@ func twiddled(p *program, radix int) {
 	})
 }
 
-func leaf(p *program, radix int) { p.butterfly(radix, p.parameter("scale"), p.sourceBlock, p.setPoint) }
+// leaf leaves the scale to gather in plain Go, where it cannot be fused.
+func leaf(p *program, radix int) {
+	var scale *node
+	if p.vector {
+		scale = p.parameter("scale")
+	}
+	p.butterfly(radix, scale, p.sourceBlock, p.setPoint)
+}
 
 func short(p *program, n int) {
 	re := p.loadTransposed(place{array: "srcRe", pitch: 2 * n}, n)

@@ -12,6 +12,7 @@ type kernel struct {
 	body      func(*program)
 	// gathers: the table holds an int for each turn, a further offset of src.
 	gathers bool
+	radix   int // in a family
 	// fetches names the streams whose ahead the assembly heeds, with spaces between.
 	fetches string
 }
@@ -48,22 +49,37 @@ func (k kernel) printPlain(t *target) {
 			t.printf("%[1]s := w.%[1]s", name)
 		}
 	}
-	t.printf("for o := range w.outer {\nfor i := range w.inner {")
+	streams := []string{"src", "dst"}
 	if needs["table"].used {
-		t.printf("table, _ := w.table.turn(o, i, w.inner)")
+		streams = append(streams, "table")
 	}
-	for _, side := range []string{"src", "dst"} {
-		im := "_"
-		if needs[side+"Im"].used {
-			im = side + "Im"
+	each := func(format string) {
+		for _, stream := range streams {
+			t.printf(format, stream)
 		}
-		t.printf("%[1]sRe, %[2]s := w.%[1]s.turn(o, i, w.inner)", side, im)
+	}
+	t.printf("for o := range w.outer {")
+	each("%[1]sAt := o * w.%[1]s.jump")
+	t.printf("for left := w.inner; left > 0; left-- {\nif left == 1 {")
+	each("%[1]sAt -= w.%[1]s.back")
+	t.printf("}")
+	if needs["table"].used {
+		t.printf("table := unsafe.Add(w.table.re, tableAt)")
+	}
+	for _, side := range streams[:2] {
+		t.printf("%[1]sRe := unsafe.Add(w.%[1]s.re, %[1]sAt)", side)
+		if im := needs[side+"Im"]; im.backward {
+			t.printf("%[1]sIm := unsafe.Add(w.%[1]s.im, 2*o*w.%[1]s.jump-%[1]sAt)", side)
+		} else if im.used {
+			t.printf("%[1]sIm := unsafe.Add(w.%[1]s.im, %[1]sAt)", side)
+		}
 		if needs[side+"Re"].strided {
 			t.printf("%[1]sStride := w.%[1]s.stride", side)
 		}
 	}
+	each("%[1]sAt += w.%[1]s.step")
 	if k.gathers {
-		t.printf("srcRe = gather(srcRe, table)")
+		t.printf("srcRe = gather(srcRe, table, %d, w.scale)", k.radix)
 	}
 	t.printf("for l := range lanes {")
 	t.printPlain(k.body, spell)

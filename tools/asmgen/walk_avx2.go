@@ -88,7 +88,7 @@ func (w *walker) of(stream, name string) operand.Mem {
 func (w *walker) prepare() {
 	needs := w.kernel.needs()
 	w.bases, w.strides, w.multiples = map[string]reg.Register{}, map[string]reg.Register{}, map[multiple]operand.Mem{}
-	if needs["scale"].used {
+	if needs["scale"].used || w.kernel.gathers { // a plain leaf scales as it gathers
 		w.setParameter("scale", w.field("walk_scale"))
 	}
 	if needs["fixed"].used {

@@ -75,7 +75,18 @@ func (s *stream) turn(o, i, inner int) (re, im unsafe.Pointer) {
 
 func at(p unsafe.Pointer, bytes int) *float32 { return (*float32)(unsafe.Add(p, bytes)) }
 
-func gather(p, table unsafe.Pointer) unsafe.Pointer { return unsafe.Add(p, *(*int)(table)) }
+// gather finds the blocks for a turn of a plain leaf, and scales them in place.
+func gather(p, table unsafe.Pointer, blocks int, scale float32) unsafe.Pointer {
+	p = unsafe.Add(p, *(*int)(table))
+	if scale != 1 {
+		x := unsafe.Slice((*[4]float32)(p), blocks*block/4)
+		for i := range x {
+			v := &x[i]
+			v[0], v[1], v[2], v[3] = scale*v[0], scale*v[1], scale*v[2], scale*v[3]
+		}
+	}
+	return p
+}
 
 // groups returns the turns that count lanes take, and by how many lanes the
 // last turn overlaps the one before.
