@@ -189,6 +189,10 @@ func newBank(t testing.TB, bins int, bands []kernels.Band) *kernels.Bank {
 func TestSTFT(t *testing.T) {
 	eachLayout(t, func(t *testing.T, dev *kernels.Device, put func([]float32) kernels.Buffer) {
 		for i, c := range stftCases() {
+			// Software Vulkan takes a second to compile a fused kernel, so its two devices share those cases out.
+			if c.Detrend == 0 && dev.Info().Software && (i%2 == 0) == (dev == devtest.SharedGPU(t)) {
+				continue
+			}
 			n := max(1, c.Signals) * c.samples
 			re, im, window := devtest.Noise(1, n), make([]float32, n), positiveNoise(2, c.N)
 			o := c.STFT
