@@ -37,16 +37,24 @@ func errNoAdapter() error {
 	return errors.New("found no Metal, Direct3D 12 or Vulkan adapter; install or update the graphics driver")
 }
 
+// instance is kept once it has found an adapter, and is guarded by the lock.
+// Each new one loads the drivers again, and after a few dozen NVIDIA's no longer loads.
+var instance *wgpu.Instance
+
 // enumerate returns the adapters, best first, and a function that releases
 // them. A device keeps its own references.
 func enumerate() (adapters []*wgpu.Adapter, release func()) {
 	wgpu.SetLogLevel(wgpu.LogLevelOff)
 	defer silenceMesa()()
-	instance := newInstance()
 	if instance == nil {
-		return nil, func() {}
+		if instance = newInstance(); instance == nil {
+			return nil, func() {}
+		}
 	}
-	adapters = instance.EnumerateAdapters(nil)
+	if adapters = instance.EnumerateAdapters(nil); len(adapters) == 0 {
+		instance.Release()
+		instance = nil
+	}
 	slices.SortStableFunc(adapters, func(a, b *wgpu.Adapter) int {
 		return cmp.Compare(rank(a.GetInfo()), rank(b.GetInfo()))
 	})
@@ -54,7 +62,6 @@ func enumerate() (adapters []*wgpu.Adapter, release func()) {
 		for _, a := range adapters {
 			a.Release()
 		}
-		instance.Release()
 	}
 }
 
