@@ -78,7 +78,7 @@ func sweepCase(rng *rand.Rand, i int) transform {
 	largest := []transform{
 		of(complexFFT, 1<<20), of(complexFFT, 1<<24), of(complexFFT, 16777213), of(realFFT, 1<<24),
 		of(realFFT, 1000003), of(complexFFT, 14348907), of(realFFT, 2*1000003), of(complexFFT, 1<<22),
-		{kind: complexFFT, shape: []int{1024}, copies: 70001}, // more workgroups than a grid has along one side
+		{kind: complexFFT, shape: []int{512}, copies: 70001}, // more workgroups than a grid has along one side
 		of(complexFFT, 1024, 1024), of(realFFT, 1080, 1920), of(complexFFT, 100, 96, 128), of(complexFFT, 1_000_000),
 	}
 	if i%40 == 39 && i/40 < len(largest) {
