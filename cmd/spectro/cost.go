@@ -2,22 +2,23 @@ package main
 
 import "math"
 
-// The speeds by which --device auto chooses.
+// The speeds by which --device auto chooses. They are fitted to what
+// internal/bench/peers/devices.py measures on an H100 and its host.
 const (
 	// cpuFlops is what one processor sustains over a whole pipeline, a second.
 	cpuFlops = 15e9
-	// cpuScaling is the share of that which each further processor adds.
-	cpuScaling = 0.7
+	// cpuScaling is the power of the number of processors by which that grows.
+	cpuScaling = 0.6
 	// decodeSamples is how many samples one processor reads and decodes, a
 	// second. Decoding overlaps with either device's work.
-	decodeSamples = 1e9
+	decodeSamples = 0.6e9
 
 	// gpuStartSeconds covers opening the GPU, compiling kernels and closing it.
-	gpuStartSeconds = 0.6
+	gpuStartSeconds = 0.35
 	// gpuFileSeconds is the wait for the round trips that each file needs.
 	gpuFileSeconds = 0.5e-3
-	// gpuSamples is how many float32s move between Go and the GPU, a second.
-	gpuSamples = 1.5e9
+	// gpuSamples is how many float32s a command moves to and from the GPU, a second.
+	gpuSamples = 0.45e9
 	// gpuFlops is what the GPU sustains, a second.
 	gpuFlops = 5e12
 )
@@ -55,7 +56,7 @@ func (w work) times(k float64) work { return work{k * w.files, k * w.in, k * w.o
 // seconds estimates how long w takes on each device of a machine with that many processors.
 func (w work) seconds(processors int) (cpu, gpu float64) {
 	decode := w.in / decodeSamples / min(w.files, float64(processors))
-	cpu = w.flops / cpuFlops / (1 + cpuScaling*float64(processors-1))
+	cpu = w.flops / cpuFlops / math.Pow(float64(processors), cpuScaling)
 	gpu = w.files*gpuFileSeconds + (w.in+w.out)/gpuSamples + w.flops/gpuFlops
 	return max(decode, cpu), gpuStartSeconds + max(decode, gpu)
 }
