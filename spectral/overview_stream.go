@@ -223,6 +223,11 @@ func (s *OverviewStream) draw(dst *Grid) {
 	log := stft.template.Log
 	s.levels.shareOut(c.Columns, stft.Time(0)*c.Rate, float64(c.Hop), length, func(x int, bands []float32) {
 		vec.Log10(bands, bands, log.Floor, log.Factor)
+		for i, v := range bands {
+			if v < FloorDBFS+1e-4 { // the logarithm's rounding differs between processors
+				bands[i] = FloorDBFS
+			}
+		}
 		s.plan.rows.expand(dst.Cells[x*c.Rows:][:c.Rows], bands)
 	})
 	if c.Waveform {

@@ -147,7 +147,7 @@ func TestSpectrogramOfSilenceAndOfOneSample(t *testing.T) {
 	t.Chdir(t.TempDir())
 	saveWAV(t, "silent.wav", 8000, make([]float32, 4000))
 	saveWAV(t, "one.wav", 8000, []float32{1})
-	if x := numbersOf(t, "silent.wav", 8, 1025); slices.Min(x) != spectral.FloorDBFS || slices.Max(x) != spectral.FloorDBFS {
+	if x := numbersOf(t, "silent.wav", 8, 1025); slices.Min(x) != slices.Max(x) || math.Abs(float64(x[0])-spectral.FloorDBFS) > 1e-4 { // a float32 logarithm rounds
 		t.Errorf("silence reads from %g to %g", slices.Min(x), slices.Max(x))
 	}
 	for _, line := range []string{"silent.wav --waveform", "one.wav --waveform", "mel silent.wav --mfcc 5", "mel one.wav", "psd silent.wav",
