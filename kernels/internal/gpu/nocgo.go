@@ -1,5 +1,6 @@
 //go:build !cgo
 
+//nolint:revive // The declarations are documented in the files that need cgo.
 package gpu
 
 import (
@@ -7,8 +8,7 @@ import (
 	"errors"
 )
 
-// Without cgo, Open fails, so nothing else in this file is ever called. The
-// declarations are documented in the files that need cgo.
+// Without cgo, Open fails, so nothing else in this file is ever called.
 
 var errNoCgo = errors.New("this program was built without cgo; rebuild it with CGO_ENABLED=1 and a C compiler")
 
