@@ -39,7 +39,7 @@ const (
 	ScaleDBFS
 )
 
-// FloorDBFS is the lowest level that [ScaleDBFS] gives.
+// FloorDBFS is the lowest level that [ScaleDBFS] gives, to within rounding.
 const FloorDBFS = -200
 
 // String returns "complex", "magnitude", "power" or "dbfs".
