@@ -62,14 +62,17 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 	if err = cmp.Or(err, c.framing.check(), c.band.check(c.twoSided()), checkIQ(c.iq, c.selection)); err != nil {
 		return err
 	}
-	process, kept := c.tabulate, 1.0
+	process, kept, likely := c.tabulate, 1.0, c.framing
 	if drawn {
 		process, kept = c.draw, 0
+		if likely.n == 0 && likely.windowLen == 0 && likely.hop == 0 && c.axis == spectral.AxisLinear {
+			likely.n, likely.hop = 512, 170 // as a long recording is drawn, and no other is worth a GPU
+		}
 		if c.scale != spectral.ScaleDBFS {
 			return usagef("--scale %v is for .npy and .csv; a picture shows dBFS", c.scale)
 		}
 	}
-	return c.run(cmd.Context(), args, func(in *input) work { return c.framing.work(in, kept) }, func(ctx context.Context, j job) error {
+	return c.run(cmd.Context(), args, func(in *input) work { return likely.work(in, kept) }, func(ctx context.Context, j job) error {
 		sig, err := newSignals(j.in, c.iq)
 		if err != nil {
 			return err
