@@ -15,7 +15,7 @@ func (o forcedConvolve) onGPU(g *gpuPlan) error { return o.gpu(o.Convolve, g) }
 // Methods returns o once for each way in which dev can do it.
 func (o Convolve) Methods(dev *Device) map[string]Op {
 	methods := map[string]Op{"planned": o}
-	if dev.gpu != nil {
+	if dev.orDefault().gpu != nil {
 		methods["direct"] = forcedConvolve{Convolve: o, gpu: Convolve.directOnGPU}
 		methods["fft"] = forcedConvolve{Convolve: o, gpu: Convolve.byFFTOnGPU}
 		return methods

@@ -88,7 +88,7 @@ func TestConvolveRandomShapes(t *testing.T) {
 		c := convolveCase{rows: 1 + r.IntN(3), n: 8 + r.IntN(400), filters: 1 + r.IntN(2), taps: 1 + r.IntN(300)}
 		c.complex, c.circular = r.IntN(3) == 0, c.taps <= c.n && r.IntN(3) == 0
 		c.start, c.count = r.IntN(c.n+c.taps/2), 16+r.IntN(c.n+c.taps)
-		t.Run("", func(t *testing.T) { c.checkEveryMethod(t, kernels.Default()) })
+		t.Run("", func(t *testing.T) { c.checkEveryMethod(t, devtest.CPU) })
 	}
 }
 
@@ -113,7 +113,7 @@ func TestConvolveLongFilter(t *testing.T) {
 func TestConvolveIgnoresThreadCount(t *testing.T) {
 	for _, taps := range []int{5, 700} {
 		op, dst, _, _ := convolveCase{rows: 2, n: 100_000, filters: 2, taps: taps, count: 100_000}.build(t)
-		for name, method := range op.Methods(kernels.Default()) {
+		for name, method := range op.Methods(devtest.CPU) {
 			var results [2][]float32
 			for i, threads := range []int{1, 5} {
 				devtest.Run(t, devtest.Open(t, kernels.Config{Backend: kernels.CPU, Threads: threads}), method)
@@ -139,7 +139,7 @@ func TestConvolveRefusesBadArguments(t *testing.T) {
 	} {
 		op, _, _, _ := convolveCase{rows: 2, n: 10, filters: 1, taps: 3, count: 10}.build(t)
 		spoil(&op)
-		if err := kernels.Default().Run(t.Context(), op); err == nil || !strings.Contains(err.Error(), want) {
+		if err := devtest.CPU.Run(t.Context(), op); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want an error with %q", err, want)
 		}
 	}

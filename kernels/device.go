@@ -52,7 +52,8 @@ type Config struct {
 }
 
 // A Device runs ops and owns the memory they work on. It is safe for
-// concurrent use. A nil *Device stands for [Default].
+// concurrent use. A nil *Device is the CPU, with the default settings; all its
+// methods work, and closing it does nothing.
 type Device struct {
 	gpu        *gpuDevice // nil on the CPU
 	threads    int        // 0: GOMAXPROCS
@@ -67,10 +68,6 @@ var (
 	// machineBytes is the memory of this machine, or no limit where that is unknown.
 	machineBytes = int(min(memory.TotalMemory()-1, math.MaxInt/2) + 1)
 )
-
-// Default returns the shared CPU device that a nil *Device stands for.
-// Closing it does nothing.
-func Default() *Device { return &defaultDevice }
 
 func (d *Device) orDefault() *Device {
 	if d == nil {

@@ -84,7 +84,7 @@ func TestNilDeviceIsTheCPU(t *testing.T) {
 	var dev *kernels.Device
 	must(t, dev.Close())
 	stillWorks(t, dev)
-	if dev.Info() != kernels.Default().Info() || dev.Info().Backend != kernels.CPU {
+	if dev.Info() != devtest.Open(t, kernels.Config{Backend: kernels.CPU}).Info() || dev.Info().Backend != kernels.CPU {
 		t.Errorf("the nil device is %+v", dev.Info())
 	}
 }
@@ -166,7 +166,7 @@ func TestClosedDevice(t *testing.T) {
 		_, compileErr := dev.Compile(op)
 		for _, err := range []error{
 			allocErr, uploadErr, compileErr, b.Read(x), b.Write(x), p.Run(t.Context()), dev.Run(t.Context(), op),
-			dev.Stream(t.Context(), slices.Values([]kernels.Op{op})), kernels.Default().Run(t.Context(), op),
+			dev.Stream(t.Context(), slices.Values([]kernels.Op{op})), devtest.CPU.Run(t.Context(), op),
 		} {
 			wantError(t, err, kernels.ErrClosed, "kernels: ")
 		}

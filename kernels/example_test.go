@@ -43,7 +43,7 @@ func ExampleOpen() {
 
 // An allocated buffer stays on the device from one run to the next.
 func ExampleDevice_Compile() {
-	dev := kernels.Default()
+	var dev *kernels.Device // the CPU
 	x, err := dev.Upload([]float32{1, 2, 3})
 	if err != nil {
 		log.Fatal(err)
@@ -67,7 +67,7 @@ func ExampleDevice_Compile() {
 
 // Data of any size passes through the device a block at a time.
 func ExampleDevice_Stream() {
-	dev := kernels.Default()
+	var dev *kernels.Device // the CPU
 	x := make([]float32, 5_000_000)
 	x[len(x)-1] = 3
 
@@ -92,7 +92,7 @@ func ExampleDevice_SelfCheck() {
 	if _, err := dev.SelfCheck(context.Background()); err != nil {
 		fmt.Println("falling back to the CPU:", err)
 		dev.Close()
-		dev = kernels.Default()
+		dev = nil
 	}
 	defer dev.Close()
 }

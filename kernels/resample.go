@@ -11,13 +11,13 @@ import (
 //
 //	Dst[row][j] = Σ h[k] · x[i+k]    for k below Taps
 //
-// where h is row f·phases of Bank, interpolated linearly between two rows if
-// that is no whole number. Bank has phases+1 rows of Taps values; with Up phases
+// where h is row f·phases of Table, interpolated linearly between two rows if
+// that is no whole number. Table has phases+1 rows of Taps values; with Up phases
 // nothing is interpolated. A row of Src is zero outside its N points.
 // Dst must not overlap Src.
 type Resample struct {
 	Dst, Src Buffer
-	Bank     Buffer
+	Table    Buffer
 	Taps     int
 	Up, Down int   // each from 1 to 2^30
 	Offset   int64 // may be negative
@@ -27,7 +27,7 @@ type Resample struct {
 const maxResampleFactor = 1 << 30
 
 func (o Resample) rows() int   { return o.Src.Len() / o.N }
-func (o Resample) phases() int { return o.Bank.Len()/o.Taps - 1 }
+func (o Resample) phases() int { return o.Table.Len()/o.Taps - 1 }
 
 // position returns where output j lies: at whole + fraction/Up.
 func (o Resample) position(j int) (whole, fraction int) {
@@ -43,8 +43,8 @@ func (o Resample) check(c *checker) error {
 		c.failf("Up is %d and Down is %d; want each from 1 to %d", o.Up, o.Down, maxResampleFactor)
 	case o.Taps < 1 || o.Taps > MaxTaps:
 		c.failf("Taps is %d; want 1 to %d", o.Taps, MaxTaps)
-	case o.Bank.Len()%o.Taps != 0 || o.phases() < 1:
-		c.failf("Bank holds %d values; want two or more whole rows of %d", o.Bank.Len(), o.Taps)
+	case o.Table.Len()%o.Taps != 0 || o.phases() < 1:
+		c.failf("Table holds %d values; want two or more whole rows of %d", o.Table.Len(), o.Taps)
 	case o.N < 1 || o.Src.Len()%o.N != 0:
 		c.failf("Src holds %d values and N is %d; want whole rows of at least one point", o.Src.Len(), o.N)
 	case o.Len < 0 || o.Len > maxConvolveIndex:
@@ -53,7 +53,7 @@ func (o Resample) check(c *checker) error {
 		c.failf("Offset %d and Len %d reach more than %d points from the start of a row", o.Offset, o.Len, maxConvolveIndex)
 	default:
 		c.reads("Src", o.Src, o.Src.Len())
-		c.reads("Bank", o.Bank, o.Bank.Len())
+		c.reads("Table", o.Table, o.Table.Len())
 		c.writes("Dst", o.Dst, c.size(o.rows(), o.Len))
 	}
 	return c.err()
@@ -72,7 +72,7 @@ func (o Resample) onGPU(g *gpuPlan) error {
 	kernel := gpuKernel{"resample", shaders.Source("resample", shaders.Define{Name: "THREADS", Value: threads})}
 	whole, fraction := o.position(0)
 	for first := 0; first < o.Taps; first += tapsPerDispatch {
-		g.dispatch(kernel, ceilDiv(outputs, threads), o.Dst, o.Src, o.Bank,
+		g.dispatch(kernel, ceilDiv(outputs, threads), o.Dst, o.Src, o.Table,
 			u32(o.N), u32(o.Len), u32(outputs), u32(o.Up), u32(o.Down), u32(whole), u32(fraction),
 			u32(o.phases()), u32(o.Taps), u32(first), u32(min(first+tapsPerDispatch, o.Taps)))
 	}
@@ -83,7 +83,7 @@ func (o Resample) onCPU(c *cpuRun) error {
 	if bins := o.decimationBins(); bins > 0 {
 		return o.decimateOnCPU(c, bins)
 	}
-	t := resampleTask{Resample: o, dst: c.floats(o.Dst), src: c.floats(o.Src), bank: c.floats(o.Bank)}
+	t := resampleTask{Resample: o, dst: c.floats(o.Dst), src: c.floats(o.Src), table: c.floats(o.Table)}
 	// Outputs that are Up apart share a phase, and vec.Dots is fastest on
 	// DotsWidth of them. A tile's input should stay in the cache meanwhile.
 	const tileInputs = 4096
@@ -97,8 +97,8 @@ func (o Resample) onCPU(c *cpuRun) error {
 
 type resampleTask struct {
 	Resample
-	dst, src, bank []float32
-	tileLen, tiles int
+	dst, src, table []float32
+	tileLen, tiles  int
 }
 
 func (t resampleTask) run(w *worker, from, to int) {
@@ -118,11 +118,11 @@ func (t *resampleTask) tile(dst, x []float32, fraction int) {
 	exact, perFraction := phases == t.Up, float64(phases)/float64(t.Up)
 	for j, at := 0, 0; j < len(dst) && (j < t.Up || !exact); j++ {
 		if exact {
-			vec.Dots(dst[j:], t.Up, x[at:], t.Down, t.bank[fraction*t.Taps:][:t.Taps])
+			vec.Dots(dst[j:], t.Up, x[at:], t.Down, t.table[fraction*t.Taps:][:t.Taps])
 		} else {
 			phase := float64(fraction) * perFraction
 			below := int(phase)
-			dst[j] = vec.DotBetween(x[at:][:t.Taps], t.bank[below*t.Taps:][:2*t.Taps], float32(phase-float64(below)))
+			dst[j] = vec.DotBetween(x[at:][:t.Taps], t.table[below*t.Taps:][:2*t.Taps], float32(phase-float64(below)))
 		}
 		if at, fraction = at+step, fraction+stepFraction; fraction >= t.Up {
 			at, fraction = at+1, fraction-t.Up

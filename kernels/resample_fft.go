@@ -45,7 +45,7 @@ func (o Resample) decimateOnCPU(c *cpuRun, bins int) error {
 	defer workers.Put(w)
 	w.used = 0
 	t.spectrum = w.scratch(2 * n)
-	clear(t.spectrum[copy(t.spectrum, c.floats(o.Bank)[:o.Taps]):])
+	clear(t.spectrum[copy(t.spectrum, c.floats(o.Table)[:o.Taps]):])
 	t.forward.Transform(t.spectrum, t.spectrum, true, 1/float32(n), w.scratch(t.forward.Scratch()))
 	return spread(c, t, o.rows()*t.pairs, 8*n*bits.Len(uint(n)), decimateTask.run)
 }

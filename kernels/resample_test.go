@@ -10,14 +10,14 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
-func resampleReference(o kernels.Resample, src, bank []float32) []float64 {
-	up, phases := int64(o.Up), int64(len(bank)/o.Taps-1)
+func resampleReference(o kernels.Resample, src, table []float32) []float64 {
+	up, phases := int64(o.Up), int64(len(table)/o.Taps-1)
 	var y []float64
 	for x := range slices.Chunk(src, o.N) {
 		for j := range int64(o.Len) {
 			position := o.Offset + j*int64(o.Down)
 			fraction := (position%up + up) % up
-			at, h := int((position-fraction)/up), bank[int(fraction*phases/up)*o.Taps:]
+			at, h := int((position-fraction)/up), table[int(fraction*phases/up)*o.Taps:]
 			between := float64(fraction*phases%up) / float64(up)
 			var sum float64
 			for k := max(0, -at); k < min(o.Taps, o.N-at); k++ {
@@ -47,10 +47,10 @@ func TestResample(t *testing.T) {
 			{kernels.Resample{Up: 2, Down: 9001, Taps: 70000, Offset: -70001, N: 80000, Len: 20}, 2},
 		} {
 			op := c.Resample
-			src, bank := devtest.Noise(1, 2*op.N), devtest.Noise(2, (c.phases+1)*op.Taps)
-			op.Src, op.Bank, op.Dst = devtest.Guarded(t, dev, src), devtest.Guarded(t, dev, bank), devtest.Poisoned(t, dev, 2*op.Len)
+			src, table := devtest.Noise(1, 2*op.N), devtest.Noise(2, (c.phases+1)*op.Taps)
+			op.Src, op.Table, op.Dst = devtest.Guarded(t, dev, src), devtest.Guarded(t, dev, table), devtest.Poisoned(t, dev, 2*op.Len)
 			devtest.Run(t, dev, op)
-			if e := devtest.RelErr(devtest.Read(t, op.Dst), resampleReference(op, src, bank)); e > 1e-6 {
+			if e := devtest.RelErr(devtest.Read(t, op.Dst), resampleReference(op, src, table)); e > 1e-6 {
 				t.Errorf("%d/%d: relative error %.2g", op.Up, op.Down, e)
 			}
 		}
@@ -67,9 +67,9 @@ func TestResampleRefusesBadArguments(t *testing.T) {
 		"reach more than": func(o *kernels.Resample) { o.Offset = math.MaxInt64 },
 		"it needs 6":      func(o *kernels.Resample) { o.Len = 6 },
 	} {
-		op := kernels.Resample{Dst: kernels.Temp(5), Src: kernels.Temp(10), Bank: kernels.Temp(8), Taps: 4, Up: 1, Down: 2, N: 10, Len: 5}
+		op := kernels.Resample{Dst: kernels.Temp(5), Src: kernels.Temp(10), Table: kernels.Temp(8), Taps: 4, Up: 1, Down: 2, N: 10, Len: 5}
 		spoil(&op)
-		if err := kernels.Default().Run(t.Context(), op); err == nil || !strings.Contains(err.Error(), want) {
+		if err := devtest.CPU.Run(t.Context(), op); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want an error with %q", err, want)
 		}
 	}

@@ -15,7 +15,8 @@ type RoPETable struct {
 	FreqDim   int     // 0 means RotaryDim
 }
 
-// Build returns the tables for RoPE's Cos and Sin, each [Positions][RotaryDim/2].
+// Build returns the tables for RoPE's Cos and Sin, each Positions rows of
+// RotaryDim/2 values.
 func (t RoPETable) Build() (cos, sin []float32, err error) {
 	if err := t.check(); err != nil {
 		return nil, nil, err
@@ -26,7 +27,8 @@ func (t RoPETable) Build() (cos, sin []float32, err error) {
 	return cos, sin, nil
 }
 
-// BuildCosSin returns the table for RoPE's CosSin, [Positions][RotaryDim/2][cos, sin].
+// BuildCosSin returns the table for RoPE's CosSin: Positions rows of RotaryDim/2
+// pairs of a cosine and a sine.
 func (t RoPETable) BuildCosSin() ([]float32, error) {
 	if err := t.check(); err != nil {
 		return nil, err

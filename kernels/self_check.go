@@ -52,7 +52,7 @@ func (d *Device) runCheck(ctx context.Context, c checkCase) CheckResult {
 	if r.Err = d.Run(ctx, poison, c.op(Wrap(got))); r.Err != nil {
 		return r
 	}
-	if r.Err = Default().Run(ctx, c.op(Wrap(want))); r.Err != nil {
+	if r.Err = defaultDevice.Run(ctx, c.op(Wrap(want))); r.Err != nil {
 		return r
 	}
 	var diff, norm float64

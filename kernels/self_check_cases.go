@@ -129,7 +129,7 @@ func filterChecks() []checkCase {
 		convolve("convolution, short filter", 7),
 		convolve("convolution, long filter", 501),
 		{"resampling", rounding, n * 147 / 160, func(dst Buffer) Op {
-			return Resample{Dst: dst, Src: checkInput(1, n), Bank: checkInput(2, 148*32), Taps: 32, Up: 147, Down: 160, N: n, Len: dst.Len()}
+			return Resample{Dst: dst, Src: checkInput(1, n), Table: checkInput(2, 148*32), Taps: 32, Up: 147, Down: 160, N: n, Len: dst.Len()}
 		}},
 	}
 }

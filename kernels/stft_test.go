@@ -318,7 +318,7 @@ func TestFrameOpsRefuseBadFields(t *testing.T) {
 		"Src: buffer is miss": kernels.Rephase{Dst: buf(6), Magnitude: buf(3), Prev: buf(6), Bins: 3},
 		"row has 0 points":    kernels.Analytic{Dst: buf(6), Src: buf(3)},
 	} {
-		if err := kernels.Default().Run(t.Context(), op); err == nil || !strings.Contains(err.Error(), want) {
+		if err := devtest.CPU.Run(t.Context(), op); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%T: got error %v, want one with %q", op, err, want)
 		}
 	}

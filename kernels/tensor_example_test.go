@@ -15,7 +15,8 @@ func ExampleRoPE() {
 		log.Fatal(err)
 	}
 	q := []float32{1, 0, 1, 0}
-	err = kernels.Default().Run(context.Background(), kernels.RoPE{
+	var dev *kernels.Device // the CPU
+	err = dev.Run(context.Background(), kernels.RoPE{
 		Q: kernels.Wrap(q), Cos: kernels.Constant(cos), Sin: kernels.Constant(sin),
 		Seq: 2, QHeads: 1, HeadDim: 2,
 	})
@@ -26,7 +27,8 @@ func ExampleRoPE() {
 // A Base needs no table, however late the position. Here Q is stored as float16.
 func ExampleRoPE_base() {
 	q := kernels.PackFloat16([]float32{1, 0})
-	err := kernels.Default().Run(context.Background(), kernels.RoPE{
+	var dev *kernels.Device // the CPU
+	err := dev.Run(context.Background(), kernels.RoPE{
 		Q: kernels.Wrap(q), Float16: true, Base: 10000, StartPos: 1_000_000,
 		Seq: 1, QHeads: 1, HeadDim: 2,
 	})
@@ -36,7 +38,8 @@ func ExampleRoPE_base() {
 
 func ExamplePermute() {
 	src, dst := []float32{1, 2, 3, 4, 5, 6}, make([]float32, 6)
-	err := kernels.Default().Run(context.Background(), kernels.Permute{
+	var dev *kernels.Device // the CPU
+	err := dev.Run(context.Background(), kernels.Permute{
 		Dst: kernels.Wrap(dst), Src: kernels.Wrap(src), Shape: []int{2, 3}, Axes: []int{1, 0},
 	})
 	fmt.Println(dst, err)
@@ -47,7 +50,8 @@ func ExamplePermute() {
 func ExampleLinear() {
 	x, y := []float32{3, -3}, make([]float32, 3)
 	normed := kernels.Temp(2)
-	err := kernels.Default().Run(context.Background(),
+	var dev *kernels.Device // the CPU
+	err := dev.Run(context.Background(),
 		kernels.RMSNorm{Dst: normed, Src: kernels.Wrap(x), Rows: 1, Width: 2},
 		kernels.Linear{
 			Dst: kernels.Wrap(y), Src: normed, Rows: 1, In: 2, Out: 3,
@@ -63,7 +67,8 @@ func ExampleLinear() {
 func ExampleAttention() {
 	keys, values := []float32{1, 0, 0, 1, 0, 0}, []float32{10, 20, 30, 40, 0, 0}
 	q := []float32{1, 1}
-	err := kernels.Default().Run(context.Background(), kernels.Attention{
+	var dev *kernels.Device // the CPU
+	err := dev.Run(context.Background(), kernels.Attention{
 		Dst: kernels.Wrap(q), Q: kernels.Wrap(q), K: kernels.Wrap(keys), V: kernels.Wrap(values),
 		Seq: 1, QHeads: 1, KVHeads: 1, HeadDim: 2, StartPos: 1, Capacity: 3, Causal: true,
 	})

@@ -1,6 +1,6 @@
 // Polyphase resampling: an invocation for each output. Output j of a row lies at
 // whole + (fraction + j * down) / up, and is the dot product of the samples from
-// there on with the bank's row for that position's fractional part.
+// there on with the table's row for that position's fractional part.
 //
 // A dispatch handles the taps from first_tap to end_tap, adding to what the one
 // before it left. THREADS is the workgroup size.
@@ -8,7 +8,7 @@
 struct Params {
     dst: u32,
     src: u32,
-    bank: u32,     // phases + 1 rows of taps values
+    table: u32,    // phases + 1 rows of taps values
     n: u32,        // points in a row of src
     len: u32,      // points in a row of dst
     outputs: u32,  // rows * len
@@ -59,7 +59,7 @@ fn main(
     let phase = scale(position.y, p.phases);
     let between = f32(phase.y) / f32(p.up);
     let x = p.src + output / p.len * p.n;
-    let h = p.bank + phase.x * p.taps;
+    let h = p.table + phase.x * p.taps;
 
     var total = 0.0;
     for (var run = p.first_tap; run < p.end_tap; run += RUN) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/spectro/spectro/internal/devtest"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
 	"github.com/spectro/spectro/spectral/window"
@@ -75,7 +76,7 @@ func TestAnalysesRefuseBadArguments(t *testing.T) {
 	analytic := must(spectral.NewAnalytic(nil, spectral.AnalyticConfig{N: 16}))
 
 	dst, src := slices.Repeat([]float32{7}, 1000), make([]float32, 1000)
-	run := func(op kernels.Op) error { return kernels.Default().Run(ctx, op) }
+	run := func(op kernels.Op) error { return devtest.CPU.Run(ctx, op) }
 	errorOf := func(_ []float32, err error) error { return err }
 	flushAfter := func(values, samples int) error {
 		s := stft.NewInverseStream()

@@ -13,9 +13,10 @@ const (
 	ModeSame                 // n outputs, from index (m−1)/2 of the full result
 	ModeValid                // the |n−m|+1 outputs for which the shorter lies wholly within the longer
 	ModeCircular             // n outputs, with the signal taken as periodic; m must not exceed n
-
-	modeLags Mode = -1 // n outputs, from the index that a deconvolver gives
 )
+
+// modeLags gives n outputs, from the index that a deconvolver sets.
+const modeLags Mode = -1
 
 // String returns "full", "same", "valid" or "circular".
 func (m Mode) String() string { return enumName("Mode", int(m), "full", "same", "valid", "circular") }

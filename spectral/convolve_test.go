@@ -40,7 +40,7 @@ func TestConvolverMatchesScipy(t *testing.T) {
 			cfg := spectral.ConvolverConfig{Mode: c.Settings.Mode, Correlate: c.Settings.Correlate, Complex: c.Settings.Complex}
 			p, name := must(spectral.NewConvolver(dev, c.Taps, cfg)), fmt.Sprintf("%+v on %v and %v", cfg, c.X, c.Taps)
 			checkFiltered(t, name, filteredBy(t, p, c.X), c.Want)
-			if !cfg.Complex && dev == kernels.Default() {
+			if !cfg.Complex && dev == devtest.CPU {
 				checkAnyChunking(t, name, p.NewStream(), c.X, c.Want)
 			}
 		}
@@ -209,7 +209,7 @@ func TestConvolverRefusesBadArguments(t *testing.T) {
 	checkRefusal(t, rows.Apply(make([]float32, 8), x[:9]), "whole rows of 4")
 	checkRefusal(t, rows.Apply(make([]float32, 8), x), "want 12")
 	checkRefusal(t, rows.Apply(x, x), "overlaps")
-	checkRefusal(t, kernels.Default().Run(t.Context(), rows.ApplyOp(kernels.Temp(3), kernels.Wrap(x))), "want 12")
+	checkRefusal(t, devtest.CPU.Run(t.Context(), rows.ApplyOp(kernels.Temp(3), kernels.Wrap(x))), "want 12")
 	_, err := rows.NewStream().Push(t.Context(), nil, x)
 	checkRefusal(t, err, "one real filter, no N")
 }

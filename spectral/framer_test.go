@@ -102,7 +102,7 @@ func TestSlicesOfAnyLengthGoInBlocks(t *testing.T) {
 		if testing.Short() {
 			t.Skip("a block is millions of samples")
 		}
-		run(t, nil, kernels.Default().BlockLen()+1001)
+		run(t, nil, devtest.CPU.BlockLen()+1001)
 	})
 	t.Run("gpu", func(t *testing.T) { run(t, devtest.GPU(t, kernels.Config{ArenaLimit: 1 << 20}), 300001) })
 }

@@ -49,7 +49,7 @@ func TestDeconvolverRecoversAKnownResponse(t *testing.T) {
 		if e := devtest.RelErr(got, slices.Concat(room, make([]float32, len(sweep)-1))); e > 1e-4 {
 			t.Errorf("relative error %.2g", e)
 		}
-		if dev == kernels.Default() {
+		if dev == devtest.CPU {
 			checkAnyChunking(t, "the deconvolver", p.NewStream(), recorded, got)
 		}
 	})

@@ -142,7 +142,8 @@ func (p *Mel) finishOps(dst, levels kernels.Buffer) []kernels.Op {
 // memory, and may be more than a device holds, so the CPU does this little work.
 func (p *Mel) finish(ctx context.Context, dst, levels []float32) ([]float32, error) {
 	out := grow(dst, len(levels)/p.cfg.Bands*p.Width())
-	if err := kernels.Default().Run(ctx, p.finishOps(kernels.Wrap(out[len(dst):]), kernels.Wrap(levels))...); err != nil {
+	var cpu *kernels.Device
+	if err := cpu.Run(ctx, p.finishOps(kernels.Wrap(out[len(dst):]), kernels.Wrap(levels))...); err != nil {
 		return dst, err
 	}
 	if p.cosines == nil {

@@ -62,7 +62,7 @@ func TestWhisperResamplesAsAResamplerDoes(t *testing.T) {
 	at16k := must(spectral.NewWhisper(nil, spectral.WhisperConfig{}))
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		cases := [][2]int{{44100, 5000}, {8000, 30*8000 + 3}, {22050, 30*22050 + 7001}}
-		if testing.Short() || dev != kernels.Default() { // where pieces meet does not depend on the device
+		if testing.Short() || dev != devtest.CPU { // where pieces meet does not depend on the device
 			cases = cases[:1]
 		}
 		for _, c := range cases {

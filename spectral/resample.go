@@ -24,7 +24,7 @@ type ResamplerConfig struct {
 type Resampler struct {
 	dev      *kernels.Device
 	up, down int // To/From in lowest terms
-	bank     kernels.Buffer
+	table    kernels.Buffer
 	taps     int
 }
 
@@ -35,10 +35,10 @@ const (
 	resamplePassband    = 0.9 // of the lower Nyquist frequency
 	resampleAttenuation = 110 // dB as designed, of which 100 are promised
 
-	// A bank with a row for each phase may take 1 MiB. Past that, rows are
+	// A table with a row for each phase may take 1 MiB. Past that, rows are
 	// interpolated: with 512 to a sample of the lower rate, the images that
 	// this leaves are (0.45/512)², or 122 dB, down.
-	exactBankLen    = 1 << 18
+	exactTableLen   = 1 << 18
 	phasesPerSample = 512
 )
 
@@ -65,20 +65,20 @@ func NewResampler(dev *kernels.Device, cfg ResamplerConfig) (*Resampler, error) 
 	span, beta := kaiserDesign(resampleAttenuation, (1-resamplePassband)*nyquist)
 	p.taps = 8 * int(math.Ceil(span/8)) // whole vectors
 	phases := p.up
-	if phases > exactBankLen/p.taps {
+	if phases > exactTableLen/p.taps {
 		phases = min(phases, int(math.Ceil(phasesPerSample*2*nyquist)))
 	}
 	prototype, err := kaiserBand(p.taps*phases/2, beta, 0, (1+resamplePassband)/2*nyquist/float64(phases))
 	if err != nil {
 		return nil, err
 	}
-	bank := make([]float32, 0, (phases+1)*p.taps)
+	table := make([]float32, 0, (phases+1)*p.taps)
 	for phase := range phases + 1 {
 		for k := range p.taps {
-			bank = append(bank, float32(float64(phases)*prototype[(k+1)*phases-phase]))
+			table = append(table, float32(float64(phases)*prototype[(k+1)*phases-phase]))
 		}
 	}
-	p.bank = kernels.Constant(bank)
+	p.table = kernels.Constant(table)
 	return p, nil
 }
 
@@ -144,7 +144,7 @@ func (p *Resampler) part(dst, src kernels.Buffer, at, from int64) kernels.Op {
 func (p *Resampler) op(dst, src kernels.Buffer, position int64) kernels.Op {
 	return kernels.Resample{
 		Dst: dst, Src: src, N: max(src.Len(), 1), Len: dst.Len(),
-		Bank: p.bank, Taps: p.taps, Up: p.up, Down: p.down,
+		Table: p.table, Taps: p.taps, Up: p.up, Down: p.down,
 		Offset: position - p.lookBack()*int64(p.up),
 	}
 }

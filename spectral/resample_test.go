@@ -45,7 +45,7 @@ func toneThrough(t *testing.T, p *spectral.Resampler, from, to int, hz float64) 
 func TestResamplerResponseToTones(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		steps := 60
-		if dev != kernels.Default() || testing.Short() {
+		if dev != devtest.CPU || testing.Short() {
 			steps = 6
 		}
 		for _, rates := range [][2]int{
@@ -128,5 +128,5 @@ func TestResamplerRefusesBadArguments(t *testing.T) {
 	p, x := newResampler(nil, 2, 1), make([]float32, 10)
 	checkRefusal(t, p.Apply(make([]float32, 4), x), "want 5")
 	checkRefusal(t, p.Apply(x[5:], x), "overlaps")
-	checkRefusal(t, kernels.Default().Run(t.Context(), p.ApplyOp(kernels.Temp(4), kernels.Wrap(x))), "want 5")
+	checkRefusal(t, devtest.CPU.Run(t.Context(), p.ApplyOp(kernels.Temp(4), kernels.Wrap(x))), "want 5")
 }

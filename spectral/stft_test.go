@@ -141,7 +141,7 @@ func TestInverseNamesAHopThatWorks(t *testing.T) {
 		dst, src := make([]float32, 10), make([]float32, 2*p.Bins())
 		_, streamErr := p.NewInverseStream().Push(t.Context(), nil, src)
 		_, planErr := spectral.NewGriffinLim(nil, spectral.GriffinLimConfig{STFT: cfg})
-		opErr := kernels.Default().Run(t.Context(), p.InverseOp(kernels.Wrap(dst), kernels.Wrap(src)))
+		opErr := devtest.CPU.Run(t.Context(), p.InverseOp(kernels.Wrap(dst), kernels.Wrap(src)))
 		for _, err := range []error{p.Inverse(dst, src), streamErr, opErr, planErr} {
 			if !errors.Is(err, spectral.ErrNotInvertible) {
 				t.Fatalf("%+v: got error %v, want ErrNotInvertible", cfg, err)

@@ -131,7 +131,7 @@ func TestAveragesNeedAWholeSegment(t *testing.T) {
 	errs := []error{flushErr, planErr}
 	for _, x := range [][]float32{nil, make([]float32, 63)} {
 		errs = append(errs, welch.Apply(dst, x), cross.Apply(new(spectral.CrossSpectrum), x, x),
-			kernels.Default().Run(t.Context(), welch.ApplyOp(kernels.Wrap(dst), kernels.Wrap(x))))
+			devtest.CPU.Run(t.Context(), welch.ApplyOp(kernels.Wrap(dst), kernels.Wrap(x))))
 	}
 	for i, err := range errs {
 		if !errors.Is(err, spectral.ErrTooShort) {

@@ -32,7 +32,8 @@ than rounding explains, or if there is no GPU to check.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			adapters, noGPU := kernels.Adapters()
 			var devices []deviceReport
-			for _, info := range append(adapters, kernels.Default().Info()) {
+			var cpu *kernels.Device
+			for _, info := range append(adapters, cpu.Info()) {
 				devices = append(devices, reportDevice(info))
 			}
 			var verdict error

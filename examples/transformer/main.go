@@ -43,8 +43,7 @@ func run(name string) error {
 	// Any adapter will do here, a software one too.
 	dev, err := kernels.Open(kernels.Config{Backend: kernels.GPU})
 	if err != nil {
-		log.Printf("running on the CPU instead: %v", err)
-		dev = kernels.Default()
+		log.Printf("running on the CPU instead: %v", err) // dev is nil, which is the CPU
 	}
 	defer dev.Close()
 

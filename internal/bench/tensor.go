@@ -68,7 +68,8 @@ func tensorError(e *Env, build tensorMaker, inputs, outputs []kernels.Buffer) (f
 		wants = append(wants, make([]float32, n))
 		return kernels.Wrap(wants[len(wants)-1])
 	})
-	err = cmp.Or(err, kernels.Default().Run(e.ctx, onCPU.Op))
+	var cpu *kernels.Device
+	err = cmp.Or(err, cpu.Run(e.ctx, onCPU.Op))
 	var diff, norm float64
 	for _, want := range wants {
 		got := read(&outputs)

@@ -14,6 +14,9 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
+// CPU is the nil device, under a name that methods can be called on.
+var CPU *kernels.Device
+
 var sharedGPU = sync.OnceValues(func() (*kernels.Device, error) {
 	return kernels.Open(kernels.Config{Backend: kernels.GPU})
 })
@@ -22,7 +25,7 @@ var sharedGPU = sync.OnceValues(func() (*kernels.Device, error) {
 // Without an adapter, gpu is skipped, or fails if SPECTRO_REQUIRE_GPU is 1.
 func Each(t *testing.T, f func(t *testing.T, dev *kernels.Device)) {
 	t.Helper()
-	t.Run("cpu", func(t *testing.T) { f(t, kernels.Default()) })
+	t.Run("cpu", func(t *testing.T) { f(t, CPU) })
 	t.Run("gpu", func(t *testing.T) { f(t, SharedGPU(t)) })
 }
 
