@@ -11,6 +11,9 @@ import (
 // K and V may be a cache with room to spare: only their first KVLen positions
 // are used, and the rest may hold anything. Query head h uses key head
 // h/(QHeads/KVHeads). Dst may be Q, and may not overlap K or V.
+//
+// A value of V that is not finite may spoil its column for every query, even
+// those from which Causal hides it.
 type Attention struct {
 	Dst, Q Buffer // [Batch][Seq][QHeads][HeadDim]
 	K, V   Buffer // [Batch][Capacity][KVHeads][HeadDim]

@@ -72,7 +72,8 @@ func constantOf(data []float32) Buffer {
 
 // Temp returns n float32s of scratch for any device, to carry data from one op
 // to another. It starts with unspecified contents and exists only within a
-// run, from its first use to its last; concurrent runs each get their own.
+// run, from its first use to its last; concurrent runs each get their own. A
+// run that reads it before writing to it is an error.
 func Temp(n int) Buffer {
 	if n < 0 {
 		return unusable(fmt.Errorf("Temp(%d): the length cannot be negative", n))

@@ -123,6 +123,27 @@ func (c *checker) mayAlias(a, b string) bool {
 	return false
 }
 
+// checkTemps refuses a run that reads a Temp before anything has written to it.
+// Such a run would often find what an earlier one left there, and seem to work.
+func checkTemps(uses []bufferUse) error {
+	for i := range uses {
+		if u := &uses[i]; u.access&readAccess != 0 && u.buf.is(tempBuffer) && u.buf.n > 0 && !usedBefore(u, uses[:i]) {
+			return fmt.Errorf("kernels: an op's %s is a Temp that no earlier op of this run writes; to keep data between runs, use Device.Alloc", u.name)
+		}
+	}
+	return nil
+}
+
+// usedBefore reports whether an op before that of u used any part of its buffer.
+func usedBefore(u *bufferUse, earlier []bufferUse) bool {
+	for i := len(earlier) - 1; i >= 0; i-- {
+		if e := &earlier[i]; e.buf.store == u.buf.store && e.step < u.step && e.buf.n > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // size returns the product of dims. A negative one or an overflow is an error, and gives 0.
 func (c *checker) size(dims ...int) int {
 	product := 1

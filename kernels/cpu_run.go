@@ -34,6 +34,9 @@ func runOnCPU(ctx context.Context, d *Device, ops []Op) error {
 	c.checker.dev = d
 	err := c.checker.all(ops)
 	if err == nil {
+		err = checkTemps(c.checker.uses)
+	}
+	if err == nil {
 		for i := range c.checker.uses {
 			if u := &c.checker.uses[i]; u.buf.store.kind == tempBuffer {
 				c.temp(u.buf.store).last = u.step

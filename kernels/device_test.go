@@ -129,6 +129,26 @@ func TestBadOpsAreErrors(t *testing.T) {
 	})
 }
 
+func TestTempDoesNotOutliveItsRun(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
+		x, y, temp := devtest.Noise(1, 8), make([]float32, 8), kernels.Temp(8)
+		fill, drain := kernels.Copy{Dst: temp, Src: kernels.Wrap(x)}, kernels.Copy{Dst: kernels.Wrap(y), Src: temp}
+		program, err := dev.Compile(drain)
+		must(t, err)
+		must(t, dev.Run(t.Context(), fill))
+		for _, err := range []error{
+			dev.Run(t.Context(), drain),
+			dev.Run(t.Context(), kernels.SiLU{Dst: temp, Src: temp}, drain),
+			dev.Stream(t.Context(), slices.Values([]kernels.Op{fill, drain})),
+			program.Run(t.Context()),
+		} {
+			wantError(t, err, nil, "Src is a Temp that no earlier op")
+		}
+		must(t, dev.Run(t.Context(), fill, drain))
+		holds(t, kernels.Wrap(y), x)
+	})
+}
+
 func TestBadBufferCallsAreErrors(t *testing.T) {
 	onNewDevices(t, kernels.Config{}, func(t *testing.T, dev *kernels.Device) {
 		b, x := alloc(t, dev, 8), make([]float32, 8)

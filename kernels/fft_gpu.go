@@ -113,7 +113,7 @@ func (g *gpuPlan) checkRoom(plan recipe.Plan) error {
 		need += 2 * (k.Size + k.Points)
 	}
 	if need+k.Points > g.limits.ArenaLen {
-		return fmt.Errorf("%w: a transform of %d points needs %d bytes beside its data, and the limit is %d bytes",
+		return fmt.Errorf("kernels: %w: a transform of %d points needs %d bytes beside its data, and the limit is %d bytes",
 			ErrArenaFull, k.Points, 4*need, 4*g.limits.ArenaLen)
 	}
 	return nil

@@ -49,6 +49,9 @@ type landing struct {
 // start submits a job. It is a single submit if its transfers fit one chunk each
 // way; further chunks go in submits of their own, before and after.
 func (f *gpuFlow) start(job *gpuJob) error {
+	if job.refusal != nil {
+		return job.refusal
+	}
 	if f.readsResults(job) {
 		f.settle()
 	}

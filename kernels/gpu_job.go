@@ -13,6 +13,7 @@ import (
 type gpuJob struct {
 	plan    *gpuPlan
 	regions []region
+	refusal error // why the job can be printed but not run
 
 	kernels []gpuKernel // without repeats
 	steps   []jobStep
@@ -53,7 +54,7 @@ type chunkPart struct {
 func transferJob(b Buffer) *gpuJob { return &gpuJob{regions: []region{{store: b.store}}} }
 
 func newGPUJob(g *gpuPlan, chunkLen int) (*gpuJob, error) {
-	job := &gpuJob{plan: g}
+	job := &gpuJob{plan: g, refusal: checkTemps(g.declared)}
 	for _, span := range g.wraps {
 		job.regions = append(job.regions, region{n: span.end - span.start})
 	}

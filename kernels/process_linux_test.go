@@ -40,7 +40,7 @@ func TestLibraryPrintsNothing(t *testing.T) {
 	_, err := kernels.Adapters()
 	must(t, err)
 	dev := devtest.GPU(t, kernels.Config{})
-	wantError(t, dev.Run(t.Context(), kernels.RawKernel{Source: "not WGSL", Groups: 1, Data: kernels.Temp(1)}), nil, "kernel raw")
+	wantError(t, dev.Run(t.Context(), kernels.RawKernel{Source: "not WGSL", Groups: 1, Data: kernels.Wrap([]float32{0})}), nil, "kernel raw")
 	stillWorks(t, dev)
 	if len(os.Environ()) != before {
 		t.Error("the environment has changed")
