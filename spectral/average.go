@@ -10,7 +10,7 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
-// ErrTooShort means that a signal has no whole segment to average.
+// ErrTooShort means that a signal has no whole segment to average, or no frame to draw.
 var ErrTooShort = errors.New("the signal is too short")
 
 // An averager takes the mean over a signal's frames of a row of values. The

@@ -2,10 +2,13 @@ package spectral
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
-	"unsafe"
+	"slices"
+
+	"github.com/spectro/spectro/kernels"
 )
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -40,11 +43,29 @@ func checkSlices(dst, src []float32, outputLen int) error {
 // checkApart refuses a destination that shares memory with the source. An op
 // sees only one block of each, and so cannot tell.
 func checkApart(dst, src []float32) error {
-	start := func(x []float32) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(x))) / 4 }
-	if max(start(dst), start(src)) < min(start(dst)+uintptr(len(dst)), start(src)+uintptr(len(src))) {
+	if overlap(dst, src) {
 		return errors.New("spectral: dst overlaps the input; they must be separate")
 	}
 	return nil
+}
+
+func overlap(a, b []float32) bool { return kernels.Wrap(a).Overlaps(kernels.Wrap(b)) }
+
+// safeFrom returns chunk, or a copy if appending to dst could overwrite it.
+func safeFrom(dst, chunk []float32) []float32 {
+	if overlap(dst[len(dst):cap(dst)], chunk) {
+		return slices.Clone(chunk)
+	}
+	return chunk
+}
+
+// streamError returns a stream's earlier failure, or else that of ctx. A stream
+// asks even when a chunk gives the device no work.
+func streamError(ctx context.Context, earlier error) error {
+	if earlier != nil || ctx == nil {
+		return earlier
+	}
+	return ctx.Err()
 }
 
 // enumName returns the name of a value of an enumeration that counts from 0.

@@ -14,8 +14,9 @@
 //
 // Each operation is a plan, made once from a device and a configuration whose
 // zero fields mean the defaults. A nil device is the CPU. Plans are immutable
-// and safe for concurrent use, and need no Close. A plan's operation has
-// several forms, which give the same result:
+// and safe for concurrent use, and need no Close. Only their constructors make
+// plans and streams: zero values cannot be used. A plan's operation has several
+// forms, which give the same result:
 //
 //   - Apply, or Forward and Inverse, works on slices of any length, which it
 //     sends through the device in blocks. The Context form can be cancelled.
@@ -25,8 +26,9 @@
 //     size, in constant memory. A stream is for one goroutine.
 //
 // The destination comes first. It must have exactly the length that OutputLen
-// gives, but a stream appends to it. Bad arguments are errors that name the value
-// and what would be right.
+// gives, and lie apart from the source; but a stream appends to it, even over
+// the chunk being pushed. Bad arguments are errors that name the value and what
+// would be right.
 //
 // # Data
 //

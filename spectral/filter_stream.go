@@ -64,7 +64,8 @@ func (s *FilterStream) Push(ctx context.Context, dst, chunk []float32) ([]float3
 	if s.slider == nil {
 		return dst, errNoStream
 	}
-	for piece := range slices.Chunk(chunk, s.dev.BlockLen()) {
+	s.err = streamError(ctx, s.err)
+	for piece := range slices.Chunk(safeFrom(dst, chunk), s.dev.BlockLen()) {
 		if s.err != nil {
 			break
 		}

@@ -114,10 +114,7 @@ func (f *framer) push(ctx context.Context, j frameJob, dst []float32, chunk trac
 	if last {
 		defer func() { *f = framer{held: tracks{f.held[0][:0], f.held[1][:0]}} }()
 	}
-	if f.err == nil && ctx != nil {
-		f.err = ctx.Err() // even if the chunk completes no frame
-	}
-	if f.err != nil {
+	if f.err = streamError(ctx, f.err); f.err != nil {
 		return dst, f.err
 	}
 	end := j.frames(f.seen + len(chunk[0]))
@@ -206,7 +203,7 @@ func (s *FrameStream) Push(ctx context.Context, dst, chunk []float32) ([]float32
 	if err := checkSplit("chunk", len(chunk), s.job.paired); err != nil {
 		return dst, err
 	}
-	return s.push(ctx, dst, s.job.split(chunk), false)
+	return s.push(ctx, dst, s.job.split(safeFrom(dst, chunk)), false)
 }
 
 // Flush ends the signal and appends its remaining frames to dst. The stream is

@@ -142,7 +142,7 @@ func (p *STFT) NewInverseStream() *InverseStream { return &InverseStream{plan: p
 // they complete; for I/Q, each call appends a split row. If the device fails or
 // ctx is cancelled, the stream returns that error until it has been flushed.
 func (s *InverseStream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
-	if s.err != nil {
+	if s.err = streamError(ctx, s.err); s.err != nil {
 		return dst, s.err
 	}
 	p := s.plan

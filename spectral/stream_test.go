@@ -1,0 +1,59 @@
+package spectral_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/spectro/spectro/internal/devtest"
+	"github.com/spectro/spectro/spectral"
+)
+
+type pushFunc func(ctx context.Context, dst, chunk []float32) ([]float32, error)
+
+// eachStream gives f a way to start each kind of stream that appends as it goes.
+func eachStream(t *testing.T, f func(t *testing.T, start func() pushFunc)) {
+	t.Helper()
+	resampler, err1 := spectral.NewResampler(nil, spectral.ResamplerConfig{From: 1, To: 2})
+	stft, err2 := spectral.NewSTFT(nil, spectral.STFTConfig{N: 256, Hop: 192})
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+	for name, start := range map[string]func() pushFunc{
+		"filter":  func() pushFunc { return resampler.NewStream().Push },
+		"frames":  func() pushFunc { return stft.NewStream().Push },
+		"inverse": func() pushFunc { return stft.NewInverseStream().Push },
+	} {
+		t.Run(name, func(t *testing.T) { f(t, start) })
+	}
+}
+
+func TestStreamsMayAppendOverTheirChunk(t *testing.T) {
+	n := devtest.CPU.BlockLen() + 1000
+	if testing.Short() {
+		n = 1000
+	}
+	x := devtest.Noise(1, n)
+	eachStream(t, func(t *testing.T, start func() pushFunc) {
+		want, err1 := start()(t.Context(), nil, x)
+		buffer := append(make([]float32, 0, 2*n), x...)
+		got, err2 := start()(t.Context(), buffer[:0], buffer)
+		if err := errors.Join(err1, err2); err != nil || len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("error %v; %d values that differ from the %d wanted by %.2g", err, len(got), len(want), devtest.RelErr(got, want))
+		}
+	})
+}
+
+func TestStreamsNoticeCancellingBeforeAnyOutput(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	eachStream(t, func(t *testing.T, start func() pushFunc) {
+		push := start()
+		for _, ctx := range []context.Context{cancelled, t.Context()} {
+			if _, err := push(ctx, nil, []float32{1}); !errors.Is(err, context.Canceled) {
+				t.Errorf("got %v; want context.Canceled", err)
+			}
+		}
+	})
+}
