@@ -40,15 +40,15 @@ func linearConvolution(taps int) analysisMaker {
 	}
 }
 
-// circularConvolution takes twice as many points as a signal has samples, which
-// is as many as the FFT cases take. parts is 2 for complex rows.
+// circularConvolution takes twice as many float32s as a signal has samples,
+// which is as many as the FFT cases take. parts is 2 for complex rows.
 func circularConvolution(n, parts int) analysisMaker {
 	return func(dev *kernels.Device, samples int) (analysis, error) {
 		p, err := spectral.NewConvolver(dev, noiseTaps(parts*n), spectral.ConvolverConfig{Mode: spectral.ModeCircular, N: n, Complex: parts == 2})
 		if err != nil {
 			return analysis{}, err
 		}
-		rows := max(1, 2*samples/n)
+		rows := max(1, 2*samples/(parts*n))
 		params := Params{"samples": samples, "rows": rows, "n": n, "parts": parts}
 		return analysis{rows * parts * n, rows * parts * n, p.ApplyOp, p.ApplyContext, params}, nil
 	}
