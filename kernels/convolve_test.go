@@ -73,6 +73,9 @@ func TestConvolveEveryMethod(t *testing.T) {
 			{rows: 2, n: 9, filters: 1, taps: 4, start: 3, count: 6, complex: true},
 			{rows: 3, n: 1, filters: 1, taps: 1, count: 1, circular: true},
 			{rows: 3, n: 15, filters: 2, taps: 15, count: 15, circular: true},
+			{rows: 5, n: 1024, filters: 1, taps: 1024, count: 1024, circular: true}, // two samples to a point
+			{rows: 5, n: 90, filters: 1, taps: 70, count: 90, circular: true},
+			{rows: 5, n: 120, filters: 1, taps: 120, count: 120, circular: true},
 			{rows: 3, n: 1009, filters: 1, taps: 300, count: 1009, circular: true},
 			{rows: 2, n: 256, filters: 2, taps: 256, count: 256, circular: true, complex: true},
 			{rows: 2, n: 256, filters: 2, taps: 31, start: 300, count: 700, circular: true, complex: true},

@@ -17,6 +17,10 @@ func (o Convolve) overlapSave(g *gpuPlan) error {
 		block = g.fftPlanner().CircularBlock(block, o.N)
 	}
 	args := fftArgs{"dst": o.Dst, "src": o.Src}
+	if f := o.packedPeriod(g, block); f != nil {
+		args["spectrum"], args["scale"] = filter.gpuSpectra("packed", o.N, recipe.PackedSpectrum), f32(1)
+		return g.transform(f, o.rows(), args)
+	}
 	if o.Circular && block.Hop == block.Size && ends.Complex && filter.count == 1 {
 		ends = recipe.End{Form: recipe.Split, Align: g.alignment(o.N, o.Dst, o.Src)}
 		args = splitArgs(o.Dst, o.Src, o.N, false)
@@ -25,16 +29,29 @@ func (o Convolve) overlapSave(g *gpuPlan) error {
 	if err := g.checkRoom(f.plan); err != nil {
 		return err
 	}
-	args["spectrum"], args["scale"] = filter.gpuSpectra(f.plan), f32(1)
+	args["spectrum"], args["scale"] = filter.gpuSpectra(f.plan.SpectrumKey(), block.Size, f.plan.Spectrum), f32(1)
 	args["length"], args["outputs"], args["start"] = u32(o.N), u32(o.Len), u32(o.Start-(block.Size-block.Hop))
 	args["hop"], args["blocks"], args["filters"] = u32(block.Hop), u32(block.Count), u32(filter.count)
 	return g.transform(f, o.rows()*filter.count*block.Count, args)
 }
 
-// gpuSpectra returns the spectrum of each filter of the bank as the plan reads it.
-func (f *Filter) gpuSpectra(plan recipe.Plan) Buffer {
-	size := plan[0].Size
-	return f.derived(filterKey{kind: plan.SpectrumKey()}, f.count*2*size, func(dst []float32) {
+// packedPeriod plans a circular convolution whose real rows are one block each,
+// as half as many complex points. It returns nil where that does not apply.
+func (o Convolve) packedPeriod(g *gpuPlan, block recipe.Block) *gpuFFT {
+	if !o.Circular || block.Size != o.N || block.Hop != o.N || o.N%2 == 1 || o.Filter.parts != 1 || o.Filter.count != 1 {
+		return nil
+	}
+	ends := recipe.End{Form: recipe.Pairs, Align: g.alignment(2, o.Dst, o.Src)}
+	if f := g.planFFT(recipe.Transform{N: o.N / 2, Source: ends, Sink: ends, Convolve: true, Untangle: true}); len(f.plan) > 0 {
+		return f
+	}
+	return nil
+}
+
+// gpuSpectra returns the DFT of size points of each filter of the bank, in the
+// arrangement that a kernel reads, which kind names.
+func (f *Filter) gpuSpectra(kind string, size int, arrange func([]complex128) recipe.Table) Buffer {
+	return f.derived(filterKey{kind, size}, f.count*2*size, func(dst []float32) {
 		padded := make([]complex128, size)
 		for i := range f.count {
 			re, im := f.at(i)
@@ -44,7 +61,7 @@ func (f *Filter) gpuSpectra(plan recipe.Plan) Buffer {
 			for k, tap := range im {
 				padded[k] += complex(0, float64(tap))
 			}
-			plan.Spectrum(cpufft.Spectrum64(padded)).Fill(dst[i*2*size:])
+			arrange(cpufft.Spectrum64(padded)).Fill(dst[i*2*size:])
 		}
 	})
 }

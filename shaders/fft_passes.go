@@ -63,7 +63,7 @@ func describe(p recipe.Pass) string {
 	case p.Role == recipe.Mirror:
 		return "Untangle the real transform."
 	case p.Role == recipe.Paired:
-		return fmt.Sprintf("Radix %d at stride %d, in mirrored pairs that untangle the real transform.", p.Radix, p.Stride)
+		return fmt.Sprintf("Radix %d at stride %d, in pairs that mirror each other.", p.Radix, p.Stride)
 	case p.Role == recipe.Product:
 		return fmt.Sprintf("The product, with its parts exchanged so that the way back is a forward transform. Radix %d.", p.Radix)
 	case p.Radix == 1:
@@ -76,6 +76,9 @@ func describe(p recipe.Pass) string {
 // product multiplies the points that a pass has left in registers by the spectrum.
 func (g *generator) product(i int, slots []slot) []slot {
 	p := g.Passes[i]
+	if g.Passes[i-1].Role == recipe.Paired {
+		return g.packedProduct(i, slots)
+	}
 	for n := range slots {
 		s := &slots[n]
 		s.name = fmt.Sprintf("%d_%d", i, n)

@@ -2,6 +2,7 @@ package shaders
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/recipe"
@@ -86,4 +87,28 @@ func mirrored(p recipe.Pass, a, b slot, m int) (low, high string) {
 		low = fmt.Sprintf("select(%s, %s, %s == 0u)", low, b.points[m], a.j)
 	}
 	return low, high
+}
+
+// packedProduct applies a recipe.PackedSpectrum to the points that a Paired pass
+// has left in registers, and returns the slots of pass i.
+func (g *generator) packedProduct(i int, slots []slot) []slot {
+	p, products := g.Passes[i], slices.Clone(slots)
+	for n, s := range slots {
+		product := &products[n]
+		product.name = fmt.Sprintf("%d_%d", i, n)
+		product.namePoints(p.Radix)
+		for m, v := range s.points {
+			mirror, own := slots[n^1].points[p.Radix-1-m], s.points[(p.Radix-m)%p.Radix]
+			if s.mirrors && p.Count%2 == 0 {
+				own = s.points[p.Radix-1-m]
+			}
+			if s.least == 0 {
+				mirror = fmt.Sprintf("select(%s, %s, %s == 0u)", mirror, own, slots[n&^1].j)
+			}
+			h := fmt.Sprintf("h%s_%d", product.name, m)
+			g.text.linef("let %s = lookup2(p.spectrum, %v);", h, s.at(p, m))
+			g.text.linef("let %s = (mul(%s, %s.xy) + mul(conj(%s), %[3]s.zw)).yx;", product.points[m], v, h, mirror)
+		}
+	}
+	return products
 }

@@ -73,11 +73,11 @@ func (c Core) accessCost(p Pass) float64 {
 // occupancyCost prices the waiting that too few resident workgroups cannot hide.
 func (c Core) occupancyCost(need Need, bytes int) float64 {
 	points, threads := c.points(), c.Threads()
-	registers := 2*points + 48
+	registers, perExtraPoint := 2*points+48, 0.8
 	if need.Convolve {
-		registers += 16
+		registers, perExtraPoint = registers+16, 1.4
 	}
 	resident := float64(max(1, min(registerFile/(registers*roundUp(threads, warp)), sharedBytes/max(bytes*17/16, 1), maxResident)))
 	return 21/resident + 120*warp/(resident*float64(threads)) + float64(threads)/75 +
-		0.8*float64(max(points-16, 0)) + 3*float64(max(8-points, 0))
+		perExtraPoint*float64(max(points-16, 0)) + 3*float64(max(8-points, 0))
 }

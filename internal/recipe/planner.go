@@ -26,8 +26,9 @@ type Planner struct {
 	BlockSize int
 }
 
-// Plan returns the kernels of a transform. Pooled and Banded sinks exist only
-// in plans of one kernel: for them it returns nil if a row does not fit a workgroup.
+// Plan returns the kernels of a transform. Pooled and Banded sinks, and packed
+// convolutions, exist only in plans of one kernel: for them it returns nil if a
+// row does not fit a workgroup.
 func (p Planner) Plan(t Transform) Plan {
 	whole := Kernel{Points: t.N, Size: t.N, Stride: 1, Adjacent: 1, Source: t.Source, Sink: t.Sink, Bank: t.Bank}
 	if t.Source.Form == Columns {
@@ -44,7 +45,7 @@ func (p Planner) Plan(t Transform) Plan {
 	switch need := whole.need(whole.Size, convolve, t.Untangle); {
 	case p.fits(need):
 		plan = Plan{p.with(whole, need)}
-	case t.Sink.Form == Pooled || t.Sink.Form == Banded:
+	case t.Sink.Form == Pooled || t.Sink.Form == Banded || t.Convolve && t.Untangle:
 		return nil
 	case convolve:
 		plan = p.convolution(whole)

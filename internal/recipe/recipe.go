@@ -82,7 +82,8 @@ type Transform struct {
 	// Untangle takes the points as 2N reals, and gives the sink their N+1 bins.
 	Untangle bool
 	// Convolve multiplies by a spectrum and transforms back. N must be [Smooth].
-	// With Bank, rows use different spectra.
+	// With Bank, rows use different spectra. With Untangle, the points are 2N reals
+	// at both ends, and the spectrum is a [PackedSpectrum].
 	Convolve, Bank bool
 }
 

@@ -106,8 +106,14 @@ func (l Limits) longestLine() int {
 	return min(l.WorkgroupBytes/2, l.Invocations*maxPoints, maxGroupPoints)
 }
 
+// packedProduct reports whether the kernel convolves real rows, two samples to a point.
+func (need Need) packedProduct() bool { return need.Convolve && need.Untangle == need.N }
+
 func (need Need) allows(end ending, radices, width int) bool {
 	stages := need.Out == Along && need.N < warp*maxPoints && need.Reserved == 0 && !need.Pooled
+	if need.packedProduct() {
+		return end == paired && radices > 1
+	}
 	switch end {
 	case paired:
 		return need.Untangle == need.N && radices > 1
@@ -169,6 +175,9 @@ func (need Need) passes(radices []int, width int, end ending) []Pass {
 		add(Plain, 1, 1, Flat)
 	}
 	transform(Plain, radices)
+	if end == paired {
+		passes[len(passes)-1].Role = Paired
+	}
 	if need.Convolve {
 		back := slices.Clone(radices)
 		slices.Reverse(back)
@@ -176,7 +185,6 @@ func (need Need) passes(radices []int, width int, end ending) []Pass {
 	}
 	switch {
 	case end == paired:
-		passes[len(passes)-1].Role = Paired
 	case need.Untangle > 0:
 		add(Mirror, 2, 1, out)
 		passes[len(passes)-1].Count = need.Untangle/2 + 1
@@ -240,7 +248,7 @@ func (l Limits) shapes(need Need, passes []Pass, lanes []int, end ending, yield 
 // halves reports whether the tile is large, and every reader can take its points in two rounds.
 func (c Core) halves() bool {
 	for i, p := range c.Passes {
-		if p.Role == Mirror || p.Order == Flat || c.Exchanges(i) && p.Radix%2 == 1 {
+		if p.Role == Mirror || p.Role == Paired && i < len(c.Passes)-1 || p.Order == Flat || c.Exchanges(i) && p.Radix%2 == 1 {
 			return false
 		}
 	}

@@ -140,4 +140,19 @@ func (p Plan) Spectrum(dft []complex128) Table {
 	}}
 }
 
+// PackedSpectrum returns what convolves 2n reals, taken in pairs, with the real
+// filter whose DFT of 2n points is given. Point k of their transform Z becomes
+// A·Z[k] + B·conj(Z[n−k]), and the table holds each A before its B.
+func PackedSpectrum(dft []complex128) Table {
+	n := len(dft) / 2
+	return Table{Len: 2 * n, At: func(i int) complex128 {
+		k, scale := i/2, complex(0.5/float64(n), 0)
+		sum, difference, w := (dft[k]+dft[k+n])*scale, (dft[k]-dft[k+n])*scale, butterfly.Root(k, 2*n)
+		if i%2 == 0 {
+			return sum + difference*complex(imag(w), 0)
+		}
+		return difference * complex(0, real(w))
+	}}
+}
+
 func keyOf(numbers ...int) string { return fmt.Sprint(numbers) }
