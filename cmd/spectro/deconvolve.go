@@ -12,7 +12,7 @@ import (
 func init() { register(newDeconvolveCommand) }
 
 func newDeconvolveCommand(a *app) *cobra.Command {
-	trusted := 60
+	trusted := 60.0
 	r := &responseRun{mostFrames: spectral.MaxSweepLen}
 	r.design = func(dev *kernels.Device, sweep []float32, rates spectral.ResamplerConfig) (*spectral.Convolver, error) {
 		resampler, err := spectral.NewResampler(nil, rates)
@@ -27,7 +27,7 @@ func newDeconvolveCommand(a *app) *cobra.Command {
 		if err := resampler.Apply(played, sweep); err != nil {
 			return nil, err
 		}
-		return spectral.NewDeconvolver(dev, played, spectral.DeconvolverConfig{Range: float64(trusted)})
+		return spectral.NewDeconvolver(dev, played, spectral.DeconvolverConfig{Range: trusted})
 	}
 	cmd := &cobra.Command{
 		Use:   "deconvolve RECORDED SWEEP",
@@ -45,6 +45,6 @@ SWEEP usually comes from "spectro sweep", but may be any signal of up to
 	}
 	r.addFlags(a, cmd)
 	valueFlag(cmd, &r.length, "length", "time", parseDuration, "how much of the response to keep (default all)")
-	countFlag(cmd, &trusted, "range", 1, 120, "dB under its strongest frequency to which the sweep is trusted")
+	levelFlag(cmd, &trusted, "range", 1, 120, "how far below its strongest frequency the sweep is trusted")
 	return cmd
 }

@@ -28,7 +28,7 @@ func TestSweepFlags(t *testing.T) {
 		"sweep --fmax 30k":          "Nyquist frequency, 24000 Hz",
 		"sweep --fmin 2k --fmax 1k": "want it to rise",
 		"sweep --duration 1h":       "want 2 to 16777216",
-		"sweep --level 3":           "-120 to 0 dBFS",
+		"sweep --level 3":           "-120 to 0 dB",
 	})
 	spectro(t, "sweep").says(t, exitUsage, "name the output")
 }

@@ -15,15 +15,14 @@ func init() { register(newFilterCommand) }
 
 // A filterRun holds the flags of the filter command, and its plans by sample rate.
 type filterRun struct {
-	design      spectral.FIRConfig
-	stop        [2]float64
-	attenuation int
-	bits        wavio.Encoding
-	plans       planCache[int, *spectral.Convolver]
+	design spectral.FIRConfig
+	stop   [2]float64
+	bits   wavio.Encoding
+	plans  planCache[int, *spectral.Convolver]
 }
 
 func newFilterCommand(a *app) *cobra.Command {
-	f := &filterRun{attenuation: 100}
+	f := &filterRun{design: spectral.FIRConfig{Attenuation: 100}}
 	cmd := &cobra.Command{
 		Use:   "filter IN...",
 		Short: "Apply a low-pass, high-pass, band-pass or band-stop filter",
@@ -42,7 +41,7 @@ and is not delayed. The gain at a cut-off is -6 dB. Together, --highpass and
 	valueFlag(cmd, &f.stop, "bandstop", "LOW-HIGH", parseBand, "remove what lies between two frequencies")
 	valueFlag(cmd, &f.design.Transition, "transition", "frequency", parsePositiveFrequency,
 		"width of the slope at each cut-off (default a fifth of the narrowest band)")
-	countFlag(cmd, &f.attenuation, "attenuation", 20, 140, "dB by which the stop band is down")
+	levelFlag(cmd, &f.design.Attenuation, "attenuation", 20, 140, "how far the stop band is down")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.settle(); err != nil {
 			return err
@@ -56,7 +55,7 @@ and is not delayed. The gain at a cut-off is -6 dB. Together, --highpass and
 // settle completes the design from the flags, but for the sample rate.
 func (f *filterRun) settle() error {
 	d := &f.design
-	d.Attenuation, d.BandStop = float64(f.attenuation), f.stop[0] > 0
+	d.BandStop = f.stop[0] > 0
 	switch passes := d.Lowpass > 0 || d.Highpass > 0; {
 	case d.BandStop && passes:
 		return usagef("--bandstop cannot go with --lowpass or --highpass; filter twice")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -75,7 +74,7 @@ is a line for each frame, under a line of the bands' frequencies in Hz.`,
 	choiceFlag(cmd, &c.preset, "preset", []string{"whisper"}, "a model's input features")
 	enumFlag(cmd, &c.melScale, "mel-scale", []spectral.MelScale{spectral.MelSlaney, spectral.MelHTK}, "formula for mels")
 	choiceFlag(cmd, &c.norm, "mel-norm", []string{"slaney", "none"}, "give the bands equal area, or equal height")
-	levelFlag(cmd, &c.topDB, "top-db", false, "raise levels to within this of the loudest, or 0 for no limit (default 80 with --mfcc, else 0)")
+	levelFlag(cmd, &c.topDB, "top-db", 0, maxLevel, "raise levels to within this of the loudest, or 0 for no limit (default 80 with --mfcc, else 0)")
 	c.band.addFlags(cmd)
 	c.look.addFlags(cmd)
 	return cmd
@@ -92,10 +91,8 @@ func (c *melCommand) execute(cmd *cobra.Command, args []string) (err error) {
 
 // settle fills in the defaults that depend on other flags, and refuses flags that conflict.
 func (c *melCommand) settle(cmd *cobra.Command) error {
-	if math.IsNaN(c.topDB) {
-		if c.topDB = 0; c.mfcc > 0 {
-			c.topDB = librosaTop
-		}
+	if c.mfcc > 0 && !cmd.Flags().Changed("top-db") {
+		c.topDB = librosaTop
 	}
 	if c.preset != "" {
 		if c.bands = cmp.Or(c.bands, 80); c.bands != 80 && c.bands != 128 {
@@ -108,8 +105,6 @@ func (c *melCommand) settle(cmd *cobra.Command) error {
 			"nfft", "win-length", "hop", "window", "pad", "fmin", "fmax", "scale", "mfcc", "top-db", "mel-scale", "mel-norm", "max", "range")
 	}
 	switch c.bands = cmp.Or(c.bands, 128); {
-	case c.topDB < 0:
-		return usagef("--top-db is %g; want a positive range, or 0 for no limit", c.topDB)
 	case c.mfcc > c.bands:
 		return usagef("--mfcc is %d; want at most the number of bands, --mels %d", c.mfcc, c.bands)
 	case c.scale == "power" && c.drawn:

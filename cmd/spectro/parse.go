@@ -86,6 +86,19 @@ func parseFrequency(s string) (float64, error) {
 	return hz, nil
 }
 
+// parseLevel reads decibels from -6, −6, -6db or -6 dbfs.
+func parseLevel(s string, least, most float64) (float64, error) {
+	if strings.Contains(s, ",") {
+		return 0, errComma
+	}
+	s = strings.TrimSuffix(strings.TrimSuffix(strings.Replace(s, "−", "-", 1), "dbfs"), "db")
+	level, ok := parseDecimal(strings.TrimSpace(s))
+	if !ok || level < least || level > most {
+		return 0, fmt.Errorf("want a number from %g to %g dB", least, most)
+	}
+	return level, nil
+}
+
 // A channelChoice is all channels, their mean, or one counted from 1.
 type channelChoice int
 

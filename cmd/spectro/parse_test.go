@@ -51,6 +51,25 @@ func TestTimesAndFrequencies(t *testing.T) {
 	}
 }
 
+func TestEveryLevelTakesItsUnit(t *testing.T) {
+	root := newRootCommand(newApp(nil, nil, nil))
+	for _, line := range []string{
+		"spectrogram max −20dBFS", "psd range 60.5dB", "mel top-db 80DB", "sweep level −6dB", "filter attenuation 60dB", "deconvolve range 52.5dB",
+	} {
+		words := strings.Fields(line)
+		cmd, _, err := root.Find(words[:1])
+		must(t, err)
+		if err := cmd.Flags().Set(words[1], words[2]); err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+		for _, bad := range []string{"", "dB", "nan", "2000", "-2000", "60,5"} {
+			if cmd.Flags().Set(words[1], bad) == nil {
+				t.Errorf("%s --%s takes %q", words[0], words[1], bad)
+			}
+		}
+	}
+}
+
 // FuzzValues gives any text to every flag of every command, which must not
 // panic, and holds what the shared parsers accept to their ranges.
 func FuzzValues(f *testing.F) {

@@ -107,33 +107,14 @@ func sizeAdvice(err error) error {
 	return err
 }
 
-// levelFlag adds a flag that takes decibels, with or without their unit. It is NaN unless given.
-func levelFlag(cmd *cobra.Command, dst *float64, name string, positive bool, usage string) {
-	const most = 1000
-	valueFlag(cmd, dst, name, "dB", func(s string) (float64, error) {
-		if strings.Contains(s, ",") {
-			return 0, errComma
-		}
-		s = strings.TrimSuffix(strings.TrimSuffix(strings.Replace(s, "−", "-", 1), "dbfs"), "db")
-		switch level, ok := parseDecimal(strings.TrimSpace(s)); {
-		case !ok || math.Abs(level) > most:
-			return 0, fmt.Errorf("want a number of decibels up to %d, such as 80 or 80dB", most)
-		case positive && level < 0.01:
-			return 0, errors.New("want a range of at least 0.01 dB")
-		default:
-			return level, nil
-		}
-	}, usage)
-	*dst = math.NaN()
-}
-
-// A levelRange holds --max and --range, which fix the levels that a picture shows.
+// A levelRange holds --max and --range, which fix the levels that a picture shows. Top is NaN unless given.
 type levelRange struct{ top, depth float64 }
 
 func (r *levelRange) addFlags(l *look, defaultDepth float64) {
-	levelFlag(l.cmd, &r.top, "max", false, "highest level shown; fix it to compare files (default the loudest, rounded up)")
-	levelFlag(l.cmd, &r.depth, "range", true, fmt.Sprintf("how far below --max levels are shown (default %g)", defaultDepth))
-	r.depth, l.names = defaultDepth, append(l.names, "max", "range")
+	levelFlag(l.cmd, &r.top, "max", -maxLevel, maxLevel, "highest level shown; fix it to compare files (default the loudest, rounded up)")
+	r.top, r.depth = math.NaN(), defaultDepth
+	levelFlag(l.cmd, &r.depth, "range", 0.01, maxLevel, "how far below --max levels are shown")
+	l.names = append(l.names, "max", "range")
 }
 
 // limits returns the Min, Max and Range of a specplot picture.
@@ -159,15 +140,8 @@ func (l *panelLook) addFlags(cmd *cobra.Command) {
 	l.names = append(l.names, "colormap", "pool", "raw")
 	maps := []specplot.Colormap{specplot.Ember, specplot.Ocean, specplot.Grey, specplot.Rainbow, specplot.Diverging}
 	enumFlag(cmd, &l.colormap, "colormap", maps, "colours of the levels")
-	acceptGray(cmd.Flags().Lookup("colormap").Value.(*value[specplot.Colormap]))
 	enumFlag(cmd, &l.pooling, "pool", []spectral.Pooling{spectral.PoolMax, spectral.PoolMean}, "how the frames that share a column are combined")
 	cmd.Flags().BoolVar(&l.raw, "raw", false, "draw only the cells: no axes, text or colour bar")
-}
-
-// acceptGray lets grey be spelt either way.
-func acceptGray(v *value[specplot.Colormap]) {
-	parse := v.parse
-	v.parse = func(s string) (specplot.Colormap, error) { return parse(strings.Replace(s, "gray", "grey", 1)) }
 }
 
 func (l *panelLook) drawn(d *destination) (bool, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"time"
@@ -54,15 +53,6 @@ noise in that response by 3 dB.`,
 	valueFlag(cmd, &seconds, "duration", "time", parseDuration, "length, as 90, 1:30 or 1m30s")
 	valueFlag(cmd, &cfg.MinFreq, "fmin", "frequency", parsePositiveFrequency, "first frequency")
 	valueFlag(cmd, &cfg.MaxFreq, "fmax", "frequency", parsePositiveFrequency, "last frequency (default half the rate)")
-	valueFlag(cmd, &level, "level", "dBFS", parseSweepLevel, "peak level")
+	levelFlag(cmd, &level, "level", -120, 0, "peak level, in dBFS")
 	return cmd
-}
-
-// parseSweepLevel reads dBFS from -6, -6db or -6 dbfs.
-func parseSweepLevel(s string) (float64, error) {
-	db, ok := parseDecimal(strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(s, "fs"), "db")))
-	if !ok || db < -120 || db > 0 {
-		return 0, errors.New("want a level from -120 to 0 dBFS, such as -6")
-	}
-	return db, nil
 }

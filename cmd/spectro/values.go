@@ -101,3 +101,11 @@ func timeFlag(cmd *cobra.Command, dst *float64, name, usage string) {
 func frequencyFlag(cmd *cobra.Command, dst *float64, name, usage string) {
 	valueFlag(cmd, dst, name, "frequency", parseFrequency, usage)
 }
+
+// maxLevel, in dB, bounds a level that has no limit of its own.
+const maxLevel = 1000
+
+// levelFlag adds a flag that takes decibels from least to most.
+func levelFlag(cmd *cobra.Command, dst *float64, name string, least, most float64, usage string) {
+	valueFlag(cmd, dst, name, "dB", func(s string) (float64, error) { return parseLevel(s, least, most) }, usage)
+}
