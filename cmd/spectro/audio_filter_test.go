@@ -58,3 +58,23 @@ func TestAudioCommandsAgreeOnBothDevices(t *testing.T) {
 		checkAudio(t, audioResult(t, line+" --device gpu"), 1e-6, audioResult(t, line+" --device cpu").Channels...)
 	}
 }
+
+func TestNormalizeAvoidsClipping(t *testing.T) {
+	t.Chdir(t.TempDir())
+	square := tone(8000, 8000, 100, 1000)
+	for i, v := range square {
+		square[i] = min(max(v, -1), 1)
+	}
+	saveWAV(t, "in.wav", 8000, square)
+	for _, line := range []string{"filter in.wav --lowpass 1k --bits 16", "resample in.wav --rate 6k --bits 16"} {
+		spectro(t, strings.Fields(line+" -o clipped.wav")...).says(t, exitDone, "were clipped; add --normalize")
+		if peak, _ := levels(audioResult(t, line+" --normalize").Channels[0]); peak < 0.9999 {
+			t.Errorf("%s: the peak is %v, want 1", line, peak)
+		}
+	}
+}
+
+func TestBitsAreRefusedBeforeWork(t *testing.T) {
+	t.Chdir(t.TempDir())
+	spectro(t, "resample", "missing.wav", "--rate", "8k", "--bits", "16", "-o", "a.npy").says(t, exitUsage, "spectro: --bits is for WAV")
+}

@@ -13,10 +13,28 @@ import (
 // audioFormats are the formats of a command whose result is audio.
 var audioFormats = []string{"wav", "npy", "csv"}
 
-// bitsFlag adds --bits. Its default is the zero Encoding, float32.
-func bitsFlag(cmd *cobra.Command, dst *wavio.Encoding) {
+// A sampleFormat holds the flags that say how audio is written. The zero value is float32, with its gain untouched.
+type sampleFormat struct {
+	bits      wavio.Encoding
+	normalize bool
+}
+
+// addFlags adds --bits and --normalize, for audio that goes to d.
+func (f *sampleFormat) addFlags(cmd *cobra.Command, d *destination) {
+	f.addBitsFlag(cmd, d)
+	cmd.Flags().BoolVar(&f.normalize, "normalize", false, "scale the result so that its peak is full scale")
+}
+
+// addBitsFlag adds --bits, and refuses it before any work unless d is WAV.
+func (f *sampleFormat) addBitsFlag(cmd *cobra.Command, d *destination) {
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if format, err := d.chosenFormat(); err == nil && format != "wav" && f.bits != wavio.Float32 {
+			return usagef("--bits is for WAV; %s holds floats", format)
+		}
+		return nil
+	}
 	choices := []string{"8", "16", "24", "32", "float"}
-	valueFlag(cmd, dst, "bits", "choice", func(s string) (wavio.Encoding, error) {
+	valueFlag(cmd, &f.bits, "bits", "choice", func(s string) (wavio.Encoding, error) {
 		e, ok := map[string]wavio.Encoding{
 			"8": wavio.PCM8, "16": wavio.PCM16, "24": wavio.PCM24, "32": wavio.PCM32,
 			"float": wavio.Float32, "float32": wavio.Float32,
@@ -32,20 +50,30 @@ func bitsFlag(cmd *cobra.Command, dst *wavio.Encoding) {
 // An audioWriter appends frames, given as one slice a channel, all of one length.
 type audioWriter func(block [][]float32) error
 
-// audio starts audio in the output's format. Clipping is reported when the output is complete.
-func (o *output) audio(rate, channels int, bits wavio.Encoding) (audioWriter, error) {
+// audio writes what produce makes, in the output's format.
+func (o *output) audio(rate, channels int, f sampleFormat, produce func(audioWriter) error) error {
+	write, err := o.startAudio(rate, channels, f.bits)
 	switch {
-	case o.format == "wav":
+	case err != nil:
+		return err
+	case f.normalize:
+		return normalized(write, channels, produce)
+	}
+	return produce(write)
+}
+
+func (o *output) startAudio(rate, channels int, bits wavio.Encoding) (audioWriter, error) {
+	switch o.format {
+	case "wav":
 		return o.wav(wavio.WriterConfig{Rate: rate, Channels: channels, Encoding: bits})
-	case bits != wavio.Float32:
-		return nil, usagef("--bits is for WAV; %s holds floats", o.format)
-	case o.format == "npy":
+	case "npy":
 		w, err := o.npy(npyFloat32, channels)
 		return func(block [][]float32) error { return w.interleave(block...) }, err
 	}
 	return o.audioCSV(rate, channels)
 }
 
+// wav starts a WAV file. Clipping is reported when the output is complete.
 func (o *output) wav(cfg wavio.WriterConfig) (audioWriter, error) {
 	var stream io.Writer = o.Writer
 	if o.canSeek() {
@@ -62,7 +90,7 @@ func (o *output) wav(cfg wavio.WriterConfig) (audioWriter, error) {
 	}
 	o.finish = func() error {
 		if n := w.Clipped(); n > 0 {
-			o.app.warnf("%s: %d samples beyond full scale were clipped; lower the level, or leave out --bits to keep them", o.path, n)
+			o.app.warnf("%s: %d samples beyond full scale were clipped; add --normalize, or leave out --bits to keep them", o.path, n)
 		}
 		return w.Close()
 	}

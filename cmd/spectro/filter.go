@@ -8,17 +8,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spectro/spectro/spectral"
-	"github.com/spectro/spectro/spectral/wavio"
 )
 
 func init() { register(newFilterCommand) }
 
 // A filterRun holds the flags of the filter command, and its plans by sample rate.
 type filterRun struct {
-	design spectral.FIRConfig
-	stop   [2]float64
-	bits   wavio.Encoding
-	plans  planCache[int, *spectral.Convolver]
+	design  spectral.FIRConfig
+	stop    [2]float64
+	samples sampleFormat
+	plans   planCache[int, *spectral.Convolver]
 }
 
 func newFilterCommand(a *app) *cobra.Command {
@@ -35,7 +34,7 @@ and is not delayed. The gain at a cut-off is -6 dB. Together, --highpass and
 		Args: inputs("IN..."),
 	}
 	ar := a.newArchive(cmd, audioFormats...)
-	bitsFlag(cmd, &f.bits)
+	f.samples.addFlags(cmd, &ar.destination)
 	valueFlag(cmd, &f.design.Lowpass, "lowpass", "frequency", parsePositiveFrequency, "keep what lies below this")
 	valueFlag(cmd, &f.design.Highpass, "highpass", "frequency", parsePositiveFrequency, "keep what lies above this")
 	valueFlag(cmd, &f.stop, "bandstop", "LOW-HIGH", parseBand, "remove what lies between two frequencies")
@@ -83,11 +82,9 @@ func (f *filterRun) process(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	write, err := j.out.audio(j.in.rate, j.in.channels, f.bits)
-	if err != nil {
-		return err
-	}
-	return j.in.filter(ctx, j.in.eachChannel(plan.NewStream), 0, write)
+	return j.out.audio(j.in.rate, j.in.channels, f.samples, func(write audioWriter) error {
+		return j.in.filter(ctx, j.in.eachChannel(plan.NewStream), 0, write)
+	})
 }
 
 func parsePositiveFrequency(s string) (float64, error) {

@@ -17,7 +17,7 @@ var flagGroups = []struct {
 }{
 	{"Picture", strings.Fields("width height axis max range colormap theme title caption waveform pool raw")},
 	{"Input", strings.Fields("channel start duration")},
-	{"Output", strings.Fields("output format bits")},
+	{"Output", strings.Fields("output format bits normalize")},
 	{"Many files", strings.Fields("out-dir jobs skip-existing shard")},
 	{"General", strings.Fields("help device verbose version")},
 }

@@ -15,7 +15,7 @@ func init() { register(newResampleCommand) }
 
 func newResampleCommand(a *app) *cobra.Command {
 	var rate int
-	var bits wavio.Encoding
+	var samples sampleFormat
 	var plans planCache[int, *spectral.Resampler]
 	cmd := &cobra.Command{
 		Use:   "resample IN...",
@@ -28,7 +28,7 @@ least 100 dB down. A recording's own rate changes nothing.`,
 		Args: inputs("IN..."),
 	}
 	ar := a.newArchive(cmd, audioFormats...)
-	bitsFlag(cmd, &bits)
+	samples.addFlags(cmd, &ar.destination)
 	valueFlag(cmd, &rate, "rate", "frequency", parseSampleRate, "the new sample rate, as 16000 or 44.1k")
 
 	estimate := func(in *input) work {
@@ -43,12 +43,10 @@ least 100 dB down. A recording's own rate changes nothing.`,
 		if err != nil {
 			return err
 		}
-		write, err := j.out.audio(rate, j.in.channels, bits)
-		if err != nil {
-			return err
-		}
 		frames := max(1, defaultBlock/j.in.channels/plan.OutputLen(1)) // a block's result must stay small too
-		return j.in.filter(ctx, j.in.eachChannel(plan.NewStream), frames, write)
+		return j.out.audio(rate, j.in.channels, samples, func(write audioWriter) error {
+			return j.in.filter(ctx, j.in.eachChannel(plan.NewStream), frames, write)
+		})
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if rate == 0 {

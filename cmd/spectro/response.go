@@ -9,16 +9,14 @@ import (
 
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
-	"github.com/spectro/spectro/spectral/wavio"
 )
 
 // A responseRun is what convolve and deconvolve share: each makes a filter from
 // every channel of its second argument, and applies those to its first.
 type responseRun struct {
 	*archive
-	bits      wavio.Encoding
-	normalize bool
-	length    float64 // the most seconds of a result, or 0
+	samples sampleFormat
+	length  float64 // the most seconds of a result, or 0
 
 	mostFrames int // of the second argument
 	// design makes the plan for one channel, which is at rates.From, for signals at rates.To.
@@ -32,8 +30,7 @@ type responseRun struct {
 
 func (r *responseRun) addFlags(a *app, cmd *cobra.Command) {
 	r.archive = a.newArchive(cmd, audioFormats...)
-	bitsFlag(cmd, &r.bits)
-	cmd.Flags().BoolVar(&r.normalize, "normalize", false, "scale the result so that its peak is full scale")
+	r.samples.addFlags(cmd, &r.destination)
 }
 
 func (r *responseRun) runOn(ctx context.Context, signal, response string) error {
@@ -56,20 +53,12 @@ func (r *responseRun) process(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	write, err := j.out.audio(j.in.rate, len(routes), r.bits)
-	if err != nil {
-		return err
-	}
-	produce := func(write audioWriter) error {
+	return j.out.audio(j.in.rate, len(routes), r.samples, func(write audioWriter) error {
 		if r.length > 0 {
 			write = truncated(write, max(1, int64(math.Round(r.length*float64(j.in.rate)))))
 		}
 		return j.in.filter(ctx, routes, convolutionBlock(len(r.response[0]), len(routes)), write)
-	}
-	if r.normalize {
-		return normalized(write, len(routes), produce)
-	}
-	return produce(write)
+	})
 }
 
 // routes pairs the channels of the signal with those of the response.

@@ -8,14 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spectro/spectro/spectral"
-	"github.com/spectro/spectro/spectral/wavio"
 )
 
 func init() { register(newSweepCommand) }
 
 func newSweepCommand(a *app) *cobra.Command {
 	var dest destination
-	var bits wavio.Encoding
+	var samples sampleFormat
 	cfg, rate, seconds, level := spectral.SweepConfig{MinFreq: 20}, 48000, 10.0, -6.0
 	cmd := &cobra.Command{
 		Use:   "sweep",
@@ -39,16 +38,12 @@ noise in that response by 3 dB.`,
 				return usagef("%s", strings.TrimPrefix(err.Error(), "spectral: "))
 			}
 			return a.write(t, func(out *output) error {
-				write, err := out.audio(rate, 1, bits)
-				if err != nil {
-					return err
-				}
-				return write([][]float32{sweep})
+				return out.audio(rate, 1, samples, func(write audioWriter) error { return write([][]float32{sweep}) })
 			})
 		},
 	}
 	dest.addFlags(cmd, audioFormats...)
-	bitsFlag(cmd, &bits)
+	samples.addBitsFlag(cmd, &dest)
 	valueFlag(cmd, &rate, "rate", "frequency", parseSampleRate, "sample rate")
 	valueFlag(cmd, &seconds, "duration", "time", parseDuration, "length, as 90, 1:30 or 1m30s")
 	valueFlag(cmd, &cfg.MinFreq, "fmin", "frequency", parsePositiveFrequency, "first frequency")
