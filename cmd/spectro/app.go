@@ -42,6 +42,7 @@ func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 // run carries out a command line and returns the exit status.
 func (a *app) run(ctx context.Context, args []string) int {
 	root := newRootCommand(a)
+	requireShell(root)
 	a.args = append([]string{}, args...) // cobra takes nil to mean os.Args
 	root.SetArgs(a.args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -56,39 +57,6 @@ func (a *app) run(ctx context.Context, args []string) int {
 		return exitUsage
 	}
 	return exitFailed
-}
-
-// A usageError is a mistake in the command line that no input could make right.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// A fileError says which file an error is about.
-type fileError struct {
-	name string
-	err  error
-}
-
-func (e fileError) Error() string {
-	return e.name + ": " + strings.TrimPrefix(strings.TrimPrefix(e.err.Error(), "wavio: "), "spectral: ")
-}
-
-func (e fileError) Unwrap() error { return e.err }
-
-// about names the file in err, unless err is nil or already names one.
-func about(name string, err error) error {
-	if _, named := errors.AsType[fileError](err); named || err == nil {
-		return err
-	}
-	if pe, ok := errors.AsType[*os.PathError](err); ok {
-		if pe.Path != os.Stdin.Name() {
-			name = pe.Path
-		}
-		return fileError{name, pe.Err}
-	}
-	return fileError{name, err}
 }
 
 func (a *app) report(err error) { a.say("", "%v", err) }

@@ -96,11 +96,6 @@ func (ar *archive) run(ctx context.Context, args []string, estimate func(in *inp
 	return ar.app.each(ctx, len(tasks), jobs, func(i int) error { return do(tasks[i]) })
 }
 
-// A fatalError would be the same for every file, so it stops the run.
-type fatalError struct{ error }
-
-func (e fatalError) Unwrap() error { return e.error }
-
 // each calls do for n files, for up to jobs at once. A failure is reported and the rest go on.
 func (a *app) each(ctx context.Context, n, jobs int, do func(i int) error) error {
 	if n == 1 {
@@ -171,6 +166,8 @@ func (ar *archive) pair(args []string) ([]task, error) {
 		return nil, err
 	case ar.path != "" && ar.outDir != "":
 		return nil, usagef("give -o or --out-dir, not both; with --out-dir, --format sets the format")
+	case ar.outDir == stdio:
+		return nil, usagef("--out-dir takes a folder; for standard output, write -o -")
 	case ar.path == "" && ar.outDir == "" && format == "wav":
 		return nil, errNoOutput
 	}

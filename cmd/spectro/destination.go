@@ -18,13 +18,14 @@ type target struct {
 
 // A destination holds the flags that say where a result goes.
 type destination struct {
+	cmd          *cobra.Command
 	path, format string
 	formats      []string
 }
 
 // addFlags adds -o and --format. The first of the formats is the default.
 func (d *destination) addFlags(cmd *cobra.Command, formats ...string) {
-	d.formats = formats
+	d.cmd, d.formats = cmd, formats
 	cmd.Flags().StringVarP(&d.path, "output", "o", "", "output `file`, whose extension gives the format, or - for standard output")
 	choiceFlag(cmd, &d.format, "format", formats, "format when no extension gives it")
 	cmd.Flags().Lookup("format").Usage += " (default " + formats[0] + ")"
@@ -37,6 +38,9 @@ func (d *destination) chosenFormat() (string, error) {
 	stat, err := os.Stat(d.path)
 	switch {
 	case err == nil && stat.IsDir() && d.path != stdio:
+		if d.cmd.Flags().Lookup("out-dir") == nil {
+			return "", usagef("-o %s is a folder; name a file", d.path)
+		}
 		return "", usagef("-o %s is a folder; name a file, or use --out-dir", d.path)
 	case known && d.format != "" && d.format != ext:
 		return "", usagef("-o %s contradicts --format %s", d.path, d.format)

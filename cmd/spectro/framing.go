@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -224,20 +223,4 @@ func refuse(cmd *cobra.Command, why string, names ...string) error {
 		}
 	}
 	return nil
-}
-
-// plainly drops the library's name from the start of an error, and for a signal
-// that is too short names the flag that puts it right.
-func plainly(err error) error {
-	if _, named := errors.AsType[fileError](err); named || err == nil {
-		return err
-	}
-	from, text, _ := strings.Cut(err.Error(), ": ")
-	if from != "spectral" && from != "specplot" {
-		return err
-	}
-	if errors.Is(err, spectral.ErrTooShort) {
-		text += " (--nfft)"
-	}
-	return errors.New(text)
 }

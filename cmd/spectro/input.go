@@ -23,6 +23,7 @@ const stdio = "-"
 type selection struct {
 	channel         channelChoice
 	start, duration float64 // in seconds; a duration of 0 runs to the end
+	delay           float64 // added to start, for the later of two recordings
 }
 
 // addFlags adds --channel, --start and --duration.
@@ -141,7 +142,7 @@ func (in *input) readHeader(source io.Reader) (err error) {
 	} else if s.channel != allChannels {
 		in.channels = 1
 	}
-	first := int64(math.Round(s.start * float64(in.rate)))
+	first := int64(math.Round((s.start + s.delay) * float64(in.rate)))
 	in.start, in.limit = float64(first)/float64(in.rate), math.MaxInt64
 	if s.duration > 0 {
 		in.limit = max(1, int64(math.Round(s.duration*float64(in.rate))))
@@ -169,10 +170,14 @@ var errNoAudio = errors.New("it holds no audio")
 
 // errEmpty says why no frame was selected. The reader must know the true length.
 func (in *input) errEmpty() error {
-	if total := in.reader.Info().Frames; total > 0 {
-		return fmt.Errorf("--start is at %g s, but the recording ends at %.6g s", in.selected.start, float64(total)/float64(in.rate))
+	total, s, flags := in.reader.Info().Frames, in.selected, "--start"
+	if total <= 0 {
+		return errNoAudio
 	}
-	return errNoAudio
+	if s.delay > 0 {
+		flags = "--start plus --delay"
+	}
+	return fmt.Errorf("%s is at %.10g s, but the recording ends at %.6g s", flags, s.start+s.delay, float64(total)/float64(in.rate))
 }
 
 // read fills the start of dst with the next frames, fewer only at the end, and returns them.

@@ -86,7 +86,7 @@ func (c *melCommand) execute(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	estimate := func(in *input) work { return c.framing.work(in, 0.125) }
-	return c.run(cmd.Context(), args, estimate, func(ctx context.Context, j job) error { return plainly(c.process(ctx, j)) })
+	return c.run(cmd.Context(), args, estimate, c.process)
 }
 
 // settle fills in the defaults that depend on other flags, and refuses flags that conflict.
@@ -190,6 +190,9 @@ func (c *melCommand) mel(dev *kernels.Device, rate, shorterHop int) (features, e
 				c.app.warnf("at %d Hz, %d of the %d mel bands are empty, being narrower than a bin of --nfft %d; use fewer --mels or a larger --nfft",
 					rate, empty, c.bands, cfg.N)
 			}
+		}
+		if grown := cfg.N > max(f.windowLen, librosaN); grown && f.n == 0 && !c.drawn {
+			c.app.notef("at %d Hz the FFT size is %d, since a smaller one leaves mel bands empty; --nfft sets it", rate, cfg.N)
 		}
 		used := plan.Config()
 		f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop

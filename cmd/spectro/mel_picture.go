@@ -16,7 +16,7 @@ func (c *melCommand) draw(ctx context.Context, j job, sig *signals) error {
 	defer recycle(p)
 	columns, _, err := p.GridSize()
 	if err != nil {
-		return sizeAdvice(err)
+		return err
 	}
 	shorterHop := 0
 	if share := j.in.likelyFrames() / int64(columns); j.in.likelyFrames() > 0 && share < librosaN {

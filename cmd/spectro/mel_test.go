@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,7 +74,10 @@ func TestMelEmptyBands(t *testing.T) {
 	t.Chdir(t.TempDir())
 	saveWAV(t, "in.wav", 300000, whiteNoise(30000, 1, 0.1))
 	spectro(t, "mel", "in.wav", "--nfft", "2048", "-o", "out.npy").says(t, exitDone, "warning", "empty", "--mels")
-	numbersOf(t, "mel in.wav", 1+30000/1024, 128) // the default size grows to 4096
+	spectro(t, "mel", "in.wav", "-o", "out.npy").says(t, exitDone, "note: at 300000 Hz the FFT size is 4096")
+	if shape, _ := loadNPY(t, "out.npy"); !slices.Equal(shape, []int{1 + 30000/1024, 128}) {
+		t.Errorf("shape %v, want that of an FFT of 4096", shape)
+	}
 }
 
 func TestMelRefusals(t *testing.T) {

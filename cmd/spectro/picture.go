@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -97,15 +96,7 @@ type picture interface {
 }
 
 // draw writes a picture in the output's format.
-func (o *output) draw(p picture) error { return sizeAdvice(p.Encode(o, pictureFormats[o.format])) }
-
-// sizeAdvice words a refusal of a picture's size for the command line.
-func sizeAdvice(err error) error {
-	if errors.Is(err, specplot.ErrSize) {
-		return fmt.Errorf("%s; see --width, --height and --channel", strings.TrimPrefix(err.Error(), "specplot: "))
-	}
-	return err
-}
+func (o *output) draw(p picture) error { return p.Encode(o, pictureFormats[o.format]) }
 
 // A levelRange holds --max and --range, which fix the levels that a picture shows. Top is NaN unless given.
 type levelRange struct{ top, depth float64 }

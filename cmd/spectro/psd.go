@@ -54,7 +54,7 @@ func (c *psdCommand) execute(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	estimate := func(in *input) work { return c.framing.work(in, 0) }
-	return c.run(cmd.Context(), args, estimate, func(ctx context.Context, j job) error { return plainly(c.process(ctx, j)) })
+	return c.run(cmd.Context(), args, estimate, c.process)
 }
 
 func (c *psdCommand) process(ctx context.Context, j job) error {

@@ -64,6 +64,16 @@ spectrogram IN...". An input is a file, a folder, or - for standard input.`
 	return root
 }
 
+// requireShell adds cobra's completion command, and makes an unknown shell wrong
+// usage. Cobra would print help in place of the script, and succeed.
+func requireShell(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	}
+}
+
 // rootArgs tells a mistyped command from a missing file.
 func rootArgs(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
@@ -85,7 +95,11 @@ func inputs(names ...string) cobra.PositionalArgs {
 		case len(args) < len(names):
 			return usagef("%s is missing; want: %s", strings.TrimSuffix(names[len(args)], "..."), cmd.UseLine())
 		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):
-			return usagef("unexpected argument %q (an output is named with -o); want: %s", args[len(names)], cmd.UseLine())
+			hint := ""
+			if cmd.Flags().Lookup("output") != nil {
+				hint = " (an output is named with -o)"
+			}
+			return usagef("unexpected argument %q%s; want: %s", args[len(names)], hint, cmd.UseLine())
 		}
 		return nil
 	}

@@ -77,7 +77,7 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
-		return plainly(process(ctx, j, sig))
+		return process(ctx, j, sig)
 	})
 }
 
@@ -91,7 +91,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j job, sig *signals) erro
 	p.Waveform = c.waveform
 	columns, rows, err := p.GridSize()
 	if err != nil {
-		return sizeAdvice(err)
+		return err
 	}
 	f := c.framing
 	plan, err := spectral.NewOverview(j.dev, spectral.OverviewConfig{

@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,7 +34,7 @@ noise in that response by 3 dB.`,
 			cfg.Duration = max(1, time.Duration(math.Round(seconds*float64(time.Second))))
 			sweep, err := spectral.Sweep(cfg)
 			if err != nil {
-				return usagef("%s", strings.TrimPrefix(err.Error(), "spectral: "))
+				return usageError{plainly(err)}
 			}
 			return a.write(t, func(out *output) error {
 				return out.audio(rate, 1, samples, func(write audioWriter) error { return write([][]float32{sweep}) })

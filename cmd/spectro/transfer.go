@@ -75,7 +75,7 @@ func (c *transferCommand) execute(cmd *cobra.Command, args []string) error {
 		}
 		ref.selected.channel, ref.channels = c.part.channel, 1
 	}
-	part.channel, part.start = c.part.channel, part.start+c.delay
+	part.channel, part.delay = c.part.channel, c.delay
 	measured, err := c.app.open(args[1], part)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ func (v *value[T]) Set(s string) error {
 	if err == nil {
 		*v.dst, v.text = x, s
 	}
-	return err
+	return plainly(err)
 }
 
 // valueFlag adds a flag whose text parse sees trimmed and in lower case. Its
