@@ -52,17 +52,6 @@ peak of 0 dB and an RMS level of -3 dB.`,
 	return cmd
 }
 
-// print writes to standard output, clear of the progress bar.
-func (a *app) print(text string) error {
-	a.mu.Lock()
-	a.progress.erase()
-	a.mu.Unlock()
-	if _, err := fmt.Fprint(a.stdout, text); err != nil {
-		return fatalError{err}
-	}
-	return nil
-}
-
 // A summary describes the selected part of a recording.
 type summary struct {
 	File      string            `json:"file"`

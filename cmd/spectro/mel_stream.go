@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/spectro/spectro/fft"
@@ -25,7 +24,7 @@ func (c *melCommand) stream(ctx context.Context, in *input, sig *signals, plan f
 	if err != nil {
 		return err
 	}
-	defer spool.close()
+	defer spool.file.discard()
 	if err = plan.run(ctx, in, sig, spool.add); err != nil {
 		return err
 	}
@@ -50,24 +49,18 @@ func cepstra(bands, kept int, sink frameSink) (frameSink, error) {
 // A levelSpool keeps levels on disk until the loudest of each signal is known,
 // so that --top-db takes constant memory too.
 type levelSpool struct {
-	file   *os.File
+	file   *spool
 	bands  int
 	peaks  []float32
 	values int64
 }
 
 func newLevelSpool(signals, bands int) (*levelSpool, error) {
-	file, err := os.CreateTemp("", "spectro-*")
+	file, err := newSpool()
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // where an open file can be removed, not even a kill leaves it behind
 	return &levelSpool{file: file, bands: bands, peaks: slices.Repeat([]float32{-math.MaxFloat32}, signals)}, nil
-}
-
-func (s *levelSpool) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
 }
 
 func (s *levelSpool) add(frames []float32) error {

@@ -12,15 +12,13 @@ import (
 // normalized passes the audio that produce makes to write, scaled to a peak of
 // 1. Until the peak is known, the audio waits in a temporary file.
 func normalized(write audioWriter, channels int, produce func(audioWriter) error) error {
-	f, err := os.CreateTemp("", "spectro-*")
+	f, err := newSpool()
 	if err != nil {
 		return err
 	}
-	// Where an open file can be removed, not even a kill leaves it behind.
-	_ = os.Remove(f.Name())
-	defer func() { _, _ = f.Close(), os.Remove(f.Name()) }()
+	defer f.discard()
 
-	peak, err := spoolAudio(f, channels, produce)
+	peak, err := spoolAudio(f.File, channels, produce)
 	if err != nil {
 		return err
 	}
@@ -30,7 +28,7 @@ func normalized(write audioWriter, channels int, produce func(audioWriter) error
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	r, err := wavio.NewReader(f)
+	r, err := wavio.NewReader(f.File)
 	if err != nil {
 		return err
 	}

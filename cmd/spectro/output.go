@@ -17,7 +17,7 @@ type output struct {
 	app    *app
 	stream io.Writer        // what the buffer drains into
 	file   *atomicfile.File // nil for standard output
-	spool  *os.File         // holds all of the result, when a stream cannot be gone back over
+	spool  *spool           // holds all of the result, when a stream cannot be gone back over
 	finish func() error     // completes the format
 }
 
@@ -86,12 +86,10 @@ func (o *output) rewritable() (io.WriterAt, error) {
 	}
 	o.app.mu.Lock()
 	defer o.app.mu.Unlock()
-	spool, err := os.CreateTemp("", "spectro-*")
+	spool, err := newSpool()
 	if err != nil {
 		return nil, err
 	}
-	// Where an open file can be removed, not even a broken pipe or a kill leaves it behind.
-	_ = os.Remove(spool.Name())
 	o.spool = spool
 	o.Reset(spool)
 	return spool, nil
@@ -119,7 +117,6 @@ func (o *output) discard() {
 		o.file.Discard()
 	}
 	if o.spool != nil {
-		_ = o.spool.Close()
-		_ = os.Remove(o.spool.Name())
+		o.spool.discard()
 	}
 }

@@ -101,14 +101,6 @@ type column struct {
 	values []float32
 }
 
-// columnName returns the name of a quantity of signal i.
-func (s *signals) columnName(quantity string, i int) string {
-	if s.count == 1 {
-		return quantity
-	}
-	return fmt.Sprint(quantity, "_", i+1)
-}
-
 // spectrum writes a row for each bin from low to high: its frequency, then the columns.
 func (o *output) spectrum(view binView, low, high float64, columns []column) error {
 	view, err := view.crop(low, high)

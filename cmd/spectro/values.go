@@ -102,6 +102,16 @@ func frequencyFlag(cmd *cobra.Command, dst *float64, name, usage string) {
 	valueFlag(cmd, dst, name, "frequency", parseFrequency, usage)
 }
 
+// refuse returns a usage error for the first of the named flags that was given.
+func refuse(cmd *cobra.Command, why string, names ...string) error {
+	for _, name := range names {
+		if cmd.Flags().Changed(name) {
+			return usagef("--%s %s", name, why)
+		}
+	}
+	return nil
+}
+
 // maxLevel, in dB, bounds a level that has no limit of its own.
 const maxLevel = 1000
 
