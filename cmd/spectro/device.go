@@ -30,7 +30,7 @@ func (a *app) device(w work) (*kernels.Device, error) {
 	c.once.Do(func() {
 		backend, why := chooseBackend(c.backend, w, runtime.GOMAXPROCS(0))
 		if c.dev, c.err = kernels.Open(kernels.Config{Backend: backend}); c.err != nil {
-			c.err = fatalError{fmt.Errorf("--device %s: %w", c.backend, c.err)}
+			c.err = fatalError{fmt.Errorf("--device %s: %w", c.backend, plainly(c.err))}
 			return
 		}
 		switch info := c.dev.Info(); {

@@ -51,7 +51,7 @@ func plainly(err error) error {
 	}
 	from, text, _ := strings.Cut(err.Error(), ": ")
 	switch {
-	case !slices.Contains([]string{"spectral", "specplot", "wavio", "window"}, from):
+	case !slices.Contains([]string{"fft", "kernels", "spectral", "specplot", "wavio", "window"}, from):
 		return err
 	case errors.Is(err, spectral.ErrTooShort):
 		text += " (--nfft)"
