@@ -13,6 +13,9 @@ import (
 // defaultBlock is how many samples, over all channels, a block holds unless a command has its own needs.
 const defaultBlock = 1 << 18
 
+// pictureBlock is larger, because a picture does so little with each sample that waking the threads for a block shows.
+const pictureBlock = 1 << 20
+
 // blocks yields the audio, one slice a channel, in blocks of the given length, or
 // of a default one for 0. Only the last is shorter, and none is empty. The next
 // block is decoded while the caller works on this one, which it may change but

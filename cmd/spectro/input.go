@@ -63,6 +63,7 @@ func (a *app) open(path string, s selection) (*input, error) {
 		source = in.file
 	}
 	if err == nil {
+		widenPipe(source)
 		err = in.readHeader(source)
 	}
 	if err != nil {

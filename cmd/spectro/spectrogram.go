@@ -106,7 +106,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j job, sig *signals) erro
 	for i := range streams {
 		streams[i] = plan.NewStream()
 	}
-	for block, err := range j.in.blocks(ctx, 0) {
+	for block, err := range j.in.blocks(ctx, pictureBlock/j.in.channels) {
 		for i := 0; i < len(streams) && err == nil; i++ {
 			err = streams[i].Push(ctx, sig.samples(block, i))
 		}

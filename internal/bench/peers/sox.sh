@@ -1,18 +1,16 @@
 #!/usr/bin/env bash
 # Times spectro beside sox and FFmpeg, and prints the ratios.
 #
-#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [convolve] [resample] [devices]
+#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [convolve] [resample]
 #
 # With no case named it runs the first four, which are beside `sox … -n spectrogram`.
 # `convolve` is beside FFmpeg's afir and `resample` beside sox's rate, with float32
-# results from both sides. `devices` times one hour and ten hours with --device cpu
-# and --device gpu, and is the only case that needs no sox.
-# All need Linux, Python 3 and up to 1.5 GB of disk.
+# results from both sides. All need Linux, Python 3 and up to 1.5 GB of disk.
 #
 #	SPECTRO  the binary to time; built from this checkout if unset
 #	DATA     a folder in which the test audio is kept for the next run
 #	ROUNDS   runs of each, taken in turns, of which the best counts (3)
-#	CPUS     the processors to run on, as taskset takes them (0,1); devices uses all
+#	CPUS     the processors to run on, as taskset takes them (0,1)
 set -euo pipefail
 export LC_ALL=C
 
@@ -133,23 +131,10 @@ resample() {
 	echo "one hour from 48 to 16 kHz: $(took resample); sox $(took sox-rate): $(ratio sox-rate resample)× as fast (target 2×)"
 }
 
-devices() {
-	for ((r = 0; r < rounds; r++)); do
-		for device in cpu gpu; do
-			timed "${device}1" "$SPECTRO" "$data/hour.wav" --device $device -o "$out/ours.png"
-			piped 10 | timed "${device}10" "$SPECTRO" - --device $device -o "$out/ours.png"
-		done
-	done
-	for device in cpu gpu; do
-		echo "--device $device: one hour $(took ${device}1); ten hours through a pipe $(took ${device}10)"
-	done
-}
-
 (($#)) || set -- hour pipe short many
 for name; do
 	case $name in
 	hour | pipe | short | many | convolve | resample) (taskset -pc "$cpus" $BASHPID >/dev/null; "$name") ;;
-	devices) devices ;;
-	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many, convolve, resample or devices" >&2 && exit 2 ;;
+	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many, convolve or resample" >&2 && exit 2 ;;
 	esac
 done

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestAPipeIsWidened(t *testing.T) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	widenPipe(r)
+	size, err := unix.FcntlInt(w.Fd(), unix.F_GETPIPE_SZ, 0)
+	must(t, errors.Join(err, r.Close(), w.Close()))
+	if size != 1<<20 {
+		t.Errorf("the pipe holds %d bytes, want 1 MiB", size)
+	}
+}
