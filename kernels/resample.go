@@ -62,18 +62,26 @@ func (o Resample) check(c *checker) error {
 func (o Resample) onGPU(g *gpuPlan) error {
 	const (
 		threads = 256
+		// mostShare is how many outputs of one phase an invocation makes, if a row has that many.
+		mostShare = 8
 		// Software Vulkan ends an invocation's loops after 65,535 turns.
-		tapsPerDispatch = 1 << 15
+		turnsPerDispatch = 1 << 15
 	)
-	outputs := o.rows() * o.Len
-	if outputs == 0 {
+	if o.rows()*o.Len == 0 {
 		return nil
 	}
-	kernel := gpuKernel{"resample", shaders.Source("resample", shaders.Define{Name: "THREADS", Value: threads})}
+	share, stride := mostShare, roundUp(threads, o.Up)
+	if o.Len/share < stride {
+		share, stride = 1, o.Len
+	}
+	perRow := ceilDiv(o.Len, share*stride) * stride
+	kernel := gpuKernel{"resample", shaders.Source("resample",
+		shaders.Define{Name: "THREADS", Value: threads}, shaders.Define{Name: "SHARE", Value: share})}
 	whole, fraction := o.position(0)
+	tapsPerDispatch := turnsPerDispatch / (share + 2)
 	for first := 0; first < o.Taps; first += tapsPerDispatch {
-		g.dispatch(kernel, ceilDiv(outputs, threads), o.Dst, o.Src, o.Table,
-			u32(o.N), u32(o.Len), u32(outputs), u32(o.Up), u32(o.Down), u32(whole), u32(fraction),
+		g.dispatch(kernel, ceilDiv(o.rows()*perRow, threads), o.Dst, o.Src, o.Table,
+			u32(o.N), u32(o.Len), u32(o.rows()), u32(perRow), u32(stride), u32(o.Up), u32(o.Down), u32(whole), u32(fraction),
 			u32(o.phases()), u32(o.Taps), u32(first), u32(min(first+tapsPerDispatch, o.Taps)))
 	}
 	return nil

@@ -42,6 +42,8 @@ func TestResample(t *testing.T) {
 			{kernels.Resample{Up: 1, Down: 1, Taps: 40, Offset: -900, N: 50, Len: 1302}, 1},
 			{kernels.Resample{Up: 3, Down: 1, Taps: 13, Offset: -20, N: 3000, Len: 9100}, 3},
 			{kernels.Resample{Up: 160, Down: 147, Taps: 24, Offset: 77, N: 9000, Len: 9900}, 160},
+			{kernels.Resample{Up: 301, Down: 200, Taps: 150, Offset: -9000, N: 4000, Len: 6100}, 32},
+			{kernels.Resample{Up: 2, Down: 1, Taps: 7000, Offset: -7001, N: 4000, Len: 4099}, 2},
 			{kernels.Resample{Up: 48001, Down: 44100, Taps: 40, Offset: -999999, N: 5000, Len: 5500}, 64},
 			{kernels.Resample{Up: 1 << 30, Down: 1<<30 - 3, Taps: 11, Offset: -1 << 33, N: 900, Len: 900}, 7},
 			{kernels.Resample{Up: 2, Down: 9001, Taps: 70000, Offset: -70001, N: 80000, Len: 20}, 2},

@@ -1,6 +1,9 @@
-// Polyphase resampling: an invocation for each output. Output j of a row lies at
-// whole + (fraction + j * down) / up, and is the dot product of the samples from
-// there on with the table's row for that position's fractional part.
+// Polyphase resampling. Output j of a row lies at whole + (fraction + j * down) / up,
+// and is the dot product of the samples from there on with the table's row for
+// that position's fractional part.
+//
+// An invocation makes SHARE outputs that are `stride` apart. That is a multiple
+// of up, so they have the same taps, which are loaded once.
 //
 // A dispatch handles the taps from first_tap to end_tap, adding to what the one
 // before it left. THREADS is the workgroup size.
@@ -11,7 +14,9 @@ struct Params {
     table: u32,    // phases + 1 rows of taps values
     n: u32,        // points in a row of src
     len: u32,      // points in a row of dst
-    outputs: u32,  // rows * len
+    rows: u32,
+    per_row: u32,  // invocations
+    stride: u32,
     up: u32,
     down: u32,
     whole: u32,    // wraps round if negative
@@ -51,33 +56,50 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let output = (wid.x + wid.y * groups.x) * THREADS + lane;
-    if output >= p.outputs {
+    let id = (wid.x + wid.y * groups.x) * THREADS + lane;
+    let row = id / p.per_row;
+    let in_row = id % p.per_row;
+    let j = in_row / p.stride * p.stride * SHARE + in_row % p.stride;
+    if row >= p.rows || j >= p.len {
         return;
     }
-    let position = carry(vec2u(p.whole, p.fraction) + scale(output % p.len, p.down));
+    let position = carry(vec2u(p.whole, p.fraction) + scale(j, p.down));
     let phase = scale(position.y, p.phases);
     let between = f32(phase.y) / f32(p.up);
-    let x = p.src + output / p.len * p.n;
+    let x = p.src + row * p.n;
+    let x_stride = p.stride / p.up * p.down;
     let h = p.table + phase.x * p.taps;
+    // Away from a row's ends no sample needs checking, which saves up to a quarter of the time.
+    let inside = position.x < p.n && (SHARE - 1u) * x_stride + p.taps <= p.n - position.x;
 
-    var total = 0.0;
+    var total: array<f32, SHARE>;
     for (var run = p.first_tap; run < p.end_tap; run += RUN) {
-        var sum = 0.0;
+        var sum = array<f32, SHARE>();
         for (var k = run; k < min(run + RUN, p.end_tap); k++) {
-            let i = position.x + k;
-            if i < p.n {
-                var tap = arena[h + k];
-                if phase.y != 0u {
-                    tap += between * (arena[h + p.taps + k] - tap);
+            var tap = arena[h + k];
+            if phase.y != 0u {
+                tap += between * (arena[h + p.taps + k] - tap);
+            }
+            if inside {
+                for (var q = 0u; q < SHARE; q++) {
+                    sum[q] += tap * arena[x + position.x + q * x_stride + k];
                 }
-                sum += tap * arena[x + i];
+            } else {
+                for (var q = 0u; q < SHARE; q++) {
+                    let i = position.x + q * x_stride + k;
+                    sum[q] += tap * select(0.0, arena[x + min(i, p.n - 1u)], i < p.n);
+                }
             }
         }
-        total += sum;
+        for (var q = 0u; q < SHARE; q++) {
+            total[q] += sum[q];
+        }
     }
-    if p.first_tap != 0u {
-        total += arena[p.dst + output];
+    for (var q = 0u; q < SHARE; q++) {
+        let output = j + q * p.stride;
+        if output < p.len {
+            let at = p.dst + row * p.len + output;
+            arena[at] = total[q] + select(0.0, arena[at], p.first_tap != 0u);
+        }
     }
-    arena[p.dst + output] = total;
 }
