@@ -41,6 +41,8 @@ def best_seconds(command, folder):
         start = time.perf_counter()
         said = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, text=True, check=True).stderr
         times.append(time.perf_counter() - start)
+        # Replacing a large output takes time, which only the first run would be spared.
+        os.remove(os.path.join(folder, command[command.index("-o") + 1]))
     return min(times), said
 
 
