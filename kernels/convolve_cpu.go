@@ -1,8 +1,8 @@
 package kernels
 
 import (
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 func (o Convolve) onCPU(c *cpuRun) error {

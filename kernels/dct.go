@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 	"github.com/spectro/spectro/shaders"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 
 	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 	"github.com/spectro/spectro/shaders"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 	"github.com/spectro/spectro/shaders"
 )
 

@@ -3,8 +3,8 @@ package kernels
 import (
 	"cmp"
 
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 // RealFFT is an Op that turns each row of N reals into a complex row of its

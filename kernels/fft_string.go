@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spectro/spectro/kernels/internal/cpufft"
+	"github.com/spectro/spectro/internal/cpufft"
 )
 
 // These give Program.String the passes that a transform takes on the CPU.

@@ -1,8 +1,8 @@
 package kernels
 
 import (
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 // overlapSave lowers a convolution that has work to do. If it is circular,

@@ -3,8 +3,8 @@ package kernels
 import (
 	"math/bits"
 
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 // A decimateTask is a Resample with Up 1, done on the CPU by overlap-save.

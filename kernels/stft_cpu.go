@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 // A frameFFT transforms one frame, real or complex, on the CPU.

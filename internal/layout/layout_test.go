@@ -22,11 +22,13 @@ var mayImport = map[string][]string{
 	"examples":           {"spectral", "fft", "kernels"},
 	"spectral":           {"fft", "kernels", "internal/atomicfile", "internal/vec"},
 	"fft":                {"kernels"},
-	"kernels":            {"shaders", "internal/butterfly", "internal/recipe", "internal/vec"},
+	"fft/fourier":        {"internal/cpufft"},
+	"kernels":            {"shaders", "internal/butterfly", "internal/cpufft", "internal/recipe", "internal/vec"},
 	"shaders":            {"internal/butterfly", "internal/recipe"},
 	"internal":           {"spectral", "fft", "kernels"}, // test support and benchmarks
 	"internal/recipe":    {"internal/butterfly"},
 	"internal/butterfly": {},
+	"internal/cpufft":    {"internal/butterfly", "internal/vec"},
 	"internal/vec":       {},
 }
 

@@ -13,7 +13,7 @@ package main
 import "log"
 
 func main() {
-	fft := newTarget("../kernels/internal/cpufft", "kernels")
+	fft := newTarget("../internal/cpufft", "kernels")
 	fftKernels(fft)
 
 	vec := newTarget("../internal/vec", "loops")

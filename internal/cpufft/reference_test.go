@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/devtest"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 func isSmooth(n int) bool {

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/devtest"
 	"github.com/spectro/spectro/internal/vec/vectest"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 // kinds has a length for each method, with lanes that come out even and not.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/spectro/spectro/internal/butterfly"
+	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/devtest"
-	"github.com/spectro/spectro/kernels/internal/cpufft"
 )
 
 // directBin is the DFT's definition. Its roots come by recurrence, from an exact
