@@ -42,24 +42,36 @@ func (s palettedSurface) paste(r image.Rectangle, img *image.Paletted) {
 
 func (s palettedSurface) write(at image.Point, l label) {
 	var pen fixed.Int26_6
-	for _, r := range l.drawable(l.text) {
-		g := glyphFor(glyphKey{l.typeface, r, pen & 63 &^ 15})
-		for y := g.mask.Rect.Min.Y; y < g.mask.Rect.Max.Y; y++ {
-			for x := g.mask.Rect.Min.X; x < g.mask.Rect.Max.X; x++ {
-				p := image.Pt(pen.Floor()+x, y)
-				if l.upright {
-					p = image.Pt(p.Y, -1-p.X)
-				}
-				p = p.Add(at)
-				covered := uint8((int(g.mask.AlphaAt(x, y).A)*int(l.shade) + 160) / 255)
-				s.img.SetColorIndex(p.X, p.Y, max(covered, s.img.ColorIndexAt(p.X, p.Y)))
-			}
+	for _, run := range l.runs() {
+		if run.outline != nil {
+			s.stamp(run.outline.mask(l.size), at, pen.Round(), l)
+			pen += fixed.Int26_6(64 * l.advance(run))
+			continue
 		}
-		pen += g.advance
+		for _, r := range run.text {
+			g := glyphFor(glyphKey{l.typeface, r, pen & 63 &^ 15})
+			s.stamp(g.mask, at, pen.Floor(), l)
+			pen += g.advance
+		}
 	}
 }
 
-func (palettedSurface) width(l label) float64 { return l.width(l.drawable(l.text)) }
+// stamp draws a glyph some way along a label's baseline.
+func (s palettedSurface) stamp(mask *image.Alpha, at image.Point, along int, l label) {
+	for y := mask.Rect.Min.Y; y < mask.Rect.Max.Y; y++ {
+		for x := mask.Rect.Min.X; x < mask.Rect.Max.X; x++ {
+			p := image.Pt(along+x, y)
+			if l.upright {
+				p = image.Pt(p.Y, -1-p.X)
+			}
+			p = p.Add(at)
+			covered := uint8((int(mask.AlphaAt(x, y).A)*int(l.shade) + 160) / 255)
+			s.img.SetColorIndex(p.X, p.Y, max(covered, s.img.ColorIndexAt(p.X, p.Y)))
+		}
+	}
+}
+
+func (palettedSurface) width(l label) float64 { return l.advance(l.runs()...) }
 
 func (s palettedSurface) encode(w io.Writer) error { return pngEncoder.Encode(w, s.img) }
 

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"io"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
@@ -70,9 +71,8 @@ func (s *pdfSurface) write(at image.Point, l label) {
 		defer s.doc.TransformEnd()
 		s.doc.TransformRotate(90, x, y)
 	}
-	drawn := l.drawable(l.text)
-	if drawn != l.text {
-		// ActualText is what search and copy see in place of the escapes.
+	if strings.ContainsFunc(l.text, func(r rune) bool { return !l.builtIn(r) }) {
+		// ActualText is what search and copy see in place of outlines and escapes.
 		hex := "FEFF"
 		for _, unit := range utf16.Encode([]rune(l.text)) {
 			hex += fmt.Sprintf("%04X", unit)
@@ -80,10 +80,33 @@ func (s *pdfSurface) write(at image.Point, l label) {
 		s.doc.RawWriteStr("/Span <</ActualText <" + hex + ">>> BDC")
 		defer s.doc.RawWriteStr("EMC")
 	}
-	s.doc.Text(x, y, drawn)
+	for _, r := range l.runs() {
+		if r.outline == nil {
+			s.doc.Text(x, y, r.text)
+		} else {
+			s.doc.Text(x, y, " ") // readers attach ActualText only to text
+			s.fillOutline(r.outline, vg.Point{X: vg.Length(x), Y: vg.Length(y)}, l)
+		}
+		x += l.advance(r) * pdfPoints
+	}
 }
 
-func (*pdfSurface) width(l label) float64 { return l.width(l.drawable(l.text)) }
+// fillOutline draws a character as a shape, since fpdf cannot embed the
+// collections and CFF fonts that East Asian systems have.
+func (s *pdfSurface) fillOutline(o *outline, pen vg.Point, l label) {
+	if len(o.segments) == 0 {
+		return
+	}
+	s.doc.SetFillColor(channels(s.theme.color(l.shade)))
+	o.trace(pen, points(l.size), -points(l.size), func(to vg.Point) {
+		s.doc.MoveTo(to.X.Points(), to.Y.Points())
+	}, func(a, b, to vg.Point) {
+		s.doc.CurveBezierCubicTo(a.X.Points(), a.Y.Points(), b.X.Points(), b.Y.Points(), to.X.Points(), to.Y.Points())
+	})
+	s.doc.DrawPath("F")
+}
+
+func (*pdfSurface) width(l label) float64 { return l.advance(l.runs()...) }
 
 func (s *pdfSurface) stroke(line []vg.Point, c color.RGBA, width float64) {
 	s.doc.SetDrawColor(channels(c))

@@ -71,17 +71,27 @@ func (s vgSurface) paste(r image.Rectangle, img *image.Paletted) {
 	s.canvas.DrawImage(s.rectangle(r), img)
 }
 
-func (s vgSurface) write(at image.Point, l label) {
+// writeRuns draws the runs of a label one after another.
+func (s vgSurface) writeRuns(at image.Point, l label, runs ...run) {
 	s.canvas.SetColor(s.theme.color(l.shade))
-	if !l.upright {
-		s.canvas.FillString(l.face(), s.point(at), l.text)
-		return
+	pen := s.point(at)
+	if l.upright {
+		s.canvas.Push()
+		defer s.canvas.Pop()
+		s.canvas.Translate(pen)
+		s.canvas.Rotate(math.Pi / 2)
+		pen = vg.Point{}
 	}
-	s.canvas.Push()
-	s.canvas.Translate(s.point(at))
-	s.canvas.Rotate(math.Pi / 2)
-	s.canvas.FillString(l.face(), vg.Point{}, l.text)
-	s.canvas.Pop()
+	for _, r := range runs {
+		if r.outline == nil {
+			s.canvas.FillString(l.face(), pen, r.text)
+		} else {
+			var path vg.Path
+			r.outline.trace(pen, float64(l.size), float64(l.size), path.Move, path.CubeTo)
+			s.canvas.Fill(path)
+		}
+		pen.X += vg.Length(l.advance(r))
+	}
 }
 
 func (s vgSurface) stroke(line []vg.Point, c color.RGBA, width float64) {
@@ -98,12 +108,9 @@ type imageSurface struct {
 	image *vgimg.Canvas
 }
 
-func (s imageSurface) write(at image.Point, l label) {
-	l.text = l.drawable(l.text)
-	s.vgSurface.write(at, l)
-}
+func (s imageSurface) write(at image.Point, l label) { s.writeRuns(at, l, l.runs()...) }
 
-func (imageSurface) width(l label) float64 { return l.width(l.drawable(l.text)) }
+func (imageSurface) width(l label) float64 { return l.advance(l.runs()...) }
 
 func (s imageSurface) encode(w io.Writer) error { return pngEncoder.Encode(w, s.image.Image()) }
 
@@ -112,13 +119,15 @@ type svgSurface struct {
 	svg *vgsvg.Canvas
 }
 
+func (s svgSurface) write(at image.Point, l label) { s.writeRuns(at, l, run{text: l.text}) }
+
 // width allows a full em for each character that the viewer will take from
 // another font.
 func (svgSurface) width(l label) float64 {
 	var known strings.Builder
 	others := 0
 	for _, r := range l.text {
-		if l.drawable(string(r)) == string(r) {
+		if l.builtIn(r) {
 			known.WriteRune(r)
 		} else {
 			others++

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	stdfont "golang.org/x/image/font"
-	"golang.org/x/image/font/sfnt"
 	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/font/liberation"
@@ -56,15 +55,45 @@ func printable(s string) string {
 	})
 }
 
-// drawable returns s with escapes for the characters that the font lacks, and
-// for Hebrew, which it has but which would come out backwards.
-func (t typeface) drawable(s string) string {
-	face := t.face().Face
-	var buf sfnt.Buffer
-	return escape(s, func(r rune) bool {
-		glyph, err := face.GlyphIndex(&buf, r)
-		return err == nil && glyph != 0 && !unicode.Is(unicode.Hebrew, r)
-	})
+// builtIn reports whether Liberation Sans draws r. It has Hebrew, but that would
+// come out backwards.
+func (t typeface) builtIn(r rune) bool {
+	glyph, err := t.face().Face.GlyphIndex(nil, r)
+	return err == nil && glyph != 0 && !unicode.Is(unicode.Hebrew, r)
+}
+
+// A run is text in the built-in font, or one character with its outline.
+type run struct {
+	text    string
+	outline *outline
+}
+
+// runs returns a label as it is drawn, with escapes for the characters that no
+// font has.
+func (l label) runs() (runs []run) {
+	for _, r := range escape(l.text, func(r rune) bool { return l.builtIn(r) || systemOutline(r) != nil }) {
+		switch n := len(runs); {
+		case !l.builtIn(r):
+			runs = append(runs, run{string(r), systemOutline(r)})
+		case n > 0 && runs[n-1].outline == nil:
+			runs[n-1].text += string(r)
+		default:
+			runs = append(runs, run{text: string(r)})
+		}
+	}
+	return runs
+}
+
+// advance returns the width of some runs.
+func (t typeface) advance(runs ...run) (sum float64) {
+	for _, r := range runs {
+		if r.outline != nil {
+			sum += r.outline.advance * float64(t.size)
+		} else {
+			sum += t.width(r.text)
+		}
+	}
+	return sum
 }
 
 func escape(s string, keep func(rune) bool) string {

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	findfont "github.com/flopp/go-findfont"
+	"github.com/go-text/typesetting/font"
 	"rsc.io/pdf"
 )
 
@@ -55,7 +59,51 @@ func titled(title string) *Spectrogram {
 	return &Spectrogram{Style: Style{Width: 600, Height: 200, Title: title}, Panels: []Panel{{Grid: noiseGrid(4, 4)}}}
 }
 
+// withoutSystemFonts makes a test independent of the fonts that are installed.
+func withoutSystemFonts(t *testing.T) {
+	installed := systemFonts
+	systemFonts = func() []*font.Font { return nil }
+	t.Cleanup(func() { systemFonts = installed })
+}
+
+func TestSystemFontsDrawEastAsianTitles(t *testing.T) {
+	if _, err := findfont.Find("wqy-microhei.ttc"); err != nil && len(systemFonts()) == 0 {
+		t.Skip("needs a Chinese or Japanese font, such as Debian's fonts-wqy-microhei")
+	}
+	const title = "鳥の声（1）.wav"
+	var drawn strings.Builder
+	for _, r := range (label{typeface: typeface{size: titleSize}, text: title}).runs() {
+		drawn.WriteString(r.text)
+	}
+	if drawn.String() != title {
+		t.Errorf("drawn as %q", drawn.String())
+	}
+	chart := func(title string) *Chart {
+		return &Chart{Style: Style{Title: title}, Frequencies: []float64{1, 2}, Graphs: []Graph{{Curves: []Curve{{Values: []float32{1, 2}}}}}}
+	}
+	for _, f := range []Format{PNG, PDF} {
+		// The characters are equally wide, so only their shapes can differ.
+		if bytes.Equal(encode(t, titled("鳥"), f), encode(t, titled("声"), f)) || bytes.Equal(encode(t, chart("鳥"), f), encode(t, chart("声"), f)) {
+			t.Errorf("%v shows two characters alike", f)
+		}
+	}
+	if page := pdfPage(t, titled("鳥")); !strings.Contains(page, "/ActualText <FEFF9CE5>") || strings.Count(page, " c\n") < 10 {
+		t.Errorf("the PDF lacks the character or its outline:\n%s", page)
+	}
+}
+
+func TestDamagedFontsArePassedOver(t *testing.T) {
+	damaged := filepath.Join(t.TempDir(), "sans.ttc")
+	if err := os.WriteFile(damaged, append([]byte("ttcf\x00\x01"), make([]byte, 1<<20)...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if found := eastAsianFonts([]string{damaged, damaged + ".gone"}); len(found) != 0 {
+		t.Errorf("found %d fonts", len(found))
+	}
+}
+
 func TestTitlesStayText(t *testing.T) {
+	withoutSystemFonts(t)
 	for _, c := range []struct{ title, svg, drawn string }{
 		{title: `</text><b>R&D "1" $x^2$ ]]>`},
 		{title: `a) Tj (\b {nb} 100%s`},
