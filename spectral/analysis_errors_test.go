@@ -40,6 +40,9 @@ func TestAnalysesRefuseBadSettings(t *testing.T) {
 	})
 	checkConfigsRefused(t, spectral.NewMel, map[string]spectral.MelConfig{
 		"Rate is 0":                   {},
+		"Rate is 1e-320":              {Rate: 1e-320},
+		"Rate is 1e+30":               {Rate: 1e30},
+		"the highest, 1e-320 Hz":      {Rate: 8000, MaxFreq: 1e-320},
 		"hop is -1":                   {Rate: 8000, Hop: -1},
 		"4001 Hz":                     {Rate: 8000, MaxFreq: 4001},
 		"Nyquist frequency, 4000 Hz":  {Rate: 8000, MaxFreq: math.Inf(1)},
@@ -56,7 +59,8 @@ func TestAnalysesRefuseBadSettings(t *testing.T) {
 	})
 	checkConfigsRefused(t, spectral.NewWelch, map[string]spectral.WelchConfig{
 		"hop is -5": {Hop: -5}, "300, is more than": {N: 256, WindowLen: 300}, "Detrend is 3": {Detrend: 3},
-		"Rate is -1": {Rate: -1}, "out of float32's reach": {Rate: 1e-30},
+		"Rate is -1": {Rate: -1}, "out of float32's reach": {Rate: 1e-18, Window: window.Custom([]float64{1e-5, 1e-5})},
+		"Rate is 1e-30": {Rate: 1e-30},
 	})
 	checkConfigsRefused(t, spectral.NewCross, map[string]spectral.WelchConfig{"IQ is set": {IQ: true}, "hop is -5": {Hop: -5}})
 	checkConfigsRefused(t, spectral.NewGriffinLim, map[string]spectral.GriffinLimConfig{

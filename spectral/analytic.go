@@ -64,6 +64,9 @@ func (p *Analytic) ApplyOp(dst, src kernels.Buffer) kernels.Op {
 }
 
 func (p *Analytic) checkRows(n int) error {
+	if p.cfg.N == 0 {
+		return errZero
+	}
 	if n%p.cfg.N != 0 {
 		return fmt.Errorf("spectral: src holds %d samples; want whole rows of N, %d", n, p.cfg.N)
 	}

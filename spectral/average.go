@@ -79,7 +79,7 @@ func (a *average) push(ctx context.Context, chunk tracks, last bool) error {
 		a.sums = make([]float64, a.width)
 	}
 	var err error
-	a.rows, err = a.framer.push(ctx, a.frameJob, a.rows[:0], chunk, last)
+	a.rows, err = a.framer.push(ctx, a.job(), a.rows[:0], chunk, last)
 	for row := range slices.Chunk(a.rows, a.width) {
 		for i, v := range row {
 			a.sums[i] += float64(v)
@@ -95,7 +95,7 @@ func (a *average) finish(ctx context.Context, chunk tracks) (mean []float64, fra
 		_ = a.add(ctx, chunk) // the framer keeps the error for the push below
 		chunk = tracks{}
 	}
-	samples := a.framer.seen + len(chunk[0])
+	samples := int(a.framer.seen) + len(chunk[0])
 	err = cmp.Or(a.push(ctx, chunk, true), a.checkSamples(samples))
 	mean, frames, a.sums = a.sums, a.frames(samples), nil
 	if err != nil {

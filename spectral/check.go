@@ -13,6 +13,16 @@ import (
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
+// saturatedProduct returns a·b for a, b ≥ 0, or the largest int if that would overflow.
+func saturatedProduct(a, b int) int {
+	if b > 0 && a > math.MaxInt/b {
+		return math.MaxInt
+	}
+	return a * b
+}
+
+var errZero = errors.New("spectral: this plan or stream is a zero value; make it with its New function")
+
 func checkLen(name string, got, want int) error {
 	if got != want {
 		return fmt.Errorf("spectral: %s holds %d float32s; want %d", name, got, want)
@@ -28,9 +38,20 @@ func checkSplit(name string, floats int, iq bool) error {
 	return nil
 }
 
+// checkFrames refuses data that is not whole frames of width values.
+func checkFrames(name string, floats, width int) error {
+	if floats%width != 0 {
+		return fmt.Errorf("spectral: %s holds %d float32s; want whole frames of %d", name, floats, width)
+	}
+	return nil
+}
+
+// Within these rates, a quantity per Hz and its inverse both fit a float32 with room to spare.
+const minRate, maxRate = 1e-18, 1e18
+
 func checkRate(rate float64) error {
-	if !(rate > 0 && rate <= math.MaxFloat32) {
-		return fmt.Errorf("spectral: Rate is %g; want the sample rate in Hz, above 0", rate)
+	if !(rate >= minRate && rate <= maxRate) {
+		return fmt.Errorf("spectral: Rate is %g; want the sample rate in Hz, from %g to %g", rate, minRate, maxRate)
 	}
 	return nil
 }

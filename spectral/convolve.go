@@ -178,7 +178,7 @@ func (p *Convolver) ApplyContext(ctx context.Context, dst, src []float32) error 
 		for row := range len(src) / in {
 			y, x := dst[row*out:][:out], src[row*in:][:in]
 			if p.isPlain() {
-				if !slide(p, y, x, 0, int64(start), yield) {
+				if !filterJob(p.dev, p, 0).blocks(y, tracks{x}, 0, int64(start), int64(start+count), yield) {
 					return
 				}
 				continue
@@ -258,9 +258,9 @@ func (p *Convolver) gatheredPiece(y, x []float32, from, to int) kernels.Op {
 // a mode other than ModeCircular; otherwise the stream returns an error.
 func (p *Convolver) NewStream() *FilterStream {
 	if !p.isPlain() || p.n != 0 {
-		return &FilterStream{}
+		return &FilterStream{unusable: errors.New("spectral: a stream needs a Convolver with one real filter, no N and a mode other than circular")}
 	}
-	return &FilterStream{dev: p.dev, slider: p, batch: int64(p.taps)}
+	return filterJob(p.dev, p, p.taps).newStream()
 }
 
 func (p *Convolver) settled(n int64) (from, to int64) {

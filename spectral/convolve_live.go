@@ -78,6 +78,9 @@ func NewLiveConvolver(taps []float32, cfg LiveConvolverConfig) (*LiveConvolver, 
 // samples of its convolution to dst, which may be src but must not otherwise
 // overlap it. To hear the filter ring out, go on with zeros.
 func (c *LiveConvolver) Apply(dst, src []float32) error {
+	if c.plan == nil {
+		return errZero
+	}
 	if err := checkLen("dst", len(dst), len(src)); err != nil {
 		return err
 	}

@@ -15,15 +15,15 @@
 // Each operation is a plan, made once from a device and a configuration whose
 // zero fields mean the defaults. A nil device is the CPU. Plans are immutable
 // and safe for concurrent use, and need no Close. Only their constructors make
-// plans and streams: zero values cannot be used. A plan's operation has several
-// forms, which give the same result:
+// plans and streams: the methods of a zero value return errors. A plan's
+// operation has several forms, which give the same result:
 //
 //   - Apply, or Forward and Inverse, works on slices of any length, which it
 //     sends through the device in blocks. The Context form can be cancelled.
 //   - The Op form returns a [kernels.Op] on buffers, so that several steps run
 //     with their data staying on the device.
 //   - NewStream returns a stream, to which a signal is pushed in chunks of any
-//     size, in constant memory. A stream is for one goroutine.
+//     size, in constant memory. A stream is for one goroutine. [Chain] joins streams.
 //
 // The destination comes first. It must have exactly the length that OutputLen
 // gives, and lie apart from the source; but a stream appends to it, even over

@@ -81,6 +81,8 @@ func (p *STFT) InverseOp(dst, src kernels.Buffer) kernels.Op {
 
 func (p *STFT) checkInverseLens(dstLen, srcLen int) error {
 	switch {
+	case p.op == nil:
+		return errZero
 	case p.notInverse != nil:
 		return p.notInverse
 	case srcLen%p.width != 0 || srcLen == 0 && dstLen > 0:
@@ -136,12 +138,20 @@ type InverseStream struct {
 
 // NewInverseStream returns Inverse as a stream. If the plan has no inverse,
 // the stream's methods say why.
-func (p *STFT) NewInverseStream() *InverseStream { return &InverseStream{plan: p, err: p.notInverse} }
+func (p *STFT) NewInverseStream() *InverseStream {
+	if p.check() != nil {
+		return &InverseStream{}
+	}
+	return &InverseStream{plan: p, err: p.notInverse}
+}
 
 // Push takes the next values of the frames, and appends to dst the samples that
 // they complete; for I/Q, each call appends a split row. If the device fails or
 // ctx is cancelled, the stream returns that error until it has been flushed.
 func (s *InverseStream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
+	if s.plan == nil {
+		return dst, errZero
+	}
 	if s.err = streamError(ctx, s.err); s.err != nil {
 		return dst, s.err
 	}
@@ -165,6 +175,9 @@ func (s *InverseStream) Push(ctx context.Context, dst, chunk []float32) ([]float
 // of samples in all. The stream is then ready for another signal.
 func (s *InverseStream) Flush(ctx context.Context, dst []float32, samples int) ([]float32, error) {
 	p := s.plan
+	if p == nil {
+		return dst, errZero
+	}
 	defer func() { *s = InverseStream{plan: p, held: s.held[:0], err: p.notInverse} }()
 	// The zeros after the last frame are allocated here, so their number is bounded.
 	most := p.start(s.first+len(s.held)/p.width) + p.n + kernels.MaxFFT

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral/window"
 )
@@ -17,7 +18,8 @@ import (
 type MelConfig struct {
 	Rate float64 // in Hz
 
-	// The frames, as in [STFTConfig].
+	// The frames, as in [STFTConfig]. But if N is 0 and its default would leave a
+	// band without a bin, as at 192 kHz, it doubles until none is, up to 65,536.
 	N, WindowLen, Hop int
 	Window            window.Window
 	Pad               Padding
@@ -32,20 +34,23 @@ type MelConfig struct {
 	DB bool
 	// TopDB, if above 0, implies DB and raises every value to within that many
 	// decibels of the largest in the whole signal. librosa's power_to_db and
-	// mfcc use 80. A stream then keeps its frames until it is flushed.
+	// mfcc use 80. A stream then gives its frames at the end.
 	TopDB float64
 	// MFCC, if above 0, implies DB and replaces each frame by that many
 	// cepstral coefficients, the first of its orthonormal DCT-II.
 	MFCC int
 }
 
-const maxMelBands = 4096
+const (
+	maxMelBands = 4096
+	maxGrownN   = 1 << 16
+)
 
 // A Mel is a plan for mel spectrograms and cepstral coefficients. Its frames
 // follow each other in time order.
 type Mel struct {
 	cfg     MelConfig
-	stft    *STFT
+	stft    STFT
 	bands   frameJob      // samples to bands
 	all     frameJob      // samples to the result, if there is no TopDB or the block is the whole signal
 	cosines *kernels.Bank // nil without MFCC
@@ -60,6 +65,16 @@ func NewMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
+	for grown := cfg; ; {
+		p, err := newMel(dev, grown)
+		if err != nil || cfg.N != 0 || len(p.empty) == 0 || p.cfg.N >= maxGrownN {
+			return p, err
+		}
+		grown.N = min(2*p.cfg.N, maxGrownN)
+	}
+}
+
+func newMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 	scale, log := ScalePower, kernels.Log{Factor: 10, Floor: 1e-10}
 	if cfg.Magnitude {
 		scale, log = ScaleMagnitude, kernels.Log{Factor: 20, Floor: 1e-5}
@@ -74,7 +89,7 @@ func NewMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 
 	edges := melEdges(cfg)
 	bands := melBands(cfg, edges)
-	p := &Mel{cfg: cfg, stft: stft, centres: edges[1 : cfg.Bands+1]}
+	p := &Mel{cfg: cfg, centres: edges[1 : cfg.Bands+1]}
 	for i, b := range bands {
 		if len(b.Weights) == 0 {
 			p.empty = append(p.empty, i)
@@ -91,7 +106,7 @@ func NewMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 			return nil, err
 		}
 	}
-	p.bands, p.all = stft.frameJob, stft.frameJob
+	p.stft, p.bands, p.all = *stft, stft.frameJob, stft.frameJob
 	p.bands.width = cfg.Bands
 	p.all.width, p.all.op = p.Width(), p.allOp
 	return p, nil
@@ -106,7 +121,7 @@ func (cfg MelConfig) check() error {
 		return fmt.Errorf("spectral: there are %d mel bands; want 1 to %d", cfg.Bands, maxMelBands)
 	case !(cfg.MaxFreq > 0 && cfg.MaxFreq <= cfg.Rate/2):
 		return fmt.Errorf("spectral: the highest frequency is %g Hz; want above 0 and at most the Nyquist frequency, %g Hz", cfg.MaxFreq, cfg.Rate/2)
-	case !(cfg.MinFreq >= 0 && cfg.MinFreq < cfg.MaxFreq):
+	case !(cfg.MinFreq >= 0 && cfg.MaxFreq-cfg.MinFreq > 1e-9*cfg.Rate):
 		return fmt.Errorf("spectral: the lowest frequency is %g Hz; want 0 or more, and below the highest, %g Hz", cfg.MinFreq, cfg.MaxFreq)
 	case cfg.MelScale != MelSlaney && cfg.MelScale != MelHTK:
 		return fmt.Errorf("spectral: MelScale is %d; want MelSlaney or MelHTK", int(cfg.MelScale))
@@ -123,12 +138,7 @@ func (p *Mel) allOp(dst kernels.Buffer, b frameBlock) kernels.Op {
 	if p.cosines != nil {
 		levels = kernels.Temp(b.frames * p.cfg.Bands)
 	}
-	return append(kernels.Sequence{p.bands.op(levels, b)}, p.finishOps(dst, levels)...)
-}
-
-// finishOps returns the steps after the bands. They overwrite levels, which is dst if there is no MFCC.
-func (p *Mel) finishOps(dst, levels kernels.Buffer) []kernels.Op {
-	var ops []kernels.Op
+	ops := kernels.Sequence{p.bands.op(levels, b)}
 	if p.cfg.TopDB > 0 {
 		ops = append(ops, kernels.LimitRange{Dst: levels, Src: levels, Range: float32(p.cfg.TopDB)})
 	}
@@ -138,18 +148,32 @@ func (p *Mel) finishOps(dst, levels kernels.Buffer) []kernels.Op {
 	return ops
 }
 
-// finish appends the result of a whole signal's bands to dst. They are in Go's
-// memory, and may be more than a device holds, so the CPU does this little work.
-func (p *Mel) finish(ctx context.Context, dst, levels []float32) ([]float32, error) {
-	out := grow(dst, len(levels)/p.cfg.Bands*p.Width())
-	var cpu *kernels.Device
-	if err := cpu.Run(ctx, p.finishOps(kernels.Wrap(out[len(dst):]), kernels.Wrap(levels))...); err != nil {
-		return dst, err
+// A melPeak is the summary that TopDB needs: the greatest level of a signal.
+type melPeak struct {
+	plan *Mel
+	top  float32
+}
+
+func (m *melPeak) reset() { m.top = -math.MaxFloat32 }
+
+func (m *melPeak) observe(levels []float32) {
+	if len(levels) > 0 {
+		m.top = max(m.top, vec.MaxOf(levels))
+	}
+}
+
+// finish works on the CPU. The levels are in Go's memory, and it has little to do.
+func (m *melPeak) finish(ctx context.Context, dst, levels []float32) ([]float32, error) {
+	p, least := m.plan, m.top-float32(m.plan.cfg.TopDB)
+	for i, v := range levels {
+		levels[i] = max(v, least)
 	}
 	if p.cosines == nil {
-		copy(out[len(dst):], levels)
+		return append(dst, levels...), nil
 	}
-	return out, nil
+	var cpu *kernels.Device
+	out := grow(dst, len(levels)/p.cfg.Bands*p.cfg.MFCC)
+	return out, cpu.Run(ctx, kernels.Bands{Dst: kernels.Wrap(out[len(dst):]), Src: kernels.Wrap(levels), Bank: p.cosines})
 }
 
 // Config returns the plan's settings, with the defaults filled in.
@@ -162,7 +186,7 @@ func (p *Mel) Width() int { return cmp.Or(p.cfg.MFCC, p.cfg.Bands) }
 func (p *Mel) Frames(samples int) int { return p.stft.Frames(samples) }
 
 // OutputLen returns the float32s in the result for inputLen samples.
-func (p *Mel) OutputLen(inputLen int) int { return p.Frames(inputLen) * p.Width() }
+func (p *Mel) OutputLen(inputLen int) int { return p.all.outputFor(inputLen) }
 
 // Frequencies returns the frequency of each band's peak in Hz.
 func (p *Mel) Frequencies() []float64 { return slices.Clone(p.centres) }
@@ -193,7 +217,9 @@ func (p *Mel) ApplyContext(ctx context.Context, dst, src []float32) error {
 	if err := p.bands.forward(ctx, levels, src); err != nil {
 		return err
 	}
-	_, err := p.finish(ctx, dst[:0], levels)
+	peak := melPeak{p, -math.MaxFloat32}
+	peak.observe(levels)
+	_, err := peak.finish(ctx, dst[:0], levels)
 	return err
 }
 
@@ -203,7 +229,7 @@ func (p *Mel) ApplyOp(dst, src kernels.Buffer) kernels.Op { return p.all.forward
 // NewStream returns Apply as a stream.
 func (p *Mel) NewStream() *FrameStream {
 	if p.cfg.TopDB > 0 {
-		return &FrameStream{job: p.bands, finish: p.finish}
+		return Chain(p.bands.newStream(), &FrameStream{stage: &secondPass{summary: &melPeak{p, -math.MaxFloat32}, width: p.cfg.Bands}})
 	}
-	return &FrameStream{job: p.all}
+	return p.all.newStream()
 }

@@ -3,6 +3,8 @@ package spectral_test
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -74,4 +76,51 @@ func TestWhisperResamplesAsAResamplerDoes(t *testing.T) {
 			checkAllForms(t, dev, fmt.Sprint(rate, " Hz"), whisperForms(p, len(x)), x, want, 1e-5)
 		}
 	})
+}
+
+func TestDefaultSizeLeavesNoBandEmpty(t *testing.T) {
+	for _, c := range []struct {
+		cfg          spectral.MelConfig
+		n, windowLen int
+	}{
+		{spectral.MelConfig{Rate: 48000}, 2048, 2048},
+		{spectral.MelConfig{Rate: 192000}, 4096, 4096},
+		{spectral.MelConfig{Rate: 16000, WindowLen: 400, Bands: 256}, 800, 400},
+	} {
+		p := must(spectral.NewMel(nil, c.cfg))
+		if got := p.Config(); got.N != c.n || got.WindowLen != c.windowLen || len(p.EmptyBands()) > 0 {
+			t.Errorf("%+v: N is %d, the window %d, and bands %v are empty", c.cfg, got.N, got.WindowLen, p.EmptyBands())
+		}
+	}
+}
+
+// The frames are more than a stream keeps in memory, and the peak comes last.
+func TestTopDBDrainsInPieces(t *testing.T) {
+	x := devtest.Noise(1, 20000)
+	x[len(x)-1] = 1e4
+	p := must(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 128, Hop: 1, Bands: 40, MFCC: 13, TopDB: 60}))
+	want := make([]float32, p.OutputLen(len(x)))
+	must(want, p.Apply(want, x))
+	folder, s := t.TempDir(), p.NewStream()
+	for _, temporary := range []string{folder, filepath.Join(folder, "missing")} {
+		t.Setenv("TMPDIR", temporary)
+		var got []float32
+		for chunk := range slices.Chunk(x, 777) {
+			got = must(s.Push(t.Context(), got, chunk))
+		}
+		for more := true; more; {
+			var piece []float32
+			var err error
+			if piece, more, err = s.Drain(t.Context(), nil); err != nil || len(piece) > 1<<16 {
+				t.Fatalf("a piece of %d values, and error %v", len(piece), err)
+			}
+			if got = append(got, piece...); more {
+				_, err = s.Push(t.Context(), nil, x)
+				checkRefusal(t, err, "the signal has ended")
+			}
+		}
+		if left := must(os.ReadDir(folder)); !slices.Equal(got, want) || len(left) > 0 {
+			t.Errorf("in %s: relative error %.2g, and the files %v are left", temporary, devtest.RelErr(got, want), left)
+		}
+	}
 }

@@ -166,8 +166,8 @@ func NewTimePool(cfg TimePoolConfig) (*TimePool, error) {
 	}
 	p := &TimePool{config: cfg, pool: newColumnPool(cfg.Pooling, cfg.Columns, cfg.Rows)}
 	if f := cfg.Frequencies; len(f) > 0 {
-		if len(f) != cfg.Rows || len(f) < 2 || !slices.IsSorted(f) {
-			return nil, fmt.Errorf("spectral: %d frequencies for %d rows; want none, or a rising one for each of at least 2 rows", len(f), cfg.Rows)
+		if len(f) != cfg.Rows || len(f) < 2 || !slices.IsSorted(f) || !(f[len(f)-1]-f[0] <= maxRate) {
+			return nil, fmt.Errorf("spectral: %d frequencies for %d rows; want none, or a finite, rising one for each of at least 2 rows", len(f), cfg.Rows)
 		}
 		p.edges = append(p.edges, f[0]-(f[1]-f[0])/2)
 		for i := 1; i < len(f); i++ {
@@ -180,6 +180,9 @@ func NewTimePool(cfg TimePoolConfig) (*TimePool, error) {
 
 // Push takes whole frames, one after another.
 func (p *TimePool) Push(frames []float32) error {
+	if p.config.Rows == 0 {
+		return errZero
+	}
 	if len(frames)%p.config.Rows != 0 {
 		return fmt.Errorf("spectral: %d values; want whole frames of %d", len(frames), p.config.Rows)
 	}
@@ -197,6 +200,8 @@ var errNilGrid = errors.New("spectral: the destination grid is nil")
 func (p *TimePool) Flush(dst *Grid, duration float64) error {
 	c := p.config
 	switch {
+	case c.Rows == 0:
+		return errZero
 	case dst == nil:
 		return errNilGrid
 	case p.pool.frames == 0:

@@ -34,15 +34,28 @@ type OverviewStream struct {
 }
 
 // NewStream returns a stream at the start of a signal.
-func (p *Overview) NewStream() *OverviewStream { return &OverviewStream{origin: p, plan: p} }
+func (p *Overview) NewStream() *OverviewStream {
+	if p.stft == nil {
+		return &OverviewStream{}
+	}
+	return &OverviewStream{origin: p, plan: p}
+}
 
 // Config returns the settings in use. After Flush, they are those that made the
 // grid, which for a short signal of unknown length differ from the plan's.
-func (s *OverviewStream) Config() OverviewConfig { return s.plan.config }
+func (s *OverviewStream) Config() OverviewConfig {
+	if s.plan == nil {
+		return OverviewConfig{}
+	}
+	return s.plan.config
+}
 
 // Push takes the next samples: with IQ, a split row of them. If the device fails
 // or ctx is cancelled, the stream returns that error until it has been flushed.
 func (s *OverviewStream) Push(ctx context.Context, chunk []float32) error {
+	if s.origin == nil {
+		return errZero
+	}
 	c := s.origin.config
 	if err := checkSplit("chunk", len(chunk), c.IQ); err != nil {
 		return err
@@ -64,6 +77,9 @@ func (s *OverviewStream) Push(ctx context.Context, chunk []float32) error {
 // A signal without a frame gives [ErrTooShort]. The stream is then ready for
 // another signal.
 func (s *OverviewStream) Flush(ctx context.Context, dst *Grid) error {
+	if s.origin == nil {
+		return errZero
+	}
 	if dst == nil {
 		return errNilGrid
 	}
@@ -138,7 +154,7 @@ func (s *OverviewStream) feed(ctx context.Context, chunk tracks) error {
 	for len(chunk[0]) > 0 {
 		groups := max(readbackLen/len(s.open), 1)
 		if wider := 2 * s.group; s.levels.span%int64(wider) == 0 && wider <= largestGroup(hop) {
-			if s.framer.next%wider == 0 {
+			if s.framer.next%int64(wider) == 0 {
 				s.group = wider
 				continue
 			}
@@ -165,9 +181,9 @@ func (s *OverviewStream) transform(ctx context.Context, piece tracks, last bool)
 		return op
 	}
 	s.samples += len(piece[0])
-	frames := stft.Frames(s.samples) - s.framer.next // at most
+	frames := stft.Frames(s.samples) - int(s.framer.next) // at most
 	var err error
-	if s.groups, err = s.framer.push(ctx, job, s.groups[:0], piece, last); err != nil {
+	if s.groups, err = s.framer.push(ctx, job.job(), s.groups[:0], piece, last); err != nil {
 		return err
 	}
 	for row := range slices.Chunk(s.groups, len(s.open)) {

@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -85,6 +86,9 @@ func NewResampler(dev *kernels.Device, cfg ResamplerConfig) (*Resampler, error) 
 // OutputLen returns the samples that inputLen samples become:
 // inputLen·To/From, rounded up.
 func (p *Resampler) OutputLen(inputLen int) int {
+	if p.check() != nil {
+		return 0
+	}
 	_, n := p.outputs(int64(inputLen))
 	return int(min(n, math.MaxInt))
 }
@@ -97,15 +101,15 @@ func (p *Resampler) Apply(dst, src []float32) error {
 
 // ApplyContext is Apply with a context that can cancel it.
 func (p *Resampler) ApplyContext(ctx context.Context, dst, src []float32) error {
-	if err := checkSlices(dst, src, p.OutputLen(len(src))); err != nil {
+	if err := cmp.Or(p.check(), checkSlices(dst, src, p.OutputLen(len(src)))); err != nil {
 		return err
 	}
-	return p.dev.Stream(ctx, func(yield func(kernels.Op) bool) { slide(p, dst, src, 0, 0, yield) })
+	return filterJob(p.dev, p, 1).whole(ctx, dst, tracks{src})
 }
 
 // ApplyOp returns Apply as an op on buffers.
 func (p *Resampler) ApplyOp(dst, src kernels.Buffer) kernels.Op {
-	if err := checkLen("dst", dst.Len(), p.OutputLen(src.Len())); err != nil {
+	if err := cmp.Or(p.check(), checkLen("dst", dst.Len(), p.OutputLen(src.Len()))); err != nil {
 		return kernels.Fail(err)
 	}
 	return p.part(dst, src, 0, 0)
@@ -114,7 +118,17 @@ func (p *Resampler) ApplyOp(dst, src kernels.Buffer) kernels.Op {
 // NewStream returns a stream that resamples a signal in chunks. It holds back
 // about 72 samples of the lower rate, which is half its filter.
 func (p *Resampler) NewStream() *FilterStream {
-	return &FilterStream{dev: p.dev, slider: p, batch: 1}
+	if p.check() != nil {
+		return &FilterStream{}
+	}
+	return filterJob(p.dev, p, 1).newStream()
+}
+
+func (p *Resampler) check() error {
+	if p.taps == 0 {
+		return errZero
+	}
+	return nil
 }
 
 // lookBack is how many samples before an output's own its window starts.

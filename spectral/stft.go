@@ -157,7 +157,9 @@ func (p *STFT) OutputLen(inputLen int) int { return p.outputFor(inputLen) }
 func (p *STFT) Frequencies() []float64 { return binFrequencies(p.cfg.N, p.cfg.Rate, p.cfg.IQ) }
 
 // Time returns the time of a frame's centre in seconds from the first sample.
-func (p *STFT) Time(frame int) float64 { return float64(p.start(frame)+p.n/2) / p.cfg.Rate }
+func (p *STFT) Time(frame int) float64 {
+	return (float64(frame)*float64(p.hop) + float64(p.n/2-p.lead)) / cmp.Or(p.cfg.Rate, 1)
+}
 
 // Forward writes the frames of src to dst, which must hold OutputLen(len(src))
 // values and must not overlap src.
@@ -174,4 +176,4 @@ func (p *STFT) ForwardContext(ctx context.Context, dst, src []float32) error {
 func (p *STFT) ForwardOp(dst, src kernels.Buffer) kernels.Op { return p.forwardOp(dst, src) }
 
 // NewStream returns Forward as a stream.
-func (p *STFT) NewStream() *FrameStream { return &FrameStream{job: p.frameJob} }
+func (p *STFT) NewStream() *FrameStream { return p.newStream() }

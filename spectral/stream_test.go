@@ -57,3 +57,24 @@ func TestStreamsNoticeCancellingBeforeAnyOutput(t *testing.T) {
 		}
 	})
 }
+
+func TestChainGivesWhatItsPlansGiveInTurn(t *testing.T) {
+	resampler := newResampler(nil, 3, 2)
+	mel := must(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 64, Bands: 8, TopDB: 10}))
+	x := devtest.Noise(1, 3001)
+	y := filteredBy(t, resampler, x)
+	want := make([]float32, mel.OutputLen(len(y)))
+	must(want, mel.Apply(want, y))
+	s := spectral.Chain(resampler.NewStream(), mel.NewStream())
+	for _, longest := range []int{7, 5000} {
+		if e := devtest.RelErr(pushAll(t, s, x, false, longest), want); e > 1e-5 {
+			t.Errorf("chunks of up to %d: relative error %.2g", longest, e)
+		}
+	}
+	for want, s := range map[string]*spectral.FrameStream{
+		"one or more": spectral.Chain(), "nil": spectral.Chain(s, nil), "once": spectral.Chain(s, s), "zero value": spectral.Chain(new(spectral.FrameStream)),
+	} {
+		_, err := s.Push(t.Context(), nil, x)
+		checkRefusal(t, err, want)
+	}
+}

@@ -78,7 +78,7 @@ func checkGain(gain float64) error {
 
 // countBins returns the number of bins in a transform of n real or I/Q samples.
 func countBins(n int, iq bool) int {
-	if iq {
+	if iq || n == 0 {
 		return n
 	}
 	return n/2 + 1

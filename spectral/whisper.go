@@ -39,7 +39,7 @@ type WhisperConfig struct {
 // The result is pieces × frames × bands; the models take each piece transposed.
 type Whisper struct {
 	cfg       WhisperConfig
-	mel       *Mel
+	mel       Mel
 	resampler *Resampler
 	job       frameJob // its frames are the pieces
 }
@@ -63,7 +63,7 @@ func NewWhisper(dev *kernels.Device, cfg WhisperConfig) (*Whisper, error) {
 	}
 	// A piece's samples at 16 kHz depend on its 30 s of input and on the resampler's reach round them.
 	hop, before, after := whisperPiece/WhisperRate*cfg.Rate, int(resampler.lookBack()), resampler.taps/2
-	p := &Whisper{cfg: cfg, mel: mel, resampler: resampler}
+	p := &Whisper{cfg: cfg, mel: *mel, resampler: resampler}
 	p.job = frameJob{
 		dev: dev, framing: framing{n: before + hop + after, hop: hop, lead: before, tail: hop + after - 1},
 		group: 1, width: WhisperFrames * cfg.Bands, op: p.blockOp,
@@ -139,4 +139,4 @@ func (p *Whisper) ApplyContext(ctx context.Context, dst, src []float32) error {
 func (p *Whisper) ApplyOp(dst, src kernels.Buffer) kernels.Op { return p.job.forwardOp(dst, src) }
 
 // NewStream returns Apply as a stream, which gives the frames a piece at a time.
-func (p *Whisper) NewStream() *FrameStream { return &FrameStream{job: p.job} }
+func (p *Whisper) NewStream() *FrameStream { return p.job.newStream() }
