@@ -1,0 +1,137 @@
+package npy
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+)
+
+// A Writer writes an array whose first axis grows with the data. It is not safe for concurrent use.
+type Writer struct {
+	file   io.WriteSeeker
+	out    *bufio.Writer // nil once closed
+	start  int64         // of the header in file
+	kind   Type
+	inner  []int
+	rowLen int64 // floats in one step of the first axis
+	floats int64
+}
+
+var errClosed = errors.New("npy: the writer is closed, or did not come from NewWriter")
+
+// NewWriter starts an array of shape (n, inner...) in w, where n follows from how
+// much is written. The type is Float32 or Complex64. w needs no buffering, must
+// not be in append mode, and its closing is left to the caller.
+func NewWriter(w io.WriteSeeker, t Type, inner ...int) (*Writer, error) {
+	if w == nil {
+		return nil, errors.New("npy: nil writer")
+	}
+	if t != Float32 && t != Complex64 {
+		return nil, fmt.Errorf("npy: cannot write the type %q; want Float32 or Complex64", t)
+	}
+	rowLen := int64(t.Size() / 4)
+	for _, n := range inner {
+		if n < 1 || int64(n) > 1<<60/rowLen {
+			return nil, fmt.Errorf("npy: cannot write rows of shape %v; want sizes of at least 1, and under 2^60 values", inner)
+		}
+		rowLen *= int64(n)
+	}
+	start, err := w.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, fmt.Errorf("npy: the header is completed last, so the output must seek: %w", err)
+	}
+	wr := &Writer{file: w, out: bufio.NewWriterSize(w, 256<<10), start: start, kind: t, inner: append([]int(nil), inner...), rowLen: rowLen}
+	_, _ = wr.out.Write(wr.header()) // a failure stays in out
+	return wr, nil
+}
+
+// header returns a version 1.0 header, whose size does not depend on the number of rows.
+func (w *Writer) header() []byte {
+	dictionary := func(rows int64) string {
+		shape := fmt.Sprint(rows, ",")
+		for _, n := range w.inner {
+			shape += fmt.Sprint(" ", n, ",")
+		}
+		if len(w.inner) > 0 {
+			shape = strings.TrimSuffix(shape, ",")
+		}
+		return fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", w.kind, shape)
+	}
+	const before, align = len(magic) + 4, 64
+	size := (before+len(dictionary(math.MaxInt64))+align)/align*align - before
+	b := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(size))
+	return fmt.Appendf(b, "%-*s\n", size-1, dictionary(w.floats/w.rowLen))
+}
+
+// Write appends the first value of each column, then the second of each, and so
+// on. So Write(x) appends values in C order, in pieces of any size; Write(re, im)
+// appends complex numbers; and Write(channels...) appends frames of audio.
+func (w *Writer) Write(columns ...[]float32) error {
+	if w.out == nil {
+		return errClosed
+	}
+	if len(columns) == 0 {
+		return nil
+	}
+	total, stride := len(columns[0]), 4*len(columns)
+	for c, column := range columns {
+		if len(column) != total {
+			return fmt.Errorf("npy: column %d has %d values and column 0 has %d; want equal lengths", c, len(column), total)
+		}
+	}
+	for at := 0; at < total; {
+		if w.out.Available() < stride {
+			if err := w.out.Flush(); err != nil {
+				return fmt.Errorf("npy: %w", err)
+			}
+		}
+		n := min(total-at, max(1, w.out.Available()/stride))
+		b := w.out.AvailableBuffer()
+		if cap(b) < stride {
+			b = make([]byte, stride)
+		}
+		b = b[:n*stride]
+		for c, column := range columns {
+			for i, x := range column[at : at+n] {
+				binary.LittleEndian.PutUint32(b[i*stride+4*c:], math.Float32bits(x))
+			}
+		}
+		if _, err := w.out.Write(b); err != nil {
+			return fmt.Errorf("npy: %w", err)
+		}
+		at += n
+	}
+	w.floats += int64(len(columns) * total)
+	return nil
+}
+
+// Close puts the number of rows in the header. It does not close the underlying
+// writer, which it leaves at the array's end.
+func (w *Writer) Close() error {
+	out := w.out
+	if w.out = nil; out == nil {
+		return errClosed
+	}
+	if w.floats%w.rowLen != 0 {
+		return fmt.Errorf("npy: %d values do not make whole rows of %d", w.floats, w.rowLen)
+	}
+	header := w.header()
+	err := out.Flush()
+	if err == nil {
+		_, err = w.file.Seek(w.start, io.SeekStart)
+	}
+	if err == nil {
+		_, err = w.file.Write(header)
+	}
+	if err == nil {
+		_, err = w.file.Seek(w.start+int64(len(header))+4*w.floats, io.SeekStart)
+	}
+	if err != nil {
+		return fmt.Errorf("npy: %w", err)
+	}
+	return nil
+}
