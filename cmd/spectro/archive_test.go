@@ -74,3 +74,10 @@ func TestShards(t *testing.T) {
 		holdsOnly(t, out, want...)
 	}
 }
+
+func TestVerboseSaysWhatRanAndWhy(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveTones(t, "a.wav")
+	tabulateAll(t, "a.wav -v").says(t, exitDone, "running on the CPU", "an estimated", "wrote a.npy")
+	tabulateAll(t, "a.wav -v --device CPU").says(t, exitDone, "running on the CPU", "--device cpu")
+}

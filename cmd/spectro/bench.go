@@ -2,13 +2,14 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/internal/bench"
 	"github.com/spectro/spectro/kernels"
 )
@@ -35,18 +36,18 @@ is the ceiling for work that is bound by memory.`,
 		RunE: func(cmd *cobra.Command, patterns []string) error {
 			pattern, err := regexp.Compile(strings.Join(patterns, "|"))
 			if err != nil {
-				return usageError{err}
+				return console.Usage(err)
 			}
 			cases := bench.Match(pattern)
 			if len(cases) == 0 {
-				return usagef("no case matches %q; --list names them all", pattern)
+				return console.Usagef("no case matches %q; --list names them all", pattern)
 			}
 			width, names := len("case"), ""
 			for _, c := range cases {
 				width, names = max(width, len(c.Name)), names+c.Name+"\n"
 			}
 			if list {
-				return a.print(names)
+				return a.Print(names)
 			}
 
 			dev, err := kernels.Open(kernels.Config{Backend: backend})
@@ -56,14 +57,15 @@ is the ceiling for work that is bound by memory.`,
 			defer dev.Close()
 			return bench.Run(cmd.Context(), dev, cases, func(r bench.Result) error {
 				if asJSON {
-					return json.NewEncoder(a.stdout).Encode(r)
+					return console.PrintJSON(a.Console, r)
 				}
-				return a.print(benchRow(r, width, r.Name == cases[0].Name))
+				return a.Print(benchRow(r, width, r.Name == cases[0].Name))
 			})
 		},
 	}
-	enumFlag(cmd, &backend, "device", []kernels.Backend{kernels.Auto, kernels.GPU, kernels.CPU},
+	flags.Enum(cmd, &backend, "device", []kernels.Backend{kernels.Auto, kernels.GPU, kernels.CPU},
 		"what to time; auto is a hardware GPU if there is one")
+	flags.Group(cmd, flags.General, "device")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().BoolVar(&list, "list", false, "only name the cases")
 	cmd.MarkFlagsMutuallyExclusive("json", "list")
@@ -83,7 +85,7 @@ func benchRow(r bench.Result, width int, first bool) string {
 		return fmt.Sprintf(format, v)
 	}
 	if first {
-		b.WriteString(printable(r.Device) + "\n")
+		b.WriteString(console.Printable(r.Device) + "\n")
 		row("case", "ms", "GB/s", "GFLOP/s", "error")
 	}
 	if why := cmp.Or(r.Failure, r.Skipped); why != "" {
@@ -91,7 +93,7 @@ func benchRow(r bench.Result, width int, first bool) string {
 		if r.Failure == "" {
 			verdict = "skipped"
 		}
-		fmt.Fprintf(&b, "%-*s %s: %s\n", width, r.Name, verdict, printable(why))
+		fmt.Fprintf(&b, "%-*s %s: %s\n", width, r.Name, verdict, console.Printable(why))
 	} else {
 		row(r.Name, cell("%.3f", r.Millis), cell("%.2f", r.GBPerSecond()), cell("%.1f", float64(r.Flops)/r.Millis/1e6), cell("%.1e", r.Error))
 	}

@@ -1,8 +1,19 @@
 package main
 
 import (
+	"context"
+	"fmt"
+	"math"
+
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/device"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
 )
@@ -11,7 +22,7 @@ func init() { register(newConvolveCommand) }
 
 func newConvolveCommand(a *app) *cobra.Command {
 	var mode spectral.Mode
-	r := &responseRun{mostFrames: kernels.MaxTaps}
+	r := &convolveRun{mostFrames: kernels.MaxTaps}
 	r.design = func(dev *kernels.Device, taps []float32, rates spectral.ResamplerConfig) (*spectral.Convolver, error) {
 		return spectral.NewConvolver(dev, taps, spectral.ConvolverConfig{Mode: mode, Resample: rates})
 	}
@@ -27,11 +38,107 @@ and keeps its gain. The level is otherwise untouched, unless --normalize is give
 		Example: `  spectro convolve speech.wav hall.wav -o wet.wav
   spectro convolve speech.wav hall.wav --normalize --bits 16 -o wet.wav
   spectro convolve clips/ room.wav --out-dir reverberant`,
-		Args: inputs("IN", "IR"),
+		Args: flags.Args("IN", "IR"),
 		RunE: func(cmd *cobra.Command, args []string) error { return r.runOn(cmd.Context(), args[0], args[1]) },
 	}
 	r.addFlags(a, cmd)
-	enumFlag(cmd, &mode, "mode", []spectral.Mode{spectral.ModeFull, spectral.ModeSame, spectral.ModeValid},
+	flags.Enum(cmd, &mode, "mode", []spectral.Mode{spectral.ModeFull, spectral.ModeSame, spectral.ModeValid},
 		"part of the result, as in scipy.signal")
 	return cmd
+}
+
+// A convolveRun is what convolve and deconvolve share: each makes a filter from
+// every channel of its second argument, and applies those to its first.
+type convolveRun struct {
+	*archive.Archive
+	samples output.SampleFormat
+	length  float64 // the most seconds of a result, or 0
+
+	mostFrames int // of the second argument
+	// design makes the plan for one channel, which is at rates.From, for signals at rates.To.
+	design func(dev *kernels.Device, x []float32, rates spectral.ResamplerConfig) (*spectral.Convolver, error)
+
+	name     string
+	rate     int
+	response [][]float32
+	plans    archive.Cache[int, []*spectral.Convolver]
+}
+
+func (r *convolveRun) addFlags(a *app, cmd *cobra.Command) {
+	r.Archive = archive.New(a.Env, cmd, output.AudioFormats...)
+	r.samples.AddFlags(cmd, &r.Destination)
+}
+
+func (r *convolveRun) runOn(ctx context.Context, signal, response string) error {
+	r.AlsoRead = []string{response}
+	in, err := input.Open(r.Console, response, input.Selection{})
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	r.name = in.Name
+	if r.rate, err = in.WholeRate(); err != nil {
+		return console.About(in.Name, err)
+	}
+	if r.response, err = in.ReadAll(ctx, r.mostFrames); err != nil {
+		return err
+	}
+	estimate := func(in *input.Input) device.Work {
+		return device.OfConvolving(in, len(r.response[0]), max(in.Channels, len(r.response)))
+	}
+	return r.Run(ctx, []string{signal}, estimate, r.process)
+}
+
+func (r *convolveRun) process(ctx context.Context, j archive.Job) error {
+	routes, err := r.routes(j)
+	if err != nil {
+		return err
+	}
+	sound := output.Like(j.In)
+	sound.Channels = len(routes)
+	return j.Out.Audio(sound, r.samples, func(write loop.Sink) error {
+		if r.length > 0 {
+			write = loop.Truncated(write, max(1, int64(math.Round(r.length*j.In.Rate))))
+		}
+		return loop.Run(ctx, j.In.Blocks(ctx, convolutionBlock(len(r.response[0]), len(routes))), routes, write)
+	})
+}
+
+// routes pairs the channels of the signal with those of the response.
+func (r *convolveRun) routes(j archive.Job) ([]loop.Route, error) {
+	if j.In.Channels != len(r.response) && j.In.Channels != 1 && len(r.response) != 1 {
+		return nil, fmt.Errorf("its %d channels do not pair with the %d of %s; the counts must be equal, or one of them 1 (see --channel)",
+			j.In.Channels, len(r.response), r.name)
+	}
+	rate, err := j.In.WholeRate()
+	if err != nil {
+		return nil, err
+	}
+	plans, err := r.plans.Get(rate, func() (plans []*spectral.Convolver, err error) {
+		plans = make([]*spectral.Convolver, len(r.response))
+		for c, x := range r.response {
+			if plans[c], err = r.design(j.Dev, x, spectral.ResamplerConfig{From: r.rate, To: rate}); err != nil {
+				return nil, console.About(r.name, err)
+			}
+		}
+		if r.rate != rate {
+			r.Notef("%s: resampled from %d Hz to the %d Hz of %s", r.name, r.rate, rate, j.In.Name)
+		}
+		return plans, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	routes := make([]loop.Route, max(j.In.Channels, len(plans)))
+	for c := range routes {
+		routes[c] = loop.Through(plans[c%len(plans)].NewStream()).From(c % j.In.Channels)
+	}
+	return routes, nil
+}
+
+// convolutionBlock returns the frames to convolve at a time. Each block reads a
+// filter's length of input again, so a long filter wants long blocks.
+func convolutionBlock(taps, channels int) int {
+	const mostSamples = 1 << 21 // over all channels; five such blocks are in use
+	return max(1, min(max(input.DefaultBlock, 12*taps), mostSamples/channels))
 }

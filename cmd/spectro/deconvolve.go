@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
 )
@@ -13,7 +14,7 @@ func init() { register(newDeconvolveCommand) }
 
 func newDeconvolveCommand(a *app) *cobra.Command {
 	trusted := 60.0
-	r := &responseRun{mostFrames: spectral.MaxSweepLen}
+	r := &convolveRun{mostFrames: spectral.MaxSweepLen}
 	r.design = func(dev *kernels.Device, sweep []float32, rates spectral.ResamplerConfig) (*spectral.Convolver, error) {
 		resampler, err := spectral.NewResampler(nil, rates)
 		if err != nil {
@@ -40,11 +41,11 @@ SWEEP usually comes from "spectro sweep", but may be any signal of up to
 5 minutes at 48 kHz. Channels and rates are matched as in "spectro convolve".`,
 		Example: `  spectro sweep -o sweep.wav
   spectro deconvolve recorded.wav sweep.wav --length 2s -o room.wav`,
-		Args: inputs("RECORDED", "SWEEP"),
+		Args: flags.Args("RECORDED", "SWEEP"),
 		RunE: func(cmd *cobra.Command, args []string) error { return r.runOn(cmd.Context(), args[0], args[1]) },
 	}
 	r.addFlags(a, cmd)
-	valueFlag(cmd, &r.length, "length", "time", parseDuration, "how much of the response to keep (default all)")
-	levelFlag(cmd, &trusted, "range", 1, 120, "how far below its strongest frequency the sweep is trusted")
+	flags.Value(cmd, &r.length, "length", "time", flags.ParseDuration, "how much of the response to keep (default all)")
+	flags.Level(cmd, &trusted, "range", 1, 120, "how far below its strongest frequency the sweep is trusted")
 	return cmd
 }

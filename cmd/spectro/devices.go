@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/kernels"
 )
 
@@ -28,7 +30,7 @@ and on the CPU, and prints their relative difference. It fails if one is more
 than rounding explains, or if there is no GPU to check.`,
 		Example: `  spectro devices
   spectro devices --check`,
-		Args: inputs(),
+		Args: flags.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			adapters, noGPU := kernels.Adapters()
 			var devices []deviceReport
@@ -43,7 +45,7 @@ than rounding explains, or if there is no GPU to check.`,
 			case check:
 				verdict = fmt.Errorf("nothing to check: %s", withoutPackage(noGPU))
 			case noGPU != nil:
-				defer a.notef("%s", withoutPackage(noGPU))
+				defer a.Notef("%s", withoutPackage(noGPU))
 			}
 			for _, d := range devices {
 				text := d.text()
@@ -51,7 +53,7 @@ than rounding explains, or if there is no GPU to check.`,
 					line, _ := json.Marshal(d) // its numbers are finite, so nothing can fail
 					text = string(line) + "\n"
 				}
-				if err := a.print(text); err != nil {
+				if err := a.Print(text); err != nil {
 					return err
 				}
 			}
@@ -134,7 +136,7 @@ func reportChecks(results []kernels.CheckResult) []checkReport {
 
 func (d deviceReport) text() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s  %s: ", d.Device, printable(d.Name))
+	fmt.Fprintf(&b, "%s  %s: ", d.Device, console.Printable(d.Name))
 	if d.Threads > 0 {
 		fmt.Fprintf(&b, "%d threads\n", d.Threads)
 		return b.String()
@@ -148,7 +150,7 @@ func (d deviceReport) text() string {
 		if c.OK {
 			fmt.Fprintf(&b, "     ok      %-26s %.1e\n", c.Name, *c.Error)
 		} else {
-			fmt.Fprintf(&b, "     FAILED  %-26s %s\n", c.Name, printable(c.Problem))
+			fmt.Fprintf(&b, "     FAILED  %-26s %s\n", c.Name, console.Printable(c.Problem))
 		}
 	}
 	return b.String()

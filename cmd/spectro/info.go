@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,12 +10,18 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/kernels"
 )
 
 func init() { register(newInfoCommand) }
 
 func newInfoCommand(a *app) *cobra.Command {
-	var part selection
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "info IN...",
@@ -27,27 +31,17 @@ tags. Levels are relative to a sample value of 1, so a full-scale sine has a
 peak of 0 dB and an RMS level of -3 dB.`,
 		Example: `  spectro info speech.wav
   spectro info --json recordings/ | jq 'select(.peak >= 0.999) | .file'`,
-		Args: inputs("IN..."),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			found, _ := a.recordings(args, "")
-			return a.each(cmd.Context(), len(found), 1, func(i int) error {
-				in, err := a.openRecording(found[i], part)
-				if err != nil {
-					return err
-				}
-				defer in.close()
-				s, err := summarize(cmd.Context(), in)
-				if err != nil {
-					return err
-				}
-				if asJSON {
-					return a.print(s.json())
-				}
-				return a.print(s.text())
-			})
-		},
+		Args: flags.Args("IN..."),
 	}
-	part.addFlags(cmd)
+	batch := archive.NewBatch(a.Env, cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return archive.Collect(cmd.Context(), batch, batch.Find(args), nil, summarize, func(s summary) error {
+			if asJSON {
+				return console.PrintJSON(a.Console, s)
+			}
+			return a.Print(s.text())
+		})
+	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line, with levels as sample values")
 	return cmd
 }
@@ -58,7 +52,7 @@ type summary struct {
 	Container string            `json:"container"`
 	Encoding  string            `json:"encoding"`
 	Bits      int               `json:"bits"`
-	Rate      int               `json:"rate"`
+	Rate      float64           `json:"rate"`
 	Channels  int               `json:"channels"`
 	Frames    int64             `json:"frames"`
 	Duration  float64           `json:"duration"`
@@ -68,29 +62,28 @@ type summary struct {
 	Warnings  []string          `json:"warnings,omitempty"`
 }
 
-func summarize(ctx context.Context, in *input) (summary, error) {
-	info := in.reader.Info()
+func summarize(ctx context.Context, in *input.Input, _ *kernels.Device) (summary, error) {
+	info := in.Reader().Info()
 	s := summary{
-		File: in.name, Container: info.Container, Encoding: info.Encoding.String(), Bits: info.Bits,
-		Rate: in.rate, Channels: in.channels, RMS: make([]float64, in.channels),
+		File: in.Name, Container: info.Container, Encoding: info.Encoding.String(), Bits: info.Bits,
+		Rate: in.Rate, Channels: in.Channels, RMS: make([]float64, in.Channels),
 	}
-	for block, err := range in.blocks(ctx, 0) {
-		if errors.Is(err, errNoAudio) {
-			break
-		} else if err != nil {
-			return s, err
-		}
+	measure := loop.Gather(func(_ context.Context, block [][]float32) error {
 		for c, x := range block {
 			peak, squares := levels(x)
 			s.Peak, s.RMS[c] = max(s.Peak, peak), s.RMS[c]+squares
 		}
-		s.Frames += int64(len(block[0]))
+		return nil
+	}, nil)
+	if err := loop.Run(ctx, in.Blocks(ctx, 0), []loop.Route{measure}, nil); err != nil && !errors.Is(err, input.ErrNoAudio) {
+		return s, err
 	}
+	s.Frames = in.Delivered()
 	for c, squares := range s.RMS {
 		s.RMS[c] = math.Sqrt(squares / float64(max(1, s.Frames)))
 	}
-	s.Duration, s.Tags = float64(s.Frames)/float64(s.Rate), in.reader.Tags()
-	for _, w := range in.reader.Warnings() {
+	s.Duration, s.Tags = float64(s.Frames)/s.Rate, in.Reader().Tags()
+	for _, w := range in.Reader().Warnings() {
 		s.Warnings = append(s.Warnings, w.Text)
 	}
 	return s, nil
@@ -108,27 +101,10 @@ func levels(x []float32) (peak, squares float64) {
 	return math.Sqrt(peak), squares
 }
 
-func (s summary) json() string {
-	var b bytes.Buffer
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	_ = e.Encode(s) // samples are finite, so nothing in s can fail
-	// JSON escapes only the controls below the space.
-	var line strings.Builder
-	for _, r := range b.String() {
-		if r != '\n' && steersTerminal(r) {
-			fmt.Fprintf(&line, `\u%04x`, r)
-		} else {
-			line.WriteRune(r)
-		}
-	}
-	return line.String()
-}
-
 func (s summary) text() string {
 	var b strings.Builder
 	field := func(name, format string, args ...any) {
-		fmt.Fprintf(&b, "  %-9s %s\n", printable(name), printable(fmt.Sprintf(format, args...)))
+		fmt.Fprintf(&b, "  %-9s %s\n", console.Printable(name), console.Printable(fmt.Sprintf(format, args...)))
 	}
 	decibels := func(x float64) string { return fmt.Sprintf("%.2f", 20*math.Log10(x)) }
 	rms := make([]string, len(s.RMS))
@@ -136,13 +112,13 @@ func (s summary) text() string {
 		rms[c] = decibels(x)
 	}
 	ms := int64(math.Round(s.Duration * 1000))
-	fmt.Fprintln(&b, printable(s.File))
+	fmt.Fprintln(&b, console.Printable(s.File))
 	if strings.EqualFold(s.Container, s.Encoding) {
 		field("format", "%s, %d bits", s.Container, s.Bits)
 	} else {
 		field("format", "WAV (%s), %s, %d bits", s.Container, s.Encoding, s.Bits)
 	}
-	field("rate", "%d Hz", s.Rate)
+	field("rate", "%.10g Hz", s.Rate)
 	field("channels", "%d", s.Channels)
 	field("length", "%d:%02d:%02d.%03d (%d frames)", ms/3600000, ms/60000%60, ms/1000%60, ms%1000, s.Frames)
 	field("peak", "%s dB", decibels(s.Peak))

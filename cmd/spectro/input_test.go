@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
 )
 
 // Resampling to a file's own rate passes on what the input delivers.
 func TestSelection(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const n = defaultBlock + 1234
+	const n = input.DefaultBlock + 1234
 	left, right := make([]float32, n), make([]float32, n)
 	for i := range left {
 		left[i], right[i] = float32(i), float32(3*i)
@@ -22,6 +24,7 @@ func TestSelection(t *testing.T) {
 	}{
 		"":                              {0, n, []float32{1, 3}},
 		"--channel 2":                   {0, n, []float32{3}},
+		"--channel 2,1":                 {0, n, []float32{3, 1}},
 		"--channel MIX --start 1:30":    {90000, n - 90000, []float32{2}},
 		"--start 0.5 --duration 250ms":  {500, 250, []float32{1, 3}},
 		"--start 4m --duration 1:00:00": {240000, n - 240000, []float32{1, 3}},

@@ -26,7 +26,8 @@ func main() {
 	}
 	go func() {
 		s := <-signals
-		a.abandon()
+		a.Outputs.Abandon()
+		a.EraseProgress()
 		dieBy(s)
 	}()
 	os.Exit(a.run(context.Background(), os.Args[1:]))

@@ -8,6 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
+	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/device"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
+	"github.com/spectro/spectro/cmd/spectro/internal/picture"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
 )
@@ -23,26 +32,29 @@ const (
 )
 
 type melCommand struct {
-	*archive
-	framing             framing
-	band                passband
-	look                panelLook
+	*archive.Archive
+	framing             analysis.Framing
+	band                analysis.Band
+	look                picture.PanelLook
 	bands, mfcc         int
 	topDB               float64 // 0 for none
 	melScale            spectral.MelScale
 	scale, norm, preset string
 	drawn               bool
 
-	plans  planCache[melKey, features]
+	plans  archive.Cache[melKey, features]
 	warned sync.Map // the rates whose empty bands have been reported
 }
 
 // A melKey is what a plan depends on besides the flags.
-type melKey struct{ rate, hop int }
+type melKey struct {
+	rate float64
+	hop  int
+}
 
 // features is a plan for mel bands, with what it takes to present them.
 type features struct {
-	frameSource
+	loop.FrameSource
 	frequencies []float64
 	time        func(frame int) float64
 	settings    string
@@ -62,31 +74,31 @@ is a line for each frame, under a line of the bands' frequencies in Hz.`,
 		Example: `  spectro mel speech.wav
   spectro mel speech.wav --nfft 512 --hop 160 --mels 40 --mfcc 13 -o mfcc.csv
   spectro mel talks/ --preset whisper --mels 128 --format npy --out-dir features`,
-		Args: inputs("IN..."),
+		Args: flags.Args("IN..."),
 		RunE: c.execute,
 	}
-	c.archive = a.newArchive(cmd, analysisFormats...)
-	c.framing.addFlags(cmd, maxFrameLen, "to suit a picture; 2048 for numbers; more if a band would be empty", "to suit a picture; a quarter of the window for numbers")
-	c.framing.addPadFlag(cmd)
-	countFlag(cmd, &c.bands, "mels", 1, maxMels, "number of mel bands (default 128, or 80 for whisper)")
-	countFlag(cmd, &c.mfcc, "mfcc", 1, maxMels, "give this many cepstral coefficients in place of the bands")
-	choiceFlag(cmd, &c.scale, "scale", []string{"db", "power"}, "what the numbers are")
-	choiceFlag(cmd, &c.preset, "preset", []string{"whisper"}, "a model's input features")
-	enumFlag(cmd, &c.melScale, "mel-scale", []spectral.MelScale{spectral.MelSlaney, spectral.MelHTK}, "formula for mels")
-	choiceFlag(cmd, &c.norm, "mel-norm", []string{"slaney", "none"}, "give the bands equal area, or equal height")
-	levelFlag(cmd, &c.topDB, "top-db", 0, maxLevel, "raise levels to within this of the loudest, or 0 for no limit (default 80 with --mfcc, else 0)")
-	c.band.addFlags(cmd)
-	c.look.addFlags(cmd)
+	c.Archive = archive.New(a.Env, cmd, output.AnalysisFormats...)
+	c.framing.AddFlags(cmd, analysis.MaxFrameLen, "to suit a picture; 2048 for numbers; more if a band would be empty", "to suit a picture; a quarter of the window for numbers")
+	c.framing.AddPadFlag(cmd)
+	flags.Count(cmd, &c.bands, "mels", 1, maxMels, "number of mel bands (default 128, or 80 for whisper)")
+	flags.Count(cmd, &c.mfcc, "mfcc", 1, maxMels, "give this many cepstral coefficients in place of the bands")
+	flags.Choice(cmd, &c.scale, "scale", []string{"db", "power"}, "what the numbers are")
+	flags.Choice(cmd, &c.preset, "preset", []string{"whisper"}, "a model's input features")
+	flags.Enum(cmd, &c.melScale, "mel-scale", []spectral.MelScale{spectral.MelSlaney, spectral.MelHTK}, "formula for mels")
+	flags.Choice(cmd, &c.norm, "mel-norm", []string{"slaney", "none"}, "give the bands equal area, or equal height")
+	flags.Level(cmd, &c.topDB, "top-db", 0, flags.MaxLevel, "raise levels to within this of the loudest, or 0 for no limit (default 80 with --mfcc, else 0)")
+	c.band.AddFlags(cmd)
+	c.look.AddFlags(cmd)
 	return cmd
 }
 
 func (c *melCommand) execute(cmd *cobra.Command, args []string) (err error) {
-	c.drawn, err = c.look.drawn(&c.destination)
-	if err = cmp.Or(err, c.framing.check(), c.band.check(false), c.settle(cmd)); err != nil {
+	c.drawn, err = c.look.Drawn(&c.Destination)
+	if err = cmp.Or(err, c.framing.Check(), c.band.Check(false), c.settle(cmd)); err != nil {
 		return err
 	}
-	estimate := func(in *input) work { return c.framing.work(in, 0.125) }
-	return c.run(cmd.Context(), args, estimate, c.process)
+	estimate := func(in *input.Input) device.Work { return c.framing.Work(in, 0.125) }
+	return c.Run(cmd.Context(), args, estimate, c.process)
 }
 
 // settle fills in the defaults that depend on other flags, and refuses flags that conflict.
@@ -96,27 +108,27 @@ func (c *melCommand) settle(cmd *cobra.Command) error {
 	}
 	if c.preset != "" {
 		if c.bands = cmp.Or(c.bands, 80); c.bands != 80 && c.bands != 128 {
-			return usagef("--mels is %d; Whisper takes 80 or 128", c.bands)
+			return console.Usagef("--mels is %d; Whisper takes 80 or 128", c.bands)
 		}
 		if !cmd.Flags().Changed("channel") {
-			c.channel = mixChannels
+			c.Selection.Channels.Mix = true
 		}
-		return refuse(cmd, "cannot be changed under --preset whisper",
+		return flags.Refuse(cmd, "cannot be changed under --preset whisper",
 			"nfft", "win-length", "hop", "window", "pad", "fmin", "fmax", "scale", "mfcc", "top-db", "mel-scale", "mel-norm", "max", "range")
 	}
 	switch c.bands = cmp.Or(c.bands, 128); {
 	case c.mfcc > c.bands:
-		return usagef("--mfcc is %d; want at most the number of bands, --mels %d", c.mfcc, c.bands)
+		return console.Usagef("--mfcc is %d; want at most the number of bands, --mels %d", c.mfcc, c.bands)
 	case c.scale == "power" && c.drawn:
-		return usagef("--scale power is for .npy and .csv; a picture shows dB")
+		return console.Usagef("--scale power is for .npy and .csv; a picture shows dB")
 	case c.scale == "power":
-		return refuse(cmd, "works on decibels; leave out --scale power", "mfcc", "top-db")
+		return flags.Refuse(cmd, "works on decibels; leave out --scale power", "mfcc", "top-db")
 	}
 	return nil
 }
 
-func (c *melCommand) process(ctx context.Context, j job) error {
-	sig := &signals{count: j.in.channels}
+func (c *melCommand) process(ctx context.Context, j archive.Job) error {
+	sig := j.In.Signals()
 	if c.drawn {
 		return c.draw(ctx, j, sig)
 	}
@@ -124,79 +136,83 @@ func (c *melCommand) process(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	table := frameTable{signals: sig.count, columns: frequencyNames(plan.frequencies), time: plan.time}
+	table := output.FrameTable{Signals: sig, Columns: output.FrequencyNames(plan.frequencies), Time: plan.time}
 	if c.mfcc > 0 {
-		table.columns = table.columns[:c.mfcc]
-		for i := range table.columns {
-			table.columns[i] = fmt.Sprint("mfcc_", i)
+		table.Columns = table.Columns[:c.mfcc]
+		for i := range table.Columns {
+			table.Columns[i] = fmt.Sprint("mfcc_", i)
 		}
 	}
-	sink, err := j.out.frames(j.in, table)
+	sink, err := j.Out.Frames(j.In, table)
 	if err == nil {
-		err = c.stream(ctx, j.in, sig, plan, sink)
+		err = c.stream(ctx, j.In, sig, plan, sink)
 	}
 	return err
 }
 
 // plan returns the plan for a job. A picture may ask for a hop shorter than the default.
-func (c *melCommand) plan(j job, shorterHop int) (features, error) {
-	plan, err := c.plans.get(melKey{j.in.rate, shorterHop}, func() (features, error) {
+func (c *melCommand) plan(j archive.Job, shorterHop int) (features, error) {
+	plan, err := c.plans.Get(melKey{j.In.Rate, shorterHop}, func() (features, error) {
 		if c.preset != "" {
-			return c.whisper(j.dev, j.in.rate)
+			return c.whisper(j.Dev, j.In)
 		}
-		return c.mel(j.dev, j.in.rate, shorterHop)
+		return c.mel(j.Dev, j.In.Rate, shorterHop)
 	})
 	if err == nil {
-		c.app.verbosef("%s: %s", j.in.name, plan.settings)
+		c.Verbosef("%s: %s", j.In.Name, plan.settings)
 	}
 	return plan, err
 }
 
-func (c *melCommand) whisper(dev *kernels.Device, rate int) (features, error) {
+func (c *melCommand) whisper(dev *kernels.Device, in *input.Input) (features, error) {
+	rate, err := in.WholeRate()
+	if err != nil {
+		return features{}, err
+	}
 	plan, err := spectral.NewWhisper(dev, spectral.WhisperConfig{Rate: rate, Bands: c.bands})
 	if err != nil {
 		return features{}, err
 	}
-	source := frameSource{func() frameStream { return plan.NewStream() }, c.bands, max(1, whisperHop*rate/spectral.WhisperRate)}
-	f := framing{n: whisperSize, windowLen: whisperSize, hop: whisperHop}
+	source := loop.FrameSource{NewStream: func() loop.Stream { return plan.NewStream() }, Width: c.bands, Hop: max(1, whisperHop*rate/spectral.WhisperRate)}
+	f := analysis.Framing{N: whisperSize, WindowLen: whisperSize, Hop: whisperHop}
 	return features{source, plan.Frequencies(), plan.Time, fmt.Sprintf("Whisper's %d bands at 16 kHz · %v", c.bands, f)}, nil
 }
 
-func (c *melCommand) mel(dev *kernels.Device, rate, shorterHop int) (features, error) {
-	low, high, err := c.band.within(rate, false)
+func (c *melCommand) mel(dev *kernels.Device, rate float64, shorterHop int) (features, error) {
+	low, high, err := c.band.Within(rate, false)
 	if err != nil {
 		return features{}, err
 	}
 	f := c.framing
 	cfg := spectral.MelConfig{
-		Rate: float64(rate), N: cmp.Or(f.n, max(f.windowLen, librosaN)), WindowLen: f.windowLen, Window: f.window, Pad: f.pad,
+		Rate: rate, N: cmp.Or(f.N, max(f.WindowLen, analysis.LibrosaN)), WindowLen: f.WindowLen, Window: f.Window, Pad: f.Pad,
 		Bands: c.bands, MinFreq: low, MaxFreq: high, MelScale: c.melScale, NoNorm: c.norm == "none", DB: c.scale == "db",
 	}
-	if c.drawn && f.n == 0 && f.windowLen == 0 {
-		cfg.N = min(powerOfTwo(0.048*float64(rate)), librosaN)
+	if c.drawn && f.N == 0 && f.WindowLen == 0 {
+		cfg.N = min(analysis.PowerOfTwo(0.048*rate), analysis.LibrosaN)
 	}
 	for ; ; cfg.N *= 2 {
-		if cfg.Hop = f.hop; f.hop == 0 && shorterHop > 0 {
-			cfg.Hop = min(shorterHop, max(1, cmp.Or(f.windowLen, cfg.N)/4))
+		if cfg.Hop = f.Hop; f.Hop == 0 && shorterHop > 0 {
+			cfg.Hop = min(shorterHop, max(1, cmp.Or(f.WindowLen, cfg.N)/4))
 		}
 		plan, err := spectral.NewMel(dev, cfg)
 		if err != nil {
 			return features{}, err
 		}
-		if empty := len(plan.EmptyBands()); empty > 0 && f.n == 0 && cfg.N < mostGrownN {
+		if empty := len(plan.EmptyBands()); empty > 0 && f.N == 0 && cfg.N < mostGrownN {
 			continue
 		} else if empty > 0 {
 			if _, said := c.warned.LoadOrStore(rate, true); !said {
-				c.app.warnf("at %d Hz, %d of the %d mel bands are empty, being narrower than a bin of --nfft %d; use fewer --mels or a larger --nfft",
+				c.Warnf("at %.10g Hz, %d of the %d mel bands are empty, being narrower than a bin of --nfft %d; use fewer --mels or a larger --nfft",
 					rate, empty, c.bands, cfg.N)
 			}
 		}
-		if grown := cfg.N > max(f.windowLen, librosaN); grown && f.n == 0 && !c.drawn {
-			c.app.notef("at %d Hz the FFT size is %d, since a smaller one leaves mel bands empty; --nfft sets it", rate, cfg.N)
+		if grown := cfg.N > max(f.WindowLen, analysis.LibrosaN); grown && f.N == 0 && !c.drawn {
+			c.Notef("at %.10g Hz the FFT size is %d, since a smaller one leaves mel bands empty; --nfft sets it", rate, cfg.N)
 		}
 		used := plan.Config()
-		f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop
-		source := frameSource{func() frameStream { return plan.NewStream() }, c.bands, f.hop}
+		f.N, f.WindowLen, f.Hop = used.N, used.WindowLen, used.Hop
+		source := loop.FrameSource{NewStream: func() loop.Stream { return plan.NewStream() }, Width: c.bands, Hop: f.Hop}
 		scale := map[spectral.MelScale]string{spectral.MelSlaney: "Slaney", spectral.MelHTK: "HTK"}[c.melScale]
 		return features{source, plan.Frequencies(), plan.Time, fmt.Sprintf("%d %s mel bands · %v", c.bands, scale, f)}, nil
 	}

@@ -7,35 +7,39 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
+	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/picture"
 	"github.com/spectro/spectro/spectral"
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func (c *melCommand) draw(ctx context.Context, j job, sig *signals) error {
-	p := c.look.spectrogram(j.in, sig)
-	defer recycle(p)
+func (c *melCommand) draw(ctx context.Context, j archive.Job, sig input.Signals) error {
+	p := c.look.Spectrogram(j.In, sig)
+	defer picture.Recycle(p)
 	columns, _, err := p.GridSize()
 	if err != nil {
 		return err
 	}
 	shorterHop := 0
-	if share := j.in.likelyFrames() / int64(columns); j.in.likelyFrames() > 0 && share < librosaN {
-		shorterHop = powerOfTwo(float64(share)) // a frame for every column, from one of a few plans
+	if share := j.In.LikelyFrames() / int64(columns); j.In.LikelyFrames() > 0 && share < analysis.LibrosaN {
+		shorterHop = analysis.PowerOfTwo(float64(share)) // a frame for every column, from one of a few plans
 	}
 	plan, err := c.plan(j, shorterHop)
 	if err != nil {
 		return err
 	}
 	cfg := spectral.TimePoolConfig{
-		Columns: columns, Rows: cmp.Or(c.mfcc, c.bands), Pooling: c.look.pooling, First: plan.time(0), Step: plan.time(1) - plan.time(0),
+		Columns: columns, Rows: cmp.Or(c.mfcc, c.bands), Pooling: c.look.Pooling, First: plan.time(0), Step: plan.time(1) - plan.time(0),
 	}
 	if c.mfcc == 0 && c.bands > 1 {
 		cfg.Frequencies = plan.frequencies
 	}
-	if c.mfcc > 0 && !c.look.cmd.Flags().Changed("pool") {
+	if c.mfcc > 0 && !c.look.Given("pool") {
 		cfg.Pooling = spectral.PoolMean // the coefficients have either sign
 	}
-	duration, err := c.pool(ctx, j.in, sig, plan, cfg, p.Panels)
+	duration, err := c.pool(ctx, j.In, sig, plan, cfg, p.Panels)
 	if err != nil {
 		return err
 	}
@@ -44,13 +48,13 @@ func (c *melCommand) draw(ctx context.Context, j job, sig *signals) error {
 	if c.mfcc > 0 {
 		what = fmt.Sprintf("%d MFCCs of %s", c.mfcc, what)
 	}
-	p.Style = c.look.heading(j.in.title(), j.in.source(), what, pooled(cfg.Pooling, duration/cfg.Step, columns))
-	return j.out.draw(p)
+	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), what, picture.Pooled(cfg.Pooling, duration/cfg.Step, columns))
+	return j.Out.Draw(p)
 }
 
 // pool fills the panels with the features of an input, and returns its duration.
-func (c *melCommand) pool(ctx context.Context, in *input, sig *signals, plan features, cfg spectral.TimePoolConfig, panels []specplot.Panel) (float64, error) {
-	pools := make([]*spectral.TimePool, sig.count)
+func (c *melCommand) pool(ctx context.Context, in *input.Input, sig input.Signals, plan features, cfg spectral.TimePoolConfig, panels []specplot.Panel) (float64, error) {
+	pools := make([]*spectral.TimePool, sig.Count)
 	for i := range pools {
 		var err error
 		if pools[i], err = spectral.NewTimePool(cfg); err != nil {
@@ -58,13 +62,13 @@ func (c *melCommand) pool(ctx context.Context, in *input, sig *signals, plan fea
 		}
 	}
 	row := 0
-	duration := func() float64 { return float64(sig.length) / float64(in.rate) }
+	duration := func() float64 { return float64(in.Delivered()) / in.Rate }
 	err := c.stream(ctx, in, sig, plan, func(frames []float32) error {
 		for frame := range slices.Chunk(frames, cfg.Rows) {
-			if plan.time(row/sig.count) > duration() {
+			if plan.time(row/sig.Count) > duration() {
 				break // the silence that fills Whisper's last piece
 			}
-			if err := pools[row%sig.count].Push(frame); err != nil {
+			if err := pools[row%sig.Count].Push(frame); err != nil {
 				return err
 			}
 			row++
@@ -79,7 +83,7 @@ func (c *melCommand) pool(ctx context.Context, in *input, sig *signals, plan fea
 
 // colour sets the unit, limits and colours that suit the kind of feature.
 func (c *melCommand) colour(p *specplot.Spectrogram) {
-	given := c.look.cmd.Flags().Changed
+	given := c.look.Given
 	p.Unit, p.RowTitle = "dB", "Mel band"
 	switch {
 	case c.preset != "":

@@ -7,32 +7,35 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
 	"github.com/spectro/spectro/fft"
 )
 
 // stream sends the features of an input to sink.
-func (c *melCommand) stream(ctx context.Context, in *input, sig *signals, plan features, sink frameSink) (err error) {
+func (c *melCommand) stream(ctx context.Context, in *input.Input, sig input.Signals, plan features, sink loop.FrameSink) (err error) {
 	if c.mfcc > 0 {
 		if sink, err = cepstra(c.bands, c.mfcc, sink); err != nil {
 			return err
 		}
 	}
 	if c.topDB == 0 {
-		return plan.run(ctx, in, sig, sink)
+		return plan.Run(ctx, in, sig, sink)
 	}
-	spool, err := newLevelSpool(sig.count, c.bands)
+	spool, err := newLevelSpool(sig.Count, c.bands)
 	if err != nil {
 		return err
 	}
-	defer spool.file.discard()
-	if err = plan.run(ctx, in, sig, spool.add); err != nil {
+	defer spool.file.Discard()
+	if err = plan.Run(ctx, in, sig, spool.add); err != nil {
 		return err
 	}
 	return spool.replay(ctx, float32(c.topDB), sink)
 }
 
 // cepstra returns a sink that passes on the first coefficients of each frame's cosine transform.
-func cepstra(bands, kept int, sink frameSink) (frameSink, error) {
+func cepstra(bands, kept int, sink loop.FrameSink) (loop.FrameSink, error) {
 	dct, err := fft.NewDCT(nil, bands, fft.WithScaling(fft.ScaleOrtho))
 	return func(frames []float32) error {
 		if err := dct.Forward(frames, frames); err != nil {
@@ -49,14 +52,14 @@ func cepstra(bands, kept int, sink frameSink) (frameSink, error) {
 // A levelSpool keeps levels on disk until the loudest of each signal is known,
 // so that --top-db takes constant memory too.
 type levelSpool struct {
-	file   *spool
+	file   *output.Spool
 	bands  int
 	peaks  []float32
 	values int64
 }
 
 func newLevelSpool(signals, bands int) (*levelSpool, error) {
-	file, err := newSpool()
+	file, err := output.NewSpool()
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +76,7 @@ func (s *levelSpool) add(frames []float32) error {
 }
 
 // replay sends all the levels to sink, raised to within depth of their signal's peak.
-func (s *levelSpool) replay(ctx context.Context, depth float32, sink frameSink) error {
+func (s *levelSpool) replay(ctx context.Context, depth float32, sink loop.FrameSink) error {
 	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}

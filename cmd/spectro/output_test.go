@@ -5,13 +5,15 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
 )
 
 func TestAFailureKeepsTheOldOutput(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, os.WriteFile("a.csv", []byte("old"), 0o666))
 	broken := errors.New("broken")
-	err := newApp(nil, nil, nil).write(target{"a.csv", "csv"}, func(out *output) error {
+	err := newApp(nil, nil, nil).Outputs.Write(output.Target{Path: "a.csv", Format: "csv"}, func(out *output.Output) error {
 		_, err := out.Write(make([]byte, 1<<20))
 		return errors.Join(err, broken)
 	})

@@ -1,14 +1,17 @@
 package main
 
 import (
-	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
 )
 
 // typed gives text to a flag as the command line would, and returns what it stored.
@@ -37,7 +40,7 @@ func TestTimesAndFrequencies(t *testing.T) {
 		add  func(*cobra.Command, *float64, string, string)
 		good map[string]float64
 		bad  []string
-	}{{timeFlag, goodTimes, badTimes}, {frequencyFlag, goodFrequencies, badFrequencies}} {
+	}{{flags.Time, goodTimes, badTimes}, {flags.Frequency, goodFrequencies, badFrequencies}} {
 		for text, want := range c.good {
 			if got, err := typed(c.add, text); got != want || err != nil {
 				t.Errorf("%q: got %v and %v, want %v", text, got, err, want)
@@ -82,31 +85,26 @@ func FuzzValues(f *testing.F) {
 	for _, text := range strings.Fields("2/8 0/0 mix kaiser:8.6 tukey:2 45-55 -6dBFS 1,5 nan") {
 		f.Add(text)
 	}
-	flags := map[string]*pflag.Flag{}
+	all := map[string]*pflag.Flag{}
 	for _, cmd := range newRootCommand(newApp(nil, nil, nil)).Commands() {
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { flags[f.Name+" "+f.Value.Type()] = f })
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { all[f.Name+" "+f.Value.Type()] = f })
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, flag := range flags {
+		for _, flag := range all {
 			if err := flag.Value.Set(text); err != nil && err.Error() == "" {
 				t.Errorf("--%s refuses it without a reason", flag.Name)
 			}
 		}
-		if s, err := parseTime(text); err == nil {
-			if again, err := parseTime(strconv.FormatFloat(s, 'f', -1, 64)); !(s >= 0 && s <= maxSeconds) || again != s {
+		if s, err := flags.ParseTime(text); err == nil {
+			if again, err := flags.ParseTime(strconv.FormatFloat(s, 'f', -1, 64)); !(s >= 0 && s <= 1e9) || again != s {
 				t.Errorf("got the time %v, which reads back as %v, %v", s, again, err)
 			}
 		}
-		if hz, err := parseFrequency(text); err == nil && !(math.Abs(hz) <= math.MaxFloat64) {
+		if hz, err := flags.ParseFrequency(text); err == nil && !(math.Abs(hz) <= math.MaxFloat64) {
 			t.Errorf("got the frequency %v", hz)
 		}
-		if c, err := parseChannel(text); err == nil && c < mixChannels {
-			t.Errorf("got channel %d", c)
-		}
-		if s, err := parseShard(text); err == nil {
-			if again, _ := parseShard(fmt.Sprintf("%d/%d", s.k, s.n)); s.k < 1 || s.k > s.n || again != s {
-				t.Errorf("got the shard %v", s)
-			}
+		if c, err := input.ParseChannels(text); err == nil && c.Numbers != nil && slices.Min(c.Numbers) < 1 {
+			t.Errorf("got the channels %v", c)
 		}
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
 )
 
 // TestProcess is the command itself, when a test below starts it as a process of its own.
@@ -45,7 +47,7 @@ func TestASignalLeavesTheOldOutput(t *testing.T) {
 		stdin, err := cmd.StdinPipe()
 		must(t, errors.Join(err, cmd.Start()))
 		// A pipe holds little, so once it has taken four blocks the first is written.
-		_, err = stdin.Write(wavBytes(t, 8000, make([]float32, 4*defaultBlock)))
+		_, err = stdin.Write(wavBytes(t, 8000, make([]float32, 4*input.DefaultBlock)))
 		must(t, errors.Join(err, cmd.Process.Signal(s)))
 		err = cmd.Wait()
 		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != s || contents(t, "out.wav") != "old" {

@@ -6,6 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
+	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/device"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
 	"github.com/spectro/spectro/spectral"
 	"github.com/spectro/spectro/spectral/specplot"
 )
@@ -13,12 +20,12 @@ import (
 func init() { register(newPSDCommand) }
 
 type psdCommand struct {
-	*archive
-	averaging
+	*archive.Archive
+	analysis.Averaging
 	scale string
 	iq    bool
 
-	plans planCache[spectral.WelchConfig, *spectral.Welch]
+	plans archive.Cache[spectral.WelchConfig, *spectral.Welch]
 }
 
 func newPSDCommand(a *app) *cobra.Command {
@@ -34,35 +41,35 @@ each channel the density in 1/Hz, where full scale is 1.`,
 		Example: `  spectro psd room.wav
   spectro psd hum.wav --nfft 65536 --fmax 500 --axis linear -o hum.svg
   spectro psd tone.wav --scale spectrum --window flat-top -o tone.csv`,
-		Args: inputs("IN..."),
+		Args: flags.Args("IN..."),
 		RunE: c.execute,
 	}
-	c.archive = a.newArchive(cmd, analysisFormats...)
-	c.addAveragingFlags(cmd, 120)
-	choiceFlag(cmd, &c.scale, "scale", []string{"density", "spectrum"}, "power per Hz, or the mean square of a tone")
-	iqFlag(cmd, &c.iq)
+	c.Archive = archive.New(a.Env, cmd, output.AnalysisFormats...)
+	c.AddAveragingFlags(cmd, 120)
+	flags.Choice(cmd, &c.scale, "scale", []string{"density", "spectrum"}, "power per Hz, or the mean square of a tone")
+	input.IQFlag(cmd, &c.iq)
 	return cmd
 }
 
-func (c *psdCommand) twoSided() bool { return c.iq && c.axis == spectral.AxisLinear }
+func (c *psdCommand) twoSided() bool { return c.iq && c.Axis == spectral.AxisLinear }
 
 func (c *psdCommand) execute(cmd *cobra.Command, args []string) error {
 	if c.iq && !cmd.Flags().Changed("axis") {
-		c.axis = spectral.AxisLinear
+		c.Axis = spectral.AxisLinear
 	}
-	if err := cmp.Or(c.check(&c.destination, c.twoSided()), checkIQ(c.iq, c.selection)); err != nil {
+	if err := cmp.Or(c.Check(&c.Destination, c.twoSided()), input.CheckIQ(c.iq, c.Selection)); err != nil {
 		return err
 	}
-	estimate := func(in *input) work { return c.framing.work(in, 0) }
-	return c.run(cmd.Context(), args, estimate, c.process)
+	estimate := func(in *input.Input) device.Work { return c.Framing.Work(in, 0) }
+	return c.Run(cmd.Context(), args, estimate, c.process)
 }
 
-func (c *psdCommand) process(ctx context.Context, j job) error {
-	sig, err := newSignals(j.in, c.iq)
+func (c *psdCommand) process(ctx context.Context, j archive.Job) error {
+	sig, err := j.In.IQSignals(c.iq)
 	if err != nil {
 		return err
 	}
-	low, high, err := c.band.within(j.in.rate, c.twoSided())
+	low, high, err := c.Band.Within(j.In.Rate, c.twoSided())
 	if err != nil {
 		return err
 	}
@@ -70,48 +77,41 @@ func (c *psdCommand) process(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	view, settings := newBinView(plan.Frequencies()), describeWelch(plan.Config(), plan.Segments(int(sig.length)))
-	c.app.verbosef("%s: %s", j.in.name, settings)
-	if _, drawn := pictureFormats[j.out.format]; !drawn {
-		return j.out.spectrum(view, low, high, columns)
+	view, settings := analysis.NewBinView(plan.Frequencies()), analysis.DescribeWelch(plan.Config(), plan.Segments(int(j.In.Delivered())))
+	c.Verbosef("%s: %s", j.In.Name, settings)
+	if !j.Out.Drawn() {
+		return view.Write(j.Out, low, high, columns)
 	}
-	graph := c.levelGraph("Power density (dB re 1 FS²/Hz)")
+	graph := c.LevelGraph("Power density (dB re 1 FS²/Hz)")
 	if c.scale == "spectrum" {
 		graph.Title = "Power (dB re 1 FS²)"
 	}
 	for i, col := range columns {
-		levels := mapped(view.pick(nil, col.values), func(p float32) float64 { return decibels(float64(p)) })
-		graph.Curves = append(graph.Curves, specplot.Curve{Name: sig.label(i), Values: levels})
+		levels := analysis.Mapped(view.Pick(nil, col.Values), func(p float32) float64 { return analysis.Decibels(float64(p)) })
+		graph.Curves = append(graph.Curves, specplot.Curve{Name: sig.Label(i), Values: levels})
 	}
-	chart := c.chart(c.look.heading(j.in.title(), j.in.source(), sig.kind(), settings), view.frequencies, low, high)
+	chart := c.Chart(c.Look.Heading(j.In.Title(), j.In.Source(), sig.Kind(), settings), view.Frequencies, low, high)
 	chart.Graphs = []specplot.Graph{graph}
-	return j.out.draw(chart)
+	return j.Out.Draw(chart)
 }
 
 // estimate returns the spectrum of each signal, and the plan that made them.
-func (c *psdCommand) estimate(ctx context.Context, j job, sig *signals) (plan *spectral.Welch, columns []column, err error) {
-	streams := make([]*spectral.WelchStream, sig.count)
-	for block, err := range j.in.blocks(ctx, blockLen(j.in.channels)) {
-		if err == nil && plan == nil {
-			cfg := c.config(j.in.rate, len(block[0]))
-			cfg.Spectrum, cfg.IQ = c.scale == "spectrum", c.iq
-			plan, err = c.plans.get(cfg, func() (*spectral.Welch, error) { return spectral.NewWelch(j.dev, cfg) })
+func (c *psdCommand) estimate(ctx context.Context, j archive.Job, sig input.Signals) (plan *spectral.Welch, columns []output.Column, err error) {
+	columns = make([]output.Column, sig.Count)
+	err = loop.RunPlanned(ctx, j.In.Blocks(ctx, analysis.BlockLen(j.In.Channels)), func(frames int) ([]loop.Route, error) {
+		cfg := c.Config(j.In.Rate, frames)
+		cfg.Spectrum, cfg.IQ = c.scale == "spectrum", c.iq
+		if plan, err = c.plans.Get(cfg, func() (*spectral.Welch, error) { return spectral.NewWelch(j.Dev, cfg) }); err != nil {
+			return nil, err
 		}
-		for i := 0; i < len(streams) && err == nil; i++ {
-			if streams[i] == nil {
-				streams[i] = plan.NewStream()
-			}
-			err = streams[i].Push(ctx, sig.samples(block, i))
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		sig.length += int64(len(block[0]))
-	}
-	columns = make([]column, len(streams))
-	for i := 0; i < len(streams) && err == nil; i++ {
-		columns[i].name = sig.columnName(c.scale, i)
-		columns[i].values, err = streams[i].Flush(ctx, nil)
-	}
+		return loop.Each(sig, func(i int) loop.Route {
+			stream := plan.NewStream()
+			columns[i].Name = sig.ColumnName(c.scale, i)
+			return loop.Into(stream.Push, func(ctx context.Context) (err error) {
+				columns[i].Values, err = stream.Flush(ctx, nil)
+				return err
+			})
+		}), nil
+	}, nil)
 	return plan, columns, err
 }

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 )
 
 var commands []func(*app) *cobra.Command
@@ -40,21 +44,22 @@ spectrogram IN...". An input is a file, a folder, or - for standard input.`
 	root.Args = rootArgs
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
-	root.SetIn(a.stdin)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
-	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "say what ran and why")
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.PersistentFlags().BoolVarP(&a.Verbose, "verbose", "v", false, "say what ran and why")
 	root.AddCommand(all...)
-	groupFlags(root)
+	flags.Group(root, flags.General, "verbose")
+	root.SetUsageFunc(flags.Usage)
 
 	for _, cmd := range append(all, root) {
 		if run := cmd.RunE; run != nil {
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
-				a.command = cmd.CommandPath()
+				a.Command = cmd.CommandPath()
 				// An empty name is usually a shell variable that was not set.
 				for _, name := range []string{"output", "out-dir"} {
 					if f := cmd.Flags().Lookup(name); f != nil && f.Changed && f.Value.String() == "" {
-						return usagef("--%s is empty; want a name", name)
+						return console.Usagef("--%s is empty; want a name", name)
 					}
 				}
 				return run(cmd, args)
@@ -70,39 +75,43 @@ func requireShell(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
 		cmd.Args = cobra.ArbitraryArgs
-		cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+		cmd.RunE = func(*cobra.Command, []string) error {
+			return console.Usagef("name a shell: bash, zsh, fish or powershell")
+		}
 	}
+}
+
+// requireTopic adds cobra's help command, and makes an unknown topic wrong usage.
+// Cobra would take it for a recording, print the root's help, and succeed.
+func requireTopic(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			if _, rest, _ := root.Find(topic); len(rest) > 0 {
+				return console.Usagef("there is no help on %q%s", rest[0], suggestion(root, rest[0]))
+			}
+			return nil
+		}
+	}
+}
+
+// suggestion offers the command that a word resembles, if any.
+func suggestion(root *cobra.Command, word string) string {
+	if near := root.SuggestionsFor(word); len(near) > 0 && word != "" {
+		return fmt.Sprintf("; did you mean %q?", near[0])
+	}
+	return ""
 }
 
 // rootArgs tells a mistyped command from a missing file.
 func rootArgs(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return usagef("name a recording, as in: spectro speech.wav")
+		return console.Usagef("name a recording, as in: spectro speech.wav")
 	}
-	if _, err := os.Lstat(args[0]); err == nil || args[0] == stdio || strings.ContainsAny(args[0], `./\`) {
+	if _, err := os.Lstat(args[0]); err == nil || args[0] == console.Stdio || strings.ContainsAny(args[0], `./\`) {
 		return nil
 	}
-	if near := root.SuggestionsFor(args[0]); len(near) > 0 && args[0] != "" {
-		return usagef("%q is neither a command nor a file; did you mean %q?", args[0], near[0])
-	}
-	return usagef("%q is neither a command nor a file", args[0])
-}
-
-// inputs accepts exactly the named arguments, or more if the last name ends in "...".
-func inputs(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < len(names):
-			return usagef("%s is missing; want: %s", strings.TrimSuffix(names[len(args)], "..."), cmd.UseLine())
-		case len(args) > len(names) && (len(names) == 0 || !strings.HasSuffix(names[len(names)-1], "...")):
-			hint := ""
-			if cmd.Flags().Lookup("output") != nil {
-				hint = " (an output is named with -o)"
-			}
-			return usagef("unexpected argument %q%s; want: %s", args[len(names)], hint, cmd.UseLine())
-		}
-		return nil
-	}
+	return console.Usagef("%q is neither a command nor a file%s", args[0], suggestion(root, args[0]))
 }
 
 func version() string {

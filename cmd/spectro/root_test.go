@@ -35,6 +35,8 @@ func TestExitStatuses(t *testing.T) {
 		{"a.wav --out-dir -", exitUsage, "-o -"},
 		{"a.wav --window bogus", exitUsage, "flag: unknown window"},
 		{"devices all", exitUsage, `"all"; want`},
+		{"help nosuch", exitUsage, `no help on "nosuch"`},
+		{"help mle", exitUsage, `did you mean "mel"`},
 		{"completion bsh", exitUsage, "name a shell"},
 		{"transfer a.wav a.wav --delay 5", exitFailed, "--delay is at 5 s"},
 		{"a.wav --width 10", exitFailed, "see --width"},
@@ -62,6 +64,8 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 
 func TestVersionAndCompletions(t *testing.T) {
 	for line, phrase := range map[string]string{
+		"help mel":                  "--mfcc",
+		"help":                      "Commands:",
 		"--version":                 "spectro version",
 		"completion bash":           "__start_spectro",
 		"__complete mel --device g": "gpu",

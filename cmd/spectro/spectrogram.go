@@ -6,22 +6,31 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
+	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/device"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
+	"github.com/spectro/spectro/cmd/spectro/internal/picture"
 	"github.com/spectro/spectro/spectral"
 )
 
 func init() { register(newSpectrogramCommand) }
 
 type spectrogramCommand struct {
-	*archive
-	framing  framing
-	band     passband
-	look     panelLook
+	*archive.Archive
+	framing  analysis.Framing
+	band     analysis.Band
+	look     picture.PanelLook
 	scale    spectral.Scale
 	axis     spectral.Axis
 	iq       bool
 	waveform bool
 
-	plans planCache[int, *spectral.STFT] // by rate
+	plans archive.Cache[float64, *spectral.STFT] // by rate
 }
 
 func newSpectrogramCommand(a *app) *cobra.Command {
@@ -38,42 +47,42 @@ a line for each frame, under a line of frequencies in Hz.`,
   spectro spectrogram song.wav --axis log --fmin 50 --nfft 8192 -o song.pdf
   spectro spectrogram night.wav --max -20 --range 70 --pool mean
   spectro spectrogram speech.wav --nfft 512 --hop 128 --scale power -o power.npy`,
-		Args: inputs("IN..."),
+		Args: flags.Args("IN..."),
 		RunE: c.execute,
 	}
-	c.archive = a.newArchive(cmd, analysisFormats...)
-	c.framing.addFlags(cmd, maxFrameLen, "to suit a picture; 2048 for numbers", "to suit a picture; a quarter of the window for numbers")
-	c.framing.addPadFlag(cmd)
-	enumFlag(cmd, &c.scale, "scale", []spectral.Scale{spectral.ScaleDBFS, spectral.ScalePower, spectral.ScaleMagnitude, spectral.ScaleComplex},
+	c.Archive = archive.New(a.Env, cmd, output.AnalysisFormats...)
+	c.framing.AddFlags(cmd, analysis.MaxFrameLen, "to suit a picture; 2048 for numbers", "to suit a picture; a quarter of the window for numbers")
+	c.framing.AddPadFlag(cmd)
+	flags.Enum(cmd, &c.scale, "scale", []spectral.Scale{spectral.ScaleDBFS, spectral.ScalePower, spectral.ScaleMagnitude, spectral.ScaleComplex},
 		"what the numbers are, unscaled but for dbfs")
-	iqFlag(cmd, &c.iq)
-	c.band.addFlags(cmd)
-	c.look.addFlags(cmd)
-	enumFlag(cmd, &c.axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog, spectral.AxisMel}, "spacing of frequencies")
+	input.IQFlag(cmd, &c.iq)
+	c.band.AddFlags(cmd)
+	c.look.AddFlags(cmd)
+	flags.Enum(cmd, &c.axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog, spectral.AxisMel}, "spacing of frequencies")
 	cmd.Flags().BoolVar(&c.waveform, "waveform", false, "draw the waveform above each panel")
-	c.look.names = append(c.look.names, "axis", "waveform")
+	flags.Group(cmd, flags.Picture, "axis", "waveform")
 	return cmd
 }
 
 func (c *spectrogramCommand) twoSided() bool { return c.iq && c.axis == spectral.AxisLinear }
 
 func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
-	drawn, err := c.look.drawn(&c.destination)
-	if err = cmp.Or(err, c.framing.check(), c.band.check(c.twoSided()), checkIQ(c.iq, c.selection)); err != nil {
+	drawn, err := c.look.Drawn(&c.Destination)
+	if err = cmp.Or(err, c.framing.Check(), c.band.Check(c.twoSided()), input.CheckIQ(c.iq, c.Selection)); err != nil {
 		return err
 	}
 	process, kept, likely := c.tabulate, 1.0, c.framing
 	if drawn {
 		process, kept = c.draw, 0
-		if likely.n == 0 && likely.windowLen == 0 && likely.hop == 0 && c.axis == spectral.AxisLinear {
-			likely.n, likely.hop = 512, 170 // as a long recording is drawn, and no other is worth a GPU
+		if likely.N == 0 && likely.WindowLen == 0 && likely.Hop == 0 && c.axis == spectral.AxisLinear {
+			likely.N, likely.Hop = 512, 170 // as a long recording is drawn, and no other is worth a GPU
 		}
 		if c.scale != spectral.ScaleDBFS {
-			return usagef("--scale %v is for .npy and .csv; a picture shows dBFS", c.scale)
+			return console.Usagef("--scale %v is for .npy and .csv; a picture shows dBFS", c.scale)
 		}
 	}
-	return c.run(cmd.Context(), args, func(in *input) work { return likely.work(in, kept) }, func(ctx context.Context, j job) error {
-		sig, err := newSignals(j.in, c.iq)
+	return c.Run(cmd.Context(), args, func(in *input.Input) device.Work { return likely.Work(in, kept) }, func(ctx context.Context, j archive.Job) error {
+		sig, err := j.In.IQSignals(c.iq)
 		if err != nil {
 			return err
 		}
@@ -81,98 +90,80 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 	})
 }
 
-func (c *spectrogramCommand) draw(ctx context.Context, j job, sig *signals) error {
-	low, high, err := c.band.within(j.in.rate, c.twoSided())
+func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.Signals) error {
+	low, high, err := c.band.Within(j.In.Rate, c.twoSided())
 	if err != nil {
 		return err
 	}
-	p := c.look.spectrogram(j.in, sig)
-	defer recycle(p)
+	p := c.look.Spectrogram(j.In, sig)
+	defer picture.Recycle(p)
 	p.Waveform = c.waveform
 	columns, rows, err := p.GridSize()
 	if err != nil {
 		return err
 	}
 	f := c.framing
-	plan, err := spectral.NewOverview(j.dev, spectral.OverviewConfig{
-		Rate: float64(j.in.rate), Length: j.in.likelyFrames(), Columns: columns, Rows: rows,
-		N: f.n, WindowLen: f.windowLen, Hop: f.hop, Window: f.window, Pad: f.pad, IQ: c.iq,
-		Axis: c.axis, MinFreq: low, MaxFreq: high, Pooling: c.look.pooling, Waveform: c.waveform,
+	plan, err := spectral.NewOverview(j.Dev, spectral.OverviewConfig{
+		Rate: j.In.Rate, Length: j.In.LikelyFrames(), Columns: columns, Rows: rows,
+		N: f.N, WindowLen: f.WindowLen, Hop: f.Hop, Window: f.Window, Pad: f.Pad, IQ: c.iq,
+		Axis: c.axis, MinFreq: low, MaxFreq: high, Pooling: c.look.Pooling, Waveform: c.waveform,
 	})
 	if err != nil {
 		return err
 	}
-	streams := make([]*spectral.OverviewStream, sig.count)
-	for i := range streams {
+	streams := make([]*spectral.OverviewStream, sig.Count)
+	routes := loop.Each(sig, func(i int) loop.Route {
 		streams[i] = plan.NewStream()
-	}
-	for block, err := range j.in.blocks(ctx, pictureBlock/j.in.channels) {
-		for i := 0; i < len(streams) && err == nil; i++ {
-			err = streams[i].Push(ctx, sig.samples(block, i))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	for i, s := range streams {
-		if err := s.Flush(ctx, p.Panels[i].Grid); err != nil {
-			return err
-		}
+		return loop.Into(streams[i].Push, func(ctx context.Context) error { return streams[i].Flush(ctx, p.Panels[i].Grid) })
+	})
+	if err := loop.Run(ctx, j.In.Blocks(ctx, picture.Block/j.In.Channels), routes, nil); err != nil {
+		return err
 	}
 	used := streams[0].Config()
-	f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop
-	if f.hop > f.windowLen {
-		c.app.warnf("%s: --hop %d is longer than the window of %d, so the samples between frames are not drawn", j.in.name, f.hop, f.windowLen)
+	f.N, f.WindowLen, f.Hop = used.N, used.WindowLen, used.Hop
+	if f.Hop > f.WindowLen {
+		c.Warnf("%s: --hop %d is longer than the window of %d, so the samples between frames are not drawn", j.In.Name, f.Hop, f.WindowLen)
 	}
 	frames := p.Panels[0].Grid.Duration * used.Rate / float64(used.Hop)
-	c.app.verbosef("%s: %v, into %d × %d cells", j.in.name, f, columns, rows)
-	p.Style = c.look.heading(j.in.title(), j.in.source(), sig.kind(), f.String(), pooled(used.Pooling, frames, columns))
-	return j.out.draw(p)
+	c.Verbosef("%s: %v, into %d × %d cells", j.In.Name, f, columns, rows)
+	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), sig.Kind(), f.String(), picture.Pooled(used.Pooling, frames, columns))
+	return j.Out.Draw(p)
 }
 
-// likelyFrames returns the length that a picture is planned for, or 0 if it is
-// unknown. The header of a pipe may say anything, but that of a FLAC file is true.
-func (in *input) likelyFrames() int64 {
-	if stat := statOf(in.file); stat != nil && stat.Mode().IsRegular() {
-		return max(0, in.promised)
-	}
-	return max(0, in.frames)
-}
-
-func (c *spectrogramCommand) tabulate(ctx context.Context, j job, sig *signals) error {
-	low, high, err := c.band.within(j.in.rate, c.iq)
+func (c *spectrogramCommand) tabulate(ctx context.Context, j archive.Job, sig input.Signals) error {
+	low, high, err := c.band.Within(j.In.Rate, c.iq)
 	if err != nil {
 		return err
 	}
 	f := c.framing
-	plan, err := c.plans.get(j.in.rate, func() (*spectral.STFT, error) {
-		return spectral.NewSTFT(j.dev, spectral.STFTConfig{
-			Rate: float64(j.in.rate), N: cmp.Or(f.n, max(f.windowLen, librosaN)), WindowLen: f.windowLen, Hop: f.hop,
-			Window: f.window, Pad: f.pad, Scale: c.scale, IQ: c.iq,
+	plan, err := c.plans.Get(j.In.Rate, func() (*spectral.STFT, error) {
+		return spectral.NewSTFT(j.Dev, spectral.STFTConfig{
+			Rate: j.In.Rate, N: cmp.Or(f.N, max(f.WindowLen, analysis.LibrosaN)), WindowLen: f.WindowLen, Hop: f.Hop,
+			Window: f.Window, Pad: f.Pad, Scale: c.scale, IQ: c.iq,
 		})
 	})
 	if err != nil {
 		return err
 	}
-	view, err := newBinView(plan.Frequencies()).crop(low, high)
+	view, err := analysis.NewBinView(plan.Frequencies()).Crop(low, high)
 	if err != nil {
 		return err
 	}
-	table := frameTable{signals: sig.count, columns: frequencyNames(view.frequencies), complex: c.scale == spectral.ScaleComplex, time: plan.Time}
-	sink, err := j.out.frames(j.in, table)
+	table := output.FrameTable{Signals: sig, Columns: output.FrequencyNames(view.Frequencies), Complex: c.scale == spectral.ScaleComplex, Time: plan.Time}
+	sink, err := j.Out.Frames(j.In, table)
 	if err != nil {
 		return err
 	}
 	used := plan.Config()
-	f.n, f.windowLen, f.hop = used.N, used.WindowLen, used.Hop
-	c.app.verbosef("%s: %v", j.in.name, f)
-	source := frameSource{func() frameStream { return plan.NewStream() }, plan.Bins(), used.Hop}
-	if table.complex {
-		source.width *= 2
+	f.N, f.WindowLen, f.Hop = used.N, used.WindowLen, used.Hop
+	c.Verbosef("%s: %v", j.In.Name, f)
+	source := loop.FrameSource{NewStream: func() loop.Stream { return plan.NewStream() }, Width: plan.Bins(), Hop: used.Hop}
+	if table.Complex {
+		source.Width *= 2
 	}
 	var picked []float32
-	return source.run(ctx, j.in, sig, func(frames []float32) error {
-		picked = view.pick(picked[:0], frames)
+	return source.Run(ctx, j.In, sig, func(frames []float32) error {
+		picked = view.Pick(picked[:0], frames)
 		return sink(picked)
 	})
 }

@@ -6,14 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
 	"github.com/spectro/spectro/spectral"
 )
 
 func init() { register(newSweepCommand) }
 
 func newSweepCommand(a *app) *cobra.Command {
-	var dest destination
-	var samples sampleFormat
+	var dest output.Destination
+	var samples output.SampleFormat
 	cfg, rate, seconds, level := spectral.SweepConfig{MinFreq: 20}, 48000, 10.0, -6.0
 	cmd := &cobra.Command{
 		Use:   "sweep",
@@ -24,9 +28,9 @@ recording into an impulse response. Each doubling of the duration lowers the
 noise in that response by 3 dB.`,
 		Example: `  spectro sweep -o sweep.wav
   spectro sweep --duration 30s --fmin 50 --fmax 16k --level -12 --bits 24 -o sweep.wav`,
-		Args: inputs(),
+		Args: flags.Args(),
 		RunE: func(*cobra.Command, []string) error {
-			t, err := a.target(&dest)
+			t, err := a.Outputs.Target(&dest)
 			if err != nil {
 				return err
 			}
@@ -34,19 +38,19 @@ noise in that response by 3 dB.`,
 			cfg.Duration = max(1, time.Duration(math.Round(seconds*float64(time.Second))))
 			sweep, err := spectral.Sweep(cfg)
 			if err != nil {
-				return usageError{plainly(err)}
+				return console.Usage(console.Plainly(err))
 			}
-			return a.write(t, func(out *output) error {
-				return out.audio(rate, 1, samples, func(write audioWriter) error { return write([][]float32{sweep}) })
+			return a.Outputs.Write(t, func(out *output.Output) error {
+				return out.Audio(output.Sound{Rate: cfg.Rate, Channels: 1}, samples, func(write loop.Sink) error { return write([][]float32{sweep}) })
 			})
 		},
 	}
-	dest.addFlags(cmd, audioFormats...)
-	samples.addBitsFlag(cmd, &dest)
-	valueFlag(cmd, &rate, "rate", "frequency", parseSampleRate, "sample rate")
-	valueFlag(cmd, &seconds, "duration", "time", parseDuration, "length, as 90, 1:30 or 1m30s")
-	valueFlag(cmd, &cfg.MinFreq, "fmin", "frequency", parsePositiveFrequency, "first frequency")
-	valueFlag(cmd, &cfg.MaxFreq, "fmax", "frequency", parsePositiveFrequency, "last frequency (default half the rate)")
-	levelFlag(cmd, &level, "level", -120, 0, "peak level, in dBFS")
+	dest.AddFlags(cmd, output.AudioFormats...)
+	samples.AddBitsFlag(cmd, &dest)
+	flags.Value(cmd, &rate, "rate", "frequency", flags.ParseSampleRate, "sample rate")
+	flags.Value(cmd, &seconds, "duration", "time", flags.ParseDuration, "length, as 90, 1:30 or 1m30s")
+	flags.Value(cmd, &cfg.MinFreq, "fmin", "frequency", flags.ParsePositiveFrequency, "first frequency")
+	flags.Value(cmd, &cfg.MaxFreq, "fmax", "frequency", flags.ParsePositiveFrequency, "last frequency (default half the rate)")
+	flags.Level(cmd, &level, "level", -120, 0, "peak level, in dBFS")
 	return cmd
 }

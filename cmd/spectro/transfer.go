@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"math/cmplx"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/loop"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
 	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
 	"github.com/spectro/spectro/spectral/specplot"
@@ -19,11 +24,11 @@ import (
 func init() { register(newTransferCommand) }
 
 type transferCommand struct {
-	app *app
-	averaging
-	part       selection
-	to         destination
-	refChannel channelChoice
+	*app
+	analysis.Averaging
+	part       input.Selection
+	to         output.Destination
+	refChannel input.Channels
 	delay      float64
 	estimator  string
 }
@@ -41,61 +46,62 @@ As .npy or .csv the result has a row for each bin: the frequency in Hz, then for
 each channel the gain as a ratio, the phase in radians and the coherence.`,
 		Example: `  spectro transfer noise.wav room.wav --nfft 32768 --delay 12ms -o room.png
   spectro transfer both.wav both.wav --ref-channel 1 --channel 2 -o amp.csv`,
-		Args: inputs("REF", "MEASURED"),
+		Args: flags.Args("REF", "MEASURED"),
 		RunE: c.execute,
 	}
-	c.part.addFlags(cmd)
-	c.to.addFlags(cmd, analysisFormats...)
-	a.deviceFlag(cmd)
-	c.addAveragingFlags(cmd, 80)
-	valueFlag(cmd, &c.refChannel, "ref-channel", "channel", parseChannel, "the channel of REF (default as --channel, unless REF is mono)")
-	timeFlag(cmd, &c.delay, "delay", "how late MEASURED is, to be taken off before the analysis")
-	choiceFlag(cmd, &c.estimator, "estimator", []string{"h1", "h2"}, "h1 suits noise in MEASURED, and h2 noise in REF")
+	c.part.AddFlags(cmd)
+	c.to.AddFlags(cmd, output.AnalysisFormats...)
+	a.Device.AddFlags(cmd)
+	c.AddAveragingFlags(cmd, 80)
+	flags.Value(cmd, &c.refChannel, "ref-channel", "channel", input.ParseChannels, "the channel of REF (default as --channel, unless REF is mono)")
+	flags.Time(cmd, &c.delay, "delay", "how late MEASURED is, to be taken off before the analysis")
+	flags.Choice(cmd, &c.estimator, "estimator", []string{"h1", "h2"}, "h1 suits noise in MEASURED, and h2 noise in REF")
 	return cmd
 }
 
 func (c *transferCommand) execute(cmd *cobra.Command, args []string) error {
-	if err := c.check(&c.to, false); err != nil {
+	if err := c.Check(&c.to, false); err != nil {
 		return err
 	}
-	t, err := c.app.target(&c.to, args...)
+	t, err := c.Outputs.Target(&c.to, args...)
 	if err != nil {
 		return err
 	}
 	part := c.part
-	part.channel = c.refChannel
-	ref, err := c.app.open(args[0], part)
+	part.Channels = c.refChannel
+	ref, err := input.Open(c.Console, args[0], part)
 	if err != nil {
 		return err
 	}
-	defer ref.close()
-	if !cmd.Flags().Changed("ref-channel") && ref.channels > 1 && c.part.channel != allChannels {
-		if int(c.part.channel) > ref.channels {
-			return about(ref.name, fmt.Errorf("there is no channel %d: it has %d; choose one with --ref-channel", c.part.channel, ref.channels))
+	defer ref.Close()
+	if !cmd.Flags().Changed("ref-channel") && ref.Channels > 1 {
+		if err := ref.Choose(c.part.Channels); err != nil {
+			return console.About(ref.Name, fmt.Errorf("%w; choose one with --ref-channel", err))
 		}
-		ref.selected.channel, ref.channels = c.part.channel, 1
 	}
-	part.channel, part.delay = c.part.channel, c.delay
-	measured, err := c.app.open(args[1], part)
+	part.Channels, part.Delay = c.part.Channels, c.delay
+	measured, err := input.Open(c.Console, args[1], part)
 	if err != nil {
 		return err
 	}
-	defer measured.close()
+	defer measured.Close()
 	switch {
-	case ref.rate != measured.rate:
-		return fmt.Errorf("%s is at %d Hz and %s at %d Hz; bring them to one rate with spectro resample", ref.name, ref.rate, measured.name, measured.rate)
-	case ref.channels != 1 && ref.channels != measured.channels:
-		return fmt.Errorf("%s has %d channels and %s has %d; choose the reference with --ref-channel", ref.name, ref.channels, measured.name, measured.channels)
+	case ref.Rate != measured.Rate:
+		return fmt.Errorf("%s is at %.10g Hz and %s at %.10g Hz; bring them to one rate with spectro resample", ref.Name, ref.Rate, measured.Name, measured.Rate)
+	case ref.Channels != 1 && ref.Channels != measured.Channels:
+		return fmt.Errorf("%s has %d channels and %s has %d; choose the reference with --ref-channel", ref.Name, ref.Channels, measured.Name, measured.Channels)
 	}
-	dev, err := c.app.device(c.framing.work(measured, 0).times(2))
+	dev, err := c.Device.Open(c.Framing.Work(measured, 0).Times(2))
 	if err != nil {
 		return err
 	}
-	return c.app.write(t, func(out *output) error { return plainly(c.process(cmd.Context(), dev, ref, measured, out)) })
+	return c.Outputs.Write(t, func(out *output.Output) error {
+		return console.Plainly(c.process(cmd.Context(), dev, ref, measured, out))
+	})
 }
 
-func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref, measured *input, out *output) error {
-	low, high, err := c.band.within(ref.rate, false)
+func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref, measured *input.Input, out *output.Output) error {
+	low, high, err := c.Band.Within(ref.Rate, false)
 	if err != nil {
 		return err
 	}
@@ -103,32 +109,32 @@ func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref,
 	if err != nil {
 		return err
 	}
-	settings := strings.ToUpper(c.estimator) + " · " + describeWelch(plan.Config(), spectra[0].Segments)
-	c.app.verbosef("%s: %s", measured.name, settings)
-	sig, view := &signals{count: len(spectra)}, newBinView(plan.Frequencies())
-	graphs := []specplot.Graph{c.levelGraph("Gain (dB)"), {Title: "Phase (°)", Degrees: true}, {Title: "Coherence", Max: 1.04}}
-	var columns []column
+	settings := strings.ToUpper(c.estimator) + " · " + analysis.DescribeWelch(plan.Config(), spectra[0].Segments)
+	c.Verbosef("%s: %s", measured.Name, settings)
+	sig, view := measured.Signals(), analysis.NewBinView(plan.Frequencies())
+	graphs := []specplot.Graph{c.LevelGraph("Gain (dB)"), {Title: "Phase (°)", Degrees: true}, {Title: "Coherence", Max: 1.04}}
+	var columns []output.Column
 	for i := range spectra {
 		h, coherence := c.response(&spectra[i], i == 0)
 		columns = append(columns,
-			column{sig.columnName("gain", i), mapped(h, cmplx.Abs)},
-			column{sig.columnName("phase", i), mapped(h, cmplx.Phase)},
-			column{sig.columnName("coherence", i), coherence})
-		gain := mapped(h, func(h complex128) float64 { return decibels(real(h * cmplx.Conj(h))) })
-		phase := mapped(h, func(h complex128) float64 { return cmplx.Phase(h) * 180 / math.Pi })
+			output.Column{Name: sig.ColumnName("gain", i), Values: analysis.Mapped(h, cmplx.Abs)},
+			output.Column{Name: sig.ColumnName("phase", i), Values: analysis.Mapped(h, cmplx.Phase)},
+			output.Column{Name: sig.ColumnName("coherence", i), Values: coherence})
+		gain := analysis.Mapped(h, func(h complex128) float64 { return analysis.Decibels(real(h * cmplx.Conj(h))) })
+		phase := analysis.Mapped(h, func(h complex128) float64 { return cmplx.Phase(h) * 180 / math.Pi })
 		for g, values := range [][]float32{gain, phase, coherence} {
-			graphs[g].Curves = append(graphs[g].Curves, specplot.Curve{Name: sig.label(i), Values: values})
+			graphs[g].Curves = append(graphs[g].Curves, specplot.Curve{Name: sig.Label(i), Values: values})
 		}
 	}
-	if _, drawn := pictureFormats[out.format]; !drawn {
-		return out.spectrum(view, low, high, columns)
+	if !out.Drawn() {
+		return view.Write(out, low, high, columns)
 	}
 	if c.delay > 0 {
-		settings += fmt.Sprintf(" · %.6g ms of delay removed", 1000*(measured.start-ref.start))
+		settings += fmt.Sprintf(" · %.6g ms of delay removed", 1000*(measured.Start-ref.Start))
 	}
-	chart := c.chart(c.look.heading(ref.title()+" → "+measured.title(), measured.source(), settings), view.frequencies, low, high)
+	chart := c.Chart(c.Look.Heading(ref.Title()+" → "+measured.Title(), measured.Source(), settings), view.Frequencies, low, high)
 	chart.Graphs = graphs
-	return out.draw(chart)
+	return out.Draw(chart)
 }
 
 // response returns the transfer function and the coherence, of whose weakness it may warn.
@@ -138,44 +144,27 @@ func (c *transferCommand) response(s *spectral.CrossSpectrum, warn bool) (h []co
 	}
 	values, err := s.Coherence()
 	if warn && errors.Is(err, spectral.ErrOneSegment) {
-		c.app.warnf("%v; use longer recordings or a smaller --nfft", spectral.ErrOneSegment)
+		c.Warnf("%v; use longer recordings or a smaller --nfft", spectral.ErrOneSegment)
 	}
-	return h, mapped(values, func(v float64) float64 { return v })
+	return h, analysis.Mapped(values, func(v float64) float64 { return v })
 }
 
 // estimate returns the spectra of each measured channel with its reference, and the plan that made them.
-func (c *transferCommand) estimate(ctx context.Context, dev *kernels.Device, ref, measured *input) (plan *spectral.Cross, spectra []spectral.CrossSpectrum, err error) {
-	size := blockLen(measured.channels)
-	nextRef, stop := iter.Pull2(ref.blocks(ctx, size))
-	defer stop()
-	streams := make([]*spectral.CrossStream, measured.channels)
-	for y, err := range measured.blocks(ctx, size) {
-		if err != nil {
-			return nil, nil, err
+func (c *transferCommand) estimate(ctx context.Context, dev *kernels.Device, ref, measured *input.Input) (plan *spectral.Cross, spectra []spectral.CrossSpectrum, err error) {
+	size := analysis.BlockLen(measured.Channels)
+	spectra = make([]spectral.CrossSpectrum, measured.Channels)
+	err = loop.RunPlanned(ctx, input.Paired(ref.Blocks(ctx, size), measured.Blocks(ctx, size)), func(frames int) (routes []loop.Route, err error) {
+		if plan, err = spectral.NewCross(dev, c.Config(ref.Rate, frames)); err != nil {
+			return nil, err
 		}
-		x, err, more := nextRef()
-		if !more {
-			break
-		} else if err != nil {
-			return nil, nil, err
+		for i := range spectra {
+			stream := plan.NewStream()
+			routes = append(routes, loop.Gather(
+				func(ctx context.Context, pair [][]float32) error { return stream.Push(ctx, pair[0], pair[1]) },
+				func(ctx context.Context) error { return stream.Flush(ctx, &spectra[i]) },
+			).From(i%ref.Channels, ref.Channels+i))
 		}
-		n := min(len(x[0]), len(y[0]))
-		if plan == nil {
-			plan, err = spectral.NewCross(dev, c.config(ref.rate, n))
-		}
-		for i := 0; i < len(streams) && err == nil; i++ {
-			if streams[i] == nil {
-				streams[i] = plan.NewStream()
-			}
-			err = streams[i].Push(ctx, x[i%len(x)][:n], y[i][:n])
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-	spectra = make([]spectral.CrossSpectrum, len(streams))
-	for i := 0; i < len(streams) && err == nil; i++ {
-		err = streams[i].Flush(ctx, &spectra[i])
-	}
+		return routes, nil
+	}, nil)
 	return plan, spectra, err
 }

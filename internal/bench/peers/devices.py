@@ -3,7 +3,7 @@
 
 The inputs are 16-bit mono noise at 48 kHz, in a temporary folder that needs
 3.9 GB. Each time is the best of a few runs, so the file and the driver's
-compiled kernels are cached. The constants of cmd/spectro/cost.go are fitted to it.
+compiled kernels are cached. The constants of cmd/spectro/internal/device/work.go are fitted to it.
 """
 
 import argparse

@@ -1,0 +1,107 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
+)
+
+// A Band holds --fmin and --fmax, which are infinite unless given.
+type Band struct{ low, high float64 }
+
+// AddFlags adds --fmin and --fmax.
+func (b *Band) AddFlags(cmd *cobra.Command) {
+	flags.Frequency(cmd, &b.low, "fmin", "lowest frequency, as 8000, 8k or 8kHz")
+	flags.Frequency(cmd, &b.high, "fmax", "highest frequency (default half the sample rate)")
+	b.low, b.high = math.Inf(-1), math.Inf(1)
+}
+
+// Check refuses frequencies that no recording could have.
+func (b Band) Check(twoSided bool) error {
+	switch {
+	case b.low >= b.high:
+		return console.Usagef("--fmin %g Hz is not below --fmax %g Hz", b.low, b.high)
+	case twoSided:
+		return nil
+	case b.low < 0 && !math.IsInf(b.low, 0):
+		return console.Usagef("--fmin is %g Hz; want 0 or more, except with --iq on a linear axis", b.low)
+	case b.high <= 0:
+		return console.Usagef("--fmax is %g Hz; want more than 0, except with --iq on a linear axis", b.high)
+	}
+	return nil
+}
+
+// Within returns the band at a sample rate, with the spectrum's ends for those not given.
+func (b Band) Within(rate float64, twoSided bool) (low, high float64, err error) {
+	nyquist := rate / 2
+	low, high = b.low, b.high
+	if math.IsInf(low, 0) {
+		if low = 0; twoSided {
+			low = -nyquist
+		}
+	}
+	if math.IsInf(high, 0) {
+		high = nyquist
+	}
+	switch {
+	case high > nyquist || high <= -nyquist:
+		err = fmt.Errorf("--fmax is %g Hz, but at a rate of %.10g Hz the spectrum ends at the Nyquist frequency, %g Hz", high, rate, nyquist)
+	case low >= nyquist || low < -nyquist:
+		err = fmt.Errorf("--fmin is %g Hz, but at a rate of %.10g Hz the spectrum ends at the Nyquist frequency, %g Hz", low, rate, nyquist)
+	}
+	return low, high, err
+}
+
+// A BinView is the bins of a spectrum in the order of their frequencies, which
+// for I/Q is not the transform's.
+type BinView struct {
+	Frequencies []float64
+	first, all  int // the transform's index of the first bin, and its number of bins
+}
+
+// NewBinView returns the view of all the bins, which have the given frequencies in the transform's order.
+func NewBinView(frequencies []float64) BinView {
+	first := max(0, slices.IndexFunc(frequencies, func(f float64) bool { return f < 0 }))
+	return BinView{slices.Concat(frequencies[first:], frequencies[:first]), first, len(frequencies)}
+}
+
+// Crop keeps the bins from low to high.
+func (v BinView) Crop(low, high float64) (BinView, error) {
+	from, _ := slices.BinarySearch(v.Frequencies, low)
+	to, exact := slices.BinarySearch(v.Frequencies, high)
+	if exact {
+		to++
+	}
+	if from >= to {
+		return v, fmt.Errorf("no bin lies from %g to %g Hz; widen the range, or raise --nfft", low, high)
+	}
+	return BinView{v.Frequencies[from:to], (v.first + from) % v.all, v.all}, nil
+}
+
+// Pick appends to dst the view's bins of each spectrum in spectra.
+func (v BinView) Pick(dst, spectra []float32) []float32 {
+	head := min(len(v.Frequencies), v.all-v.first)
+	for bins := range slices.Chunk(spectra, v.all) {
+		dst = append(append(dst, bins[v.first:][:head]...), bins[:len(v.Frequencies)-head]...)
+	}
+	return dst
+}
+
+// Write writes a row for each bin from low to high: its frequency, then the columns, which are in the transform's order.
+func (v BinView) Write(out *output.Output, low, high float64, columns []output.Column) error {
+	v, err := v.Crop(low, high)
+	if err != nil {
+		return err
+	}
+	picked := make([]output.Column, len(columns))
+	for i, c := range columns {
+		picked[i] = output.Column{Name: c.Name, Values: v.Pick(nil, c.Values)}
+	}
+	return out.Columns("frequency", v.Frequencies, picked)
+}

@@ -1,0 +1,152 @@
+// Package archive works through many recordings at once: for a result from each, or one from them all.
+package archive
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/cmd/spectro/internal/output"
+	"github.com/spectro/spectro/kernels"
+)
+
+// An Archive runs a command that makes one result from each of any number of recordings.
+type Archive struct {
+	*Batch
+	output.Destination
+	AlsoRead []string // inputs that all results share, and that none may overwrite
+
+	outDir       string
+	skipExisting bool
+}
+
+// New adds the flags for selecting audio, naming results, choosing the device and
+// working through many files. The first of the formats is the default.
+func New(env Env, cmd *cobra.Command, formats ...string) *Archive {
+	ar := &Archive{Batch: NewBatch(env, cmd)}
+	ar.AddManyFlags(cmd)
+	ar.Destination.AddFlags(cmd, formats...)
+	env.Device.AddFlags(cmd)
+	cmd.Flags().StringVar(&ar.outDir, "out-dir", "", "`folder` for the results, in which an input folder's tree is kept")
+	_ = cmd.MarkFlagDirname("out-dir")
+	cmd.Flags().BoolVar(&ar.skipExisting, "skip-existing", false, "leave out files whose result exists, to resume")
+	flags.Group(cmd, flags.ManyFiles, "out-dir", "skip-existing")
+	return ar
+}
+
+// A Job is one recording with its open result.
+type Job struct {
+	In  *input.Input
+	Out *output.Output
+	Dev *kernels.Device // the same for all jobs
+}
+
+type task struct {
+	input.Recording
+	target output.Target
+}
+
+// Run calls process for each recording that args name, for several at once, and
+// keeps the results of the calls that succeed.
+func (ar *Archive) Run(ctx context.Context, args []string, estimate Estimate, process func(context.Context, Job) error) error {
+	tasks, err := ar.plan(args)
+	if err != nil {
+		return err
+	}
+	found := make([]input.Recording, len(tasks))
+	for i, t := range tasks {
+		found[i] = t.Recording
+	}
+	named, _ := ar.Chosen() // plan has checked it
+	return ar.each(ctx, found, estimate, func(i int, in *input.Input, dev *kernels.Device) error {
+		t := tasks[i].target
+		if named.Path == "" {
+			if err := os.MkdirAll(filepath.Dir(t.Path), 0o777); err != nil {
+				return console.About(t.Path, err)
+			}
+		}
+		return ar.Outputs.Write(t, func(out *output.Output) error { return process(ctx, Job{in, out, dev}) })
+	}, nil)
+}
+
+// plan pairs recordings with targets, and leaves out those of other shards and those that are done.
+func (ar *Archive) plan(args []string) ([]task, error) {
+	all, err := ar.pair(args)
+	if err != nil {
+		return nil, err
+	}
+	var tasks []task
+	var targets []output.Target
+	inputs := make([]string, len(all))
+	for i, t := range all {
+		inputs[i] = t.Path
+		if !ar.shard.holds(t.Rel) && t.Err == nil {
+			continue
+		}
+		targets = append(targets, t.target)
+		if ar.skipExisting && t.Err == nil {
+			// A machine that lost power may have kept a file's name without its contents.
+			if stat := input.Stat(t.target.Path); stat != nil && stat.Mode().IsRegular() && stat.Size() > 0 {
+				continue
+			}
+		}
+		tasks = append(tasks, t)
+	}
+	if len(all) > 1 || len(tasks) == 0 {
+		ar.Verbosef("files: %d in all, %d in other shards, %d already done, %d to do",
+			len(all), len(all)-len(targets), len(targets)-len(tasks), len(tasks))
+	}
+	return tasks, ar.Outputs.Protect(append(inputs, ar.AlsoRead...), targets)
+}
+
+// pair names the result of each recording, and refuses a name that two would share.
+func (ar *Archive) pair(args []string) ([]task, error) {
+	named, err := ar.Chosen()
+	switch {
+	case err != nil:
+		return nil, err
+	case named.Path != "" && ar.outDir != "":
+		return nil, console.Usagef("give -o or --out-dir, not both; with --out-dir, --format sets the format")
+	case ar.outDir == console.Stdio:
+		return nil, console.Usagef("--out-dir takes a folder; for standard output, write -o -")
+	case named.Path == "" && ar.outDir == "" && named.Sound():
+		return nil, output.ErrUnnamed
+	}
+	if last := args[len(args)-1]; len(args) == 2 && named.Path == "" && slices.Contains(output.AnalysisFormats, input.Extension(last)) {
+		return nil, console.Usagef("%s is not a recording; to name the output, write -o %s", last, console.QuotePath(last))
+	}
+	found, folders := input.Find(ar.Console, args, ar.outDir)
+	if named.Path != "" && (folders || len(found) > 1) {
+		return nil, console.Usagef("-o names one result; for a folder or several files, use --out-dir")
+	}
+	var tasks []task
+	owners := map[string]string{}
+	for _, r := range found {
+		t := task{r, named}
+		if named.Path == "" && r.Err == nil {
+			t.target.Path = input.Within(ar.outDir, output.NameFor(r.Rel, named.Format))
+		}
+		key := t.target.Path
+		if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+			key = strings.ToLower(key)
+		}
+		if owner, taken := owners[key]; taken && r.Err == nil {
+			if filepath.Clean(owner) == filepath.Clean(r.Path) {
+				continue // named twice
+			}
+			return nil, console.Usagef("%s and %s would both be written to %s; rename one, or name a folder above both so that the tree is kept",
+				owner, r.Path, t.target.Path)
+		}
+		owners[key] = r.Path
+		tasks = append(tasks, t)
+	}
+	return tasks, nil
+}

@@ -1,0 +1,151 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/spectral/wavio"
+)
+
+// DefaultBlock is how many samples, over all channels, a block holds unless a command has its own needs.
+const DefaultBlock = 1 << 18
+
+// Blocks is audio as it is read: one slice a channel, or an error that ends it.
+type Blocks = iter.Seq2[[][]float32, error]
+
+// Blocks yields the audio, one slice a channel, in blocks of the given length, or
+// of a default one for 0. Only the last is shorter, and none is empty. The next
+// block is decoded while the caller works on this one, which it may change but
+// not keep. An error, which an input with no frames is too, ends the sequence.
+// The reader's warnings are reported on the way.
+func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
+	if frames <= 0 {
+		frames = max(1, DefaultBlock/in.Channels)
+	}
+	if in.Frames >= 0 {
+		frames = int(min(int64(frames), in.Frames+1))
+	}
+	return func(yield func([][]float32, error) bool) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		bar := in.console.StartProgress(in.Promised)
+		defer bar.Finish()
+		blocks := make(chan decoded)
+		go in.decodeAhead(ctx, frames, blocks)
+		for empty := true; ctx.Err() == nil; empty = false {
+			var b decoded
+			select {
+			case b = <-blocks:
+			case <-ctx.Done():
+				continue
+			}
+			in.warn(b.warnings)
+			n := len(b.samples[0])
+			in.delivered.Add(int64(n))
+			if n > 0 && !yield(b.samples, nil) {
+				return
+			}
+			bar.Add(int64(n))
+			switch end := errors.Is(b.err, io.EOF); {
+			case b.err == nil:
+				continue
+			case !end:
+				yield(nil, console.About(in.Name, b.err))
+			case empty && n == 0:
+				yield(nil, console.About(in.Name, in.errEmpty()))
+			}
+			return
+		}
+		yield(nil, ctx.Err())
+	}
+}
+
+// Delivered returns how many frames Blocks has yielded so far. Any goroutine may ask.
+func (in *Input) Delivered() int64 { return in.delivered.Load() }
+
+// Paired yields the channels of a and then those of b, over the time that both
+// cover. Their blocks must be of one length.
+func Paired(a, b Blocks) Blocks {
+	return func(yield func([][]float32, error) bool) {
+		next, stop := iter.Pull2(a)
+		defer stop()
+		for y, errB := range b {
+			x, errA, more := next()
+			if err := cmp.Or(errB, errA); err != nil {
+				yield(nil, err)
+				return
+			}
+			if !more || !yield(Cut(slices.Concat(x, y), 0, min(len(x[0]), len(y[0]))), nil) {
+				return
+			}
+		}
+	}
+}
+
+type decoded struct {
+	samples  [][]float32
+	warnings []wavio.Warning
+	err      error // io.EOF with the last block
+}
+
+// decodeAhead sends blocks until one has an error. A send succeeds only once the
+// receiver is done with the block before, so two buffers can take turns.
+func (in *Input) decodeAhead(ctx context.Context, frames int, blocks chan<- decoded) {
+	var buffers [2][][]float32
+	for turn := 0; ; turn = 1 - turn {
+		if buffers[turn] == nil {
+			buffers[turn] = MakeChannels(in.Channels, frames)
+		}
+		var b decoded
+		b.samples, b.err = in.read(buffers[turn])
+		for _, w := range in.reader.Warnings() {
+			if w.Kind != wavio.NonFinite || b.err != nil { // its count grows until the end
+				b.warnings = append(b.warnings, w)
+			}
+		}
+		select {
+		case blocks <- b:
+			if b.err != nil {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (in *Input) warn(warnings []wavio.Warning) {
+	for _, w := range warnings {
+		if !in.warned[w] {
+			in.warned[w] = true
+			in.console.Warnf("%s: %s", in.Name, w)
+		}
+	}
+}
+
+// ReadAll returns the whole input, which is refused if it has more than most frames.
+func (in *Input) ReadAll(ctx context.Context, most int) ([][]float32, error) {
+	tooLong := console.About(in.Name, fmt.Errorf("it is longer than the limit of %d frames (%.6g s)", most, float64(most)/in.Rate))
+	if in.Frames > int64(most) {
+		return nil, tooLong
+	}
+	all := Cut(MakeChannels(in.Channels, int(max(0, in.Frames))), 0, 0)
+	for block, err := range in.Blocks(ctx, 0) {
+		if err != nil {
+			return nil, err
+		}
+		if len(all[0])+len(block[0]) > most {
+			return nil, tooLong
+		}
+		for c := range all {
+			all[c] = append(all[c], block[c]...)
+		}
+	}
+	return all, nil
+}

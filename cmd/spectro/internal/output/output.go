@@ -1,0 +1,154 @@
+// Package output names results, keeps them from replacing what they should not, and writes them in their formats.
+package output
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/internal/atomicfile"
+	"github.com/spectro/spectro/spectral/specplot"
+)
+
+// A Set is the outputs of one run. It is safe for concurrent use.
+type Set struct {
+	console    *console.Console
+	mu         sync.Mutex // held while a file is made, named or removed
+	unfinished map[*Output]struct{}
+}
+
+// NewSet returns a set whose standard output and messages are those of con.
+func NewSet(con *console.Console) *Set { return &Set{console: con, unfinished: map[*Output]struct{}{}} }
+
+// Abandon removes the outputs being written, before a signal ends the process.
+// None is started or completed afterwards.
+func (s *Set) Abandon() {
+	s.mu.Lock() // for good
+	for o := range s.unfinished {
+		o.discard()
+	}
+}
+
+// An Output is a result being written. It is a buffered io.Writer; for pictures,
+// numbers and audio, use its Draw, Table, Frames and Audio methods instead.
+type Output struct {
+	Target
+	*bufio.Writer
+
+	set    *Set
+	stream io.Writer        // what the buffer drains into
+	file   *atomicfile.File // nil for standard output
+	spool  *Spool           // holds all of the result, when a stream cannot be gone back over
+	finish func() error     // completes the format
+}
+
+// Write creates t and has fill write it. A file appears under its name only if all goes well.
+func (s *Set) Write(t Target, fill func(*Output) error) error {
+	o, err := s.create(t)
+	if err != nil {
+		return console.About(t.Path, err)
+	}
+	if err = fill(o); err == nil {
+		err = console.About(t.Path, o.complete())
+	}
+	s.mu.Lock()
+	if err == nil && o.file != nil {
+		err = console.About(t.Path, o.file.Commit())
+	}
+	o.discard()
+	delete(s.unfinished, o)
+	s.mu.Unlock()
+	if err == nil {
+		s.console.Verbosef("wrote %s", t.Path)
+	}
+	return err
+}
+
+func (s *Set) create(t Target) (*Output, error) {
+	o := &Output{Target: t, set: s, stream: s.console.Stdout}
+	if isStdout(t.Path) {
+		if !slices.Contains(textFormats, t.Format) && console.IsTerminal(s.console.Stdout) {
+			return nil, console.Usagef("standard output is a terminal, which cannot show %s; redirect it, or name a file", t.Format)
+		}
+	} else if err := o.createFile(); err != nil {
+		return nil, err
+	}
+	o.Writer = bufio.NewWriterSize(o.stream, 64<<10)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unfinished[o] = struct{}{}
+	return o, nil
+}
+
+func (o *Output) createFile() (err error) {
+	// The lock keeps a signal from falling between making the hidden file and
+	// listing it. A named pipe has no hidden file, and opening one may wait for ever.
+	if stat := input.Stat(o.Path); stat == nil || stat.Mode().IsRegular() {
+		o.set.mu.Lock()
+		defer o.set.mu.Unlock()
+		defer func() {
+			if err == nil {
+				o.set.unfinished[o] = struct{}{}
+			}
+		}()
+	}
+	o.file, err = atomicfile.Create(o.Path)
+	o.stream = o.file
+	return err
+}
+
+// canSeek reports whether what was written to o.file can be gone back over.
+func (o *Output) canSeek() bool { return o.file != nil && (!o.file.InPlace() || o.Path == os.DevNull) }
+
+// rewritable returns a file that takes the output from now on and can be gone back over.
+func (o *Output) rewritable() (io.WriteSeeker, error) {
+	if o.canSeek() {
+		return o.file, nil
+	}
+	o.set.mu.Lock()
+	defer o.set.mu.Unlock()
+	spool, err := NewSpool()
+	if err != nil {
+		return nil, err
+	}
+	o.spool = spool
+	return spool, nil
+}
+
+func (o *Output) complete() error {
+	if o.finish != nil {
+		if err := o.finish(); err != nil {
+			return err
+		}
+	}
+	if err := o.Flush(); err != nil || o.spool == nil {
+		return err
+	}
+	if _, err := o.spool.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	_, err := io.Copy(struct{ io.Writer }{o.stream}, o.spool)
+	return err
+}
+
+// discard removes all but a committed file. The caller holds the set's lock.
+func (o *Output) discard() {
+	if o.file != nil {
+		o.file.Discard()
+	}
+	if o.spool != nil {
+		o.spool.Discard()
+	}
+}
+
+// A Picture is a spectrogram or a chart.
+type Picture interface {
+	Encode(io.Writer, specplot.Format) error
+}
+
+// Draw writes a picture in the output's format.
+func (o *Output) Draw(p Picture) error { return p.Encode(o, pictureFormats[o.Format]) }
