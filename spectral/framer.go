@@ -122,6 +122,18 @@ func (f *framer) push(ctx context.Context, j job, dst []float32, chunk tracks, l
 	return dst, nil
 }
 
+// drain appends the next rows of a signal that has ended, and reports whether
+// there are more. Under a long window and a short hop, they are many.
+func (f *framer) drain(ctx context.Context, j job, dst []float32) ([]float32, bool, error) {
+	const pieceLen = 1 << 20
+	from, end := j.outputs(f.seen)
+	from = min(max(from, f.next), end)
+	to := min(end, from+int64(max(1, pieceLen/j.width, j.least)*j.group))
+	out := grow(dst, j.floats(to-from))
+	f.next = to
+	return out, to < end, f.run(ctx, j, out[len(dst):], tracks{}, from, to)
+}
+
 func (f *framer) reset() { *f = framer{held: tracks{f.held[0][:0], f.held[1][:0]}} }
 
 // run writes a range of outputs. Those that need held samples read a copy of the

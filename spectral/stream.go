@@ -112,8 +112,7 @@ func (s *jobStage) push(ctx context.Context, dst, chunk []float32) ([]float32, e
 }
 
 func (s *jobStage) drain(ctx context.Context, dst []float32) ([]float32, bool, error) {
-	dst, err := s.framer.push(ctx, s.job, dst, tracks{}, true)
-	return dst, false, err
+	return s.framer.drain(ctx, s.job, dst)
 }
 
 func (s *jobStage) reset() { s.framer.reset() }

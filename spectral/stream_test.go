@@ -78,3 +78,20 @@ func TestChainGivesWhatItsPlansGiveInTurn(t *testing.T) {
 		checkRefusal(t, err, want)
 	}
 }
+
+func TestDrainBoundsTheFramesOfALongWindow(t *testing.T) {
+	cfg := spectral.STFTConfig{N: 4096, Hop: 1, Pad: spectral.PadReflect, Scale: spectral.ScalePower}
+	x := devtest.Noise(1, 1500)
+	s := must(spectral.NewSTFT(nil, cfg)).NewStream()
+	got := must(s.Push(t.Context(), nil, x))
+	for more := true; more; {
+		var err error
+		before := len(got)
+		if got, more, err = s.Drain(t.Context(), got); err != nil || len(got)-before > 1<<20 {
+			t.Fatalf("a piece of %d values, and error %v", len(got)-before, err)
+		}
+	}
+	if !slices.Equal(got, transform(nil, cfg, x)) {
+		t.Error("the pieces differ from the whole")
+	}
+}
