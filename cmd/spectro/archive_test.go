@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -21,7 +22,7 @@ func tabulateAll(t *testing.T, line string) outcome {
 
 func TestArchiveKeepsTheTreeAndGoesOnAfterABadFile(t *testing.T) {
 	t.Chdir(t.TempDir())
-	saveTones(t, "in/a.wav", "in/x/a.WAV", "in/x/y/b.c.wav", "in/x/._a.wav", "in/.trash/d.wav")
+	saveTones(t, "in/a.wav", "in/x/a.WAV", "in/x/y/b.c.wav", "in/x/._a.wav", "in/.trash/d.wav", "in/$RECYCLE.BIN/e.wav", "in/System Volume Information/f.wav")
 	for _, name := range []string{"in/bad.wav", "in/notes.txt", "in/song.mp3"} {
 		must(t, os.WriteFile(name, []byte("text"), 0o666))
 	}
@@ -80,4 +81,17 @@ func TestVerboseSaysWhatRanAndWhy(t *testing.T) {
 	saveTones(t, "a.wav")
 	tabulateAll(t, "a.wav -v").says(t, exitDone, "running on the CPU", "an estimated", "wrote a.npy")
 	tabulateAll(t, "a.wav -v --device CPU").says(t, exitDone, "running on the CPU", "--device cpu")
+}
+
+func TestLinkedFoldersAreSearchedOnce(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege")
+	}
+	t.Chdir(t.TempDir())
+	saveTones(t, "in/x/a.wav", "in/y/a.wav", "far/a.wav")
+	for link, to := range map[string]string{"in/x/see": "../y", "in/y/see": "../x", "in/a": "y", "in/far": "../far", "far/back": "../in"} {
+		must(t, os.Symlink(to, link))
+	}
+	tabulateAll(t, "in --out-dir out").succeeds(t)
+	holdsOnly(t, "out", "far/a.npy", "x/a.npy", "y/a.npy")
 }

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"errors"
+	"image"
+	"image/png"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/output"
+	"github.com/spectro/spectro/spectral/npy"
 )
 
 func TestAFailureKeepsTheOldOutput(t *testing.T) {
@@ -34,6 +38,8 @@ func TestAnInputIsNeverOverwritten(t *testing.T) {
 		"resample --rate 4k in/a.wav -o ./in/../in/a.wav",
 		"resample --rate 4k in/a.wav -o link.wav",
 		"resample --rate 4k in --out-dir in",
+		"resample --rate 4k in/a.wav --out-dir in/new/.. --force",
+		"resample --rate 4k ir.wav --out-dir no/such/../..",
 		"convolve in/a.wav ir.wav -o ir.wav",
 		"transfer in/a.wav ir.wav --format csv -o ir.wav",
 	} {
@@ -63,10 +69,48 @@ func TestTables(t *testing.T) {
 	if got, want := table("csv"), "time,channel_1,channel_2\n0,0.1,1\n0.25,-1e-10,2\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	// This is what numpy.save writes.
-	const dict = "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2), }"
+	// This is what numpy.save writes, but for the spaces that mark it.
+	const dict = "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2),   }"
 	want := "\x93NUMPY\x01\x00v\x00" + dict + strings.Repeat(" ", 117-len(dict)) + "\n\xcd\xcc\xcc=\x00\x00\x80?\xff\xe6\xdb\xae\x00\x00\x00@"
 	if got := table("npy"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestOnlyItsOwnResultsAreReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveTones(t, "song.wav")
+	var art bytes.Buffer
+	must(t, png.Encode(&art, image.NewGray(image.Rect(0, 0, 4, 4))))
+	must(t, npy.WriteFile("song.npy", &npy.Array{Shape: []int{1}, Data: []float32{1}}))
+	for format, theirs := range map[string]string{
+		"png": art.String(), "svg": "<svg/>", "pdf": "%PDF-1.4\n", "npy": contents(t, "song.npy"), "csv": "time,pitch\n0,440\n",
+	} {
+		name, line := "song."+format, "song.wav --width 300 --height 200 --format "+format
+		if format == "npy" || format == "csv" {
+			line = "song.wav --nfft 64 --format " + format
+		}
+		run := func(more string) outcome { return spectro(t, strings.Fields(line+more)...) }
+		for _, typed := range []string{" --force", " -o " + name} {
+			must(t, os.WriteFile(name, []byte(theirs), 0o666))
+			run("").says(t, exitFailed, name, "--force")
+			run(" --out-dir new/..").says(t, exitFailed, name, "--force")
+			if contents(t, name) != theirs {
+				t.Fatalf("%s was replaced", name)
+			}
+			run(typed).succeeds(t)
+			run(" --nfft 128").succeeds(t)
+		}
+	}
+	spectro(t, "psd", "song.wav").succeeds(t)
+	spectro(t, "song.wav").succeeds(t)
+}
+
+func TestAnOverflowIsNotWritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveWAV(t, "a.wav", 8000, tone(4000, 8000, 440, 1e25))
+	checkRefusals(t, exitFailed, map[string]string{
+		"a.wav --scale power -o a.npy":  "float32",
+		"convolve a.wav a.wav -o b.wav": "float32",
+	})
 }

@@ -108,7 +108,7 @@ func rootArgs(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return console.Usagef("name a recording, as in: spectro speech.wav")
 	}
-	if _, err := os.Lstat(args[0]); err == nil || args[0] == console.Stdio || strings.ContainsAny(args[0], `./\`) {
+	if _, err := os.Lstat(args[0]); err == nil || args[0] == console.Stdio || strings.ContainsAny(args[0], `./\*?`) {
 		return nil
 	}
 	return console.Usagef("%q is neither a command nor a file%s", args[0], suggestion(root, args[0]))

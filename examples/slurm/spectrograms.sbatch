@@ -5,7 +5,7 @@
 #
 # Each task takes one shard of the files. Both folders, and spectro on the PATH,
 # must be there on every node. To resume after a failure or a time limit, submit
-# it again, with an array of any size but no gaps. Add --gpus=1 to offer a GPU.
+# it again, with an array of any size. Add --gpus=1 to offer a GPU.
 #
 #SBATCH --job-name=spectro
 #SBATCH --array=1-8
@@ -17,6 +17,14 @@ recordings=${1:?name the folder of recordings}
 pictures=${2:?name the folder for the pictures}
 shift 2
 
+# The tasks must be evenly spaced, as in 1-32 or 1-7:2, for each to know its place among them.
+step=${SLURM_ARRAY_TASK_STEP:-1}
+shards=$(((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN) / step + 1))
+if [ "$shards" != "$SLURM_ARRAY_TASK_COUNT" ]; then
+	echo "an array with uneven gaps would leave recordings out; use one such as --array=1-$SLURM_ARRAY_TASK_COUNT" >&2
+	exit 2
+fi
+shard=$(((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN) / step + 1))
+
 export GOMAXPROCS="${SLURM_CPUS_PER_TASK:-1}"
-exec spectro "$recordings" --out-dir "$pictures" --skip-existing \
-	--shard "$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))/$SLURM_ARRAY_TASK_COUNT" "$@"
+exec spectro "$recordings" --out-dir "$pictures" --skip-existing --shard "$shard/$shards" "$@"

@@ -57,6 +57,7 @@ type Header struct {
 	Type    Type
 	Shape   []int
 	Fortran bool // the first axis varies fastest, not the last
+	Marked  bool // see [Writer.Mark]
 }
 
 // Len returns the number of elements.
@@ -91,7 +92,7 @@ func ReadHeader(r io.Reader) (Header, error) {
 	case Type(t[1]).Kind() == 0:
 		return Header{}, fmt.Errorf("npy: the array's type is %.20q; want integers, floats or complex numbers of up to 64 bits", t[1])
 	}
-	h := Header{Type: Type(t[1]), Fortran: order[1] == "True"}
+	h := Header{Type: Type(t[1]), Fortran: order[1] == "True", Marked: strings.HasSuffix(strings.TrimSpace(text), mark)}
 	room := math.MaxInt / 32
 	for _, field := range digits.FindAllString(shape[1], -1) {
 		n, err := strconv.Atoi(field)

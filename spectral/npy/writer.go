@@ -19,6 +19,7 @@ type Writer struct {
 	inner  []int
 	rowLen int64 // floats in one step of the first axis
 	floats int64
+	marked bool
 }
 
 var errClosed = errors.New("npy: the writer is closed, or did not come from NewWriter")
@@ -49,8 +50,18 @@ func NewWriter(w io.WriteSeeker, t Type, inner ...int) (*Writer, error) {
 	return wr, nil
 }
 
+// mark ends the dictionary of a marked file. NumPy writes one space, and takes any number.
+const mark = ",   }"
+
+// Mark makes the file one that [Header.Marked] tells from those of other programs. Call it before Close.
+func (w *Writer) Mark() { w.marked = true }
+
 // header returns a version 1.0 header, whose size does not depend on the number of rows.
 func (w *Writer) header() []byte {
+	end := ", }"
+	if w.marked {
+		end = mark
+	}
 	dictionary := func(rows int64) string {
 		shape := fmt.Sprint(rows, ",")
 		for _, n := range w.inner {
@@ -59,10 +70,10 @@ func (w *Writer) header() []byte {
 		if len(w.inner) > 0 {
 			shape = strings.TrimSuffix(shape, ",")
 		}
-		return fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", w.kind, shape)
+		return fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)%s", w.kind, shape, end)
 	}
 	const before, align = len(magic) + 4, 64
-	size := (before+len(dictionary(math.MaxInt64))+align)/align*align - before
+	size := (before+len(dictionary(math.MaxInt64))-len(end)+len(mark)+align)/align*align - before
 	b := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(size))
 	return fmt.Appendf(b, "%-*s\n", size-1, dictionary(w.floats/w.rowLen))
 }

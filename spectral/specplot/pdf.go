@@ -30,6 +30,7 @@ type pdfSurface struct {
 func newPDFSurface(size image.Point, theme Theme) *pdfSurface {
 	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: points(size.X), Ht: points(size.Y)}})
 	doc.SetAutoPageBreak(false, 0)
+	doc.SetCreator(creator, false)
 	doc.SetCatalogSort(true)
 	doc.SetLineJoinStyle("round")
 	// Copies, because fpdf pads the tables of the font that it is given in place.

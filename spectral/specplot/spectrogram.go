@@ -166,7 +166,7 @@ func finish(surf surface, w io.Writer, f Format) error {
 	if w == nil {
 		return errors.New("specplot: the writer is nil")
 	}
-	if err := surf.encode(w); err != nil {
+	if err := surf.encode(marking(w, f)); err != nil {
 		return fmt.Errorf("specplot: writing %v: %w", f, err)
 	}
 	return nil

@@ -2,8 +2,8 @@
 package archive
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -69,8 +69,8 @@ func (ar *Archive) Run(ctx context.Context, args []string, estimate Estimate, pr
 	return ar.each(ctx, found, estimate, func(i int, in *input.Input, dev *kernels.Device) error {
 		t := tasks[i].target
 		if named.Path == "" {
-			if err := os.MkdirAll(filepath.Dir(t.Path), 0o777); err != nil {
-				return console.About(t.Path, err)
+			if err := t.MakeFolder(); err != nil {
+				return err
 			}
 		}
 		return ar.Outputs.Write(t, func(out *output.Output) error { return process(ctx, Job{in, out, dev}) })
@@ -79,7 +79,7 @@ func (ar *Archive) Run(ctx context.Context, args []string, estimate Estimate, pr
 
 // plan pairs recordings with targets, and leaves out those of other shards and those that are done.
 func (ar *Archive) plan(args []string) ([]task, error) {
-	all, err := ar.pair(args)
+	all, guard, err := ar.pair(args)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +98,10 @@ func (ar *Archive) plan(args []string) ([]task, error) {
 				continue
 			}
 		}
+		t.Err = cmp.Or(t.Err, guard.Check(t.target))
 		tasks = append(tasks, t)
 	}
+	guard.warnOfStrays(all)
 	if len(all) > 1 || len(tasks) == 0 {
 		ar.Verbosef("files: %d in all, %d in other shards, %d already done, %d to do",
 			len(all), len(all)-len(targets), len(targets)-len(tasks), len(tasks))
@@ -108,45 +110,52 @@ func (ar *Archive) plan(args []string) ([]task, error) {
 }
 
 // pair names the result of each recording, and refuses a name that two would share.
-func (ar *Archive) pair(args []string) ([]task, error) {
+func (ar *Archive) pair(args []string) ([]task, *Guard, error) {
 	named, err := ar.Chosen()
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case named.Path != "" && ar.outDir != "":
-		return nil, console.Usagef("give -o or --out-dir, not both; with --out-dir, --format sets the format")
+		return nil, nil, console.Usagef("give -o or --out-dir, not both; with --out-dir, --format sets the format")
 	case ar.outDir == console.Stdio:
-		return nil, console.Usagef("--out-dir takes a folder; for standard output, write -o -")
+		return nil, nil, console.Usagef("--out-dir takes a folder; for standard output, write -o -")
 	case named.Path == "" && ar.outDir == "" && named.Sound():
-		return nil, output.ErrUnnamed
+		return nil, nil, output.ErrUnnamed
 	}
 	if last := args[len(args)-1]; len(args) == 2 && named.Path == "" && slices.Contains(output.AnalysisFormats, input.Extension(last)) {
-		return nil, console.Usagef("%s is not a recording; to name the output, write -o %s", last, console.QuotePath(last))
+		return nil, nil, console.Usagef("%s is not a recording; to name the output, write -o %s", last, console.QuotePath(last))
 	}
-	found, folders := input.Find(ar.Console, args, ar.outDir)
+	found, folders, guard := ar.FindApart(args, ar.outDir)
 	if named.Path != "" && (folders || len(found) > 1) {
-		return nil, console.Usagef("-o names one result; for a folder or several files, use --out-dir")
+		return nil, nil, console.Usagef("-o names one result; for a folder or several files, use --out-dir")
 	}
 	var tasks []task
-	owners := map[string]string{}
+	owners, dirs := map[string]string{}, map[string]string{}
+	resolved := func(path string) string {
+		dir, base := filepath.Split(path)
+		if dirs[dir] == "" {
+			dirs[dir] = input.Resolve(dir + ".")
+		}
+		return filepath.Join(dirs[dir], base)
+	}
 	for _, r := range found {
 		t := task{r, named}
 		if named.Path == "" && r.Err == nil {
 			t.target.Path = input.Within(ar.outDir, output.NameFor(r.Rel, named.Format))
 		}
-		key := t.target.Path
+		key := resolved(t.target.Path)
 		if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
 			key = strings.ToLower(key)
 		}
 		if owner, taken := owners[key]; taken && r.Err == nil {
-			if filepath.Clean(owner) == filepath.Clean(r.Path) {
+			if resolved(owner) == resolved(r.Path) {
 				continue // named twice
 			}
-			return nil, console.Usagef("%s and %s would both be written to %s; rename one, or name a folder above both so that the tree is kept",
+			return nil, nil, console.Usagef("%s and %s would both be written to %s; rename one, or name a folder above both so that the tree is kept",
 				owner, r.Path, t.target.Path)
 		}
 		owners[key] = r.Path
 		tasks = append(tasks, t)
 	}
-	return tasks, nil
+	return tasks, guard, nil
 }

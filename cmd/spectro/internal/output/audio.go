@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -72,7 +71,14 @@ func (o *Output) Audio(s Sound, f SampleFormat, produce func(loop.Sink) error) e
 	case f.normalize:
 		return normalized(write, s.Channels, produce)
 	}
-	return produce(write)
+	return produce(func(block [][]float32) error {
+		for _, x := range block {
+			if err := checkFinite(x); err != nil {
+				return err
+			}
+		}
+		return write(block)
+	})
 }
 
 func (o *Output) startAudio(s Sound, bits wavio.Encoding) (loop.Sink, error) {
@@ -94,11 +100,8 @@ func (o *Output) wav(cfg wavio.WriterConfig) (loop.Sink, error) {
 	var stream io.Writer = o.Writer
 	if o.canSeek() {
 		stream = o.file
-	} else if f, ok := o.stream.(*os.File); ok {
-		// Standard output that is redirected to a file gets a true header too. WriteAt refuses append mode.
-		if _, err := f.WriteAt(nil, 0); err == nil && isRegular(console.Stat(f)) {
-			stream = f
-		}
+	} else if f := o.redirected(); f != nil {
+		stream = f
 	}
 	w, err := wavio.NewWriter(stream, cfg)
 	if err != nil {

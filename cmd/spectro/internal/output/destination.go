@@ -11,6 +11,7 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/internal/atomicfile"
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
@@ -30,6 +31,10 @@ var (
 type Target struct {
 	Path   string // or "-"
 	Format string // an extension in lower case, without its dot
+
+	// Guarded is set for a name that the user did not type, under which only what
+	// spectro made is replaced, unless there is --force.
+	Guarded bool
 }
 
 // Drawn reports whether the format is a picture's.
@@ -46,21 +51,23 @@ type Destination struct {
 	cmd          *cobra.Command
 	path, format string
 	formats      []string
+	force        bool
 }
 
-// AddFlags adds -o and --format. The first of the formats is the default.
+// AddFlags adds -o, --format and --force. The first of the formats is the default.
 func (d *Destination) AddFlags(cmd *cobra.Command, formats ...string) {
 	d.cmd, d.formats = cmd, formats
 	cmd.Flags().StringVarP(&d.path, "output", "o", "", "output `file`, whose extension gives the format, or - for standard output")
 	flags.Choice(cmd, &d.format, "format", formats, "format when no extension gives it")
 	cmd.Flags().Lookup("format").Usage += " (default " + formats[0] + ")"
-	flags.Group(cmd, flags.Output, "output", "format")
+	cmd.Flags().BoolVar(&d.force, "force", false, "under a name that -o did not give, replace even a file that spectro did not make")
+	flags.Group(cmd, flags.Output, "output", "format", "force")
 }
 
 // Chosen returns what the flags ask for. Its path is empty without -o.
 func (d *Destination) Chosen() (Target, error) {
 	format, err := d.chosenFormat()
-	return Target{Path: d.path, Format: format}, err
+	return Target{Path: d.path, Format: format, Guarded: d.path == "" && !d.force}, err
 }
 
 func (d *Destination) chosenFormat() (string, error) {
@@ -79,7 +86,7 @@ func (d *Destination) chosenFormat() (string, error) {
 		return ext, nil
 	case d.format != "":
 		return d.format, nil
-	case d.path == "" || isStdout(d.path) || err == nil && !stat.Mode().IsRegular():
+	case d.path == "" || isStdout(d.path) || atomicfile.IsDescriptor(d.path) || err == nil && !stat.Mode().IsRegular():
 		return d.formats[0], nil
 	}
 	return "", console.Usagef("-o %s: want a name that ends in %s", d.path, flags.OneOf(strings.Fields("."+strings.Join(d.formats, " ."))))
@@ -112,4 +119,15 @@ func NameFor(path, format string) string {
 		path = "stdin"
 	}
 	return strings.TrimSuffix(path, filepath.Ext(path)) + "." + format
+}
+
+// Beside returns the target of a further result, under a name that the user did not type.
+func (d *Destination) Beside(path string) Target {
+	return Target{Path: path, Format: input.Extension(path), Guarded: !d.force}
+}
+
+// MakeFolder makes the folders above the target.
+func (t Target) MakeFolder() error {
+	dir, _ := filepath.Split(t.Path) // not cleaned, which would change the meaning of ".." after a link
+	return console.About(t.Path, os.MkdirAll(dir+".", 0o777))
 }

@@ -29,9 +29,20 @@ func FrequencyNames(frequencies []float64) []string {
 
 // Frames starts a table of the frames of an input.
 func (o *Output) Frames(in *input.Input, t FrameTable) (loop.FrameSink, error) {
+	start := o.framesNPY
 	if o.Format == "csv" {
-		return o.framesCSV(in, t)
+		start = o.framesCSV
 	}
+	write, err := start(in, t)
+	return func(frames []float32) error {
+		if err := checkFinite(frames); err != nil {
+			return err
+		}
+		return write(frames)
+	}, err
+}
+
+func (o *Output) framesNPY(_ *input.Input, t FrameTable) (loop.FrameSink, error) {
 	n, kind := len(t.Columns), npy.Float32
 	shape := []int{n}
 	if t.Signals.Count > 1 {

@@ -25,7 +25,7 @@ func normalized(write loop.Sink, channels int, produce func(loop.Sink) error) er
 		return err
 	}
 	if !(peak <= math.MaxFloat32) {
-		return errors.New("the result is too large for float32, so it has no peak to normalize")
+		return errOverflow
 	}
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return err

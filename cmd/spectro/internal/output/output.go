@@ -55,6 +55,9 @@ func (s *Set) Write(t Target, fill func(*Output) error) error {
 	if err = fill(o); err == nil {
 		err = console.About(t.Path, o.complete())
 	}
+	if err == nil && o.file != nil {
+		err = console.About(t.Path, o.file.Prepare())
+	}
 	s.mu.Lock()
 	if err == nil && o.file != nil {
 		err = console.About(t.Path, o.file.Commit())
@@ -74,6 +77,8 @@ func (s *Set) create(t Target) (*Output, error) {
 		if !slices.Contains(textFormats, t.Format) && console.IsTerminal(s.console.Stdout) {
 			return nil, console.Usagef("standard output is a terminal, which cannot show %s; redirect it, or name a file", t.Format)
 		}
+	} else if t.Guarded && t.Foreign() {
+		return nil, errForeign
 	} else if err := o.createFile(); err != nil {
 		return nil, err
 	}
@@ -103,6 +108,22 @@ func (o *Output) createFile() (err error) {
 
 // canSeek reports whether what was written to o.file can be gone back over.
 func (o *Output) canSeek() bool { return o.file != nil && (!o.file.InPlace() || o.Path == os.DevNull) }
+
+// redirected returns the regular file behind standard output or a descriptor, if
+// its header can be completed last, which append mode prevents.
+func (o *Output) redirected() *os.File {
+	f, _ := o.stream.(*os.File)
+	if o.file != nil {
+		f = o.file.File
+	}
+	if f == nil || !isRegular(console.Stat(f)) {
+		return nil
+	}
+	if _, err := f.WriteAt(nil, 0); err != nil {
+		return nil
+	}
+	return f
+}
 
 // rewritable returns a file that takes the output from now on and can be gone back over.
 func (o *Output) rewritable() (io.WriteSeeker, error) {

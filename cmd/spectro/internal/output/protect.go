@@ -1,11 +1,19 @@
 package output
 
 import (
+	"bufio"
+	"errors"
+	"io"
 	"io/fs"
 	"os"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/input"
+	"github.com/spectro/spectro/spectral/npy"
+	"github.com/spectro/spectro/spectral/specplot"
 )
 
 // Protect refuses targets that are inputs under any name: a link, another
@@ -19,7 +27,7 @@ func (s *Set) Protect(inputs []string, targets []Target) error {
 	}
 	outputs := map[likeness][]existing{}
 	for _, t := range targets {
-		if stat := statPath(t.Path, console.Stat(s.console.Stdout)); isRegular(stat) {
+		if stat := statPath(t.resolved(), console.Stat(s.console.Stdout)); isRegular(stat) {
 			like := likeness{stat.Size(), stat.ModTime().UnixNano()}
 			outputs[like] = append(outputs[like], existing{t.Path, stat})
 		}
@@ -50,3 +58,73 @@ func statPath(path string, stream fs.FileInfo) fs.FileInfo {
 }
 
 func isRegular(stat fs.FileInfo) bool { return stat != nil && stat.Mode().IsRegular() }
+
+// resolved returns the path that the target will have once its folders are made: new/../a.wav is a.wav.
+func (t Target) resolved() string {
+	if t.Path == console.Stdio || input.Stat(t.Path) != nil {
+		return t.Path
+	}
+	return input.Resolve(t.Path)
+}
+
+// Foreign reports whether a file is at the target that spectro cannot have made.
+// Tables have no room for a mark, and are judged once their columns are known.
+func (t Target) Foreign() bool {
+	path := t.resolved()
+	if !holdsData(path) || t.Format == "csv" || t.Format == "txt" {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer f.Close()
+	switch {
+	case t.Drawn():
+		return !specplot.Marked(f, pictureFormats[t.Format])
+	case t.Sound():
+		return false
+	}
+	h, err := npy.ReadHeader(f)
+	return err != nil || !h.Marked
+}
+
+func holdsData(path string) bool {
+	stat := input.Stat(path)
+	return isRegular(stat) && stat.Size() > 0
+}
+
+var errForeign = errors.New("spectro did not make the file that has this name; add --force to replace it, or choose another name")
+
+// numbering matches what differs between the columns of two runs of one command: frequencies, and the numbers of channels.
+var numbering = regexp.MustCompile(`_?-?[0-9.]+`)
+
+// otherColumns, less their numbers, are those that another choice of flags gives a table.
+var otherColumns = []string{"", "channel", "re", "im", "mfcc", "density", "spectrum", "amplitude"}
+
+// Claim refuses to replace a table under a guarded name, unless its first line is
+// one that this command writes: the given header, but for what flags change.
+func (o *Output) Claim(header string) error {
+	if !o.Guarded || !holdsData(o.Path) {
+		return nil
+	}
+	f, err := os.Open(o.Path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	const longest = 1 << 26
+	first, _ := bufio.NewReader(io.LimitReader(f, longest)).ReadString('\n') // a part of it will differ
+	old, ours := columnKinds(first), columnKinds(header)
+	known := slices.Concat(ours[1:], otherColumns)
+	if len(old) < 2 || old[0] != ours[0] || slices.ContainsFunc(old[1:], func(name string) bool { return !slices.Contains(known, name) }) {
+		return console.About(o.Path, errForeign)
+	}
+	return nil
+}
+
+// columnKinds returns the names in a header without their numbers, and without the repeats that this leaves.
+func columnKinds(header string) []string {
+	header = numbering.ReplaceAllString(strings.TrimSuffix(header, "\n"), "")
+	return slices.Compact(strings.Split(strings.ReplaceAll(header, "\t", ","), ","))
+}

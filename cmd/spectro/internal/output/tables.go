@@ -2,7 +2,10 @@ package output
 
 import (
 	"encoding/csv"
+	"errors"
+	"math"
 	"strconv"
+	"strings"
 
 	"github.com/spectro/spectro/spectral/npy"
 )
@@ -45,7 +48,9 @@ func (o *Output) Columns(keyName string, keys []float64, columns []Column) error
 	row := make([]float32, len(columns))
 	for k := 0; k < len(keys) && err == nil; k++ {
 		for i, c := range columns {
-			row[i] = c.Values[k]
+			if row[i] = c.Values[k]; row[i] > math.MaxFloat32 {
+				return errOverflow
+			}
 		}
 		err = write(keys[k:k+1], row)
 	}
@@ -59,8 +64,12 @@ func (o *Output) npy(t npy.Type, inner ...int) (*npy.Writer, error) {
 		return nil, err
 	}
 	w, err := npy.NewWriter(file, t, inner...)
+	if err != nil {
+		return nil, err
+	}
+	w.Mark()
 	o.finish = w.Close
-	return w, err
+	return w, nil
 }
 
 // A csvWriter writes rows of numbers, each with the fewest digits that read back exactly.
@@ -68,6 +77,9 @@ type csvWriter struct{ out *Output }
 
 // csv starts a table with a line of column names.
 func (o *Output) csv(header ...string) (csvWriter, error) {
+	if err := o.Claim(strings.Join(header, ",")); err != nil {
+		return csvWriter{}, err
+	}
 	w := csv.NewWriter(o.Writer)
 	return csvWriter{o}, w.WriteAll([][]string{header})
 }
@@ -83,4 +95,18 @@ func (w csvWriter) row(keys []float64, values []float32) error {
 	}
 	_, err := w.out.Write(append(b[:max(0, len(b)-1)], '\n'))
 	return err
+}
+
+var errOverflow = errors.New("the result is too large for float32; the recording has samples far beyond full scale")
+
+// checkFinite refuses the infinities and NaNs that an overflow leaves. Inputs have neither.
+func checkFinite(x []float32) error {
+	var carries uint32 // an exponent of all ones carries into the sign
+	for _, v := range x {
+		carries |= math.Float32bits(v)&0x7f800000 + 0x00800000
+	}
+	if carries>>31 != 0 {
+		return errOverflow
+	}
+	return nil
 }
