@@ -27,8 +27,9 @@ type Params map[string]int
 type Work struct {
 	Op     kernels.Op
 	Run    func(ctx context.Context) error
-	Bytes  int // the least that one run must read and write
-	Flops  int // optional
+	Once   bool // only the first Run is timed
+	Bytes  int  // the least that one run must read and write
+	Flops  int  // optional
 	Params Params
 	// Error, if set, gives the relative L2 error of what the runs left behind.
 	Error func() (float64, error)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/cmplx"
+	"slices"
 
 	"github.com/spectro/spectro/fft"
 	"github.com/spectro/spectro/internal/reference"
@@ -23,12 +25,16 @@ func init() {
 	add("fft", complexRows(), 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 1<<14, 1<<15, 1<<16, 1<<20, 1<<24,
 		400, 1000, 44100, 1009, 10007)
 	// Lengths with no target show that the speed is not particular to those above.
-	add("other", complexRows(), 360, 441, 2000, 3000, 4093, 6561, 48000, 65537, 1<<18, 1_000_000, 1<<22)
+	add("other", complexRows(), 360, 441, 2000, 3000, 4093, 6000, 6561, 12288, 16000, 20000, 48000, 65537,
+		1<<18, 1_000_000, 1<<21, 1<<22, 1<<23)
+	add("drawn", complexRows(), drawnLengths()...)
 	add("radix2", radix2Rows, 256, 1024)
-	add("real", realRows, 400, 1024, 4096, 441)
+	add("real", realRows, 256, 400, 1024, 4096, 6000, 8192, 1<<16, 1<<20, 44100, 243, 441, 1009, 3375)
 	add("real-inverse", realRowsInverse, 1024)
-	add("dct", cosineRows, 1024)
-	add("fft2d", complexSquares, 1024)
+	add("dct", cosineRows((*fft.Plan).ForwardOp), 128, 1000, 1024, 8192)
+	add("dct-inverse", cosineRows((*fft.Plan).InverseOp), 1024)
+	add("fft2d", complexCubes(2), 32, 64, 100, 128, 256, 1024, 2048, 4096)
+	add("fft3d", complexCubes(3), 32, 64, 100, 256)
 }
 
 // batch returns the work of one direction of a plan on random rows, and its buffers.
@@ -81,32 +87,51 @@ func realRowsInverse(e *Env, n int) (Work, error) {
 	return w, nil
 }
 
-func cosineRows(e *Env, n int) (Work, error) {
-	plan, err := fft.NewDCT(e.Dev, n)
-	if err != nil {
-		return Work{}, err
+func cosineRows(op func(p *fft.Plan, dst, src kernels.Buffer) kernels.Op) func(*Env, int) (Work, error) {
+	return func(e *Env, n int) (Work, error) {
+		plan, err := fft.NewDCT(e.Dev, n)
+		if err != nil {
+			return Work{}, err
+		}
+		w, _, _ := batch(e, n, n, n, func(dst, src kernels.Buffer) kernels.Op { return op(plan, dst, src) })
+		return w, nil
 	}
-	w, _, _ := batch(e, n, n, n, plan.ForwardOp)
-	return w, nil
 }
 
-func complexSquares(e *Env, n int) (Work, error) {
-	plan, err := fft.NewND(e.Dev, []int{n, n})
-	if err != nil {
-		return Work{}, err
-	}
-	w, dst, src := batch(e, n, 2*n*n, 2*n*n, plan.ForwardOp)
-	w.Flops = flops(src.Len(), n*n)
-	w.Error = func() (float64, error) {
-		got, errGot := lastRows(dst, n, n, false)
-		want, errWant := lastRows(src, n, n, false)
-		if err := cmp.Or(errGot, errWant); err != nil {
-			return 0, err
+// complexCubes transforms arrays of n points along each of rank axes.
+func complexCubes(rank int) func(*Env, int) (Work, error) {
+	return func(e *Env, n int) (Work, error) {
+		shape, points := slices.Repeat([]int{n}, rank), int(math.Pow(float64(n), float64(rank)))
+		plan, err := fft.NewND(e.Dev, shape)
+		if err != nil {
+			return Work{}, err
 		}
-		reference.Transform(want, []int{n, n}, 0, 1)
-		return reference.Error(got, want), nil
+		w, dst, src := batch(e, n, 2*points, 2*points, plan.ForwardOp)
+		w.Flops, w.Params["rank"] = flops(src.Len(), points), rank
+		w.Error = func() (float64, error) { return lastLineError(dst, src, shape) }
+		return w, nil
 	}
-	return w, nil
+}
+
+// lastLineError measures the last row of the last array: the transform of that array's
+// rows, each turned by the last bin's phase along the other axes, and added up.
+func lastLineError(dst, src kernels.Buffer, shape []int) (float64, error) {
+	n := shape[0]
+	rows := int(math.Pow(float64(n), float64(len(shape)-1)))
+	got, errGot := lastRows(dst, 1, n, false)
+	x, errX := lastRows(src, rows, n, false)
+	if err := cmp.Or(errGot, errX); err != nil {
+		return 0, err
+	}
+	want := make([]complex128, n)
+	for row := range rows {
+		w := cmplx.Rect(1, 2*math.Pi*float64(row%n+row/n)/float64(n))
+		for i, v := range x[row*n:][:n] {
+			want[i] += w * v
+		}
+	}
+	reference.Transform(want, []int{n}, 0)
+	return reference.Error(got, want), nil
 }
 
 // rowError measures the last few rows, which a short dispatch would miss.

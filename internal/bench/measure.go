@@ -22,7 +22,7 @@ const (
 
 	// gpuWarmUp brings a GPU up to speed. After seconds spent mostly compiling,
 	// an H200 ran every kernel 3 to 5 times slower.
-	gpuWarmUp = 300 * time.Millisecond
+	gpuWarmUp = 100 * time.Millisecond
 )
 
 // Run measures the cases on dev and reports each as it ends. A case that fails
@@ -92,6 +92,13 @@ func measure(e *Env, c Case, r *Result) error {
 	}
 	r.Params, r.Bytes, r.Flops = w.Params, w.Bytes, w.Flops
 
+	if w.Once {
+		start := time.Now()
+		if err = w.Run(e.ctx); err == nil {
+			r.Millis = 1e3 * time.Since(start).Seconds()
+		}
+		return err
+	}
 	single, err := timeRounds(e, w, 1, 1, 0)
 	if err != nil {
 		return err

@@ -30,13 +30,21 @@ func init() {
 	register("stft",
 		residentAnalysis("stft/power/1024", power),
 		residentAnalysis("stft/power/400", forwardSTFT(400, 160, spectral.ScalePower)),
+		residentAnalysis("stft/power/256", forwardSTFT(256, 64, spectral.ScalePower)),
+		residentAnalysis("stft/power/512", forwardSTFT(512, 128, spectral.ScalePower)),
+		residentAnalysis("stft/power/2048", forwardSTFT(2048, 512, spectral.ScalePower)),
+		residentAnalysis("stft/power/4096", forwardSTFT(4096, 1024, spectral.ScalePower)),
 		residentAnalysis("stft/complex/1024", forwardSTFT(1024, 256, spectral.ScaleComplex)),
-		residentAnalysis("stft/inverse/1024", inverseSTFT),
-		residentAnalysis("mel/log/400", melBands(16000, true)),
+		residentAnalysis("stft/inverse/1024", inverseSTFT(1024, 256)),
+		residentAnalysis("stft/inverse/400", inverseSTFT(400, 160)),
+		residentAnalysis("mel/log/400", melBands(16000, 400, 160, 80, true)),
+		residentAnalysis("mel/log/512", melBands(16000, 512, 160, 64, true)),
+		residentAnalysis("mel/log/1024", melBands(22050, 1024, 256, 80, true)),
+		residentAnalysis("mel/log/2048", melBands(22050, 2048, 512, 128, true)),
 		residentAnalysis("welch/4096", welch),
 		slicedAnalysis("stft/slices/1024", stftSamples, power),
 		slicedAnalysis("10min/stft", tenMinutes, power),
-		slicedAnalysis("10min/mel", tenMinutes, melBands(48000, false)),
+		slicedAnalysis("10min/mel", tenMinutes, melBands(48000, 400, 160, 80, false)),
 		slicedAnalysis("10min/welch", tenMinutes, welch),
 	)
 }
@@ -102,21 +110,23 @@ func forwardSTFT(n, hop int, scale spectral.Scale) analysisMaker {
 	}
 }
 
-func inverseSTFT(dev *kernels.Device, samples int) (analysis, error) {
-	p, err := spectral.NewSTFT(dev, spectral.STFTConfig{N: 1024, Hop: 256})
-	if err != nil {
-		return analysis{}, err
-	}
-	return analysis{samples, p.OutputLen(samples), p.InverseOp, p.InverseContext, Params{"samples": samples, "nfft": 1024, "hop": 256}}, nil
-}
-
-func melBands(rate int, db bool) analysisMaker {
+func inverseSTFT(n, hop int) analysisMaker {
 	return func(dev *kernels.Device, samples int) (analysis, error) {
-		p, err := spectral.NewMel(dev, spectral.MelConfig{Rate: float64(rate), N: 400, Hop: 160, Bands: 80, DB: db})
+		p, err := spectral.NewSTFT(dev, spectral.STFTConfig{N: n, Hop: hop})
 		if err != nil {
 			return analysis{}, err
 		}
-		params := Params{"samples": samples, "nfft": 400, "hop": 160, "bands": 80, "rate": rate}
+		return analysis{samples, p.OutputLen(samples), p.InverseOp, p.InverseContext, Params{"samples": samples, "nfft": n, "hop": hop}}, nil
+	}
+}
+
+func melBands(rate, n, hop, bands int, db bool) analysisMaker {
+	return func(dev *kernels.Device, samples int) (analysis, error) {
+		p, err := spectral.NewMel(dev, spectral.MelConfig{Rate: float64(rate), N: n, Hop: hop, Bands: bands, DB: db})
+		if err != nil {
+			return analysis{}, err
+		}
+		params := Params{"samples": samples, "nfft": n, "hop": hop, "bands": bands, "rate": rate}
 		return analysis{p.OutputLen(samples), samples, p.ApplyOp, p.ApplyContext, params}, nil
 	}
 }

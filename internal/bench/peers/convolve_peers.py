@@ -9,7 +9,7 @@ def linear(p):
     from cupyx.scipy.signal import fftconvolve, oaconvolve
 
     x, taps = noise(p["samples"]), noise(p["taps"])
-    target = 2 if p["taps"] > 1025 else 6
+    target = 7 if p["taps"] > 1025 else 6
     yield Peer("CuPy oaconvolve", lambda: oaconvolve(x, taps), target=target)
     yield Peer("CuPy fftconvolve", lambda: fftconvolve(x, taps), target=target)
 
@@ -37,7 +37,7 @@ def resample(p):
     resampler = torchaudio.transforms.Resample(
         p["from"], p["to"], resampling_method="sinc_interp_kaiser",
         lowpass_filter_width=68, rolloff=0.95, beta=11.16).cuda()
-    yield Peer("torchaudio", lambda: resampler(x))
+    yield Peer("torchaudio", lambda: resampler(x), target=3)
     torch.cuda.empty_cache()
 
 

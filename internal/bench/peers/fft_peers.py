@@ -5,17 +5,10 @@ import numpy
 from cupy.cuda import cufft
 from peer import Peer, copy_rate, noise
 
-MEAN = ("complex FFT", 0.9)
-MEAN_LENGTHS = {16, 64, 256, 512, 1024, 2048, 4096, 8192, 1 << 14, 1 << 15, 1 << 16,
-                1 << 20, 1 << 24, 400, 1000, 44100, 1009, 10007}
-TARGETS = {
-    **{f"fft/{n}": 0.6 for n in MEAN_LENGTHS},
-    **{f"fft/{1 << k}": 0.95 for k in range(4, 12)},
-    **{f"fft/{n}": 0.85 for n in (4096, 8192)},
-    **{f"fft/{n}": 1.0 for n in (400, 1009, 10007)},
-    **{f"real/{n}": 0.8 for n in (400, 1024, 4096)},
-    "fft2d/1024": 0.8,
-}
+# By the kind of case: the least speed, and the geometric mean that it counts towards.
+COMPLEX, REAL, ND = (0.9, ("complex FFT", 1.25)), (0.95, ("real FFT", 1.15)), (0.9, ("2-D and 3-D FFT", 1.1))
+TARGETS = {"fft": COMPLEX, "other": COMPLEX, "drawn": COMPLEX, "real": REAL, "real-inverse": REAL, "fft2d": ND, "fft3d": ND}
+HARD = {f"fft/{1 << 15}": 0.8, f"fft/{1 << 24}": 0.8}
 
 
 def error(dst, src, reference):
@@ -37,8 +30,8 @@ def peers(name, p):
         dst = cupy.empty(src.shape, src.dtype)
         yield Peer("cudaMemcpy", lambda: dst.data.copy_from_device_async(src.data, src.nbytes))
         return
-    if kind == "dct":  # cuFFT has none
-        yield copy_rate()
+    if kind.startswith("dct"):  # cuFFT has none
+        yield copy_rate(0.8)
         return
 
     n, rows = p["n"], p["rows"]
@@ -53,20 +46,22 @@ def peers(name, p):
         dst = cupy.empty((rows, n), cupy.float32)
         plan, reference = cufft.Plan1d(n, cufft.CUFFT_C2R, rows), None
         direction = cufft.CUFFT_INVERSE
-    elif kind == "fft2d":
+    elif "rank" in p:
         from cupyx.scipy.fftpack import get_fft_plan
 
-        src = complex_noise(rows, n, n)
+        src = complex_noise(rows, *[n] * p["rank"])
         dst = cupy.empty(src.shape, src.dtype)
-        plan, reference = get_fft_plan(src, axes=(1, 2)), numpy.fft.fft2
+        axes = tuple(range(1, src.ndim))
+        plan, reference = get_fft_plan(src, axes=axes), lambda x: numpy.fft.fftn(x, axes=axes)
     else:
         src = complex_noise(rows, n)
         dst = cupy.empty(src.shape, src.dtype)
         plan, reference = cufft.Plan1d(n, cufft.CUFFT_C2C, rows), numpy.fft.fft
+    target, mean = TARGETS.get(kind, (None, None))
     yield Peer(
         "cuFFT",
         lambda: plan.fft(src, dst, direction),
-        target=TARGETS.get(name),
+        target=HARD.get(name, target),
         error=(lambda: error(dst, src, reference)) if reference else None,
-        mean=MEAN if kind == "fft" and n in MEAN_LENGTHS else None,
+        mean=mean,
     )

@@ -21,7 +21,7 @@ import time
 import warnings
 
 # As in measure.go.
-ROUNDS, ROUND_SECONDS, MAX_REPEATS, WARM_UP_SECONDS = 5, 0.02, 50, 0.3
+ROUNDS, ROUND_SECONDS, MAX_REPEATS, WARM_UP_SECONDS = 5, 0.02, 50, 0.1
 # After which one of spectro's cases counts as hung.
 CASE_SECONDS = 40
 

@@ -49,15 +49,15 @@ def peers(name, p):
     window = torch.hann_window(p["nfft"], device="cuda")
     kind = name.split("/")[1]
     if kind == "power":
-        yield Peer("torch.stft, abs, square", lambda: power(x, window, p), target=5 if p["nfft"] == 1024 else None)
+        yield Peer("torch.stft, abs, square", lambda: power(x, window, p), target=10 if p["nfft"] == 1024 else 7)
     elif kind == "complex":
         yield Peer("torch.stft", lambda: stft(x, window, p))
     elif kind == "slices":
         yield Peer("torch, reused buffers", host_to_host(x, window, p, pinned=False), target=1.5)
-        yield Peer("torch, pinned buffers", host_to_host(x, window, p, pinned=True))
+        yield Peer("torch, pinned buffers", host_to_host(x, window, p, pinned=True), target=1)
     elif kind == "inverse":
         frames = stft(x, window, p)
-        yield Peer("torch.istft", lambda: torch.istft(frames, p["nfft"], p["hop"], window=window, length=p["samples"]), target=3)
+        yield Peer("torch.istft", lambda: torch.istft(frames, p["nfft"], p["hop"], window=window, length=p["samples"]), target=9)
     elif kind == "log":
-        yield Peer("torchaudio", log_mel(x, p), target=6)
+        yield Peer("torchaudio", log_mel(x, p), target=12 if p["nfft"] == 400 else 8)
     torch.cuda.empty_cache()

@@ -53,7 +53,7 @@ def linear(kind, p):
     x, weight = tensor(p["rows"], p["in"]), tensor(p["out"], p["in"])
     if kind == "matvec":
         yield copy_rate(0.85)
-    yield Peer("torch linear", lambda: F.linear(x, weight), target=None if kind == "matvec" else 0.4)
+    yield Peer("torch linear", lambda: F.linear(x, weight), target=None if kind == "matvec" else 0.8)
 
 
 def attention(kind, p):
@@ -61,10 +61,10 @@ def attention(kind, p):
     # One token sees every key, so the heads that share keys can pass as that many unmasked queries.
     q = tensor(1, p["kv_heads"], p["seq"] * p["q_heads"] // p["kv_heads"], p["head_dim"])
     if kind == "causal":
-        yield Peer("torch scaled_dot_product_attention", lambda: F.scaled_dot_product_attention(q, k, v, is_causal=True), target=0.4)
+        yield Peer("torch scaled_dot_product_attention", lambda: F.scaled_dot_product_attention(q, k, v, is_causal=True), target=1)
     else:
         # In float32, scaled_dot_product_attention does not share out one token's keys, and is far slower than this.
-        yield copy_rate()
+        yield copy_rate(0.75)
         yield Peer("torch matmul, softmax, matmul", lambda: torch.softmax(q @ k.mT * p["head_dim"] ** -0.5, -1) @ v)
 
 

@@ -1,0 +1,5 @@
+"""The cases of first.go have no peers."""
+
+
+def peers(_name, _params):
+    yield from ()
