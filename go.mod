@@ -5,6 +5,7 @@ go 1.26.8
 require (
 	codeberg.org/go-fonts/liberation v0.5.0
 	codeberg.org/go-pdf/fpdf v0.11.1
+	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/cogentcore/webgpu v0.23.0
 	github.com/flopp/go-findfont v0.1.0
 	github.com/go-audio/audio v1.0.0

@@ -31,10 +31,6 @@ type Plan struct {
 	srcLen [2]int     // the float32s of a source of the plan's shape
 	rowLen [2]int     // of a row of it: all that lies from the first transformed axis on
 	scale  [2]float32 // the factor on the result
-
-	blockRows int  // rows in a streamed block
-	pieceRows int  // rows that pass through scratch at a time
-	cramped   bool // slices are transformed in place, to leave the arena room for scratch
 }
 
 type kind int
@@ -163,22 +159,25 @@ func checkLen(n int) error {
 	return nil
 }
 
-// fit sizes blocks and pieces for the device, and refuses a row that it cannot hold.
+// fit refuses a row that the device cannot hold.
 func (p *Plan) fit() error {
-	arena := p.dev.Info().ArenaLimit / 4
-	both, least := p.rowLen[forward]+p.rowLen[inverse], p.rowLen[forward]
-	if p.kind == realKind { // never in place
-		least = both
+	info := p.dev.Info()
+	need, limit := p.rowLen[inverse], info.BufferLimit // a spectrum is never the shorter
+	if p.kind == realKind && need <= limit/4 {         // never in place
+		need, limit = need+p.rowLen[forward], info.ArenaLimit
 	}
-	if least > arena {
+	if need > limit/4 {
 		return fmt.Errorf("fft: %w: one %s needs at least %d bytes; the device's limit is %d",
-			kernels.ErrArenaFull, p.title(), 4*least, 4*arena)
+			kernels.ErrArenaFull, p.title(), 4*need, limit)
 	}
-	p.blockRows = max(1, p.dev.BlockLen()/both)
-	p.pieceRows = max(1, min(arena/16, 1<<25)/p.rowLen[inverse])
-	p.cramped = p.kind != realKind && least > arena/16
 	return nil
 }
+
+// blockRows returns the rows in a streamed block.
+func (p *Plan) blockRows() int { return max(1, p.dev.BlockLen()/(p.rowLen[forward]+p.rowLen[inverse])) }
+
+// pieceRows returns the rows that pass through scratch at a time.
+func (p *Plan) pieceRows() int { return max(1, p.dev.ScratchLen()/p.rowLen[inverse]) }
 
 // OutputLen returns the float32s that Forward makes of inputLen float32s.
 func (p *Plan) OutputLen(inputLen int) int { return p.dstLen(forward, inputLen) }

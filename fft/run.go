@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,10 +44,12 @@ func (p *Plan) ForwardOp(dst, src kernels.Buffer) kernels.Op { return p.op(forwa
 func (p *Plan) InverseOp(dst, src kernels.Buffer) kernels.Op { return p.op(inverse, dst, src) }
 
 func (p *Plan) op(dir direction, dst, src kernels.Buffer) kernels.Op {
+	// A missing buffer or a bad slice has the wrong length too, so its cause comes first.
+	if err := cmp.Or(src.Err(), dst.Err()); err != nil {
+		return kernels.Fail(fmt.Errorf("fft: %w", err))
+	}
 	if err := p.check(dir, dst, src); err != nil {
-		// A missing buffer or a bad slice has the wrong length too, but the
-		// device knows the cause and says so first.
-		return kernels.Sequence{kernels.Copy{Dst: dst.Slice(0, 0), Src: src.Slice(0, 0)}, kernels.Fail(err)}
+		return kernels.Fail(err)
 	}
 	return new(steps).build(p, dir, dst, src)
 }
@@ -54,11 +57,12 @@ func (p *Plan) op(dir direction, dst, src kernels.Buffer) kernels.Op {
 // A call is the state of one transform of slices. Calls are pooled, so that
 // repeating one allocates nothing.
 type call struct {
-	plan     *Plan
-	dir      direction
-	dst, src []float32
-	steps    steps
-	blocks   iter.Seq[kernels.Op] // yieldBlocks, bound once
+	plan      *Plan
+	dir       direction
+	dst, src  []float32
+	blockRows int
+	steps     steps
+	blocks    iter.Seq[kernels.Op] // yieldBlocks, bound once
 }
 
 var calls = sync.Pool{New: func() any {
@@ -72,12 +76,18 @@ func (p *Plan) run(ctx context.Context, dir direction, dst, src []float32) error
 	if err != nil {
 		return err
 	}
-	if p.cramped {
+	err = p.stream(ctx, dir, dst, src)
+	if errors.Is(err, kernels.ErrArenaFull) && p.kind != realKind && len(src) > 0 && &dst[0] != &src[0] {
+		// In place, a long row needs half the room.
 		copy(dst, src)
-		src = dst
+		return p.stream(ctx, dir, dst, dst)
 	}
+	return err
+}
+
+func (p *Plan) stream(ctx context.Context, dir direction, dst, src []float32) (err error) {
 	c := calls.Get().(*call)
-	if len(src) <= p.blockRows*p.rowLen[dir] {
+	if c.blockRows = p.blockRows(); len(src) <= c.blockRows*p.rowLen[dir] {
 		err = p.dev.Run(ctx, c.steps.build(p, dir, kernels.Wrap(dst), kernels.Wrap(src))...)
 	} else {
 		c.plan, c.dir, c.dst, c.src = p, dir, dst, src
@@ -91,7 +101,7 @@ func (p *Plan) run(ctx context.Context, dir direction, dst, src []float32) error
 
 func (c *call) yieldBlocks(yield func(kernels.Op) bool) {
 	p := c.plan
-	for dst, src := range p.batches(c.dir, kernels.Wrap(c.dst), kernels.Wrap(c.src), p.blockRows) {
+	for dst, src := range p.batches(c.dir, kernels.Wrap(c.dst), kernels.Wrap(c.src), c.blockRows) {
 		c.steps.reset()
 		if c.steps.build(p, c.dir, dst, src); !yield(&c.steps.ops) {
 			return

@@ -70,7 +70,7 @@ func (s *steps) build(p *Plan, dir direction, dst, src kernels.Buffer) kernels.S
 		s.addComplex(p, dir, dst, dst, p.axes[1:], 1)
 	default:
 		// These need scratch, which taking the batch in pieces keeps bounded.
-		for dst, src := range p.batches(dir, dst, src, p.pieceRows) {
+		for dst, src := range p.batches(dir, dst, src, p.pieceRows()) {
 			s.addPiece(p, dir, dst, src)
 		}
 	}

@@ -58,8 +58,8 @@ func TestSweep(t *testing.T) {
 func (c transform) sweep(t *testing.T, dev *kernels.Device) {
 	// Races between a kernel's threads need a busy device to show.
 	c.copies = max(c.copies, 1+1<<20/(c.rows*c.rowLen()))
-	if info := dev.Info(); info.Software && c.copies*c.rows*c.rowLen() > info.ArenaLimit/16 {
-		t.Skipf("it may not fit in %d bytes", info.ArenaLimit)
+	if info := dev.Info(); info.Software && c.copies*c.rows*c.rowLen() > info.BufferLimit/16 {
+		t.Skipf("it may not fit in %d bytes", info.BufferLimit)
 	}
 	var worst float64
 	if n := c.shape[0]; len(c.shape) == 1 && n > 2048 && (n > 1<<17 || !smooth(n, 13)) {

@@ -36,7 +36,7 @@ func (o Analytic) onCPU(c *cpuRun) error {
 
 func (t analyticTask) run(w *worker, from, to int) {
 	n, bins := t.N, t.N/2+1
-	spectrum, work := w.scratch(2*bins), w.scratch(t.fft.scratch())
+	spectrum, work := w.Scratch(2*bins), w.Scratch(t.fft.scratch())
 	re, im := spectrum[:bins], spectrum[bins:]
 	for r := from; r < to; r++ {
 		dst, src := t.dst[r*t.width():][:t.width()], t.src[r*n:][:n]
@@ -54,20 +54,34 @@ func (t analyticTask) run(w *worker, from, to int) {
 	}
 }
 
+type quadratureParams struct {
+	grid
+	data Buffer
+	n    int // reals in a row
+}
+
+type analyticParams struct {
+	grid
+	dst, re, im Buffer
+	envelope    bool
+}
+
 func (o Analytic) onGPU(g *gpuPlan) error {
 	rows, bins := o.Src.Len()/o.N, o.N/2+1
-	limit := max(1, g.pieceLen()/(4*bins))
+	limit := max(1, g.pieceLen/(4*bins))
 	for first := 0; first < rows; first += limit {
 		p := signalPiece{signals: 1, row: first, rows: min(limit, rows-first)}
 		src, spectra, hilbert := p.rowsOf(o.Src, rows, o.N), Temp(p.rows*2*bins), Temp(p.rows*o.N)
 		if err := g.lower(RealFFT{Dst: spectra, Src: src, N: o.N}); err != nil {
 			return err
 		}
-		dispatchEach(g, "quadrature", p.rows, bins, spectra, u32(o.N))
+		dispatchEach(g, "quadrature", quadratureParams{grid: grid{p.rows, bins}, data: spectra, n: o.N})
 		if err := g.lower(RealFFT{Dst: hilbert, Src: spectra, N: o.N, Inverse: true, Scale: 1 / float32(o.N)}); err != nil {
 			return err
 		}
-		dispatchEach(g, "analytic", p.rows, o.N, p.rowsOf(o.Dst, rows, o.width()), src, hilbert, boolArg(o.Envelope))
+		dispatchEach(g, "analytic", analyticParams{
+			grid: grid{p.rows, o.N}, dst: p.rowsOf(o.Dst, rows, o.width()), re: src, im: hilbert, envelope: o.Envelope,
+		})
 	}
 	return nil
 }

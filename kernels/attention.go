@@ -3,6 +3,8 @@ package kernels
 import (
 	"cmp"
 	"math"
+
+	"github.com/spectro/spectro/kernels/internal/program"
 )
 
 // Attention is an Op that sets Dst = softmax(Q·Kᵀ/sqrt(HeadDim))·V for each
@@ -83,31 +85,51 @@ func (op Attention) reach() int {
 	return op.KVLen
 }
 
+type attentionParams struct {
+	dst, q, k, v, stats                 Buffer
+	batch, seq, kvHeads, share, headDim int
+	kvLen, capacity, reach              int
+	splits, splitLen                    int
+	scale                               float32 // log₂e / sqrt(headDim)
+}
+
+type attentionMergeParams struct {
+	dst                    Buffer
+	sums                   Buffer // [heads][splits][headDim]
+	stats                  Buffer // [heads][splits][peak, total]
+	heads, headDim, splits int
+	scale                  float32
+}
+
 func (op Attention) onGPU(g *gpuPlan) error {
 	if op = op.withDefaults(); op.heads()*op.HeadDim == 0 {
 		return nil
 	}
-	side := op.gridSide(g.limits)
+	side := op.gridSide(g.Limits)
 	tile := 4 * side
 	groups := op.Batch * op.KVHeads * ceilDiv(op.Seq*op.share(), tile)
 	keys := min(op.reach()+op.Seq-1, op.KVLen)
-	splitLen := op.splitLen(g.limits, side, groups, keys)
+	splitLen := op.splitLen(g.Limits, side, groups, keys)
 	splits := ceilDiv(keys, splitLen)
 
 	sums, stats := op.Dst, Buffer{}
 	if splits > 1 {
 		sums, stats = Temp(op.heads()*splits*op.HeadDim), Temp(op.heads()*splits*2)
 	}
-	wide := op.HeadDim%4 == 0 && g.allAligned(4, op.Dst, op.Q, op.K, op.V)
-	scale := f32(math.Log2E / math.Sqrt(float64(op.HeadDim)))
-	g.dispatch(tensorKernel("attention", wide, define("SIDE", side), define("CHUNKS", ceilDiv(op.HeadDim, tile))),
-		groups*splits, sums, op.Q, op.K, op.V, stats,
-		u32(op.Batch), u32(op.Seq), u32(op.KVHeads), u32(op.share()), u32(op.HeadDim),
-		u32(op.KVLen), u32(op.Capacity), u32(op.reach()), u32(splits), u32(splitLen), scale)
+	wide := op.HeadDim%4 == 0 && g.aligned(4, op.Dst, op.Q, op.K, op.V)
+	scale := float32(math.Log2E / math.Sqrt(float64(op.HeadDim)))
+	k := loadKernel("tensor attention", wideDefine(wide), define("SIDE", side), define("CHUNKS", ceilDiv(op.HeadDim, tile)),
+		view(4, "q", "k", "v"), storeView(wide, "dst"))
+	dispatch(g, k, groups*splits, attentionParams{
+		dst: sums, q: op.Q, k: op.K, v: op.V, stats: stats,
+		batch: op.Batch, seq: op.Seq, kvHeads: op.KVHeads, share: op.share(), headDim: op.HeadDim,
+		kvLen: op.KVLen, capacity: op.Capacity, reach: op.reach(), splits: splits, splitLen: splitLen, scale: scale,
+	})
 	if splits > 1 {
-		g.dispatch(tensorKernel("attention_merge", wide, define("THREADS", tensorThreads)),
-			ceilDiv(op.heads()*ceilDiv(op.HeadDim, 4), tensorThreads),
-			op.Dst, sums, stats, u32(op.heads()), u32(op.HeadDim), u32(splits), scale)
+		k = loadKernel("tensor attention_merge", wideDefine(wide), define("THREADS", tensorThreads), view(4, "sums"), storeView(wide, "dst"))
+		dispatch(g, k, ceilDiv(op.heads()*ceilDiv(op.HeadDim, 4), tensorThreads), attentionMergeParams{
+			dst: op.Dst, sums: sums, stats: stats, heads: op.heads(), headDim: op.HeadDim, splits: splits, scale: scale,
+		})
 	}
 	return nil
 }
@@ -118,7 +140,7 @@ const attentionGroups = 1024
 
 // gridSide returns the side of a workgroup's square of threads, each of which
 // covers four queries, keys and columns. Large tiles serve where they fit and are filled.
-func (op Attention) gridSide(limits gpuLimits) int {
+func (op Attention) gridSide(limits program.Limits) int {
 	const largeTileBytes = 2 * 64 * 64 * 4
 	if limits.WorkgroupBytes >= largeTileBytes && op.Seq*op.share() > 32 && roundUp(op.HeadDim, 32)%64 == 0 {
 		return 16
@@ -128,15 +150,14 @@ func (op Attention) gridSide(limits gpuLimits) int {
 
 // splitLen returns the keys that one workgroup walks. Few queries, as in
 // decoding, keep a device busy only if their keys are shared out.
-func (op Attention) splitLen(limits gpuLimits, side, groups, keys int) int {
+func (op Attention) splitLen(limits program.Limits, side, groups, keys int) int {
 	const leastTiles, mostSplits = 4, 64 // beyond these, merging costs more than splitting saves
 	tile := 4 * side
 	splits := min(max(1, attentionGroups*64/(side*side)/groups), mostSplits)
 	tiles := max(ceilDiv(ceilDiv(keys, tile), splits), leastTiles)
 	if limits.Software {
-		// Mesa's adapter ends a thread's loops after 65,535 turns in all.
 		turns := (2*ceilDiv(op.HeadDim, tile) + 2) * (side + 2)
-		tiles = min(tiles, 60000/turns)
+		tiles = min(tiles, maxLoopTurns*9/10/turns)
 	}
 	return tiles * tile
 }

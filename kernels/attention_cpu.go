@@ -40,9 +40,9 @@ type attentionScratch struct {
 func (t attentionTask) run(w *worker, from, to int) {
 	dim := t.op.HeadDim
 	s := attentionScratch{
-		q: w.scratch(attentionQueries * dim), sums: w.scratch(attentionQueries * dim),
-		scores: w.scratch(attentionQueries * attentionKeys), keys: w.scratch(attentionKeys * dim),
-		peaks: w.scratch(attentionQueries), totals: w.scratch(attentionQueries),
+		q: w.Scratch(attentionQueries * dim), sums: w.Scratch(attentionQueries * dim),
+		scores: w.Scratch(attentionQueries * attentionKeys), keys: w.Scratch(attentionKeys * dim),
+		peaks: w.Scratch(attentionQueries), totals: w.Scratch(attentionQueries),
 	}
 	blocks := ceilDiv(t.op.Seq*t.op.share(), attentionQueries)
 	for i := from; i < to; i++ {

@@ -29,7 +29,8 @@ type Bank struct {
 // maxBankLen bounds the words in a Bank's table.
 const maxBankLen = 1 << 28
 
-// maxBandLen bounds the bins of one band, which one GPU invocation loops over, four at a time.
+// maxBandLen bounds the bins of one band, which one GPU invocation loops
+// over, four at a time, within maxLoopTurns.
 const maxBandLen = 250000
 
 // NewBank returns the bank of the given bands, which are copied, for rows of
@@ -128,8 +129,19 @@ func (t bandsTask) run(_ *worker, from, to int) {
 	}
 }
 
+type bandsParams struct {
+	grid
+	dst, src Buffer
+	bank     Buffer // a Bank's table
+	bins     int
+	byMax    bool
+	logParams
+}
+
 func (o Bands) onGPU(g *gpuPlan) error {
-	dispatchEach(g, "bands", o.rows(), len(o.Bank.bands), o.Dst, o.Src, o.Bank.table, u32(o.Bank.bins),
-		boolArg(o.Max), o.Log.factorArg(), f32(o.Log.Floor))
+	dispatchEach(g, "bands", bandsParams{
+		grid: grid{o.rows(), len(o.Bank.bands)}, dst: o.Dst, src: o.Src, bank: o.Bank.table, bins: o.Bank.bins,
+		byMax: o.Max, logParams: o.Log.params(),
+	})
 	return nil
 }

@@ -1,33 +1,19 @@
 package kernels
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
+
+	"github.com/spectro/spectro/kernels/internal/memory"
+	"github.com/spectro/spectro/kernels/internal/program"
 )
-
-// access says what an op does to a buffer.
-type access uint8
-
-const (
-	readAccess access = 1 << iota
-	writeAccess
-)
-
-// A bufferUse is one buffer that an op declared, cut to the length it uses.
-type bufferUse struct {
-	name   string
-	buf    Buffer
-	access access
-	step   int // which op, counting every op and Sequence in the order they start
-}
 
 // A checker validates ops for one device and collects the buffers they use.
 type checker struct {
 	dev   *Device
-	uses  []bufferUse
-	steps int
+	uses  []program.Use
+	steps int // every op and Sequence so far
 	depth int
 
 	// The state of the op being checked.
@@ -72,24 +58,24 @@ func (c *checker) all(ops []Op) error {
 }
 
 // reads declares that the op reads b[:n].
-func (c *checker) reads(name string, b Buffer, n int) { c.declare(name, b, n, readAccess) }
+func (c *checker) reads(name string, b Buffer, n int) { c.declare(name, b, n, program.Read) }
 
 // writes declares that the op overwrites all of b[:n].
-func (c *checker) writes(name string, b Buffer, n int) { c.declare(name, b, n, writeAccess) }
+func (c *checker) writes(name string, b Buffer, n int) { c.declare(name, b, n, program.Write) }
 
-func (c *checker) declare(name string, b Buffer, n int, how access) {
-	switch err := b.live(); {
+func (c *checker) declare(name string, b Buffer, n int, how program.Access) {
+	switch s, err := b.span, b.Err(); {
 	case err != nil:
 		c.failf("%s: %w", name, err)
-	case b.store.kind == allocatedBuffer && b.store.dev != c.dev:
+	case s.Store.Kind == memory.Allocated && !c.dev.owns(s.Store):
 		c.failf("%s belongs to another device", name)
-	case b.store.kind == constantBuffer && how&writeAccess != 0:
+	case s.Store.Kind == memory.Constant && how == program.Write:
 		c.failf("%s is a Constant, which cannot be written", name)
-	case n < 0 || n > b.n:
-		c.failf("%s holds %d float32s; it needs %d", name, b.n, n)
+	case n < 0 || n > s.Len:
+		c.failf("%s holds %d float32s; it needs %d", name, s.Len, n)
 	default:
-		b.n = n
-		c.uses = append(c.uses, bufferUse{name, b, how, c.steps})
+		s.Len = n
+		c.uses = append(c.uses, program.Use{Name: name, Span: s, Access: how, Step: c.steps})
 	}
 }
 
@@ -98,17 +84,17 @@ func (c *checker) inPlace(dstName, srcName string) {
 	c.aliases = append(c.aliases, [2]string{dstName, srcName})
 }
 
-func (c *checker) checkOverlaps(uses []bufferUse) {
+func (c *checker) checkOverlaps(uses []program.Use) {
 	for i := range uses {
 		for j := range i {
 			a, b := &uses[i], &uses[j]
-			if (a.access|b.access)&writeAccess == 0 || !a.buf.Overlaps(b.buf) {
+			if a.Access == program.Read && b.Access == program.Read || !a.Span.Overlaps(b.Span) {
 				continue
 			}
-			if !c.mayAlias(a.name, b.name) {
-				c.failf("%s overlaps %s; they must be separate", a.name, b.name)
-			} else if a.buf != b.buf {
-				c.failf("%s partly overlaps %s; they must be the same span or separate", a.name, b.name)
+			if !c.mayAlias(a.Name, b.Name) {
+				c.failf("%s overlaps %s; they must be separate", a.Name, b.Name)
+			} else if a.Span != b.Span {
+				c.failf("%s partly overlaps %s; they must be the same span or separate", a.Name, b.Name)
 			}
 		}
 	}
@@ -117,27 +103,6 @@ func (c *checker) checkOverlaps(uses []bufferUse) {
 func (c *checker) mayAlias(a, b string) bool {
 	for _, pair := range c.aliases {
 		if pair[0] == a && pair[1] == b || pair[0] == b && pair[1] == a {
-			return true
-		}
-	}
-	return false
-}
-
-// checkTemps refuses a run that reads a Temp before anything has written to it.
-// Such a run would often find what an earlier one left there, and seem to work.
-func checkTemps(uses []bufferUse) error {
-	for i := range uses {
-		if u := &uses[i]; u.access&readAccess != 0 && u.buf.is(tempBuffer) && u.buf.n > 0 && !usedBefore(u, uses[:i]) {
-			return fmt.Errorf("kernels: an op's %s is a Temp that no earlier op of this run writes; to keep data between runs, use Device.Alloc", u.name)
-		}
-	}
-	return nil
-}
-
-// usedBefore reports whether an op before that of u used any part of its buffer.
-func usedBefore(u *bufferUse, earlier []bufferUse) bool {
-	for i := len(earlier) - 1; i >= 0; i-- {
-		if e := &earlier[i]; e.buf.store == u.buf.store && e.step < u.step && e.buf.n > 0 {
 			return true
 		}
 	}
@@ -172,5 +137,3 @@ func (c *checker) failf(format string, args ...any) error {
 
 // err returns the first error recorded.
 func (c *checker) err() error { return c.first }
-
-var errUndeclared = errors.New("kernels: an op used a wrapped slice that it did not declare")

@@ -1,7 +1,5 @@
 package kernels
 
-import "github.com/spectro/spectro/shaders"
-
 // Convolve convolves each row x of Src with each filter h of Filter:
 //
 //	Dst[row][filter][i] = Σ h[k] · x[Start+i-k]    for i below Len
@@ -78,18 +76,27 @@ func (o Convolve) byFFTOnGPU(g *gpuPlan) error {
 
 var identityFilter = &Filter{taps: []float32{1}, n: 1, count: 1, parts: 1}
 
+type convolveParams struct {
+	dst, src, taps    Buffer
+	n, len            int // points in a row of src and of dst
+	start             int
+	tapCount, filters int
+	outputs           int // rows · filters · len
+	period            int // n if rows wrap round, else 0
+}
+
 func (o Convolve) directOnGPU(g *gpuPlan) error {
 	const threads = 256
 	f := o.Filter
 	taps := f.derived(filterKey{kind: "taps"}, len(f.taps), func(x []float32) { copy(x, f.taps) })
-	source := shaders.Source("convolve",
-		shaders.Define{Name: "THREADS", Value: threads},
-		shaders.Define{Name: "PARTS", Value: f.parts})
 	outputs, period := o.rows()*f.count*o.Len, 0
 	if o.Circular {
 		period = o.N
 	}
-	g.dispatch(gpuKernel{"convolve", source}, (outputs+threads-1)/threads,
-		o.Dst, o.Src, taps, u32(o.N), u32(o.Len), u32(o.Start), u32(f.n), u32(f.count), u32(outputs), u32(period))
+	k := loadKernel("convolve", define("THREADS", threads), define("PARTS", f.parts))
+	dispatch(g, k, ceilDiv(outputs, threads), convolveParams{
+		dst: o.Dst, src: o.Src, taps: taps, n: o.N, len: o.Len, start: o.Start,
+		tapCount: f.n, filters: f.count, outputs: outputs, period: period,
+	})
 	return nil
 }

@@ -92,7 +92,7 @@ func extended(spare, x []float32, at int, periodic bool) []float32 {
 
 func (t convolveTask) direct(w *worker, from, to int) {
 	history := t.Filter.n - 1
-	spareRe, spareIm := w.scratch(t.runLen+history), w.scratch(t.runLen+history)
+	spareRe, spareIm := w.Scratch(t.runLen+history), w.Scratch(t.runLen+history)
 	for i := from; i < to; i++ {
 		it := t.item(i)
 		at, n := t.Start+it.from-history, it.to-it.from+history
@@ -119,8 +119,8 @@ func (t convolveTask) direct(w *worker, from, to int) {
 
 func (t convolveTask) overlapSaveRuns(w *worker, from, to int) {
 	n, parts := t.fft.spectrumLen, t.Filter.parts
-	ring, sum := w.scratch(t.partitions*n), w.scratch(n)
-	block, scratch := w.scratch(parts*t.size), w.scratch(t.fft.scratchLen)
+	ring, sum := w.Scratch(t.partitions*n), w.Scratch(n)
+	block, scratch := w.Scratch(parts*t.size), w.Scratch(t.fft.scratchLen)
 	recent := func(b int) []float32 { return ring[(b+t.partitions)%t.partitions*n:][:n] }
 	for i := from; i < to; i++ {
 		it := t.item(i)

@@ -1,7 +1,5 @@
 package kernels
 
-import "github.com/spectro/spectro/shaders"
-
 // Copy is an Op that copies Src to Dst. They must have the same length, and
 // must either be the same span or not overlap.
 type Copy struct {
@@ -27,17 +25,19 @@ type copyTask struct{ dst, src []float32 }
 
 func (t copyTask) run(_ *worker, from, to int) { copy(t.dst[from:to], t.src[from:to]) }
 
+type copyParams struct {
+	dst, src Buffer
+	n        int
+}
+
 func (op Copy) onGPU(g *gpuPlan) error {
 	const threads = 256
 	pass := func(from, to, width int) {
-		source := shaders.Source("copy",
-			shaders.Define{Name: "THREADS", Value: threads},
-			shaders.Define{Name: "WIDTH", Value: width})
-		g.dispatch(gpuKernel{"copy", source}, ceilDiv(to-from, threads*width),
-			op.Dst.Slice(from, to), op.Src.Slice(from, to), u32(to-from))
+		k := loadKernel("copy", define("THREADS", threads), define("WIDTH", width), view(width, "dst", "src"))
+		dispatch(g, k, ceilDiv(to-from, threads*width), copyParams{dst: op.Dst.Slice(from, to), src: op.Src.Slice(from, to), n: to - from})
 	}
 	n, wide := op.Src.Len(), 0
-	if g.aligned(op.Dst, 4) && g.aligned(op.Src, 4) {
+	if g.aligned(4, op.Dst, op.Src) {
 		wide = n &^ 3
 	}
 	pass(0, wide, 4)

@@ -3,55 +3,33 @@ package kernels
 import (
 	"context"
 	"iter"
-	"slices"
 	"sync"
+
+	"github.com/spectro/spectro/kernels/internal/cpurun"
 )
 
-// A cpuRun is the state of one Run on the CPU. Runs are pooled with the memory
-// of their temporaries, so repeating one allocates nothing.
+// A cpuRun takes ops through a cpurun.Run. Runs are pooled with their memory, so
+// repeating one allocates nothing.
 type cpuRun struct {
-	ctx     context.Context
-	dev     *Device
+	cpurun.Run
 	checker checker
-	temps   []cpuTemp
-	spare   [][]float32
-	step    int // the outermost op being run, numbered as the checker numbers it
 	nesting int // calls of run in progress
-}
-
-// A cpuTemp is a Temp that this run has met.
-type cpuTemp struct {
-	store *storage
-	data  []float32 // nil until its first use
-	last  int       // the step after which its memory can be reused
 }
 
 var cpuRuns = sync.Pool{New: func() any { return new(cpuRun) }}
 
 func runOnCPU(ctx context.Context, d *Device, ops []Op) error {
 	c := cpuRuns.Get().(*cpuRun)
-	c.ctx, c.dev, c.step = ctx, d, 0
 	c.checker.dev = d
 	err := c.checker.all(ops)
 	if err == nil {
-		err = checkTemps(c.checker.uses)
-	}
-	if err == nil {
-		for i := range c.checker.uses {
-			if u := &c.checker.uses[i]; u.buf.store.kind == tempBuffer {
-				c.temp(u.buf.store).last = u.step
-			}
+		err = c.Begin(ctx, &d.cpu, c.checker.uses)
+		for i := 0; i < len(ops) && err == nil; i++ {
+			err = c.execute(ops[i])
 		}
-		for _, op := range ops {
-			if err = c.execute(op); err != nil {
-				break
-			}
-		}
+		err = c.End(err)
 	}
-	c.step = c.checker.steps
-	c.releaseTemps()
 	c.checker.reset(nil)
-	c.ctx, c.dev = nil, nil
 	cpuRuns.Put(c)
 	return err
 }
@@ -88,16 +66,13 @@ func streamOnCPU(ctx context.Context, d *Device, blocks iter.Seq[Op]) error {
 
 // execute runs an op that has been checked.
 func (c *cpuRun) execute(op Op) error {
-	if err := c.dev.ready(c.ctx); err != nil {
+	if err := c.Err(); err != nil {
 		return err
 	}
-	if c.nesting > 0 {
-		return op.onCPU(c)
+	if c.nesting == 0 {
+		c.Next()
 	}
-	c.step++
-	err := op.onCPU(c)
-	c.releaseTemps()
-	return err
+	return op.onCPU(c)
 }
 
 // run checks and runs another op as part of the current one. Temporaries that
@@ -118,59 +93,11 @@ func (c *cpuRun) run(op Op) error {
 
 // floats returns the memory behind b, or nil for the zero Buffer. Call it from
 // onCPU itself, not from the body of a spread.
-func (c *cpuRun) floats(b Buffer) []float32 {
-	if b.store == nil {
-		return nil
-	}
-	if b.store.kind != tempBuffer {
-		return b.hostFloats()
-	}
-	t := c.temp(b.store)
-	if t.data == nil {
-		t.data = c.takeSpare(b.store.n)
-	}
-	return t.data[b.off : b.off+b.n : b.off+b.n]
-}
+func (c *cpuRun) floats(b Buffer) []float32 { return c.Floats(b.span) }
 
-func (c *cpuRun) temp(s *storage) *cpuTemp {
-	for i := range c.temps {
-		if c.temps[i].store == s {
-			return &c.temps[i]
-		}
-	}
-	c.temps = append(c.temps, cpuTemp{store: s, last: c.step})
-	return &c.temps[len(c.temps)-1]
-}
+type worker = cpurun.Worker
 
-// takeSpare returns the smallest spare memory that holds n. If none does, it
-// replaces one, so that the spares never outnumber the temporaries live at once.
-func (c *cpuRun) takeSpare(n int) []float32 {
-	if len(c.spare) == 0 {
-		return alignedFloats(n)
-	}
-	best := 0
-	for i, s := range c.spare {
-		if len(s) >= n && (len(c.spare[best]) < n || len(s) < len(c.spare[best])) {
-			best = i
-		}
-	}
-	data := c.spare[best]
-	c.spare = slices.Delete(c.spare, best, best+1)
-	if len(data) < n {
-		return alignedFloats(n)
-	}
-	return data
-}
-
-// releaseTemps makes spares of the temporaries whose last use is past.
-func (c *cpuRun) releaseTemps() {
-	if len(c.temps) == 0 {
-		return
-	}
-	c.temps = slices.DeleteFunc(c.temps, func(t cpuTemp) bool {
-		if t.last <= c.step && t.data != nil {
-			c.spare = append(c.spare, t.data)
-		}
-		return t.last <= c.step
-	})
+// spread is cpurun.Spread: it shares the items of a task among threads.
+func spread[T any](c *cpuRun, task T, items, cost int, body func(task T, w *worker, from, to int)) error {
+	return cpurun.Spread(&c.Run, task, items, cost, body)
 }

@@ -76,8 +76,17 @@ func (t crossPowerTask) run(_ *worker, from, to int) {
 	}
 }
 
+type crossPowerParams struct {
+	grid
+	dst, x, y Buffer
+	frames    int // split rows in x and in y
+	run       int // of them to a row of dst
+}
+
 func (o CrossPower) onGPU(g *gpuPlan) error {
 	total := o.total()
-	dispatchEach(g, "cross_power", o.runs(), o.Bins, total.Src, o.X, o.Y, u32(o.rows()), u32(crossRun))
+	dispatchEach(g, "cross_power", crossPowerParams{
+		grid: grid{o.runs(), o.Bins}, dst: total.Src, x: o.X, y: o.Y, frames: o.rows(), run: crossRun,
+	})
 	return g.lower(total)
 }

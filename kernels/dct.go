@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
-	"sync"
 
 	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/shaders"
+	"github.com/spectro/spectro/kernels/internal/lru"
 )
 
 // DCT is an Op that takes the cosine transform of each row of N reals in Src.
@@ -68,29 +66,35 @@ func (op DCT) gains() (weight, scale float32) {
 }
 
 // dctTables serves both back ends. Its budget is in float32s.
-var dctTables = struct {
-	sync.Mutex
-	lru[Buffer]
-}{lru: lru[Buffer]{budget: 1 << 22}}
+var dctTables = lru.Cache[int, Buffer]{Budget: 1 << 22}
 
 // table returns wᵏ as a split row.
 func (op DCT) table() Buffer {
-	dctTables.Lock()
-	defer dctTables.Unlock()
-	var digits [20]byte // a key built here costs no allocation
-	key := strconv.AppendInt(digits[:0], int64(op.N), 10)
-	b, ok := dctTables.get(string(key))
-	if !ok {
-		bins := op.bins()
-		row := make([]float32, 2*bins)
-		for k := range bins {
-			w := butterfly.Root(k, 4*op.N)
-			row[k], row[bins+k] = float32(real(w)), float32(imag(w))
-		}
-		b = constantOf(row)
-		dctTables.put(string(key), b, max(len(row), 1<<14))
+	if b, ok := dctTables.Get(op.N); ok {
+		return b
 	}
-	return b
+	bins := op.bins()
+	row := make([]float32, 2*bins)
+	for k := range bins {
+		w := butterfly.Root(k, 4*op.N)
+		row[k], row[bins+k] = float32(real(w)), float32(imag(w))
+	}
+	return dctTables.Add(op.N, constantOf(row), max(len(row), 1<<14))
+}
+
+type dctReorderParams struct {
+	x, v    Buffer
+	n       int
+	samples int // in all rows
+}
+
+type dctTwiddleParams struct {
+	cosines         Buffer // rows of X
+	spectrum        Buffer // split rows of V
+	table           Buffer // a split row of wᵏ
+	firstGain, gain float32
+	n               int
+	bins            int // in all rows
 }
 
 func (op DCT) onGPU(g *gpuPlan) error {
@@ -101,28 +105,29 @@ func (op DCT) onGPU(g *gpuPlan) error {
 	n, bins := op.N, op.bins()
 	table := op.table()
 	weight, scale := op.gains()
-	inverse := 0
-	if op.Inverse {
-		inverse = 1
+	settings := []setting{define("THREADS", threads), define("INVERSE", flag(op.Inverse))}
+	reorder := func(x, v Buffer) {
+		dispatch(g, loadKernel("dct_reorder", settings...), ceilDiv(v.Len(), threads), dctReorderParams{x: x, v: v, n: n, samples: v.Len()})
 	}
-	pass := func(name string, items int, args ...arg) {
-		source := shaders.Source(name, shaders.Define{Name: "THREADS", Value: threads}, shaders.Define{Name: "INVERSE", Value: inverse})
-		g.dispatch(gpuKernel{name, source}, ceilDiv(items, threads), append(args, u32(n), u32(items))...)
+	twiddle := func(cosines, spectrum Buffer) {
+		dispatch(g, loadKernel("dct_twiddle", settings...), ceilDiv(spectrum.Len()/2, threads), dctTwiddleParams{
+			cosines: cosines, spectrum: spectrum, table: table, firstGain: weight * scale, gain: scale, n: n, bins: spectrum.Len() / 2,
+		})
 	}
-	piece := max(1, g.pieceLen()/(2*(n+2*bins))) * n // half is left for the FFT's own scratch
+	piece := max(1, g.pieceLen/(2*(n+2*bins))) * n // half is left for the FFT's own scratch
 	for from := 0; from < op.Src.Len(); from += piece {
 		to := min(from+piece, op.Src.Len())
 		dst, src, rows := op.Dst.Slice(from, to), op.Src.Slice(from, to), (to-from)/n
 		v, spectrum := Temp(rows*n), Temp(rows*2*bins)
 		var err error
 		if op.Inverse {
-			pass("dct_twiddle", rows*bins, src, spectrum, table, f32(weight*scale), f32(scale))
+			twiddle(src, spectrum)
 			err = g.lower(RealFFT{Dst: v, Src: spectrum, N: n, Inverse: true})
-			pass("dct_reorder", rows*n, dst, v)
+			reorder(dst, v)
 		} else {
-			pass("dct_reorder", rows*n, src, v)
+			reorder(src, v)
 			err = g.lower(RealFFT{Dst: spectrum, Src: v, N: n})
-			pass("dct_twiddle", rows*bins, dst, spectrum, table, f32(weight*scale), f32(scale))
+			twiddle(dst, spectrum)
 		}
 		if err != nil {
 			return err
@@ -157,7 +162,7 @@ type dctTask struct {
 func (t dctTask) batches(w *worker, from, to int, f func(dst, src, v, spectrum, scratch []float32)) {
 	n, row := t.n, len(t.table)
 	most := min(to-from, max(8, 4096/n))
-	v, spectrum, scratch := w.scratch(most*n), w.scratch(most*row), w.scratch(t.plan.Scratch())
+	v, spectrum, scratch := w.Scratch(most*n), w.Scratch(most*row), w.Scratch(t.plan.Scratch())
 	for ; from < to; from += most {
 		rows := min(most, to-from)
 		f(t.dst[from*n:][:rows*n], t.src[from*n:][:rows*n], v[:rows*n], spectrum[:rows*row], scratch)

@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"math"
-	"runtime"
-	"sync/atomic"
 
-	"github.com/pbnjay/memory"
+	"github.com/spectro/spectro/kernels/internal/cpurun"
+	"github.com/spectro/spectro/kernels/internal/gpurun"
+	"github.com/spectro/spectro/kernels/internal/memory"
 )
 
 // Backend says what runs a device's ops.
@@ -16,7 +15,7 @@ type Backend int
 
 // The back ends.
 const (
-	Auto Backend = iota // a hardware GPU if there is one, else the CPU
+	Auto Backend = iota // a hardware GPU if there is one that works, else the CPU
 	GPU                 // any WebGPU adapter, hardware before software, else ErrNoGPU
 	CPU
 )
@@ -38,16 +37,22 @@ func (b Backend) String() string {
 type Config struct {
 	Backend Backend
 
+	// Adapter chooses the GPU: its index in [Adapters], or part of its name in
+	// any case. If that adapter cannot be had, Open fails under Auto too.
+	// Empty means the best, and then Auto keeps to the NVIDIA cards that
+	// CUDA_VISIBLE_DEVICES names, if it is set.
+	Adapter string
+
 	// Threads is the most goroutines that one call computes on, or on a GPU
 	// copies with. 0 means GOMAXPROCS. Results do not depend on it.
 	Threads int
 
-	// ArenaLimit caps the arena, in bytes. 0 means what the device allows: a
-	// GPU's largest storage binding, or the machine's memory.
+	// ArenaLimit caps the bytes that buffers and temporaries take at once. 0
+	// means what the device has: a card's memory, or else the machine's or its cgroup's.
 	ArenaLimit int
 
-	// DefaultLimits holds a GPU to the workgroup limits that every WebGPU
-	// device has: 16 KiB of memory and 256 invocations.
+	// DefaultLimits holds a GPU to the limits that every WebGPU device has:
+	// workgroups of 16 KiB and 256 invocations, and 8 buffers to a kernel.
 	DefaultLimits bool
 }
 
@@ -55,19 +60,33 @@ type Config struct {
 // concurrent use. A nil *Device is the CPU, with the default settings; all its
 // methods work, and closing it does nothing.
 type Device struct {
-	gpu        *gpuDevice // nil on the CPU
-	threads    int        // 0: GOMAXPROCS
-	arenaLimit int        // bytes, on the CPU; 0: the machine's memory
-	allocated  atomic.Int64
-	closed     atomic.Bool
+	cpu cpurun.Device  // on a GPU too, for its threads and whether it is closed
+	gpu *gpurun.Device // nil on the CPU
 }
 
-var (
-	defaultDevice Device
-	errClosed     = fmt.Errorf("kernels: %w", ErrClosed)
-	// machineBytes is the memory of this machine, or no limit where that is unknown.
-	machineBytes = int(min(memory.TotalMemory()-1, math.MaxInt/2) + 1)
-)
+var defaultDevice Device
+
+// An arena is the memory of either back end.
+type arena interface {
+	memory.Arena
+	Alloc(n int) (*memory.Store, error)
+	Limit() int
+	Room() int
+}
+
+func (d *Device) arena() arena {
+	if d.gpu != nil {
+		return d.gpu
+	}
+	return &d.cpu
+}
+
+func (d *Device) owns(s *memory.Store) bool {
+	if d.gpu != nil {
+		return s.Arena == memory.Arena(d.gpu)
+	}
+	return s.Arena == memory.Arena(&d.cpu)
+}
 
 func (d *Device) orDefault() *Device {
 	if d == nil {
@@ -86,15 +105,16 @@ func Open(cfg Config) (*Device, error) {
 		return nil, fmt.Errorf("kernels: Threads is %d; want a positive count, or 0 for all", cfg.Threads)
 	case cfg.ArenaLimit < 0:
 		return nil, fmt.Errorf("kernels: ArenaLimit is %d; want a size in bytes, or 0 for the device's own", cfg.ArenaLimit)
+	case cfg.Backend == CPU && cfg.Adapter != "":
+		return nil, fmt.Errorf("kernels: Adapter is %q, but the back end is the CPU; want Auto or GPU", cfg.Adapter)
 	}
-	d := &Device{threads: cfg.Threads, arenaLimit: cfg.ArenaLimit}
-	if cfg.Backend == CPU {
-		return d, nil
+	if cfg.Backend != CPU {
+		if d, err := openGPU(cfg); err == nil || cfg.Backend == GPU || cfg.Adapter != "" {
+			return d, err
+		}
 	}
-	var err error
-	if d.gpu, err = openGPU(d, cfg); err != nil && cfg.Backend == GPU {
-		return nil, err
-	}
+	d := new(Device)
+	d.cpu.Configure(cfg.Threads, cfg.ArenaLimit)
 	return d, nil
 }
 
@@ -105,9 +125,9 @@ func (d *Device) Close() error {
 	if d = d.orDefault(); d == &defaultDevice {
 		return nil
 	}
-	d.closed.Store(true)
+	d.cpu.Close()
 	if d.gpu != nil {
-		d.gpu.close()
+		d.gpu.Close()
 	}
 	return nil
 }
@@ -117,11 +137,11 @@ func (d *Device) Close() error {
 // ops write is unspecified; wrapped slices are not touched after Run returns.
 func (d *Device) Run(ctx context.Context, ops ...Op) error {
 	d, ctx = d.orDefault(), orBackground(ctx)
-	if err := d.ready(ctx); err != nil {
+	if err := d.cpu.Ready(ctx); err != nil {
 		return err
 	}
 	if d.gpu != nil {
-		return d.gpu.run(ctx, ops)
+		return d.runOnGPU(ctx, ops)
 	}
 	return runOnCPU(ctx, d, ops)
 }
@@ -134,40 +154,35 @@ func (d *Device) Run(ctx context.Context, ops ...Op) error {
 // returns, and until then may be touched only by later blocks.
 func (d *Device) Stream(ctx context.Context, blocks iter.Seq[Op]) error {
 	d, ctx = d.orDefault(), orBackground(ctx)
-	if err := d.ready(ctx); err != nil || blocks == nil {
+	if err := d.cpu.Ready(ctx); err != nil || blocks == nil {
 		return err
 	}
 	if d.gpu != nil {
-		return d.gpu.stream(ctx, blocks)
+		return d.streamOnGPU(ctx, blocks)
 	}
 	return streamOnCPU(ctx, d, blocks)
 }
 
 // BlockLen returns how many float32s, input and output together, one block of
-// a [Device.Stream] should hold on this device. It is advice, not a limit.
+// a [Device.Stream] should hold on this device. It is advice, not a limit, and
+// falls as allocations fill the arena.
 func (d *Device) BlockLen() int {
+	// On the CPU, enough to give each thread many pieces, and little enough that
+	// the temporaries between a block's ops stay in cache.
+	best := 1 << 22
 	if d = d.orDefault(); d.gpu != nil {
-		return d.gpu.blockLen()
+		best = d.gpu.Tuning.BlockLen
 	}
-	// Enough to give each thread many pieces, and little enough that the
-	// temporaries between a block's ops stay in cache.
-	return 1 << 22
+	return min(best, d.ScratchLen())
 }
 
-// ready reports why work cannot start, if it cannot.
-func (d *Device) ready(ctx context.Context) error {
-	if d.closed.Load() {
-		return errClosed
-	}
-	return ctx.Err()
-}
+// ScratchLen returns how many float32s a [Temp] should stay within, by taking a
+// large batch in pieces. Like [Device.BlockLen], it is advice that follows the free room.
+func (d *Device) ScratchLen() int { return scratchLen(d.orDefault().arena().Room()) }
 
-func (d *Device) threadCount() int {
-	if d.threads > 0 {
-		return d.threads
-	}
-	return runtime.GOMAXPROCS(0)
-}
+// scratchLen leaves room for a block, its temporaries and those of the ops that
+// it lowers to. Pieces beyond 128 MiB are no faster.
+func scratchLen(room int) int { return min(max(1, room/8), 1<<25) }
 
 func orBackground(ctx context.Context) context.Context {
 	if ctx == nil {

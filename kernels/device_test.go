@@ -239,3 +239,23 @@ func TestWrappedSlicesActAsGoMemory(t *testing.T) {
 		holds(t, kernels.Wrap(x), want)
 	})
 }
+
+// Starting a goroutine allocates, so this also shows that small calls stay on the caller.
+func TestRunsOnOneThreadAllocateNothing(t *testing.T) {
+	for threads, n := range map[int]int{1: 1 << 20, 8: 1 << 10} {
+		x, scratch := kernels.Wrap(make([]float32, n)), kernels.Temp(n)
+		p, err := devtest.Open(t, kernels.Config{Backend: kernels.CPU, Threads: threads}).Compile(
+			kernels.Copy{Dst: scratch, Src: x}, kernels.Copy{Dst: x, Src: scratch})
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The race detector makes sync.Pool forget at random, so take the best of several.
+		least := 1.0
+		for range 20 {
+			least = min(least, testing.AllocsPerRun(1, func() { err = p.Run(t.Context()) }))
+		}
+		if least > 0 || err != nil {
+			t.Errorf("%d float32s on %d threads allocate; error %v", n, threads, err)
+		}
+	}
+}

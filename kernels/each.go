@@ -1,21 +1,14 @@
 package kernels
 
-import "github.com/spectro/spectro/shaders"
-
 // eachThreads is the workgroup size of the kernels that work on frames and their spectra.
 const eachThreads = 256
 
-var eachDefine = shaders.Define{Name: "THREADS", Value: eachThreads}
+// A grid is the items of a kernel that follows each.wgsl, whose parameters embed it.
+type grid struct{ rows, columns int }
 
-// dispatchEach runs the named shader, which follows each.wgsl, on a grid of items.
-func dispatchEach(g *gpuPlan, name string, rows, columns int, args ...arg) {
-	kernel := gpuKernel{name, shaders.Source("each", eachDefine) + shaders.Source(name)}
-	g.dispatch(kernel, ceilDiv(ceilDiv(rows, 4)*columns, eachThreads), append([]arg{u32(rows), u32(columns)}, args...)...)
-}
+func (s grid) workgroups() int { return ceilDiv(ceilDiv(s.rows, 4)*s.columns, eachThreads) }
 
-func boolArg(b bool) arg {
-	if b {
-		return u32(1)
-	}
-	return u32(0)
+// dispatchEach runs the named shader, which follows each.wgsl, on its grid.
+func dispatchEach[P interface{ workgroups() int }](g *gpuPlan, name string, params P) {
+	dispatch(g, loadKernel("each "+name, define("THREADS", eachThreads)), params.workgroups(), params)
 }

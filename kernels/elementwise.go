@@ -106,10 +106,28 @@ type elementwise struct {
 	rows, width int
 }
 
+type elementwiseParams struct {
+	dst, a, b   Buffer
+	rows, width int
+}
+
 func (e elementwise) onGPU(g *gpuPlan) error {
-	wide := e.width%4 == 0 && g.allAligned(4, e.dst, e.a, e.b)
-	k := tensorKernel("elementwise", wide, define("THREADS", tensorThreads), define("FUNCTION", int(e.function)))
-	g.dispatch(k, ceilDiv(e.rows*ceilDiv(e.width, 4), tensorThreads), e.dst, e.a, e.b, u32(e.rows), u32(e.width))
+	aligned := g.aligned(4, e.dst, e.a, e.b)
+	pass := func(p elementwiseParams) {
+		wide := aligned && p.width%4 == 0
+		k := loadKernel("tensor elementwise", wideDefine(wide), define("THREADS", tensorThreads), define("FUNCTION", int(e.function)),
+			view(4, "a", "b"), storeView(wide, "dst"))
+		dispatch(g, k, ceilDiv(p.rows*ceilDiv(p.width, 4), tensorThreads), p)
+	}
+	// The last few values of a single row would keep all of it from being stored in quads.
+	head := e.width
+	if e.rows == 1 && aligned {
+		head &^= 3
+	}
+	pass(elementwiseParams{e.dst, e.a, e.b, e.rows, head})
+	if head < e.width {
+		pass(elementwiseParams{e.dst.Slice(head, e.width), e.a.Slice(head, e.width), e.b.Slice(head, e.width), 1, e.width - head})
+	}
 	return nil
 }
 

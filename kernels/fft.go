@@ -8,7 +8,6 @@ import (
 	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
-	"github.com/spectro/spectro/shaders"
 )
 
 // MaxFFT is the greatest length of a transform.
@@ -93,11 +92,11 @@ func (op FFT) onCPU(c *cpuRun) error {
 
 func (t fftTask) rows(w *worker, from, to int) {
 	from, to = from*2*t.n, to*2*t.n
-	t.plan.Transform(t.dst[from:to], t.src[from:to], t.inverse, t.scale, w.scratch(t.plan.Scratch()))
+	t.plan.Transform(t.dst[from:to], t.src[from:to], t.inverse, t.scale, w.Scratch(t.plan.Scratch()))
 }
 
 func (t fftTask) strips(w *worker, from, to int) {
-	scratch := w.scratch(t.plan.ColumnScratch())
+	scratch := w.Scratch(t.plan.ColumnScratch())
 	perRow, stride := ceilDiv(t.width, columnStrip), 2*t.width*t.inner
 	for strip := from; strip < to; strip++ {
 		row, column := strip/perRow, strip%perRow*columnStrip
@@ -115,35 +114,38 @@ func (op FFT) onGPU(g *gpuPlan) error {
 	if op.Width > 0 {
 		end = recipe.End{Form: recipe.Columns, Width: op.Width, Inner: max(op.Inner, 1)}
 	}
-	args := splitArgs(op.Dst, op.Src, cmp.Or(op.Width, op.N), op.Inverse)
-	args["scale"] = f32(cmp.Or(op.Scale, 1))
+	p := splitParams(op.Dst, op.Src, cmp.Or(op.Width, op.N), op.Inverse)
+	p.scale = cmp.Or(op.Scale, 1)
 	if op.Radix2 {
-		op.radix2(g, rows, args)
+		op.radix2(g, rows, p)
 		return nil
 	}
-	return g.transform(g.planFFT(recipe.Transform{N: op.N, Source: end, Sink: end}), rows, args)
+	return g.transform(g.ffts.plan(recipe.Transform{N: op.N, Source: end, Sink: end}), rows, p)
 }
 
-// splitArgs addresses the two parts of complex rows of n points. Exchanging
+// splitParams addresses the two parts of complex rows of n points. Exchanging
 // them at both ends turns a forward kernel into an inverse one.
-func splitArgs(dst, src Buffer, n int, exchange bool) fftArgs {
+func splitParams(dst, src Buffer, n int, exchange bool) fftParams {
 	dstIm, srcIm := dst.Slice(n, dst.Len()), src.Slice(n, src.Len())
 	if exchange {
 		dst, dstIm, src, srcIm = dstIm, dst, srcIm, src
 	}
-	return fftArgs{"dst": dst, "dst_im": dstIm, "src": src, "src_im": srcIm}
+	return fftParams{dst: dst, dstIm: dstIm, src: src, srcIm: srcIm}
 }
 
-func (op FFT) radix2(g *gpuPlan, rows int, args fftArgs) {
-	source := shaders.Source("radix2",
-		shaders.Define{Name: "N", Value: op.N},
-		shaders.Define{Name: "LOG2_N", Value: bits.Len(uint(op.N)) - 1},
-		shaders.Define{Name: "THREADS", Value: min(max(op.N/2, 1), 256)})
+type radix2Params struct {
+	dst, dstIm, src, srcIm Buffer
+	roots                  Buffer // exp(−2πi·k/N) for k under N/2, interleaved
+	rows                   int
+	scale                  float32
+}
+
+func (op FFT) radix2(g *gpuPlan, rows int, p fftParams) {
+	k := loadKernel("radix2", define("N", op.N), define("LOG2_N", bits.Len(uint(op.N))-1), define("THREADS", min(max(op.N/2, 1), 256)))
 	roots := g.complexTable(recipe.Table{
 		Key: fmt.Sprint("roots", op.N),
 		Len: ceilDiv(op.N, 2),
 		At:  func(k int) complex128 { return butterfly.Root(k, op.N) },
 	})
-	g.dispatch(gpuKernel{fmt.Sprintf("radix-2 FFT %d", op.N), source}, rows,
-		args["src"], args["src_im"], args["dst"], args["dst_im"], roots, u32(rows), args["scale"])
+	dispatch(g, k, rows, radix2Params{dst: p.dst, dstIm: p.dstIm, src: p.src, srcIm: p.srcIm, roots: roots, rows: rows, scale: p.scale})
 }

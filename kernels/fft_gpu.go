@@ -2,79 +2,89 @@ package kernels
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
+	"github.com/spectro/spectro/kernels/internal/lru"
+	"github.com/spectro/spectro/kernels/internal/program"
 	"github.com/spectro/spectro/shaders"
 )
 
-// A gpuFFT is a planned transform with the text of its kernels.
+// fftParams serves every generated kernel, which reads only the fields that its ends need.
+type fftParams struct {
+	dst, dstIm, src, srcIm Buffer
+	scale, edgeScale       float32
+
+	// Frames and blocks of signals.
+	window                   Buffer
+	length, hop              int
+	start                    int32
+	frames                   int // in a signal
+	blocks, filters, outputs int
+
+	// Levels, and what becomes of them.
+	logParams
+	bank                       Buffer
+	bands                      int
+	pool, groups, parts, turns int
+
+	// A convolution gives the spectrum. gpuPlan.transform sees to the rest.
+	spectrum, twiddles, joins, mirrors, chirps Buffer
+	work                                       Buffer
+	first, rows, lines                         int // of this piece of the batch
+}
+
+// A gpuFFT is a planned transform with its kernels.
 type gpuFFT struct {
 	plan    recipe.Plan
-	kernels []gpuKernel
-	params  [][]string // of each kernel
+	kernels []*program.Kernel
+	buffers [][]string // that each uses
 }
 
-// fftArgs gives generated kernels their parameters by name.
-type fftArgs map[string]arg
-
-var gpuFFTs = struct {
-	sync.Mutex
-	lru[*gpuFFT]
-}{lru: lru[*gpuFFT]{budget: 256}}
-
-// planFFT plans a transform and generates its kernels, or finds them in the cache.
-// The plan is empty when the transform cannot be had: see recipe.Planner.Plan.
-func (g *gpuPlan) planFFT(t recipe.Transform) *gpuFFT {
-	if g.planner != nil {
-		return generateFFT(g.planner.Plan(t))
-	}
-	planner := g.fftPlanner()
-	key := fmt.Sprint(planner.Limits, t)
-	gpuFFTs.Lock()
-	defer gpuFFTs.Unlock()
-	f, ok := gpuFFTs.get(key)
-	if !ok {
-		f = generateFFT(planner.Plan(t))
-		gpuFFTs.put(key, f, 1)
-	}
-	return f
+// An fftLibrary keeps the transforms that one planner has planned lately.
+type fftLibrary struct {
+	planner recipe.Planner
+	recent  lru.Cache[recipe.Transform, *gpuFFT]
 }
 
-func (g *gpuPlan) fftPlanner() recipe.Planner {
-	if g.planner != nil {
-		return *g.planner
-	}
-	return recipe.Planner{Limits: recipe.Limits{WorkgroupBytes: g.limits.WorkgroupBytes, Invocations: g.limits.Invocations}}
+func newFFTLibrary(planner recipe.Planner) *fftLibrary {
+	return &fftLibrary{planner: planner, recent: lru.Cache[recipe.Transform, *gpuFFT]{Budget: 256}}
 }
 
-func generateFFT(plan recipe.Plan) *gpuFFT {
-	f := &gpuFFT{plan: plan}
-	for _, k := range plan {
-		source, params := shaders.FFT(k)
-		f.kernels, f.params = append(f.kernels, gpuKernel{k.String(), source}), append(f.params, params)
+var fftLibraries = lru.Cache[recipe.Limits, *fftLibrary]{Budget: 8}
+
+// fftLibraryFor returns the library that all devices with these limits share.
+func fftLibraryFor(limits program.Limits) *fftLibrary {
+	key := recipe.Limits{WorkgroupBytes: limits.WorkgroupBytes, Invocations: limits.Invocations}
+	if l, ok := fftLibraries.Get(key); ok {
+		return l
 	}
-	return f
+	return fftLibraries.Add(key, newFFTLibrary(recipe.Planner{Limits: key}), 1)
 }
 
-// alignment returns the widest vector, of 1, 2 or 4 floats, that divides n and
-// the address of every buffer.
-func (g *gpuPlan) alignment(n int, buffers ...Buffer) int {
-	width := 4
-	for _, b := range buffers {
-		for width > 1 && (n%width != 0 || !g.aligned(b, width)) {
-			width /= 2
+// plan plans a transform and generates its kernels. The plan is empty when the
+// transform cannot be had: see recipe.Planner.Plan.
+func (l *fftLibrary) plan(t recipe.Transform) *gpuFFT {
+	if f, ok := l.recent.Get(t); ok {
+		return f
+	}
+	f := &gpuFFT{plan: l.planner.Plan(t)}
+	for _, k := range f.plan {
+		source, buffers := shaders.FFT(k)
+		widths := make(map[string]int)
+		for _, name := range buffers {
+			widths[name] = shaders.FFTWidth(k, name)
 		}
+		f.kernels, f.buffers = append(f.kernels, program.NewKernel(k.String(), source, widths)), append(f.buffers, buffers)
 	}
-	return width
+	return l.recent.Add(t, f, 1)
 }
 
 func (g *gpuPlan) complexTable(t recipe.Table) Buffer { return g.table(t.Key, 2*t.Len, t.Fill) }
 
-// transform dispatches a batch of rows, in pieces that bound the scratch. args
+// transform dispatches a batch of rows, in pieces that bound the scratch. p
 // holds what the two ends need.
-func (g *gpuPlan) transform(f *gpuFFT, rows int, args fftArgs) error {
+func (g *gpuPlan) transform(f *gpuFFT, rows int, p fftParams) error {
 	if rows == 0 {
 		return nil
 	}
@@ -83,25 +93,16 @@ func (g *gpuPlan) transform(f *gpuFFT, rows int, args fftArgs) error {
 	}
 	piece := rows
 	if adjacent := f.plan[0].Adjacent; len(f.plan) > 1 {
-		piece = min(rows, adjacent*max(g.workLen()/f.plan.WorkLen(adjacent), 1))
-		args["work"] = Temp(f.plan.WorkLen(piece))
+		piece = min(rows, adjacent*max(g.pieceLen/f.plan.WorkLen(adjacent), 1))
+		p.work = Temp(f.plan.WorkLen(piece))
 	}
 	for first := 0; first < rows; first += piece {
-		count := min(piece, rows-first)
-		args["first"], args["rows"] = u32(first), u32(count)
+		p.first, p.rows = first, min(piece, rows-first)
 		for i, k := range f.plan {
-			g.dispatchFFT(f, i, k.LineCount(count), args)
+			g.dispatchFFT(f, i, k.LineCount(p.rows), p)
 		}
 	}
 	return nil
-}
-
-// workLen returns the float32s of scratch between the kernels of a plan.
-func (g *gpuPlan) workLen() int {
-	if g.planner != nil && g.planner.WorkLen > 0 {
-		return g.planner.WorkLen
-	}
-	return g.pieceLen()
 }
 
 // checkRoom refuses a plan whose scratch and tables alone exceed the arena,
@@ -112,41 +113,39 @@ func (g *gpuPlan) checkRoom(plan recipe.Plan) error {
 	if k.ChirpIn {
 		need += 2 * (k.Size + k.Points)
 	}
-	if need+k.Points > g.limits.ArenaLen {
-		return fmt.Errorf("kernels: %w: a transform of %d points needs %d bytes beside its data, and the limit is %d bytes",
-			ErrArenaFull, k.Points, 4*need, 4*g.limits.ArenaLen)
+	if plan.WorkLen(1) > g.Limits.BufferLen || need+k.Points > g.Limits.ArenaLen {
+		return fmt.Errorf("kernels: %w: a transform of %d points needs %d bytes beside its data, and the limit is %d bytes, or %d in one buffer",
+			ErrArenaFull, k.Points, 4*need, 4*g.Limits.ArenaLen, 4*g.Limits.BufferLen)
 	}
 	return nil
 }
 
 // dispatchFFT adds kernel i of a transform, with the tables that it asks for.
-func (g *gpuPlan) dispatchFFT(f *gpuFFT, i, lines int, args fftArgs) {
+func (g *gpuPlan) dispatchFFT(f *gpuFFT, i, lines int, p fftParams) {
 	k := f.plan[i]
-	args["lines"] = u32(lines)
-	words := make([]arg, len(f.params[i]))
-	for w, name := range f.params[i] {
-		if words[w] = args[name]; words[w] == nil {
-			words[w] = g.fftTable(f.plan, k, name)
+	for _, name := range f.buffers[i] {
+		switch name {
+		case "twiddles":
+			p.twiddles = g.complexTable(k.Twiddles())
+		case "joins":
+			p.joins = g.complexTable(k.Joins())
+		case "mirrors":
+			p.mirrors = g.complexTable(recipe.Mirrors(k.Points))
+		case "chirps":
+			p.chirps = g.complexTable(recipe.Chirps(k.Points))
+		case "spectrum":
+			if !p.spectrum.present() {
+				p.spectrum = g.chirpFilter(f.plan, k)
+			}
 		}
 	}
-	g.dispatch(f.kernels[i], ceilDiv(lines, k.Lines), words...)
+	p.lines = lines
+	dispatch(g, f.kernels[i], ceilDiv(lines, k.Lines), p)
 }
 
-func (g *gpuPlan) fftTable(plan recipe.Plan, k recipe.Kernel, name string) Buffer {
-	switch name {
-	case "twiddles":
-		return g.complexTable(k.Twiddles())
-	case "joins":
-		return g.complexTable(k.Joins())
-	case "mirrors":
-		return g.complexTable(recipe.Mirrors(k.Points))
-	case "chirps":
-		return g.complexTable(recipe.Chirps(k.Points))
-	case "spectrum":
-		return g.table(fmt.Sprint("chirp filter", k.Points, plan.SpectrumKey()), 2*k.Size, func(dst []float32) {
-			plan.Spectrum(cpufft.Spectrum64(plan.ChirpFilter())).Fill(dst)
-		})
-	default:
-		return unusable(fmt.Errorf("the parameter %s was not given", name))
-	}
+// chirpFilter returns the spectrum that Bluestein's algorithm multiplies by.
+func (g *gpuPlan) chirpFilter(plan recipe.Plan, k recipe.Kernel) Buffer {
+	return g.table(fmt.Sprint("chirp filter", k.Points, plan.SpectrumKey()), 2*k.Size, func(dst []float32) {
+		plan.Spectrum(cpufft.Spectrum64(plan.ChirpFilter())).Fill(dst)
+	})
 }

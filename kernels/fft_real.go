@@ -60,7 +60,7 @@ func (op RealFFT) onCPU(c *cpuRun) error {
 
 func (t realFFTTask) rows(w *worker, from, to int) {
 	dst, src := t.dst[from*t.dstRow:to*t.dstRow], t.src[from*t.srcRow:to*t.srcRow]
-	if scratch := w.scratch(t.plan.Scratch()); t.inverse {
+	if scratch := w.Scratch(t.plan.Scratch()); t.inverse {
 		t.plan.Inverse(dst, src, t.scale, scratch)
 	} else {
 		t.plan.Forward(dst, src, t.scale, scratch)
@@ -85,6 +85,6 @@ func (op RealFFT) onGPU(g *gpuPlan) error {
 		t.Source = recipe.End{Form: recipe.Pairs, Align: g.alignment(2, op.Src)}
 	}
 	_, srcRow := op.rowLens()
-	scale := f32(cmp.Or(op.Scale, 1))
-	return g.transform(g.planFFT(t), op.Src.Len()/srcRow, fftArgs{"dst": op.Dst, "src": op.Src, "scale": scale, "edge_scale": scale})
+	scale := cmp.Or(op.Scale, 1)
+	return g.transform(g.ffts.plan(t), op.Src.Len()/srcRow, fftParams{dst: op.Dst, src: op.Src, scale: scale, edgeScale: scale})
 }

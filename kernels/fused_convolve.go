@@ -10,29 +10,29 @@ import (
 // dispatch, or three when the block is longer than a workgroup holds.
 func (o Convolve) overlapSave(g *gpuPlan) error {
 	filter := o.Filter
-	block := g.fftPlanner().Block(filter.n, o.Len, filter.parts, g.limits.ArenaLen/(8+4*filter.count))
+	block := g.ffts.planner.Block(filter.n, o.Len, filter.parts, g.Limits.Room/(8+4*filter.count))
 	ends := recipe.End{Form: recipe.Blocks, Complex: filter.parts == 2}
 	if o.Circular {
 		ends.Padding = recipe.Repetition
-		block = g.fftPlanner().CircularBlock(block, o.N)
+		block = g.ffts.planner.CircularBlock(block, o.N)
 	}
-	args := fftArgs{"dst": o.Dst, "src": o.Src}
+	p := fftParams{dst: o.Dst, src: o.Src}
 	if f := o.packedPeriod(g, block); f != nil {
-		args["spectrum"], args["scale"] = filter.gpuSpectra("packed", o.N, recipe.PackedSpectrum), f32(1)
-		return g.transform(f, o.rows(), args)
+		p.spectrum, p.scale = filter.gpuSpectra("packed", o.N, recipe.PackedSpectrum), 1
+		return g.transform(f, o.rows(), p)
 	}
 	if o.Circular && block.Hop == block.Size && ends.Complex && filter.count == 1 {
 		ends = recipe.End{Form: recipe.Split, Align: g.alignment(o.N, o.Dst, o.Src)}
-		args = splitArgs(o.Dst, o.Src, o.N, false)
+		p = splitParams(o.Dst, o.Src, o.N, false)
 	}
-	f := g.planFFT(recipe.Transform{N: block.Size, Source: ends, Sink: ends, Convolve: true, Bank: filter.count > 1})
+	f := g.ffts.plan(recipe.Transform{N: block.Size, Source: ends, Sink: ends, Convolve: true, Bank: filter.count > 1})
 	if err := g.checkRoom(f.plan); err != nil {
 		return err
 	}
-	args["spectrum"], args["scale"] = filter.gpuSpectra(f.plan.SpectrumKey(), block.Size, f.plan.Spectrum), f32(1)
-	args["length"], args["outputs"], args["start"] = u32(o.N), u32(o.Len), u32(o.Start-(block.Size-block.Hop))
-	args["hop"], args["blocks"], args["filters"] = u32(block.Hop), u32(block.Count), u32(filter.count)
-	return g.transform(f, o.rows()*filter.count*block.Count, args)
+	p.spectrum, p.scale = filter.gpuSpectra(f.plan.SpectrumKey(), block.Size, f.plan.Spectrum), 1
+	p.length, p.outputs, p.start = o.N, o.Len, int32(o.Start-(block.Size-block.Hop))
+	p.hop, p.blocks, p.filters = block.Hop, block.Count, filter.count
+	return g.transform(f, o.rows()*filter.count*block.Count, p)
 }
 
 // packedPeriod plans a circular convolution whose real rows are one block each,
@@ -42,7 +42,7 @@ func (o Convolve) packedPeriod(g *gpuPlan, block recipe.Block) *gpuFFT {
 		return nil
 	}
 	ends := recipe.End{Form: recipe.Pairs, Align: g.alignment(2, o.Dst, o.Src)}
-	if f := g.planFFT(recipe.Transform{N: o.N / 2, Source: ends, Sink: ends, Convolve: true, Untangle: true}); len(f.plan) > 0 {
+	if f := g.ffts.plan(recipe.Transform{N: o.N / 2, Source: ends, Sink: ends, Convolve: true, Untangle: true}); len(f.plan) > 0 {
 		return f
 	}
 	return nil

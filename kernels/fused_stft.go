@@ -1,11 +1,13 @@
 package kernels
 
 import (
+	"cmp"
+
 	"github.com/spectro/spectro/internal/recipe"
 )
 
 // maxBankTurns bounds the loop turns that a thread of the fused kernel spends on a filter bank.
-const maxBankTurns = 1 << 14
+const maxBankTurns = maxLoopTurns / 4
 
 // fuse lowers o with its framing in the FFT's load and its other steps in the
 // store, and reports whether it could.
@@ -13,23 +15,23 @@ func (o STFT) fuse(g *gpuPlan) (bool, error) {
 	if o.Detrend > 0 {
 		return false, nil
 	}
-	f := g.planFFT(o.transform(g))
+	f := g.ffts.plan(o.transform(g))
 	if len(f.plan) == 0 || o.Bank != nil && o.Bank.turns(f.plan[0].Core) > maxBankTurns {
 		return false, nil
 	}
 	gain, edge := o.gains()
-	args := fftArgs{
-		"dst": o.Dst, "src": o.Src, "src_im": o.Imag, "window": o.Window,
-		"length": u32(o.samples()), "frames": u32(o.Frames), "hop": u32(o.Hop), "start": u32(o.Start),
-		"scale": f32(gain), "edge_scale": f32(edge), "log_factor": o.Log.factorArg(), "log_floor": f32(o.Log.Floor),
+	p := fftParams{
+		dst: o.Dst, src: o.Src, srcIm: cmp.Or(o.Imag, o.Src), window: o.Window,
+		length: o.samples(), frames: o.Frames, hop: o.Hop, start: int32(o.Start),
+		scale: gain, edgeScale: edge, logParams: o.Log.params(),
 	}
 	if o.Bank != nil {
-		args["bank"], args["bands"] = o.Bank.table, u32(len(o.Bank.bands))
+		p.bank, p.bands = o.Bank.table, len(o.Bank.bands)
 	}
 	if o.pool() > 1 {
-		return true, o.fusePool(g, f, args)
+		return true, o.fusePool(g, f, p)
 	}
-	return true, g.transform(f, o.signals()*o.Frames, args)
+	return true, g.transform(f, o.signals()*o.Frames, p)
 }
 
 // transform describes o to the planner.
@@ -64,18 +66,18 @@ func (o STFT) transform(g *gpuPlan) recipe.Transform {
 
 // fusePool pools up to poolRun frames in registers, and leaves the rest of a
 // larger group's tree to a Pool op.
-func (o STFT) fusePool(g *gpuPlan, f *gpuFFT, args fftArgs) error {
+func (o STFT) fusePool(g *gpuPlan, f *gpuFFT, p fftParams) error {
 	parts := ceilDiv(o.pool(), poolRun)
 	lines := o.signals() * o.rows() * parts
-	args["first"], args["rows"] = u32(0), u32(o.signals()*o.Frames)
-	args["pool"], args["groups"], args["parts"], args["turns"] = u32(o.pool()), u32(o.rows()), u32(parts), u32(ceilDiv(o.pool(), parts))
+	p.rows = o.signals() * o.Frames
+	p.pool, p.groups, p.parts, p.turns = o.pool(), o.rows(), parts, ceilDiv(o.pool(), parts)
 	if parts == 1 {
-		g.dispatchFFT(f, 0, lines, args)
+		g.dispatchFFT(f, 0, lines, p)
 		return nil
 	}
 	partial := Temp(lines * o.bins())
-	args["dst"] = partial
-	g.dispatchFFT(f, 0, lines, args)
+	p.dst = partial
+	g.dispatchFFT(f, 0, lines, p)
 	return g.lower(Pool{Dst: o.Dst, Src: partial, Width: o.bins(), Group: parts, Max: o.Max, Log: o.Log})
 }
 

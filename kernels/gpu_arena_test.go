@@ -42,9 +42,9 @@ func TestArenaGrowsUnderLiveBuffersAndPrograms(t *testing.T) {
 	p, err := dev.Compile(kernels.Copy{Dst: kernels.Wrap(y), Src: b})
 	must(t, err)
 	for range 3 {
-		before := dev.GPUState().ArenaLen
+		before := dev.GPUState().PageLen
 		alloc(t, dev, before)
-		if after := dev.GPUState().ArenaLen; after <= before {
+		if after := dev.GPUState().PageLen; after <= before {
 			t.Fatalf("the arena went from %d to %d", before, after)
 		}
 		clear(y)
@@ -53,9 +53,9 @@ func TestArenaGrowsUnderLiveBuffersAndPrograms(t *testing.T) {
 	}
 }
 
-func TestWholeArenaCanBeUsed(t *testing.T) {
+func TestLargestBufferCanBeUsed(t *testing.T) {
 	dev := devtest.GPU(t, kernels.Config{})
-	n, x := dev.Info().ArenaLimit/4, devtest.Noise(1, 64)
+	n, x := dev.Info().BufferLimit/4, devtest.Noise(1, 64)
 	b := alloc(t, dev, n)
 	must(t, b.Slice(0, 64).Write(x))
 	devtest.Run(t, dev, kernels.Copy{Dst: b.Slice(n-64, n), Src: b.Slice(0, 64)})
@@ -102,9 +102,7 @@ func TestConstantsStayUntilTheRoomIsNeeded(t *testing.T) {
 // adder returns a kernel that adds k to its first float32.
 func adder(data kernels.Buffer, k int) kernels.Op {
 	return kernels.RawKernel{Data: data, Groups: 1, Source: fmt.Sprintf(`
-		@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-		@group(0) @binding(4) var<uniform> p: vec4u;
-		@compute @workgroup_size(1) fn main() { arena[p.x] += %d.0; }`, k)}
+		@compute @workgroup_size(1) fn main() { data_set(0u, data_at(0u) + %d.0); }`, k)}
 }
 
 func TestProgramIsOneSubmitOfCachedPipelines(t *testing.T) {

@@ -109,7 +109,7 @@ func TestConcurrentStreamStopsCleanly(t *testing.T) {
 // BenchmarkTransfer moves 256 MiB between Go memory and a GPU's arena, or as much as fits.
 func BenchmarkTransfer(b *testing.B) {
 	dev := devtest.GPU(b, kernels.Config{})
-	n := min(1<<26, dev.Info().ArenaLimit/8)
+	n := min(1<<26, dev.Info().BufferLimit/8)
 	x, y, buffer := devtest.Noise(1, n), devtest.NaNs(n), alloc(b, dev, n)
 	for _, c := range []struct {
 		name string

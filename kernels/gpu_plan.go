@@ -2,66 +2,33 @@ package kernels
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/spectro/spectro/internal/recipe"
-	"github.com/spectro/spectro/kernels/internal/gpu"
+	"github.com/spectro/spectro/kernels/internal/lru"
+	"github.com/spectro/spectro/kernels/internal/program"
 )
 
-// gpuLimits is what a plan must fit.
-type gpuLimits struct {
-	WorkgroupBytes int  // workgroup memory
-	Invocations    int  // in one workgroup
-	ArenaLen       int  // the float32s that the arena can grow to
-	Software       bool // the adapter is a CPU in disguise
-}
+// maxLoopTurns bounds the turns of all of one invocation's loops together.
+// Mesa's software adapter stops them there, without a word.
+const maxLoopTurns = 65535
 
-// A gpuKernel is WGSL text with a name for messages.
-type gpuKernel struct{ name, source string }
-
-// An arg is one word of a kernel's uniform struct: a Buffer, which stands for
-// its arena index, a u32 or an f32.
-type arg interface{ isArg() }
-
-type (
-	u32 int // negative values wrap, for i32 fields
-	f32 float32
-)
-
-func (Buffer) isArg() {}
-func (u32) isArg()    {}
-func (f32) isArg()    {}
-
-// A gpuPass is one dispatch.
-type gpuPass struct {
-	kernel gpuKernel
-	groups int
-	args   []arg
-}
-
-// A gpuPlan is ops lowered to passes. It is plain data: it can be made,
-// printed and tested without a GPU, and holds no arena addresses.
+// A gpuPlan is a program that ops are being lowered to.
 type gpuPlan struct {
-	limits   gpuLimits
-	passes   []gpuPass
-	declared []bufferUse // by the ops it was given, not those they lower to
-	wraps    wrapSpans
-	checker  checker
-	err      error           // the first bad dispatch
-	planner  *recipe.Planner // overrides the FFT planner, for the tuning sweep
+	program.Program
+	checker checker
+	ffts    *fftLibrary
+	// pieceLen is the float32s of Temp that an op should stay within, by taking its batch in pieces.
+	pieceLen int
+	err      error // the first bad dispatch
 }
 
 // planGPU checks ops and lowers them. dev only says whose buffers they may use.
-func planGPU(dev *Device, limits gpuLimits, ops ...Op) (*gpuPlan, error) {
-	g := &gpuPlan{limits: limits, checker: checker{dev: dev}}
+func planGPU(dev *Device, limits program.Limits, ops ...Op) (*gpuPlan, error) {
+	g := &gpuPlan{checker: checker{dev: dev}, ffts: fftLibraryFor(limits), pieceLen: scratchLen(limits.Room)}
 	if err := g.checker.all(ops); err != nil {
 		return nil, err
 	}
-	g.declared = g.checker.uses
-	g.wraps = mergeWraps(g.declared)
+	g.Program = program.New(limits, g.checker.uses)
 	for _, op := range ops {
 		if err := op.onGPU(g); err != nil {
 			return nil, err
@@ -78,89 +45,69 @@ func (g *gpuPlan) lower(op Op) error {
 	return op.onGPU(g)
 }
 
-// dispatch adds a pass of groups workgroups, unless there are none.
-func (g *gpuPlan) dispatch(k gpuKernel, groups int, args ...arg) {
-	if groups == 0 || g.err != nil {
-		return
+// dispatch adds a pass of groups workgroups, unless there are none. params is a
+// struct, which becomes the kernel's Params as internal/program/params.go says.
+func dispatch[P any](g *gpuPlan, k *program.Kernel, groups int, params P) {
+	if g.err == nil {
+		g.err = program.Dispatch(&g.Program, k, groups, params)
 	}
-	if err := g.checkDispatch(groups, args); err != nil {
-		g.err = fmt.Errorf("kernels: kernel %s: %w", k.name, err)
-		return
-	}
-	g.passes = append(g.passes, gpuPass{k, groups, slices.Clone(args)})
 }
 
-func (g *gpuPlan) checkDispatch(groups int, args []arg) error {
-	if groups < 0 || groups > math.MaxInt32 {
-		return fmt.Errorf("%d workgroups are out of range", groups)
-	}
-	if len(args) > gpu.ParamWords {
-		return fmt.Errorf("%d arguments are more than the limit of %d", len(args), gpu.ParamWords)
-	}
-	for _, a := range args {
-		switch a := a.(type) {
-		case u32:
-			if a < math.MinInt32 || int64(a) > math.MaxUint32 {
-				return fmt.Errorf("the argument %d does not fit in 32 bits", a)
-			}
-		case Buffer:
-			if a.is(invalidBuffer) {
-				return a.store.err
-			}
-			if a.is(wrappedBuffer) && a.n > 0 && g.wraps.find(a) < 0 {
-				return errUndeclared
-			}
+// aligned reports whether each buffer that is present will start on a multiple of floats, which is 1, 2 or 4.
+func (g *gpuPlan) aligned(floats int, buffers ...Buffer) bool {
+	for _, b := range buffers {
+		if _, off := g.Locate(b.span); off%floats != 0 {
+			return false
 		}
 	}
-	return nil
+	return true
 }
 
-// aligned reports whether b's arena index will be a multiple of floats, which is 2 or 4.
-func (g *gpuPlan) aligned(b Buffer, floats int) bool {
-	off := b.off
-	if i := g.wraps.find(b); i >= 0 {
-		off = b.start() - g.wraps[i].start
+// alignment returns the widest vector, of 1, 2 or 4 floats, that divides n and the start of every buffer.
+func (g *gpuPlan) alignment(n int, buffers ...Buffer) int {
+	width := 4
+	for n%width != 0 || !g.aligned(width, buffers...) {
+		width /= 2
 	}
-	return off%floats == 0
+	return width
 }
 
-// pieceLen returns the float32s of Temp that an op should stay within, by
-// taking its batch in pieces.
-func (g *gpuPlan) pieceLen() int { return min(g.limits.ArenaLen/8, 1<<25) }
+// upload returns a table for this program alone, which each run sends with its
+// wrapped slices. Nothing else may refer to x.
+func (g *gpuPlan) upload(x []float32) Buffer { return Buffer{g.Upload(x)} } //nolint:unused // for ops whose tables differ from call to call
 
-// tables holds what gpuPlan.table has made, for all devices.
-var tables = struct {
-	sync.Mutex
-	lru[Buffer]
-}{lru: lru[Buffer]{budget: 1 << 26}} // float32s
+// tables holds what gpuPlan.table has made, for all devices. Its budget is in float32s.
+var tables = lru.Cache[string, Buffer]{Budget: 1 << 26}
 
 // table returns a Constant of n float32s, which fill computes unless the same key was seen lately.
 func (g *gpuPlan) table(key string, n int, fill func([]float32)) Buffer {
-	if n > g.limits.ArenaLen {
-		return unusable(fmt.Errorf("%w: a table of %d float32s exceeds the limit of %d bytes", ErrArenaFull, n, 4*g.limits.ArenaLen))
+	if err := g.Limits.CheckBuffer(n); err != nil {
+		return unusable(fmt.Errorf("a table: %w", err))
 	}
-	tables.Lock()
-	b, ok := tables.get(key)
-	tables.Unlock()
-	if ok {
+	if b, ok := tables.Get(key); ok {
 		return b
 	}
 	data := make([]float32, n)
 	fill(data)
-	tables.Lock()
-	defer tables.Unlock()
-	if b, ok = tables.get(key); !ok {
-		b = constantOf(data)
-		tables.put(key, b, max(n, 1<<14)) // the floor bounds the number of small tables
-	}
-	return b
+	return tables.Add(key, constantOf(data), max(n, 1<<14)) // the floor bounds the number of small tables
 }
 
-// String lists the passes, a line each.
-func (g *gpuPlan) String() string {
-	var s strings.Builder
-	for _, p := range g.passes {
-		fmt.Fprintf(&s, "%s: %d workgroups\n", p.kernel.name, p.groups)
+type clearParams struct {
+	dst   Buffer
+	quads int
+}
+
+// clearAtFirstUse fills a whole Temp with zeros just before the first pass that
+// uses it, since until then its room may be another's.
+func (g *gpuPlan) clearAtFirstUse(temp Buffer) {
+	const threads = 256
+	first := slices.IndexFunc(g.Passes, func(p program.Pass) bool { return slices.Contains(p.Buffers, temp.span) })
+	if first < 0 {
+		return
 	}
-	return s.String()
+	quads := ceilDiv(temp.Len(), 4)
+	dispatch(g, loadKernel("clear", define("THREADS", threads), view(4, "dst")), ceilDiv(quads, threads), clearParams{temp, quads})
+	if last := len(g.Passes) - 1; g.err == nil {
+		g.Passes = slices.Insert(g.Passes[:last], first, g.Passes[last])
+	}
 }

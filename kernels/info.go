@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/spectro/spectro/kernels/internal/gpu"
+	"github.com/spectro/spectro/kernels/internal/gpurun"
 )
 
 // Info describes an open device, or an adapter that could be opened.
@@ -13,7 +14,11 @@ type Info struct {
 	API      string  // "Vulkan", "Metal" or "D3D12"; empty for the CPU
 	Software bool    // an adapter that runs on the CPU, far slower than the CPU back end
 
-	ArenaLimit     int // bytes
+	// ArenaLimit is the bytes that all buffers may take. A card does not tell how
+	// much it has, so unless Config sets less it is 1 TiB, and the driver decides.
+	ArenaLimit int
+
+	BufferLimit    int // the bytes in one buffer: on a GPU 2 GiB at most
 	Threads        int // as in Config, with the default resolved; 0 for an adapter that is not open
 	WorkgroupBytes int // a GPU's memory for one workgroup
 	Invocations    int // the most in one of a GPU's workgroups
@@ -22,12 +27,12 @@ type Info struct {
 // Info describes the device.
 func (d *Device) Info() Info {
 	d = d.orDefault()
-	info := Info{Backend: CPU, Name: runtime.GOARCH, ArenaLimit: d.cpuArenaBytes()}
+	info := Info{Backend: CPU, Name: runtime.GOARCH, BufferLimit: 4 * d.cpu.Limit()}
 	if d.gpu != nil {
-		info = adapterInfo(d.gpu.hw.Adapter)
-		info.ArenaLimit = 4 * d.gpu.limits.ArenaLen
+		info = adapterInfo(d.gpu.Adapter())
+		info.BufferLimit = 4 * d.gpu.Limits().BufferLen
 	}
-	info.Threads = d.threadCount()
+	info.ArenaLimit, info.Threads = 4*d.arena().Limit(), d.cpu.Threads()
 	return info
 }
 
@@ -48,6 +53,7 @@ func Adapters() ([]Info, error) {
 func adapterInfo(a gpu.Adapter) Info {
 	return Info{
 		Backend: GPU, Name: a.Name, API: a.API, Software: a.Software,
-		ArenaLimit: a.ArenaBytes, WorkgroupBytes: a.WorkgroupBytes, Invocations: a.Invocations,
+		ArenaLimit: 4 * gpurun.DefaultLimit(a), BufferLimit: a.BufferBytes,
+		WorkgroupBytes: a.WorkgroupBytes, Invocations: a.Invocations,
 	}
 }

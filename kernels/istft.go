@@ -24,7 +24,7 @@ type ISTFT struct {
 }
 
 // maxOverlap bounds the frames that cover a sample, which one GPU invocation loops over.
-const maxOverlap = 1 << 15
+const maxOverlap = (maxLoopTurns + 1) / 2
 
 func (o ISTFT) twoSided() bool { return o.Imag != Buffer{} }
 func (o ISTFT) signals() int   { return cmp.Or(o.Signals, 1) }
@@ -87,7 +87,7 @@ func (o ISTFT) onCPU(c *cpuRun) error {
 
 func (t istftTask) run(w *worker, fromItem, toItem int) {
 	n, row, samples, frames := t.N, 2*t.bins(), t.samples(), t.frames()
-	frame, weights, work := w.scratch(t.parts()*n), w.scratch(t.tile), w.scratch(t.fft.scratch())
+	frame, weights, work := w.Scratch(t.parts()*n), w.Scratch(t.tile), w.Scratch(t.fft.scratch())
 	parts := t.dst[:t.parts()]
 	for item := fromItem; item < toItem; item++ {
 		signal, from := item/t.tiles, item%t.tiles*t.tile
@@ -115,15 +115,24 @@ func (t istftTask) run(w *worker, fromItem, toItem int) {
 	}
 }
 
+type overlapAddParams struct {
+	grid
+	dst, src, window Buffer
+	samples, frames  int // in each signal
+	n, hop           int
+	start            int32 // the first sample of the first frame
+	part, parts      int   // part is 0 for the reals, 1 for the imaginaries
+}
+
 func (o ISTFT) onGPU(g *gpuPlan) error {
 	if err := checkReach("ISTFT", o.N, o.Hop, o.frames(), o.Start); err != nil {
 		return err
 	}
 	samples, frames, row := o.samples(), o.frames(), 2*o.bins()
 	// A piece is the samples whose frames fit in scratch, but no fewer than a frame's.
-	limit := max(o.N, min(maxFrameReach, g.pieceLen()/row*o.Hop)-o.N)
-	if frames*row <= g.pieceLen() {
-		limit = samples * (g.pieceLen() / (frames * row))
+	limit := max(o.N, min(maxFrameReach, g.pieceLen/row*o.Hop)-o.N)
+	if frames*row <= g.pieceLen {
+		limit = samples * (g.pieceLen / (frames * row))
 	} else {
 		limit = min(limit, samples)
 	}
@@ -132,7 +141,7 @@ func (o ISTFT) onGPU(g *gpuPlan) error {
 		if p.signals == 1 {
 			first, end = o.covering(p.row, p.row+p.rows)
 		}
-		blocks := o.Window // never read if no frame reaches the piece
+		var blocks Buffer // absent if no frame reaches the piece
 		if end > first {
 			blocks = Temp(p.signals * (end - first) * o.parts() * o.N)
 			spectra := signalPiece{p.signal, p.signals, first, end - first}.rowsOf(o.Src, frames, row)
@@ -141,9 +150,11 @@ func (o ISTFT) onGPU(g *gpuPlan) error {
 			}
 		}
 		for part, dst := range []Buffer{o.Dst, o.Imag}[:o.parts()] {
-			dispatchEach(g, "overlap_add", p.signals*p.rows, 1, p.rowsOf(dst, samples, 1), blocks, o.Window,
-				u32(p.rows), u32(o.N), u32(o.Hop), u32(end-first), u32(o.Start+first*o.Hop-p.row),
-				u32(part), u32(o.parts()))
+			dispatchEach(g, "overlap_add", overlapAddParams{
+				grid: grid{p.signals * p.rows, 1}, dst: p.rowsOf(dst, samples, 1), src: blocks, window: o.Window,
+				samples: p.rows, frames: end - first, n: o.N, hop: o.Hop, start: int32(o.Start + first*o.Hop - p.row),
+				part: part, parts: o.parts(),
+			})
 		}
 	}
 	return nil

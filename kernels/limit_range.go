@@ -57,6 +57,14 @@ func (t limitRangeTask) run(_ *worker, from, to int) {
 	}
 }
 
+type limitRangeParams struct {
+	grid
+	dst, src             Buffer
+	tops                 Buffer // the largest value of each run
+	run                  int
+	depth, offset, scale float32
+}
+
 func (o LimitRange) onGPU(g *gpuPlan) error {
 	count := o.Src.Len()
 	if count == 0 {
@@ -66,6 +74,8 @@ func (o LimitRange) onGPU(g *gpuPlan) error {
 	if err := g.lower(Pool{Dst: tops, Src: o.Src, Width: 1, Group: n, Max: true}); err != nil {
 		return err
 	}
-	dispatchEach(g, "limit_range", count, 1, o.Dst, o.Src, tops, u32(n), f32(o.Range), f32(o.Offset), f32(cmp.Or(o.Scale, 1)))
+	dispatchEach(g, "limit_range", limitRangeParams{
+		grid: grid{count, 1}, dst: o.Dst, src: o.Src, tops: tops, run: n, depth: o.Range, offset: o.Offset, scale: cmp.Or(o.Scale, 1),
+	})
 	return nil
 }

@@ -1,6 +1,9 @@
 package kernels
 
-import "github.com/spectro/spectro/internal/vec"
+import (
+	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/kernels/internal/program"
+)
 
 // Linear is an Op that sets Dst = Src·Weightᵀ + Bias + Residual, for any sizes.
 // Dst may be Residual, and may not overlap the others.
@@ -17,9 +20,8 @@ const (
 	// matvecRows is the most rows that go without tiles. On an H200, the two
 	// kernels draw level there with 32768 × 4096 weights.
 	matvecRows = 32
-	// linearDepth is the terms that one pass adds. It keeps a thread's loops
-	// within the 65,535 turns that Mesa's software adapter allows.
-	linearDepth = 1 << 16
+	// linearDepth is the terms that one pass adds. A thread takes at least four in a turn.
+	linearDepth = maxLoopTurns + 1
 )
 
 func (op Linear) check(c *checker) error {
@@ -36,6 +38,14 @@ func (op Linear) check(c *checker) error {
 	return c.err()
 }
 
+type linearParams struct {
+	dst, src, weight, bias, residual Buffer
+	rows, outs                       int
+	depth, stride                    int // the terms of this pass, and those in a row
+	hasBias, hasResidual             bool
+	team                             int
+}
+
 func (op Linear) onGPU(g *gpuPlan) error {
 	if op.Rows*op.Out == 0 {
 		return nil
@@ -44,9 +54,11 @@ func (op Linear) onGPU(g *gpuPlan) error {
 	src, weight := op.Src.Slice(0, op.Rows*op.In), op.Weight.Slice(0, op.Out*op.In)
 	bias, residual := op.Bias, op.Residual
 	for k := 0; k < max(op.In, 1); k += linearDepth {
-		g.dispatch(kernel, groups, op.Dst, src.Slice(k, src.Len()), weight.Slice(k, weight.Len()), bias, residual,
-			u32(op.Rows), u32(op.Out), u32(min(linearDepth, op.In-k)), u32(op.In),
-			flag(bias.present()), flag(residual.present()), u32(team))
+		dispatch(g, kernel, groups, linearParams{
+			dst: op.Dst, src: src.Slice(k, src.Len()), weight: weight.Slice(k, weight.Len()), bias: bias, residual: residual,
+			rows: op.Rows, outs: op.Out, depth: min(linearDepth, op.In-k), stride: op.In,
+			hasBias: bias.present(), hasResidual: residual.present(), team: team,
+		})
 		bias, residual = Buffer{}, op.Dst
 	}
 	return nil
@@ -54,15 +66,16 @@ func (op Linear) onGPU(g *gpuPlan) error {
 
 // kernel chooses teams of threads when there are few rows, and otherwise the
 // largest tiles that keep the device busy.
-func (op Linear) kernel(g *gpuPlan) (k gpuKernel, groups, team int) {
-	wide := op.In%4 == 0 && op.Out%4 == 0 && g.allAligned(4, op.Src, op.Weight, op.Dst, op.Bias, op.Residual)
+func (op Linear) kernel(g *gpuPlan) (k *program.Kernel, groups, team int) {
+	wide := op.In%4 == 0 && op.Out%4 == 0 && g.aligned(4, op.Src, op.Weight, op.Dst, op.Bias, op.Residual)
+	loads, stores := view(4, "src", "weight", "bias", "residual"), storeView(wide, "dst")
 	if op.Rows <= matvecRows {
 		rows := 4
 		if op.Rows == 1 {
 			rows = 1
 		}
 		team = teamSize(op.In, 16, sharingThreads)
-		k, groups = teamKernel("matvec", wide, team, ceilDiv(op.Rows, rows)*ceilDiv(op.Out, 4), define("ROWS", rows))
+		k, groups = teamKernel("matvec", team, ceilDiv(op.Rows, rows)*ceilDiv(op.Out, 4), wideDefine(wide), define("ROWS", rows), loads, stores)
 		return k, groups, team
 	}
 	tiles := func(blocks int) int { return ceilDiv(op.Rows, 64*blocks) * ceilDiv(op.Out, 64*blocks) }
@@ -70,7 +83,7 @@ func (op Linear) kernel(g *gpuPlan) (k gpuKernel, groups, team int) {
 	if min(op.Rows, op.Out) > 64 && tiles(2) >= busyGroups/2 {
 		blocks = 2
 	}
-	return tensorKernel("linear", wide, define("BLOCKS", blocks)), tiles(blocks), 0
+	return loadKernel("tensor linear", wideDefine(wide), define("BLOCKS", blocks), loads, stores), tiles(blocks), 0
 }
 
 // The CPU makes Dst in blocks of linearRows × linearOuts, adding linearTerms
@@ -96,7 +109,7 @@ type linearTask struct {
 }
 
 func (t linearTask) run(w *worker, from, to int) {
-	sums, scratch := w.scratch(linearRows*linearOuts), w.scratch(linearOuts*linearTerms)
+	sums, scratch := w.Scratch(linearRows*linearOuts), w.Scratch(linearOuts*linearTerms)
 	across := ceilDiv(t.dst.Cols, linearOuts)
 	for block := from; block < to; block++ {
 		row, out := block/across*linearRows, block%across*linearOuts

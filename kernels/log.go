@@ -29,5 +29,12 @@ func (l Log) apply(x []float32) {
 	}
 }
 
-// factorArg returns the factor of a kernel's log2, which is 0 for no logarithm.
-func (l Log) factorArg() arg { return f32(float32(float64(l.Factor) * (math.Ln2 / math.Ln10))) }
+// logParams is a Log as kernels take it.
+type logParams struct {
+	logFactor float32 // of log₂, or 0 for no logarithm
+	logFloor  float32
+}
+
+func (l Log) params() logParams {
+	return logParams{float32(float64(l.Factor) * (math.Ln2 / math.Ln10)), l.Floor}
+}

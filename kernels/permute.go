@@ -116,14 +116,15 @@ func (op Permute) onGPU(g *gpuPlan) error {
 		return g.lower(Copy{Dst: op.Dst.Slice(0, p.n), Src: op.Src.Slice(0, p.n)})
 	}
 	x, y := p.axes[p.srcInner()].size, p.axes[0].size
-	wide := x%4 == 0 && y%4 == 0 && g.allAligned(4, op.Dst, op.Src)
+	wide := x%4 == 0 && y%4 == 0 && g.aligned(4, op.Dst, op.Src)
 	// Gathering beats tiles where those would be mostly empty, or where few rows
 	// of Src interleave: on an H200, 6 rows reach 92% of the copy rate against 25%.
 	const tileLen = 16 * sharingThreads
 	if stays := p.srcInner() == 0; stays || x*y < tileLen || y < 16 {
 		wide = wide && stays
-		g.dispatch(tensorKernel("permute_gather", wide, define("THREADS", tensorThreads)),
-			ceilDiv(p.n, 4*tensorThreads), append(p.args(), op.Dst, op.Src, u32(p.n))...)
+		whole := p.n%4 == 0 && g.aligned(4, op.Dst)
+		k := loadKernel("tensor permute_gather", wideDefine(wide), define("THREADS", tensorThreads), storeView(wide, "src"), storeView(whole, "dst"))
+		dispatch(g, k, ceilDiv(p.n, 4*tensorThreads), p.params(op, p.n, 0))
 		return nil
 	}
 	// A tile is 32 × 32 values, unless Src's rows are too short to fill that. Rows
@@ -135,18 +136,25 @@ func (op Permute) onGPU(g *gpuPlan) error {
 	}
 	tiles := p.n / (x * y) * ceilDiv(x, 4*across) * ceilDiv(y, tileLen/(4*across))
 	p.pairInner()
-	g.dispatch(tensorKernel("permute_tile", wide, define("THREADS", sharingThreads)),
-		tiles, append(p.args(), op.Dst, op.Src, u32(tiles), u32(across))...)
+	k := loadKernel("tensor permute_tile", wideDefine(wide), define("THREADS", sharingThreads), storeView(wide, "dst", "src"))
+	dispatch(g, k, tiles, p.params(op, tiles, across))
 	return nil
 }
 
-// args returns the axes and rank as both kernels take them.
-func (p *permutation) args() []arg {
-	var args []arg
-	for _, a := range p.axes {
-		args = append(args, u32(a.size), u32(a.src), u32(a.dst), u32(0))
+type permuteParams struct {
+	axes     [maxRank][4]int // size, stride in src, stride in dst
+	rank     int
+	dst, src Buffer
+	count    int // the values to gather, or the tiles
+	across   int // blocks along a tile's rows in src: a power of two
+}
+
+func (p *permutation) params(op Permute, count, across int) permuteParams {
+	params := permuteParams{rank: p.rank, dst: op.Dst, src: op.Src, count: count, across: across}
+	for i, a := range p.axes {
+		params.axes[i] = [4]int{a.size, a.src, a.dst}
 	}
-	return append(args, u32(p.rank))
+	return params
 }
 
 // permuteBlock is the side of the blocks that the CPU transposes.

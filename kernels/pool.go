@@ -76,7 +76,7 @@ func (o poolLevel) outputRows() int { return o.signals() * o.groups() * o.parts 
 // empty is the value of a part that lies past the end of a short group.
 func (o poolLevel) empty() float32 {
 	if o.Max {
-		return -math.MaxFloat32
+		return float32(math.Inf(-1))
 	}
 	return 0
 }
@@ -128,8 +128,21 @@ func poolInto(dst, row []float32, byMax bool) {
 	}
 }
 
+type poolParams struct {
+	grid
+	dst, src                                    Buffer
+	srcRows, groupRows, groups, parts, partRows int
+	byMax                                       bool
+	empty                                       float32 // the result of no rows
+	scale                                       float32
+	logParams
+}
+
 func (o poolLevel) onGPU(g *gpuPlan) error {
-	dispatchEach(g, "pool", o.outputRows(), o.Width, o.Dst, o.Src, u32(o.rows()), u32(o.group()), u32(o.groups()), u32(o.parts),
-		u32(min(o.group(), poolRun)), boolArg(o.Max), f32(o.empty()), f32(cmp.Or(o.Scale, 1)), o.Log.factorArg(), f32(o.Log.Floor))
+	dispatchEach(g, "pool", poolParams{
+		grid: grid{o.outputRows(), o.Width}, dst: o.Dst, src: o.Src,
+		srcRows: o.rows(), groupRows: o.group(), groups: o.groups(), parts: o.parts, partRows: min(o.group(), poolRun),
+		byMax: o.Max, empty: o.empty(), scale: cmp.Or(o.Scale, 1), logParams: o.Log.params(),
+	})
 	return nil
 }

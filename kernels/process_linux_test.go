@@ -77,7 +77,7 @@ func TestDriverOutOfMemory(t *testing.T) {
 	must(t, syscall.Getrlimit(syscall.RLIMIT_AS, &limit))
 	size, _ := processBytes(t)
 	must(t, syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: uint64(size + 48<<20), Max: limit.Max}))
-	_, err := dev.Alloc(dev.Info().ArenaLimit / 4 * 7 / 8)
+	_, err := dev.Alloc(dev.Info().BufferLimit / 4 * 7 / 8)
 	must(t, syscall.Setrlimit(syscall.RLIMIT_AS, &limit))
 	if !errors.Is(err, kernels.ErrArenaFull) {
 		t.Errorf("got %v; want ErrArenaFull", err)

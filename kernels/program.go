@@ -4,29 +4,34 @@ import (
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/spectro/spectro/kernels/internal/memory"
 )
 
 // A Program is a list of ops, checked and planned once for one device. It is
 // safe for concurrent use, holds nothing on the device and needs no Close.
 type Program struct {
 	dev *Device
-	ops []Op    // on the CPU
-	job *gpuJob // on a GPU
+	ops []Op // on the CPU
+	gpu *gpuProgram
 }
 
 // Compile prepares ops for running many times. On a GPU it compiles their
 // kernels, and each run is then one submit. The program copies the ops but
 // refers to their buffers, so each run sees what those hold at the time.
 func (d *Device) Compile(ops ...Op) (*Program, error) {
-	if d = d.orDefault(); d.closed.Load() {
-		return nil, errClosed
+	if d = d.orDefault(); d.cpu.Closed() {
+		return nil, memory.ErrDeviceClosed
 	}
 	if d.gpu != nil {
-		job, err := d.gpu.compile(ops)
+		p, err := d.lower(ops)
+		if err == nil {
+			err = d.gpu.Compile(context.Background(), p.job)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return &Program{dev: d, job: job}, nil
+		return &Program{dev: d, gpu: p}, nil
 	}
 	c := checker{dev: d}
 	if err := c.all(ops); err != nil {
@@ -53,14 +58,14 @@ func (p *Program) Run(ctx context.Context) error {
 	if p == nil || p.dev == nil {
 		return errors.New("kernels: the Program is empty; make one with Device.Compile")
 	}
-	if p.job == nil {
+	if p.gpu == nil {
 		return p.dev.Run(ctx, p.ops...)
 	}
 	ctx = orBackground(ctx)
-	if err := p.dev.ready(ctx); err != nil {
+	if err := p.dev.cpu.Ready(ctx); err != nil {
 		return err
 	}
-	return p.dev.gpu.runJob(ctx, p.job)
+	return p.gpu.run(ctx, p.dev)
 }
 
 // String lists a GPU program's passes, or a CPU program's ops, a line each.
@@ -69,8 +74,8 @@ func (p *Program) String() string {
 	if p == nil {
 		return ""
 	}
-	if p.job != nil {
-		return p.job.plan.String()
+	if p.gpu != nil {
+		return p.gpu.plan.String()
 	}
 	var s strings.Builder
 	for _, op := range p.ops {

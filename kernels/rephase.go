@@ -72,14 +72,18 @@ func scramble(h uint32) uint32 {
 	return h ^ h>>16
 }
 
+type rephaseParams struct {
+	grid
+	dst, magnitude, src, prev Buffer
+	hasSrc, hasPrev           bool
+	momentum                  float32
+	seed                      uint32
+}
+
 func (o Rephase) onGPU(g *gpuPlan) error {
-	src, prev, given := o.Magnitude, o.Magnitude, 0
-	if o.Src != (Buffer{}) {
-		src, given = o.Src, 1
-	}
-	if o.Prev != (Buffer{}) {
-		prev, given = o.Prev, 2
-	}
-	dispatchEach(g, "rephase", o.Magnitude.Len()/o.Bins, o.Bins, o.Dst, o.Magnitude, src, prev, u32(given), f32(o.Momentum), u32(int32(o.Seed)))
+	dispatchEach(g, "rephase", rephaseParams{
+		grid: grid{o.Magnitude.Len() / o.Bins, o.Bins}, dst: o.Dst, magnitude: o.Magnitude, src: o.Src, prev: o.Prev,
+		hasSrc: o.Src.present(), hasPrev: o.Prev.present(), momentum: o.Momentum, seed: o.Seed,
+	})
 	return nil
 }

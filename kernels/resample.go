@@ -1,9 +1,6 @@
 package kernels
 
-import (
-	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/shaders"
-)
+import "github.com/spectro/spectro/internal/vec"
 
 // Resample reads each row x of Src at evenly spaced fractional positions
 // through a polyphase filter. Output j lies at (Offset + j·Down)/Up. With i that
@@ -59,13 +56,22 @@ func (o Resample) check(c *checker) error {
 	return c.err()
 }
 
+type resampleParams struct {
+	dst, src         Buffer
+	table            Buffer // phases + 1 rows of taps values
+	n, len, rows     int    // n and len are the points in a row of src and of dst
+	perRow           int    // invocations
+	stride, up, down int
+	whole, fraction  int // the first output's position; whole wraps round if negative
+	phases, taps     int
+	firstTap, endTap int
+}
+
 func (o Resample) onGPU(g *gpuPlan) error {
 	const (
 		threads = 256
 		// mostShare is how many outputs of one phase an invocation makes, if a row has that many.
 		mostShare = 8
-		// Software Vulkan ends an invocation's loops after 65,535 turns.
-		turnsPerDispatch = 1 << 15
 	)
 	if o.rows()*o.Len == 0 {
 		return nil
@@ -75,14 +81,15 @@ func (o Resample) onGPU(g *gpuPlan) error {
 		share, stride = 1, o.Len
 	}
 	perRow := ceilDiv(o.Len, share*stride) * stride
-	kernel := gpuKernel{"resample", shaders.Source("resample",
-		shaders.Define{Name: "THREADS", Value: threads}, shaders.Define{Name: "SHARE", Value: share})}
+	k := loadKernel("resample", define("THREADS", threads), define("SHARE", share))
 	whole, fraction := o.position(0)
-	tapsPerDispatch := turnsPerDispatch / (share + 2)
+	tapsPerDispatch := maxLoopTurns / 2 / (share + 2)
 	for first := 0; first < o.Taps; first += tapsPerDispatch {
-		g.dispatch(kernel, ceilDiv(o.rows()*perRow, threads), o.Dst, o.Src, o.Table,
-			u32(o.N), u32(o.Len), u32(o.rows()), u32(perRow), u32(stride), u32(o.Up), u32(o.Down), u32(whole), u32(fraction),
-			u32(o.phases()), u32(o.Taps), u32(first), u32(min(first+tapsPerDispatch, o.Taps)))
+		dispatch(g, k, ceilDiv(o.rows()*perRow, threads), resampleParams{
+			dst: o.Dst, src: o.Src, table: o.Table, n: o.N, len: o.Len, rows: o.rows(), perRow: perRow, stride: stride,
+			up: o.Up, down: o.Down, whole: whole, fraction: fraction, phases: o.phases(), taps: o.Taps,
+			firstTap: first, endTap: min(first+tapsPerDispatch, o.Taps),
+		})
 	}
 	return nil
 }
@@ -110,7 +117,7 @@ type resampleTask struct {
 }
 
 func (t resampleTask) run(w *worker, from, to int) {
-	spare := w.scratch(int(int64(t.tileLen-1)*int64(t.Down)/int64(t.Up)) + 1 + t.Taps)
+	spare := w.Scratch(int(int64(t.tileLen-1)*int64(t.Down)/int64(t.Up)) + 1 + t.Taps)
 	for item := from; item < to; item++ {
 		row, j := item/t.tiles, item%t.tiles*t.tileLen
 		dst := t.dst[row*t.Len:][j:min(j+t.tileLen, t.Len)]

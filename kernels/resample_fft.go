@@ -5,6 +5,7 @@ import (
 
 	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/kernels/internal/cpurun"
 )
 
 // A decimateTask is a Resample with Up 1, done on the CPU by overlap-save.
@@ -41,19 +42,18 @@ func (o Resample) decimateOnCPU(c *cpuRun, bins int) error {
 	}
 	t.pairs = ceilDiv(o.Len, 2*t.hop)
 
-	w := workers.Get().(*worker)
-	defer workers.Put(w)
-	w.used = 0
-	t.spectrum = w.scratch(2 * n)
+	w := cpurun.TakeWorker()
+	defer w.Release()
+	t.spectrum = w.Scratch(2 * n)
 	clear(t.spectrum[copy(t.spectrum, c.floats(o.Table)[:o.Taps]):])
-	t.forward.Transform(t.spectrum, t.spectrum, true, 1/float32(n), w.scratch(t.forward.Scratch()))
+	t.forward.Transform(t.spectrum, t.spectrum, true, 1/float32(n), w.Scratch(t.forward.Scratch()))
 	return spread(c, t, o.rows()*t.pairs, 8*n*bits.Len(uint(n)), decimateTask.run)
 }
 
 func (t decimateTask) run(w *worker, from, to int) {
 	n, bins := t.Down*t.bins, t.bins
-	block, sum := w.scratch(2*n), w.scratch(2*bins)
-	scratch := w.scratch(max(t.forward.Scratch(), t.inverse.Scratch()))
+	block, sum := w.Scratch(2*n), w.Scratch(2*bins)
+	scratch := w.Scratch(max(t.forward.Scratch(), t.inverse.Scratch()))
 	for item := from; item < to; item++ {
 		row, j := item/t.pairs, item%t.pairs*2*t.hop
 		x, y := t.src[row*t.N:][:t.N], t.dst[row*t.Len:][j:t.Len]

@@ -17,8 +17,8 @@ type RMSNorm struct {
 	Eps         float32 // 0 means 1e-6
 }
 
-// maxNormWidth keeps a thread's loops within the 65,535 turns that Mesa's software adapter allows.
-const maxNormWidth = 1 << 24
+// maxNormWidth keeps a thread's two loops well within maxLoopTurns.
+const maxNormWidth = 256 * (maxLoopTurns + 1)
 
 func (op RMSNorm) eps() float32 { return cmp.Or(op.Eps, 1e-6) }
 
@@ -42,6 +42,13 @@ func (op RMSNorm) check(c *checker) error {
 	return c.err()
 }
 
+type rmsNormParams struct {
+	dst, src, weight, factor Buffer
+	rows, width, team        int
+	eps                      float32
+	hasWeight, hasFactor     bool
+}
+
 func (op RMSNorm) onGPU(g *gpuPlan) error {
 	if op.Width == 0 {
 		return nil
@@ -50,13 +57,15 @@ func (op RMSNorm) onGPU(g *gpuPlan) error {
 	// that costs no more than a larger team: on an H100, rows of 5120 reach 96% of
 	// the copy rate with 256 threads, 85% with 512 and 79% with 128.
 	team := teamSize(op.Width, 16, 256)
-	if op.Width > 32*256 && g.limits.Invocations >= 512 {
+	if op.Width > 32*256 && g.Limits.Invocations >= 512 {
 		team = 512
 	}
-	k, groups := teamKernel("rmsnorm", op.Width%4 == 0 && g.allAligned(4, op.Dst, op.Src, op.Weight), team, op.Rows)
-	g.dispatch(k, groups,
-		op.Dst, op.Src, op.Weight, op.Factor, u32(op.Rows), u32(op.Width), u32(team), f32(op.eps()),
-		flag(op.Weight.present()), flag(op.Factor.present()))
+	wide := op.Width%4 == 0 && g.aligned(4, op.Dst, op.Src, op.Weight)
+	k, groups := teamKernel("rmsnorm", team, op.Rows, wideDefine(wide), view(4, "src", "weight"), storeView(wide, "dst"))
+	dispatch(g, k, groups, rmsNormParams{
+		dst: op.Dst, src: op.Src, weight: op.Weight, factor: op.Factor, rows: op.Rows, width: op.Width, team: team,
+		eps: op.eps(), hasWeight: op.Weight.present(), hasFactor: op.Factor.present(),
+	})
 	return nil
 }
 

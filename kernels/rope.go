@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/spectro/spectro/kernels/internal/program"
 )
 
 // RoPE is an Op that applies rotary position embedding to Q and K, on a GPU in
@@ -116,7 +118,7 @@ func (op RoPE) check(c *checker) error {
 func (op RoPE) checkAngles(c *checker) {
 	end := op.StartPos + op.Seq
 	table := func(name string, b Buffer, width int) {
-		if b.live() == nil && b.Len()/width < end {
+		if b.Err() == nil && b.Len()/width < end {
 			c.failf("%s holds %d positions of %d values; StartPos %d and Seq %d need %d",
 				name, b.Len()/width, width, op.StartPos, op.Seq, end)
 		}
@@ -142,6 +144,27 @@ func (op RoPE) checkAngles(c *checker) {
 // many of float16. On an H200, 2 reach 96% of the copy rate, and 1 or 4 reach 92%.
 const ropeHeads = 2
 
+type ropeParams struct {
+	q, k, dstQ, dstK                                Buffer
+	anglesA, anglesB                                Buffer // as ANGLES says
+	tokens, seq, startPos, qHeads, kvHeads, headDim int
+	pairs                                           int // rotary pairs in a head
+	halfSpan                                        int // equal to pairs when interleaved
+	interleaved                                     bool
+	headThreads                                     int
+}
+
+// widths returns the elements, in words, by which the kernel reaches the tensors and the angles.
+func (op RoPE) widths(wide bool) (tensors, angles int) {
+	switch {
+	case !wide && op.Float16:
+		return program.Atomic, 1
+	case !wide:
+		return 1, 1
+	}
+	return 4 >> flag(op.Float16), 4 >> flag(op.Interleaved && op.angles() != anglesFromPairs)
+}
+
 func (op RoPE) onGPU(g *gpuPlan) error {
 	if op = op.withDefaults(); op.empty() {
 		return nil
@@ -164,18 +187,21 @@ func (op RoPE) onGPU(g *gpuPlan) error {
 		halfSpan = pairs
 	}
 	wide := pairs%4 == 0 && halfSpan%4 == 0 && covered%8 == 0 && op.HeadDim%4 == 0 &&
-		g.allAligned(4, a, b) && g.allAligned(4>>flag(op.Float16), op.Q, op.K, op.DstQ, op.DstK)
+		g.aligned(4, a, b) && g.aligned(4>>flag(op.Float16), op.Q, op.K, op.DstQ, op.DstK)
 	headThreads := ceilDiv(covered, 2)
 	if wide {
 		headThreads /= 4
 	}
 	tokens, heads := op.Batch*op.Seq, ropeHeads<<flag(op.Float16)
-	k := tensorKernel("rope", wide, define("THREADS", tensorThreads), define("HEADS", heads),
-		define("HALF", int(flag(op.Float16))), define("ANGLES", int(op.angles())))
-	g.dispatch(k, ceilDiv(tokens*ceilDiv(op.QHeads+op.KVHeads, heads)*headThreads, tensorThreads),
-		op.Q, op.K, op.DstQ, op.DstK, a, b,
-		u32(tokens), u32(op.Seq), u32(op.StartPos), u32(op.QHeads), u32(op.KVHeads), u32(op.HeadDim),
-		u32(pairs), u32(halfSpan), flag(op.Interleaved), u32(headThreads))
+	tensorWidth, angleWidth := op.widths(wide)
+	k := loadKernel("tensor rope", wideDefine(wide), define("THREADS", tensorThreads), define("HEADS", heads),
+		define("HALF", flag(op.Float16)), define("ANGLES", int(op.angles())),
+		view(tensorWidth, "q", "k", "dst_q", "dst_k"), view(angleWidth, "angles_a", "angles_b"))
+	dispatch(g, k, ceilDiv(tokens*ceilDiv(op.QHeads+op.KVHeads, heads)*headThreads, tensorThreads), ropeParams{
+		q: op.Q, k: op.K, dstQ: op.DstQ, dstK: op.DstK, anglesA: a, anglesB: b,
+		tokens: tokens, seq: op.Seq, startPos: op.StartPos, qHeads: op.QHeads, kvHeads: op.KVHeads, headDim: op.HeadDim,
+		pairs: pairs, halfSpan: halfSpan, interleaved: op.Interleaved, headThreads: headThreads,
+	})
 	return nil
 }
 

@@ -29,7 +29,7 @@ type ropeTask struct {
 
 func (t ropeTask) run(w *worker, from, to int) {
 	pairs := t.op.RotaryDim / 2
-	cos, sin, parts := w.scratch(pairs), w.scratch(pairs), w.scratch(2*pairs)
+	cos, sin, parts := w.Scratch(pairs), w.Scratch(pairs), w.Scratch(2*pairs)
 	for token := from; token < to; token++ {
 		position := t.op.StartPos + token%t.op.Seq
 		switch t.op.angles() {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
+	"github.com/spectro/spectro/kernels/internal/memory"
 )
 
 // A RoPETable describes the angles of [RoPE]: pair p turns through
@@ -67,7 +69,7 @@ func (t RoPETable) check() error {
 		return fmt.Errorf("kernels: RoPETable: Positions is %d; it cannot be negative", t.Positions)
 	case t.RotaryDim == 0:
 		return fmt.Errorf("kernels: RoPETable: RotaryDim is %d; it must be given, and is often the size of a head", t.RotaryDim)
-	case t.Positions > machineBytes/8/t.RotaryDim:
+	case t.Positions > memory.MachineLen()/2/t.RotaryDim:
 		return fmt.Errorf("kernels: RoPETable: %d positions of %d values need more than half this machine's memory; RoPE's Base needs no table",
 			t.Positions, t.RotaryDim)
 	}

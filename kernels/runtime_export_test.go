@@ -1,8 +1,13 @@
 package kernels
 
-import "context"
+import (
+	"context"
 
-// RawKernel is an op that runs any WGSL, whose parameters are Data's address, its length and Arg.
+	"github.com/spectro/spectro/kernels/internal/gpurun"
+	"github.com/spectro/spectro/kernels/internal/program"
+)
+
+// RawKernel is an op that runs any WGSL, with the buffer data and the parameter arg.
 type RawKernel struct {
 	Source      string
 	Groups, Arg int
@@ -26,29 +31,25 @@ func (o RawKernel) onCPU(c *cpuRun) error {
 }
 
 func (o RawKernel) onGPU(g *gpuPlan) error {
-	g.dispatch(gpuKernel{"raw", o.Source}, o.Groups, o.Data, u32(o.Data.Len()), u32(o.Arg))
+	dispatch(g, program.NewKernel("raw", o.Source, nil), o.Groups, struct {
+		data Buffer
+		arg  int
+	}{o.Data, o.Arg})
 	return nil
 }
 
-// GPUState is what a GPU device holds. Lengths are in float32s.
-type GPUState struct{ ArenaLen, Used, Leases, Constants, Pipelines, Submits int }
+// GPUState returns what a GPU device holds.
+func (d *Device) GPUState() gpurun.State { return d.gpu.State() }
 
-func (d *Device) GPUState() GPUState {
-	g := d.gpu
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return GPUState{g.arena.size, g.arena.spans.used, g.leases, len(g.arena.constants), g.pipelines.weight, g.submits}
-}
-
-// TuneTransfers replaces a GPU device's transferTuning.
+// TuneTransfers replaces a GPU device's Tuning.
 func (d *Device) TuneTransfers(chunkLen, blockLen, depth, threads, pieceLen int) {
 	if d.gpu != nil {
-		d.gpu.tuning = transferTuning{chunkLen, blockLen, depth, threads, pieceLen}
+		d.gpu.Tuning = gpurun.Tuning{ChunkLen: chunkLen, BlockLen: blockLen, Depth: depth, Threads: threads, PieceLen: pieceLen}
 	}
 }
 
 // LimitPipelines replaces a GPU device's maxPipelines.
-func (d *Device) LimitPipelines(n int) { d.gpu.pipelines.budget = n }
+func (d *Device) LimitPipelines(n int) { d.gpu.Hardware().LimitPipelines(n) }
 
 // SelfCheckOps is SelfCheck of the given ops, each of which writes n float32s.
 func (d *Device) SelfCheckOps(n int, ops ...func(dst Buffer) Op) ([]CheckResult, error) {

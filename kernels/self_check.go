@@ -24,7 +24,7 @@ type CheckResult struct {
 func (d *Device) SelfCheck(ctx context.Context) ([]CheckResult, error) {
 	d, ctx = d.orDefault(), orBackground(ctx)
 	if d.gpu == nil {
-		return nil, d.ready(ctx)
+		return nil, d.cpu.Ready(ctx)
 	}
 	return d.selfCheck(ctx, checkCases())
 }
@@ -34,7 +34,7 @@ func (d *Device) selfCheck(ctx context.Context, cases []checkCase) ([]CheckResul
 	var failures []error
 	for _, c := range cases {
 		r := d.runCheck(ctx, c)
-		if err := d.ready(ctx); err != nil {
+		if err := d.cpu.Ready(ctx); err != nil {
 			return results, err
 		}
 		if results = append(results, r); r.Err != nil {

@@ -47,13 +47,11 @@ func TestSelfCheckCatchesBadKernels(t *testing.T) {
 	kernel := func(body string) func(kernels.Buffer) kernels.Op {
 		return func(dst kernels.Buffer) kernels.Op {
 			return kernels.RawKernel{Data: dst, Groups: 1, Source: `
-				@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-				@group(0) @binding(4) var<uniform> p: vec4u;
-				@compute @workgroup_size(1) fn main() { arena[p.x] = 1.0; ` + body + ` }`}
+				@compute @workgroup_size(1) fn main() { data_set(0u, 1.0); ` + body + ` }`}
 		}
 	}
 	results, err := devtest.SharedGPU(t).SelfCheckOps(2,
-		kernel("arena[p.x + 1u] = 1.0;"), kernel("arena[p.x + 1u] = 1.001;"), kernel(""), kernel("not WGSL"))
+		kernel("data_set(1u, 1.0);"), kernel("data_set(1u, 1.001);"), kernel(""), kernel("not WGSL"))
 	wantError(t, err, nil, "differs from the CPU's by 0.00071")
 	for i, want := range []float64{0, 7.07e-4, math.Inf(1), math.Inf(1)} {
 		if r := results[i]; r.RelErr < 0.99*want || r.RelErr > 1.01*want || (r.Err == nil) != (want == 0) {

@@ -65,7 +65,7 @@ func (o STFT) onCPU(c *cpuRun) error {
 	if t.parts > 1 {
 		// Long groups are pooled in parts, which threads can share and whose sums stay accurate.
 		t.op.Dst, t.op.Log = Temp(items*o.bins()), Log{}
-		if err := t.op.Dst.live(); err != nil {
+		if err := t.op.Dst.Err(); err != nil {
 			return fmt.Errorf("kernels: STFT: %w", err)
 		}
 	}
@@ -101,12 +101,12 @@ func (t stftTask) run(w *worker, from, to int) {
 	s.next, s.end = s.firstFrame(from), s.firstFrame(to)
 	batch := max(1, batchSamples/o.N)
 	if t.im != nil {
-		s.frames = w.scratch(batch * 2 * o.N)
+		s.frames = w.Scratch(batch * 2 * o.N)
 	} else {
-		s.frames = w.scratch(batch * o.N)
+		s.frames = w.Scratch(batch * o.N)
 	}
-	s.spectra, s.work = w.scratch(batch*2*s.bins), w.scratch(t.fft.scratch())
-	levels := w.scratch(s.bins)
+	s.spectra, s.work = w.Scratch(batch*2*s.bins), w.Scratch(t.fft.scratch())
+	levels := w.Scratch(s.bins)
 
 	width := o.width()
 	if o.Output == OutputComplex {
@@ -260,7 +260,7 @@ func newTrend(w *worker, o *STFT) trend {
 	n := float64(t.fitted)
 	t.norms = [2]float32{float32(n), float32((n - 1) * n * (n + 1) / 12)}
 	for degree := range min(o.Detrend, t.fitted) {
-		term := w.scratch(o.N)
+		term := w.Scratch(o.N)
 		for i := range term {
 			if term[i] = 1; degree == 1 {
 				term[i] = float32(2*i+1-t.fitted) / 2

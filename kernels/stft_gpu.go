@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-
-	"github.com/spectro/spectro/shaders"
 )
 
 // A signalPiece is part of a batch: some rows of one signal, or all rows of several.
@@ -61,7 +59,7 @@ func (o STFT) onGPU(g *gpuPlan) error {
 		return err
 	}
 	// A frame needs room for its samples and its spectrum, and then for its levels.
-	limit, pool := max(1, g.pieceLen()/(4*o.bins())), o.pool()
+	limit, pool := max(1, g.pieceLen/(4*o.bins())), o.pool()
 	for p := range signalPieces(o.signals(), o.rows(), max(1, limit/pool)) {
 		part := o
 		part.Dst = p.rowsOf(o.Dst, o.rows(), o.width())
@@ -87,6 +85,15 @@ func (o STFT) poolInParts(g *gpuPlan, limit int) error {
 	parts.Pool, parts.Log = limit, Log{}
 	parts.Dst = Temp(parts.rows() * o.bins())
 	return g.lower(Sequence{parts, Pool{Dst: o.Dst, Src: parts.Dst, Width: o.bins(), Group: parts.rows(), Max: o.Max, Log: o.Log}})
+}
+
+type levelsParams struct {
+	grid
+	dst, src       Buffer
+	nyquist        int // the bin besides 0 that takes edgeGain
+	output         Output
+	gain, edgeGain float32
+	logParams
 }
 
 // stepByStep makes a pass over all the frames for each step.
@@ -117,27 +124,46 @@ func (o STFT) stepByStep(g *gpuPlan) error {
 	if o.N%2 == 0 {
 		nyquist = o.N / 2
 	}
-	dispatchEach(g, "levels", rows, bins, levels, spectra, u32(nyquist), u32(int(o.Output)),
-		f32(gain), f32(edge), log.factorArg(), f32(log.Floor))
+	dispatchEach(g, "levels", levelsParams{
+		grid: grid{rows, bins}, dst: levels, src: spectra, nyquist: nyquist, output: o.Output,
+		gain: gain, edgeGain: edge, logParams: log.params(),
+	})
 	if rest == nil {
 		return nil
 	}
 	return g.lower(rest)
 }
 
+type framesParams struct {
+	grid
+	dst, re, im, window Buffer
+	paired              bool // there are two parts
+	frames, samples     int  // in each signal
+	hop                 int
+	start               int32 // the first sample of the first frame
+	mirror              bool  // outside the signal lies its reflection, not zeros
+	windowed            bool
+}
+
+type detrendParams struct {
+	data, window Buffer
+	rows, n      int
+	fitted       int // values that the fit covers
+	sloped       bool
+}
+
 // cutFrames returns the padded, detrended and windowed frames.
 func (o STFT) cutFrames(g *gpuPlan) Buffer {
-	parts, im := 1, o.Src
-	if o.twoSided() {
-		parts, im = 2, o.Imag
-	}
-	rows := o.signals() * o.Frames * parts
+	rows := o.signals() * o.Frames << flag(o.twoSided())
 	frames := Temp(rows * o.N)
-	dispatchEach(g, "frames", rows, o.N, frames, o.Src, im, o.Window, boolArg(o.twoSided()), u32(o.Frames),
-		u32(o.samples()), u32(o.Hop), u32(o.Start), boolArg(o.Reflect), boolArg(o.Detrend == 0))
+	dispatchEach(g, "frames", framesParams{
+		grid: grid{rows, o.N}, dst: frames, re: o.Src, im: o.Imag, window: o.Window, paired: o.twoSided(),
+		frames: o.Frames, samples: o.samples(), hop: o.Hop, start: int32(o.Start), mirror: o.Reflect, windowed: o.Detrend == 0,
+	})
 	if o.Detrend > 0 {
-		g.dispatch(gpuKernel{"detrend", shaders.Source("detrend", eachDefine)}, rows,
-			frames, o.Window, u32(rows), u32(o.N), u32(cmp.Or(o.DetrendLen, o.N)), boolArg(o.Detrend == 2))
+		dispatch(g, loadKernel("detrend", define("THREADS", eachThreads)), rows, detrendParams{
+			data: frames, window: o.Window, rows: rows, n: o.N, fitted: cmp.Or(o.DetrendLen, o.N), sloped: o.Detrend == 2,
+		})
 	}
 	return frames
 }

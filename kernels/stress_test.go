@@ -218,18 +218,16 @@ func TestStressCloseMidRun(t *testing.T) {
 
 // slowCounter adds 1 to its first float32, after much arithmetic that cannot be left out.
 const slowCounter = `
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: vec4u;
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     var x = id.x + 1u;
-    for (var i = 0u; i < p.z; i++) {
+    for (var i = 0u; i < p.arg; i++) {
         x ^= x << 13u;
         x ^= x >> 17u;
         x ^= x << 5u;
     }
     // A xorshift generator never reaches 0.
-    if id.x == 0u || x == 0u { arena[p.x] += 1.0; }
+    if id.x == 0u || x == 0u { data_set(0u, data_at(0u) + 1.0); }
 }`
 
 // The binding's own wait gives up after 5 s and hands back stale data.

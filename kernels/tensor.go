@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/spectro/spectro/internal/vec"
-	"github.com/spectro/spectro/shaders"
+	"github.com/spectro/spectro/kernels/internal/program"
 )
 
 // This file holds what the tensor ops share.
@@ -22,19 +22,17 @@ const (
 	moveCost = 8
 )
 
-// tensorKernel returns the kernel in name.wgsl after its prelude, tensor.wgsl.
-// wide promises that every quad it touches is whole and aligned.
-func tensorKernel(name string, wide bool, defines ...shaders.Define) gpuKernel {
-	defines = append(defines, define("WIDE", int(flag(wide))))
-	return gpuKernel{name, shaders.Source("tensor", defines...) + shaders.Source(name)}
-}
+// wideDefine tells tensor.wgsl whether every quad that its kernel touches is whole and aligned.
+func wideDefine(wide bool) setting { return define("WIDE", flag(wide)) }
 
-// teamKernel is tensorKernel for those that also call team.wgsl. It returns the
+// storeView binds buffers as quads only if wide, since no store may be narrower than an element.
+func storeView(wide bool, buffers ...string) setting { return view(1+3*flag(wide), buffers...) }
+
+// teamKernel loads a tensor kernel that also calls team.wgsl. It returns the
 // workgroups that hold the given number of teams.
-func teamKernel(name string, wide bool, team, teams int, defines ...shaders.Define) (k gpuKernel, groups int) {
+func teamKernel(name string, team, teams int, settings ...setting) (k *program.Kernel, groups int) {
 	threads := max(team, sharingThreads)
-	k = tensorKernel(name, wide, append(defines, define("THREADS", threads), define("LEAST_THREADS", sharingThreads))...)
-	k.source += shaders.Source("team")
+	k = loadKernel("tensor team "+name, append(settings, define("THREADS", threads), define("LEAST_THREADS", sharingThreads))...)
 	return k, ceilDiv(teams, threads/team)
 }
 
@@ -42,27 +40,6 @@ func teamKernel(name string, wide bool, team, teams int, defines ...shaders.Defi
 // each apiece, but no more than most.
 func teamSize(n, each, most int) int {
 	return min(1<<bits.Len(uint(max(1, ceilDiv(n, each))-1)), most)
-}
-
-func define(name string, value int) shaders.Define { return shaders.Define{Name: name, Value: value} }
-
-func flag(set bool) u32 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
-func (b Buffer) present() bool { return b != Buffer{} }
-
-// allAligned is aligned for several buffers, of which some may be absent.
-func (g *gpuPlan) allAligned(floats int, buffers ...Buffer) bool {
-	for _, b := range buffers {
-		if b.present() && !g.aligned(b, floats) {
-			return false
-		}
-	}
-	return true
 }
 
 // readsOptional is reads for a buffer that may be absent.

@@ -58,9 +58,8 @@ type tuned struct {
 }
 
 func (o tuned) onGPU(g *gpuPlan) error {
-	g.planner = nil
-	planner, kernel, from := g.fftPlanner(), -1, len(g.passes)
-	planner.Longest, planner.WorkLen, planner.BlockSize = o.trial.Longest, o.trial.WorkLen, o.trial.BlockSize
+	planner, kernel, from := fftLibraryFor(g.Limits).planner, -1, len(g.Passes)
+	planner.Longest, planner.BlockSize, g.pieceLen = o.trial.Longest, o.trial.BlockSize, cmp.Or(o.trial.WorkLen, g.pieceLen)
 	planner.Pick = func(need recipe.Need, favourite recipe.Core) recipe.Core {
 		if o.seen != nil {
 			o.seen(need, planner)
@@ -70,14 +69,14 @@ func (o tuned) onGPU(g *gpuPlan) error {
 		}
 		return favourite
 	}
-	g.planner = &planner
+	g.ffts = newFFTLibrary(planner)
 	err := o.Op.onGPU(g)
 	if !o.whole && o.trial.Kernel >= 0 {
-		g.passes = append(g.passes[:from], g.passes[from+o.trial.Kernel])
+		g.Passes = append(g.Passes[:from], g.Passes[from+o.trial.Kernel])
 	}
-	once := slices.Clone(g.passes[from:])
+	once := slices.Clone(g.Passes[from:])
 	for i := 1; i < tuneRepeats && !o.whole; i++ {
-		g.passes = append(g.passes, once...)
+		g.Passes = append(g.Passes, once...)
 	}
 	return err
 }
@@ -221,7 +220,7 @@ func TestTune(t *testing.T) {
 func (s *sweep) kernels(index int, c trial) {
 	var needs []recipe.Need
 	var planner recipe.Planner
-	_, err := planGPU(s.dev, s.dev.gpu.limits, tuned{c.op(s.dst, s.src), &c, true, func(need recipe.Need, p recipe.Planner) {
+	_, err := planGPU(s.dev, s.dev.gpu.Limits(), tuned{c.op(s.dst, s.src), &c, true, func(need recipe.Need, p recipe.Planner) {
 		needs, planner = append(needs, need), p
 	}})
 	s.must(err)

@@ -11,19 +11,11 @@
 //
 // With several splits, a workgroup walks only one stretch of the keys and leaves
 // its sums, peak and total for attention_merge.wgsl.
+//
+// The first position sees p.reach keys, and each later one sees one more, up to p.kv_len.
 
 const TILE = 4u * SIDE;
 const LARGEST = 1e38; // scores saturate here, so that their differences are finite
-
-struct Params {
-    dst: u32, q: u32, k: u32, v: u32, stats: u32,
-    batch: u32, seq: u32, kv_heads: u32, share: u32, head_dim: u32,
-    kv_len: u32, capacity: u32,
-    reach: u32, // keys that the first position sees; each later one sees one more, up to kv_len
-    splits: u32, split_len: u32,
-    scale: f32, // log2(e) / sqrt(head_dim)
-}
-@group(0) @binding(4) var<uniform> p: Params;
 
 // The two factors of a product: [factor][term / 4][term % 4][quad ^ (term / 4)].
 // The exclusive or keeps transposed stores off each other's memory banks.
@@ -102,7 +94,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
 
     // For fetching, threads lie along the rows of q, k and v.
     let fetch = vec2u(thread % SIDE, thread / SIDE);
-    let q_at = p.q + heads_of(first + 4u * fetch.y, batch, kv_head) * p.head_dim;
+    let q_at = heads_of(first + 4u * fetch.y, batch, kv_head) * p.head_dim;
     let q_live = vec4u(first + 4u * fetch.y + vec4u(0u, 1u, 2u, 3u) < vec4u(queries));
     let stride = p.kv_heads * p.head_dim;
     let kv_at = batch * p.capacity * stride + kv_head * p.head_dim;
@@ -123,19 +115,19 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
             let column = chunk * TILE + 4u * fetch.x;
             let count = left(p.head_dim, column);
             let q = mat4x4f(
-                load(q_at.x + column, count * q_live.x),
-                load(q_at.y + column, count * q_live.y),
-                load(q_at.z + column, count * q_live.z),
-                load(q_at.w + column, count * q_live.w),
+                q_load(q_at.x + column, count * q_live.x),
+                q_load(q_at.y + column, count * q_live.y),
+                q_load(q_at.z + column, count * q_live.z),
+                q_load(q_at.w + column, count * q_live.w),
             );
-            let k = load_block(p.k + at + column, stride, rows, count);
+            let k = k_load_block(at + column, stride, rows, count);
             put(0u, fetch.x, fetch.y, transpose(q));
             put(1u, fetch.x, fetch.y, transpose(k));
             workgroupBarrier();
             s = add_product(s, place);
             workgroupBarrier();
         }
-        var v = load_block(p.v + at + 4u * fetch.x, stride, rows, left(p.head_dim, 4u * fetch.x));
+        var v = v_load_block(at + 4u * fetch.x, stride, rows, left(p.head_dim, 4u * fetch.x));
 
         let mine = key + 4u * place.x;
         s = mat4x4f(masked(s[0], mine, ends), masked(s[1], mine + 1u, ends),
@@ -153,7 +145,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
             workgroupBarrier();
             if chunk + 1u < CHUNKS {
                 let column = (chunk + 1u) * TILE + 4u * fetch.x;
-                v = load_block(p.v + at + column, stride, rows, left(p.head_dim, column));
+                v = v_load_block(at + column, stride, rows, left(p.head_dim, column));
             }
             sums[chunk] = add_product(scaled(sums[chunk], fade), place);
             workgroupBarrier();
@@ -167,18 +159,18 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     if p.splits > 1u {
         norm = vec4f(1.0);
         if place.x < min(live, 4u) {
-            words[p.stats + 2u * heads[place.x]] = bitcast<u32>(peak[place.x]);
-            words[p.stats + 2u * heads[place.x] + 1u] = bitcast<u32>(total[place.x]);
+            stats_set(2u * heads[place.x], peak[place.x]);
+            stats_set(2u * heads[place.x] + 1u, total[place.x]);
         }
     }
     for (var chunk = 0u; chunk < CHUNKS; chunk++) {
         let column = chunk * TILE + 4u * place.x;
         let count = left(p.head_dim, column);
-        let at = p.dst + heads * p.head_dim + column;
+        let at = heads * p.head_dim + column;
         let y = transpose(scaled(sums[chunk], norm));
-        if live > 0u { store(at.x, count, y[0]); }
-        if live > 1u { store(at.y, count, y[1]); }
-        if live > 2u { store(at.z, count, y[2]); }
-        if live > 3u { store(at.w, count, y[3]); }
+        if live > 0u { dst_store(at.x, count, y[0]); }
+        if live > 1u { dst_store(at.y, count, y[1]); }
+        if live > 2u { dst_store(at.z, count, y[2]); }
+        if live > 3u { dst_store(at.w, count, y[3]); }
     }
 }

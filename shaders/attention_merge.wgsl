@@ -1,14 +1,6 @@
 // Joins the splits that attention.wgsl left, a quad of one head for each thread.
 // Follows tensor.wgsl.
 
-struct Params {
-    dst: u32,
-    sums: u32,  // [heads][splits][head_dim]
-    stats: u32, // [heads][splits][peak, total]
-    heads: u32, head_dim: u32, splits: u32, scale: f32,
-}
-@group(0) @binding(4) var<uniform> p: Params;
-
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
@@ -22,16 +14,16 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let count = p.head_dim - column;
     let first = head * p.splits;
 
-    var top = bitcast<f32>(words[p.stats + 2u * first]);
+    var top = stats_at(2u * first);
     for (var i = first + 1u; i < first + p.splits; i++) {
-        top = max(top, bitcast<f32>(words[p.stats + 2u * i]));
+        top = max(top, stats_at(2u * i));
     }
     var total = 0.0;
     var sum = vec4f();
     for (var i = first; i < first + p.splits; i++) {
-        let fade = exp2((bitcast<f32>(words[p.stats + 2u * i]) - top) * p.scale);
-        total += fade * bitcast<f32>(words[p.stats + 2u * i + 1u]);
-        sum += fade * load(p.sums + i * p.head_dim + column, count);
+        let fade = exp2((stats_at(2u * i) - top) * p.scale);
+        total += fade * stats_at(2u * i + 1u);
+        sum += fade * sums_load(i * p.head_dim + column, count);
     }
-    store(p.dst + head * p.head_dim + column, count, sum / total);
+    dst_store(head * p.head_dim + column, count, sum / total);
 }

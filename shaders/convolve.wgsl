@@ -4,22 +4,6 @@
 //
 // PARTS is 1 for real data and 2 for split complex rows. THREADS is the workgroup size.
 
-struct Params {
-    dst: u32,
-    src: u32,
-    taps: u32,
-    n: u32,        // points in a row of src
-    len: u32,      // points in a row of dst
-    start: u32,
-    tap_count: u32,
-    filters: u32,
-    outputs: u32,  // rows * filters * len
-    period: u32,   // n if rows wrap round, else 0
-}
-
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 // A lone float32 sum of many terms loses accuracy, so terms are summed in runs.
 const RUN = 64u;
 
@@ -35,8 +19,8 @@ fn main(
     }
     let dst_row = output / p.len;
     let i = output % p.len;
-    let x = p.src + dst_row / p.filters * PARTS * p.n;
-    let h = p.taps + dst_row % p.filters * PARTS * p.tap_count;
+    let x = dst_row / p.filters * PARTS * p.n;
+    let h = dst_row % p.filters * PARTS * p.tap_count;
 
     // Only the taps from first to last meet the row, unless it wraps round.
     var at = p.start + i;
@@ -54,20 +38,20 @@ fn main(
         var sum = vec2f(0.0);
         for (var k = run; k < min(run + RUN, last); k++) {
             let j = select(at - k, at + p.period - k, k > at);
-            let re = arena[x + j];
-            sum.x += arena[h + k] * re;
+            let re = src_at(x + j);
+            sum.x += taps_at(h + k) * re;
             if PARTS == 2u {
-                let im = arena[x + p.n + j];
-                let tap_im = arena[h + p.tap_count + k];
-                sum += vec2f(-tap_im * im, arena[h + k] * im + tap_im * re);
+                let im = src_at(x + p.n + j);
+                let tap_im = taps_at(h + p.tap_count + k);
+                sum += vec2f(-tap_im * im, taps_at(h + k) * im + tap_im * re);
             }
         }
         total += sum;
     }
 
-    let y = p.dst + dst_row * PARTS * p.len + i;
-    arena[y] = total.x;
+    let y = dst_row * PARTS * p.len + i;
+    dst_set(y, total.x);
     if PARTS == 2u {
-        arena[y + p.len] = total.y;
+        dst_set(y + p.len, total.y);
     }
 }

@@ -2,16 +2,6 @@
 // with a row for each run and a column for each bin.
 // dst is [run][4][bins]: |x|², |y|², and the two parts of conj(x)·y.
 
-struct Params {
-    rows: u32,
-    columns: u32,
-    dst: u32,
-    x: u32,
-    y: u32,
-    frames: u32,  // split rows in x and in y
-    run: u32,     // of them to a row of dst
-}
-
 fn each(row: vec4u, bin: u32) {
     let bins = p.columns;
     var xx = vec4f(0.0);
@@ -22,18 +12,18 @@ fn each(row: vec4u, bin: u32) {
         let frame = row * p.run + turn;
         let at = 2u * frame * bins + bin;
         let exists = frame < vec4u(p.frames);
-        let x_re = gather_or(0.0, p.x, at, exists);
-        let x_im = gather_or(0.0, p.x + bins, at, exists);
-        let y_re = gather_or(0.0, p.y, at, exists);
-        let y_im = gather_or(0.0, p.y + bins, at, exists);
+        let x_re = x_gather_or(0.0, 0u, at, exists);
+        let x_im = x_gather_or(0.0, bins, at, exists);
+        let y_re = y_gather_or(0.0, 0u, at, exists);
+        let y_im = y_gather_or(0.0, bins, at, exists);
         xx += x_re * x_re + x_im * x_im;
         yy += y_re * y_re + y_im * y_im;
         re += x_re * y_re + x_im * y_im;
         im += x_re * y_im - x_im * y_re;
     }
-    let at = p.dst + 4u * row * bins + bin;
-    scatter(at, xx);
-    scatter(at + bins, yy);
-    scatter(at + 2u * bins, re);
-    scatter(at + 3u * bins, im);
+    let at = 4u * row * bins + bin;
+    dst_scatter(at, xx);
+    dst_scatter(at + bins, yy);
+    dst_scatter(at + 2u * bins, re);
+    dst_scatter(at + 3u * bins, im);
 }

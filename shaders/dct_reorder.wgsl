@@ -3,16 +3,6 @@
 //
 // Defines: THREADS, the workgroup size; INVERSE, 0 to write v and 1 to write x.
 
-struct Params {
-    x: u32,
-    v: u32,
-    n: u32,
-    samples: u32, // in all rows
-}
-
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 @compute @workgroup_size(THREADS)
 fn main(
     @builtin(workgroup_id) wid: vec3u,
@@ -24,10 +14,10 @@ fn main(
         return;
     }
     let j = i % p.n;
-    let moved = p.v + i - j + select(j / 2u, p.n - 1u - j / 2u, j % 2u == 1u);
+    let moved = i - j + select(j / 2u, p.n - 1u - j / 2u, j % 2u == 1u);
     if INVERSE == 0u {
-        arena[moved] = arena[p.x + i];
+        v_set(moved, x_at(i));
     } else {
-        arena[p.x + i] = arena[moved];
+        x_set(i, v_at(moved));
     }
 }

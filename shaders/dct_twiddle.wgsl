@@ -6,19 +6,6 @@
 //
 // Defines: THREADS, the workgroup size; INVERSE, 0 or 1.
 
-struct Params {
-    cosines: u32,  // rows of X
-    spectrum: u32, // split rows of V
-    table: u32,    // a split row of wᵏ
-    first_gain: f32,
-    gain: f32,
-    n: u32,
-    bins: u32, // in all rows
-}
-
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 @compute @workgroup_size(THREADS)
 fn main(
     @builtin(workgroup_id) wid: vec3u,
@@ -32,26 +19,26 @@ fn main(
     let bins = p.n / 2u + 1u;
     let row = i / bins;
     let k = i - row * bins;
-    let x = p.cosines + row * p.n;
-    let v = p.spectrum + row * 2u * bins + k;
-    let c = arena[p.table + k];
-    let s = arena[p.table + bins + k];
+    let x = row * p.n;
+    let v = row * 2u * bins + k;
+    let c = table_at(k);
+    let s = table_at(bins + k);
     let gain = select(p.gain, p.first_gain, k == 0u);
 
     if INVERSE == 0u {
-        let re = arena[v];
-        let im = arena[v + bins];
-        arena[x + k] = gain * (re * c - im * s);
+        let re = spectrum_at(v);
+        let im = spectrum_at(v + bins);
+        cosines_set(x + k, gain * (re * c - im * s));
         if k != 0u && 2u * k != p.n {
-            arena[x + p.n - k] = -gain * (re * s + im * c);
+            cosines_set(x + p.n - k, -gain * (re * s + im * c));
         }
     } else {
-        let low = arena[x + k];
+        let low = cosines_at(x + k);
         var high = 0.0;
         if k != 0u {
-            high = arena[x + p.n - k];
+            high = cosines_at(x + p.n - k);
         }
-        arena[v] = gain * (low * c - high * s);
-        arena[v + bins] = -gain * (low * s + high * c);
+        spectrum_set(v, gain * (low * c - high * s));
+        spectrum_set(v + bins, -gain * (low * s + high * c));
     }
 }

@@ -3,28 +3,13 @@
 //
 // Defines: THREADS, the workgroup size, a power of two.
 
-struct Params {
-    data: u32,
-    window: u32,
-    rows: u32,
-    n: u32,
-    fitted: u32,  // values that the fit covers
-    sloped: u32,
-}
-
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 // The sums of x and of x·t, where t is the distance from the middle in units of the fitted length.
 var<workgroup> sums: array<vec2f, THREADS>;
 
 // An invocation takes four values a turn, to have that many loads in flight.
 fn places(first: u32) -> vec4u { return first + THREADS * vec4u(0u, 1u, 2u, 3u); }
 
-fn load(base: u32, k: vec4u) -> vec4f {
-    let at = base + min(k, vec4u(p.n - 1u));
-    return vec4f(arena[at.x], arena[at.y], arena[at.z], arena[at.w]);
-}
+fn load(row: u32, k: vec4u) -> vec4f { return data_gather(row + min(k, vec4u(p.n - 1u))); }
 
 fn distance_from_middle(k: vec4u) -> vec4f {
     return vec4f(vec4i(2u * k + 1u) - i32(p.fitted)) / f32(2u * p.fitted);
@@ -61,7 +46,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     if index >= p.rows {
         return;
     }
-    let row = p.data + index * p.n;
+    let row = index * p.n;
     // The second fit removes the rounding error of the first, which is large beside a small signal on a large offset.
     let coarse = fit(row, lane, vec2f(0.0));
     let fine = fit(row, lane, coarse);
@@ -69,10 +54,10 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         let k = places(first);
         // The select keeps a compiler from adding the two trends first.
         let rest = select(vec4f(0.0), without(coarse, load(row, k), k), k < vec4u(p.n));
-        let v = without(fine, rest, k) * load(p.window, k);
-        arena[row + k.x] = v.x;
-        if k.y < p.n { arena[row + k.y] = v.y; }
-        if k.z < p.n { arena[row + k.z] = v.z; }
-        if k.w < p.n { arena[row + k.w] = v.w; }
+        let v = without(fine, rest, k) * window_gather(min(k, vec4u(p.n - 1u)));
+        data_set(row + k.x, v.x);
+        if k.y < p.n { data_set(row + k.y, v.y); }
+        if k.z < p.n { data_set(row + k.z, v.z); }
+        if k.w < p.n { data_set(row + k.w, v.w); }
     }
 }

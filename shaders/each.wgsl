@@ -1,6 +1,5 @@
 // The entry point of the kernels that map a grid of p.rows × p.columns items.
-// Such a kernel follows this text with its Params, which begin with those two
-// words, and with
+// Such a kernel follows this text with
 //
 //     fn each(row: vec4u, column: u32)
 //
@@ -12,24 +11,12 @@
 //
 // Defines: THREADS, the workgroup size.
 
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 const MIN_NORMAL = 1.17549435e-38;
 
-fn gather(at: vec4u) -> vec4f { return vec4f(arena[at.x], arena[at.y], arena[at.z], arena[at.w]); }
+fn is_nan(v: vec4f) -> vec4<bool> { return (bitcast<vec4u>(v) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u); }
 
-// The values at the places that are wanted, and spare for the others, which may be out of range.
-fn gather_or(spare: f32, base: u32, offset: vec4u, wanted: vec4<bool>) -> vec4f {
-    return select(vec4f(spare), gather(base + select(vec4u(0u), offset, wanted)), wanted);
-}
-
-fn scatter(at: vec4u, v: vec4f) {
-    arena[at.x] = v.x;
-    arena[at.y] = v.y;
-    arena[at.z] = v.z;
-    arena[at.w] = v.w;
-}
+// The maximum, or a NaN if either is one: max would hide it.
+fn larger(a: vec4f, b: vec4f) -> vec4f { return select(a, b, ((b > a) & !is_nan(a)) | is_nan(b)); }
 
 // factor·log₂(max(v, least)), or v if factor is 0. The comparison lets a NaN through.
 fn logged(v: vec4f, factor: f32, least: f32) -> vec4f {
@@ -49,4 +36,3 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         each(select(vec4u(first), row, row < vec4u(p.rows)), i - first * p.columns);
     }
 }
-

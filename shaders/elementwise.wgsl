@@ -7,9 +7,6 @@ const MUL = 1u;
 const SILU = 2u;
 const SWIGLU = 3u;
 
-struct Params { dst: u32, a: u32, b: u32, rows: u32, width: u32 }
-@group(0) @binding(4) var<uniform> p: Params;
-
 // silu is x / (1 + exp(-x)), arranged so that nothing overflows.
 fn silu(x: vec4f) -> vec4f {
     let e = exp(-abs(x));
@@ -34,16 +31,16 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let count = p.width - column;
     let src = 2u * row * p.width + column;
 
-    var y = load(p.a + src, count);
+    var y = a_load(src, count);
     if FUNCTION == ADD {
-        y += load(p.b + src, count);
+        y += b_load(src, count);
     } else if FUNCTION == MUL {
-        y *= load(p.b + src, count);
+        y *= b_load(src, count);
     } else if FUNCTION == SILU {
         y = silu(y);
     } else {
-        let b = load(p.b + src, count);
+        let b = b_load(src, count);
         y = silu(y) * b;
     }
-    store(p.dst + row * p.width + column, count, y);
+    dst_store(row * p.width + column, count, y);
 }

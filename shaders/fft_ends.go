@@ -27,11 +27,13 @@ func (g *generator) ends() {
 		g.store()
 	}
 	if g.Twiddle != recipe.Never {
+		g.uses("joins")
 		g.text.linef("\n// One of the two factors of a twiddle that joins this kernel to its neighbour.")
-		g.text.linef("fn join(line: u32, j: u32, far: u32) -> vec2f { return lookup(p.joins, j * STRIDE + place_of(line) %% STRIDE, far * STRIDE); }")
+		g.text.linef("fn join(line: u32, j: u32, far: u32) -> vec2f { return joins_at2(j * STRIDE + place_of(line) %% STRIDE, far * STRIDE); }")
 	}
 	if g.ChirpIn || g.ChirpOut {
-		g.text.linef("\nfn chirp(line: u32, t: u32, far: u32) -> vec2f { return lookup(p.chirps, point_of(line, t), far * STRIDE); }")
+		g.uses("chirps")
+		g.text.linef("\nfn chirp(line: u32, t: u32, far: u32) -> vec2f { return chirps_at2(point_of(line, t), far * STRIDE); }")
 	}
 }
 

@@ -76,6 +76,7 @@ func describe(p recipe.Pass) string {
 // product multiplies the points that a pass has left in registers by the spectrum.
 func (g *generator) product(i int, slots []slot) []slot {
 	p := g.Passes[i]
+	g.uses("spectrum")
 	if g.Passes[i-1].Role == recipe.Paired {
 		return g.packedProduct(i, slots)
 	}
@@ -89,7 +90,7 @@ func (g *generator) product(i int, slots []slot) []slot {
 		g.text.linef("let h%s = %s;", s.name, base)
 		for m, v := range s.points {
 			s.points[m] = fmt.Sprintf("x%s_%d", s.name, m)
-			g.text.linef("let %s = mul(%s, lookup(p.spectrum, %v)).yx;", s.points[m], v, point{"h" + s.name, m * p.Count})
+			g.text.linef("let %s = mul(%s, spectrum_at2(%v)).yx;", s.points[m], v, point{"h" + s.name, m * p.Count})
 		}
 	}
 	return slots
@@ -125,6 +126,7 @@ func (g *generator) compute(i int, slots []slot) {
 
 // twiddles prints a slot's twiddles and returns their names.
 func (g *generator) twiddles(p recipe.Pass, s slot) []string {
+	g.uses("twiddles")
 	base, loaded := p.TwiddleBase(), 0
 	w := make([]string, p.Radix)
 	for m := 1; m < p.Radix; m++ {
@@ -136,7 +138,7 @@ func (g *generator) twiddles(p recipe.Pass, s slot) []string {
 		both := fmt.Sprintf("roots%s_%d", s.name, loaded/2)
 		if loaded%2 == 0 {
 			at := point{index{s.j, p.Count}.modulo(p.Stride).text, p.Twiddles/2 + loaded/2*p.Stride}
-			g.text.linef("let %s = lookup2(p.twiddles, %v);", both, at)
+			g.text.linef("let %s = twiddles_at4(%v);", both, at)
 		}
 		w[m] = both + [...]string{".xy", ".zw"}[loaded%2]
 		loaded++

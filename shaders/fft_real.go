@@ -106,7 +106,7 @@ func (g *generator) packedProduct(i int, slots []slot) []slot {
 				mirror = fmt.Sprintf("select(%s, %s, %s == 0u)", mirror, own, slots[n&^1].j)
 			}
 			h := fmt.Sprintf("h%s_%d", product.name, m)
-			g.text.linef("let %s = lookup2(p.spectrum, %v);", h, s.at(p, m))
+			g.text.linef("let %s = spectrum_at4(%v);", h, s.at(p, m))
 			g.text.linef("let %s = (mul(%s, %s.xy) + mul(conj(%s), %[3]s.zw)).yx;", product.points[m], v, h, mirror)
 		}
 	}

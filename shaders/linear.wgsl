@@ -9,13 +9,6 @@
 const ACROSS = 16u * BLOCKS;     // quads along a side of the tile
 const DEEP = 128u / ACROSS;      // quads along a row of a slab
 
-struct Params {
-    dst: u32, src: u32, weight: u32, bias: u32, residual: u32,
-    rows: u32, outs: u32, depth: u32, stride: u32,
-    has_bias: u32, has_residual: u32,
-}
-@group(0) @binding(4) var<uniform> p: Params;
-
 // [src or weight][term / 4][term % 4][row / 4, shuffled]
 var<workgroup> slabs: array<array<array<array<vec4f, ACROSS>, 4>, DEEP>, 2>;
 
@@ -44,16 +37,23 @@ fn add_term(deep: u32, term: u32, place: vec2u) {
     }
 }
 
+fn fetch(input: u32, at: u32, rows: u32, count: u32) -> mat4x4f {
+    if input == 1u {
+        return weight_load_block(at, p.stride, rows, count);
+    }
+    return src_load_block(at, p.stride, rows, count);
+}
+
 fn finish(row: u32, out: u32, sum: mat4x4f) {
     let rows = left(p.rows, row);
     let count = left(p.outs, out);
     let at = row * p.outs + out;
-    let bias = load(p.bias + out, count * p.has_bias);
-    let y = sum + mat4x4f(bias, bias, bias, bias) + load_block(p.residual + at, p.outs, rows * p.has_residual, count);
-    if rows > 0u { store(p.dst + at, count, y[0]); }
-    if rows > 1u { store(p.dst + at + p.outs, count, y[1]); }
-    if rows > 2u { store(p.dst + at + 2u * p.outs, count, y[2]); }
-    if rows > 3u { store(p.dst + at + 3u * p.outs, count, y[3]); }
+    let bias = bias_load(out, count * p.has_bias);
+    let y = sum + mat4x4f(bias, bias, bias, bias) + residual_load_block(at, p.outs, rows * p.has_residual, count);
+    if rows > 0u { dst_store(at, count, y[0]); }
+    if rows > 1u { dst_store(at + p.outs, count, y[1]); }
+    if rows > 2u { dst_store(at + 2u * p.outs, count, y[2]); }
+    if rows > 3u { dst_store(at + 3u * p.outs, count, y[3]); }
 }
 
 @compute @workgroup_size(256)
@@ -73,12 +73,12 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let deep = thread % DEEP;
     let first = select(corner.y, corner.x, input == 1u) + 4u * quad;
     let rows = left(select(p.rows, p.outs, input == 1u), first);
-    let at = select(p.src, p.weight, input == 1u) + first * p.stride + 4u * deep;
+    let at = first * p.stride + 4u * deep;
     let depth = left(p.depth, 4u * deep);
     let slot = shuffle(quad, deep);
     let place = grid_place(thread, 16u);
 
-    var next = load_block(at, p.stride, rows, depth);
+    var next = fetch(input, at, rows, depth);
     for (var k = 4u * DEEP; k < p.depth + 4u * DEEP; k += 4u * DEEP) {
         let block = transpose(next);
         slabs[input][deep][0][slot] = block[0];
@@ -86,7 +86,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         slabs[input][deep][2][slot] = block[2];
         slabs[input][deep][3][slot] = block[3];
         workgroupBarrier();
-        next = load_block(at + k, p.stride, rows, left(depth, k));
+        next = fetch(input, at + k, rows, left(depth, k));
         for (var d = 0u; d < DEEP; d++) {
             add_term(d, 0u, place);
             add_term(d, 1u, place);

@@ -6,13 +6,6 @@
 
 alias Term = vec4f;
 
-struct Params {
-    dst: u32, src: u32, weight: u32, bias: u32, residual: u32,
-    rows: u32, outs: u32, depth: u32, stride: u32,
-    has_bias: u32, has_residual: u32, team: u32,
-}
-@group(0) @binding(4) var<uniform> p: Params;
-
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
@@ -26,8 +19,8 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
 
     var sums = mat4x4f();
     for (var k = 4u * member; k < p.depth; k += 4u * team_size()) {
-        let w = load_block(p.weight + out * p.stride + k, p.stride, outs, p.depth - k);
-        let x = load_block(p.src + row * p.stride + k, p.stride, min(rows, ROWS), p.depth - k);
+        let w = weight_load_block(out * p.stride + k, p.stride, outs, p.depth - k);
+        let x = src_load_block(row * p.stride + k, p.stride, min(rows, ROWS), p.depth - k);
         sums[0] += x[0] * w;
         if ROWS == 4u {
             sums[1] += x[1] * w;
@@ -40,7 +33,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         let sum = team_sum(sums[0], thread);
         if member == 0u && i < rows {
             let at = (row + i) * p.outs + out;
-            store(p.dst + at, outs, sum + load(p.bias + out, outs * p.has_bias) + load(p.residual + at, outs * p.has_residual));
+            dst_store(at, outs, sum + bias_load(out, outs * p.has_bias) + residual_load(at, outs * p.has_residual));
         }
         if ROWS == 4u {
             sums = mat4x4f(sums[1], sums[2], sums[3], sums[0]); // a variable index would leave the registers

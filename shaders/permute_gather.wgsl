@@ -1,11 +1,7 @@
 // Permute by gathering: a thread fetches one quad of dst, which when WIDE is a
 // quad of src too. Follows tensor.wgsl.
-
-struct Params {
-    axes: array<vec4u, 8>, // dst's axes, innermost first: size, stride in src, stride in dst
-    rank: u32, dst: u32, src: u32, count: u32,
-}
-@group(0) @binding(4) var<uniform> p: Params;
+//
+// p.axes are dst's, innermost first.
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
@@ -14,7 +10,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     if i >= p.count {
         return;
     }
-    var at = vec4u(p.src);
+    var at = vec4u();
     var rest = min(i + vec4u(0u, 1u, 2u, 3u), vec4u(p.count - 1u));
     for (var axis = 0u; axis + 1u < p.rank; axis++) {
         let outer = rest / p.axes[axis].x;
@@ -23,8 +19,13 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     }
     at += rest * p.axes[p.rank - 1u].y;
     if WIDE == 1u {
-        store_bits(p.dst + i, 4u, load_bits(at.x, 4u));
+        dst_set_bits4(i / 4u, src_bits4(at.x / 4u));
+        return;
+    }
+    let v = vec4u(src_bits(at.x), src_bits(at.y), src_bits(at.z), src_bits(at.w));
+    if p.count - i >= 4u && p.dst % 4u == 0u {
+        dst_set_bits4(i / 4u, v);
     } else {
-        store_bits(p.dst + i, p.count - i, vec4u(words[at.x], words[at.y], words[at.z], words[at.w]));
+        dst_store_bits(i, p.count - i, v);
     }
 }

@@ -6,14 +6,8 @@
 // along dst's rows, so that both sides move whole cache lines. When WIDE, a
 // block is four quads. Otherwise its words lie a quarter of a tile apart, so that
 // next-door threads still touch next-door words.
-
-struct Params {
-    axes: array<vec4u, 8>, // size, stride in src, stride in dst; dst's innermost, src's innermost, the rest
-    rank: u32, dst: u32, src: u32,
-    tiles: u32,
-    across: u32, // blocks along a tile's rows in src: a power of two
-}
-@group(0) @binding(4) var<uniform> p: Params;
+//
+// p.axes are dst's innermost, src's innermost, and then the rest.
 
 var<workgroup> blocks: array<array<vec4u, THREADS>, 4>;
 
@@ -26,32 +20,32 @@ fn slot(block: vec2u) -> u32 {
 // load_row reads a block's row from a row of src of which count words are left.
 fn load_row(at: u32, count: u32, gap: u32) -> vec4u {
     if WIDE == 1u {
-        return load_bits(at, count);
+        return src_load_bits(at, count);
     }
     var v = vec4u();
-    if count > 0u { v.x = words[at]; }
-    if count > gap { v.y = words[at + gap]; }
-    if count > 2u * gap { v.z = words[at + 2u * gap]; }
-    if count > 3u * gap { v.w = words[at + 3u * gap]; }
+    if count > 0u { v.x = src_bits(at); }
+    if count > gap { v.y = src_bits(at + gap); }
+    if count > 2u * gap { v.z = src_bits(at + 2u * gap); }
+    if count > 3u * gap { v.w = src_bits(at + 3u * gap); }
     return v;
 }
 
 fn store_row(at: u32, count: u32, gap: u32, v: vec4u) {
     if WIDE == 1u {
-        store_bits(at, count, v);
+        dst_store_bits(at, count, v);
         return;
     }
-    if count > 0u { words[at] = v.x; }
-    if count > gap { words[at + gap] = v.y; }
-    if count > 2u * gap { words[at + 2u * gap] = v.z; }
-    if count > 3u * gap { words[at + 3u * gap] = v.w; }
+    if count > 0u { dst_set_bits(at, v.x); }
+    if count > gap { dst_set_bits(at + gap, v.y); }
+    if count > 2u * gap { dst_set_bits(at + 2u * gap, v.z); }
+    if count > 3u * gap { dst_set_bits(at + 3u * gap, v.w); }
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
     let tile = group_index(wid, groups);
-    if tile >= p.tiles {
+    if tile >= p.count {
         return;
     }
     // x runs along src's rows and y along dst's.
@@ -59,7 +53,7 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let shape = vec2u(p.across, THREADS / p.across);
     let counts = (size + 4u * shape - 1u) / (4u * shape);
     let corner = 4u * shape * vec2u(tile / counts.y % counts.x, tile % counts.y);
-    var base = vec2u(p.src, p.dst);
+    var base = vec2u();
     var rest = tile / counts.y / counts.x;
     for (var axis = 2u; axis < p.rank; axis++) {
         base += rest % p.axes[axis].x * p.axes[axis].yz;

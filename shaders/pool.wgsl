@@ -1,23 +1,6 @@
 // One level of a tree of sums or maxima over rows. It follows each.wgsl.
 // src is [signal][src_rows][columns] and dst is [signal][groups][parts][columns].
 
-struct Params {
-    rows: u32,
-    columns: u32,
-    dst: u32,
-    src: u32,
-    src_rows: u32,
-    group_rows: u32,
-    groups: u32,
-    parts: u32,
-    part_rows: u32,
-    by_max: u32,
-    empty: f32,  // the result of no rows
-    scale: f32,
-    log_factor: f32,
-    log_floor: f32,
-}
-
 fn each(part: vec4u, column: u32) {
     let by_max = p.by_max != 0u;
     let group = part / p.parts;
@@ -30,9 +13,9 @@ fn each(part: vec4u, column: u32) {
     var row = start + part % p.parts * select(p.part_rows, 1u, by_max);
     var v = vec4f(p.empty);
     for (var turn = 0u; turn < p.part_rows; turn++) {
-        let x = gather_or(p.empty, p.src + column, (signal + row) * p.columns, row < end);
-        v = select(v + x, max(v, x), by_max);
+        let x = src_gather_or(p.empty, column, (signal + row) * p.columns, row < end);
+        v = select(v + x, larger(v, x), by_max);
         row += vec4u(select(1u, p.parts, by_max));
     }
-    scatter(p.dst + part * p.columns + column, logged(v * p.scale, p.log_factor, p.log_floor));
+    dst_scatter(part * p.columns + column, logged(v * p.scale, p.log_factor, p.log_floor));
 }

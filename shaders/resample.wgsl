@@ -8,28 +8,6 @@
 // A dispatch handles the taps from first_tap to end_tap, adding to what the one
 // before it left. THREADS is the workgroup size.
 
-struct Params {
-    dst: u32,
-    src: u32,
-    table: u32,    // phases + 1 rows of taps values
-    n: u32,        // points in a row of src
-    len: u32,      // points in a row of dst
-    rows: u32,
-    per_row: u32,  // invocations
-    stride: u32,
-    up: u32,
-    down: u32,
-    whole: u32,    // wraps round if negative
-    fraction: u32,
-    phases: u32,
-    taps: u32,
-    first_tap: u32,
-    end_tap: u32,
-}
-
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 // A lone float32 sum of many terms loses accuracy, so terms are summed in runs.
 const RUN = 128u;
 
@@ -66,9 +44,9 @@ fn main(
     let position = carry(vec2u(p.whole, p.fraction) + scale(j, p.down));
     let phase = scale(position.y, p.phases);
     let between = f32(phase.y) / f32(p.up);
-    let x = p.src + row * p.n;
+    let x = row * p.n;
     let x_stride = p.stride / p.up * p.down;
-    let h = p.table + phase.x * p.taps;
+    let h = phase.x * p.taps;
     // Away from a row's ends no sample needs checking, which saves up to a quarter of the time.
     let inside = position.x < p.n && (SHARE - 1u) * x_stride + p.taps <= p.n - position.x;
 
@@ -76,18 +54,18 @@ fn main(
     for (var run = p.first_tap; run < p.end_tap; run += RUN) {
         var sum = array<f32, SHARE>();
         for (var k = run; k < min(run + RUN, p.end_tap); k++) {
-            var tap = arena[h + k];
+            var tap = table_at(h + k);
             if phase.y != 0u {
-                tap += between * (arena[h + p.taps + k] - tap);
+                tap += between * (table_at(h + p.taps + k) - tap);
             }
             if inside {
                 for (var q = 0u; q < SHARE; q++) {
-                    sum[q] += tap * arena[x + position.x + q * x_stride + k];
+                    sum[q] += tap * src_at(x + position.x + q * x_stride + k);
                 }
             } else {
                 for (var q = 0u; q < SHARE; q++) {
                     let i = position.x + q * x_stride + k;
-                    sum[q] += tap * select(0.0, arena[x + min(i, p.n - 1u)], i < p.n);
+                    sum[q] += tap * select(0.0, src_at(x + min(i, p.n - 1u)), i < p.n);
                 }
             }
         }
@@ -98,8 +76,8 @@ fn main(
     for (var q = 0u; q < SHARE; q++) {
         let output = j + q * p.stride;
         if output < p.len {
-            let at = p.dst + row * p.len + output;
-            arena[at] = total[q] + select(0.0, arena[at], p.first_tap != 0u);
+            let at = row * p.len + output;
+            dst_set(at, total[q] + select(0.0, dst_at(at), p.first_tap != 0u));
         }
     }
 }

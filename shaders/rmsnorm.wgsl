@@ -6,22 +6,7 @@
 
 alias Term = f32;
 
-struct Params {
-    dst: u32, src: u32, weight: u32, factor: u32,
-    rows: u32, width: u32, team: u32, eps: f32,
-    has_weight: u32, has_factor: u32,
-}
-@group(0) @binding(4) var<uniform> p: Params;
-
-fn load_four(at: u32, count: u32) -> mat4x4f {
-    let gap = 4u * team_size();
-    return mat4x4f(
-        load(at, count),
-        load(at + gap, left(count, gap)),
-        load(at + 2u * gap, left(count, 2u * gap)),
-        load(at + 3u * gap, left(count, 3u * gap)),
-    );
-}
+fn load_four(at: u32, count: u32) -> mat4x4f { return src_load_spaced(at, 4u * team_size(), count); }
 
 fn squares(x: mat4x4f) -> f32 {
     return (dot(x[0], x[0]) + dot(x[1], x[1])) + (dot(x[2], x[2]) + dot(x[3], x[3]));
@@ -31,15 +16,15 @@ fn squares(x: mat4x4f) -> f32 {
 fn finish(start: u32, column: u32, count: u32, x: mat4x4f, factor: f32) {
     var y = x * factor;
     if p.has_weight == 1u {
-        let w = load_four(p.weight + column, count);
+        let w = weight_load_spaced(column, 4u * team_size(), count);
         y = mat4x4f(y[0] * w[0], y[1] * w[1], y[2] * w[2], y[3] * w[3]);
     }
-    let at = p.dst + start + column;
+    let at = start + column;
     let gap = 4u * team_size();
-    store(at, count, y[0]);
-    store(at + gap, left(count, gap), y[1]);
-    store(at + 2u * gap, left(count, 2u * gap), y[2]);
-    store(at + 3u * gap, left(count, 3u * gap), y[3]);
+    dst_store(at, count, y[0]);
+    dst_store(at + gap, left(count, gap), y[1]);
+    dst_store(at + 2u * gap, left(count, 2u * gap), y[2]);
+    dst_store(at + 3u * gap, left(count, 3u * gap), y[3]);
 }
 
 @compute @workgroup_size(THREADS)
@@ -51,22 +36,22 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let first = 4u * (thread & (team_size() - 1u));
     let step = 16u * team_size();
 
-    let kept = load_four(p.src + start + first, left(width, first));
+    let kept = load_four(start + first, left(width, first));
     var factor = 0.0;
     if p.has_factor == 1u {
         if row < p.rows {
-            factor = bitcast<f32>(words[p.factor + row]);
+            factor = factor_at(row);
         }
     } else {
         var sum = squares(kept);
         for (var column = first + step; column < width; column += step) {
-            sum += squares(load_four(p.src + start + column, width - column));
+            sum += squares(load_four(start + column, width - column));
         }
         factor = inverseSqrt(team_sum(sum, thread) / f32(p.width) + p.eps);
     }
 
     finish(start, first, left(width, first), kept, factor);
     for (var column = first + step; column < width; column += step) {
-        finish(start, column, width - column, load_four(p.src + start + column, width - column), factor);
+        finish(start, column, width - column, load_four(start + column, width - column), factor);
     }
 }

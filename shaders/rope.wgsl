@@ -9,44 +9,41 @@
 const LANES = 1u + 3u * WIDE;
 
 // Where ANGLES come from.
-const TABLES = 0u; // cosines at p.angles_a, sines at p.angles_b
-const PAIRS = 1u;  // cos, sin, cos, sin... at p.angles_a
-const PHASE = 2u;  // each pair's step in 2^-32 turns: whole part at p.angles_a, fraction at p.angles_b
+const TABLES = 0u; // cosines in angles_a, sines in angles_b
+const PAIRS = 1u;  // cos, sin, cos, sin... in angles_a
+const PHASE = 2u;  // each pair's step in 2^-32 turns: whole part in angles_a, fraction in angles_b
 
-struct Params {
-    q: u32, k: u32, dst_q: u32, dst_k: u32, angles_a: u32, angles_b: u32,
-    tokens: u32, seq: u32, start_pos: u32, q_heads: u32, kv_heads: u32, head_dim: u32,
-    pairs: u32,     // rotary pairs in a head
-    half_span: u32, // equal to pairs when interleaved
-    interleaved: u32,
-    head_threads: u32,
-}
-@group(0) @binding(2) var<storage, read_write> doubles: array<vec2u>;
-@group(0) @binding(3) var<storage, read_write> shared_words: array<atomic<u32>>;
-@group(0) @binding(4) var<uniform> p: Params;
-
-// load_elements gives the bits of LANES elements of the tensor at base.
-fn load_elements(base: u32, i: u32) -> vec4u {
+// load_elements gives the bits of LANES elements of q or k.
+fn load_elements(is_k: bool, i: u32) -> vec4u {
     if HALF == 0u {
-        return load_bits(base + i, LANES);
+        if is_k { return k_load_bits(i, LANES); }
+        return q_load_bits(i, LANES);
     }
     if WIDE == 1u {
-        return vec4u(doubles[base / 2u + i / 4u], 0u, 0u);
+        if is_k { return vec4u(k_bits2(i / 4u), 0u, 0u); }
+        return vec4u(q_bits2(i / 4u), 0u, 0u);
     }
-    return vec4u((atomicLoad(&shared_words[base + i / 2u]) >> (i % 2u * 16u)) & 0xffffu, 0u, 0u, 0u);
+    var word = 0u;
+    if is_k { word = k_bits(i / 2u); } else { word = q_bits(i / 2u); }
+    return vec4u((word >> (i % 2u * 16u)) & 0xffffu, 0u, 0u, 0u);
 }
 
-fn store_elements(base: u32, i: u32, bits: vec4u) {
+fn store_elements(is_k: bool, i: u32, bits: vec4u) {
     if HALF == 0u {
-        store_bits(base + i, LANES, bits);
+        if is_k { dst_k_store_bits(i, LANES, bits); } else { dst_q_store_bits(i, LANES, bits); }
     } else if WIDE == 1u {
-        doubles[base / 2u + i / 4u] = bits.xy;
+        if is_k { dst_k_set_bits2(i / 4u, bits.xy); } else { dst_q_set_bits2(i / 4u, bits.xy); }
     } else {
-        // The other half of the word may be another thread's.
-        let shift = i % 2u * 16u;
-        atomicAnd(&shared_words[base + i / 2u], ~(0xffffu << shift));
-        atomicOr(&shared_words[base + i / 2u], (bits.x & 0xffffu) << shift);
+        if is_k { dst_k_set_half(i, bits.x); } else { dst_q_set_half(i, bits.x); }
     }
+}
+
+// load_runs gives both of a thread's runs from one branch, so that they are fetched together.
+fn load_runs(is_k: bool, at: vec2u) -> array<vec4u, 2> {
+    if is_k {
+        return array<vec4u, 2>(load_elements(true, at.x), load_elements(true, at.y));
+    }
+    return array<vec4u, 2>(load_elements(false, at.x), load_elements(false, at.y));
 }
 
 fn decode(bits: vec4u) -> vec4f {
@@ -91,27 +88,29 @@ fn cos_sin(phase: vec4u) -> mat2x4f {
     return mat2x4f(select(c, -s, odd) * flip, select(s, c, odd) * flip);
 }
 
-// columns reads from a row of a table the entries of a thread's pairs.
-fn columns(row: u32, pair: u32) -> vec4u {
+// columns reads from a row of both tables the entries of a thread's pairs.
+fn columns(row: u32, pair: u32) -> array<vec4u, 2> {
     if WIDE == 1u && p.interleaved == 1u {
-        return vec4u(doubles[row / 2u + pair / 4u], doubles[row / 2u + (pair + p.pairs) / 4u]);
+        let at = row / 2u + vec2u(pair, pair + p.pairs) / 4u;
+        return array<vec4u, 2>(vec4u(angles_a_bits2(at.x), angles_a_bits2(at.y)), vec4u(angles_b_bits2(at.x), angles_b_bits2(at.y)));
     }
-    return load_bits(row + pair, LANES);
+    return array<vec4u, 2>(angles_a_load_bits(row + pair, LANES), angles_b_load_bits(row + pair, LANES));
 }
 
 // angles gives the cosines and sines for the runs that start at these elements.
 fn angles(position: u32, pair: u32, runs: vec2u) -> mat2x4f {
     let row = position * p.pairs;
     if ANGLES == TABLES {
-        return mat2x4f(bitcast<vec4f>(columns(p.angles_a + row, pair)), bitcast<vec4f>(columns(p.angles_b + row, pair)));
+        let both = columns(row, pair);
+        return mat2x4f(bitcast<vec4f>(both[0]), bitcast<vec4f>(both[1]));
     }
     if ANGLES == PAIRS {
-        let at = p.angles_a + 2u * row + select(2u * pair + vec2u(0u, LANES), runs, p.interleaved == 1u);
-        return unzip(mat2x4f(load(at.x, LANES), load(at.y, LANES)));
+        let at = 2u * row + select(2u * pair + vec2u(0u, LANES), runs, p.interleaved == 1u);
+        return unzip(mat2x4f(angles_a_load(at.x, LANES), angles_a_load(at.y, LANES)));
     }
     // Whole turns overflow out of the integer product, exactly.
-    let whole = columns(p.angles_a, pair) * position;
-    return cos_sin(whole + vec4u(bitcast<vec4f>(columns(p.angles_b, pair)) * f32(position)));
+    let step = columns(0u, pair);
+    return cos_sin(step[0] * position + vec4u(bitcast<vec4f>(step[1]) * f32(position)));
 }
 
 @compute @workgroup_size(THREADS)
@@ -141,12 +140,11 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     }
     for (var head = bundle * HEADS; head < min((bundle + 1u) * HEADS, heads); head++) {
         let is_k = head >= p.q_heads;
-        let src = select(p.q, p.k, is_k);
-        let dst = select(p.dst_q, p.dst_k, is_k);
         let at = select(token * p.q_heads + head, token * p.kv_heads + head - p.q_heads, is_k) * p.head_dim;
 
-        var a = load_elements(src, at + runs.x);
-        var b = load_elements(src, at + select(runs.x, runs.y, whole));
+        let loaded = load_runs(is_k, at + vec2u(runs.x, select(runs.x, runs.y, whole)));
+        var a = loaded[0];
+        var b = loaded[1];
         if pair < p.pairs {
             var x = mat2x4f(decode(a), decode(b));
             if interleaved { x = unzip(x); }
@@ -155,9 +153,9 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
             a = encode(x[0]);
             b = encode(x[1]);
         }
-        store_elements(dst, at + runs.x, a);
+        store_elements(is_k, at + runs.x, a);
         if whole {
-            store_elements(dst, at + runs.y, b);
+            store_elements(is_k, at + runs.y, b);
         }
     }
 }

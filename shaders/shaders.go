@@ -2,10 +2,10 @@
 // kernels as embedded .wgsl files, and a generator that specialises FFT
 // kernels. It is text in, text out, and needs no GPU.
 //
-// Every kernel has the same interface. Bindings 0 to 3 of group 0 are each the
-// whole arena, declared with whichever element type the kernel finds handy;
-// binding 4 is a uniform struct of 32-bit words holding arena indices and
-// sizes; the entry point is main. Workgroups are numbered
+// A kernel declares neither its parameters nor its bindings. Package kernels
+// generates the uniform struct p from a Go struct, and for each buffer in that,
+// say src, a binding and the functions that the kernel calls, such as src_at.
+// The folder access has them. The entry point is main. Workgroups are numbered
 // workgroup_id.x + workgroup_id.y*num_workgroups.x, and there may be more of
 // them than there is work.
 //
@@ -19,7 +19,7 @@ import (
 	"sync"
 )
 
-//go:embed *.wgsl fft/*.wgsl
+//go:embed *.wgsl fft/*.wgsl access/*.wgsl
 var files embed.FS
 
 // sources maps a name followed by its definitions to the finished text.

@@ -79,7 +79,7 @@ func describe(info kernels.Info) (name string, shrink int) {
 	} else if info.Software {
 		shrink = 512
 	}
-	for fullArena/shrink > info.ArenaLimit {
+	for fullArena/shrink > info.BufferLimit {
 		shrink *= 2
 	}
 	return name, shrink

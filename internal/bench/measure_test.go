@@ -35,10 +35,10 @@ func TestOneCaseDoesNotStopTheOthers(t *testing.T) {
 
 func TestOnlyALargeGPUGetsFullSizes(t *testing.T) {
 	for want, info := range map[int]kernels.Info{
-		1:   {Backend: kernels.GPU, ArenaLimit: 1<<31 - 256},
-		16:  {Backend: kernels.GPU, ArenaLimit: 1 << 27},
-		64:  {Backend: kernels.CPU, ArenaLimit: 1 << 30},
-		512: {Backend: kernels.GPU, ArenaLimit: 1 << 27, Software: true},
+		1:   {Backend: kernels.GPU, BufferLimit: 1<<31 - 256},
+		16:  {Backend: kernels.GPU, BufferLimit: 1 << 27},
+		64:  {Backend: kernels.CPU, BufferLimit: 1 << 30},
+		512: {Backend: kernels.GPU, BufferLimit: 1 << 27, Software: true},
 	} {
 		if _, shrink := describe(info); shrink != want {
 			t.Errorf("%+v: sizes are divided by %d; want %d", info, shrink, want)

@@ -1,18 +1,9 @@
-@group(0) @binding(0) var<storage, read_write> arena: array<f32>;
-@group(0) @binding(1) var<storage, read_write> pairs: array<vec2f>;
-@group(0) @binding(3) var<storage, read_write> quads: array<vec4f>;
-@group(0) @binding(4) var<uniform> p: Params;
-
 fn mul(a: vec2f, b: vec2f) -> vec2f { return vec2f(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 fn conj(a: vec2f) -> vec2f { return vec2f(a.x, -a.y); }
 fn times_i(a: vec2f) -> vec2f { return vec2f(-a.y, a.x); }
 
 // A point or an entry is named by a sum, i + far, where far is a constant. Adding
 // it last lets the compiler work out one address for all of a butterfly's points.
-
-// An entry of the complex table that begins at an arena index, and two entries.
-fn lookup(table: u32, i: u32, far: u32) -> vec2f { return pairs[table / 2u + i + far]; }
-fn lookup2(table: u32, i: u32, far: u32) -> vec4f { return quads[table / 4u + i + far]; }
 
 // A row is cut into PER_ROW lines of N points that lie STRIDE apart. Lines are
 // numbered so that those of ADJACENT rows come side by side. Lines past the

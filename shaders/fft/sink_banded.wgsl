@@ -1,6 +1,5 @@
 // Levels wait in workgroup memory for a sparse filter bank.
 var<workgroup> levels: array<array<f32, BINS>, LINES>;
-@group(0) @binding(2) var<storage, read_write> words: array<u32>;
 
 fn sink(row: u32, i: u32, far: u32, v: vec2f) { levels[row % LINES][i + far] = level(i, far, v); }
 
@@ -9,20 +8,20 @@ fn sink(row: u32, i: u32, far: u32, v: vec2f) { levels[row % LINES][i + far] = l
 // and where in the bank its weights begin.
 fn apply_bank(first: u32, lid: u32) {
     for (var band = lid; band < p.bands; band += THREADS) {
-        let head = p.bank + 3u * band;
-        let start = words[head];
-        let count = words[head + 1u];
-        let weights = p.bank + words[head + 2u];
+        let head = 3u * band;
+        let start = bank_bits(head);
+        let count = bank_bits(head + 1u);
+        let weights = bank_bits(head + 2u);
         var totals = array<f32, LINES>();
         for (var b = 0u; b < count; b++) {
-            let weight = arena[weights + b];
+            let weight = bank_at(weights + b);
             for (var line = 0u; line < LINES; line++) {
                 totals[line] += weight * levels[line][start + b];
             }
         }
         for (var line = 0u; line < LINES; line++) {
             if first + line < p.rows {
-                arena[p.dst + (first + line) * p.bands + band] = stored(totals[line]);
+                dst_set((first + line) * p.bands + band, stored(totals[line]));
             }
         }
     }

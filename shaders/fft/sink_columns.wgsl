@@ -1,5 +1,5 @@
 fn sink(row: u32, i: u32, far: u32, v: vec2f) {
     let at = column_index(row, i);
-    arena[p.dst + at + far * DOWN] = v.x * p.scale;
-    arena[p.dst_im + at + far * DOWN] = v.y * p.scale;
+    dst_set1(at, far * DOWN, v.x * p.scale);
+    dst_im_set1(at, far * DOWN, v.y * p.scale);
 }

@@ -14,13 +14,14 @@ fn is_pooled(line: u32, turn: u32) -> bool {
 
 fn pool(total: f32, i: u32, far: u32, v: vec2f) -> f32 {
     if MAXIMUM {
-        return max(total, level(i, far, v));
+        // Levels are not negative, so their bits are in order, and a NaN's come last: max would hide it.
+        return bitcast<f32>(max(bitcast<u32>(total), bitcast<u32>(level(i, far, v))));
     }
     return total + level(i, far, v);
 }
 
 fn keep(line: u32, bin: u32, total: f32) {
     if bin < BINS {
-        arena[p.dst + line * BINS + bin] = stored(total);
+        dst_set(line * BINS + bin, stored(total));
     }
 }

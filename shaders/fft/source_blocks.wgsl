@@ -3,7 +3,7 @@ fn is_inside(row: u32) -> bool {
 }
 
 fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f {
-    let signal = p.src + row / (p.blocks * p.filters) * PARTS * p.length;
+    let signal = row / (p.blocks * p.filters) * PARTS * p.length;
     let s = p.start + i32(block_offset(row) + i);
     if COMPLEX {
         return vec2f(sample(signal, s, far, inside), sample(signal + p.length, s, far, inside));

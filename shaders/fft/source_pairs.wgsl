@@ -2,7 +2,7 @@
 fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f {
     let at = row * POINTS + i;
     if SOURCE_ALIGNED {
-        return pairs[p.src / 2u + at + far];
+        return src_at2(at, far);
     }
-    return vec2f(arena[p.src + 2u * at + 2u * far], arena[p.src + 2u * at + 2u * far + 1u]);
+    return vec2f(src_at1(2u * at, 2u * far), src_at1(2u * at, 2u * far + 1u));
 }

@@ -1,6 +1,6 @@
 struct Mirrored { low: vec2f, high: vec2f }
 
-fn mirror(k: u32) -> vec2f { return lookup(p.mirrors, k, 0u); }
+fn mirror(k: u32) -> vec2f { return mirrors_at2(k, 0u); }
 
 // Bins k and POINTS − k of a real row, from mirror(k) and the same two bins of
 // the transform of its samples taken in pairs.

@@ -1,5 +1,5 @@
 // Scratch between kernels: interleaved, with ADJACENT rows side by side.
 fn work_index(row: u32, i: u32) -> u32 {
     let r = row - p.first;
-    return p.work / 2u + r / ADJACENT * (SIZE * ADJACENT) + r % ADJACENT + i * ADJACENT;
+    return r / ADJACENT * (SIZE * ADJACENT) + r % ADJACENT + i * ADJACENT;
 }

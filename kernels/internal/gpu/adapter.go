@@ -19,6 +19,10 @@ func Adapters() ([]Adapter, error) {
 	defer unlock()
 	adapters, release := enumerate()
 	defer release()
+	return describeAll(adapters)
+}
+
+func describeAll(adapters []*wgpu.Adapter) ([]Adapter, error) {
 	if len(adapters) == 0 {
 		return nil, errNoAdapter()
 	}
@@ -93,33 +97,23 @@ func describe(info wgpu.AdapterInfo, limits wgpu.Limits) Adapter {
 	if len(name) < 2 || name[:2] == "0x" {
 		name = info.DriverDescription
 	}
-	return Adapter{
-		Name:           name,
-		API:            apiNames[info.BackendType],
-		Software:       info.AdapterType == wgpu.AdapterTypeCPU,
-		ArenaBytes:     int(min(arenaBytes(limits), math.MaxInt) &^ 255),
+	a := Adapter{
+		Name:     name,
+		API:      apiNames[info.BackendType],
+		Vendor:   int(info.VendorId),
+		Software: info.AdapterType == wgpu.AdapterTypeCPU,
+		Discrete: info.AdapterType == wgpu.AdapterTypeDiscreteGPU,
+		// wgpu cuts these limits to 32 bits, and takes the all-ones that NVIDIA
+		// reports for "unlimited" to mean "the default".
+		BufferBytes:    int(min(limits.MaxStorageBufferBindingSize, limits.MaxBufferSize, 1<<31, math.MaxInt) &^ 255),
 		WorkgroupBytes: int(limits.MaxComputeWorkgroupStorageSize),
 		Invocations:    int(min(limits.MaxComputeInvocationsPerWorkgroup, limits.MaxComputeWorkgroupSizeX)),
+		Bindings:       int(min(limits.MaxStorageBuffersPerShaderStage, maxBindings)),
 	}
-}
-
-// arenaBytes clamps the limits: the binding cuts them to 32 bits, and takes the
-// all-ones that NVIDIA reports for "unlimited" to mean "the default".
-func arenaBytes(limits wgpu.Limits) uint64 {
-	return min(limits.MaxStorageBufferBindingSize, limits.MaxBufferSize, 1<<31)
-}
-
-// wantedLimits raises the defaults to what an adapter has. Its limits cannot be
-// passed on whole, because the binding fills MaxPushConstantSize with garbage.
-func wantedLimits(has wgpu.Limits, defaultWorkgroups bool) wgpu.Limits {
-	want := wgpu.DefaultLimits()
-	want.MaxStorageBufferBindingSize = arenaBytes(has)
-	want.MaxBufferSize = min(has.MaxBufferSize, 1<<31)
-	if !defaultWorkgroups {
-		want.MaxComputeWorkgroupStorageSize = has.MaxComputeWorkgroupStorageSize
-		want.MaxComputeInvocationsPerWorkgroup = has.MaxComputeInvocationsPerWorkgroup
-		want.MaxComputeWorkgroupSizeX = has.MaxComputeWorkgroupSizeX
-		want.MaxComputeWorkgroupSizeY = has.MaxComputeWorkgroupSizeY
+	if info.BackendType == wgpu.BackendTypeMetal {
+		// Metal's true limit is each pipeline's own, and falls as its registers
+		// rise. A dispatch that exceeds it is skipped without an error.
+		a.Invocations = min(a.Invocations, 256)
 	}
-	return want
+	return a
 }

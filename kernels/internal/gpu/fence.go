@@ -43,7 +43,7 @@ func (d *Device) poll() (idle bool) {
 // Wait returns when the GPU has passed f, whatever has been queued since.
 func (d *Device) Wait(ctx context.Context, f *Fence) error {
 	err := d.await(ctx, func() bool {
-		if !f.done.Load() && queued.Load() == 0 && binding.TryLock() {
+		if !f.done.Load() && queued.Load() == 0 && tryLock() {
 			if !d.closed.Load() {
 				d.poll()
 			}

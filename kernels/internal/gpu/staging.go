@@ -25,7 +25,7 @@ type Staging struct {
 	n         int
 	buffer    *wgpu.Buffer
 	mapping   *Fence // passed once the host may touch it
-	borrowed  bool
+	borrowed  bool   // belongs to the device's mu
 }
 
 // Borrow returns a staging buffer of at least n float32s. Rather than make a
@@ -33,7 +33,10 @@ type Staging struct {
 func (d *Device) Borrow(ctx context.Context, direction Direction, n, depth int) (*Staging, error) {
 	n = 1 << bits.Len(uint(max(n, minStagingLen)-1))
 	var s *Staging
-	err := d.locked(func() (err error) {
+	err := d.locked(ctx, func() (err error) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.trimStagings()
 		if s = d.idleStaging(direction, n, depth); s == nil {
 			if s, err = d.newStaging(direction, n); err != nil {
 				return err
@@ -116,7 +119,7 @@ func (s *Staging) Use(ctx context.Context, f func([]float32)) error {
 	d.mapped.RLock()
 	defer d.mapped.RUnlock()
 	var memory []float32
-	err := d.locked(func() error {
+	err := d.locked(ctx, func() error {
 		// Asking for the range of a buffer that is not mapped aborts.
 		if err := s.checkMapped(); err != nil {
 			return err
@@ -136,15 +139,16 @@ func (s *Staging) Return() {
 		return
 	}
 	d := s.device
-	_ = d.locked(func() error { // a closed device has released it already
-		s.borrowed = false
-		d.stagings = append(slices.DeleteFunc(d.stagings, func(o *Staging) bool { return o == s }), s)
-		d.trimStagings()
-		return nil
-	})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s.borrowed = false
+	if i := slices.Index(d.stagings, s); i >= 0 { // a closed device has released it already
+		d.stagings = append(slices.Delete(d.stagings, i, i+1), s)
+	}
 }
 
-// trimStagings releases those that failed to map, and the least recently used beyond maxIdleLen.
+// trimStagings releases those that failed to map, and the least recently used beyond
+// maxIdleLen. The caller holds the lock and mu.
 func (d *Device) trimStagings() {
 	idle := 0
 	for _, s := range slices.Backward(d.stagings) {

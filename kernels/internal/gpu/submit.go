@@ -3,7 +3,7 @@
 package gpu
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"slices"
 
@@ -17,62 +17,112 @@ const (
 	maxUnpolled = 256
 )
 
+// A step is what a dispatch is recorded with.
+type step struct {
+	pipeline *wgpu.ComputePipeline
+	group    *wgpu.BindGroup
+}
+
 // Submit queues a batch behind all earlier ones and returns a fence for its
 // end. Whatever the result, the batch's staging buffers stay borrowed.
-func (d *Device) Submit(b *Batch) (fence *Fence, err error) {
-	err = d.locked(func() error {
-		if err := d.prepareDispatches(b); err != nil {
-			return err
-		}
-		// Submitting a buffer that is mapped, or about to be, aborts.
-		for _, s := range [...]*Staging{b.From, b.To} {
-			if s == nil {
-				continue
+func (d *Device) Submit(ctx context.Context, b *Batch) (fence *Fence, err error) {
+	for fence == nil && err == nil {
+		var ahead *Fence
+		err = d.locked(ctx, func() (err error) {
+			if ahead = d.blocker(); ahead == nil {
+				fence, err = d.submit(ctx, b)
 			}
-			if err := s.unmap(); err != nil {
-				return err
-			}
-			defer s.remap()
-		}
-		if err := d.submit(func(e *wgpu.CommandEncoder) error { return d.record(e, b) }); err != nil {
 			return err
+		})
+		if ahead != nil {
+			err = d.Wait(ctx, ahead)
 		}
-		fence = d.watch(onWorkDone(d.queue))
-		if len(d.fences) > maxUnpolled {
-			d.poll()
-		}
-		return nil
-	})
+	}
 	return fence, err
 }
 
-// submit records a fresh command buffer and submits it, if recording went well.
-func (d *Device) submit(record func(*wgpu.CommandEncoder) error) error {
+// blocker returns the fence that a submit would wait for inside the driver,
+// holding the lock and deaf to its context. Mesa's software adapter does that
+// until the submit before has finished.
+func (d *Device) blocker() *Fence {
+	if !d.Adapter.Software || d.last == nil || d.last.done.Load() {
+		return nil
+	}
+	return d.last
+}
+
+func (d *Device) submit(ctx context.Context, b *Batch) (*Fence, error) {
+	defer d.dropEvicted()
+	if err := d.checkTransfers(b); err != nil {
+		return nil, err
+	}
+	if err := d.prepareDispatches(ctx, b); err != nil {
+		return nil, err
+	}
+	for _, w := range b.Writes {
+		// With the range checked, only a lack of memory for its copy makes this fail.
+		if d.queue.WriteBuffer(w.To.Page.buffer, byteCount(w.To.Addr), wgpu.ToBytes(w.Data)) != nil {
+			return nil, ErrOutOfMemory
+		}
+	}
+	// Submitting a buffer that is mapped, or about to be, aborts.
+	for _, s := range [...]*Staging{b.From, b.To} {
+		if s == nil {
+			continue
+		}
+		if err := s.unmap(); err != nil {
+			return nil, err
+		}
+		defer s.remap()
+	}
 	encoder, err := d.device.CreateCommandEncoder(nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer encoder.Release()
-	if err := record(encoder); err != nil {
-		return err
+	if err := d.record(encoder, b); err != nil {
+		return nil, err
 	}
 	commands, err := encoder.Finish(nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer commands.Release()
 	d.queue.Submit(commands)
-	return nil
+	if d.last = d.watch(onWorkDone(d.queue)); len(d.fences) > maxUnpolled {
+		d.poll()
+	}
+	return d.last, nil
+}
+
+func (d *Device) checkTransfers(b *Batch) (err error) {
+	check := func(s Span) {
+		if err == nil {
+			err = d.check(s)
+		}
+	}
+	for _, w := range b.Writes {
+		check(Span{w.To.Page, w.To.Addr, len(w.Data)})
+	}
+	if b.Clear.N > 0 {
+		check(b.Clear)
+	}
+	for _, moves := range [...][]Move{b.Uploads, b.Downloads} {
+		for _, m := range moves {
+			check(m.Span)
+		}
+	}
+	return err
 }
 
 func (d *Device) record(e *wgpu.CommandEncoder, b *Batch) error {
 	if b.Clear.N > 0 {
-		if err := e.ClearBuffer(d.arena, byteCount(b.Clear.Arena), byteCount(b.Clear.N)); err != nil {
+		if err := e.ClearBuffer(b.Clear.Page.buffer, byteCount(b.Clear.Addr), byteCount(b.Clear.N)); err != nil {
 			return err
 		}
 	}
 	for _, m := range b.Uploads {
-		if err := e.CopyBufferToBuffer(b.From.buffer, byteCount(m.Staging), d.arena, byteCount(m.Arena), byteCount(m.N)); err != nil {
+		if err := e.CopyBufferToBuffer(b.From.buffer, byteCount(m.Staging), m.Page.buffer, byteCount(m.Addr), byteCount(m.N)); err != nil {
 			return err
 		}
 	}
@@ -80,7 +130,7 @@ func (d *Device) record(e *wgpu.CommandEncoder, b *Batch) error {
 		return err
 	}
 	for _, m := range b.Downloads {
-		if err := e.CopyBufferToBuffer(d.arena, byteCount(m.Arena), b.To.buffer, byteCount(m.Staging), byteCount(m.N)); err != nil {
+		if err := e.CopyBufferToBuffer(m.Page.buffer, byteCount(m.Addr), b.To.buffer, byteCount(m.Staging), byteCount(m.N)); err != nil {
 			return err
 		}
 	}
@@ -93,16 +143,14 @@ func (d *Device) recordPass(e *wgpu.CommandEncoder, dispatches []Dispatch) error
 	}
 	pass := e.BeginComputePass(nil)
 	defer pass.Release()
-	var current *Pipeline
 	slot := make([]uint32, 1)
-	for i, dispatch := range dispatches {
-		if dispatch.Pipeline != current {
-			current = dispatch.Pipeline
-			pass.SetPipeline(current.pipeline)
+	for i, s := range d.steps {
+		if i == 0 || s.pipeline != d.steps[i-1].pipeline {
+			pass.SetPipeline(s.pipeline)
 		}
 		slot[0] = uint32(byteCount(i * ParamWords))
-		pass.SetBindGroup(0, d.group, slot)
-		x, y := fold(dispatch.Groups)
+		pass.SetBindGroup(0, s.group, slot)
+		x, y := fold(dispatches[i].Groups)
 		pass.DispatchWorkgroups(uint32(x), uint32(y), 1)
 	}
 	return pass.End()
@@ -114,30 +162,38 @@ func fold(groups int) (x, y int) {
 	return (groups + y - 1) / y, y
 }
 
-// prepareDispatches checks a batch's pipelines, and readies its parameters and the bind group.
-func (d *Device) prepareDispatches(b *Batch) error {
-	if len(b.Params) != len(b.Dispatches)*ParamWords {
-		return fmt.Errorf("%d words of parameters for %d dispatches", len(b.Params), len(b.Dispatches))
+// prepareDispatches readies a batch's parameters, and fills d.steps.
+func (d *Device) prepareDispatches(ctx context.Context, b *Batch) error {
+	bindings := 0
+	for _, dispatch := range b.Dispatches {
+		bindings += dispatch.Shader.Bindings
+	}
+	if len(b.Params) != len(b.Dispatches)*ParamWords || len(b.Bindings) != bindings {
+		return fmt.Errorf("%d words of parameters and %d bindings for %d dispatches", len(b.Params), len(b.Bindings), len(b.Dispatches))
 	}
 	if len(b.Dispatches) == 0 {
 		return nil
 	}
-	for _, dispatch := range b.Dispatches {
-		if p := dispatch.Pipeline; p.device != d || p.pipeline == nil {
-			return errors.New("a pipeline has been released or is another device's")
-		}
+	if len(d.groups) > max(maxBindGroups, len(b.Dispatches)) {
+		d.dropGroups()
 	}
-	if err := d.setParams(b.Params); err != nil || d.group != nil {
+	if err := d.setParams(b.Params); err != nil {
 		return err
 	}
-	entries := make([]wgpu.BindGroupEntry, arenaBindings+1)
-	for i := range entries {
-		entries[i] = wgpu.BindGroupEntry{Binding: uint32(i), Buffer: d.arena, Size: byteCount(d.arenaLen)}
+	d.steps = d.steps[:0]
+	spans := b.Bindings
+	for _, dispatch := range b.Dispatches {
+		pipeline, err := d.pipelineFor(ctx, dispatch.Shader)
+		if err != nil {
+			return err
+		}
+		group, err := d.groupFor(spans[:dispatch.Shader.Bindings])
+		if err != nil {
+			return err
+		}
+		d.steps, spans = append(d.steps, step{pipeline, group}), spans[dispatch.Shader.Bindings:]
 	}
-	entries[arenaBindings].Buffer, entries[arenaBindings].Size = d.uniforms, byteCount(ParamWords)
-	var err error
-	d.group, err = d.device.CreateBindGroup(&wgpu.BindGroupDescriptor{Layout: d.groupLayout, Entries: entries})
-	return err
+	return nil
 }
 
 // setParams fills the uniform buffer. One serves every submit, because a write
@@ -153,12 +209,12 @@ func (d *Device) setParams(params []uint32) error {
 		if err != nil {
 			return err
 		}
-		drop(&d.group)
+		d.dropGroups()
 		drop(&d.uniforms)
 		d.uniforms, d.uniformWords = uniforms, words
 	}
-	if err := d.queue.WriteBuffer(d.uniforms, 0, wgpu.ToBytes(params)); err != nil {
-		return err
+	if d.queue.WriteBuffer(d.uniforms, 0, wgpu.ToBytes(params)) != nil {
+		return ErrOutOfMemory
 	}
 	d.params = append(d.params, params...)
 	return nil

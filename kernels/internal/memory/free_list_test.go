@@ -1,4 +1,4 @@
-package kernels
+package memory
 
 import (
 	"math/rand/v2"
@@ -10,10 +10,10 @@ import (
 func TestFreeListAgainstAModel(t *testing.T) {
 	const units = 200
 	rng := rand.New(rand.NewPCG(1, 2))
-	var f freeList
+	var f FreeList
 	var live []hole
 	inUse := make([]bool, units)
-	span := func(h hole) []bool { return inUse[h.addr/arenaAlign:][:ceilDiv(h.n, arenaAlign)] }
+	span := func(h hole) []bool { return inUse[h.addr/Align:][:Padded(h.n)/Align] }
 	longestFree := func() (longest int) {
 		run := 0
 		for _, used := range inUse {
@@ -22,18 +22,18 @@ func TestFreeListAgainstAModel(t *testing.T) {
 			}
 			longest = max(longest, run)
 		}
-		return longest * arenaAlign
+		return longest * Align
 	}
 	for range 20000 {
 		if len(live) > 0 && rng.IntN(9) < 4 {
 			i := rng.IntN(len(live))
-			f.give(live[i].addr, live[i].n)
+			f.Give(live[i].addr, live[i].n)
 			clear(span(live[i]))
 			live = slices.Delete(live, i, i+1)
 			continue
 		}
-		n := 1 + rng.IntN(20*arenaAlign)
-		addr, ok := f.take(n, units*arenaAlign)
+		n := 1 + rng.IntN(20*Align)
+		addr, ok := f.Take(n, units*Align)
 		if ok != (n <= longestFree()) {
 			t.Fatalf("take(%d) gave %v with %d free in one piece", n, ok, longestFree())
 		}
@@ -41,7 +41,7 @@ func TestFreeListAgainstAModel(t *testing.T) {
 			continue
 		}
 		taken := span(hole{addr, n})
-		if addr%arenaAlign != 0 || slices.Contains(taken, true) {
+		if addr%Align != 0 || slices.Contains(taken, true) {
 			t.Fatalf("take(%d) gave %d, which is misaligned or in use", n, addr)
 		}
 		for i := range taken {
@@ -50,9 +50,9 @@ func TestFreeListAgainstAModel(t *testing.T) {
 		live = append(live, hole{addr, n})
 	}
 	for _, h := range live {
-		f.give(h.addr, h.n)
+		f.Give(h.addr, h.n)
 	}
-	if f.top != 0 || f.used != 0 || len(f.holes) != 0 {
+	if f.Top != 0 || f.Used != 0 || len(f.holes) != 0 {
 		t.Errorf("with everything freed, the list is %+v", f)
 	}
 }

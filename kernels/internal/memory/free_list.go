@@ -1,26 +1,26 @@
-package kernels
+package memory
 
 import "slices"
 
-// arenaAlign is the alignment of every allocation, in float32s: 256 bytes.
-const arenaAlign = 64
+// Align is the alignment of all room on a GPU: 256 bytes, as a binding needs.
+const Align = 64
 
-// A freeList hands out aligned spans of an address space with no end. It takes
+// A FreeList hands out aligned spans of an address space with no end. It takes
 // the smallest hole that fits, or else raises its top.
-type freeList struct {
-	top   int    // nothing at or past it is in use
-	used  int    // in float32s, padding included
+type FreeList struct {
+	Top   int    // nothing at or past it is in use
+	Used  int    // in float32s, padding included
 	holes []hole // below top, sorted, none touching another
 }
 
 type hole struct{ addr, n int }
 
-// take returns the address of n float32s, unless they would pass limit.
-func (f *freeList) take(n, limit int) (addr int, ok bool) {
+// Take returns the address of n float32s, unless they would pass limit.
+func (f *FreeList) Take(n, limit int) (addr int, ok bool) {
 	if n > limit {
 		return 0, false
 	}
-	if n = roundUp(n, arenaAlign); n == 0 {
+	if n = Padded(n); n == 0 {
 		return 0, true
 	}
 	best := -1
@@ -36,22 +36,22 @@ func (f *freeList) take(n, limit int) (addr int, ok bool) {
 		if h.addr, h.n = h.addr+n, h.n-n; h.n == 0 {
 			f.holes = slices.Delete(f.holes, best, best+1)
 		}
-	case n <= limit-f.top:
-		addr = f.top
-		f.top += n
+	case n <= limit-f.Top:
+		addr = f.Top
+		f.Top += n
 	default:
 		return 0, false
 	}
-	f.used += n
+	f.Used += n
 	return addr, true
 }
 
-// give frees a span that take returned, joining it to its free neighbours.
-func (f *freeList) give(addr, n int) {
-	if n = roundUp(n, arenaAlign); n == 0 {
+// Give frees a span that Take returned, joining it to its free neighbours.
+func (f *FreeList) Give(addr, n int) {
+	if n = Padded(n); n == 0 {
 		return
 	}
-	f.used -= n
+	f.Used -= n
 	from, _ := slices.BinarySearchFunc(f.holes, addr, func(h hole, addr int) int { return h.addr - addr })
 	to := from
 	if to < len(f.holes) && f.holes[to].addr == addr+n {
@@ -62,9 +62,12 @@ func (f *freeList) give(addr, n int) {
 		from--
 		addr, n = f.holes[from].addr, n+f.holes[from].n
 	}
-	if addr+n == f.top {
-		f.top, f.holes = addr, f.holes[:from]
+	if addr+n == f.Top {
+		f.Top, f.holes = addr, f.holes[:from]
 		return
 	}
 	f.holes = slices.Replace(f.holes, from, to, hole{addr, n})
 }
+
+// Padded returns the room that n float32s take.
+func Padded(n int) int { return (n + Align - 1) &^ (Align - 1) }

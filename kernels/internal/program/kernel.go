@@ -1,0 +1,82 @@
+package program
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unique"
+)
+
+// Atomic is the width of a buffer whose words are reached atomically.
+const Atomic = -1
+
+// A Kernel is WGSL that declares neither its parameters nor its bindings: those
+// are generated. Keep and reuse it, since it remembers what was generated.
+type Kernel struct {
+	name, body string
+	widths     map[string]int
+
+	once sync.Once // at the first pass, which shows the parameters
+	err  error
+	layout
+	params  reflect.Type
+	buffers []int      // the fields whose accessors body calls
+	calls   [][]string // those accessors, for each
+
+	mu      sync.Mutex
+	shaders map[bindingSlots]*Shader
+}
+
+// bindingSlots holds the binding of each of a kernel's buffers.
+type bindingSlots [ParamWords]uint8
+
+// A Shader is a kernel made whole for one way of sharing bindings.
+type Shader struct {
+	Name     string
+	Source   unique.Handle[string]
+	Bindings int // of storage, numbered from 1; binding 0 is Params
+}
+
+// NewKernel returns a kernel whose entry point is main.
+//
+// widths gives some of its buffers, by their names in WGSL, an element of 2 or
+// 4 floats in place of 1. Accesses of that width are then single instructions.
+// Loads of other widths work too, but no store may be narrower: on some GPUs
+// that rewrites the whole element.
+func NewKernel(name, body string, widths map[string]int) *Kernel {
+	return &Kernel{name: name, body: body, widths: widths}
+}
+
+func (k *Kernel) prepare(params reflect.Value) error {
+	k.params = params.Type()
+	if err := k.add("", params, 0); err != nil {
+		return err
+	}
+	for name, width := range k.widths {
+		if !k.isBuffer(name) || accessorFiles[width] == "" {
+			return fmt.Errorf("%s has the width %d; want a buffer of %v, and 1, 2, 4 or Atomic", name, width, k.params)
+		}
+	}
+	called := callsIn(k.body)
+	for i, f := range k.fields {
+		if f.kind != bufferField {
+			continue
+		}
+		if calls := accessorsOf(f.name, called); len(calls) > 0 {
+			k.buffers, k.calls = append(k.buffers, i), append(k.calls, calls)
+		}
+	}
+	k.shaders = make(map[bindingSlots]*Shader)
+	return nil
+}
+
+func (k *Kernel) shader(slots bindingSlots) *Shader {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	s := k.shaders[slots]
+	if s == nil {
+		s = k.link(slots[:len(k.buffers)])
+		k.shaders[slots] = s
+	}
+	return s
+}

@@ -1,0 +1,9 @@
+// As words.wgsl, for an array<vec2u>.
+
+fn BUF_get1(k: u32) -> u32 { return BINDING[k / 2u][k % 2u]; }
+fn BUF_get2(k: u32) -> vec2u { return BINDING[k]; }
+fn BUF_get4(k: u32) -> vec4u { return vec4u(BINDING[2u * k], BINDING[2u * k + 1u]); }
+fn BUF_put1(k: u32, v: u32) { BINDING[k / 2u][k % 2u] = v; }
+fn BUF_put2(k: u32, v: vec2u) { BINDING[k] = v; }
+fn BUF_put4(k: u32, v: vec4u) { BINDING[2u * k] = v.xy; BINDING[2u * k + 1u] = v.zw; }
+fn BUF_put_masked(k: u32, mask: u32, v: u32) { BUF_put1(k, (BUF_get1(k) & ~mask) | v); }
