@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+
+	"github.com/spectro/spectro/spectral/internal/pcm"
 )
 
 // Both kinds of ADPCM store 4-bit corrections to a prediction, in blocks that
@@ -62,31 +64,29 @@ func (f *wavFormat) checkADPCM(extra []byte, order binary.ByteOrder) error {
 }
 
 type adpcmDecoder struct {
-	file  *wavFile
-	raw   []byte
-	block block
+	audio  wavAudio
+	format *wavFormat
+	found  *findings
+	queue  pcm.Queue
 }
 
-func newADPCMDecoder(f *wavFile) *adpcmDecoder {
-	return &adpcmDecoder{f, make([]byte, f.format.blockSize), block{channels: make([][]float32, f.format.Channels)}}
-}
+func (d *adpcmDecoder) Decode(dst pcm.Block) (int, error) { return d.queue.Drain(dst, d.refill) }
 
-func (d *adpcmDecoder) decode(dst [][]float32) (int, error) { return d.block.drain(dst, d.refill) }
-
-func (d *adpcmDecoder) seek(frame int64) int64 {
-	d.block.reset(0)
-	return d.file.seek(frame)
+func (d *adpcmDecoder) SeekNear(frame int64) int64 {
+	d.queue.Stop = 0
+	return d.audio.seek(frame)
 }
 
 func (d *adpcmDecoder) refill() error {
-	format := d.file.format
-	raw := d.file.read(d.raw)
-	n := int(format.frames(int64(len(raw))))
-	if n == 0 {
+	format := d.format
+	raw := d.audio.read(format.blockSize)
+	if len(raw) == 0 {
 		return io.EOF
 	}
-	d.block.reset(n)
-	for c, dst := range d.block.channels {
+	if d.queue.Reset(format.Channels, int(format.frames(int64(len(raw))))); d.queue.Stop == 0 {
+		return nil
+	}
+	for c, dst := range d.queue.Channels {
 		var ok bool
 		if format.Encoding == IMAADPCM {
 			ok = decodeIMA(dst, raw, c, format.Channels)
@@ -95,7 +95,7 @@ func (d *adpcmDecoder) refill() error {
 		}
 		if !ok {
 			clear(dst)
-			d.file.found.warn(Recovered, "damaged ADPCM blocks were read as silence")
+			d.found.warn(Recovered, "damaged ADPCM blocks were read as silence")
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package wavio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,12 +9,16 @@ import (
 	"slices"
 
 	"github.com/spectro/spectro/internal/atomicfile"
+	"github.com/spectro/spectro/spectral/internal/pcm"
 )
 
 // Audio is a whole recording in memory.
 type Audio struct {
 	Rate     int         // frames a second
 	Channels [][]float32 // one slice a channel, all of one length
+
+	// Metadata is filled in by reading, and kept by writing. It may be nil.
+	Metadata *Metadata
 
 	// Reading fills these in, as [Reader.Tags] and [Reader.Warnings] do. Writing ignores them.
 	Tags     map[string]string
@@ -37,12 +42,12 @@ func ReadAll(r io.Reader) (*Audio, error) {
 		return nil, err
 	}
 	a := &Audio{Rate: rd.info.Rate, Channels: make([][]float32, rd.info.Channels)}
-	room := pieceFrames(len(a.Channels))
-	if rd.src.seeker != nil && rd.info.Encoding != FLAC {
+	room := pcm.PieceFrames(len(a.Channels))
+	if rd.cursor.Seekable && rd.info.Encoding != FLAC {
 		// Only this length was measured. One frame more lets the first read find the end.
 		room = int(rd.info.Frames) + 1
 	}
-	for free := make([][]float32, len(a.Channels)); !errors.Is(rd.err, io.EOF); room = len(a.Channels[0]) {
+	for free := make([][]float32, len(a.Channels)); !rd.cursor.Ended; room = len(a.Channels[0]) {
 		for c, x := range a.Channels {
 			a.Channels[c] = slices.Grow(x, room)
 			free[c] = a.Channels[c][len(x) : len(x)+room]
@@ -55,18 +60,18 @@ func ReadAll(r io.Reader) (*Audio, error) {
 			a.Channels[c] = x[:len(x)+n]
 		}
 	}
-	a.Tags, a.Warnings = rd.Tags(), rd.Warnings()
+	a.Metadata, a.Tags, a.Warnings = rd.Metadata(), rd.Tags(), rd.Warnings()
 	return a, nil
 }
 
-// WriteFile writes a as a WAV file, which appears whole or not at all. Integer
+// WriteFile writes a as a WAV or FLAC file, which appears whole or not at all. Integer
 // encodings are dithered and clipped; it returns the count that [Writer.Clipped] would.
 func WriteFile(name string, a *Audio, e Encoding) (clipped int64, err error) {
 	frames, err := a.check()
 	if err != nil {
 		return 0, err
 	}
-	cfg := WriterConfig{Rate: a.Rate, Channels: len(a.Channels), Encoding: e}
+	cfg := WriterConfig{Rate: a.Rate, Channels: len(a.Channels), Encoding: e, Metadata: a.Metadata}
 	if err := cfg.check(); err != nil {
 		return 0, err
 	}
@@ -75,28 +80,17 @@ func WriteFile(name string, a *Audio, e Encoding) (clipped int64, err error) {
 		return 0, fmt.Errorf("wavio: %w", err)
 	}
 	defer f.Discard()
-	write := writeOwn
-	if size := int64(frames) * int64(cfg.frameSize()); e != Float32 && cfg.Channels <= 2 && size%2 == 0 && !needsRF64(size) && !f.InPlace() {
-		write = writePlainPCM
+	w, err := newWriter(f, cfg, int64(frames))
+	if err != nil {
+		return 0, err
 	}
-	if clipped, err = write(f, cfg, a.Channels); err != nil {
+	if err := cmp.Or(w.Write(a.Channels), w.Close()); err != nil {
 		return 0, err
 	}
 	if err := f.Commit(); err != nil {
 		return 0, fmt.Errorf("wavio: %w", err)
 	}
-	return clipped, nil
-}
-
-func writeOwn(out io.WriteSeeker, cfg WriterConfig, src [][]float32) (clipped int64, err error) {
-	w, err := newWriter(out, cfg, int64(len(src[0])))
-	if err != nil {
-		return 0, err
-	}
-	if err := w.Write(src); err != nil {
-		return 0, err
-	}
-	return w.Clipped(), w.Close()
+	return w.Clipped(), nil
 }
 
 func (a *Audio) check() (frames int, err error) {
@@ -106,7 +100,10 @@ func (a *Audio) check() (frames int, err error) {
 	if err := checkShape(a.Rate, len(a.Channels)); err != nil {
 		return 0, fmt.Errorf("wavio: the audio has %w", err)
 	}
-	return frameCount(a.Channels, len(a.Channels))
+	if frames, err = pcm.Frames(a.Channels, len(a.Channels)); err != nil {
+		return 0, fmt.Errorf("wavio: %w", err)
+	}
+	return frames, nil
 }
 
 // Mono returns the mean of the channels in a new slice.

@@ -4,49 +4,49 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/spectro/spectro/spectral/internal/source"
+	"github.com/spectro/spectro/spectral/internal/tagtext"
 )
 
 // wavContainer names the member of the WAV family that starts with head, if any.
 func wavContainer(head []byte) string {
-	if hasAt(head, 0, "riff\x2e\x91\xcf\x11\xa5\xd6\x28\xdb") {
+	if source.HasAt(head, 0, "riff\x2e\x91\xcf\x11\xa5\xd6\x28\xdb") {
 		return "Wave64"
 	}
 	for _, name := range []string{"RIFF", "RIFX", "RF64", "BW64"} {
-		if hasAt(head, 0, name) && hasAt(head, 8, "WAVE") {
+		if source.HasAt(head, 0, name) && source.HasAt(head, 8, "WAVE") {
 			return name
 		}
 	}
 	return ""
 }
 
-const (
-	// unknownSize stands for a chunk that runs to the end of the input. It is
-	// larger than any file, and small enough to add an offset to.
-	unknownSize = math.MaxInt64 / 4
-	// maxParsedChunk bounds how much of a chunk other than the audio is held in memory.
-	maxParsedChunk = 1 << 20
-)
+// unknownSize stands for a chunk that runs to the end of the input. It is
+// larger than any file, and small enough to add an offset to.
+const unknownSize = math.MaxInt64 / 4
 
 // A chunkWalker steps through the chunks of a RIFF-like container.
 type chunkWalker struct {
-	src    *source
+	src    *source.Source
 	order  binary.ByteOrder
 	wave64 bool  // identifiers of 16 bytes, sizes of 8, and chunks aligned to 8
 	start  int64 // where the container starts
 	end    int64 // where its header says that it ends, which is often wrong
+	ds64   int64 // the audio's size according to RF64's ds64 chunk
 }
 
-func newChunkWalker(s *source, container string) *chunkWalker {
-	w := &chunkWalker{src: s, order: binary.LittleEndian, wave64: container == "Wave64", start: s.pos}
+func newChunkWalker(s *source.Source, container string) *chunkWalker {
+	w := &chunkWalker{src: s, order: binary.LittleEndian, wave64: container == "Wave64", start: s.Pos, ds64: unknownSize}
 	if container == "RIFX" {
 		w.order = binary.BigEndian
 	}
 	_, size, _ := w.next()
-	w.end = s.pos + size
+	w.end = s.Pos + size
 	if w.wave64 {
-		s.skip(16)
+		s.Skip(16)
 	} else {
-		s.skip(4)
+		s.Skip(4)
 	}
 	return w
 }
@@ -75,64 +75,78 @@ func (w *chunkWalker) parse(b []byte) (id string, size int64, ok bool) {
 
 // next consumes a chunk header.
 func (w *chunkWalker) next() (id string, size int64, ok bool) {
-	var b [24]byte
-	return w.parse(w.src.read(b[:w.headerSize()]))
+	return w.parse(w.src.Take(w.headerSize()))
 }
 
-// body consumes a chunk's body and returns its start.
-func (w *chunkWalker) body(size int64) []byte {
-	b := w.src.take(min(size, maxParsedChunk))
-	w.src.skip(size - int64(len(b)))
-	return b
+// body returns the start of the body that lies ahead, without consuming it.
+func (w *chunkWalker) body(size int64) []byte { return w.src.Peek(int(min(size, tagtext.MostParsed))) }
+
+func (w *chunkWalker) readDS64(size int64) {
+	if b := w.body(size); len(b) >= 16 {
+		w.end = w.start + 8 + int64(min(w.order.Uint64(b), unknownSize))
+		w.ds64 = int64(min(w.order.Uint64(b[8:]), unknownSize))
+	}
+}
+
+// padding returns how many bytes should follow a body of the given size.
+func (w *chunkWalker) padding(size int64) int {
+	if w.wave64 {
+		return int(-size & 7)
+	}
+	return int(size % 2)
 }
 
 // align passes the padding after a body of the given size. It reports false
 // when the writer left the padding out.
 func (w *chunkWalker) align(size int64) bool {
-	switch {
-	case w.wave64:
-		w.src.skip(-size & 7)
-	case size%2 == 1:
-		if b := w.src.peek(9); w.isChunk(b) && !w.isChunk(b[1:]) {
-			return false
-		}
-		w.src.skip(1)
+	pad := w.padding(size)
+	if pad > 0 && w.structureAt(0) && !w.structureAt(pad) {
+		return false
 	}
+	w.src.Skip(int64(pad))
 	return true
 }
 
 var commonChunks = []string{
 	"fmt ", "data", "fact", "LIST", "JUNK", "junk", "PAD ", "FLLR", "PEAK", "bext", "iXML", "axml",
-	"cue ", "smpl", "inst", "acid", "cart", "id3 ", "ID3 ", "guan", "wamd", "_PMX",
+	"cue ", "smpl", "inst", "acid", "cart", "id3 ", "ID3 ", "guan", "wamd", "_PMX", "auxi", "kiwi", markChunk,
 }
 
-// isChunk tells a chunk header at the start of b from samples. Samples spell
+// chunkAt tells a chunk header, offset bytes ahead, from samples. Samples spell
 // four letters now and then, but seldom follow them with a size that fits.
-func (w *chunkWalker) isChunk(b []byte) bool {
-	id, size, ok := w.parse(b)
-	if !ok {
+func (w *chunkWalker) chunkAt(offset int) bool {
+	id, size, ok := w.parse(w.ahead(offset, w.headerSize()))
+	switch {
+	case !ok || !printable(id):
+		return false
+	case slices.Contains(commonChunks, id) || size < 1<<26 && w.src.Pos+int64(offset)+size < w.end:
+		return true
+	case size > tailBytes:
 		return false
 	}
-	if slices.Contains(commonChunks, id) {
-		return true
-	}
-	for _, c := range b[:4] {
-		if c < ' ' || c > '~' {
+	// The container's size does not count it, so it must end the input or lead to another.
+	after := w.ahead(offset+w.headerSize()+int(size)-1, 1+w.padding(size)+w.headerSize())
+	id, _, ok = w.parse(after[min(len(after), 1+w.padding(size)):])
+	return ok && slices.Contains(commonChunks, id) || len(after) > 0 && len(after) <= 1+w.padding(size)
+}
+
+// ahead returns up to n bytes from offset on.
+func (w *chunkWalker) ahead(offset, n int) []byte {
+	b := w.src.Peek(offset + n)
+	return b[min(offset, len(b)):]
+}
+
+// structureAt reports whether a chunk, a header or a tag starts offset bytes ahead.
+func (w *chunkWalker) structureAt(offset int) bool {
+	b := w.ahead(offset, id3v1Size+1)
+	return isSignature(b) || isID3v1(b) || w.chunkAt(offset)
+}
+
+func printable(s string) bool {
+	for _, c := range []byte(s) {
+		if (c < ' ' || c > '~') && c != '\n' && c != '\r' && c != '\t' {
 			return false
 		}
 	}
-	const largest = 1 << 26
-	return size < largest && w.src.pos+size < w.end
-}
-
-// atChunk reports whether a chunk starts here.
-func (w *chunkWalker) atChunk() bool { return w.isChunk(w.src.peek(w.headerSize())) }
-
-// atEnd reports whether only an ID3 or APE tag, or zeros that round the file's size up, remain.
-func (w *chunkWalker) atEnd() bool {
-	b := w.src.peek(peekLimit)
-	if hasAt(b, 0, "TAG") && len(b) <= 355 || hasAt(b, 0, "ID3") || hasAt(b, 0, "APETAGEX") {
-		return true
-	}
-	return len(b) < w.headerSize() || len(b) <= 4096 && slices.Max(b) == 0
+	return true
 }

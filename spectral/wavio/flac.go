@@ -1,168 +1,179 @@
 package wavio
 
 import (
+	"cmp"
 	"encoding/binary"
-	"errors"
 	"io"
 	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"unsafe"
 
-	"github.com/mewkiz/flac/frame"
-	"golang.org/x/sync/errgroup"
+	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/spectral/internal/flacframe"
+	"github.com/spectro/spectro/spectral/internal/pcm"
+	"github.com/spectro/spectro/spectral/internal/source"
+	"github.com/spectro/spectro/spectral/internal/tagtext"
 )
 
-// A flacDecoder hands FLAC's packets, which the format calls frames, to
-// github.com/mewkiz/flac, several at once. The metadata is parsed here, since that
-// package's parser shares a buffer between goroutines and allocates whatever a
-// header asks for.
+// Kinds of FLAC's metadata blocks, and the flag of the last.
+const flacStreamInfo, flacPadding, flacComments, flacLastBlock = 0, 1, 4, 0x80
+
+// flacSpeakersKey names the comment that overrides flacSpeakers, the speakers of each channel count.
+const flacSpeakersKey = "WAVEFORMATEXTENSIBLE_CHANNEL_MASK"
+
+var flacSpeakers = [9]uint32{3: 0x7, 4: 0x33, 5: 0x37, 6: 0x3f, 7: 0x70f, 8: 0x63f}
+
+// A flacDecoder decodes the packets that its scanner finds, several at once.
 type flacDecoder struct {
-	info   Info
-	found  *findings
-	in     flacWindow
-	start  int64      // of the first packet, in bytes
-	first  flacHeader // of that packet, or zero if there is none
-	pos    int64      // frames decoded
-	parsed []flacPacket
-	block  block
+	scanner *flacScanner
+	workers []flacframe.Decoder
+	batch   []flacSlot
+	ready   []flacSlot // the part of batch that was not delivered
+	next    int        // frames delivered of ready[0]
 }
 
-// A flacPacket is what the parser made of some bytes.
-type flacPacket struct {
-	frame *frame.Frame
-	size  int // in bytes
-	err   error
+// A flacSlot is a packet that owns its bytes, with its samples.
+type flacSlot struct {
+	flacPacket
+	samples []int32 // channel after channel
+	sound   bool
 }
 
-func openFLAC(s *source, found *findings) (Info, decoder, error) {
-	const streamInfo, comments, last = 0, 4, 0x80
+func openFLAC(s *source.Source, found *findings) (Info, pcm.Stream, error) {
 	info := Info{Container: "FLAC", Encoding: FLAC}
-	s.skip(4)
-	for h := make([]byte, 4); h[0]&last == 0; {
-		if len(s.read(h)) < len(h) {
-			return info, nil, invalid("it ends inside its FLAC header, after %d bytes", s.pos)
+	if h, bare := flacframe.ParseHeader(s.Peek(flacframe.LongestHeader)); bare {
+		info.Rate, info.Channels, info.Bits = h.Rate, h.Channels, h.Bits
+		if h.Rate == 0 || h.Bits == 0 {
+			return info, nil, invalid("this is FLAC without its header, and the audio does not state its format")
 		}
-		size := int64(binary.BigEndian.Uint32(h) & 0xffffff)
-		end := s.pos + size
-		switch h[0] &^ last {
-		case streamInfo:
-			if b := s.take(min(size, 18)); len(b) == 18 {
-				x := binary.BigEndian.Uint64(b[10:])
-				info.Rate, info.Channels, info.Bits = int(x>>44), int(x>>41&7)+1, int(x>>36&31)+1
-				info.Frames = int64(x & (1<<36 - 1))
-			}
-		case comments:
-			found.addVorbisTags(s.take(min(size, maxParsedChunk)))
-		}
-		s.skip(end - s.pos)
+		found.warn(Recovered, "this is FLAC without its header; the format was taken from the audio")
+	} else if err := readFLACHeader(s, &info, found); err != nil {
+		return info, nil, err
 	}
 	if err := checkShape(info.Rate, info.Channels); err != nil {
 		return info, nil, invalid("its FLAC header says %v", err)
 	}
-	if info.Bits > 24 {
-		return info, nil, unsupported("this is %d-bit FLAC, wider than 24 bits", info.Bits)
-	}
 	if info.Frames == 0 {
 		info.Frames = -1
 	}
-	d := &flacDecoder{info: info, found: found, in: flacWindow{src: s, channels: info.Channels}, start: s.pos}
-	d.first, _ = parseFLACHeader(s.peek(longestFLACHeader))
-	d.block.channels = make([][]float32, info.Channels)
-	return info, d, nil
+	m := &found.metadata
+	m.Speakers = flacSpeakers[info.Channels]
+	if mask, err := strconv.ParseUint(m.Get(flacSpeakersKey), 0, 32); err == nil {
+		m.Speakers = uint32(mask)
+		m.Set(flacSpeakersKey, "")
+	}
+	return info, &flacDecoder{scanner: newFLACScanner(s, info, found)}, nil
 }
 
-func (d *flacDecoder) decode(dst [][]float32) (int, error) { return d.block.drain(dst, d.refill) }
-
-// seek bisects the file, since every packet says where in the audio it stands.
-func (d *flacDecoder) seek(frame int64) int64 {
-	const closeEnough = 32 << 10
-	low, high := d.start, d.in.src.end
-	d.pos, d.parsed = 0, nil
-	d.block.reset(0)
-	for d.first.frames > 0 && high-low > closeEnough {
-		middle := low + (high-low)/2
-		d.in.seek(middle)
-		h, skipped, ok := d.in.find(high - middle)
-		at := h.number - d.first.number
-		if !h.variable {
-			at *= int64(d.first.frames)
+func readFLACHeader(s *source.Source, info *Info, found *findings) error {
+	s.Skip(4)
+	for last := false; !last; {
+		h := s.Take(4)
+		if len(h) < 4 {
+			return invalid("it ends inside its FLAC header, after %d bytes", s.Pos)
 		}
-		if ok && at > d.pos && at <= frame {
-			low, d.pos = middle+skipped, at
-		} else {
-			high = middle
+		kind, size := h[0]&^flacLastBlock, int(binary.BigEndian.Uint32(h)&0xffffff)
+		last = h[0]&flacLastBlock != 0
+		switch kind {
+		case flacStreamInfo:
+			if b := s.Peek(min(size, 18)); len(b) == 18 {
+				x := binary.BigEndian.Uint64(b[10:])
+				info.Rate, info.Channels, info.Bits = int(x>>44), int(x>>41&7)+1, int(x>>36&31)+1
+				info.Frames = int64(x & (1<<36 - 1))
+			}
+		case flacComments:
+			found.marked = s.Has(0, "\x07\x00\x00\x00"+markVendor)
+			tagtext.Vorbis(s.Peek(min(size, tagtext.MostParsed)), found.metadata.Add)
 		}
-	}
-	d.in.seek(low)
-	return d.pos
-}
-
-// parseAhead parses the next packets, enough to occupy every processor.
-func (d *flacDecoder) parseAhead() {
-	processors := runtime.GOMAXPROCS(0)
-	var pieces [][]byte
-	for at, samples := 0, 0; samples < min(processors, 16)<<16 && len(pieces) < 1024; {
-		h, b, exact := d.in.packet(at)
-		pieces = append(pieces, b)
-		if !exact {
-			break
-		}
-		at, samples = at+len(b), samples+h.frames*d.info.Channels
-	}
-	d.parsed = make([]flacPacket, len(pieces))
-	var g errgroup.Group
-	g.SetLimit(processors)
-	for i, b := range pieces {
-		g.Go(func() error {
-			d.parsed[i] = parseFLACPacket(b, d.info.Bits)
-			return nil
-		})
-	}
-	_ = g.Wait() // each packet has its own error
-	for i, p := range d.parsed {
-		if p.size != len(pieces[i]) {
-			d.parsed = d.parsed[:i+1] // the later ones were cut in the wrong place
-			break
+		if !s.Skip(int64(size)) {
+			return invalid("it ends inside its FLAC header, after %d bytes", s.Pos)
 		}
 	}
-}
-
-func (d *flacDecoder) refill() error {
-	head := d.in.bytes(0, 3)
-	if !hasFLACSync(head) && (len(head) < 2 || hasAt(head, 0, "TAG") || d.pos == d.info.Frames) {
-		if hasAt(head, 0, "fLa") {
-			d.found.warn(Unread, "a second FLAC stream follows the first, and was not read")
-		}
-		return d.end(d.pos < d.info.Frames)
-	}
-	if len(d.parsed) == 0 {
-		d.parseAhead()
-	}
-	f, size, err := d.parsed[0].frame, d.parsed[0].size, d.parsed[0].err
-	d.parsed = d.parsed[1:]
-	d.in.drop(size)
-	switch {
-	case (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)) && len(d.in.bytes(0, 1)) == 0:
-		return d.end(true)
-	case err != nil:
-		return invalid("the FLAC audio is damaged after %s: %v", describeLength(d.pos, d.info.Rate), err)
-	case len(f.Subframes) != d.info.Channels || f.BlockSize == 0 || f.SampleRate != 0 && int(f.SampleRate) != d.info.Rate:
-		return invalid("the FLAC audio changes its format after %s", describeLength(d.pos, d.info.Rate))
-	}
-	d.block.reset(int(f.BlockSize))
-	scale := 2 / float32(uint64(1)<<f.BitsPerSample)
-	for c, dst := range d.block.channels {
-		for i, x := range f.Subframes[c].Samples {
-			dst[i] = float32(x) * scale
-		}
-	}
-	d.pos += int64(f.BlockSize)
 	return nil
 }
 
-func (d *flacDecoder) end(early bool) error {
-	if early {
-		d.found.warn(Truncated, "the recording is cut short after %s", describeLength(d.pos, d.info.Rate))
-	} else if d.info.Frames >= 0 && d.pos > d.info.Frames {
-		d.found.warn(Inconsistent, "the header declares %d frames, but there are %d; all were read", d.info.Frames, d.pos)
+func (d *flacDecoder) SeekNear(frame int64) int64 {
+	d.ready, d.next = nil, 0
+	return d.scanner.seek(frame)
+}
+
+func (d *flacDecoder) Decode(dst pcm.Block) (int, error) {
+	if len(d.ready) == 0 {
+		if d.decodeBatch(dst.Len() * dst.Channels()); len(d.ready) == 0 {
+			return 0, io.EOF
+		}
 	}
-	return io.EOF
+	p := &d.ready[0]
+	n := int(min(int64(dst.Len()), p.frames-int64(d.next)))
+	if !p.sound {
+		dst.Slice(0, n).Clear()
+		d.scanner.warnDamaged(p.start)
+	}
+	for c := 0; c < dst.Channels() && p.sound; c++ {
+		src := p.samples[c*p.header.Frames+d.next:][:n]
+		if dst.Exact == nil {
+			narrowInts(dst.Narrow[c][:n], src)
+			continue
+		}
+		for i, v := range src {
+			dst.Exact[c][i] = float64(v) * 0x1p-31
+		}
+	}
+	if d.next += n; int64(d.next) == p.frames {
+		d.ready, d.next = d.ready[1:], 0
+	}
+	return n, nil
+}
+
+func narrowInts(dst []float32, src []int32) {
+	if littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1; littleEndian {
+		vec.Int32(dst, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(src))), 4*len(src)))
+		return
+	}
+	for i, v := range src {
+		dst[i] = float32(v) * 0x1p-31
+	}
+}
+
+// decodeBatch decodes packets for about the given number of samples.
+func (d *flacDecoder) decodeBatch(samples int) {
+	// A worker's share takes some 0.3 ms, against the tens of microseconds of waking it.
+	const share, mostWorkers, mostPackets = 64 << 10, 16, 1024
+	workers := min(runtime.GOMAXPROCS(0), mostWorkers)
+	n, total := 0, 0
+	for ; total < min(samples, 2*workers*share) && n < mostPackets; n++ {
+		p, ok := d.scanner.next()
+		if !ok {
+			break
+		}
+		if n == len(d.batch) {
+			d.batch = append(d.batch, flacSlot{})
+		}
+		slot, size := &d.batch[n], p.header.Frames*p.header.Channels
+		p.bytes = append(slot.bytes[:0], p.bytes...)
+		slot.flacPacket, slot.samples = p, slices.Grow(slot.samples[:0], size)[:size]
+		total += cmp.Or(size, share)
+	}
+	d.ready, workers = d.batch[:n], max(1, min(workers, total/share))
+	for len(d.workers) < workers {
+		d.workers = append(d.workers, flacframe.Decoder{})
+	}
+	var taken atomic.Int64
+	work := func(w *flacframe.Decoder) {
+		for i := taken.Add(1) - 1; i < int64(n); i = taken.Add(1) - 1 {
+			p := &d.ready[i]
+			if p.sound = len(p.bytes) > 0; p.sound {
+				_, p.sound = w.Decode(p.samples, p.header, p.bytes)
+			}
+		}
+	}
+	var group sync.WaitGroup
+	for i := 1; i < workers; i++ {
+		group.Go(func() { work(&d.workers[i]) })
+	}
+	work(&d.workers[0])
+	group.Wait()
 }

@@ -115,7 +115,7 @@ func TestAfterTheFLACAudio(t *testing.T) {
 	for name, c := range map[string]struct {
 		after   []byte
 		warning []WarningKind
-	}{"ID3v1": {le("TAG", make([]byte, 125)), nil}, "second stream": {file, []WarningKind{Unread}}} {
+	}{"ID3v1": {le("TAG", make([]byte, 125)), nil}, "zeros": {make([]byte, 9000), nil}} {
 		bothWays(t, name, slices.Concat(file, c.after), func(t *testing.T, in io.Reader) {
 			a := must(ReadAll(in))
 			sameSamples(t, a.Channels, int16s(fixture("source.wav")[44:]))

@@ -3,6 +3,10 @@ package wavio
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+
+	"github.com/spectro/spectro/spectral/internal/pcm"
+	"github.com/spectro/spectro/spectral/internal/source"
 )
 
 // Format tags of the fmt chunk.
@@ -32,7 +36,9 @@ var foreignCodecs = map[int]string{
 // A wavFormat is a checked fmt chunk.
 type wavFormat struct {
 	Info
-	bigEndian   bool
+	samples     pcm.Format
+	speakers    uint32
+	ambisonic   bool
 	blockSize   int        // bytes in a block
 	blockFrames int        // frames in a block: 1 unless the encoding is ADPCM
 	predictors  [][2]int32 // of Microsoft ADPCM
@@ -47,12 +53,32 @@ func (f *wavFormat) frames(size int64) int64 {
 	return n
 }
 
+// same reports whether audio in both formats is decoded alike.
+func (f *wavFormat) same(g *wavFormat) bool {
+	return f.Encoding == g.Encoding && f.Rate == g.Rate && f.Channels == g.Channels && f.samples == g.samples &&
+		f.blockSize == g.blockSize && f.blockFrames == g.blockFrames && slices.Equal(f.predictors, g.predictors)
+}
+
+func (e Encoding) kind() pcm.Kind {
+	switch e {
+	case PCM8:
+		return pcm.Unsigned
+	case Float32, Float64:
+		return pcm.Float
+	case ALaw:
+		return pcm.ALaw
+	case MuLaw:
+		return pcm.MuLaw
+	}
+	return pcm.Signed
+}
+
 func parseFormat(b []byte, order binary.ByteOrder, found *findings) (*wavFormat, error) {
 	if len(b) < 16 {
 		return nil, invalid("its format chunk has only %d bytes; want at least 16", len(b))
 	}
 	u16 := func(at int) int { return int(order.Uint16(b[at:])) }
-	f := &wavFormat{bigEndian: order == binary.BigEndian, blockSize: u16(12), blockFrames: 1}
+	f := &wavFormat{blockSize: u16(12), blockFrames: 1}
 	f.Channels, f.Rate, f.Bits = u16(2), int(min(order.Uint32(b[4:]), math.MaxInt32)), u16(14)
 	if err := checkShape(f.Rate, f.Channels); err != nil {
 		return nil, invalid("its header says %v", err)
@@ -63,13 +89,13 @@ func parseFormat(b []byte, order binary.ByteOrder, found *findings) (*wavFormat,
 			return nil, invalid("its extensible format chunk has only %d bytes; want 40", len(b))
 		}
 		// Some writers of big-endian files swap only the GUID's first two bytes.
-		if tag = u16(24) | u16(26); !hasAt(b, 32, guidStandard) && !hasAt(b, 32, guidAmbisonic) {
+		if tag = u16(24) | u16(26); !source.HasAt(b, 32, guidStandard) && !source.HasAt(b, 32, guidAmbisonic) {
 			return nil, unsupported("this WAV file holds the unknown codec %x", b[24:40])
 		}
 		if valid := u16(18); tag == tagPCM && valid > 0 && valid < bits {
 			f.Bits = valid
 		}
-		extra = nil
+		f.speakers, f.ambisonic, extra = order.Uint32(b[20:]), source.HasAt(b, 32, guidAmbisonic), nil
 	}
 	var err error
 	if f.Encoding, err = encodingOf(tag, bits); err != nil {
@@ -77,6 +103,11 @@ func parseFormat(b []byte, order binary.ByteOrder, found *findings) (*wavFormat,
 	}
 	if f.Encoding.width() == 0 {
 		return f, f.checkADPCM(extra, order)
+	}
+	f.samples = pcm.New(f.Encoding.kind(), f.Encoding.width(), order == binary.BigEndian)
+	// Cool Edit marks floats whose full scale is 32768 as integers with an extension of 1.
+	if f.Encoding == PCM32 && len(extra) >= 2 && u16(16) == 2 && u16(18) == 1 {
+		f.Encoding, f.samples.Kind, f.samples.Scale = Float32, pcm.Float, 0x1p-15
 	}
 	return f, f.checkSizes(order.Uint32(b[8:]), found)
 }
@@ -116,7 +147,7 @@ func (f *wavFormat) checkSizes(byteRate uint32, found *findings) error {
 	frame := f.Channels * f.Encoding.width()
 	rateFitsBlock := byteRate == uint32(f.Rate)*uint32(f.blockSize)
 	switch {
-	case f.blockSize > frame && f.blockSize%f.Channels == 0 && f.blockSize <= 2*frame && rateFitsBlock:
+	case f.Encoding == PCM24 && f.blockSize == 4*f.Channels && rateFitsBlock:
 		return invalid("it keeps %d-bit samples in %d bytes each and does not say in which end; record in a packed format, such as S24_3LE or S32_LE",
 			f.Bits, f.blockSize/f.Channels)
 	case f.blockSize != frame:

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spectro/spectro/spectral/internal/pcm"
 )
 
 // A pipe cannot seek, and gives a few bytes at a time.
@@ -68,6 +70,8 @@ func format(tag, channels, bits uint16) []byte {
 	block := channels * ((bits + 7) / 8)
 	return rawFormat(tag, channels, 8000, 8000*uint32(block), block, bits)
 }
+
+var makeChannels = pcm.Make[float32]
 
 func noise(channels, frames int) [][]float32 {
 	rng := rand.New(rand.NewPCG(uint64(channels), uint64(frames)))

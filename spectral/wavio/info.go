@@ -4,7 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/spectro/spectro/spectral/internal/pcm"
 )
+
+// The marks of [WriterConfig.Mark].
+const markChunk, markVendor = "spct", "spectro"
 
 // Limits of what is read and written.
 const (
@@ -40,21 +45,7 @@ func checkShape(rate, channels int) error {
 	return nil
 }
 
-// frameCount returns the common length of x's slices, of which there must be one a channel.
-func frameCount(x [][]float32, channels int) (int, error) {
-	if len(x) != channels {
-		return 0, fmt.Errorf("wavio: got %d slices for %d channels; want one a channel", len(x), channels)
-	}
-	for c := range x {
-		if len(x[c]) != len(x[0]) {
-			return 0, fmt.Errorf("wavio: slice %d has %d samples and slice 0 has %d; want equal lengths", c, len(x[c]), len(x[0]))
-		}
-	}
-	return len(x[0]), nil
-}
-
-// An Encoding is a way to store samples. All can be read; Float32 and the four
-// PCM encodings can also be written.
+// An Encoding is a way to store samples. All can be read, and all but ADPCM written.
 type Encoding int
 
 // The encodings. PCM is named for the width of the stored integer, of which
@@ -105,6 +96,12 @@ type Info struct {
 	// for WAV from an input that can seek. Otherwise it is the header's promise,
 	// which a recording cut short does not keep, until reading reaches the end.
 	Frames int64
+
+	// TagsFollow says that the input is a pipe, and that its header leaves room
+	// after the audio for tags, which only reading to the end will bring.
+	TagsFollow bool
+	// Marked says that the file was written with [WriterConfig.Mark].
+	Marked bool
 }
 
 // A Warning is something wrong with a recording that did not stop its reading.
@@ -122,7 +119,7 @@ type WarningKind int
 // The kinds of warning.
 const (
 	Truncated    WarningKind = iota + 1 // the audio ends before it should
-	Unread                              // what may be more audio follows the declared end
+	Unread                              // what may be more audio could not be read
 	Recovered                           // the file's structure is broken, but the audio was found
 	Inconsistent                        // the format's fields contradict each other
 	NonFinite                           // NaN or infinite samples were read as 0
@@ -138,15 +135,17 @@ func (k WarningKind) String() string {
 
 // findings collects what parsing and decoding learn beside the samples.
 type findings struct {
-	tags      map[string]string
-	warnings  []Warning
-	nonFinite int64
+	metadata Metadata
+	samples  pcm.Decoder // counts those that are not finite
+	marked   bool
+	warnings []Warning
+	formats  []string // of the warnings
 }
 
-// warn records a warning once, however often a damaged file provokes it.
+// warn records the first warning of each format, however often a damaged file provokes it.
 func (f *findings) warn(kind WarningKind, format string, args ...any) {
-	w := Warning{kind, fmt.Sprintf(format, args...)}
-	if !slices.Contains(f.warnings, w) {
-		f.warnings = append(f.warnings, w)
+	if !slices.Contains(f.formats, format) {
+		f.formats = append(f.formats, format)
+		f.warnings = append(f.warnings, Warning{kind, fmt.Sprintf(format, args...)})
 	}
 }

@@ -18,7 +18,7 @@ type quantizer struct {
 }
 
 func newQuantizer(cfg WriterConfig) *quantizer {
-	q := &quantizer{full: 1 << (8*cfg.Encoding.width() - 1), dither: !cfg.NoDither && cfg.Encoding != PCM32}
+	q := &quantizer{full: 1 << (cfg.bits() - 1), dither: !cfg.NoDither && cfg.bits() < 32}
 	if cfg.Encoding == PCM8 {
 		q.zero = 128
 	}
@@ -28,7 +28,7 @@ func newQuantizer(cfg WriterConfig) *quantizer {
 
 // quantize returns frames from..to, interleaved and valid until the next call. It goes
 // frame by frame, so that the dither does not depend on how the caller divides the audio.
-func (q *quantizer) quantize(src [][]float32, from, to int) []int {
+func quantize[T float32 | float64](q *quantizer, src [][]T, from, to int) []int {
 	// Samples are held with 24 bits below the step, where the noise and the rounding are added.
 	const fraction = 24
 	const below = 1<<fraction - 1
@@ -38,10 +38,7 @@ func (q *quantizer) quantize(src [][]float32, from, to int) []int {
 		for _, channel := range src {
 			x := float64(channel[i])
 			if !(math.Abs(x) <= 1) {
-				q.clipped++
-				if x = min(max(x, -1), 1); math.IsNaN(x) {
-					x = 0
-				}
+				x = q.clip(x)
 			}
 			v := int64(x * scale)
 			if q.rounded = q.rounded || v&below != 0; q.rounded && q.dither {
@@ -54,4 +51,15 @@ func (q *quantizer) quantize(src [][]float32, from, to int) []int {
 	}
 	q.ints = ints
 	return ints
+}
+
+// clip brings x within ±1, and counts it if it was not.
+func (q *quantizer) clip(x float64) float64 {
+	if math.Abs(x) <= 1 {
+		return x
+	}
+	if q.clipped++; math.IsNaN(x) {
+		return 0
+	}
+	return min(max(x, -1), 1)
 }

@@ -3,238 +3,178 @@ package wavio
 import (
 	"bytes"
 	"fmt"
+	"math"
+	"slices"
+
+	"github.com/spectro/spectro/spectral/internal/pcm"
+	"github.com/spectro/spectro/spectral/internal/source"
 )
 
 // maxHeldAudio bounds the audio kept in memory when a pipe gives it before its format.
 const maxHeldAudio = 64 << 20
 
-// A wavFile is the structure of a WAV file, and the reader of its audio's bytes.
+// A wavFile walks the structure of a WAV file, and finds its runs of audio.
 type wavFile struct {
-	chunks   *chunkWalker
-	found    *findings
-	format   *wavFormat
-	ds64Size int64 // the audio's size according to RF64's ds64 chunk
+	src    *source.Source
+	chunks *chunkWalker
+	found  *findings
+	format *wavFormat
+	run    audioRun
+	frames int64 // in the runs before this one
 
-	audio    *source // the file itself, or a copy of audio that came too early
-	start    int64   // of the audio in that source
-	size     int64   // of the audio in bytes, or unknownSize
-	declared int64   // size as the header has it
-	finished bool    // the audio's end and what follows it were examined
-
-	// padsStream marks a header like SoX's in a pipe, whose audio is followed by
-	// a pad byte if its size is odd.
-	padsStream bool
+	recovered bool // the audio is not where the header says, and that was reported
+	repeated  bool // another header was met
+	joined    bool // another file's header has followed some audio
+	done      bool
 }
 
-func openWAV(s *source, container string, found *findings) (Info, decoder, error) {
-	f := &wavFile{chunks: newChunkWalker(s, container), found: found, ds64Size: unknownSize}
-	if err := f.findAudio(); err != nil {
+// wavAudio is the bytes of a file's audio.
+type wavAudio interface {
+	// read returns up to n bytes, a multiple of the block size, from one run.
+	// Only a run's end may be a part of a block. It returns none at the end.
+	read(n int) []byte
+	seek(frame int64) int64
+}
+
+func openWAV(s *source.Source, container string, found *findings) (Info, pcm.Stream, error) {
+	f := &wavFile{src: s, chunks: newChunkWalker(s, container), found: found}
+	index, err := f.findAudio()
+	if err != nil {
 		return Info{}, nil, err
-	}
-	if f.audio.seeker != nil {
-		f.size = min(f.size, f.audio.end-f.start)
-		if !f.finished {
-			if f.size > 0 {
-				s.seek(f.start + f.size - 1)
-				if f.endsInPad(s.read(make([]byte, 1))) {
-					f.size--
-				}
-			}
-			f.finish()
-		}
-		f.audio.seek(f.start)
 	}
 	info := f.format.Info
 	info.Container, info.Frames = container, -1
-	if f.size != unknownSize {
-		info.Frames = f.format.frames(f.size)
+	found.metadata.Speakers, found.metadata.Ambisonic = f.format.speakers, f.format.ambisonic
+	if index == nil && s.Seekable() {
+		index = f.measure()
+	}
+	var audio wavAudio = f
+	if index != nil {
+		audio, info.Frames = index, index.frames
+		index.seek(0)
+	} else if f.run.declared > 0 && f.run.declared != unknownSize {
+		info.Frames = f.format.frames(f.run.declared)
+		info.TagsFollow = f.chunks.end < unknownSize && f.chunks.end > f.run.end+8
 	}
 	if info.Encoding.width() == 0 {
-		return info, newADPCMDecoder(f), nil
+		return info, &adpcmDecoder{audio: audio, format: f.format, found: found}, nil
 	}
-	return info, newPCMDecoder(f), nil
+	found.samples.Format = f.format.samples
+	return info, pcmDecoder{audio, &found.samples, f.format.blockSize}, nil
 }
 
-// findAudio walks the chunks until it has both the format and the audio's place.
-func (f *wavFile) findAudio() error {
-	s := f.chunks.src
-	for f.format == nil || f.audio == nil {
-		id, size, ok := f.chunks.next()
+// findAudio walks the chunks until it has both the format and the audio's start.
+// If the audio comes first, it returns the index of that.
+func (f *wavFile) findAudio() (*wavIndex, error) {
+	s := f.src
+	var early *source.Source
+	var start, size int64
+	for f.format == nil || early == nil {
+		id, n, ok := f.chunks.next()
 		switch {
 		case !ok && f.format == nil:
-			return invalid("it ends after %d bytes with no format (fmt) chunk", s.pos)
+			return nil, invalid("it ends after %d bytes with no format (fmt) chunk", s.Pos)
 		case !ok:
-			return invalid("it ends after %d bytes with no audio (data) chunk", s.pos)
-		case id == "\x00\x00\x00\x00" && size == 0 && allZero(s.peek(peekLimit), peekLimit):
-			return invalid("its header gives way to zeros at byte %d, before any audio", s.pos)
-		case id == "data" && f.audio == nil:
-			f.audio, f.start = s, s.pos
-			f.declared = f.audioSize(size)
-			f.size, size = f.declared, f.declared
-			if f.format != nil {
-				return nil
+			return nil, invalid("it ends after %d bytes with no audio (data) chunk", s.Pos)
+		case id == "\x00\x00\x00\x00" && n == 0 && leadingZeros(s.Peek(8192)) == 8192:
+			return nil, invalid("its header gives way to zeros at byte %d, before any audio", s.Pos)
+		case id == "data" && f.format != nil:
+			f.startRun(f.audioSize(n))
+			return nil, nil
+		case id == "data" && early == nil:
+			early, start, size = s, s.Pos, f.audioSize(n)
+			if n = size; !s.Seekable() && size > maxHeldAudio {
+				return nil, invalid("the audio stands before its format chunk; read it from a file, not a pipe")
+			} else if !s.Seekable() {
+				early, start = source.New(bytes.NewReader(slices.Clone(s.Peek(int(size))))), 0
 			}
-			if err := f.passEarlyAudio(); err != nil {
-				return err
-			}
+			f.found.warn(Recovered, "the audio stands before its format chunk")
 		case id == "fmt " && f.format == nil:
 			var err error
-			if f.format, err = parseFormat(f.chunks.body(size), f.chunks.order, f.found); err != nil {
-				return err
-			}
-		case id == "ds64":
-			if b := f.chunks.body(size); len(b) >= 16 {
-				f.chunks.end = f.chunks.start + 8 + int64(min(f.chunks.order.Uint64(b), unknownSize))
-				f.ds64Size = int64(min(f.chunks.order.Uint64(b[8:]), unknownSize))
+			if f.format, err = parseFormat(f.chunks.body(n), f.chunks.order, f.found); err != nil {
+				return nil, err
 			}
 		default:
-			f.otherChunk(id, size)
+			f.otherChunk(id, n)
 		}
-		if !f.chunks.align(size) {
+		if s.Skip(n); !f.chunks.align(n) {
 			f.found.warn(Recovered, "a chunk of odd size lacks its pad byte; the audio after it was found")
 		}
 	}
-	f.readTrailer()
-	return nil
+	for f.chunks.chunkAt(0) {
+		id, n, _ := f.chunks.next()
+		f.otherChunk(id, n)
+		s.Skip(n)
+		f.chunks.align(n)
+	}
+	index := &wavIndex{src: early, format: f.format, found: f.found}
+	index.add(start, size)
+	return index, nil
 }
 
-func allZero(b []byte, n int) bool { return bytes.Count(b, []byte{0}) == n }
+// otherChunk takes what it can from the body that lies ahead.
+func (f *wavFile) otherChunk(id string, size int64) {
+	if id == markChunk {
+		f.found.marked = f.found.marked || f.run.start == 0
+	} else if id == "ds64" {
+		f.chunks.readDS64(size)
+	} else if read := tagReaders[id]; read != nil && !f.joined {
+		read(&f.found.metadata, f.chunks.body(size), f.chunks.order)
+	}
+}
 
 // audioSize interprets the size field of the data chunk, whose header was just read.
 func (f *wavFile) audioSize(size int64) int64 {
-	w, s := f.chunks, f.chunks.src
+	w, s := f.chunks, f.src
 	const wrap = 1 << 32
 	switch {
-	case f.ds64Size == 0 && size == unknownSize && w.end == w.start+8:
+	case w.ds64 == 0 && size == unknownSize && w.end == w.start+8:
 		// RF64 written to a pipe, with nothing in its ds64 chunk.
-	case f.ds64Size != unknownSize && (size == unknownSize || f.ds64Size > size):
-		size = f.ds64Size
+	case w.ds64 != unknownSize && (size == unknownSize || w.ds64 > size):
+		size = w.ds64
 	case w.wave64 || size == unknownSize:
-	case isPlaceholder(size) && (w.end <= s.pos+size+1 || w.end > unknownSize):
+	case f.isPlaceholder(size) && (w.end <= s.Pos+size+1 || w.end > unknownSize):
 		// A real size of about 2 GiB with chunks after it does not come here.
-		f.padsStream = true
-		return unknownSize
-	case s.seeker != nil && s.end-w.end >= wrap && (s.end-w.end)%wrap == 0 && size > 0:
-		f.found.warn(Recovered, "the header's sizes overflowed at 4 GiB; the file's own size was used")
-		size += (s.end - s.pos - size) / wrap * wrap
-		w.end = s.end
-	}
-	if size == 0 && !w.atChunk() && !w.atEnd() {
-		f.found.warn(Recovered, "the header says there is no audio, as when a recorder loses power; all that follows it was read")
-		return unknownSize
+		return placeholderSize
+	case s.Size-w.end >= wrap && (s.Size-w.end)%wrap == 0 && size > 0:
+		f.recover("the header's sizes overflowed at 4 GiB; the file's own size was used")
+		size += (s.Size - s.Pos - size) / wrap * wrap
+		w.end = s.Size
 	}
 	return size
 }
 
-// isPlaceholder recognises the sizes, just under or at 2 or 4 GiB, that programs
-// write to a pipe before they know the length.
-func isPlaceholder(size int64) bool {
-	const slack = 1 << 17
-	return size > 1<<31-slack && size <= 1<<31 || size > 1<<32-slack
-}
+// placeholderSize is an unknown size that SoX may have written, whose audio is followed by a pad byte if it is odd.
+const placeholderSize = unknownSize + 1
 
-// passEarlyAudio moves past audio that precedes its format, so that it can be read later.
-func (f *wavFile) passEarlyAudio() error {
-	s := f.chunks.src
-	f.found.warn(Recovered, "the audio stands before its format chunk")
-	f.finished = true
-	switch {
-	case s.seeker != nil:
-		s.skip(f.size)
-	case f.size <= maxHeldAudio:
-		f.audio, f.start = newSource(bytes.NewReader(s.take(f.size))), 0
-	default:
-		return invalid("the audio stands before its format chunk; read it from a file, not a pipe")
+// isPlaceholder recognises the sizes that programs write to a pipe before they know the length.
+// Any other size is a claim, so that a large file that was cut short is noticed.
+func (f *wavFile) isPlaceholder(size int64) bool {
+	block, header := int64(1), f.src.Pos-f.chunks.start
+	if f.format != nil {
+		block = int64(f.format.blockSize)
 	}
-	return nil
-}
-
-// read fills p with audio, or as much of it as remains, and returns the filled part.
-func (f *wavFile) read(p []byte) []byte {
-	left := max(0, f.start+f.size-f.audio.pos)
-	b := f.audio.read(p[:min(int64(len(p)), left)])
-	if f.finished {
-		return b
-	}
-	size := f.audio.pos - f.start
-	if f.endsInPad(b) {
-		b, size = b[:len(b)-1], size-1
-	}
-	if len(b) < len(p) {
-		f.size = size
-		f.finish()
-	}
-	return b
-}
-
-// endsInPad reports whether b, which was just read, ends the input with a pad byte
-// that has the size of a frame. As a sample it would be a click at full scale.
-func (f *wavFile) endsInPad(b []byte) bool {
-	return f.padsStream && f.format.blockSize == 1 && bytes.HasSuffix(b, []byte{0}) &&
-		(f.audio.pos-f.start)%2 == 0 && len(f.audio.peek(1)) == 0
-}
-
-// seek goes to the start of the block that holds frame, or of the last block, and returns its first frame.
-func (f *wavFile) seek(frame int64) int64 {
-	size, frames := int64(f.format.blockSize), int64(f.format.blockFrames)
-	blocks := min(frame/frames, f.size/size)
-	f.audio.seek(f.start + blocks*size)
-	return blocks * frames
-}
-
-// finish compares the audio that was there with what the header declared, and
-// reads on from its end.
-func (f *wavFile) finish() {
-	f.finished = true
-	partial := f.size % int64(f.format.blockSize)
-	padded := partial == 1 && f.size%2 == 0
-	switch {
-	case f.declared == f.size:
-		f.chunks.align(f.size)
-		if !f.chunks.atChunk() && !f.chunks.atEnd() {
-			f.found.warn(Unread, "more data follows the %s that the header declares, and was not read; the recorder may have stopped before it updated the header",
-				f.length(f.size))
+	for _, limit := range []int64{0x7fff0000, 0x7ffff000, math.MaxInt32, 1 << 31, math.MaxUint32 - 1, math.MaxUint32} {
+		// The limit may be meant for the audio, for the RIFF chunk or for the file.
+		for _, most := range []int64{limit, limit - header + 8, limit - header} {
+			if size == most || size == most-most%block {
+				return true
+			}
 		}
-		f.readTrailer()
-	case f.declared != unknownSize:
-		if f.format.frames(f.size) < f.format.frames(f.declared) {
-			f.found.warn(Truncated, "the recording is cut short: it has %s of the %s that the header declares",
-				f.length(f.size), f.length(f.declared))
-		}
-	case partial > 0 && !padded && f.format.blockFrames == 1:
-		f.found.warn(Truncated, "the recording is cut short inside a frame, after %s", f.length(f.size))
 	}
+	return false
 }
 
-func (f *wavFile) length(size int64) string {
-	return describeLength(f.format.frames(size), f.format.Rate)
+// recover reports the first way in which the audio is not where the header says.
+func (f *wavFile) recover(text string) {
+	if !f.recovered {
+		f.recovered = true
+		f.found.warn(Recovered, "%s", text)
+	}
 }
 
 func describeLength(frames int64, rate int) string {
 	return fmt.Sprintf("%d frames (%.3f s)", frames, float64(frames)/float64(rate))
 }
 
-// readTrailer collects the tags that follow the audio.
-func (f *wavFile) readTrailer() {
-	for f.chunks.atChunk() {
-		id, size, _ := f.chunks.next()
-		if id == "data" && size > 0 {
-			f.found.warn(Unread, "the file has a second audio chunk, which was not read")
-		}
-		f.otherChunk(id, size)
-		f.chunks.align(size)
-	}
-}
-
-func (f *wavFile) otherChunk(id string, size int64) {
-	switch id {
-	case "LIST":
-		f.found.addInfoTags(f.chunks.body(size), f.chunks.order)
-	case "bext":
-		f.found.addBroadcastTags(f.chunks.body(size))
-	case "guan":
-		f.found.addGuanoTags(f.chunks.body(size))
-	default:
-		f.chunks.src.skip(size)
-	}
-}
+func leadingZeros(b []byte) int { return len(b) - len(bytes.TrimLeft(b, "\x00")) }

@@ -55,8 +55,8 @@ func structures() []structure {
 		{"missing pad byte", riffFile(someFormat, odd[:len(odd)-1], someData), 100, []WarningKind{Recovered}},
 		{"data first", riffFile(someData, someFormat, someTags), 100, []WarningKind{Recovered}},
 		{"size zero", streamed(0, 0, someFormat, someAudio), 100, []WarningKind{Recovered}},
-		{"stale size", streamed(236, 200, someFormat, someAudio), 50, []WarningKind{Unread}},
-		{"second data chunk", riffFile(someFormat, someData, someData), 100, []WarningKind{Unread}},
+		{"stale size", streamed(236, 200, someFormat, someAudio), 100, []WarningKind{Recovered}},
+		{"second data chunk", riffFile(someFormat, chunk("data", someAudio[:120]), chunk("data", someAudio[120:])), 100, []WarningKind{Recovered}},
 		{"cut short", streamed(9036, 9000, someFormat, someAudio), 100, []WarningKind{Truncated}},
 		{"pipe cut inside a frame", streamed(math.MaxUint32, math.MaxUint32, someFormat, someAudio[:399]), 99, []WarningKind{Truncated}},
 		{"wrong byte rate", riffFile(rawFormat(tagPCM, 2, 8000, 8000, 4, 16), someData), 100, []WarningKind{Inconsistent}},
@@ -222,7 +222,7 @@ func TestTags(t *testing.T) {
 		"FFmpeg": {fixture("pipe-ffmpeg.wav"), map[string]string{"title": "Tïtle", "artist": "Odd", "software": "Lavf59.27.100"}},
 		"FLAC":   {fixture("16.flac"), map[string]string{"title": "Tïtle"}},
 		"recorder": {riffFile(chunk("bext", bext), someFormat, someData, unpadded, guano), map[string]string{
-			"title": "ab", "artist": "caf\ufffd", "bext.description": "take 1", "bext.date": "2024-05-06", "bext.time": "06:30:00",
+			"title": "ab", "artist": "café", "bext.description": "take 1", "bext.date": "2024-05-06", "bext.time": "06:30:00",
 			"guano.version": "1.0", "guano.timestamp": "2024-05-06T06:30:00",
 		}},
 	} {

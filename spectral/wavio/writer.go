@@ -1,6 +1,7 @@
 package wavio
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,24 +10,37 @@ import (
 	"slices"
 
 	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/spectral/internal/pcm"
 )
 
-// WriterConfig describes the WAV file that a [Writer] makes.
+// WriterConfig describes the file that a [Writer] makes.
 type WriterConfig struct {
-	Rate     int // frames a second; required
+	Rate     int // frames a second; required, unless ExactRate is set
 	Channels int // required
 
-	// Encoding is Float32, the default, or PCM8, PCM16, PCM24 or PCM32.
+	// Encoding is Float32, the default, or any other but ADPCM. FLAC makes a FLAC
+	// file, of up to 8 channels and 1,048,575 Hz, and the rest a WAV file.
 	Encoding Encoding
+	// Bits is FLAC's depth, rounded up to 8, 12, 16, 20 or 24, which is the default and the most.
+	Bits int
 	// NoDither rounds to the nearest integer. By default, triangular noise of ±1
-	// step is added first to PCM8, PCM16 and PCM24, so that the error does not
+	// step is added first to integers of up to 24 bits, so that the error does not
 	// follow the signal. The noise is the same in every run, and starts with the
 	// first sample that needs rounding: integers that were only read are written
 	// back exactly.
 	NoDither bool
+
+	// ExactRate takes the place of Rate, and may have a fraction. No header holds
+	// one, so the header gets the nearest whole rate and a tag the exact one.
+	ExactRate float64
+	// Metadata is written before the audio. It may be nil.
+	Metadata *Metadata
+	// Mark signs the file as a result of spectro, in a way that no tool copies to
+	// another: an empty chunk in WAV, and the vendor's name in FLAC. See [Info.Marked].
+	Mark bool
 }
 
-// A Writer encodes a WAV file piece by piece. It is not safe for concurrent use.
+// A Writer encodes a WAV or FLAC file piece by piece. It is not safe for concurrent use.
 type Writer struct {
 	cfg     WriterConfig
 	out     io.Writer
@@ -35,17 +49,21 @@ type Writer struct {
 	planned int64     // frames, when known from the start; otherwise -1
 	frames  int64
 	ints    *quantizer
+	flac    *flacEncoder // nil for WAV
 	err     error
 
 	interleaved []float32
 	raw         []byte
 }
 
-var errClosed = errors.New("wavio: the writer is closed")
+var (
+	errClosed     = errors.New("wavio: the writer is closed")
+	errZeroWriter = errors.New("wavio: the Writer did not come from NewWriter")
+)
 
-// NewWriter starts a WAV file in w, whose closing is left to the caller.
+// NewWriter starts a file in w, whose closing is left to the caller.
 //
-// If w can seek, Close puts the length in the header, and a file that has passed
+// If w can seek, Close puts the length in the header, and a WAV file that has passed
 // 4 GiB becomes RF64; such a w must not be in append mode. Otherwise the header
 // says "read to the end", as FFmpeg's does in a pipe.
 func NewWriter(w io.Writer, cfg WriterConfig) (*Writer, error) { return newWriter(w, cfg, -1) }
@@ -57,51 +75,117 @@ func newWriter(out io.Writer, cfg WriterConfig, planned int64) (*Writer, error) 
 	if err := cfg.check(); err != nil {
 		return nil, err
 	}
+	cfg.Metadata = cfg.Metadata.Clone()
 	w := &Writer{cfg: cfg, out: out, planned: planned, ints: newQuantizer(cfg)}
-	if s, ok := out.(io.Seeker); ok && planned < 0 {
+	if s, ok := out.(io.Seeker); ok && (planned < 0 || cfg.Encoding == FLAC) {
 		if start, err := s.Seek(0, io.SeekCurrent); err == nil {
 			w.seeker, w.start = s, start
 		}
 	}
-	if w.put(w.header(planned)); w.err != nil {
+	if cfg.Encoding == FLAC {
+		w.flac, w.err = newFLACEncoder(cfg)
+	}
+	if w.err == nil {
+		w.put(w.header(planned))
+	}
+	if w.err != nil {
 		return nil, w.err
 	}
 	return w, nil
 }
 
-func (cfg WriterConfig) check() error {
+// check also fills in the two rates from each other.
+func (cfg *WriterConfig) check() error {
+	if cfg.ExactRate != 0 {
+		if !(cfg.ExactRate > 0 && cfg.ExactRate <= MaxRate) {
+			return fmt.Errorf("wavio: cannot write sample rate %g Hz; want over 0 and up to %d", cfg.ExactRate, MaxRate)
+		}
+		cfg.Rate = int(max(1, math.Round(cfg.ExactRate)))
+	}
 	if err := checkShape(cfg.Rate, cfg.Channels); err != nil {
 		return fmt.Errorf("wavio: cannot write %w", err)
 	}
-	if cfg.Encoding < Float32 || cfg.Encoding > PCM32 {
-		return fmt.Errorf("wavio: cannot write %v; want float32, pcm8, pcm16, pcm24 or pcm32", cfg.Encoding)
+	cfg.ExactRate = cmp.Or(cfg.ExactRate, float64(cfg.Rate))
+	switch {
+	case cfg.Encoding == FLAC:
+		return cfg.checkFLAC()
+	case cfg.Encoding < Float32 || cfg.Encoding > MuLaw:
+		return fmt.Errorf("wavio: cannot write %v; want floats, integers, a-law, mu-law or flac", cfg.Encoding)
 	}
 	return nil
 }
 
 func (cfg WriterConfig) frameSize() int { return cfg.Channels * cfg.Encoding.width() }
 
-// Write appends the frames in src, which holds one slice a channel, all of one
-// length. Float32 keeps every value as it is; integers clip at full scale.
-func (w *Writer) Write(src [][]float32) error {
-	frames, err := frameCount(src, w.cfg.Channels)
-	if err != nil {
-		return err
+// bits returns the width of a stored sample.
+func (cfg WriterConfig) bits() int {
+	if cfg.Encoding == FLAC {
+		return max(8, (cmp.Or(cfg.Bits, 24)+3)&^3)
 	}
-	width, frameSize := w.cfg.Encoding.width(), w.cfg.frameSize()
+	return 8 * cfg.Encoding.width()
+}
+
+// header returns all that precedes the given number of frames, or an unknown number if negative.
+// Where the writer can seek, its size does not depend on the number.
+func (w *Writer) header(frames int64) []byte {
+	if w.flac != nil {
+		return w.flac.header(frames)
+	}
+	return w.wavHeader(frames)
+}
+
+// Write appends the frames in src, which holds one slice a channel, all of one
+// length. Floats keep every value as it is; integers clip at full scale.
+func (w *Writer) Write(src [][]float32) error {
+	return write(w, src, func(from, to int) { encodeFloat32(w.raw, w.interleave(src, from, to)) })
+}
+
+// WriteExact is like Write, for the samples of [Reader.ReadExact].
+func (w *Writer) WriteExact(src [][]float64) error {
+	return write(w, src, func(from, to int) {
+		eachSample(src, from, to, func(i int, x float64) { binary.LittleEndian.PutUint32(w.raw[4*i:], math.Float32bits(float32(x))) })
+	})
+}
+
+// write encodes src in pieces. For Float32, floats puts one of them in w.raw.
+func write[T float32 | float64](w *Writer, src [][]T, floats func(from, to int)) error {
+	if w.out == nil {
+		return errZeroWriter
+	}
+	frames, err := pcm.Frames(src, w.cfg.Channels)
+	if err != nil {
+		return fmt.Errorf("wavio: %w", err)
+	}
+	e, frameSize := w.cfg.Encoding, w.cfg.frameSize()
 	for at := 0; at < frames && w.err == nil; {
-		n := min(frames-at, pieceFrames(len(src)))
+		n := min(frames-at, pcm.PieceFrames(len(src)))
 		w.raw = slices.Grow(w.raw[:0], n*frameSize+3)[:n*frameSize]
-		if w.cfg.Encoding == Float32 {
-			encodeFloat32(w.raw, w.interleave(src, at, at+n))
-		} else {
-			encodeInts(w.raw, w.ints.quantize(src, at, at+n), width)
+		switch e {
+		case Float32:
+			floats(at, at+n)
+		case Float64:
+			eachSample(src, at, at+n, func(i int, x float64) { binary.LittleEndian.PutUint64(w.raw[8*i:], math.Float64bits(x)) })
+		case ALaw, MuLaw:
+			eachSample(src, at, at+n, func(i int, x float64) { w.raw[i] = pcm.Compand(e.kind(), w.ints.clip(x)) })
+		case FLAC:
+			w.raw, w.err = w.flac.encode(w.raw, quantize(w.ints, src, at, at+n), false)
+		default:
+			encodeInts(w.raw, quantize(w.ints, src, at, at+n), e.width())
 		}
 		w.put(w.raw)
 		w.frames += int64(n)
 		at += n
 	}
 	return w.err
+}
+
+// eachSample calls f with each sample of frames from..to, and its place among them when interleaved.
+func eachSample[T float32 | float64](src [][]T, from, to int, f func(i int, x float64)) {
+	for c, channel := range src {
+		for i, x := range channel[from:to] {
+			f(i*len(src)+c, float64(x))
+		}
+	}
 }
 
 // interleave returns frames from..to, valid until the next call.
@@ -149,14 +233,25 @@ func encodeInts(dst []byte, src []int, width int) {
 
 // Clipped returns how many samples so far did not fit an integer encoding: those
 // beyond ±1, which were written as full scale, and NaNs, which were written as 0.
-func (w *Writer) Clipped() int64 { return w.ints.clipped }
+func (w *Writer) Clipped() int64 {
+	if w.ints == nil {
+		return 0
+	}
+	return w.ints.clipped
+}
 
 // Close completes the file. It does not close the underlying writer.
 func (w *Writer) Close() error {
-	sized := w.seeker != nil || w.planned >= 0
+	if w.out == nil {
+		return errZeroWriter
+	}
 	size := w.frames * int64(w.cfg.frameSize())
-	// Without a size in the header, a pad byte would be taken for a sample.
-	if sized && size%2 == 1 {
+	if w.flac != nil && w.err == nil {
+		w.raw, w.err = w.flac.encode(w.raw[:0], nil, true)
+		w.put(w.raw)
+		size = w.flac.size
+	} else if sized := w.seeker != nil || w.planned >= 0; sized && size%2 == 1 {
+		// Without a size in the header, a pad byte would be taken for a sample.
 		w.put([]byte{0})
 		size++
 	}
@@ -187,69 +282,4 @@ func (w *Writer) seek(pos int64) {
 			w.err = fmt.Errorf("wavio: %w", err)
 		}
 	}
-}
-
-// header returns all that precedes the given number of frames, or an unknown number if negative.
-func (w *Writer) header(frames int64) []byte {
-	le := binary.LittleEndian
-	size := frames * int64(w.cfg.frameSize())
-	rf64 := needsRF64(size)
-	size32 := func(n int64) uint32 {
-		if frames < 0 || rf64 {
-			return math.MaxUint32
-		}
-		return uint32(n)
-	}
-	chunks := appendChunk(nil, "fmt ", w.cfg.formatChunk())
-	if w.cfg.Encoding == Float32 && (w.seeker != nil || frames >= 0) {
-		chunks = appendChunk(chunks, "fact", le.AppendUint32(nil, size32(frames)))
-	}
-	chunks = le.AppendUint32(append(chunks, "data"...), size32(size))
-
-	// A file that may yet pass 4 GiB keeps the ds64 chunk's place with a JUNK chunk (EBU Tech 3306).
-	magic, total := "RIFF", 4+int64(len(chunks))+size+size%2
-	if rf64 || w.seeker != nil {
-		id, body := "JUNK", make([]byte, 28)
-		total += 8 + int64(len(body))
-		if rf64 {
-			magic, id = "RF64", "ds64"
-			for i, n := range []int64{total, size, frames} {
-				le.PutUint64(body[8*i:], uint64(n))
-			}
-		}
-		chunks = append(appendChunk(nil, id, body), chunks...)
-	}
-	return slices.Concat(le.AppendUint32([]byte(magic), size32(total)), []byte("WAVE"), chunks)
-}
-
-// needsRF64 reports whether a file with size bytes of audio outgrows RIFF's 32-bit sizes.
-func needsRF64(size int64) bool {
-	const longestHeader = 128
-	return size > math.MaxUint32-longestHeader
-}
-
-func appendChunk(dst []byte, id string, body []byte) []byte {
-	return append(binary.LittleEndian.AppendUint32(append(dst, id...), uint32(len(body))), body...)
-}
-
-// formatChunk uses the plain form, which every program reads, for mono and
-// stereo, and the extensible form, with no speakers assigned, for more channels.
-func (cfg WriterConfig) formatChunk() []byte {
-	le := binary.LittleEndian
-	tag, bits := uint16(tagPCM), uint16(8*cfg.Encoding.width())
-	if cfg.Encoding == Float32 {
-		tag = tagFloat
-	}
-	b := le.AppendUint16(le.AppendUint16(nil, tag), uint16(cfg.Channels))
-	b = le.AppendUint32(le.AppendUint32(b, uint32(cfg.Rate)), uint32(cfg.Rate)*uint32(cfg.frameSize()))
-	b = le.AppendUint16(le.AppendUint16(b, uint16(cfg.frameSize())), bits)
-	switch {
-	case cfg.Channels > 2:
-		le.PutUint16(b, tagExtensible)
-		b = le.AppendUint32(le.AppendUint16(le.AppendUint16(b, 22), bits), 0)
-		b = append(le.AppendUint32(b, uint32(tag)), "\x00\x00\x10\x00"+guidStandard...)
-	case tag == tagFloat:
-		b = le.AppendUint16(b, 0)
-	}
-	return b
 }

@@ -75,6 +75,19 @@ func TestBuffers(t *testing.T) {
 	sameSamples(t, must(FromBuffer(b)).Channels, a.Channels)
 	_, err := FromBuffer(&audio.IntBuffer{Format: b.Format, Data: []int{1, 2}})
 	wantError(t, err, "SourceBitDepth is 0")
+	_, err = FromBuffer((*audio.PCMBuffer)(nil))
+	wantError(t, err, "nil")
+	for _, p := range []audio.PCMBuffer{
+		{DataType: audio.DataTypeI8, I8: []int8{64, -64}},
+		{DataType: audio.DataTypeI16, I16: []int16{1 << 14, -1 << 14}, SourceBitDepth: 2},
+		{DataType: audio.DataTypeI32, I32: []int32{1 << 30, -1 << 30}},
+		{DataType: audio.DataTypeI32, I32: []int32{1 << 22, -1 << 22}, SourceBitDepth: 3},
+		{DataType: audio.DataTypeI32, I32: []int32{1 << 22, -1 << 22}, SourceBitDepth: 24},
+		{DataType: audio.DataTypeF64, F64: []float64{0.5, -0.5}},
+	} {
+		p.Format = b.Format
+		sameSamples(t, must(FromBuffer(&p)).Channels, [][]float32{{0.5}, {-0.5}})
+	}
 }
 
 func TestMix(t *testing.T) {
@@ -148,7 +161,9 @@ func TestRF64(t *testing.T) {
 
 func TestWriterErrors(t *testing.T) {
 	for phrase, cfg := range map[string]WriterConfig{
-		"0 channels": {Rate: 8000}, "rate 0": {Channels: 1}, "cannot write flac": {Rate: 8000, Channels: 1, Encoding: FLAC},
+		"0 channels": {Rate: 8000}, "rate 0": {Channels: 1}, "cannot write ms-adpcm": {Rate: 8000, Channels: 1, Encoding: MSADPCM},
+		"9 channels as FLAC": {Rate: 8000, Channels: 9, Encoding: FLAC}, "32 bits": {Rate: 8000, Channels: 1, Encoding: FLAC, Bits: 32},
+		"rate NaN": {ExactRate: math.NaN(), Channels: 1},
 	} {
 		_, err := NewWriter(io.Discard, cfg)
 		wantError(t, err, phrase)
@@ -170,14 +185,11 @@ func TestWriterErrors(t *testing.T) {
 
 func BenchmarkWrite(b *testing.B) {
 	x := noise(2, 1<<19)
-	for _, c := range []struct {
-		name  string
-		e     Encoding
-		write func(io.WriteSeeker, WriterConfig, [][]float32) (int64, error)
-	}{{"float32", Float32, writeOwn}, {"pcm16", PCM16, writeOwn}, {"pcm24", PCM24, writeOwn}, {"pcm16/go-audio", PCM16, writePlainPCM}, {"pcm24/go-audio", PCM24, writePlainPCM}} {
-		b.Run(c.name, func(b *testing.B) {
+	for _, e := range []Encoding{Float32, PCM16, PCM24, FLAC} {
+		b.Run(e.String(), func(b *testing.B) {
 			for b.Loop() {
-				must(c.write(&sparseFile{}, WriterConfig{Rate: 48000, Channels: 2, Encoding: c.e}, x))
+				w := must(NewWriter(&sparseFile{}, WriterConfig{Rate: 48000, Channels: 2, Encoding: e}))
+				must(w, errors.Join(w.Write(x), w.Close()))
 			}
 			b.ReportMetric(float64(b.N<<20)/b.Elapsed().Seconds()/1e6, "Msamples/s")
 		})
