@@ -230,14 +230,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x == 0u || x == 0u { data_set(0u, data_at(0u) + 1.0); }
 }`
 
+func slowOp(dev *kernels.Device, data kernels.Buffer) kernels.Op {
+	op := kernels.RawKernel{Source: slowCounter, Groups: 1 << 14, Arg: 30000, Data: data}
+	if dev.Info().Software {
+		op.Groups = 16
+	}
+	return op
+}
+
 // The binding's own wait gives up after 5 s and hands back stale data.
 func TestStressLongJob(t *testing.T) {
 	dev := devtest.GPU(t, kernels.Config{})
 	x := kernels.Wrap([]float32{0})
-	op := kernels.RawKernel{Source: slowCounter, Groups: 1 << 14, Arg: 30000, Data: x}
-	if dev.Info().Software {
-		op.Groups = 16
-	}
+	op := slowOp(dev, x)
 	devtest.Run(t, dev, op)
 	enough, passes := time.Duration(quickOrFull(200, 6000))*time.Millisecond, 1
 	for {
@@ -259,4 +264,38 @@ func TestStressLongJob(t *testing.T) {
 	wantError(t, dev.Run(ctx, slices.Repeat([]kernels.Op{op}, passes)...), context.DeadlineExceeded, "")
 	must(t, dev.Close())
 	holds(t, x, []float32{float32(passes)})
+}
+
+// A software adapter's submit waits inside the driver for the one before it.
+func TestDeadlineHoldsBehindAnotherRun(t *testing.T) {
+	dev, other := devtest.GPU(t, kernels.Config{}), devtest.GPU(t, kernels.Config{})
+	op := slowOp(dev, kernels.Wrap([]float32{0}))
+	devtest.Run(t, dev, op)
+	stillWorks(t, dev)
+	stillWorks(t, other)
+	start := time.Now()
+	devtest.Run(t, dev, op)
+	long := slices.Repeat([]kernels.Op{op}, 1+int(time.Duration(quickOrFull(1, 5))*time.Second/time.Since(start)))
+
+	// One run keeps the GPU busy, and a second waits to submit.
+	before, ended := dev.GPUState().Submits, make(chan error, 2)
+	for i, ops := range [][]kernels.Op{long, {slowOp(dev, kernels.Wrap([]float32{0}))}} {
+		go func() { ended <- dev.Run(t.Context(), ops...) }()
+		for dev.GPUState().Submits <= before+i {
+			time.Sleep(time.Millisecond)
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	for _, d := range []*kernels.Device{dev, other} {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		err := d.Run(ctx, kernels.Copy{Dst: kernels.Wrap(make([]float32, 100)), Src: kernels.Wrap(make([]float32, 100))})
+		if cancel(); d == dev || err != nil {
+			wantError(t, err, context.DeadlineExceeded, "")
+		}
+	}
+	if len(ended) > 0 {
+		t.Error("the runs with deadlines outlasted the long one")
+	}
+	must(t, <-ended)
+	must(t, <-ended)
 }
