@@ -5,67 +5,82 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels"
 )
 
 // ErrTooShort means that a signal has no whole segment to average, or no frame to draw.
 var ErrTooShort = errors.New("the signal is too short")
 
-// An averager takes the mean over a signal's frames of a row of values. The
+// A meanJob takes the mean over a signal's frames of a row of powers. The
 // device sums groups of frames as a tree, and the host adds up the groups in
 // float64. The groups do not depend on how the signal is cut into chunks, and
 // so neither does the result.
-type averager struct {
+type meanJob struct {
 	frameJob
-	sum sumOp
+	sum   sumOp
+	byMax bool // the greatest takes the place of both the sum and the mean
+	cross bool // a row is XX, YY and the two parts of XY, where X and Y are the tracks
 }
 
 // A sumOp returns the op that writes scale times the sum of each group of frames.
 type sumOp func(dst kernels.Buffer, b frameBlock, group int, scale float32) kernels.Op
 
-func newAverager(dev *kernels.Device, f framing, width int, sum sumOp) averager {
+func newMeanJob(dev *kernels.Device, f framing, width int, sum sumOp) meanJob {
 	// A group is a quarter of a block, of samples or of the first level of its tree.
 	group := max(1, dev.BlockLen()/4/max(f.hop, width/32))
 	op := func(dst kernels.Buffer, b frameBlock) kernels.Op { return sum(dst, b, group, 1) }
-	return averager{frameJob{dev: dev, framing: f, group: group, width: width, op: op}, sum}
+	return meanJob{frameJob: frameJob{dev: dev, framing: f, group: group, width: width, op: op}, sum: sum}
 }
 
-func (a averager) checkSamples(samples int) error {
-	if a.frames(samples) == 0 {
-		return fmt.Errorf("spectral: %w: it has %d samples and a segment has %d; use a shorter segment", ErrTooShort, samples, a.n)
+func (j meanJob) checkSamples(samples int) error {
+	if j.frames(samples) == 0 {
+		return fmt.Errorf("spectral: %w: it has %d samples and a segment has %d; use a shorter segment", ErrTooShort, samples, j.n)
 	}
 	return nil
 }
 
-// meanOp returns the op that writes the mean over whole tracks.
-func (a averager) meanOp(dst, x, y kernels.Buffer) kernels.Op {
-	if err := cmp.Or(checkLen("dst", dst.Len(), a.width), a.checkSamples(x.Len())); err != nil {
-		return kernels.Fail(err)
+// share returns the factor that turns the total of so many frames into the result.
+func (j meanJob) share(frames int) float64 {
+	if j.byMax {
+		return 1
 	}
-	b := a.whole(x, y)
-	return a.sum(dst, b, b.frames, 1/float32(b.frames))
+	return 1 / float64(frames)
 }
 
-// An average is an averager's progress through one signal.
-type average struct {
-	averager
+// meanOp returns the op that writes the mean over whole tracks.
+func (j meanJob) meanOp(dst, x, y kernels.Buffer) kernels.Op {
+	if err := cmp.Or(j.check(), checkLen("dst", dst.Len(), j.width), j.checkSamples(x.Len())); err != nil {
+		return kernels.Fail(err)
+	}
+	b := j.whole(x, y)
+	return j.sum(dst, b, b.frames, float32(j.share(b.frames)))
+}
+
+// A runningMean is a meanJob's progress through one signal.
+type runningMean struct {
+	meanJob
 	framer framer
 	rows   []float32
-	sums   []float64
+	totals []float64
 }
 
 // add takes the next samples, in parts that bound the rows held at once.
-func (a *average) add(ctx context.Context, chunk tracks) error {
-	part := a.group * a.hop * max(1, maxHeldRows/a.width)
+func (m *runningMean) add(ctx context.Context, chunk tracks) error {
+	if err := m.check(); err != nil {
+		return err
+	}
+	part := m.group * m.hop * max(1, maxHeldRows/m.width)
 	for {
 		var head tracks
 		for i, x := range chunk {
 			n := min(part, len(x))
 			head[i], chunk[i] = x[:n], x[n:]
 		}
-		if err := a.push(ctx, head, false); err != nil || len(chunk[0]) == 0 {
+		if err := m.push(ctx, head, false); err != nil || len(chunk[0]) == 0 {
 			return err
 		}
 	}
@@ -74,35 +89,76 @@ func (a *average) add(ctx context.Context, chunk tracks) error {
 // maxHeldRows bounds the float32s of group sums that wait to be added up.
 const maxHeldRows = 1 << 20
 
-func (a *average) push(ctx context.Context, chunk tracks, last bool) error {
-	if a.sums == nil {
-		a.sums = make([]float64, a.width)
+func (m *runningMean) push(ctx context.Context, chunk tracks, last bool) error {
+	if m.totals == nil {
+		m.totals = make([]float64, m.width)
+	}
+	var exponents [2]int
+	j := m.job()
+	j.review = func(rows []float32) (job, bool) {
+		if !m.inRange(rows) {
+			peaks := m.framer.peaks(chunk)
+			if exponents = [2]int{exponentOf(peaks[0]), exponentOf(peaks[1])}; !m.cross {
+				both := exponentOf(max(peaks[0], peaks[1]))
+				exponents = [2]int{both, both}
+			}
+		}
+		return m.job().scaledDown(exponents), exponents != [2]int{}
 	}
 	var err error
-	a.rows, err = a.framer.push(ctx, a.job(), a.rows[:0], chunk, last)
-	for row := range slices.Chunk(a.rows, a.width) {
-		for i, v := range row {
-			a.sums[i] += float64(v)
+	m.rows, err = m.framer.push(ctx, j, m.rows[:0], chunk, last)
+	x, y := exponents[0], exponents[1]
+	bins, undo := m.bins(), [4]int{2 * x, 2 * y, x + y, x + y}
+	for at := 0; at < len(m.rows); at += bins {
+		totals, scale := m.totals[at%m.width:], math.Ldexp(1, undo[at%m.width/bins])
+		for i, v := range m.rows[at:][:bins] {
+			if m.byMax {
+				totals[i] = max(totals[i], scale*float64(v))
+			} else {
+				totals[i] += scale * float64(v)
+			}
 		}
 	}
 	return err
 }
 
+func (j meanJob) bins() int {
+	if j.cross {
+		return j.width / 4
+	}
+	return j.width
+}
+
+// inRange reports whether float32 has held the powers in each row.
+func (j meanJob) inRange(rows []float32) bool {
+	for row := range slices.Chunk(rows, j.width) {
+		for powers := range slices.Chunk(row[:min(2*j.bins(), j.width)], j.bins()) {
+			if top := vec.MaxOf(powers); !(top > leastPower && top < mostPower) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // finish takes the last samples, and returns the mean and the number of frames.
-// It leaves a ready for another signal.
-func (a *average) finish(ctx context.Context, chunk tracks) (mean []float64, frames int, err error) {
-	if a.frames(len(chunk[0]))/a.group*a.width > maxHeldRows {
-		_ = a.add(ctx, chunk) // the framer keeps the error for the push below
+// It leaves m ready for another signal.
+func (m *runningMean) finish(ctx context.Context, chunk tracks) (mean []float64, frames int, err error) {
+	if err := m.check(); err != nil {
+		return nil, 0, err
+	}
+	if m.frames(len(chunk[0]))/m.group*m.width > maxHeldRows {
+		_ = m.add(ctx, chunk) // the framer keeps the error for the push below
 		chunk = tracks{}
 	}
-	samples := int(a.framer.seen) + len(chunk[0])
-	err = cmp.Or(a.push(ctx, chunk, true), a.checkSamples(samples))
-	mean, frames, a.sums = a.sums, a.frames(samples), nil
+	samples := int(m.framer.seen) + len(chunk[0])
+	err = cmp.Or(m.push(ctx, chunk, true), m.checkSamples(samples))
+	mean, frames, m.totals = m.totals, m.frames(samples), nil
 	if err != nil {
 		return nil, 0, err
 	}
 	for i := range mean {
-		mean[i] /= float64(frames)
+		mean[i] *= m.share(frames)
 	}
 	return mean, frames, nil
 }

@@ -141,12 +141,22 @@ func (p *Convolver) rowLen(inputLen int) int { return cmp.Or(p.n, max(inputLen/p
 
 // OutputLen returns the float32s in the result for inputLen float32s.
 func (p *Convolver) OutputLen(inputLen int) int {
+	if p.filter == nil || inputLen <= 0 {
+		return 0
+	}
 	n := p.rowLen(inputLen)
-	_, count := p.span(n)
-	return max(inputLen, 0) / (p.parts * n) * p.filters * p.parts * count
+	from, to := p.outputs(min(int64(n), math.MaxInt64/2))
+	count := int(min(to-from, math.MaxInt))
+	if int64(n) > math.MaxInt64/2 { // each further sample gives one more
+		count = n + min(count-int(min(int64(n), math.MaxInt64/2)), math.MaxInt-n)
+	}
+	return saturatedProduct(saturatedProduct(inputLen/p.parts/n, p.filters*p.parts), count)
 }
 
 func (p *Convolver) checkInput(inputLen int) error {
+	if p.filter == nil {
+		return errZero
+	}
 	if inputLen == 0 {
 		return nil
 	}
@@ -257,6 +267,9 @@ func (p *Convolver) gatheredPiece(y, x []float32, from, to int) kernels.Op {
 // chunks several times that long. The plan must have one real filter, no N and
 // a mode other than ModeCircular; otherwise the stream returns an error.
 func (p *Convolver) NewStream() *FilterStream {
+	if p.filter == nil {
+		return &FilterStream{}
+	}
 	if !p.isPlain() || p.n != 0 {
 		return &FilterStream{unusable: errors.New("spectral: a stream needs a Convolver with one real filter, no N and a mode other than circular")}
 	}

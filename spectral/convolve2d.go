@@ -97,11 +97,17 @@ func (p *Convolver2D) arrayLen() int { return p.parts * p.height * p.width }
 
 // OutputLen returns the float32s in the result for inputLen float32s.
 func (p *Convolver2D) OutputLen(inputLen int) int {
+	if p.filter == nil {
+		return 0
+	}
 	height, width := p.OutputShape()
-	return max(inputLen, 0) / p.arrayLen() * p.filters * p.parts * height * width
+	return saturatedProduct(saturatedProduct(max(inputLen, 0)/p.arrayLen(), p.filters*p.parts), height*width)
 }
 
 func (p *Convolver2D) checkInput(inputLen int) error {
+	if p.filter == nil {
+		return errZero
+	}
 	if inputLen%p.arrayLen() != 0 {
 		return fmt.Errorf("spectral: src holds %d float32s; want whole arrays of %d", inputLen, p.arrayLen())
 	}

@@ -34,13 +34,14 @@ type axis struct {
 	taps   int
 	margin int // taps at each end that are applied, but that the mode does not count
 	origin int // the first output's index, in the modes that do not fix it
+	extra  int // outputs in those modes beyond one for each sample
 }
 
 func newAxis(mode Mode, taps, margin int, correlate bool) axis {
 	if correlate {
-		return axis{mode, taps, margin, taps - 1 - margin}
+		return axis{mode, taps, margin, taps - 1 - margin, 0}
 	}
-	return axis{mode, taps, margin, margin}
+	return axis{mode, taps, margin, margin, 0}
 }
 
 // outputs returns the wanted range of the full convolution of n samples.
@@ -56,7 +57,7 @@ func (a axis) outputs(n int64) (from, to int64) {
 	case a.mode == ModeValid:
 		return min(n+margin, taps-margin) - 1, max(n+margin, taps-margin)
 	default:
-		return int64(a.origin), int64(a.origin) + n
+		return int64(a.origin), int64(a.origin+a.extra) + n
 	}
 }
 

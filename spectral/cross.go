@@ -19,6 +19,11 @@ type CrossSpectrum struct {
 	XX, YY   []float64    // the power spectra of x and y
 	XY       []complex128 // the mean of conj(X)·Y, as scipy.signal.csd(x, y) gives it
 	Segments int          // how many were averaged
+
+	// An [AlignedStream] sets Delay to the samples by which y is late, or 0 if the
+	// signals do not show that, and Shift to those by which it moved y's segments.
+	Delay float64
+	Shift int
 }
 
 // H1 returns the transfer function XY/XX, which noise in the output does not
@@ -68,13 +73,13 @@ func (c *CrossSpectrum) bins() int { return min(len(c.XX), len(c.YY), len(c.XY))
 // [ErrTooShort].
 type Cross struct {
 	segments
-	mean averager
+	mean meanJob
 }
 
 // NewCross returns a plan that runs on dev, or on the CPU if dev is nil.
 func NewCross(dev *kernels.Device, cfg WelchConfig) (*Cross, error) {
-	if cfg.IQ {
-		return nil, errors.New("spectral: IQ is set; a cross spectrum takes real signals")
+	if cfg.IQ || cfg.Max {
+		return nil, errors.New("spectral: IQ or Max is set; a cross spectrum takes real signals, and their mean")
 	}
 	s, err := newSegments(cfg)
 	if err != nil {
@@ -85,7 +90,8 @@ func NewCross(dev *kernels.Device, cfg WelchConfig) (*Cross, error) {
 	o.Output = kernels.OutputComplex
 	o.Gain, o.EdgeGain = float32(math.Sqrt(float64(o.Gain))), float32(math.Sqrt(float64(o.EdgeGain)))
 	p := &Cross{segments: s}
-	p.mean = newAverager(dev, s.framing(true), 4*s.Bins(), p.sumOp)
+	p.mean = newMeanJob(dev, s.framing(true), 4*s.Bins(), p.sumOp)
+	p.mean.cross = true
 	return p, nil
 }
 
@@ -145,10 +151,10 @@ func (p *Cross) ApplyOp(dst, x, y kernels.Buffer) kernels.Op {
 
 // A CrossStream estimates the spectra of two signals that arrive in chunks, in
 // constant memory. It is for one goroutine.
-type CrossStream struct{ mean average }
+type CrossStream struct{ mean runningMean }
 
 // NewStream returns Apply as a stream.
-func (p *Cross) NewStream() *CrossStream { return &CrossStream{average{averager: p.mean}} }
+func (p *Cross) NewStream() *CrossStream { return &CrossStream{runningMean{meanJob: p.mean}} }
 
 // Push takes the next samples, as many of x as of y. If the device fails or ctx
 // is cancelled, the stream returns that error until it has been flushed.

@@ -1,9 +1,13 @@
 package spectral
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/spectro/spectro/fft"
 )
@@ -18,41 +22,220 @@ type DelayConfig struct {
 // The signals may differ in length and polarity, and together have at most
 // [fft.MaxLen] samples. Silence is an error. It runs on the CPU.
 //
-// The method is GCC-PHAT: a cross-correlation in which every frequency has the
-// same weight, which keeps the peak sharp for coloured sound and in reverberant
-// rooms. Frequencies 60 dB or more under the strongest count for less.
+// The method is generalised cross-correlation. Giving every frequency the same
+// weight (GCC-PHAT) keeps the peak sharp for coloured sound and in reverberant
+// rooms, while the plain correlation suits a narrow band in noise. Delay tries
+// both and a weighting between them, and takes the peak that stands out most.
 func Delay(reference, measured []float32, cfg DelayConfig) (float64, error) {
+	peak, err := findDelay(reference, measured, cfg)
+	return peak.lag, err
+}
+
+type correlationPeak struct {
+	lag        float64
+	prominence float64 // its height over the correlation's RMS value
+	broad      bool    // lags that are samples away are nearly as high
+}
+
+func findDelay(reference, measured []float32, cfg DelayConfig) (correlationPeak, error) {
 	if cfg.MaxLag < 0 {
-		return 0, fmt.Errorf("spectral: MaxLag is %d; want a number of samples, or 0 for no limit", cfg.MaxLag)
+		return correlationPeak{}, fmt.Errorf("spectral: MaxLag is %d; want a number of samples, or 0 for no limit", cfg.MaxLag)
 	}
-	correlation, err := phaseCorrelation(reference, measured)
-	if err != nil {
-		return 0, err
-	}
-	n := len(correlation)
-	at := func(lag int) float64 { return float64(correlation[(lag%n+n)%n]) }
 	first, last := 1-len(reference), len(measured)-1
 	if cfg.MaxLag > 0 {
 		first, last = max(first, -cfg.MaxLag), min(last, cfg.MaxLag)
 	}
-	best := 0
-	for lag := first; lag <= last; lag++ {
-		if math.Abs(at(lag)) > math.Abs(at(best)) {
-			best = lag
+	best, err := correlate(reference, measured, first, last)
+	// What only one signal holds pulls a broad peak aside, so it is sought again in what they share.
+	for try := 0; err == nil && best.broad && try < 4; try++ {
+		const reach = 256
+		shift := int(math.Round(best.lag))
+		a, b := reference[max(-shift, 0):], measured[max(shift, 0):]
+		n := min(len(a), len(b))
+		if n < 8*reach {
+			break
+		}
+		rest, err := correlate(tapered(a[:n]), tapered(b[:n]), max(first-shift, -reach), min(last-shift, reach))
+		if err != nil {
+			break // the shared part is silent
+		}
+		best.lag, best.broad = float64(shift)+rest.lag, math.Abs(rest.lag) > 0.5
+	}
+	return best, err
+}
+
+// tapered returns x less its mean, with a quarter faded at each end.
+func tapered(x []float32) []float32 {
+	y, mean := make([]float32, len(x)), meanOf(x)
+	for i, v := range x {
+		y[i] = float32((float64(v) - mean) * fadeIn(4*float64(min(i, len(x)-1-i))/float64(len(x))))
+	}
+	return y
+}
+
+// correlate returns the most prominent peak between two lags, under any of the weightings.
+func correlate(reference, measured []float32, first, last int) (best correlationPeak, err error) {
+	cross, n, err := crossSpectrum(reference, measured)
+	if err != nil {
+		return best, err
+	}
+	// Each round divides by the root of the magnitude once more. Frequencies
+	// 60 dB under the strongest hold little but rounding, and are not raised further.
+	var strongest float64
+	for _, v := range cross {
+		strongest = max(strongest, squaredAbs(v))
+	}
+	floor, weights := 1e-6*math.Sqrt(strongest)+1e-30, make([]float32, len(cross))
+	for i, v := range cross {
+		weights[i] = float32(1 / math.Sqrt(math.Sqrt(squaredAbs(v))+floor))
+	}
+	for range 3 {
+		c, err := fft.InverseReal(cross, n)
+		if err != nil {
+			return best, err
+		}
+		if peak := correlation(c).peak(first, last); peak.prominence > best.prominence {
+			best = peak
+		}
+		for i, w := range weights {
+			cross[i] *= complex(w, 0)
 		}
 	}
+	return best, nil
+}
 
-	// A parabola through three samples misses a peak this sharp by up to 0.1,
-	// so the search goes on in the band-limited curve through the samples.
+// crossSpectrum returns the spectrum of the signals' correlation, and its length.
+func crossSpectrum(reference, measured []float32) (cross []complex64, n int, err error) {
+	total := len(reference) + len(measured)
+	if total > fft.MaxLen {
+		return nil, 0, fmt.Errorf("spectral: the signals have %d samples together, past the limit of %d", total, fft.MaxLen)
+	}
+	if n, err = fft.NextFastLen(min(total+4*runOut, fft.MaxLen)); err != nil {
+		return nil, 0, err
+	}
+	a, err := uncutSpectrum("the reference", reference, n)
+	if err != nil {
+		return nil, 0, err
+	}
+	if cross, err = uncutSpectrum("the measured signal", measured, n); err != nil {
+		return nil, 0, err
+	}
+	for i := range cross {
+		cross[i] *= complex64(cmplx.Conj(complex128(a[i])))
+	}
+	return cross, n, nil
+}
+
+// runOut is the most samples by which uncutSpectrum continues a signal.
+const runOut = 512
+
+// uncutSpectrum returns the spectrum of x less its mean, and continued past
+// both ends. A cut is a click, which has frequencies that the sound lacks;
+// weighted up, those would line up the cuts and not the sound.
+func uncutSpectrum(name string, x []float32, n int) ([]complex64, error) {
+	padded, _, err := normalised(name, x, n)
+	if err != nil {
+		return nil, err
+	}
+	x = padded[:len(x)]
+	if offset := float32(meanOf(x)); slices.Max(x) > slices.Min(x) {
+		for i := range x {
+			x[i] -= offset
+		}
+	}
+	const learnt = 4096
+	reach := min(runOut, len(x)/4, (n-len(x))/2)
+	head := slices.Clone(x[:min(learnt, len(x))])
+	slices.Reverse(head)
+	predict(padded[len(x):][:reach], x[len(x)-len(head):])
+	predict(padded[n-reach:], head)
+	slices.Reverse(padded[n-reach:])
+	return fft.ForwardReal(padded)
+}
+
+// predict fills dst with the linear prediction of what follows x, fading out.
+// The predictor comes from Burg's method, and so is stable.
+func predict(dst, x []float32) {
+	order := min(32, len(x)/8)
+	signal := make([]float64, len(x), len(x)+len(dst))
+	for i, v := range x {
+		signal[i] = float64(v)
+	}
+	forward, backward, a := slices.Clone(signal), slices.Clone(signal), []float64{1}
+	least := 1e-13 * floats.Dot(signal, signal) // float32's rounding
+	for range order {
+		forward, backward = forward[1:], backward[:len(backward)-1]
+		energy := floats.Dot(forward, forward) + floats.Dot(backward, backward)
+		if energy <= least {
+			break
+		}
+		k := -2 * floats.Dot(forward, backward) / energy
+		for i, f := range forward {
+			forward[i], backward[i] = f+k*backward[i], backward[i]+k*f
+		}
+		a = append(a, 0)
+		mirrored := slices.Clone(a)
+		slices.Reverse(mirrored)
+		floats.AddScaled(a, k, mirrored)
+	}
+	slices.Reverse(a)
+	a = a[:len(a)-1]
+	for i := range dst {
+		next := -floats.Dot(a, signal[len(signal)-len(a):])
+		signal = append(signal, next)
+		dst[i] = float32(next * fadeIn(1-float64(i)/float64(len(dst))))
+	}
+}
+
+// A correlation has its negative lags wrapped round to the end.
+type correlation []float32
+
+func (c correlation) at(lag int) float64 {
+	if lag < 0 || lag >= len(c) {
+		lag = (lag%len(c) + len(c)) % len(c)
+	}
+	return float64(c[lag])
+}
+
+// peak returns the greatest magnitude between two lags. That need not lie next
+// to the greatest sample: a narrow band has many crests of nearly one height.
+func (c correlation) peak(first, last int) (best correlationPeak) {
+	height := func(lag int) float64 { return math.Abs(c.at(lag)) }
+	var highest float64
+	for lag := first; lag <= last; lag++ {
+		highest = max(highest, height(lag))
+	}
+	var crests []int
+	for lag := first; lag <= last; lag++ {
+		if h := height(lag); h == highest || h > 0.6*highest && h >= height(lag-1) && h >= height(lag+1) {
+			crests = append(crests, lag)
+		}
+	}
+	slices.SortFunc(crests, func(a, b int) int { return cmp.Compare(height(b), height(a)) })
+	rms := math.Sqrt(energyOf(c) / float64(len(c)))
+	for _, crest := range crests[:min(len(crests), 16)] {
+		lag, top := c.summit(crest, max(float64(crest)-0.6, float64(first)), min(float64(crest)+0.6, float64(last)))
+		if top/rms > best.prominence {
+			best = correlationPeak{lag: lag, prominence: top / rms}
+		}
+	}
+	for away := 2; away < 32; away++ {
+		best.broad = best.broad || height(int(math.Round(best.lag))+away) > 0.8*highest
+	}
+	return best
+}
+
+// summit searches the band-limited curve through the samples round a crest. A
+// parabola through three of them would miss a sharp peak by up to 0.1.
+func (c correlation) summit(crest int, low, high float64) (lag, height float64) {
 	between := func(lag float64) (sum float64) {
 		const reach = 64
-		for i := best - reach; i <= best+reach; i++ {
+		for i := crest - reach; i <= crest+reach; i++ {
 			d := lag - float64(i)
-			sum += at(i) * sinc(d) * sinc(d/(reach+1))
+			sum += c.at(i) * sinc(d) * sinc(d/(reach+1))
 		}
 		return math.Abs(sum)
 	}
-	low, high := max(float64(best)-0.6, float64(first)), min(float64(best)+0.6, float64(last))
 	for high-low > 1e-5 {
 		if third := (high - low) / 3; between(low+third) < between(high-third) {
 			low += third
@@ -60,36 +243,5 @@ func Delay(reference, measured []float32, cfg DelayConfig) (float64, error) {
 			high -= third
 		}
 	}
-	return (low + high) / 2, nil
-}
-
-// phaseCorrelation returns the whitened cross-correlation, with negative lags
-// wrapped round to the end.
-func phaseCorrelation(reference, measured []float32) ([]float32, error) {
-	total := len(reference) + len(measured)
-	if total > fft.MaxLen {
-		return nil, fmt.Errorf("spectral: the signals have %d samples together, past the limit of %d", total, fft.MaxLen)
-	}
-	n, err := fft.NextFastLen(max(total, 256))
-	if err != nil {
-		return nil, err
-	}
-	a, _, err := paddedSpectrum("the reference", reference, n)
-	if err != nil {
-		return nil, err
-	}
-	cross, _, err := paddedSpectrum("the measured signal", measured, n)
-	if err != nil {
-		return nil, err
-	}
-	var peak float64
-	for i := range cross {
-		cross[i] *= complex64(cmplx.Conj(complex128(a[i])))
-		peak = max(peak, squaredAbs(cross[i]))
-	}
-	floor := 1e-6*math.Sqrt(peak) + 1e-30
-	for i, v := range cross {
-		cross[i] *= complex(float32(1/(math.Sqrt(squaredAbs(v))+floor)), 0)
-	}
-	return fft.InverseReal(cross, n)
+	return (low + high) / 2, between((low + high) / 2)
 }

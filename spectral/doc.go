@@ -7,8 +7,9 @@
 // picture.
 //
 // For filtering there are [Convolver], [Convolver2D] and, for an audio
-// callback, [LiveConvolver], with taps from [DesignFIR], and the [Resampler].
-// [Sweep], [NewDeconvolver] and [Delay] measure a system.
+// callback, [LiveConvolver], with taps from [DesignFIR]; the [FIR], which
+// suits a recording's ends; and the [Resampler].
+// A [Sweep] and its [Stimulus], [NewResponse] and [Delay] measure a system.
 //
 // # Plans
 //

@@ -27,11 +27,20 @@ type FIRConfig struct {
 	// Transition is the width of the slope centred on each cut-off. 0 means a
 	// fifth of the narrowest band that the cut-offs divide the spectrum into.
 	Transition float64
+
+	// IQ designs a filter for complex signals, whose taps are a split row. Its band
+	// runs from Highpass to Lowpass, which may be negative or 0, and from minus to
+	// plus the Nyquist frequency at most.
+	IQ bool
+
+	// Envelope designs the band pass twice over, in phase and in quadrature, one
+	// filter after the other. A [FIR] then gives the band's envelope: the magnitude of the pair.
+	Envelope bool
 }
 
 // DesignFIR returns the taps of a linear-phase filter, by the Kaiser window
-// method. Their number is odd, so a [Convolver] in [ModeSame] applies the
-// filter without delay.
+// method. Their number is odd, so a [FIR], or a [Convolver] in [ModeSame],
+// applies the filter without delay.
 func DesignFIR(cfg FIRConfig) ([]float32, error) {
 	narrowest, err := cfg.narrowestBand()
 	if err != nil {
@@ -52,7 +61,7 @@ func DesignFIR(cfg FIRConfig) ([]float32, error) {
 		return nil, fmt.Errorf("spectral: a transition of %g Hz needs %.0f taps, past the limit of %d; widen it", transition, span, kernels.MaxTaps)
 	}
 	half := int(math.Ceil(span / 2))
-	taps, err := kaiserBand(half, beta, cfg.Highpass/cfg.Rate, cmp.Or(cfg.Lowpass/cfg.Rate, 0.5))
+	taps, err := cfg.bandPass(half, beta)
 	if err != nil {
 		return nil, err
 	}
@@ -65,11 +74,44 @@ func DesignFIR(cfg FIRConfig) ([]float32, error) {
 	return fft.Convert[float32](nil, taps)
 }
 
+// bandPass returns 2·half+1 taps. Complex ones are a low pass, moved to the middle of the band.
+func (cfg FIRConfig) bandPass(half int, beta float64) ([]float64, error) {
+	low, high := cfg.Highpass/cfg.Rate, cfg.Lowpass/cfg.Rate
+	if !cfg.IQ && !cfg.Envelope {
+		return kaiserBand(half, beta, low, cmp.Or(high, 0.5))
+	}
+	re, err := kaiserBand(half, beta, 0, (high-low)/2)
+	im := make([]float64, len(re))
+	for i, v := range re {
+		if cfg.Envelope {
+			v *= 2 // for the negative frequencies that it drops
+		}
+		sin, cos := math.Sincos(math.Pi * (low + high) * float64(i-half))
+		re[i], im[i] = v*cos, v*sin
+	}
+	return append(re, im...), err
+}
+
+// narrowestIQBand is narrowestBand on the circle of an I/Q signal's frequencies, which the band parts in two.
+func (cfg FIRConfig) narrowestIQBand() (float64, error) {
+	width := cfg.Lowpass - cfg.Highpass
+	if !(cfg.Highpass >= -cfg.Rate/2 && cfg.Lowpass <= cfg.Rate/2 && width > 0 && width < cfg.Rate) {
+		return 0, fmt.Errorf("spectral: the band runs from %g to %g Hz; want a part of %g to %g Hz, the lower edge first", cfg.Highpass, cfg.Lowpass, -cfg.Rate/2, cfg.Rate/2)
+	}
+	return min(width, cfg.Rate-width), nil
+}
+
 // narrowestBand checks the cut-offs, and returns the least distance between two
 // of them, 0 Hz and the Nyquist frequency.
 func (cfg FIRConfig) narrowestBand() (float64, error) {
 	if err := checkRate(cfg.Rate); err != nil {
 		return 0, err
+	}
+	if cfg.Envelope && (cfg.IQ || cfg.BandStop || cfg.Highpass == 0 || cfg.Lowpass == 0) {
+		return 0, errors.New("spectral: an envelope needs a band pass of a real signal, with both cut-offs")
+	}
+	if cfg.IQ {
+		return cfg.narrowestIQBand()
 	}
 	nyquist, narrowest := cfg.Rate/2, math.Inf(1)
 	for _, cutoff := range []float64{cfg.Highpass, cfg.Lowpass} {

@@ -34,6 +34,8 @@ type job struct {
 	// op returns the op for count outputs that start at from. The tracks a and b
 	// are the signal from sample at on, and all that the outputs need of it.
 	op func(dst, a, b kernels.Buffer, at, from int64, count int) kernels.Op
+	// review, unless nil, sees the rows that a framer has made, and may return a job that makes them again.
+	review func(rows []float32) (again job, wanted bool)
 }
 
 // A filter is an operation from one real signal to another.
@@ -110,7 +112,12 @@ func (f *framer) push(ctx context.Context, j job, dst []float32, chunk tracks, l
 	}
 	if to > from && (last || to-from >= int64(j.least)) {
 		out := grow(dst, j.floats(to-from))
-		if f.err = f.run(ctx, j, out[len(dst):], chunk, from, to); f.err != nil {
+		if f.err = f.run(ctx, j, out[len(dst):], chunk, from, to); f.err == nil && j.review != nil {
+			if again, wanted := j.review(out[len(dst):]); wanted {
+				f.err = f.run(ctx, again, out[len(dst):], chunk, from, to)
+			}
+		}
+		if f.err != nil {
 			return dst, f.err
 		}
 		dst, f.next = out, to

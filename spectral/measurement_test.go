@@ -132,3 +132,25 @@ func TestMeasurementRefusesBadArguments(t *testing.T) {
 	_, err = spectral.Delay(x, x, spectral.DelayConfig{MaxLag: -1})
 	checkRefusal(t, err, "MaxLag is -1")
 }
+
+func TestDelayOfCutsFromANarrowBand(t *testing.T) {
+	for _, band := range [][2]float64{{3000, 4000}, {0, 500}, {10000, 10400}} {
+		taps := must(spectral.DesignFIR(spectral.FIRConfig{Rate: 48000, Highpass: band[0], Lowpass: band[1], Transition: 200}))
+		for seed := range 6 {
+			x := must(spectral.Convolve(devtest.Noise(seed, 16000), taps, spectral.ModeValid))
+			a, b := x[120:][:12000], x[:12000]
+			switch seed % 3 {
+			case 1: // hiss in all bands
+				a, b = sum(a, times(devtest.Noise(98, 12000), 0.02)), sum(b, times(devtest.Noise(99, 12000), 0.02))
+			case 2: // offsets
+				a, b = sum(a, cosine(12000, 1, 0, 0)), sum(b, cosine(12000, 2, 0, 0))
+			}
+			if got := must(spectral.Delay(a, b, spectral.DelayConfig{})); math.Abs(got-120) > 0.5 {
+				t.Errorf("%v Hz, seed %d: got %g, want 120", band, seed, got)
+			}
+		}
+	}
+	if got := must(spectral.Delay([]float32{1}, append(zeros(99), 1), spectral.DelayConfig{})); math.Abs(got-99) > 0.05 {
+		t.Errorf("clicks at the very ends: got %g, want 99", got)
+	}
+}

@@ -3,6 +3,7 @@ package spectral
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/spectro/spectro/internal/vec"
@@ -28,6 +29,8 @@ type OverviewStream struct {
 	// open holds the bins of the column that is being filled, from openFrames frames.
 	open, scratch []float32
 	openFrames    int64
+
+	exponent int // the samples are divided by this power of two, lest their powers overflow
 
 	levels   columnPool // of bands
 	envelope columnPool // of −least and greatest samples
@@ -183,7 +186,7 @@ func (s *OverviewStream) transform(ctx context.Context, piece tracks, last bool)
 	s.samples += len(piece[0])
 	frames := stft.Frames(s.samples) - int(s.framer.next) // at most
 	var err error
-	if s.groups, err = s.framer.push(ctx, job.job(), s.groups[:0], piece, last); err != nil {
+	if s.groups, err = s.framer.push(ctx, s.inRange(job.job(), piece), s.groups[:0], piece, last); err != nil {
 		return err
 	}
 	for row := range slices.Chunk(s.groups, len(s.open)) {
@@ -199,6 +202,30 @@ func (s *OverviewStream) transform(ctx context.Context, piece tracks, last bool)
 		}
 	}
 	return nil
+}
+
+// inRange returns j with the care that keeps the powers of huge samples within float32.
+func (s *OverviewStream) inRange(j job, piece tracks) job {
+	careful := j
+	if s.exponent > 0 {
+		careful = j.scaledDown([2]int{s.exponent, s.exponent})
+	}
+	careful.review = func(rows []float32) (job, bool) {
+		if vec.MaxOf(rows) < mostPower {
+			return j, false
+		}
+		peaks := s.framer.peaks(piece)
+		exponent := exponentOf(max(peaks[0], peaks[1])) - 38 // leaves room for the sum of 2²⁰ samples
+		if exponent <= s.exponent {
+			return j, false
+		}
+		for _, powers := range [][]float32{s.open, s.levels.cells, s.open, s.levels.cells} {
+			vec.Scale(powers, powers, float32(math.Ldexp(1, s.exponent-exponent)))
+		}
+		s.exponent = exponent
+		return j.scaledDown([2]int{exponent, exponent}), true
+	}
+	return careful
 }
 
 func (s *OverviewStream) closeColumn() {
@@ -238,7 +265,13 @@ func (s *OverviewStream) draw(dst *Grid) {
 	dst.reset(c.Columns, c.Rows, length/c.Rate, s.plan.edges)
 	log := stft.template.Log
 	s.levels.shareOut(c.Columns, stft.Time(0)*c.Rate, float64(c.Hop), length, func(x int, bands []float32) {
-		vec.Log10(bands, bands, log.Floor, log.Factor)
+		if s.exponent == 0 {
+			vec.Log10(bands, bands, log.Floor, log.Factor)
+		} else {
+			for i, v := range bands {
+				bands[i] = float32(10 * math.Log10(math.Ldexp(float64(v), 2*s.exponent)))
+			}
+		}
 		for i, v := range bands {
 			if v < FloorDBFS+1e-4 { // the logarithm's rounding differs between processors
 				bands[i] = FloorDBFS

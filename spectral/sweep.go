@@ -23,7 +23,7 @@ type SweepConfig struct {
 const MaxSweepLen = kernels.MaxTaps / 2
 
 // Sweep returns a sine whose frequency rises exponentially. Played through a
-// system and given to [NewDeconvolver], it yields the system's impulse response,
+// system and given to [NewStimulus], it yields the system's impulse response,
 // with the harmonic distortion at negative lags and so left out. It fades in
 // over its first cycle and out over its last 2 ms.
 func Sweep(cfg SweepConfig) ([]float32, error) {
@@ -42,18 +42,12 @@ func Sweep(cfg SweepConfig) ([]float32, error) {
 	case !(amplitude > 0 && amplitude <= 1):
 		return nil, fmt.Errorf("spectral: the amplitude is %g; want above 0 and at most 1", amplitude)
 	}
-	fadeIn, fadeOut := min(cfg.Rate/from, n/10), min(0.002*cfg.Rate, n/10)
-	fade := func(part float64) float64 {
-		if part >= 1 {
-			return 1
-		}
-		return 0.5 - 0.5*math.Cos(math.Pi*part)
-	}
+	rise, fall := min(cfg.Rate/from, n/10), min(0.002*cfg.Rate, n/10)
 	x := make([]float32, int(n))
 	for i := range x {
 		t := float64(i)
 		cycles := from / cfg.Rate * math.Expm1(growth*t) / growth
-		x[i] = float32(amplitude * fade(t/fadeIn) * fade((n-1-t)/fadeOut) * math.Sin(2*math.Pi*cycles))
+		x[i] = float32(amplitude * fadeIn(t/rise) * fadeIn((n-1-t)/fall) * math.Sin(2*math.Pi*cycles))
 	}
 	return x, nil
 }

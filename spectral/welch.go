@@ -42,6 +42,8 @@ type WelchConfig struct {
 	// IQ makes the signal complex, one split row, and the result two-sided, in
 	// the order of [STFTConfig].
 	IQ bool
+	// Max holds each bin's greatest value over the segments, in place of their mean.
+	Max bool
 }
 
 // segments is what Welch and Cross share: the settings and the transform of a segment.
@@ -103,10 +105,11 @@ func (s segments) Segments(samples int) int { return s.framing(false).frames(sam
 
 // A Welch is a plan that estimates a power spectrum as the mean of the
 // periodograms of overlapping segments. A signal shorter than one segment
-// gives [ErrTooShort].
+// gives [ErrTooShort], and a spectrum that float32 cannot hold [ErrRange];
+// [WelchStream.FlushSpectrum] gives it in float64.
 type Welch struct {
 	segments
-	mean averager
+	mean meanJob
 }
 
 // NewWelch returns a plan that runs on dev, or on the CPU if dev is nil.
@@ -116,7 +119,8 @@ func NewWelch(dev *kernels.Device, cfg WelchConfig) (*Welch, error) {
 		return nil, err
 	}
 	p := &Welch{segments: s}
-	p.mean = newAverager(dev, s.framing(cfg.IQ), s.Bins(), p.sumOp)
+	p.mean = newMeanJob(dev, s.framing(cfg.IQ), s.Bins(), p.sumOp)
+	p.mean.byMax, p.template.Max = cfg.Max, cfg.Max
 	return p, nil
 }
 
@@ -147,7 +151,7 @@ func (p *Welch) Apply(dst, src []float32) error {
 
 // ApplyContext is Apply with a context that can cancel it.
 func (p *Welch) ApplyContext(ctx context.Context, dst, src []float32) error {
-	if err := cmp.Or(checkLen("dst", len(dst), p.Bins()), checkSplit("src", len(src), p.cfg.IQ)); err != nil {
+	if err := cmp.Or(p.mean.check(), checkLen("dst", len(dst), p.Bins()), checkSplit("src", len(src), p.cfg.IQ)); err != nil {
 		return err
 	}
 	_, err := p.NewStream().finish(ctx, dst[:0], p.mean.split(src))
@@ -165,10 +169,15 @@ func (p *Welch) ApplyOp(dst, src kernels.Buffer) kernels.Op {
 
 // A WelchStream estimates the spectrum of a signal that arrives in chunks, in
 // constant memory. It is for one goroutine.
-type WelchStream struct{ mean average }
+type WelchStream struct {
+	mean     runningMean
+	segments segments
+}
 
 // NewStream returns Apply as a stream.
-func (p *Welch) NewStream() *WelchStream { return &WelchStream{average{averager: p.mean}} }
+func (p *Welch) NewStream() *WelchStream {
+	return &WelchStream{runningMean{meanJob: p.mean}, p.segments}
+}
 
 // Push takes the next samples, for I/Q a split row. If the device fails or ctx
 // is cancelled, the stream returns that error until it has been flushed.
@@ -185,10 +194,19 @@ func (s *WelchStream) Flush(ctx context.Context, dst []float32) ([]float32, erro
 	return s.finish(ctx, dst, tracks{})
 }
 
+// FlushSpectrum is Flush for a spectrum that can be smoothed, integrated and searched for peaks.
+func (s *WelchStream) FlushSpectrum(ctx context.Context) (*PowerSpectrum, error) {
+	power, count, err := s.mean.finish(ctx, tracks{})
+	if err != nil {
+		return nil, err
+	}
+	return s.segments.newSpectrum(power, count)
+}
+
 func (s *WelchStream) finish(ctx context.Context, dst []float32, last tracks) ([]float32, error) {
 	mean, _, err := s.mean.finish(ctx, last)
-	for _, v := range mean {
-		dst = append(dst, float32(v))
+	if err != nil {
+		return dst, err
 	}
-	return dst, err
+	return Narrow(dst, mean)
 }

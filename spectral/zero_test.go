@@ -15,7 +15,17 @@ import (
 // zeroTypes are the plans and streams, which only their constructors can make.
 var zeroTypes = []reflect.Type{
 	reflect.TypeFor[spectral.Analytic](),
+	reflect.TypeFor[spectral.AlignedStream](),
+	reflect.TypeFor[spectral.Convolver](),
+	reflect.TypeFor[spectral.Convolver2D](),
+	reflect.TypeFor[spectral.Cross](),
+	reflect.TypeFor[spectral.CrossStream](),
+	reflect.TypeFor[spectral.FIR](),
 	reflect.TypeFor[spectral.FrameStream](),
+	reflect.TypeFor[spectral.PowerSpectrum](),
+	reflect.TypeFor[spectral.Stimulus](),
+	reflect.TypeFor[spectral.Welch](),
+	reflect.TypeFor[spectral.WelchStream](),
 	reflect.TypeFor[spectral.GriffinLim](),
 	reflect.TypeFor[spectral.InverseStream](),
 	reflect.TypeFor[spectral.LiveConvolver](),
@@ -53,7 +63,7 @@ func callMethods(t *testing.T, path string, v reflect.Value, n int) {
 			case result.Type() == reflect.TypeFor[kernels.Op]():
 				op, _ := reflect.TypeAssert[kernels.Op](result)
 				err = devtest.CPU.Run(t.Context(), op)
-			case result.Kind() == reflect.Pointer:
+			case result.Kind() == reflect.Pointer && !result.IsNil():
 				callMethods(t, name, result, n)
 				continue
 			default:
@@ -77,15 +87,21 @@ func argumentOf(ctx context.Context, kind reflect.Type, n int) reflect.Value {
 	case kind.Kind() == reflect.Pointer:
 		return reflect.New(kind.Elem())
 	}
+	if kind.Kind() == reflect.Struct {
+		return reflect.Zero(kind)
+	}
 	return reflect.ValueOf(n).Convert(kind)
 }
 
 func TestOutputLenDoesNotOverflow(t *testing.T) {
 	for name, outputLen := range map[string]func(int) int{
-		"STFT":      must(spectral.NewSTFT(nil, spectral.STFTConfig{N: 16})).OutputLen,
-		"Mel":       must(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 16})).OutputLen,
-		"Whisper":   must(spectral.NewWhisper(nil, spectral.WhisperConfig{Rate: 100})).OutputLen,
-		"Resampler": newResampler(nil, 1, 2).OutputLen,
+		"STFT":        must(spectral.NewSTFT(nil, spectral.STFTConfig{N: 16})).OutputLen,
+		"Mel":         must(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 16})).OutputLen,
+		"Whisper":     must(spectral.NewWhisper(nil, spectral.WhisperConfig{Rate: 100})).OutputLen,
+		"Convolver":   must(spectral.NewConvolver(nil, []float32{1, 2}, spectral.ConvolverConfig{})).OutputLen,
+		"a batch":     must(spectral.NewConvolver(nil, []float32{1, 2}, spectral.ConvolverConfig{N: 3, Filters: 2})).OutputLen,
+		"Convolver2D": must(spectral.NewConvolver2D(nil, []float32{1, 2}, spectral.Convolver2DConfig{Height: 2, Width: 2, FilterWidth: 2})).OutputLen,
+		"Resampler":   newResampler(nil, 1, 2).OutputLen,
 	} {
 		if most, least := outputLen(math.MaxInt), outputLen(math.MinInt); most != math.MaxInt || least != 0 {
 			t.Errorf("%s: the largest and least ints give %d and %d", name, most, least)

@@ -1,0 +1,145 @@
+package spectral
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// AlignConfig says how an [AlignedStream] lines up its signals.
+type AlignConfig struct {
+	// Known says that y is Delay samples late, or early if that is negative.
+	// Otherwise the stream measures the delay.
+	Known bool
+	Delay float64
+	// Search is how many samples of each signal the measurement takes, and so
+	// bounds the delay that it finds; 0 means 2²⁰.
+	Search int
+}
+
+// An AlignedStream is a [CrossStream] for a system with latency. It cuts its
+// segments from y as much later than from x as y is late, since segments that do
+// not hold the same sound give too low a gain and coherence. The delay stays in
+// the phase. Its memory is that of the search and the delay, and it is for one goroutine.
+type AlignedStream struct {
+	cfg   AlignConfig
+	plan  *Cross
+	cross *CrossStream
+	alignment
+}
+
+type alignment struct {
+	held     tracks
+	skip     [2]int // samples still to drop
+	found    bool
+	delay    float64
+	shift    int     // the whole samples by which the segments are moved
+	searched float64 // the energy of the strongest part of x in which no delay showed
+}
+
+// NewAlignedStream returns a stream that lines up its signals.
+func (p *Cross) NewAlignedStream(cfg AlignConfig) *AlignedStream {
+	cfg.Search = cmp.Or(cfg.Search, 1<<20)
+	return &AlignedStream{cfg: cfg, plan: p, cross: p.NewStream()}
+}
+
+func (s *AlignedStream) check() error {
+	switch {
+	case s.plan == nil || s.plan.mean.check() != nil:
+		return errZero
+	case s.cfg.Search < 0 || !(math.Abs(s.cfg.Delay) < 1<<31):
+		return fmt.Errorf("spectral: Search is %d and Delay %g; want numbers of samples", s.cfg.Search, s.cfg.Delay)
+	}
+	return nil
+}
+
+// Push takes the next samples of either signal or of both. What one has ahead of the other waits in memory.
+func (s *AlignedStream) Push(ctx context.Context, x, y []float32) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	s.held = tracks{append(s.held[0], x...), append(s.held[1], y...)}
+	if s.cfg.Known && !s.found {
+		s.align(s.cfg.Delay)
+	}
+	for !s.found && min(len(s.held[0]), len(s.held[1])) >= s.cfg.Search {
+		if s.search(); !s.found {
+			if err := s.pass(ctx, s.cfg.Search); err != nil {
+				return err
+			}
+		}
+	}
+	if !s.found {
+		return nil
+	}
+	return s.pass(ctx, math.MaxInt)
+}
+
+// search looks for the delay in the samples in hand, unless a part as strong has shown none.
+func (s *AlignedStream) search() {
+	x, y := s.held[0][:min(len(s.held[0]), s.cfg.Search)], s.held[1][:min(len(s.held[1]), s.cfg.Search)]
+	energy := energyOf(x)
+	if energy <= 4*s.searched {
+		return
+	}
+	s.searched = energy
+	// Unrelated noise reaches a prominence of about 7 at some lag.
+	const certain = 10
+	peak, err := findDelay(x, y, DelayConfig{})
+	overlap := min(float64(len(x))+min(peak.lag, 0), float64(len(y))-max(peak.lag, 0))
+	if err == nil && peak.prominence > certain && overlap >= float64(s.plan.cfg.WindowLen) {
+		s.align(peak.lag)
+	}
+}
+
+func (s *AlignedStream) align(delay float64) {
+	s.found, s.delay = true, delay
+	// A 128th of a Hann window costs 0.004 dB, and is as likely the system's own response.
+	if s.cfg.Known || math.Abs(delay) > float64(s.plan.cfg.WindowLen)/128 {
+		s.shift = int(math.Round(delay))
+	}
+	s.skip = [2]int{max(-s.shift, 0), max(s.shift, 0)}
+}
+
+// pass gives the cross stream as many pairs of samples as there are, up to a limit.
+func (s *AlignedStream) pass(ctx context.Context, limit int) error {
+	var rest tracks
+	for i, x := range s.held {
+		dropped := min(s.skip[i], len(x))
+		rest[i], s.skip[i] = x[dropped:], s.skip[i]-dropped
+	}
+	n := min(len(rest[0]), len(rest[1]), limit)
+	err := s.cross.Push(ctx, rest[0][:n], rest[1][:n])
+	for i, x := range s.held {
+		s.held[i] = slices.Delete(x, 0, len(x)-len(rest[i])+n)
+	}
+	return err
+}
+
+// Flush ends the signals and sets dst to the spectra of the part that both
+// cover, with its Delay and Shift. The stream is then ready for another pair.
+func (s *AlignedStream) Flush(ctx context.Context, dst *CrossSpectrum) error {
+	if err := s.check(); err != nil {
+		return err
+	}
+	defer func() { s.alignment = alignment{} }()
+	if !s.found {
+		s.search()
+	}
+	if err := cmp.Or(s.pass(ctx, math.MaxInt), s.cross.Flush(ctx, dst)); err != nil {
+		return err
+	}
+	dst.Delay, dst.Shift = s.delay, s.shift
+	turn(dst.XY, -float64(s.shift)/float64(s.plan.cfg.N))
+	return nil
+}
+
+// Response returns a transfer function h, from H1 or H2, with its coherence.
+// The settings are those of the plan that made c.
+func (c *CrossSpectrum) Response(h []complex128, cfg WelchConfig) *Response {
+	coherence, _ := c.Coherence() // the caller can see Segments
+	rate := cmp.Or(cfg.Rate, 1)
+	return &Response{Step: rate / float64(cfg.N), H: h, Delay: c.Delay / rate, Coherence: coherence}
+}
