@@ -93,7 +93,7 @@ func NewOverview(dev *kernels.Device, cfg OverviewConfig) (*Overview, error) {
 		return nil, err
 	}
 	cfg.WindowLen = p.stft.Config().WindowLen
-	p.config, p.edges = cfg, cfg.Axis.edges(cfg.MinFreq, cfg.MaxFreq, cfg.Rows)
+	p.config, p.edges = cfg, cfg.Axis.Edges(cfg.MinFreq, cfg.MaxFreq, cfg.Rows)
 	frequencies := make([]float64, p.stft.Bins())
 	for i := range frequencies {
 		frequencies[i] = float64(i-p.negativeBins()) * cfg.Rate / float64(cfg.N)

@@ -20,8 +20,11 @@ const (
 // String returns "linear", "log" or "mel".
 func (a Axis) String() string { return enumName("Axis", int(a), "linear", "log", "mel") }
 
-// edges returns the bounds of rows that are equally tall on the axis.
-func (a Axis) edges(lo, hi float64, rows int) []float64 {
+// Edges returns the rows+1 bounds of rows that divide lo to hi Hz evenly along the axis, or nil for no rows.
+func (a Axis) Edges(lo, hi float64, rows int) []float64 {
+	if rows < 1 || rows > maxGridCells {
+		return nil
+	}
 	edges := make([]float64, rows+1)
 	for i := range edges {
 		switch t := float64(i) / float64(rows); a {

@@ -56,26 +56,29 @@ const mark = ",   }"
 // Mark makes the file one that [Header.Marked] tells from those of other programs. Call it before Close.
 func (w *Writer) Mark() { w.marked = true }
 
-// header returns a version 1.0 header, whose size does not depend on the number of rows.
 func (w *Writer) header() []byte {
-	end := ", }"
-	if w.marked {
+	return Header{Type: w.kind, Shape: append([]int{int(w.floats / w.rowLen)}, w.inner...), Marked: w.marked}.Bytes()
+}
+
+// Bytes returns the header in version 1.0, for a caller who writes the values. Its
+// size depends on neither the first axis nor the mark, so that it can be written over.
+func (h Header) Bytes() []byte {
+	shape, end, order := strings.ReplaceAll(strings.Trim(fmt.Sprint(h.Shape), "[]"), " ", ", "), ", }", "False"
+	if len(h.Shape) == 1 {
+		shape += ","
+	}
+	if h.Marked {
 		end = mark
 	}
-	dictionary := func(rows int64) string {
-		shape := fmt.Sprint(rows, ",")
-		for _, n := range w.inner {
-			shape += fmt.Sprint(" ", n, ",")
-		}
-		if len(w.inner) > 0 {
-			shape = strings.TrimSuffix(shape, ",")
-		}
-		return fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s)%s", w.kind, shape, end)
+	if h.Fortran {
+		order = "True"
 	}
-	const before, align = len(magic) + 4, 64
-	size := (before+len(dictionary(math.MaxInt64))-len(end)+len(mark)+align)/align*align - before
+	dictionary := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s)", h.Type, order, shape)
+	rows, _, _ := strings.Cut(shape, ",")
+	const before, align, longestRows = len(magic) + 4, 64, 19
+	size := (before+len(dictionary)-len(rows)+longestRows+len(mark)+align)/align*align - before
 	b := binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(size))
-	return fmt.Appendf(b, "%-*s\n", size-1, dictionary(w.floats/w.rowLen))
+	return fmt.Appendf(b, "%-*s\n", size-1, dictionary+end)
 }
 
 // Write appends the first value of each column, then the second of each, and so

@@ -45,7 +45,7 @@ func (s *Spectrogram) checkGrid(g *spectral.Grid) error {
 }
 
 // cellImage returns a pixel for each cell, with the lowest row at the bottom.
-func cellImage(g *spectral.Grid, lo, hi float64, colors color.Palette) *image.Paletted {
+func cellImage(g *spectral.Grid, lo, hi float64, colors color.Palette, gaps bool) *image.Paletted {
 	img := image.NewPaletted(image.Rect(0, 0, g.Columns, g.Rows), colors)
 	gain, floor := float32(float64(levels)/(hi-lo)), float32(lo)
 	for x := range g.Columns {
@@ -54,7 +54,10 @@ func cellImage(g *spectral.Grid, lo, hi float64, colors color.Palette) *image.Pa
 			level := (v - floor) * gain
 			if !(level < float32(levels)) { // rare, unlike cells below the floor, which get no branch
 				level = float32(levels - 1)
-				if v != v {
+				if v != v && gaps {
+					pix[at], at = uint8(wash), at-stride // lower than any level, so that resizing favours those
+					continue
+				} else if v != v {
 					level = 0
 				}
 			}
@@ -65,6 +68,19 @@ func cellImage(g *spectral.Grid, lo, hi float64, colors color.Palette) *image.Pa
 		}
 	}
 	return img
+}
+
+// hatch draws diagonal lines over gaps, which no colour map then resembles.
+func hatch(img *image.Paletted) {
+	const spacing = 8
+	for y := range img.Rect.Dy() {
+		row := img.Pix[y*img.Stride:][:img.Rect.Dx()]
+		for x := spacing - 1 - y%spacing; x < len(row); x += spacing {
+			if row[x] == uint8(wash) {
+				row[x] = uint8(faint + 2)
+			}
+		}
+	}
 }
 
 // span returns the range of n sources that the i-th of m equal parts shows:

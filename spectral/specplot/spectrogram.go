@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/plot"
 
@@ -27,6 +28,12 @@ type Spectrogram struct {
 
 	// Start is the time of the left edge, in seconds.
 	Start float64
+
+	// Clock, unless zero, is the moment of time 0. The axis then shows dates and times of day in its zone.
+	Clock time.Time
+
+	// Gaps hatches the cells that are NaN, for times when nothing was recorded.
+	Gaps bool
 
 	// Min and Max are the values at the ends of the colour bar. If both are
 	// zero, the bar ends at the greatest cell, rounded up to a multiple of 5,
@@ -52,7 +59,7 @@ type Panel struct {
 	Label string
 
 	// Grid is stretched or shrunk to the panel. A pixel that covers several
-	// cells shows the greatest. NaN is drawn like the lowest value.
+	// cells shows the greatest. Without Gaps, NaN is drawn like the lowest value.
 	Grid *spectral.Grid
 }
 
@@ -154,7 +161,11 @@ func (s *Spectrogram) Encode(w io.Writer, f Format) error {
 		painter{p, surf}.begin()
 	}
 	for i, r := range p.panels {
-		surf.paste(r, resize(cellImage(s.Panels[i].Grid, lo, hi, colors), r.Size()))
+		cells := resize(cellImage(s.Panels[i].Grid, lo, hi, colors, s.Gaps), r.Size())
+		if s.Gaps {
+			hatch(cells)
+		}
+		surf.paste(r, cells)
 	}
 	if !s.Raw {
 		s.decorate(painter{p, surf}, lo, hi, colors)
@@ -246,13 +257,19 @@ func (s *Spectrogram) decorate(p painter, lo, hi float64, colors color.Palette) 
 // timeAxis spaces its labels more widely if they turn out long.
 func (s *Spectrogram) timeAxis(p painter, duration float64) axis {
 	width := p.panels[0].Dx()
-	a := timeAxis(s.Start, s.Start+duration, p.labels(width, tickGapX))
+	spaced := func(gap int) axis {
+		if s.Clock.IsZero() {
+			return timeAxis(s.Start, s.Start+duration, p.labels(width, gap))
+		}
+		return clockAxis(s.Clock, s.Start, s.Start+duration, p.labels(width, gap))
+	}
+	a := spaced(tickGapX)
 	longest := 0.0
 	for _, t := range a.ticks {
 		longest = max(longest, p.width(p.label(t.Label, tickSize, strong)))
 	}
 	if gap := int(longest/p.zoom) + 2*padding; gap > tickGapX {
-		a = timeAxis(s.Start, s.Start+duration, p.labels(width, gap))
+		a = spaced(gap)
 	}
 	return a
 }

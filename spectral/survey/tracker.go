@@ -1,0 +1,203 @@
+package survey
+
+import (
+	"math"
+	"slices"
+
+	"github.com/spectro/spectro/internal/vec"
+)
+
+const (
+	// hysteresis is the share of the threshold, −4 dB, at which an event goes on near its latest bins.
+	hysteresis = 0.4
+	// boxDepth is the share of an event's greatest height, −20 dB, at which its box ends.
+	// Lower, the click of a sharp start would widen it.
+	boxDepth = 0.01
+	// leastNoise stands in for the background of digital silence.
+	leastNoise = 1e-30
+)
+
+// A tracker compares frames with their background, and joins those that stand above it into events.
+// A cell is the sum of three frames by three bins, and its height is that over the background's.
+type tracker struct {
+	plan      *Detector
+	threshold float32
+	frame     int64 // the index of the next
+	events    []Event
+
+	open        bool
+	first, last int64     // the open event's frames
+	from, to    int       // the bins that stood out in its last
+	greatest    []float32 // height of each bin
+	peak        [3]float32
+	peakBin     int
+
+	silence, noise, three, cells, heights []float32
+}
+
+func newTracker(p *Detector) tracker {
+	row := func() []float32 { return make([]float32, p.width) }
+	return tracker{
+		plan: p, threshold: float32(math.Pow(10, p.cfg.Threshold/10)),
+		silence:  slices.Repeat([]float32{leastNoise}, p.width),
+		greatest: row(), noise: row(), three: row(), cells: row(), heights: row(),
+	}
+}
+
+// take appends the complete events to dst.
+func (t *tracker) take(dst []Event) []Event {
+	dst, t.events = append(dst, t.events...), t.events[:0]
+	return dst
+}
+
+// sounding reports whether the frame before the next was part of an event.
+func (t *tracker) sounding() bool { return t.open && t.last == t.frame-1 }
+
+// search looks at a block's frames, unless its ceiling shows that none can stand out.
+func (t *tracker) search(b *block, background []float32) {
+	p, width := t.plan, t.plan.width
+	vec.Scale(t.noise, background, 3)
+	vec.Add(t.noise, t.noise, t.silence)
+	reaches := func(cells []float32) bool {
+		vec.Div(t.heights, cells, t.noise, 0)
+		return t.sounding() || vec.MaxOf(t.heights[p.low:p.high+1]) > t.threshold
+	}
+	if !reaches(b.ceiling) {
+		t.frame += int64(len(b.rows)/width - 2)
+		return
+	}
+	for rows := b.rows; len(rows) > 2*width; rows = rows[width:] {
+		frame := rows[width:][:width]
+		vec.Add(t.three, rows[:width], frame)
+		vec.Add(t.three, t.three, rows[2*width:][:width])
+		if sumBins(t.cells, t.three); reaches(t.cells) {
+			t.maskBelow()
+			t.maskAbove()
+			t.examine(frame)
+		}
+		t.frame++
+	}
+}
+
+// maskBelow lowers the heights of what a gust below the band spills into it, by
+// leakage or by its own tail. That falls all the way from the gust, by 6 dB an octave
+// or more, whereas a call is a bump: so the least level on the way up is a floor.
+func (t *tracker) maskBelow() {
+	p, three := t.plan, t.three
+	if p.cfg.IQ {
+		return
+	}
+	var gust, reach float32
+	for k, v := range three[:p.low] {
+		gust, reach = max(gust, v), max(reach, v*float32(max(k, 1))*float32(max(k, 1)))
+	}
+	// A sound that is as strong just inside the band is no gust.
+	if near := three[p.low:min(p.low+4, p.width)]; gust < 8*mean(near) {
+		return
+	}
+	least := gust
+	for k := max(1, p.low-4); k <= p.high; k++ {
+		least = min(least, mean(three[max(0, k-3):k+1]))
+		// The least of noisy levels is low, and a cell has three bins.
+		if floor := 3 * min(2*least, 2*reach/float32(k)/float32(k)); floor > t.noise[k] {
+			t.heights[k] = t.cells[k] / floor
+		}
+	}
+}
+
+func mean(x []float32) (sum float32) {
+	for _, v := range x {
+		sum += v
+	}
+	return sum / float32(len(x))
+}
+
+// maskAbove clears the skirt of a sound whose peak lies above the band.
+func (t *tracker) maskAbove() {
+	p := t.plan
+	if slices.Max(t.three[p.high+1:]) < 4*t.three[p.high] {
+		return
+	}
+	for k := p.high; k >= p.low && t.cells[k] < t.cells[k+1]; k-- {
+		t.heights[k] = 0
+	}
+}
+
+// examine adds the frame to an event if any of its cells stands out.
+func (t *tracker) examine(frame []float32) {
+	from, to, sounding := -1, -1, t.sounding()
+	for k := t.plan.low; k <= t.plan.high; k++ {
+		h := t.heights[k]
+		if h <= t.threshold && (h <= hysteresis*t.threshold || !sounding || k < t.from-2 || k > t.to+2) {
+			continue
+		}
+		if 12*(frame[k-1]+frame[k]+frame[k+1]) < t.cells[k] {
+			continue // it stands out only by a neighbouring frame
+		}
+		if to = k; from < 0 {
+			from = k
+			t.join()
+		}
+		t.greatest[k] = max(t.greatest[k], h)
+		if frame[k] >= t.peak[1] {
+			t.peak, t.peakBin = [3]float32(frame[k-1:]), k
+		}
+	}
+	if from >= 0 {
+		t.from, t.to = from, to
+	}
+}
+
+// join makes the frame the last of the open event if that is near, and else of a new one.
+func (t *tracker) join() {
+	if gap := float64(t.frame-t.last-1) * t.plan.step(); gap > 0 && gap >= t.plan.cfg.Merge {
+		t.finish()
+	}
+	if !t.open {
+		clear(t.greatest)
+		t.open, t.first, t.peak = true, t.frame, [3]float32{}
+	}
+	t.last = t.frame
+}
+
+// finish completes the open event, if there is one.
+func (t *tracker) finish() {
+	if !t.open {
+		return
+	}
+	t.open = false
+	p, c := t.plan, t.plan.cfg
+	// A frame stands for the time from half a step before its centre to half a step after.
+	lead := float64(c.N-p.frames.hop) / 2 / c.Rate
+	e := Event{Start: lead + float64(t.first)*p.step(), End: lead + float64(t.last+1)*p.step()}
+	if e.End-e.Start < c.MinDuration {
+		return
+	}
+	least := boxDepth * min(vec.MaxOf(t.greatest), math.MaxFloat32)
+	low, high := p.low, p.high
+	for t.greatest[low] < least {
+		low++
+	}
+	for t.greatest[high] < least {
+		high--
+	}
+	hertz := func(bin float64) float64 {
+		return min(max((bin-float64(zeroBin(c.N, c.IQ)))*c.Rate/float64(c.N), c.MinFreq), c.MaxFreq)
+	}
+	offset, power := refine(t.peak)
+	e.Peak, e.PeakFreq = decibels(power*p.frames.gain(t.peakBin)), hertz(float64(t.peakBin)+offset)
+	e.Low, e.High = min(hertz(float64(low)-0.5), e.PeakFreq), max(hertz(float64(high)+0.5), e.PeakFreq)
+	t.events = append(t.events, e)
+}
+
+// refine returns the place, in bins from the middle one, and the power of the tone that
+// a Hann window spreads over three bins.
+func refine(powers [3]float32) (offset, power float64) {
+	below, at, above := math.Sqrt(float64(powers[0])), math.Sqrt(float64(powers[1])), math.Sqrt(float64(powers[2]))
+	if offset = 2 * (above - below) / (below + 2*at + above); !(math.Abs(offset) > 1e-6) {
+		return 0, at * at
+	}
+	offset = min(max(offset, -0.5), 0.5)
+	amplitude := at * (1 - offset*offset) * math.Pi * offset / math.Sin(math.Pi*offset)
+	return offset, amplitude * amplitude
+}
