@@ -24,7 +24,7 @@ const (
 )
 
 func checkCases() []checkCase {
-	return slices.Concat(transformChecks(), frameChecks(), filterChecks(), tensorChecks())
+	return slices.Concat(transformChecks(), frameChecks(), filterChecks(), formulaChecks(), tensorChecks())
 }
 
 // checkNoise returns n values in [-1, 1), which depend on seed alone.
@@ -37,6 +37,23 @@ func checkNoise(seed, n int) []float32 {
 }
 
 func checkInput(seed, n int) Buffer { return Wrap(checkNoise(seed, n)) }
+
+func formulaChecks() []checkCase {
+	formula := func(name, expr string, width int) checkCase {
+		return checkCase{name, rounding, 6 * width, func(dst Buffer) Op {
+			return Map{Dst: dst, Expr: expr, Width: width, Args: []Arg{ComplexArg("z", checkInput(1, 6*width)), RowArg("g", checkInput(2, 3))}}
+		}}
+	}
+	reduce := func(name string, kind ReduceKind, limit float64) checkCase {
+		return checkCase{name, limit, 5, func(dst Buffer) Op { return Reduce{Dst: dst, Src: checkInput(1, 5*9001), Width: 9001, Kind: kind} }}
+	}
+	return []checkCase{
+		formula("map, functions", "exp(g + 1i*(col*col)) + complex(log(abs(z)), phase(z))", 513),
+		formula("map, NaN and infinity", "where(g/0 - g/0 != 0 && 0*log(0*g) != 0, z, 1/abs(g/0)) * floor(col/7)", 512),
+		reduce("reduce, sum", ReduceSum, rounding),
+		reduce("reduce, arg max", ReduceArgMax, exactly),
+	}
+}
 
 func transformChecks() []checkCase {
 	fft := func(name string, rows int, shape FFT) checkCase {
