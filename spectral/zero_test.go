@@ -21,6 +21,8 @@ var zeroTypes = []reflect.Type{
 	reflect.TypeFor[spectral.Cross](),
 	reflect.TypeFor[spectral.CrossStream](),
 	reflect.TypeFor[spectral.FIR](),
+	reflect.TypeFor[spectral.DelayEstimator](),
+	reflect.TypeFor[spectral.DelayStream](),
 	reflect.TypeFor[spectral.FrameStream](),
 	reflect.TypeFor[spectral.PowerSpectrum](),
 	reflect.TypeFor[spectral.Stimulus](),
