@@ -254,3 +254,15 @@ func TestMapAllocatesNothing(t *testing.T) {
 		t.Errorf("a run allocates %v times", least)
 	}
 }
+
+func TestCompiledMapKeepsItsArgs(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
+		got, args := []float32{0}, []kernels.Arg{kernels.ScalarArg("k", 1)}
+		program, err := dev.Compile(kernels.Map{Dst: kernels.Wrap(got), Expr: "k", Width: 1, Args: args})
+		must(t, err)
+		args[0] = kernels.ScalarArg("k", 2)
+		if must(t, program.Run(t.Context())); got[0] != 1 {
+			t.Errorf("got %v, want 1", got[0])
+		}
+	})
+}

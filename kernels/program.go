@@ -3,6 +3,7 @@ package kernels
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spectro/spectro/kernels/internal/memory"
@@ -43,10 +44,16 @@ func (d *Device) Compile(ops ...Op) (*Program, error) {
 // appendFlat appends copies of ops to flat, opening each Sequence.
 func appendFlat(flat, ops []Op) []Op {
 	for _, op := range ops {
-		op = opValue(op)
-		if s, ok := op.(Sequence); ok {
-			flat = appendFlat(flat, s)
-		} else {
+		switch op := opValue(op).(type) {
+		case Sequence:
+			flat = appendFlat(flat, op)
+		case Map:
+			op.Args = slices.Clone(op.Args)
+			flat = append(flat, op)
+		case Permute:
+			op.Shape, op.Axes = slices.Clone(op.Shape), slices.Clone(op.Axes)
+			flat = append(flat, op)
+		default:
 			flat = append(flat, op)
 		}
 	}
