@@ -21,6 +21,8 @@ type fftParams struct {
 	start                    int32
 	frames                   int // in a signal
 	blocks, filters, outputs int
+	emphasis                 float32
+	means                    Buffer // one for each frame
 
 	// Levels, and what becomes of them.
 	logParams

@@ -12,7 +12,7 @@ const maxBankTurns = maxLoopTurns / 4
 // fuse lowers o with its framing in the FFT's load and its other steps in the
 // store, and reports whether it could.
 func (o STFT) fuse(g *gpuPlan) (bool, error) {
-	if o.Detrend > 0 {
+	if (o.Detrend > 0 || o.Emphasis > 0) && !o.fusesEmphasis() {
 		return false, nil
 	}
 	f := g.ffts.plan(o.transform(g))
@@ -24,6 +24,9 @@ func (o STFT) fuse(g *gpuPlan) (bool, error) {
 		dst: o.Dst, src: o.Src, srcIm: cmp.Or(o.Imag, o.Src), window: o.Window,
 		length: o.samples(), frames: o.Frames, hop: o.Hop, start: int32(o.Start),
 		scale: gain, edgeScale: edge, logParams: o.Log.params(),
+	}
+	if o.Emphasis > 0 {
+		p.emphasis, p.means = o.Emphasis, o.frameMeans(g)
 	}
 	if o.Bank != nil {
 		p.bank, p.bands = o.Bank.table, len(o.Bank.bands)
@@ -38,7 +41,7 @@ func (o STFT) fuse(g *gpuPlan) (bool, error) {
 func (o STFT) transform(g *gpuPlan) recipe.Transform {
 	t := recipe.Transform{
 		N:      o.N,
-		Source: recipe.End{Form: recipe.Frames, Complex: o.twoSided()},
+		Source: recipe.End{Form: recipe.Frames, Complex: o.twoSided(), Emphasised: o.Emphasis > 0},
 		Sink:   recipe.End{Form: recipe.Levels, Bins: o.bins(), Magnitude: o.Output == OutputMagnitude, Log: o.Log != Log{}},
 	}
 	if o.Reflect {

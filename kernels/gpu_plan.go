@@ -74,7 +74,7 @@ func (g *gpuPlan) alignment(n int, buffers ...Buffer) int {
 
 // upload returns a table for this program alone, which each run sends with its
 // wrapped slices. Nothing else may refer to x.
-func (g *gpuPlan) upload(x []float32) Buffer { return Buffer{g.Upload(x)} } //nolint:unused // for ops whose tables differ from call to call
+func (g *gpuPlan) upload(x []float32) Buffer { return Buffer{g.Upload(x)} }
 
 // tables holds what gpuPlan.table has made, for all devices. Its budget is in float32s.
 var tables = lru.Cache[string, Buffer]{Budget: 1 << 26}

@@ -111,6 +111,12 @@ func frameChecks() []checkCase {
 			return stft(dst, STFT{Output: OutputPower, Bank: bank, Log: decibels})
 		}},
 		{"STFT, detrended", rounding, frames * bins, func(dst Buffer) Op { return stft(dst, STFT{Output: OutputMagnitude, Detrend: 2}) }},
+		{"STFT, emphasised", rounding, frames * bins, func(dst Buffer) Op {
+			return stft(dst, STFT{Output: OutputMagnitude, Detrend: 1, Emphasis: 0.97})
+		}},
+		{"gather", rounding, 3 * 3000, func(dst Buffer) Op {
+			return Gather{Dst: dst, Src: checkInput(1, 9000), Cuts: []Cut{{0, 2000, -9, 2500}, {2000, 700, 300, 500}}, Width: 3, Edge: EdgeReflect}
+		}},
 		{"STFT, inverse", rounding, frames * hop, func(dst Buffer) Op {
 			return ISTFT{Dst: dst, Src: spectra(1), Window: Wrap(taper), N: n, Hop: hop, Start: -n / 2}
 		}},

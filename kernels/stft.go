@@ -7,7 +7,7 @@ import (
 )
 
 // STFT cuts signals into frames and takes each through these steps:
-// detrending, the window, the Fourier transform, Output, the gains, Bank or
+// detrending, Emphasis, the window, the Fourier transform, Output, the gains, Bank or
 // Pool, and Log. Dst is [Signals][rows][width]: a row for each frame, or for
 // each group of pooled frames.
 //
@@ -30,6 +30,10 @@ type STFT struct {
 	// frame's first DetrendLen samples (0 means N) and subtracted: 0 for none,
 	// 1 for the mean, 2 for a line.
 	Detrend, DetrendLen int
+
+	// Emphasis, from 0 to 1, subtracts from each sample of a frame that share of
+	// the one before it, or from the first sample of itself.
+	Emphasis float32
 
 	Output Output
 	// Gain multiplies the Output; 0 means 1. EdgeGain takes its place in the
@@ -147,6 +151,8 @@ func (o STFT) check(c *checker) error {
 		c.failf("Detrend is %d; want 0, 1 or 2", o.Detrend)
 	case o.DetrendLen < 0 || o.DetrendLen > o.N:
 		c.failf("DetrendLen is %d; want 0 to N, %d", o.DetrendLen, o.N)
+	case !(o.Emphasis >= 0 && o.Emphasis <= 1):
+		c.failf("Emphasis is %g; want 0 to 1", o.Emphasis)
 	case o.Output < OutputComplex || o.Output > OutputPower:
 		c.failf("Output is %d; want OutputComplex, OutputMagnitude or OutputPower", int(o.Output))
 	case !(min(o.Gain, o.EdgeGain) >= 0 && max(o.Gain, o.EdgeGain) <= math.MaxFloat32):

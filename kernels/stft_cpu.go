@@ -84,7 +84,8 @@ type stftWorker struct {
 	rows, pool            int
 	gain, edge            float32
 	trend                 trend
-	next, end             int // the frames still to transform
+	earlier               []float32 // room for a frame, delayed by a sample; nil without Emphasis
+	next, end             int       // the frames still to transform
 	frames, spectra, work []float32
 	taken, ready          int // the part of spectra that has not been taken
 }
@@ -98,6 +99,9 @@ func (t stftTask) run(w *worker, from, to int) {
 	s := stftWorker{stftTask: t, samples: o.samples(), bins: o.bins(), rows: o.rows(), pool: o.pool()}
 	s.gain, s.edge = o.gains()
 	s.trend = newTrend(w, o)
+	if o.Emphasis > 0 {
+		s.earlier = w.Scratch(o.N)
+	}
 	s.next, s.end = s.firstFrame(from), s.firstFrame(to)
 	batch := max(1, batchSamples/o.N)
 	if t.im != nil {
@@ -216,7 +220,7 @@ func (s *stftWorker) transform(dst []float32, scale float32) []float32 {
 	return dst
 }
 
-// load writes the detrended and windowed samples of x from start on.
+// load writes the detrended, emphasised and windowed samples of x from start on.
 func (s *stftWorker) load(dst, x []float32, start int) {
 	src := dst
 	if start >= 0 && start+len(dst) <= len(x) {
@@ -227,6 +231,13 @@ func (s *stftWorker) load(dst, x []float32, start int) {
 	if s.op.Detrend > 0 {
 		copy(dst, src)
 		s.trend.remove(dst)
+		src = dst
+	}
+	if s.earlier != nil {
+		s.earlier[0] = src[0]
+		copy(s.earlier[1:], src)
+		copy(dst, src)
+		vec.AddScaled(dst, s.earlier, -s.op.Emphasis)
 		src = dst
 	}
 	vec.Mul(dst, src, s.window)

@@ -154,6 +154,9 @@ type detrendParams struct {
 
 // cutFrames returns the padded, detrended and windowed frames.
 func (o STFT) cutFrames(g *gpuPlan) Buffer {
+	if o.Emphasis > 0 {
+		return o.emphasisedFrames(g)
+	}
 	rows := o.signals() * o.Frames << flag(o.twoSided())
 	frames := Temp(rows * o.N)
 	dispatchEach(g, "frames", framesParams{

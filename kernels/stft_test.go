@@ -50,7 +50,7 @@ func toFloat64s(x []float32) []float64 {
 	return y
 }
 
-// frame returns one part of a frame, padded and detrended.
+// frame returns one part of a frame, padded, detrended and emphasised.
 func (c stftCase) frame(x []float32, start int) []float64 {
 	frame, times := make([]float64, c.N), make([]float64, c.N)
 	for k := range frame {
@@ -74,6 +74,9 @@ func (c stftCase) frame(x []float32, start int) []float64 {
 	}
 	for k := range frame {
 		frame[k] -= offset + slope*times[k]
+	}
+	for k := range slices.Backward(frame) {
+		frame[k] -= float64(c.Emphasis) * frame[max(k-1, 0)]
 	}
 	return frame
 }
@@ -133,6 +136,8 @@ func stftCases() []stftCase {
 		{STFT: op{N: 64, Hop: 3, Frames: 150, Output: power, Pool: 100, Max: true}, samples: 600},
 		{STFT: op{N: 64, Hop: 3, Frames: 10, Output: power, Pool: math.MaxInt}, samples: 600},
 		{STFT: op{N: 64, Hop: 20, Frames: 9, Start: -5, Detrend: 1}, samples: 250},
+		{STFT: op{N: 64, Hop: 20, Frames: 19, Start: -8, Detrend: 1, DetrendLen: 50, Emphasis: 0.9, Signals: 2}, samples: 400},
+		{STFT: op{N: 15, Hop: 4, Frames: 9, Start: -5, Emphasis: 0.5, Reflect: true}, samples: 50, complex: true},
 		{STFT: op{N: 1024, Hop: 200, Frames: 3, Detrend: 2, DetrendLen: 700, Output: power}, samples: 1400},
 		{STFT: op{N: 15, Hop: 4, Frames: 9, Detrend: 2, Signals: 2}, samples: 50, complex: true},
 		{STFT: op{N: 64, Hop: 16, Frames: 9, Start: -32, Reflect: true, Gain: 2, EdgeGain: 3}, samples: 130, complex: true},

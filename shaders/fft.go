@@ -64,7 +64,7 @@ func FFTWidth(k FFTKernel, buffer string) int {
 		if slices.ContainsFunc(k.Passes, func(p recipe.Pass) bool { return p.Role == recipe.Paired }) && k.Sink.Form == recipe.Pairs {
 			return 4
 		}
-	case "bank":
+	case "bank", "means":
 		return 1
 	}
 	return 2 // complex values
@@ -111,6 +111,7 @@ var fileBuffers = map[string][]string{
 
 	"source_split": {"src", "src_im"}, "source_columns": {"src", "src_im"}, "source_frames": {"src_im", "window"},
 	"source_pairs": {"src"}, "source_reals": {"src"}, "source_hermitian": {"src"}, "source_tangled": {"src", "mirrors"},
+	"source_emphasised": {"window", "means"},
 
 	"sink_split": {"dst", "dst_im"}, "sink_columns": {"dst", "dst_im"}, "sink_banded": {"dst", "bank"},
 	"sink_pairs": {"dst"}, "sink_reals": {"dst"}, "sink_bins": {"dst"}, "sink_blocks": {"dst"},

@@ -61,6 +61,10 @@ func (g *generator) end(side string, e recipe.End, aligned string) {
 		constants = []string{aligned}
 	case recipe.Frames:
 		g.include("signal", number("PADDING", int(e.Padding)))
+		if e.Emphasised {
+			g.include("source_emphasised", aligned)
+			return
+		}
 		constants = []string{aligned, flag("COMPLEX", e.Complex), flag("PACKED", e.Packed)}
 	case recipe.Blocks:
 		g.include("blocks", flag("COMPLEX", e.Complex), number("PARTS", e.Parts()))

@@ -61,6 +61,8 @@ type End struct {
 	Complex bool    // Frames, Blocks: the signals are split complex rows
 	Packed  bool    // Frames: two real samples to a point
 
+	Emphasised bool // packed Frames: each loses its mean, and is pre-emphasised
+
 	Magnitude, Log, Maximum bool // Levels, Pooled, Banded
 }
 
