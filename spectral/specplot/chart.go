@@ -30,6 +30,13 @@ type Chart struct {
 	// LogFrequency makes the frequency axis logarithmic.
 	LogFrequency bool
 
+	// Time makes it an axis of time: all that is called a frequency here is in seconds.
+	Time bool
+
+	// Ordered colours the curves along a ramp, for a series such as bands. Without
+	// it there are eight distinct colours.
+	Ordered bool
+
 	// Graphs stand above one another and share the frequency axis.
 	Graphs []Graph
 }
@@ -44,11 +51,21 @@ type Graph struct {
 	// most. A zero Range is no limit.
 	Min, Max, Range float64
 
+	// FromZero starts bounds that are taken from the curves at 0, for amplitudes.
+	FromZero bool
+
 	// Degrees says that values are angles from −180 to 180. The axis is labelled
 	// in parts of a turn, and a curve is broken where it wraps round.
 	Degrees bool
 
 	Curves []Curve
+	Marks  []Mark
+}
+
+// A Mark points out a place in a Graph. Its label is left out if it would cover an earlier one.
+type Mark struct {
+	Frequency, Value float64
+	Label            string
 }
 
 // A Curve has a value for each frequency of its Chart, and a gap where that is
@@ -56,6 +73,15 @@ type Graph struct {
 type Curve struct {
 	Name   string
 	Values []float32
+	// Frequencies, if not nil, are the curve's own, in place of the Chart's. Those still set the axis.
+	Frequencies []float64
+}
+
+func (c Curve) along(frequencies []float64) []float64 {
+	if c.Frequencies != nil {
+		return c.Frequencies
+	}
+	return frequencies
 }
 
 // Encode writes the picture to w. Settings and curves are checked before
@@ -68,6 +94,7 @@ func (c *Chart) Encode(w io.Writer, f Format) error {
 	legend := slices.ContainsFunc(c.Graphs[0].Curves, func(c Curve) bool { return c.Name != "" })
 	if legend {
 		st.above, st.gap = labelLine, 4
+		st.top = labelLine * (c.legendRows() - 1)
 	}
 	pg, err := newPage(c.Style, st)
 	if err != nil {
@@ -92,13 +119,14 @@ func (c *Chart) Encode(w io.Writer, f Format) error {
 		p.sideAxis(r, up, false)
 		p.sideTitle(g.Title, r.Min.Y, r.Max.Y)
 		for j, curve := range g.Curves {
-			for _, line := range trace(r, across, up, c.Frequencies, curve.Values, g.Degrees) {
-				surf.stroke(line, c.Theme.curveColor(j), 1.4*p.zoom)
+			for _, line := range trace(r, across, up, curve.along(c.Frequencies), curve.Values, g.Degrees) {
+				surf.stroke(line, c.color(j, len(g.Curves)), 1.4*p.zoom)
 			}
 		}
+		p.marks(surf, r, across, up, g.Marks)
 	}
 	if legend {
-		p.legend(surf, c.Graphs[0].Curves)
+		p.legend(surf, c)
 	}
 	return finish(surf, w, f)
 }
@@ -110,19 +138,29 @@ func (c *Chart) check() error {
 	if len(c.Frequencies) < 2 {
 		return fmt.Errorf("specplot: a chart of %d frequencies; want at least 2", len(c.Frequencies))
 	}
-	for i, f := range c.Frequencies[1:] {
-		if !rising(c.Frequencies[i], f) {
-			return fmt.Errorf("specplot: %g Hz follows %g Hz; want finite, rising frequencies", f, c.Frequencies[i])
-		}
+	if err := checkRising(c.Frequencies); err != nil {
+		return err
 	}
 	for i, g := range c.Graphs {
 		if (g.Min != 0 || g.Max != 0) && !rising(g.Min, g.Max) || !(g.Range >= 0) {
 			return fmt.Errorf("specplot: graph %d runs from %g to %g with a range of %g; want finite bounds, the lower first, and no negative range", i, g.Min, g.Max, g.Range)
 		}
 		for j, curve := range g.Curves {
-			if len(curve.Values) != len(c.Frequencies) {
-				return fmt.Errorf("specplot: curve %d of graph %d has %d values; want %d, one for each frequency", j, i, len(curve.Values), len(c.Frequencies))
+			if err := checkRising(curve.Frequencies); err != nil {
+				return err
 			}
+			if want := len(curve.along(c.Frequencies)); len(curve.Values) != want {
+				return fmt.Errorf("specplot: curve %d of graph %d has %d values; want %d, one for each frequency", j, i, len(curve.Values), want)
+			}
+		}
+	}
+	return nil
+}
+
+func checkRising(frequencies []float64) error {
+	for i := 1; i < len(frequencies); i++ {
+		if !rising(frequencies[i-1], frequencies[i]) {
+			return fmt.Errorf("specplot: %g Hz follows %g Hz; want finite, rising frequencies", frequencies[i], frequencies[i-1])
 		}
 	}
 	return nil
@@ -141,10 +179,16 @@ func (c *Chart) frequencyAxis(p page) (axis, error) {
 	switch {
 	case !rising(lo, hi):
 		return axis{}, fmt.Errorf("specplot: frequencies from %g to %g Hz; want finite values, the lower first", lo, hi)
+	case c.Time:
+		return timeAxis(lo, hi, p.labels(width, tickGapX)), nil
 	case !c.LogFrequency:
 		return frequencyAxis(lo, hi, p.labels(width, tickGapX*3/4)), nil
 	case lo <= 0:
 		return axis{}, fmt.Errorf("specplot: a logarithmic axis from %g Hz; want a positive frequency", lo)
+	}
+	// Decades with nothing in them would only squeeze the curves.
+	if first < hi {
+		lo = max(lo, first/1000)
 	}
 	return warpedAxis(lo, hi, plot.LogScale{}, p.labels(width, tickGapX/2)), nil
 }
@@ -161,11 +205,16 @@ func (g Graph) axis(frequencies []float64, across axis, count float64) axis {
 		return axis{"", lo, hi, plot.LinearScale{}, quarters.ticks(lo, hi, func(v float64) string { return number(v, 0) })}
 	}
 	if fitted {
-		lo, hi = g.extent(frequencies, across)
+		if lo, hi = g.extent(frequencies, across); g.FromZero {
+			lo, hi = 0, max(hi, 1e-300)
+		}
 	}
 	s := decimalStep((hi - lo) / min(max(count-1, 2), 12))
 	if fitted {
 		lo, hi = s.size*math.Floor(lo/s.size-0.05), s.size*math.Ceil(hi/s.size+0.05)
+		if g.FromZero {
+			lo = 0
+		}
 	}
 	ticks := s.ticks(lo, hi, func(v float64) string { return number(v, decimals(s.size)) })
 	return axis{"", lo, hi, plot.LinearScale{}, majorTicks(ticks)}
@@ -177,13 +226,18 @@ func (g Graph) extent(frequencies []float64, across axis) (lo, hi float64) {
 	lo, hi = math.Inf(1), math.Inf(-1)
 	for _, curve := range g.Curves {
 		for i, value := range curve.Values {
-			if v, f := float64(value), frequencies[i]; finite(v) && f >= across.min && f <= across.max {
+			if v, f := float64(value), curve.along(frequencies)[i]; finite(v) && f >= across.min && f <= across.max {
 				lo, hi = min(lo, v), max(hi, v)
 			}
 		}
 	}
 	if lo > hi {
 		return 0, 1
+	}
+	for _, m := range g.Marks {
+		if finite(m.Value) { // with room for the label
+			hi = max(hi, m.Value+0.06*min(m.Value-lo, cmp.Or(g.Range, math.MaxFloat64)))
+		}
 	}
 	least := max(-lo, hi) / 100
 	if g.Range > 0 {
@@ -209,24 +263,6 @@ func (p painter) gridLines(r image.Rectangle, across, up axis) {
 		if y := p.tickY(r, up, t.Value); !t.IsMinor() {
 			p.fill(image.Rect(r.Min.X, y, r.Max.X, y+p.line()), faint)
 		}
-	}
-}
-
-// legend names the curves in one line above the first graph, and counts those
-// for which there is no room.
-func (p painter) legend(surf curveSurface, curves []Curve) {
-	r := p.panels[0]
-	at := image.Pt(r.Min.X, r.Min.Y-p.px(7))
-	for i, curve := range curves {
-		room := r.Max.X - at.X
-		if i > 0 && i < len(curves)-1 && room < p.px(180) {
-			p.place(p.label(fmt.Sprintf("and %d more", len(curves)-i), tickSize, muted), at, alignStart, room)
-			return
-		}
-		y := vg.Length(at.Y - p.px(4))
-		surf.stroke([]vg.Point{{X: vg.Length(at.X), Y: y}, {X: vg.Length(at.X + p.px(18)), Y: y}}, p.Theme.curveColor(i), 2*p.zoom)
-		at.X += p.px(24)
-		at.X += p.place(p.label(curve.Name, tickSize, ink), at, alignStart, room/2) + p.px(padding)
 	}
 }
 

@@ -47,6 +47,7 @@ type stack struct {
 	above int // room above each panel
 	gap   int // further room between panels
 	right int // margin
+	top   int // further room above the first panel
 }
 
 func newPage(style Style, st stack) (page, error) {
@@ -55,7 +56,7 @@ func newPage(style Style, st stack) (page, error) {
 	}
 	p := page{Style: style, size: image.Pt(cmp.Or(style.Width, defaultWidth), style.Height)}
 	p.zoom = max(1, min(float64(p.size.X)/defaultWidth, float64(p.size.Y)/float64(max(720, 240*st.count))))
-	top := p.px(padding)
+	top := p.px(padding + st.top)
 	if style.Title != "" {
 		top += p.px(titleHeight)
 	}

@@ -84,7 +84,10 @@ func (s step) ticks(lo, hi float64, format func(float64) string) []plot.Tick {
 // digits mean as many as it takes.
 func number(v float64, digits int) string {
 	s := strconv.FormatFloat(math.Abs(v), 'f', digits, 64)
-	if len(s) > 10 {
+	if v == 0 && len(s) > 7 {
+		return "0"
+	}
+	if len(s) > 10 || len(s) > 7 && math.Abs(v) < 1e-3 {
 		s = strconv.FormatFloat(math.Abs(v), 'g', 7, 64)
 	}
 	if v < 0 && strings.Trim(s, "0.") != "" {
