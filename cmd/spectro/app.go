@@ -31,8 +31,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root := newRootCommand(a)
 	requireShell(root)
 	requireTopic(root)
-	a.Args = append([]string{}, args...) // cobra takes nil to mean os.Args
-	root.SetArgs(a.Args)
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	cmd, err := root.ExecuteContextC(ctx)
 	_ = a.Device.Close() // its results are all written
 	if err == nil {

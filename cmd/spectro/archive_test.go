@@ -26,7 +26,7 @@ func TestArchiveKeepsTheTreeAndGoesOnAfterABadFile(t *testing.T) {
 	for _, name := range []string{"in/bad.wav", "in/notes.txt", "in/song.mp3"} {
 		must(t, os.WriteFile(name, []byte("text"), 0o666))
 	}
-	tabulateAll(t, "in --out-dir out --jobs 3").says(t, exitFailed, "bad.wav: invalid file", "1 of 4 files failed", "warning: in: left out", "song.mp3")
+	tabulateAll(t, "in --out-dir out --jobs 3").says(t, exitFailed, "bad.wav: invalid file", "2 of 5 files failed", "song.mp3: invalid file")
 	holdsOnly(t, "out", "a.npy", "x/a.npy", "x/y/b.c.npy")
 	if alone := tabulateAll(t, "in/x/a.WAV -o -").succeeds(t); alone != contents(t, "out/x/a.npy") {
 		t.Error("a file's result differs in an archive")

@@ -71,7 +71,7 @@ func (r *convolveRun) addFlags(a *app, cmd *cobra.Command) {
 
 func (r *convolveRun) runOn(ctx context.Context, signal, response string) error {
 	r.AlsoRead = []string{response}
-	in, err := input.Open(r.Console, response, input.Selection{})
+	in, err := input.Open(r.Console, response, r.Selection.Whole())
 	if err != nil {
 		return err
 	}

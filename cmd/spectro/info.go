@@ -54,19 +54,28 @@ type summary struct {
 	Bits      int               `json:"bits"`
 	Rate      float64           `json:"rate"`
 	Channels  int               `json:"channels"`
+	Labels    []string          `json:"labels,omitempty"`
+	Speakers  uint32            `json:"speakers,omitempty"`
+	IQ        bool              `json:"iq,omitempty"`
+	Center    float64           `json:"center,omitempty"`
 	Frames    int64             `json:"frames"`
 	Duration  float64           `json:"duration"`
 	Peak      float64           `json:"peak"`
 	RMS       []float64         `json:"rms"`
 	Tags      map[string]string `json:"tags,omitempty"`
+	Notes     []string          `json:"notes,omitempty"`
 	Warnings  []string          `json:"warnings,omitempty"`
 }
 
 func summarize(ctx context.Context, in *input.Input, _ *kernels.Device) (summary, error) {
-	info := in.Reader().Info()
+	info := in.Info()
 	s := summary{
-		File: in.Name, Container: info.Container, Encoding: info.Encoding.String(), Bits: info.Bits,
+		File: in.Name, Container: info.Container, Encoding: info.Encoding, Bits: info.Bits,
 		Rate: in.Rate, Channels: in.Channels, RMS: make([]float64, in.Channels),
+		Speakers: in.Metadata().Speakers, IQ: in.IQ, Center: in.Center,
+	}
+	for c := 0; c < in.Channels && info.Labels != nil; c++ {
+		s.Labels = append(s.Labels, in.Signals().Label(c))
 	}
 	measure := loop.Gather(func(_ context.Context, block [][]float32) error {
 		for c, x := range block {
@@ -82,7 +91,7 @@ func summarize(ctx context.Context, in *input.Input, _ *kernels.Device) (summary
 	for c, squares := range s.RMS {
 		s.RMS[c] = math.Sqrt(squares / float64(max(1, s.Frames)))
 	}
-	s.Duration, s.Tags = float64(s.Frames)/s.Rate, in.Reader().Tags()
+	s.Duration, s.Tags, s.Notes = float64(s.Frames)/s.Rate, in.Reader().Metadata().Map(), in.Reader().Notes()
 	for _, w := range in.Reader().Warnings() {
 		s.Warnings = append(s.Warnings, w.Text)
 	}
@@ -101,6 +110,22 @@ func levels(x []float32) (peak, squares float64) {
 	return math.Sqrt(peak), squares
 }
 
+func (s summary) format() string {
+	parts := []string{s.Container}
+	if slices.Contains([]string{"RIFF", "RIFX", "RF64", "BW64", "Wave64"}, s.Container) {
+		parts[0] = "WAV (" + s.Container + ")"
+	}
+	if s.Encoding == "ffmpeg" {
+		parts = append(parts, "decoded by FFmpeg")
+	} else if !strings.EqualFold(s.Container, s.Encoding) {
+		parts = append(parts, s.Encoding)
+	}
+	if s.Bits > 0 {
+		parts = append(parts, fmt.Sprint(s.Bits, " bits"))
+	}
+	return strings.Join(parts, ", ")
+}
+
 func (s summary) text() string {
 	var b strings.Builder
 	field := func(name, format string, args ...any) {
@@ -113,13 +138,16 @@ func (s summary) text() string {
 	}
 	ms := int64(math.Round(s.Duration * 1000))
 	fmt.Fprintln(&b, console.Printable(s.File))
-	if strings.EqualFold(s.Container, s.Encoding) {
-		field("format", "%s, %d bits", s.Container, s.Bits)
-	} else {
-		field("format", "WAV (%s), %s, %d bits", s.Container, s.Encoding, s.Bits)
-	}
+	field("format", "%s", s.format())
 	field("rate", "%.10g Hz", s.Rate)
-	field("channels", "%d", s.Channels)
+	switch {
+	case s.IQ:
+		field("channels", "%d (%s)", s.Channels, input.Signals{IQ: true, Center: s.Center}.Kind())
+	case s.Labels != nil:
+		field("channels", "%d (%s)", s.Channels, strings.Join(s.Labels, ", "))
+	default:
+		field("channels", "%d", s.Channels)
+	}
 	field("length", "%d:%02d:%02d.%03d (%d frames)", ms/3600000, ms/60000%60, ms/1000%60, ms%1000, s.Frames)
 	field("peak", "%s dB", decibels(s.Peak))
 	field("rms", "%s dB", strings.Join(rms, ", "))

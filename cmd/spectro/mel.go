@@ -183,7 +183,10 @@ func (c *melCommand) mel(dev *kernels.Device, rate float64, shorterHop int) (fea
 	if err != nil {
 		return features{}, err
 	}
-	f := c.framing
+	f, err := c.framing.At(rate)
+	if err != nil {
+		return features{}, err
+	}
 	cfg := spectral.MelConfig{
 		Rate: rate, N: cmp.Or(f.N, max(f.WindowLen, analysis.LibrosaN)), WindowLen: f.WindowLen, Window: f.Window, Pad: f.Pad,
 		Bands: c.bands, MinFreq: low, MaxFreq: high, MelScale: c.melScale, NoNorm: c.norm == "none", DB: c.scale == "db",

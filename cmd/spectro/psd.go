@@ -22,8 +22,8 @@ func init() { register(newPSDCommand) }
 type psdCommand struct {
 	*archive.Archive
 	analysis.Averaging
-	scale string
-	iq    bool
+	scale   string
+	logAxis bool // was asked for; I/Q otherwise gets a linear one
 
 	plans archive.Cache[spectral.WelchConfig, *spectral.Welch]
 }
@@ -47,17 +47,13 @@ each channel the density in 1/Hz, where full scale is 1.`,
 	c.Archive = archive.New(a.Env, cmd, output.AnalysisFormats...)
 	c.AddAveragingFlags(cmd, 120)
 	flags.Choice(cmd, &c.scale, "scale", []string{"density", "spectrum"}, "power per Hz, or the mean square of a tone")
-	input.IQFlag(cmd, &c.iq)
+	c.Selection.AddIQFlags(cmd)
 	return cmd
 }
 
-func (c *psdCommand) twoSided() bool { return c.iq && c.Axis == spectral.AxisLinear }
-
 func (c *psdCommand) execute(cmd *cobra.Command, args []string) error {
-	if c.iq && !cmd.Flags().Changed("axis") {
-		c.Axis = spectral.AxisLinear
-	}
-	if err := cmp.Or(c.Check(&c.Destination, c.twoSided()), input.CheckIQ(c.iq, c.Selection)); err != nil {
+	c.logAxis = cmd.Flags().Changed("axis") && c.Axis == spectral.AxisLog
+	if err := cmp.Or(c.Check(&c.Destination, !c.logAxis), c.Selection.Check()); err != nil {
 		return err
 	}
 	estimate := func(in *input.Input) device.Work { return c.Framing.Work(in, 0) }
@@ -65,11 +61,12 @@ func (c *psdCommand) execute(cmd *cobra.Command, args []string) error {
 }
 
 func (c *psdCommand) process(ctx context.Context, j archive.Job) error {
-	sig, err := j.In.IQSignals(c.iq)
-	if err != nil {
+	sig, err := j.In.IQSignals()
+	_, unsuited := c.Framing.At(j.In.Rate)
+	if err := cmp.Or(err, unsuited); err != nil {
 		return err
 	}
-	low, high, err := c.Band.Within(j.In.Rate, c.twoSided())
+	low, high, err := c.Band.For(sig, j.In.Rate, !c.logAxis)
 	if err != nil {
 		return err
 	}
@@ -79,6 +76,9 @@ func (c *psdCommand) process(ctx context.Context, j archive.Job) error {
 	}
 	view, settings := analysis.NewBinView(plan.Frequencies()), analysis.DescribeWelch(plan.Config(), plan.Segments(int(j.In.Delivered())))
 	c.Verbosef("%s: %s", j.In.Name, settings)
+	if !c.logAxis {
+		view, low, high = view.Around(sig.Center), low+sig.Center, high+sig.Center
+	}
 	if !j.Out.Drawn() {
 		return view.Write(j.Out, low, high, columns)
 	}
@@ -91,6 +91,7 @@ func (c *psdCommand) process(ctx context.Context, j archive.Job) error {
 		graph.Curves = append(graph.Curves, specplot.Curve{Name: sig.Label(i), Values: levels})
 	}
 	chart := c.Chart(c.Look.Heading(j.In.Title(), j.In.Source(), sig.Kind(), settings), view.Frequencies, low, high)
+	chart.LogFrequency = chart.LogFrequency && (!sig.IQ || c.logAxis)
 	chart.Graphs = []specplot.Graph{graph}
 	return j.Out.Draw(chart)
 }
@@ -100,7 +101,7 @@ func (c *psdCommand) estimate(ctx context.Context, j archive.Job, sig input.Sign
 	columns = make([]output.Column, sig.Count)
 	err = loop.RunPlanned(ctx, j.In.Blocks(ctx, analysis.BlockLen(j.In.Channels)), func(frames int) ([]loop.Route, error) {
 		cfg := c.Config(j.In.Rate, frames)
-		cfg.Spectrum, cfg.IQ = c.scale == "spectrum", c.iq
+		cfg.Spectrum, cfg.IQ = c.scale == "spectrum", sig.IQ
 		if plan, err = c.plans.Get(cfg, func() (*spectral.Welch, error) { return spectral.NewWelch(j.Dev, cfg) }); err != nil {
 			return nil, err
 		}

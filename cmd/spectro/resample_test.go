@@ -35,7 +35,7 @@ func TestResampleRefusals(t *testing.T) {
 	checkAudioRefusals(t, exitFailed, map[string]string{"resample in.wav --rate 1": "at most 65536 times"})
 	phrases := map[string]string{"resample in.wav": "--rate 16k"}
 	for _, rate := range []string{"0", "-8000", "44.1", "1e30"} {
-		phrases[fmt.Sprint("resample in.wav --rate ", rate)] = "a whole number of Hz"
+		phrases[fmt.Sprint("resample in.wav --rate ", rate)] = "want a rate"
 	}
 	checkAudioRefusals(t, exitUsage, phrases)
 }

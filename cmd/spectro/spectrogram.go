@@ -27,10 +27,14 @@ type spectrogramCommand struct {
 	look     picture.PanelLook
 	scale    spectral.Scale
 	axis     spectral.Axis
-	iq       bool
 	waveform bool
 
-	plans archive.Cache[float64, *spectral.STFT] // by rate
+	plans archive.Cache[stftKey, *spectral.STFT]
+}
+
+type stftKey struct {
+	rate float64
+	iq   bool
 }
 
 func newSpectrogramCommand(a *app) *cobra.Command {
@@ -55,7 +59,7 @@ a line for each frame, under a line of frequencies in Hz.`,
 	c.framing.AddPadFlag(cmd)
 	flags.Enum(cmd, &c.scale, "scale", []spectral.Scale{spectral.ScaleDBFS, spectral.ScalePower, spectral.ScaleMagnitude, spectral.ScaleComplex},
 		"what the numbers are, unscaled but for dbfs")
-	input.IQFlag(cmd, &c.iq)
+	c.Selection.AddIQFlags(cmd)
 	c.band.AddFlags(cmd)
 	c.look.AddFlags(cmd)
 	flags.Enum(cmd, &c.axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog, spectral.AxisMel}, "spacing of frequencies")
@@ -64,11 +68,9 @@ a line for each frame, under a line of frequencies in Hz.`,
 	return cmd
 }
 
-func (c *spectrogramCommand) twoSided() bool { return c.iq && c.axis == spectral.AxisLinear }
-
 func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 	drawn, err := c.look.Drawn(&c.Destination)
-	if err = cmp.Or(err, c.framing.Check(), c.band.Check(c.twoSided()), input.CheckIQ(c.iq, c.Selection)); err != nil {
+	if err = cmp.Or(err, c.framing.Check(), c.band.Check(c.axis == spectral.AxisLinear), c.Selection.Check()); err != nil {
 		return err
 	}
 	process, kept, likely := c.tabulate, 1.0, c.framing
@@ -82,16 +84,17 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return c.Run(cmd.Context(), args, func(in *input.Input) device.Work { return likely.Work(in, kept) }, func(ctx context.Context, j archive.Job) error {
-		sig, err := j.In.IQSignals(c.iq)
-		if err != nil {
+		sig, err := j.In.IQSignals()
+		f, unsuited := c.framing.At(j.In.Rate)
+		if err := cmp.Or(err, unsuited); err != nil {
 			return err
 		}
-		return process(ctx, j, sig)
+		return process(ctx, j, sig, f)
 	})
 }
 
-func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.Signals) error {
-	low, high, err := c.band.Within(j.In.Rate, c.twoSided())
+func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.Signals, f analysis.Framing) error {
+	low, high, err := c.band.For(sig, j.In.Rate, c.axis == spectral.AxisLinear)
 	if err != nil {
 		return err
 	}
@@ -102,10 +105,9 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	if err != nil {
 		return err
 	}
-	f := c.framing
 	plan, err := spectral.NewOverview(j.Dev, spectral.OverviewConfig{
 		Rate: j.In.Rate, Length: j.In.LikelyFrames(), Columns: columns, Rows: rows,
-		N: f.N, WindowLen: f.WindowLen, Hop: f.Hop, Window: f.Window, Pad: f.Pad, IQ: c.iq,
+		N: f.N, WindowLen: f.WindowLen, Hop: f.Hop, Window: f.Window, Pad: f.Pad, IQ: sig.IQ,
 		Axis: c.axis, MinFreq: low, MaxFreq: high, Pooling: c.look.Pooling, Waveform: c.waveform,
 	})
 	if err != nil {
@@ -119,6 +121,14 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	if err := loop.Run(ctx, j.In.Blocks(ctx, picture.Block/j.In.Channels), routes, nil); err != nil {
 		return err
 	}
+	kind := sig.Kind()
+	if sig.Center != 0 && c.axis != spectral.AxisLinear {
+		kind = "offsets from " + input.Hertz(sig.Center)
+	} else {
+		for _, panel := range p.Panels {
+			panel.Grid.Edges = analysis.Around(sig.Center, panel.Grid.Edges)
+		}
+	}
 	used := streams[0].Config()
 	f.N, f.WindowLen, f.Hop = used.N, used.WindowLen, used.Hop
 	if f.Hop > f.WindowLen {
@@ -126,20 +136,19 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	}
 	frames := p.Panels[0].Grid.Duration * used.Rate / float64(used.Hop)
 	c.Verbosef("%s: %v, into %d × %d cells", j.In.Name, f, columns, rows)
-	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), sig.Kind(), f.String(), picture.Pooled(used.Pooling, frames, columns))
+	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), kind, f.String(), picture.Pooled(used.Pooling, frames, columns))
 	return j.Out.Draw(p)
 }
 
-func (c *spectrogramCommand) tabulate(ctx context.Context, j archive.Job, sig input.Signals) error {
-	low, high, err := c.band.Within(j.In.Rate, c.iq)
+func (c *spectrogramCommand) tabulate(ctx context.Context, j archive.Job, sig input.Signals, f analysis.Framing) error {
+	low, high, err := c.band.For(sig, j.In.Rate, true)
 	if err != nil {
 		return err
 	}
-	f := c.framing
-	plan, err := c.plans.Get(j.In.Rate, func() (*spectral.STFT, error) {
+	plan, err := c.plans.Get(stftKey{j.In.Rate, sig.IQ}, func() (*spectral.STFT, error) {
 		return spectral.NewSTFT(j.Dev, spectral.STFTConfig{
 			Rate: j.In.Rate, N: cmp.Or(f.N, max(f.WindowLen, analysis.LibrosaN)), WindowLen: f.WindowLen, Hop: f.Hop,
-			Window: f.Window, Pad: f.Pad, Scale: c.scale, IQ: c.iq,
+			Window: f.Window, Pad: f.Pad, Scale: c.scale, IQ: sig.IQ,
 		})
 	})
 	if err != nil {
@@ -149,7 +158,7 @@ func (c *spectrogramCommand) tabulate(ctx context.Context, j archive.Job, sig in
 	if err != nil {
 		return err
 	}
-	table := output.FrameTable{Signals: sig, Columns: output.FrequencyNames(view.Frequencies), Complex: c.scale == spectral.ScaleComplex, Time: plan.Time}
+	table := output.FrameTable{Signals: sig, Columns: output.FrequencyNames(view.Around(sig.Center).Frequencies), Complex: c.scale == spectral.ScaleComplex, Time: plan.Time}
 	sink, err := j.Out.Frames(j.In, table)
 	if err != nil {
 		return err

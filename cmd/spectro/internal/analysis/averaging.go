@@ -56,8 +56,9 @@ func BlockLen(channels int) int {
 }
 
 // Config returns the settings for a recording that has at least the given samples.
+// Framing.At says whether the rate suits them.
 func (v *Averaging) Config(rate float64, samples int) spectral.WelchConfig {
-	f := v.Framing
+	f, _ := v.Framing.At(rate)
 	if f.N == 0 && f.WindowLen == 0 {
 		const leastN = 16 // which leaves bins to draw; zeros follow a recording that is shorter still
 		f.N = min(defaultSegment, max(leastN, PowerOfTwo(float64(samples)/leastSegments)))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
+	"github.com/spectro/spectro/cmd/spectro/internal/input"
 	"github.com/spectro/spectro/cmd/spectro/internal/output"
 )
 
@@ -58,6 +59,27 @@ func (b Band) Within(rate float64, twoSided bool) (low, high float64, err error)
 	return low, high, err
 }
 
+// For is Within for signals that may be I/Q, on an axis that may have two sides. The band is
+// returned as offsets from their centre, and may be given so or in true frequencies.
+func (b Band) For(sig input.Signals, rate float64, linear bool) (low, high float64, err error) {
+	given := b
+	for _, f := range []*float64{&b.low, &b.high} {
+		switch {
+		case sig.Center == 0 || math.IsInf(*f, 0):
+		case math.Abs(*f-sig.Center) <= rate/2:
+			*f -= sig.Center
+		case math.Abs(*f) > rate/2:
+			return 0, 0, fmt.Errorf("%.10g Hz is outside the recording, which covers %.10g to %.10g Hz", *f, sig.Center-rate/2, sig.Center+rate/2)
+		}
+	}
+	if err := b.Check(sig.IQ && linear); err != nil && b != given {
+		return 0, 0, fmt.Errorf("as offsets from the centre, %v", err.Error())
+	} else if err != nil {
+		return 0, 0, err
+	}
+	return b.Within(rate, sig.IQ && linear)
+}
+
 // A BinView is the bins of a spectrum in the order of their frequencies, which
 // for I/Q is not the transform's.
 type BinView struct {
@@ -69,6 +91,21 @@ type BinView struct {
 func NewBinView(frequencies []float64) BinView {
 	first := max(0, slices.IndexFunc(frequencies, func(f float64) bool { return f < 0 }))
 	return BinView{slices.Concat(frequencies[first:], frequencies[:first]), first, len(frequencies)}
+}
+
+// Around returns the view with true frequencies, for I/Q with the given centre.
+func (v BinView) Around(center float64) BinView {
+	v.Frequencies = Around(center, v.Frequencies)
+	return v
+}
+
+// Around returns the true frequencies at some offsets from a centre.
+func Around(center float64, offsets []float64) []float64 {
+	frequencies := slices.Clone(offsets)
+	for i := range frequencies {
+		frequencies[i] += center
+	}
+	return frequencies
 }
 
 // Crop keeps the bins from low to high.

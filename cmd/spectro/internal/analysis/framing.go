@@ -32,13 +32,17 @@ type Framing struct {
 	N, WindowLen, Hop int
 	Window            window.Window
 	Pad               spectral.Padding
+
+	windowTime, hopTime float64 // in seconds, where a length was given as a time
+	most                int
 }
 
 // AddFlags adds --nfft, --win-length, --hop and --window, with words for two of their defaults.
 func (f *Framing) AddFlags(cmd *cobra.Command, most int, defaultN, defaultHop string) {
 	flags.Count(cmd, &f.N, "nfft", 2, most, "FFT size, any number of samples (default "+defaultN+")")
-	flags.Count(cmd, &f.WindowLen, "win-length", 2, most, "window length in samples (default the FFT size)")
-	flags.Count(cmd, &f.Hop, "hop", 1, maxSegmentLen, "samples from one frame to the next (default "+defaultHop+")")
+	flags.CountOrTime(cmd, &f.WindowLen, &f.windowTime, "win-length", 2, most, "window length in samples, or a time as 25ms (default the FFT size)")
+	flags.CountOrTime(cmd, &f.Hop, &f.hopTime, "hop", 1, maxSegmentLen, "samples, or a time as 10ms, from one frame to the next (default "+defaultHop+")")
+	f.most = most
 	flags.Value(cmd, &f.Window, "window", "name", window.Parse,
 		"hann, hamming, blackman, blackman-harris, flat-top, rectangular, kaiser[:BETA], tukey[:ALPHA] or gaussian[:SIGMA] (default hann)")
 	flags.Complete(cmd, "window", "hann", "hamming", "blackman", "blackman-harris", "flat-top", "rectangular", "kaiser", "tukey", "gaussian")
@@ -47,6 +51,18 @@ func (f *Framing) AddFlags(cmd *cobra.Command, most int, defaultN, defaultHop st
 // AddPadFlag adds --pad.
 func (f *Framing) AddPadFlag(cmd *cobra.Command) {
 	flags.Enum(cmd, &f.Pad, "pad", []spectral.Padding{spectral.PadZero, spectral.PadReflect, spectral.PadNone}, "what frames see past the ends")
+}
+
+// At returns the framing for a sample rate, in which times have become samples.
+func (f Framing) At(rate float64) (Framing, error) {
+	f.WindowLen, f.Hop = flags.Samples(f.WindowLen, f.windowTime, rate), flags.Samples(f.Hop, f.hopTime, rate)
+	switch most := cmp.Or(f.N, f.most); {
+	case f.windowTime > 0 && (f.WindowLen < 2 || f.WindowLen > most):
+		return f, fmt.Errorf("--win-length %g s is %d samples at %.10g Hz; want 2 to %d, and no more than --nfft", f.windowTime, f.WindowLen, rate, most)
+	case f.Hop > maxSegmentLen:
+		return f, fmt.Errorf("--hop %g s is %d samples at %.10g Hz; want at most %d", f.hopTime, f.Hop, rate, maxSegmentLen)
+	}
+	return f, nil
 }
 
 // Check refuses lengths that conflict.
@@ -60,6 +76,7 @@ func (f Framing) Check() error {
 // Work returns the work of transforming an input, when the given share of each
 // frame's bins comes back from the device. It need only be rough.
 func (f Framing) Work(in *input.Input, kept float64) device.Work {
+	f, _ = f.At(in.Rate) // the job reports that
 	n := cmp.Or(f.N, f.WindowLen, 1024)
 	hop := cmp.Or(float64(f.Hop), float64(cmp.Or(f.WindowLen, n))/4)
 	return device.Of(in, spectral.STFTConfig{N: n, WindowLen: f.WindowLen, Hop: f.Hop}.Flops(), kept*float64(n)/2/hop)

@@ -122,7 +122,8 @@ func (ar *Archive) pair(args []string) ([]task, *Guard, error) {
 	case named.Path == "" && ar.outDir == "" && named.Sound():
 		return nil, nil, output.ErrUnnamed
 	}
-	if last := args[len(args)-1]; len(args) == 2 && named.Path == "" && slices.Contains(output.AnalysisFormats, input.Extension(last)) {
+	if last := args[len(args)-1]; len(args) == 2 && named.Path == "" && slices.Contains(output.AnalysisFormats, input.Extension(last)) &&
+		(input.Extension(last) != input.Extension(args[0]) || input.Stat(last) == nil) {
 		return nil, nil, console.Usagef("%s is not a recording; to name the output, write -o %s", last, console.QuotePath(last))
 	}
 	found, folders, guard := ar.FindApart(args, ar.outDir)

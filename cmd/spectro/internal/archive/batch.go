@@ -58,7 +58,7 @@ func (b *Batch) AddManyFlags(cmd *cobra.Command) {
 
 // Find returns the recordings that args name, of all shards.
 func (b *Batch) Find(args []string) []input.Recording {
-	found, _ := input.Find(b.Console, args, "")
+	found, _ := b.Selection.Find(b.Console, args, "")
 	return found
 }
 

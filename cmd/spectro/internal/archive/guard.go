@@ -25,7 +25,7 @@ func (b *Batch) FindApart(args []string, results string) (found []input.Recordin
 	if results != "" {
 		results = input.Resolve(results)
 	}
-	all, folders := input.Find(b.Console, args, results)
+	all, folders := b.Selection.Find(b.Console, args, results)
 	for _, r := range all {
 		if r.Aside {
 			g.aside = append(g.aside, r)

@@ -20,8 +20,7 @@ type Console struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Verbose        bool
-	Command        string   // the running command as typed, such as "spectro mel"
-	Args           []string // the command line, without the program's name
+	Command        string // the running command as typed, such as "spectro mel"
 
 	mu         sync.Mutex // guards Stderr and the fields below
 	progress   *Progress

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func ParseDuration(s string) (float64, error) {
 	return seconds, err
 }
 
-// ParseFrequency reads Hz from 8000, 8k, 8khz, 8 khz or 1.5mhz, in which m is mega.
+// ParseFrequency reads Hz from 8000, 8k, 8khz, 8 khz, 2.4g or 1.5mhz, in which m is mega.
 func ParseFrequency(s string) (float64, error) {
 	if strings.Contains(s, ",") {
 		return 0, errComma
@@ -80,6 +81,8 @@ func ParseFrequency(s string) (float64, error) {
 		s = strings.TrimSpace(number) + "e3"
 	} else if number, ok := strings.CutSuffix(s, "m"); ok {
 		s = strings.TrimSpace(number) + "e6"
+	} else if number, ok := strings.CutSuffix(s, "g"); ok {
+		s = strings.TrimSpace(number) + "e9"
 	}
 	hz, ok := ParseDecimal(s)
 	if !ok {
@@ -128,6 +131,19 @@ func ParseBand(s string) (band [2]float64, err error) {
 		return band, errors.New("the first frequency's unit is ambiguous; write 1k-2k, or 1Hz-2k")
 	}
 	return band, nil
+}
+
+// ParseRate reads a sample rate, which may have a fraction.
+func ParseRate(s string) (float64, error) {
+	hz, err := ParseFrequency(s)
+	switch {
+	case err != nil:
+	case hz < 1e-8 || hz > wavio.MaxRate:
+		err = fmt.Errorf("want a rate from 1e-8 to %d Hz, such as 16000, 44.1k or 12.5", wavio.MaxRate)
+	case slices.Contains([]string{"11.025", "22.05", "44.1", "88.2", "176.4", "352.8"}, s):
+		err = fmt.Errorf("its unit is ambiguous; want a rate such as %sk, or %sHz", s, s)
+	}
+	return hz, err
 }
 
 // ParseSampleRate reads a frequency that a WAV file can have as its rate.

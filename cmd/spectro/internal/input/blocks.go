@@ -23,7 +23,7 @@ type Blocks = iter.Seq2[[][]float32, error]
 // of a default one for 0. Only the last is shorter, and none is empty. The next
 // block is decoded while the caller works on this one, which it may change but
 // not keep. An error, which an input with no frames is too, ends the sequence.
-// The reader's warnings are reported on the way.
+// The reader's notes and warnings are reported on the way.
 func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 	if frames <= 0 {
 		frames = max(1, DefaultBlock/in.Channels)
@@ -37,6 +37,7 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 		bar := in.console.StartProgress(in.Promised)
 		defer bar.Finish()
 		blocks := make(chan decoded)
+		in.decoding = make(chan struct{})
 		go in.decodeAhead(ctx, frames, blocks)
 		for empty := true; ctx.Err() == nil; empty = false {
 			var b decoded
@@ -45,7 +46,7 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 			case <-ctx.Done():
 				continue
 			}
-			in.warn(b.warnings)
+			in.say(b.findings)
 			n := len(b.samples[0])
 			in.delivered.Add(int64(n))
 			if n > 0 && !yield(b.samples, nil) {
@@ -90,13 +91,14 @@ func Paired(a, b Blocks) Blocks {
 
 type decoded struct {
 	samples  [][]float32
-	warnings []wavio.Warning
+	findings findings
 	err      error // io.EOF with the last block
 }
 
 // decodeAhead sends blocks until one has an error. A send succeeds only once the
 // receiver is done with the block before, so two buffers can take turns.
 func (in *Input) decodeAhead(ctx context.Context, frames int, blocks chan<- decoded) {
+	defer close(in.decoding)
 	var buffers [2][][]float32
 	for turn := 0; ; turn = 1 - turn {
 		if buffers[turn] == nil {
@@ -104,11 +106,7 @@ func (in *Input) decodeAhead(ctx context.Context, frames int, blocks chan<- deco
 		}
 		var b decoded
 		b.samples, b.err = in.read(buffers[turn])
-		for _, w := range in.reader.Warnings() {
-			if w.Kind != wavio.NonFinite || b.err != nil { // its count grows until the end
-				b.warnings = append(b.warnings, w)
-			}
-		}
+		b.findings = in.findings(b.err != nil)
 		select {
 		case blocks <- b:
 			if b.err != nil {
@@ -120,12 +118,34 @@ func (in *Input) decodeAhead(ctx context.Context, frames int, blocks chan<- deco
 	}
 }
 
-func (in *Input) warn(warnings []wavio.Warning) {
-	for _, w := range warnings {
-		if !in.warned[w] {
-			in.warned[w] = true
-			in.console.Warnf("%s: %s", in.Name, w)
+type findings struct{ notes, warnings []string }
+
+func (in *Input) findings(ended bool) findings {
+	f := findings{notes: in.reader.Notes()}
+	for _, w := range in.reader.Warnings() {
+		if w.Kind != wavio.NonFinite || ended { // its count grows until the end
+			f.warnings = append(f.warnings, w.Text)
 		}
+	}
+	if ended && in.cancels() {
+		f.warnings = append(f.warnings, "its channels cancel in their mix, as when one is wired in reverse; choose one with --channel")
+	}
+	return f
+}
+
+// Report prints the notes and warnings so far, for a caller that reads from Reader.
+func (in *Input) Report() { in.say(in.findings(true)) }
+
+func (in *Input) say(f findings) {
+	for i, text := range slices.Concat(f.notes, f.warnings) {
+		switch {
+		case in.said[text]:
+		case i < len(f.notes):
+			in.console.Notef("%s: %s", in.Name, text)
+		default:
+			in.console.Warnf("%s: %s", in.Name, text)
+		}
+		in.said[text] = true
 	}
 }
 

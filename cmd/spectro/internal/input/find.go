@@ -13,12 +13,6 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 )
 
-// Extensions that are looked for in a folder, and those of audio that would have to be converted.
-var (
-	recordingExtensions = []string{"wav", "wave", "flac", "w64", "rf64", "bwf"}
-	foreignExtensions   = []string{"mp3", "m4a", "aac", "ogg", "opus", "aif", "aiff", "wma", "caf", "webm", "wv"}
-)
-
 // A Recording is a file to work on.
 type Recording struct {
 	Path string
@@ -31,7 +25,7 @@ type Recording struct {
 
 // Find expands the folders among args, in lexical order, and on Windows their
 // wildcards. Recordings in the subfolder results, unless that is "", are marked Aside.
-func Find(con *console.Console, args []string, results string) (found []Recording, folders bool) {
+func (s Selection) Find(con *console.Console, args []string, results string) (found []Recording, folders bool) {
 	if runtime.GOOS == "windows" { // whose shells leave this to each program
 		args = expandWildcards(args)
 	}
@@ -41,7 +35,7 @@ func Find(con *console.Console, args []string, results string) (found []Recordin
 			continue
 		}
 		folders = true
-		found = append(found, walk(con, arg, Stat(results))...)
+		found = append(found, s.walk(con, arg, Stat(results))...)
 	}
 	return found, folders
 }
@@ -88,10 +82,9 @@ type walker struct {
 	entered map[string]bool // by path without links
 	links   []Recording     // to folders, still to be entered
 	found   []Recording
-	foreign []string
 }
 
-func walk(con *console.Console, folder string, results fs.FileInfo) []Recording {
+func (s Selection) walk(con *console.Console, folder string, results fs.FileInfo) []Recording {
 	w := walker{folder: folder, results: results, entered: map[string]bool{}, links: []Recording{{Path: Within(folder, "")}}}
 	for i := 0; i < len(w.links); i++ {
 		w.enter(w.links[i], Resolve(w.links[i].Path))
@@ -100,11 +93,9 @@ func walk(con *console.Console, folder string, results fs.FileInfo) []Recording 
 		key := strings.NewReplacer(string(filepath.Separator), "\x00")
 		slices.SortFunc(w.found, func(a, b Recording) int { return strings.Compare(key.Replace(a.Rel), key.Replace(b.Rel)) })
 	}
-	if len(w.foreign) > 0 {
-		con.Warnf("%s: left out audio that is not WAV or FLAC, such as %s (%d in all)", folder, w.foreign[0], len(w.foreign))
-	}
+	w.found = s.sift(con, folder, w.found)
 	if !slices.ContainsFunc(w.found, func(r Recording) bool { return !r.Aside }) {
-		return append(w.found, Recording{Path: folder, Rel: filepath.Base(folder), Err: errors.New("the folder holds no WAV or FLAC files")})
+		return append(w.found, Recording{Path: folder, Rel: filepath.Base(folder), Err: errors.New("the folder holds no recordings")})
 	}
 	return w.found
 }
@@ -134,10 +125,8 @@ func (w *walker) enter(dir Recording, resolved string) {
 				w.links = append(w.links, r)
 			}
 		case stat != nil && !stat.Mode().IsRegular():
-		case slices.Contains(recordingExtensions, ext):
+		case classes[ext] != other:
 			w.found = append(w.found, r)
-		case slices.Contains(foreignExtensions, ext) && !r.Aside:
-			w.foreign = append(w.foreign, r.Path)
 		}
 	}
 }

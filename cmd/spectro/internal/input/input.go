@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
-	"strings"
 	"sync/atomic"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/spectral/audio"
 	"github.com/spectro/spectro/spectral/wavio"
 )
 
@@ -24,64 +23,90 @@ type Input struct {
 	Start    float64 // time of the first frame, in seconds
 	Frames   int64   // exact, or -1 when only reading will tell
 	Promised int64   // frames by the header's word, or -1 if it gives none: for estimates
+	IQ       bool    // each two channels are I and Q
+	Center   float64 // the frequency that their 0 Hz stands for
 
 	console   *console.Console
 	selected  Selection
+	info      audio.Info // as it was opened
+	metadata  *wavio.Metadata
 	limit     int64 // most frames to deliver
 	delivered atomic.Int64
-	reader    *wavio.Reader
-	file      *os.File // nil for standard input
+	reader    *audio.Reader
+	pipe      *os.File      // that the reader does not close
+	decoding  chan struct{} // closed when Blocks has stopped reading
 	scratch   [][]float32
-	warned    map[wavio.Warning]bool
+	mixed     struct{ sum, parts float64 } // squares of some samples of the mix, and of its channels
+	said      map[string]bool
 }
 
 // Open opens a recording, or standard input for "-". The caller closes it.
 func Open(con *console.Console, path string, s Selection) (*Input, error) {
-	in := &Input{Name: path, console: con, selected: s, warned: map[wavio.Warning]bool{}}
-	var source io.Reader
-	var err error
-	if path == console.Stdio {
-		in.Name = "stdin"
-		source, err = con.TakeStdin()
-	} else {
-		in.file, err = os.Open(path)
-		source = in.file
+	if err := s.Check(); err != nil {
+		return nil, err
 	}
+	in := &Input{Name: path, console: con, selected: s, said: map[string]bool{}}
+	err := in.open(path)
 	if err == nil {
-		widenPipe(source)
-		err = in.readHeader(source)
+		err = in.selectPart()
 	}
 	if err != nil {
 		in.Close()
-		if errors.Is(err, wavio.ErrUnsupported) && path != console.Stdio {
-			err = fmt.Errorf("%s | %s", strings.Replace(err.Error(), "-i FILE", "-i "+console.QuotePath(path), 1), con.PipedCommand(path))
-		}
-		return nil, console.About(in.Name, err)
+		return nil, console.About(in.Name, WithRemedy(err))
 	}
 	return in, nil
 }
 
-func isRegular(stat fs.FileInfo) bool { return stat != nil && stat.Mode().IsRegular() }
-
-func (in *Input) readHeader(source io.Reader) (err error) {
-	if in.reader, err = wavio.NewReader(source); err != nil {
+func (in *Input) open(path string) (err error) {
+	var source io.Reader
+	switch stat := Stat(path); {
+	case path == console.Stdio:
+		in.Name = "stdin"
+		source, err = in.console.TakeStdin()
+	case stat != nil && stat.Mode()&os.ModeNamedPipe != 0 && Extension(path) == "":
+		in.pipe, err = os.Open(path)
+		source = in.pipe
+	default:
+		in.reader, err = audio.Open(path, in.selected.Config())
 		return err
 	}
+	if err == nil {
+		widenPipe(source)
+		in.reader, err = audio.NewReader(source, in.selected.Config())
+	}
+	return err
+}
+
+// WithRemedy adds to an error of package audio the flags that put it right.
+func WithRemedy(err error) error {
+	switch {
+	case errors.Is(err, audio.ErrNoRate):
+		return fmt.Errorf("%w; give it with --input-rate", err)
+	case errors.Is(err, audio.ErrUnknown):
+		return fmt.Errorf("%w; for raw samples, give --input-format and --input-rate", err)
+	}
+	return err
+}
+
+func (in *Input) selectPart() error {
 	info, s := in.reader.Info(), in.selected
-	in.Rate = float64(info.Rate)
+	in.info, in.metadata, in.Rate = info, in.reader.Metadata(), info.Rate
 	if err := in.Choose(s.Channels); err != nil {
 		return err
 	}
-	first := int64(math.Round((s.Start + s.Delay) * in.Rate))
+	frames := func(seconds float64) int64 { return int64(math.Round(seconds * in.Rate)) }
+	first := frames(s.Start + s.Delay)
 	in.Start, in.limit = float64(first)/in.Rate, math.MaxInt64
 	if s.Duration > 0 {
-		in.limit = max(1, int64(math.Round(s.Duration*in.Rate)))
+		in.limit = max(1, frames(s.Duration))
+	} else if s.End > 0 {
+		in.limit = max(1, frames(s.End)-frames(s.Start))
 	}
 	in.Frames, in.Promised = -1, -1
 	if info.Frames >= 0 {
 		in.Promised = min(max(0, info.Frames-first), in.limit)
 	}
-	if isRegular(console.Stat(source)) && info.Encoding != wavio.FLAC {
+	if info.Exact {
 		in.Frames = in.Promised
 	}
 	if first > 0 && in.Frames == 0 {
@@ -92,7 +117,7 @@ func (in *Input) readHeader(source io.Reader) (err error) {
 
 // Choose changes the selected channels, before anything is read.
 func (in *Input) Choose(c Channels) error {
-	stored := in.reader.Info().Channels
+	stored := in.info.Channels
 	for _, n := range c.Numbers {
 		if n > stored {
 			return fmt.Errorf("there is no channel %d: it has %d", n, stored)
@@ -101,11 +126,60 @@ func (in *Input) Choose(c Channels) error {
 	if in.selected.Channels, in.Channels = c, cmp.Or(len(c.Numbers), stored); c.Mix {
 		in.Channels = 1
 	}
+	s := in.selected
+	if in.IQ, in.Center = s.given("center") || in.info.IQ && c.paired(), in.info.Center; s.given("iq") {
+		in.IQ = s.iq
+	}
+	if s.given("center") {
+		in.Center = s.center
+	} else if !in.IQ {
+		in.Center = 0
+	}
 	return nil
 }
 
-// Reader returns the decoder, for what it knows of the file. Only Blocks may read from it.
-func (in *Input) Reader() *wavio.Reader { return in.reader }
+// Info describes the whole recording, as it was known when it was opened.
+func (in *Input) Info() audio.Info { return in.info }
+
+// Metadata returns the tags and speakers for audio that is made from the selected part.
+func (in *Input) Metadata() *wavio.Metadata {
+	m := in.metadata.Clone()
+	m.Skip(in.Start)
+	m.SetCenter(in.Center)
+	if c := in.selected.Channels; !c.All() {
+		indices := make([]int, len(c.Numbers))
+		for i, n := range c.Numbers {
+			indices[i] = n - 1
+		}
+		m.Select(indices)
+	}
+	return m
+}
+
+// Reader returns the decoder, which stands at the selected start. It must not be used while Blocks runs.
+func (in *Input) Reader() *audio.Reader { return in.reader }
+
+// Ratio returns two whole numbers of up to 2³⁰ in the proportion of two rates, for a
+// resampler. They are the rates if those are whole, and otherwise the nearest fraction.
+func Ratio(from, to float64) (int, int) {
+	const most = 1 << 30
+	if from == math.Trunc(from) && to == math.Trunc(to) {
+		return int(from), int(to)
+	}
+	// The convergents of a continued fraction.
+	p, q, lastP, lastQ := 1.0, 0.0, 0.0, 1.0
+	for x := from / to; q == 0 || math.Abs(p/q-from/to) > 1e-15*from/to; x = 1 / (x - math.Floor(x)) {
+		nextP, nextQ := math.Floor(x)*p+lastP, math.Floor(x)*q+lastQ
+		if !(max(nextP, nextQ) <= most) {
+			break
+		}
+		p, q, lastP, lastQ = nextP, nextQ, p, q
+	}
+	if p == 0 || q == 0 { // beyond any resampler's range
+		return int(max(1, p*most)), int(max(1, q*most))
+	}
+	return int(p), int(q)
+}
 
 // WholeRate returns the rate, for work that needs a whole number of Hz.
 func (in *Input) WholeRate() (int, error) {
@@ -118,17 +192,30 @@ func (in *Input) WholeRate() (int, error) {
 // LikelyFrames returns the length that a picture is planned for, or 0 if it is
 // unknown. The header of a pipe may say anything, but that of a FLAC file is true.
 func (in *Input) LikelyFrames() int64 {
-	if isRegular(console.Stat(in.file)) {
+	if in.info.Seekable {
 		return max(0, in.Promised)
 	}
 	return max(0, in.Frames)
 }
 
-// Close closes the file.
+// Close closes the file. It does not wait for a pipe that is being read.
 func (in *Input) Close() {
-	if in.file != nil {
-		_ = in.file.Close() // it was only read
+	release := func() {
+		if in.decoding != nil {
+			<-in.decoding
+		}
+		if in.reader != nil {
+			_ = in.reader.Close() // it was only read
+		}
 	}
+	if in.pipe != nil {
+		_ = in.pipe.Close()
+	}
+	if in.decoding != nil && !in.info.Seekable {
+		go release()
+		return
+	}
+	release()
 }
 
 // ErrNoAudio is the error of a recording with no frames.
@@ -163,7 +250,7 @@ func (in *Input) read(dst [][]float32) ([][]float32, error) {
 
 // readPiece reads some of dst's frames from..to.
 func (in *Input) readPiece(dst [][]float32, from, to int) (int, error) {
-	channels := in.reader.Info().Channels
+	channels := in.info.Channels
 	if in.selected.Channels.All() {
 		return in.reader.Read(Cut(dst, from, to))
 	}
@@ -172,12 +259,28 @@ func (in *Input) readPiece(dst [][]float32, from, to int) (int, error) {
 	}
 	n, err := in.reader.Read(Cut(in.scratch, 0, min(to-from, len(in.scratch[0]))))
 	if in.selected.Channels.Mix {
-		wavio.Mix(dst[0][:from], Cut(in.scratch, 0, n))
+		in.measureMix(wavio.Mix(dst[0][:from], Cut(in.scratch, 0, n))[from:])
 	}
 	for c, number := range in.selected.Channels.Numbers {
 		copy(dst[c][from:], in.scratch[number-1][:n])
 	}
 	return n, err
+}
+
+// measureMix adds to what tells whether channels cancel. A few of the samples tell that.
+func (in *Input) measureMix(mix []float32) {
+	for i := 0; i < len(mix); i += 13 {
+		in.mixed.sum += float64(mix[i]) * float64(mix[i])
+		for _, x := range in.scratch {
+			in.mixed.parts += float64(x[i]) * float64(x[i])
+		}
+	}
+}
+
+// cancels reports whether the mix is over 15 dB below that of unrelated channels.
+func (in *Input) cancels() bool {
+	n := float64(in.info.Channels)
+	return in.mixed.sum < 0.03*in.mixed.parts/(n*n)
 }
 
 // MakeChannels returns silence, one slice a channel.

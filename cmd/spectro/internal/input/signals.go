@@ -4,47 +4,36 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
-
-	"github.com/spf13/cobra"
-
-	"github.com/spectro/spectro/cmd/spectro/internal/console"
 )
 
 // Signals are what an input's channels are analysed as: each on its own or, for I/Q, in pairs.
 type Signals struct {
 	Count   int
 	IQ      bool
-	numbers []int // of the stored channels, if some were chosen
+	Center  float64  // the frequency that 0 Hz of I/Q stands for
+	numbers []int    // of the stored channels, if some were chosen
+	labels  []string // of all stored channels, or nil
 }
 
 // Signals returns each channel as a signal.
 func (in *Input) Signals() Signals {
-	return Signals{Count: in.Channels, numbers: in.selected.Channels.Numbers}
+	s := Signals{Count: in.Channels, numbers: in.selected.Channels.Numbers}
+	if !in.selected.Channels.Mix {
+		s.labels = in.info.Labels
+	}
+	return s
 }
 
-// IQSignals is Signals, or with iq a signal for each two channels.
-func (in *Input) IQSignals(iq bool) (Signals, error) {
+// IQSignals is Signals, or for I/Q a signal for each two channels.
+func (in *Input) IQSignals() (Signals, error) {
 	s := in.Signals()
-	if iq {
+	if in.IQ {
 		if s.Count%2 != 0 {
 			return s, fmt.Errorf("--iq takes channels in pairs, I and then Q, but there are %d", s.Count)
 		}
-		s.Count, s.IQ = s.Count/2, true
+		s.Count, s.IQ, s.Center = s.Count/2, true, in.Center
 	}
 	return s, nil
-}
-
-// IQFlag adds --iq.
-func IQFlag(cmd *cobra.Command, dst *bool) {
-	cmd.Flags().BoolVar(dst, "iq", false, "take each two channels as I and Q, for a two-sided spectrum")
-}
-
-// CheckIQ refuses --iq with a choice of channels that makes no pairs.
-func CheckIQ(iq bool, part Selection) error {
-	if iq && (part.Channels.Mix || len(part.Channels.Numbers)%2 != 0) {
-		return console.Usagef("--iq needs both of its channels; leave out --channel, or name a pair as in 3,4")
-	}
-	return nil
 }
 
 // Channels returns the indices in a block of the channels of signal i.
@@ -72,15 +61,19 @@ func (s Signals) stored(channel int) int {
 
 // Kind says for a caption that the signals are I/Q, if they are.
 func (s Signals) Kind() string {
-	if s.IQ {
+	if s.Center != 0 {
+		return "I/Q at " + Hertz(s.Center)
+	} else if s.IQ {
 		return "I/Q"
 	}
 	return ""
 }
 
-// Label names signal i in a picture, unless it is the only one.
+// Label names signal i in a picture, unless it is the only one and has no name of its own.
 func (s Signals) Label(i int) string {
 	switch {
+	case s.labels != nil && !s.IQ:
+		return s.labels[s.stored(i)-1]
 	case s.Count == 1:
 		return ""
 	case s.IQ:
@@ -104,7 +97,7 @@ func (in *Input) Title() string { return filepath.Base(in.Name) }
 func (in *Input) Source() string {
 	s := Hertz(in.Rate)
 	switch chosen := in.selected.Channels; {
-	case in.reader.Info().Channels == 1:
+	case in.info.Channels == 1:
 	case chosen.Mix:
 		s += " · channels mixed"
 	case len(chosen.Numbers) == 1:
@@ -116,7 +109,9 @@ func (in *Input) Source() string {
 // Hertz writes a frequency with the unit that suits it.
 func Hertz(hz float64) string {
 	unit := " Hz"
-	if hz >= 1e6 {
+	if hz >= 1e9 {
+		hz, unit = hz/1e9, " GHz"
+	} else if hz >= 1e6 {
 		hz, unit = hz/1e6, " MHz"
 	} else if hz >= 1e3 {
 		hz, unit = hz/1e3, " kHz"

@@ -23,6 +23,9 @@ func FrequencyNames(frequencies []float64) []string {
 	names := make([]string, len(frequencies))
 	for i, f := range frequencies {
 		names[i] = strconv.FormatFloat(f, 'f', -1, 32)
+		if math.Abs(f) >= 1<<20 { // float32 would merge the bins of a radio's spectrum
+			names[i] = strconv.FormatFloat(math.Round(f*1e3)/1e3, 'f', -1, 64)
+		}
 	}
 	return names
 }
