@@ -54,34 +54,24 @@ func (t analyticTask) run(w *worker, from, to int) {
 	}
 }
 
-type quadratureParams struct {
-	grid
-	data Buffer
-	n    int // reals in a row
-}
-
-type analyticParams struct {
-	grid
-	dst, re, im Buffer
-	envelope    bool
-}
-
 func (o Analytic) onGPU(g *gpuPlan) error {
 	rows, bins := o.Src.Len()/o.N, o.N/2+1
-	limit := max(1, g.pieceLen/(4*bins))
+	limit, result := max(1, g.pieceLen/(4*bins)), "complex(x, y)"
+	if o.Envelope {
+		result = "abs(complex(x, y))"
+	}
 	for first := 0; first < rows; first += limit {
 		p := signalPiece{signals: 1, row: first, rows: min(limit, rows-first)}
 		src, spectra, hilbert := p.rowsOf(o.Src, rows, o.N), Temp(p.rows*2*bins), Temp(p.rows*o.N)
-		if err := g.lower(RealFFT{Dst: spectra, Src: src, N: o.N}); err != nil {
-			return err
-		}
-		dispatchEach(g, "quadrature", quadratureParams{grid: grid{p.rows, bins}, data: spectra, n: o.N})
-		if err := g.lower(RealFFT{Dst: hilbert, Src: spectra, N: o.N, Inverse: true, Scale: 1 / float32(o.N)}); err != nil {
-			return err
-		}
-		dispatchEach(g, "analytic", analyticParams{
-			grid: grid{p.rows, o.N}, dst: p.rowsOf(o.Dst, rows, o.width()), re: src, im: hilbert, envelope: o.Envelope,
+		err := g.lower(Sequence{
+			RealFFT{Dst: spectra, Src: src, N: o.N},
+			Map{Dst: spectra, Width: bins, Expr: "z * -1i", Args: []Arg{ComplexArg("z", spectra)}},
+			RealFFT{Dst: hilbert, Src: spectra, N: o.N, Inverse: true, Scale: 1 / float32(o.N)},
+			Map{Dst: p.rowsOf(o.Dst, rows, o.width()), Width: o.N, Expr: result, Args: []Arg{RealArg("x", src), RealArg("y", hilbert)}},
 		})
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -9,12 +9,10 @@ type Add struct {
 }
 
 func (op Add) check(c *checker) error { return checkBinary(c, op.Dst, op.A, op.B) }
-func (op Add) onCPU(c *cpuRun) error  { return op.elementwise().onCPU(c) }
-func (op Add) onGPU(g *gpuPlan) error { return op.elementwise().onGPU(g) }
-
-func (op Add) elementwise() elementwise {
-	return elementwise{addFunction, op.Dst, op.A, op.B, 1, op.Dst.Len()}
+func (op Add) onCPU(c *cpuRun) error {
+	return runElementwise(c, vec.Add, op.Dst, op.A, op.B, op.Dst.Len())
 }
+func (op Add) onGPU(g *gpuPlan) error { return lowerFlat(g, op.Dst, "a + b", op.A, op.B) }
 
 // Mul is an Op that sets Dst[i] = A[i] · B[i]. The three must have the same
 // length. Dst may be A or B.
@@ -23,12 +21,10 @@ type Mul struct {
 }
 
 func (op Mul) check(c *checker) error { return checkBinary(c, op.Dst, op.A, op.B) }
-func (op Mul) onCPU(c *cpuRun) error  { return op.elementwise().onCPU(c) }
-func (op Mul) onGPU(g *gpuPlan) error { return op.elementwise().onGPU(g) }
-
-func (op Mul) elementwise() elementwise {
-	return elementwise{mulFunction, op.Dst, op.A, op.B, 1, op.Dst.Len()}
+func (op Mul) onCPU(c *cpuRun) error {
+	return runElementwise(c, vec.Mul, op.Dst, op.A, op.B, op.Dst.Len())
 }
+func (op Mul) onGPU(g *gpuPlan) error { return lowerFlat(g, op.Dst, "a * b", op.A, op.B) }
 
 // SiLU is an Op that sets Dst[i] = x / (1 + exp(−x)) for x = Src[i]. Very
 // negative values, −Inf too, give 0. The two must have the same length. Dst may be Src.
@@ -42,11 +38,12 @@ func (op SiLU) check(c *checker) error {
 	return c.err()
 }
 
-func (op SiLU) onCPU(c *cpuRun) error  { return op.elementwise().onCPU(c) }
-func (op SiLU) onGPU(g *gpuPlan) error { return op.elementwise().onGPU(g) }
+func (op SiLU) onCPU(c *cpuRun) error {
+	return runElementwise(c, func(dst, a, _ []float32) { vec.SiLU(dst, a) }, op.Dst, op.Src, op.Src, op.Dst.Len())
+}
 
-func (op SiLU) elementwise() elementwise {
-	return elementwise{siluFunction, op.Dst, op.Src, op.Src, 1, op.Dst.Len()}
+func (op SiLU) onGPU(g *gpuPlan) error {
+	return lowerFlat(g, op.Dst, "where(a < -87, 0, a / (1 + exp(-a)))", op.Src, op.Src)
 }
 
 // SwiGLU is an Op that multiplies the [SiLU] of each row's first half by its
@@ -66,12 +63,19 @@ func (op SwiGLU) check(c *checker) error {
 	return c.err()
 }
 
-func (op SwiGLU) onCPU(c *cpuRun) error  { return op.elementwise().onCPU(c) }
-func (op SwiGLU) onGPU(g *gpuPlan) error { return op.elementwise().onGPU(g) }
-
-func (op SwiGLU) elementwise() elementwise {
+func (op SwiGLU) onCPU(c *cpuRun) error {
 	src := op.Src.Slice(0, 2*op.Rows*op.Width)
-	return elementwise{swigluFunction, op.Dst, src, src.Slice(min(op.Width, src.Len()), src.Len()), op.Rows, op.Width}
+	return runElementwise(c, func(dst, a, b []float32) {
+		vec.SiLU(dst, a)
+		vec.Mul(dst, dst, b)
+	}, op.Dst.Slice(0, op.Rows*op.Width), src, src.Slice(min(op.Width, src.Len()), src.Len()), op.Width)
+}
+
+// onGPU takes the two halves of a row as the parts of a split row.
+func (op SwiGLU) onGPU(g *gpuPlan) error {
+	n := op.Rows * op.Width
+	return g.lower(Map{Dst: op.Dst.Slice(0, n), Width: max(op.Width, 1), Args: []Arg{ComplexArg("z", op.Src.Slice(0, 2*n))},
+		Expr: "where(real(z) < -87, 0, real(z) / (1 + exp(-real(z)))) * imag(z)"})
 }
 
 func checkBinary(c *checker, dst, a, b Buffer) error {
@@ -89,75 +93,31 @@ func checkOperand(c *checker, name string, b, dst Buffer) {
 	}
 }
 
-// elementFunction is numbered as in elementwise.wgsl.
-type elementFunction int
-
-const (
-	addFunction elementFunction = iota
-	mulFunction
-	siluFunction
-	swigluFunction
-)
-
-// elementwise is dst = function(a, b). Rows of a and b are 2·width apart.
-type elementwise struct {
-	function    elementFunction
-	dst, a, b   Buffer
-	rows, width int
-}
-
-type elementwiseParams struct {
-	dst, a, b   Buffer
-	rows, width int
-}
-
-func (e elementwise) onGPU(g *gpuPlan) error {
-	aligned := g.aligned(4, e.dst, e.a, e.b)
-	pass := func(p elementwiseParams) {
-		wide := aligned && p.width%4 == 0
-		k := loadKernel("tensor elementwise", wideDefine(wide), define("THREADS", tensorThreads), define("FUNCTION", int(e.function)),
-			view(4, "a", "b"), storeView(wide, "dst"))
-		dispatch(g, k, ceilDiv(p.rows*ceilDiv(p.width, 4), tensorThreads), p)
+// lowerFlat lowers a formula of the reals a and b. The last few values go apart,
+// since they would keep all the others from moving in vectors.
+func lowerFlat(g *gpuPlan, dst Buffer, expr string, a, b Buffer) error {
+	part := func(from, to int) Op {
+		return Map{Dst: dst.Slice(from, to), Width: 1, Expr: expr, Args: []Arg{RealArg("a", a.Slice(from, to)), RealArg("b", b.Slice(from, to))}}
 	}
-	// The last few values of a single row would keep all of it from being stored in quads.
-	head := e.width
-	if e.rows == 1 && aligned {
-		head &^= 3
-	}
-	pass(elementwiseParams{e.dst, e.a, e.b, e.rows, head})
-	if head < e.width {
-		pass(elementwiseParams{e.dst.Slice(head, e.width), e.a.Slice(head, e.width), e.b.Slice(head, e.width), 1, e.width - head})
-	}
-	return nil
+	return g.lower(Sequence{part(0, dst.Len()&^3), part(dst.Len()&^3, dst.Len())})
 }
 
-func (e elementwise) onCPU(c *cpuRun) error {
-	task := elementwiseTask{e.function, c.floats(e.dst), c.floats(e.a), c.floats(e.b), e.width}
-	return spread(c, task, e.rows*e.width, 2*moveCost, elementwiseTask.run)
-}
-
+// An elementwiseTask is a loop over rows of width values. Those of a and b are 2·width apart.
 type elementwiseTask struct {
-	function  elementFunction
+	loop      func(dst, a, b []float32)
 	dst, a, b []float32
 	width     int
+}
+
+func runElementwise(c *cpuRun, loop func(dst, a, b []float32), dst, a, b Buffer, width int) error {
+	return spread(c, elementwiseTask{loop, c.floats(dst), c.floats(a), c.floats(b), width}, dst.Len(), 2*moveCost, elementwiseTask.run)
 }
 
 func (t elementwiseTask) run(_ *worker, from, to int) {
 	for from < to {
 		row, column := from/t.width, from%t.width
 		n := min(to-from, t.width-column)
-		dst, a, b := t.dst[from:][:n], t.a[from+row*t.width:][:n], t.b[from+row*t.width:][:n]
-		switch t.function {
-		case addFunction:
-			vec.Add(dst, a, b)
-		case mulFunction:
-			vec.Mul(dst, a, b)
-		case siluFunction:
-			vec.SiLU(dst, a)
-		case swigluFunction:
-			vec.SiLU(dst, a)
-			vec.Mul(dst, dst, b)
-		}
+		t.loop(t.dst[from:][:n], t.a[from+row*t.width:][:n], t.b[from+row*t.width:][:n])
 		from += n
 	}
 }

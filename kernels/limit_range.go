@@ -1,10 +1,6 @@
 package kernels
 
-import (
-	"cmp"
-
-	"github.com/spectro/spectro/internal/vec"
-)
+import "cmp"
 
 // LimitRange raises the values of each row of Src to no less than Range below
 // the row's largest, top:
@@ -34,48 +30,17 @@ func (o LimitRange) check(c *checker) error {
 	return c.err()
 }
 
-type limitRangeTask struct {
-	LimitRange
-	dst, src []float32
-}
+func (o LimitRange) onCPU(c *cpuRun) error  { return c.run(o.ops()) }
+func (o LimitRange) onGPU(g *gpuPlan) error { return g.lower(o.ops()) }
 
-func (o LimitRange) onCPU(c *cpuRun) error {
+func (o LimitRange) ops() Sequence {
 	if o.Src.Len() == 0 {
 		return nil
 	}
-	return spread(c, limitRangeTask{o, c.floats(o.Dst), c.floats(o.Src)}, o.rows(), 8*(o.Src.Len()/o.rows()), limitRangeTask.run)
-}
-
-func (t limitRangeTask) run(_ *worker, from, to int) {
-	n, scale := len(t.src)/t.rows(), cmp.Or(t.Scale, 1)
-	for r := from; r < to; r++ {
-		dst, src := t.dst[r*n:][:n], t.src[r*n:][:n]
-		least := vec.MaxOf(src) - t.Range
-		for i, v := range src {
-			dst[i] = (max(v, least) + t.Offset) * scale
-		}
+	width, tops := o.Src.Len()/o.rows(), Temp(o.rows())
+	return Sequence{
+		Reduce{Dst: tops, Src: o.Src, Width: width, Kind: ReduceMax},
+		Map{Dst: o.Dst.Slice(0, o.Src.Len()), Width: width, Expr: "(max(x, top - depth) + offset) * scale", Args: []Arg{RealArg("x", o.Src),
+			RowArg("top", tops), ScalarArg("depth", o.Range), ScalarArg("offset", o.Offset), ScalarArg("scale", cmp.Or(o.Scale, 1))}},
 	}
-}
-
-type limitRangeParams struct {
-	grid
-	dst, src             Buffer
-	tops                 Buffer // the largest value of each run
-	run                  int
-	depth, offset, scale float32
-}
-
-func (o LimitRange) onGPU(g *gpuPlan) error {
-	count := o.Src.Len()
-	if count == 0 {
-		return nil
-	}
-	n, tops := count/o.rows(), Temp(o.rows())
-	if err := g.lower(Pool{Dst: tops, Src: o.Src, Width: 1, Group: n, Max: true}); err != nil {
-		return err
-	}
-	dispatchEach(g, "limit_range", limitRangeParams{
-		grid: grid{count, 1}, dst: o.Dst, src: o.Src, tops: tops, run: n, depth: o.Range, offset: o.Offset, scale: cmp.Or(o.Scale, 1),
-	})
-	return nil
 }
