@@ -27,8 +27,8 @@ func settings[T any](c goldenCase) T {
 
 // caseExtras is the settings that are no field of a configuration.
 type caseExtras struct {
-	Taper, Part string
-	Frames      int
+	Taper, Part   string
+	Frames, Width int
 }
 
 func (c goldenCase) window() window.Window {
@@ -90,6 +90,14 @@ func (c goldenCase) forms(dev *kernels.Device) (forms, []float32) {
 	case "whisper":
 		p := must(spectral.NewWhisper(dev, settings[spectral.WhisperConfig](c)))
 		return forms{p.OutputLen(len(x)), p.Apply, p.ApplyOp, p.NewStream()}, x
+	case "pcen":
+		return c.frameForms(must(spectral.NewPCEN(dev, settings[spectral.PCENConfig](c))), x)
+	case "deltas":
+		return c.frameForms(must(spectral.NewDeltas(dev, settings[spectral.DeltasConfig](c))), x)
+	case "cmvn":
+		return c.frameForms(must(spectral.NewCMVN(dev, settings[spectral.CMVNConfig](c))), x)
+	case "cqt":
+		return formsOf(must(spectral.NewCQT(dev, settings[spectral.CQTConfig](c))), len(x)), x
 	case "welch":
 		return welchForms(must(spectral.NewWelch(dev, c.welchConfig()))), x
 	case "periodogram":
@@ -99,6 +107,14 @@ func (c goldenCase) forms(dev *kernels.Device) (forms, []float32) {
 		return forms{p.OutputLen(len(x)), p.Apply, p.ApplyOp, nil}, x
 	}
 	panic("unknown kind of golden: " + c.Kind)
+}
+
+// frameForms returns an operation on frames, and the sizes of x as its input.
+func (c goldenCase) frameForms(p featurePlan, x []float32) (forms, []float32) {
+	for i, v := range x {
+		x[i] = max(v, -v)
+	}
+	return frameForms(p, len(x), settings[caseExtras](c).Width), x
 }
 
 func TestAnalysisAgreesWithScipyAndLibrosa(t *testing.T) {
@@ -124,6 +140,8 @@ func (c goldenCase) run(t *testing.T, dev *kernels.Device) {
 		return
 	case "stft", "istft":
 		tolerance = 1e-6
+	case "cqt": // librosa rounds its windows' lengths, and drops their small weights
+		tolerance = 0.02
 	}
 	f, x := c.forms(dev)
 	for form, got := range f.results(t, dev, x, settings[testSignal](c).IQ) {

@@ -61,6 +61,14 @@ func checkSlices(dst, src []float32, outputLen int) error {
 	return cmp.Or(checkLen("dst", len(dst), outputLen), checkApart(dst, src))
 }
 
+// idle returns the op for no work, which still refuses a buffer that is missing or unusable.
+func idle(dst, src kernels.Buffer) kernels.Op {
+	if err := cmp.Or(dst.Err(), src.Err()); err != nil {
+		return kernels.Fail(fmt.Errorf("spectral: %w", err))
+	}
+	return kernels.Sequence{}
+}
+
 // checkApart refuses a destination that shares memory with the source. An op
 // sees only one block of each, and so cannot tell.
 func checkApart(dst, src []float32) error {

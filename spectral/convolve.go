@@ -222,7 +222,7 @@ func (p *Convolver) ApplyOp(dst, src kernels.Buffer) kernels.Op {
 		return kernels.Fail(err)
 	}
 	if src.Len() == 0 {
-		return kernels.Copy{Dst: dst, Src: src} // nothing to do but check the buffers
+		return idle(dst, src)
 	}
 	return p.rowsOp(dst, src, p.rowLen(src.Len()))
 }

@@ -6,6 +6,9 @@
 // scipy.signal. An [Overview] reduces a signal of any length to the cells of a
 // picture.
 //
+// For models there are also [Kaldi]'s filter banks, the constant-Q transform and
+// chroma of a [CQT], and [PCEN], [Deltas] and [CMVN], which work on frames.
+//
 // For filtering there are [Convolver], [Convolver2D] and, for an audio
 // callback, [LiveConvolver], with taps from [DesignFIR]; the [FIR], which
 // suits a recording's ends; and the [Resampler].
@@ -23,6 +26,8 @@
 //     sends through the device in blocks. The Context form can be cancelled.
 //   - The Op form returns a [kernels.Op] on buffers, so that several steps run
 //     with their data staying on the device.
+//   - The Batch forms take many clips of unequal length at once, and give for
+//     each what it would give alone.
 //   - NewStream returns a stream, to which a signal is pushed in chunks of any
 //     size, in constant memory. A stream is for one goroutine. [Chain] joins streams.
 //

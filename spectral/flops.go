@@ -22,3 +22,13 @@ func (c ResamplerConfig) Flops() float64 {
 	const perSample = 290 // of the higher rate
 	return perSample * max(1, float64(c.To)/float64(max(1, c.From)))
 }
+
+// Flops estimates the operations for each input sample: the filters that lower the
+// rate, and for each bin and frame a product with its window.
+func (c CQTConfig) Flops() float64 {
+	perOctave := cmp.Or(c.BinsPerOctave, pitchClasses)
+	if c.Chroma {
+		perOctave = cmp.Or(c.BinsPerOctave, 3*pitchClasses)
+	}
+	return 80 + float64(cmp.Or(c.Bins, 7*perOctave))*80*float64(perOctave)/float64(cmp.Or(c.Hop, 512))
+}

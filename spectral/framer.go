@@ -28,9 +28,10 @@ type reach interface {
 type job struct {
 	dev *kernels.Device
 	reach
-	paired       bool // the signal has two tracks
-	group, width int  // outputs and float32s in a row; the signal's last group may be short
-	least, most  int  // outputs in a block: the fewest that are worth an op, and a whole number of groups
+	paired       bool       // the signal has two tracks
+	group, width int        // outputs and float32s in a row; the signal's last group may be short
+	least        int        // the fewest outputs that are worth an op
+	most         func() int // outputs in a block, a whole number of groups; it follows the device's free room
 	// op returns the op for count outputs that start at from. The tracks a and b
 	// are the signal from sample at on, and all that the outputs need of it.
 	op func(dst, a, b kernels.Buffer, at, from int64, count int) kernels.Op
@@ -49,7 +50,7 @@ type filter interface {
 
 func filterJob(dev *kernels.Device, f filter, least int) job {
 	op := func(dst, src, _ kernels.Buffer, at, from int64, _ int) kernels.Op { return f.part(dst, src, at, from) }
-	return job{dev: dev, reach: f, group: 1, width: 1, least: least, most: f.pieceLen(), op: op}
+	return job{dev: dev, reach: f, group: 1, width: 1, least: least, most: f.pieceLen, op: op}
 }
 
 // floats returns the float32s that a number of outputs turn into.
@@ -59,8 +60,8 @@ func (j job) floats(outputs int64) int { return ceilDiv(int(outputs), j.group) *
 // signal from sample at on. It reports whether yield wants more.
 func (j job) blocks(dst []float32, src tracks, at, from, to int64, yield func(kernels.Op) bool) bool {
 	inside := func(sample int64) int64 { return min(max(sample-at, 0), int64(len(src[0]))) }
-	for from < to {
-		count := min(int64(j.most), to-from)
+	for most := int64(j.most()); from < to; {
+		count := min(most, to-from)
 		first, _ := j.window(from)
 		_, end := j.window(from + count - 1)
 		first, end = inside(first), inside(end)

@@ -54,11 +54,15 @@ func (f framing) start(frame int) int { return frame*f.hop - f.lead }
 type frameBlock struct {
 	a, b          kernels.Buffer // the tracks; b is absent if there is one
 	start, frames int            // start is the first frame's first sample, counted in a
+	signals       int            // if above 1, a holds that many of equal length, each with those frames
 }
+
+// rows returns the frames of all the signals.
+func (b frameBlock) rows() int { return max(b.signals, 1) * b.frames }
 
 // fill returns o with the block as its input and dst as its output.
 func (b frameBlock) fill(o kernels.STFT, dst kernels.Buffer) kernels.STFT {
-	o.Dst, o.Src, o.Imag, o.Start, o.Frames = dst, b.a, b.b, b.start, b.frames
+	o.Dst, o.Src, o.Imag, o.Start, o.Frames, o.Signals = dst, b.a, b.b, b.start, b.frames, b.signals
 	return o
 }
 
@@ -73,7 +77,7 @@ func (f framing) block(a, b kernels.Buffer, start, frames int) frameBlock {
 	if !f.paired {
 		b = kernels.Buffer{}
 	}
-	return frameBlock{a, b, start, frames}
+	return frameBlock{a: a, b: b, start: start, frames: frames}
 }
 
 // whole returns all the frames of a signal.
@@ -87,6 +91,12 @@ type frameJob struct {
 	framing
 	group, width int // frames and float32s in a row; the signal's last group may be short
 	op           func(dst kernels.Buffer, b frameBlock) kernels.Op
+	scratch      int // float32s of temporaries for each frame, where they are many
+
+	// What a batch must know of op.
+	edge      kernels.Edge // what it finds outside the signal
+	overrun   int          // samples after a frame that it reads, and multiplies by 0
+	takesRows bool         // it heeds a block's signals
 }
 
 // outputLen returns the float32s that the given number of frames turn into.
@@ -106,14 +116,14 @@ func (j frameJob) blockFrames() int {
 	if j.paired {
 		input *= 2
 	}
-	return j.group * max(1, j.dev.BlockLen()/(j.group*input+j.width))
+	return j.group * max(1, j.dev.BlockLen()/(j.group*(input+j.scratch)+j.width))
 }
 
 // job returns j in the form that a framer runs.
 func (j frameJob) job() job {
 	f, op := j.framing, j.op
 	return job{
-		dev: j.dev, reach: f, paired: j.paired, group: j.group, width: j.width, most: j.blockFrames(),
+		dev: j.dev, reach: f, paired: j.paired, group: j.group, width: j.width, most: j.blockFrames,
 		op: func(dst, a, b kernels.Buffer, at, from int64, frames int) kernels.Op {
 			return op(dst, f.block(a, b, int(from*int64(f.hop)-int64(f.lead)-at), frames))
 		},
@@ -174,9 +184,8 @@ func (j frameJob) forwardOp(dst, src kernels.Buffer) kernels.Op {
 	if err := checkLen("dst", dst.Len(), j.outputLen(b.frames)); err != nil {
 		return kernels.Fail(err)
 	}
-	if src.Len() == 0 {
-		// The copy does nothing but report a missing or unusable src.
-		return kernels.Sequence{kernels.Copy{Dst: kernels.Temp(0), Src: src}, j.op(dst, b)}
+	if b.frames == 0 || src.Err() != nil {
+		return idle(dst, src)
 	}
 	return j.op(dst, b)
 }

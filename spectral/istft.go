@@ -73,7 +73,7 @@ func (p *STFT) InverseOp(dst, src kernels.Buffer) kernels.Op {
 		return kernels.Fail(err)
 	}
 	if dst.Len() == 0 {
-		return kernels.Copy{Dst: dst, Src: src.Slice(0, 0)} // reports an unusable buffer
+		return idle(dst, src)
 	}
 	re, im := p.splitBuffer(dst)
 	return p.inverseKernel(re, im, src, -p.lead)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/spectro/spectro/internal/vec"
@@ -19,7 +20,8 @@ type MelConfig struct {
 	Rate float64 // in Hz
 
 	// The frames, as in [STFTConfig]. But if N is 0 and its default would leave a
-	// band without a bin, as at 192 kHz, it doubles until none is, up to 65,536.
+	// band without a bin, as at 192 kHz, it is the next power of two that leaves
+	// none, up to 65,536.
 	N, WindowLen, Hop int
 	Window            window.Window
 	Pad               Padding
@@ -49,10 +51,10 @@ const (
 // A Mel is a plan for mel spectrograms and cepstral coefficients. Its frames
 // follow each other in time order.
 type Mel struct {
+	forms
 	cfg     MelConfig
 	stft    STFT
 	bands   frameJob      // samples to bands
-	all     frameJob      // samples to the result, if there is no TopDB or the block is the whole signal
 	cosines *kernels.Bank // nil without MFCC
 	centres []float64
 	empty   []int
@@ -70,7 +72,7 @@ func NewMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 		if err != nil || cfg.N != 0 || len(p.empty) == 0 || p.cfg.N >= maxGrownN {
 			return p, err
 		}
-		grown.N = min(2*p.cfg.N, maxGrownN)
+		grown.N = 1 << bits.Len(uint(p.cfg.N))
 	}
 }
 
@@ -88,13 +90,8 @@ func newMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 	cfg.N, cfg.WindowLen, cfg.Hop = stft.cfg.N, stft.cfg.WindowLen, stft.cfg.Hop
 
 	edges := melEdges(cfg)
-	bands := melBands(cfg, edges)
-	p := &Mel{cfg: cfg, centres: edges[1 : cfg.Bands+1]}
-	for i, b := range bands {
-		if len(b.Weights) == 0 {
-			p.empty = append(p.empty, i)
-		}
-	}
+	bands := melBands(cfg, edges, func(hz float64) float64 { return hz })
+	p := &Mel{cfg: cfg, centres: edges[1 : cfg.Bands+1], empty: emptyBands(bands)}
 	if stft.template.Bank, err = kernels.NewBank(stft.Bins(), bands); err != nil {
 		return nil, fmt.Errorf("spectral: %d mel bands of an FFT of size %d: %w", cfg.Bands, cfg.N, err)
 	}
@@ -102,13 +99,19 @@ func newMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 		stft.template.Log = log
 	}
 	if cfg.MFCC > 0 {
-		if p.cosines, err = kernels.NewBank(cfg.Bands, cosineBands(cfg.MFCC, cfg.Bands)); err != nil {
+		if p.cosines, err = cosineBank(cfg.MFCC, cfg.Bands, func(float64) float64 { return 1 }); err != nil {
 			return nil, err
 		}
 	}
-	p.stft, p.bands, p.all = *stft, stft.frameJob, stft.frameJob
+	p.stft, p.bands = *stft, stft.frameJob
 	p.bands.width = cfg.Bands
-	p.all.width, p.all.op = p.Width(), p.allOp
+	all := p.bands
+	all.width, all.op = p.Width(), func(dst kernels.Buffer, b frameBlock) kernels.Op {
+		return p.finishOp(dst, slices.Repeat([]int{b.frames}, max(b.signals, 1)), func(levels kernels.Buffer) kernels.Op { return p.bands.op(levels, b) })
+	}
+	if p.forms = all.forms(); cfg.TopDB > 0 { // all holds only for blocks that are whole signals
+		p.apply, p.batchOp, p.stream = p.applyLimited, p.batchLimited, p.streamLimited
+	}
 	return p, nil
 }
 
@@ -133,14 +136,15 @@ func (cfg MelConfig) check() error {
 	return nil
 }
 
-func (p *Mel) allOp(dst kernels.Buffer, b frameBlock) kernels.Op {
+// finishOp returns the op for clips of the given frames, whose bands come from the op that bands returns.
+func (p *Mel) finishOp(dst kernels.Buffer, frames []int, bands func(levels kernels.Buffer) kernels.Op) kernels.Op {
 	levels := dst
 	if p.cosines != nil {
-		levels = kernels.Temp(b.frames * p.cfg.Bands)
+		levels = kernels.Temp(sum(frames) * p.cfg.Bands)
 	}
-	ops := kernels.Sequence{p.bands.op(levels, b)}
+	ops := kernels.Sequence{bands(levels)}
 	if p.cfg.TopDB > 0 {
-		ops = append(ops, kernels.LimitRange{Dst: levels, Src: levels, Range: float32(p.cfg.TopDB)})
+		ops = append(ops, limitClips(levels, frames, float32(p.cfg.TopDB)))
 	}
 	if p.cosines != nil {
 		ops = append(ops, kernels.Bands{Dst: dst, Src: levels, Bank: p.cosines})
@@ -148,10 +152,38 @@ func (p *Mel) allOp(dst kernels.Buffer, b frameBlock) kernels.Op {
 	return ops
 }
 
+func (p *Mel) batchLimited(dst, src kernels.Buffer, lengths []int) kernels.Op {
+	return p.finishOp(dst, mapInts(lengths, p.Frames), func(levels kernels.Buffer) kernels.Op { return p.bands.batchOp(levels, src, lengths) })
+}
+
+func (p *Mel) applyLimited(ctx context.Context, dev *kernels.Device, dst, src []float32) error {
+	levels, bands := dst, p.bands
+	if p.cosines != nil {
+		levels = make([]float32, bands.outputFor(len(src)))
+	}
+	bands.dev = dev
+	if err := bands.forward(ctx, levels, src); err != nil {
+		return err
+	}
+	peak := p.newPeak(dev)
+	peak.observe(levels)
+	_, err := peak.finish(ctx, dst[:0], levels)
+	return err
+}
+
+func (p *Mel) streamLimited() *FrameStream {
+	return Chain(p.bands.newStream(), &FrameStream{stage: &secondPass{summary: p.newPeak(p.dev), width: p.cfg.Bands}})
+}
+
 // A melPeak is the summary that TopDB needs: the greatest level of a signal.
 type melPeak struct {
 	plan *Mel
+	cpu  *kernels.Device
 	top  float32
+}
+
+func (p *Mel) newPeak(dev *kernels.Device) *melPeak {
+	return &melPeak{p, hostOf(dev), -math.MaxFloat32}
 }
 
 func (m *melPeak) reset() { m.top = -math.MaxFloat32 }
@@ -171,9 +203,8 @@ func (m *melPeak) finish(ctx context.Context, dst, levels []float32) ([]float32,
 	if p.cosines == nil {
 		return append(dst, levels...), nil
 	}
-	var cpu *kernels.Device
 	out := grow(dst, len(levels)/p.cfg.Bands*p.cfg.MFCC)
-	return out, cpu.Run(ctx, kernels.Bands{Dst: kernels.Wrap(out[len(dst):]), Src: kernels.Wrap(levels), Bank: p.cosines})
+	return out, m.cpu.Run(ctx, kernels.Bands{Dst: kernels.Wrap(out[len(dst):]), Src: kernels.Wrap(levels), Bank: p.cosines})
 }
 
 // Config returns the plan's settings, with the defaults filled in.
@@ -185,9 +216,6 @@ func (p *Mel) Width() int { return cmp.Or(p.cfg.MFCC, p.cfg.Bands) }
 // Frames returns the number of frames in a signal of the given length, as [STFT.Frames] does.
 func (p *Mel) Frames(samples int) int { return p.stft.Frames(samples) }
 
-// OutputLen returns the float32s in the result for inputLen samples.
-func (p *Mel) OutputLen(inputLen int) int { return p.all.outputFor(inputLen) }
-
 // Frequencies returns the frequency of each band's peak in Hz.
 func (p *Mel) Frequencies() []float64 { return slices.Clone(p.centres) }
 
@@ -197,39 +225,3 @@ func (p *Mel) Time(frame int) float64 { return p.stft.Time(frame) }
 // EmptyBands returns the indices of the bands that are so narrow that they hold
 // no bin, and so always read as silence. The remedy is fewer bands or a larger N.
 func (p *Mel) EmptyBands() []int { return slices.Clone(p.empty) }
-
-// Apply writes the frames of src to dst, which must hold OutputLen(len(src))
-// values and must not overlap src.
-func (p *Mel) Apply(dst, src []float32) error { return p.ApplyContext(context.Background(), dst, src) }
-
-// ApplyContext is Apply with a context that can cancel it.
-func (p *Mel) ApplyContext(ctx context.Context, dst, src []float32) error {
-	if p.cfg.TopDB == 0 {
-		return p.all.forward(ctx, dst, src)
-	}
-	if err := checkSlices(dst, src, p.OutputLen(len(src))); err != nil {
-		return err
-	}
-	levels := dst
-	if p.cosines != nil {
-		levels = make([]float32, p.Frames(len(src))*p.cfg.Bands)
-	}
-	if err := p.bands.forward(ctx, levels, src); err != nil {
-		return err
-	}
-	peak := melPeak{p, -math.MaxFloat32}
-	peak.observe(levels)
-	_, err := peak.finish(ctx, dst[:0], levels)
-	return err
-}
-
-// ApplyOp returns Apply as an op on buffers.
-func (p *Mel) ApplyOp(dst, src kernels.Buffer) kernels.Op { return p.all.forwardOp(dst, src) }
-
-// NewStream returns Apply as a stream.
-func (p *Mel) NewStream() *FrameStream {
-	if p.cfg.TopDB > 0 {
-		return Chain(p.bands.newStream(), &FrameStream{stage: &secondPass{summary: &melPeak{p, -math.MaxFloat32}, width: p.cfg.Bands}})
-	}
-	return p.all.newStream()
-}

@@ -85,7 +85,7 @@ func TestDefaultSizeLeavesNoBandEmpty(t *testing.T) {
 	}{
 		{spectral.MelConfig{Rate: 48000}, 2048, 2048},
 		{spectral.MelConfig{Rate: 192000}, 4096, 4096},
-		{spectral.MelConfig{Rate: 16000, WindowLen: 400, Bands: 256}, 800, 400},
+		{spectral.MelConfig{Rate: 16000, WindowLen: 400, Bands: 256}, 1024, 400},
 	} {
 		p := must(spectral.NewMel(nil, c.cfg))
 		if got := p.Config(); got.N != c.n || got.WindowLen != c.windowLen || len(p.EmptyBands()) > 0 {

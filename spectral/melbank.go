@@ -62,8 +62,9 @@ func melEdges(cfg MelConfig) []float64 {
 	return edges
 }
 
-// melBands returns the triangles on the given edges, sampled at the bins that lie strictly inside them.
-func melBands(cfg MelConfig, edges []float64) []kernels.Band {
+// melBands returns the triangles on the given edges, sampled at the bins that lie
+// strictly inside them. Their sides are straight on the axis that warp maps Hz to.
+func melBands(cfg MelConfig, edges []float64, warp func(hz float64) float64) []kernels.Band {
 	bands := make([]kernels.Band, cfg.Bands)
 	binHz := cfg.Rate / float64(cfg.N)
 	for i := range bands {
@@ -72,10 +73,10 @@ func melBands(cfg MelConfig, edges []float64) []kernels.Band {
 		if cfg.NoNorm {
 			height = 1
 		}
-		b := &bands[i]
+		b, from, top, to := &bands[i], warp(low), warp(peak), warp(high)
 		for k := int(low / binHz); k <= cfg.N/2 && float64(k)*binHz < high; k++ {
-			hz := float64(k) * binHz
-			if w := min((hz-low)/(peak-low), (high-hz)/(high-peak)); w > 0 {
+			at := warp(float64(k) * binHz)
+			if w := min((at-from)/(top-from), (to-at)/(to-top)); w > 0 {
 				b.Start = k - len(b.Weights)
 				b.Weights = append(b.Weights, float32(height*w))
 			}
@@ -84,16 +85,27 @@ func melBands(cfg MelConfig, edges []float64) []kernels.Band {
 	return bands
 }
 
-// cosineBands returns the first rows of the orthonormal DCT-II of n points. So
-// few are kept that a product is cheaper than a fast transform.
-func cosineBands(rows, n int) []kernels.Band {
+// emptyBands returns the indices of the bands that hold no bin.
+func emptyBands(bands []kernels.Band) []int {
+	var empty []int
+	for i, b := range bands {
+		if len(b.Weights) == 0 {
+			empty = append(empty, i)
+		}
+	}
+	return empty
+}
+
+// cosineBank returns the first rows of the orthonormal DCT-II of n points, each
+// times its lifter. So few are kept that a product is cheaper than a fast transform.
+func cosineBank(rows, n int, lifter func(row float64) float64) (*kernels.Bank, error) {
 	bands := make([]kernels.Band, rows)
 	for k := range bands {
-		norm := math.Sqrt(float64(min(k+1, 2)) / float64(n))
+		norm := lifter(float64(k)) * math.Sqrt(float64(min(k+1, 2))/float64(n))
 		bands[k].Weights = make([]float32, n)
 		for j := range n {
 			bands[k].Weights[j] = float32(norm * math.Cos(math.Pi*float64(k*(2*j+1))/float64(2*n)))
 		}
 	}
-	return bands
+	return kernels.NewBank(n, bands)
 }

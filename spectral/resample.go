@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels"
@@ -52,6 +53,12 @@ func NewResampler(dev *kernels.Device, cfg ResamplerConfig) (*Resampler, error) 
 	if int64(higher) > int64(lower)*maxResampleRatio {
 		return nil, fmt.Errorf("spectral: cannot resample from %d Hz to %d Hz; one rate may be at most %d times the other", cfg.From, cfg.To, maxResampleRatio)
 	}
+	return newResampler(dev, cfg, resamplePassband, 1)
+}
+
+// newResampler takes the edges of the filter's transition as shares of the lower Nyquist frequency.
+func newResampler(dev *kernels.Device, cfg ResamplerConfig, passband, stopband float64) (*Resampler, error) {
+	lower, higher := min(cfg.From, cfg.To), max(cfg.From, cfg.To)
 	common := lower
 	for rest := higher % lower; rest != 0; {
 		common, rest = rest, common%rest
@@ -63,13 +70,13 @@ func NewResampler(dev *kernels.Device, cfg ResamplerConfig) (*Resampler, error) 
 	}
 
 	nyquist := float64(lower) / float64(cfg.From) / 2 // in cycles an input sample
-	span, beta := kaiserDesign(resampleAttenuation, (1-resamplePassband)*nyquist)
+	span, beta := kaiserDesign(resampleAttenuation, (stopband-passband)*nyquist)
 	p.taps = 8 * int(math.Ceil(span/8)) // whole vectors
 	phases := p.up
 	if phases > exactTableLen/p.taps {
 		phases = min(phases, int(math.Ceil(phasesPerSample*2*nyquist)))
 	}
-	prototype, err := kaiserBand(p.taps*phases/2, beta, 0, (1+resamplePassband)/2*nyquist/float64(phases))
+	prototype, err := kaiserBand(p.taps*phases/2, beta, 0, (stopband+passband)/2*nyquist/float64(phases))
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +122,67 @@ func (p *Resampler) ApplyOp(dst, src kernels.Buffer) kernels.Op {
 	return p.part(dst, src, 0, 0)
 }
 
+// ApplyBatch writes to each dst[i] what Apply gives for src[i] alone, as [Mel.ApplyBatch] does.
+func (p *Resampler) ApplyBatch(ctx context.Context, dst, src [][]float32) error {
+	return p.batchForms().ApplyBatch(ctx, dst, src)
+}
+
+// ApplyBatchOp returns ApplyBatch as an op on buffers. The clips lie end to end
+// in src, with the given numbers of samples, and their results likewise in dst.
+func (p *Resampler) ApplyBatchOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
+	return p.batchForms().ApplyBatchOp(dst, src, lengths)
+}
+
+func (p *Resampler) batchForms() *forms {
+	if p.check() != nil {
+		return &forms{}
+	}
+	return &forms{
+		dev: p.dev, outputLen: p.OutputLen, footprint: p.footprint, batchOp: p.clipsOp,
+		apply: func(ctx context.Context, dev *kernels.Device, dst, src []float32) error {
+			return filterJob(dev, p, 1).whole(ctx, dst, tracks{src})
+		},
+	}
+}
+
+// rowPeriods returns the periods, of down samples and up outputs, in a row of a
+// batch. A row is long enough that the overlap of its filter costs little.
+func (p *Resampler) rowPeriods() int { return ceilDiv(max(16*p.taps, 2048), p.down) }
+
+func (p *Resampler) footprint(n int) int {
+	n += p.rowPeriods() * p.down
+	return n + min(p.OutputLen(n), math.MaxInt/4)
+}
+
+// clipsOp cuts the clips into overlapping rows of one length. A row belongs to one
+// clip, and rows share no rounding error, even where they go by FFT.
+func (p *Resampler) clipsOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
+	if p.up == p.down {
+		return kernels.Copy{Dst: dst, Src: src}
+	}
+	o := p.op(dst, src, 0)
+	if allEqual(lengths) {
+		o.N, o.Len = lengths[0], p.OutputLen(lengths[0])
+		return o
+	}
+	step := min(p.rowPeriods()*p.down, slices.Max(lengths))
+	o.N, o.Len, o.Offset = step+p.taps, p.OutputLen(step), 0
+	var cuts []kernels.Cut
+	at := 0
+	for _, n := range lengths {
+		for start := 0; start < n; start += step {
+			cuts = append(cuts, kernels.Cut{From: at, N: n, Start: start - int(p.lookBack()), Len: o.N})
+		}
+		at += n
+	}
+	o.Dst, o.Src = kernels.Temp(len(cuts)*o.Len), kernels.Temp(len(cuts)*o.N)
+	computed := mapInts(lengths, func(n int) int { return ceilDiv(n, step) * o.Len })
+	return kernels.Sequence{
+		kernels.Gather{Dst: o.Src, Src: src, Cuts: cuts}, o,
+		kernels.Gather{Dst: dst, Src: o.Dst, Cuts: cutsOf(computed, 0, mapInts(lengths, p.OutputLen))},
+	}
+}
+
 // NewStream returns a stream that resamples a signal in chunks. It holds back
 // about 72 samples of the lower rate, which is half its filter.
 func (p *Resampler) NewStream() *FilterStream {
@@ -155,7 +223,7 @@ func (p *Resampler) part(dst, src kernels.Buffer, at, from int64) kernels.Op {
 }
 
 // op returns the op whose first output lies at position/up in src.
-func (p *Resampler) op(dst, src kernels.Buffer, position int64) kernels.Op {
+func (p *Resampler) op(dst, src kernels.Buffer, position int64) kernels.Resample {
 	return kernels.Resample{
 		Dst: dst, Src: src, N: max(src.Len(), 1), Len: dst.Len(),
 		Table: p.table, Taps: p.taps, Up: p.up, Down: p.down,

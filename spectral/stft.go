@@ -96,8 +96,11 @@ func NewSTFT(dev *kernels.Device, cfg STFTConfig) (*STFT, error) {
 
 	p := &STFT{cfg: cfg, template: kernels.STFT{Window: t.frame, N: s.n, Hop: s.hop, Reflect: cfg.Pad == PadReflect}}
 	p.frameJob = frameJob{
-		dev: dev, framing: framing{n: s.n, hop: s.hop, paired: cfg.IQ}, group: 1, width: p.Bins(),
+		dev: dev, framing: framing{n: s.n, hop: s.hop, paired: cfg.IQ}, group: 1, width: p.Bins(), takesRows: true,
 		op: func(dst kernels.Buffer, b frameBlock) kernels.Op { return p.kernel(dst, b) },
+	}
+	if cfg.Pad == PadReflect {
+		p.edge = kernels.EdgeReflect
 	}
 	if cfg.Pad != PadNone {
 		p.lead, p.tail = s.n/2, s.n/2
@@ -174,6 +177,19 @@ func (p *STFT) ForwardContext(ctx context.Context, dst, src []float32) error {
 
 // ForwardOp returns Forward as an op on buffers.
 func (p *STFT) ForwardOp(dst, src kernels.Buffer) kernels.Op { return p.forwardOp(dst, src) }
+
+// ForwardBatch writes to each dst[i] what Forward gives for src[i] alone, as [Mel.ApplyBatch] does.
+func (p *STFT) ForwardBatch(ctx context.Context, dst, src [][]float32) error {
+	f := p.forms()
+	return f.ApplyBatch(ctx, dst, src)
+}
+
+// ForwardBatchOp returns ForwardBatch as an op on buffers. The clips lie end to
+// end in src, with the given numbers of float32s, and their frames likewise in dst.
+func (p *STFT) ForwardBatchOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
+	f := p.forms()
+	return f.ApplyBatchOp(dst, src, lengths)
+}
 
 // NewStream returns Forward as a stream.
 func (p *STFT) NewStream() *FrameStream { return p.newStream() }

@@ -2,9 +2,7 @@ package spectral
 
 import (
 	"cmp"
-	"context"
 	"fmt"
-	"sync"
 
 	"github.com/spectro/spectro/kernels"
 )
@@ -37,11 +35,12 @@ type WhisperConfig struct {
 // less than −10, nor than the piece's largest x less 8.
 //
 // The result is pieces × frames × bands; the models take each piece transposed.
+// No samples give no pieces, and a stream gives its frames a piece at a time.
 type Whisper struct {
+	forms
 	cfg       WhisperConfig
 	mel       Mel
 	resampler *Resampler
-	job       frameJob // its frames are the pieces
 }
 
 // NewWhisper returns a plan that runs on dev, or on the CPU if dev is nil.
@@ -64,44 +63,43 @@ func NewWhisper(dev *kernels.Device, cfg WhisperConfig) (*Whisper, error) {
 	// A piece's samples at 16 kHz depend on its 30 s of input and on the resampler's reach round them.
 	hop, before, after := whisperPiece/WhisperRate*cfg.Rate, int(resampler.lookBack()), resampler.taps/2
 	p := &Whisper{cfg: cfg, mel: *mel, resampler: resampler}
-	p.job = frameJob{
+	p.forms = frameJob{ // its frames are the pieces
 		dev: dev, framing: framing{n: before + hop + after, hop: hop, lead: before, tail: hop + after - 1},
 		group: 1, width: WhisperFrames * cfg.Bands, op: p.blockOp,
-	}
+	}.forms()
+	p.batchOp = p.clipsOp
+	p.footprint = func(n int) int { return resampler.footprint(n) + 3*p.outputLen(n) }
 	return p, nil
 }
 
 func (p *Whisper) blockOp(dst kernels.Buffer, b frameBlock) kernels.Op {
-	if b.frames == 0 {
-		return kernels.Sequence{}
-	}
-	first := b.start + p.job.lead
+	first := b.start + int(p.resampler.lookBack())
 	n := min(b.frames*whisperPiece, p.resampler.OutputLen(b.a.Len()-first))
 	if p.cfg.Rate == WhisperRate {
-		return p.piecesOp(dst, b.a.Slice(first, first+n))
+		return p.piecesOp(dst, b.a.Slice(first, first+n), []int{n})
 	}
 	resampled := kernels.Temp(n)
-	return kernels.Sequence{p.resampler.part(resampled, b.a, int64(-first), 0), p.piecesOp(dst, resampled)}
+	return kernels.Sequence{p.resampler.part(resampled, b.a, int64(-first), 0), p.piecesOp(dst, resampled, []int{n})}
 }
 
-// piecesOp returns the op for pieces at 16 kHz, of which the last may be short.
-func (p *Whisper) piecesOp(dst, src kernels.Buffer) kernels.Op {
-	whole, rest := src.Len()/whisperPiece, src.Len()%whisperPiece
-	var ops kernels.Sequence
-	if whole > 0 {
-		ops = append(ops, p.wholePiecesOp(dst.Slice(0, whole*p.job.width), src.Slice(0, whole*whisperPiece)))
+func (p *Whisper) clipsOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
+	if p.cfg.Rate == WhisperRate {
+		return p.piecesOp(dst, src, lengths)
 	}
-	if rest > 0 {
-		padded := kernels.Temp(whisperPiece)
-		ops = append(ops,
-			kernels.Copy{Dst: padded.Slice(0, rest), Src: src.Slice(src.Len()-rest, src.Len())},
-			kernels.Copy{Dst: padded.Slice(rest, whisperPiece), Src: silentPiece().Slice(rest, whisperPiece)},
-			p.wholePiecesOp(dst.Slice(whole*p.job.width, dst.Len()), padded))
-	}
-	return ops
+	at16k := mapInts(lengths, p.resampler.OutputLen)
+	resampled := kernels.Temp(sum(at16k))
+	return kernels.Sequence{p.resampler.clipsOp(resampled, src, lengths), p.piecesOp(dst, resampled, at16k)}
 }
 
-var silentPiece = sync.OnceValue(func() kernels.Buffer { return kernels.Constant(make([]float32, whisperPiece)) })
+// piecesOp returns the op for clips at 16 kHz, each padded to whole pieces.
+func (p *Whisper) piecesOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
+	whole := mapInts(lengths, func(n int) int { return ceilDiv(n, whisperPiece) * whisperPiece })
+	if sum(whole) == src.Len() {
+		return p.wholePiecesOp(dst, src)
+	}
+	padded := kernels.Temp(sum(whole))
+	return kernels.Sequence{kernels.Gather{Dst: padded, Src: src, Cuts: cutsOf(lengths, 0, whole)}, p.wholePiecesOp(dst, padded)}
+}
 
 func (p *Whisper) wholePiecesOp(dst, src kernels.Buffer) kernels.Op {
 	o := p.mel.stft.kernel(dst, frameBlock{a: src, start: p.mel.stft.start(0), frames: WhisperFrames})
@@ -120,23 +118,3 @@ func (p *Whisper) Frequencies() []float64 { return p.mel.Frequencies() }
 
 // Time returns the time of a frame's centre in seconds from the first sample.
 func (p *Whisper) Time(frame int) float64 { return p.mel.Time(frame) }
-
-// OutputLen returns the float32s in the result for inputLen samples. No samples give no pieces.
-func (p *Whisper) OutputLen(inputLen int) int { return p.job.outputFor(inputLen) }
-
-// Apply writes the features of src to dst, which must hold OutputLen(len(src))
-// values and must not overlap src.
-func (p *Whisper) Apply(dst, src []float32) error {
-	return p.ApplyContext(context.Background(), dst, src)
-}
-
-// ApplyContext is Apply with a context that can cancel it.
-func (p *Whisper) ApplyContext(ctx context.Context, dst, src []float32) error {
-	return p.job.forward(ctx, dst, src)
-}
-
-// ApplyOp returns Apply as an op on buffers.
-func (p *Whisper) ApplyOp(dst, src kernels.Buffer) kernels.Op { return p.job.forwardOp(dst, src) }
-
-// NewStream returns Apply as a stream, which gives the frames a piece at a time.
-func (p *Whisper) NewStream() *FrameStream { return p.job.newStream() }

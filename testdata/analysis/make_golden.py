@@ -93,6 +93,34 @@ def whisper(c):
     return np.concatenate(pieces)
 
 
+def feature_frames(c):
+    """Width columns of values that are not negative, as librosa lays them out."""
+    return abs(make_signal(**c)).reshape(-1, c["Width"]).T
+
+
+def pcen(c):
+    return librosa.pcen(feature_frames(c) * c.get("Scale", 1), sr=c["FrameRate"], hop_length=1, gain=c.get("Gain", 0.98),
+                        bias=max(c.get("Bias", 2), 0), power=c.get("Power", 0.5), time_constant=c.get("TimeConstant", 0.4),
+                        eps=c.get("Epsilon", 1e-6)).T
+
+
+def deltas(c):
+    x = feature_frames(c)
+    return np.vstack([x, *[librosa.feature.delta(x, width=c.get("Span", 9), order=d + 1) for d in range(c.get("Order", 1))]]).T
+
+
+def cmvn(c):
+    x = feature_frames(c).T
+    return (x - x.mean(axis=0)) / (1 if c.get("MeanOnly") else x.std(axis=0))
+
+
+def cqt(c):
+    options = dict(y=make_signal(**c), sr=c["Rate"], hop_length=c.get("Hop", 512), fmin=c.get("MinFreq"), tuning=0)
+    if c.get("Chroma"):
+        return librosa.feature.chroma_cqt(**options).T
+    return abs(librosa.cqt(n_bins=c.get("Bins", 84), bins_per_octave=c.get("BinsPerOctave", 12), **options)).T
+
+
 def spectrum_options(c, default_window="hann"):
     return dict(fs=c.get("Rate", 1), window=window(c.get("Taper", default_window)), nfft=c.get("N"),
                 detrend=[False, "constant", "linear"][c.get("Detrend", 0)])
@@ -161,6 +189,14 @@ CASES = [
     (mel, dict(Rate=22050, N=2048, Samples=30000, Fade=6, MFCC=20, TopDB=80)),
     (whisper, dict(Bands=80, Samples=500000, Fade=6)),
     (whisper, dict(Bands=128, Samples=479950, Fade=6)),
+    (pcen, dict(Width=5, FrameRate=100, Scale=2**31, Samples=6000, Fade=6)),
+    (pcen, dict(Width=3, FrameRate=43, Samples=300, Fade=3, Gain=0.8, Bias=10, Power=0.25, TimeConstant=0.06, Epsilon=1e-3)),
+    (pcen, dict(Width=3, FrameRate=43, Samples=99, Bias=-1)),
+    (deltas, dict(Width=5, Order=2, Samples=125)),
+    (deltas, dict(Width=3, Order=4, Span=7, Samples=21)),
+    *[(cmvn, dict(Width=3, Samples=150, Offset=2, MeanOnly=m)) for m in (False, True)],
+    (cqt, dict(Rate=22050, Scale=1, Samples=40000)),
+    (cqt, dict(Rate=22050, Chroma=True, Samples=40000)),
     (welch, dict(Samples=3000)),
     *[(welch, dict(Rate=8000, N=n, Samples=1000, Spectrum=s, Taper="hamming")) for n in (64, 15) for s in (False, True)],
     *[(welch, dict(N=64, WindowLen=41, Hop=13, Samples=1000, Detrend=d, Offset=300)) for d in (1, 2)],
