@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -36,6 +39,88 @@ func TestMelNumbers(t *testing.T) {
 	})
 }
 
+// through returns what a row of streams makes of x.
+func through(t *testing.T, x []float32, streams ...*spectral.FrameStream) []float32 {
+	t.Helper()
+	s := spectral.Chain(streams...)
+	y, err1 := s.Push(t.Context(), nil, x)
+	y, err2 := s.Flush(t.Context(), y)
+	must(t, errors.Join(err1, err2))
+	return y
+}
+
+// streamOf returns the stream of a plan whose settings are right.
+func streamOf[P interface{ NewStream() *spectral.FrameStream }](plan P, err error) *spectral.FrameStream {
+	if err != nil {
+		panic(err)
+	}
+	return plan.NewStream()
+}
+
+func TestMelSteps(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x := whiteNoise(8000, 1, 0.1)
+	saveWAV(t, "in.wav", 16000, x)
+	for flags, c := range map[string]struct {
+		width   int
+		streams []*spectral.FrameStream
+	}{
+		"--preset kaldi": {80, []*spectral.FrameStream{streamOf(spectral.NewKaldi(nil, spectral.KaldiConfig{Bands: 80}))}},
+		"--preset kaldi --mfcc 13 --pad reflect --fmin 0 --deltas 2 --cmvn": {39, []*spectral.FrameStream{
+			streamOf(spectral.NewKaldi(nil, spectral.KaldiConfig{MFCC: 13, Reflect: true, MinFreq: -1})),
+			streamOf(spectral.NewDeltas(nil, spectral.DeltasConfig{Width: 13, Order: 2})),
+			streamOf(spectral.NewCMVN(nil, spectral.CMVNConfig{Width: 39})),
+		}},
+		"--scale pcen --rate 8k --nfft 256 --mels 20": {20, []*spectral.FrameStream{
+			streamOf(spectral.NewResampler(nil, spectral.ResamplerConfig{From: 16000, To: 8000})),
+			streamOf(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 256, Bands: 20, Magnitude: true})),
+			streamOf(spectral.NewPCEN(nil, spectral.PCENConfig{Width: 20, FrameRate: 8000 / 64, Scale: 1 << 31})),
+		}},
+	} {
+		want := through(t, x, c.streams...)
+		checkValues(t, flags, numbersOf(t, "mel in.wav "+flags, len(want)/c.width, c.width), want, 1e-5)
+	}
+	// Kaldi rounds 220.5 samples down.
+	checkValues(t, "times", numbersOf(t, "mel in.wav --preset kaldi --rate 22050 --hop 10ms", 48, 80), numbersOf(t, "mel in.wav --preset kaldi --rate 22050", 48, 80), 0)
+	if got := strings.Join(linesOf(t, "mel in.wav --mfcc 1 --deltas 2")[0], " "); got != "time mfcc_0 delta1_mfcc_0 delta2_mfcc_0" {
+		t.Errorf("the header is %q", got)
+	}
+}
+
+// On a GPU the files go in batches, of which one has a file that is too short.
+func TestMelOfAFolderIsThatOfEachFile(t *testing.T) {
+	onBothDevices(t, func(t *testing.T, device string) {
+		must(t, os.Mkdir("in", 0o777))
+		var clips [][]float32
+		for i := range 24 {
+			clips = append(clips, whiteNoise(500+37*i, uint64(i), math.Pow(0.1, float64(i%5))))
+			saveWAV(t, fmt.Sprintf("in/%02d.wav", i), 8000, clips[i])
+		}
+		saveWAV(t, "in/23short.wav", 8000, clips[0][:50])
+		result := spectro(t, strings.Fields("mel in --nfft 64 --pad none --mels 8 --top-db 5 --format npy --out-dir out -v "+device)...)
+		if result.says(t, exitFailed, "23short.wav: it is shorter than one frame", "1 of 25"); strings.HasSuffix(device, "gpu") {
+			result.says(t, exitFailed, "a batch of")
+		}
+		for i, x := range clips {
+			_, got := loadNPY(t, fmt.Sprintf("out/%02d.npy", i))
+			mel := streamOf(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 64, Pad: spectral.PadNone, Bands: 8, TopDB: 5}))
+			checkValues(t, fmt.Sprint("clip ", i), got, through(t, x, mel), 1e-5)
+		}
+	})
+}
+
+func TestMelOfMixedRates(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveWAV(t, "a.wav", 16000, tone(16000, 16000, 1000, 0.5))
+	saveWAV(t, "b.wav", 44100, tone(44100, 44100, 1000, 0.5))
+	line := "mel a.wav b.wav --scale power --format npy --out-dir out"
+	spectro(t, strings.Fields(line)...).says(t, exitDone, "warning", "16000 and 44100 Hz", "--rate")
+	spectro(t, strings.Fields(line+" --rate 16k")...).succeeds(t)
+	_, a := loadNPY(t, "out/a.npy")
+	_, b := loadNPY(t, "out/b.npy")
+	checkValues(t, "a tone at two rates", b, a, 1e-3)
+}
+
 func TestMelWhisperMixesAndResamples(t *testing.T) {
 	onBothDevices(t, func(t *testing.T, device string) {
 		const rate = 44100
@@ -64,6 +149,8 @@ func TestMelPictures(t *testing.T) {
 		}
 	}
 	checkTexts(t, strings.Fields("mel in.wav"), "128 Slaney mel bands", "dB", "Frequency (Hz)")
+	checkTexts(t, strings.Fields("mel in.wav --preset kaldi --cmvn"), "80 bands", "CMVN")
+	checkTexts(t, strings.Fields("mel in.wav --scale pcen"), "PCEN")
 	checkTexts(t, strings.Fields("mel in.wav --mfcc 13"), "13 MFCCs", "Coefficient")
 	if got := strings.Join(linesOf(t, "mel in.wav --mfcc 2")[0], " "); got != "time mfcc_0 mfcc_1" {
 		t.Errorf("the header is %q", got)
@@ -90,7 +177,13 @@ func TestMelRefusals(t *testing.T) {
 		"mel in.wav --preset whisper --hop 100":      "--hop",
 		"mel in.wav --scale power":                   ".npy",
 		"mel in.wav --scale power --mfcc 3 -o a.npy": "--mfcc",
+		"mel in.wav --preset whisper --rate 8k":      "16000 Hz",
+		"mel in.wav --preset kaldi --nfft 512":       "--nfft",
+		"mel in.wav --preset kaldi --pad zero":       "reflect",
+		"mel in.wav --preset kaldi --mfcc 24":        "--mels 23",
+		"mel in.wav --scale pcen --top-db 3":         "--scale pcen",
+		"mel in.wav --deltas 1":                      ".npy",
 		"mel in.wav --top-db -3":                     "--top-db",
 	})
-	checkRefusals(t, exitFailed, map[string]string{"mel in.wav --fmax 8k": "8000 Hz"})
+	checkRefusals(t, exitFailed, map[string]string{"mel in.wav --fmax 8k": "8000 Hz", "mel in.wav --deltas 1 -o a.npy": "deltas take 9"})
 }

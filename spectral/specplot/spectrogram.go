@@ -47,6 +47,10 @@ type Spectrogram struct {
 	// numbered from 0.
 	RowTitle string
 
+	// Notes labels the vertical axis with the names of notes, where A4 is 440 Hz.
+	// Grids of 12 rows without edges are then the [PitchClasses].
+	Notes bool
+
 	// Waveform puts a strip with each grid's envelope above its panel.
 	Waveform bool
 
@@ -277,6 +281,10 @@ func (s *Spectrogram) timeAxis(p painter, duration float64) axis {
 func (s *Spectrogram) rowAxis(p page, g *spectral.Grid) axis {
 	height := p.panels[0].Dy()
 	switch edges := rowScale(g.Edges); {
+	case s.Notes && len(edges) > 0:
+		return noteAxis(edges, p.labels(height, noteGap))
+	case s.Notes && g.Rows == len(pitchClasses):
+		return pitchClassAxis(p.labels(height, noteGap))
 	case len(edges) == 0:
 		every := decimalStep(max(1, float64(g.Rows)/max(p.labels(height, tickGapY), 1)))
 		every.parts = 1

@@ -36,6 +36,10 @@ def mel(x, p):
         y=x, sr=p["rate"], n_fft=p["nfft"], hop_length=p["hop"], n_mels=p["bands"])
 
 
+def cqt(x, p):
+    return lambda: numpy.abs(librosa.cqt(x, sr=p["rate"]))
+
+
 def welch(x, p):
     return lambda: signal.welch(x, nperseg=p["nfft"], detrend=False)
 
@@ -50,6 +54,7 @@ def convolve(x, p):
 PEERS = {
     "10min/stft": ("librosa.stft, abs, square", power_stft, 6),
     "10min/mel": ("librosa melspectrogram", mel, 4),
+    "10min/cqt": ("librosa.cqt, abs", cqt, 4),
     "10min/welch": ("scipy welch", welch, 10),
     "10min/convolve": ("scipy oaconvolve", convolve, 3),
 }

@@ -32,6 +32,7 @@ type Framing struct {
 	N, WindowLen, Hop int
 	Window            window.Window
 	Pad               spectral.Padding
+	RoundDown         bool // times become samples as in Kaldi, not the nearest number
 
 	windowTime, hopTime float64 // in seconds, where a length was given as a time
 	most                int
@@ -56,6 +57,15 @@ func (f *Framing) AddPadFlag(cmd *cobra.Command) {
 // At returns the framing for a sample rate, in which times have become samples.
 func (f Framing) At(rate float64) (Framing, error) {
 	f.WindowLen, f.Hop = flags.Samples(f.WindowLen, f.windowTime, rate), flags.Samples(f.Hop, f.hopTime, rate)
+	if f.RoundDown {
+		down := func(samples int, seconds float64) int {
+			if samples > 1 && seconds > 0 && float64(samples) > seconds*rate+1e-6 {
+				return samples - 1
+			}
+			return samples
+		}
+		f.WindowLen, f.Hop = down(f.WindowLen, f.windowTime), down(f.Hop, f.hopTime)
+	}
 	switch most := cmp.Or(f.N, f.most); {
 	case f.windowTime > 0 && (f.WindowLen < 2 || f.WindowLen > most):
 		return f, fmt.Errorf("--win-length %g s is %d samples at %.10g Hz; want 2 to %d, and no more than --nfft", f.windowTime, f.WindowLen, rate, most)

@@ -44,6 +44,7 @@ func New(env Env, cmd *cobra.Command, formats ...string) *Archive {
 
 // A Job is one recording with its open result.
 type Job struct {
+	*Batch
 	In  *input.Input
 	Out *output.Output
 	Dev *kernels.Device // the same for all jobs
@@ -73,7 +74,7 @@ func (ar *Archive) Run(ctx context.Context, args []string, estimate Estimate, pr
 				return err
 			}
 		}
-		return ar.Outputs.Write(t, func(out *output.Output) error { return process(ctx, Job{in, out, dev}) })
+		return ar.Outputs.Write(t, func(out *output.Output) error { return process(ctx, Job{ar.Batch, in, out, dev}) })
 	}, nil)
 }
 

@@ -40,6 +40,7 @@ type Batch struct {
 
 	jobs  int
 	shard shard
+	slots chan struct{} // holds a token for each file that is at work; nil for a single file
 }
 
 // NewBatch adds the flags for selecting audio.
@@ -138,9 +139,14 @@ func (b *Batch) each(ctx context.Context, found []input.Recording, estimate Esti
 	defer bar.Finish()
 	var failed atomic.Int64
 	g, running := errgroup.WithContext(ctx)
-	g.SetLimit(cmp.Or(b.jobs, runtime.GOMAXPROCS(0)))
+	b.slots = make(chan struct{}, cmp.Or(b.jobs, runtime.GOMAXPROCS(0)))
+	g.SetLimit(cmp.Or(b.jobs, cap(b.slots)+idleJobs))
 	for i := 0; i < len(found) && running.Err() == nil; i++ {
+		started := make(chan struct{}) // so that files start in order
 		g.Go(func() error {
+			b.slots <- struct{}{}
+			defer func() { <-b.slots }()
+			close(started)
 			defer bar.Add(1)
 			if err := attempt(i); console.IsFatal(err) || console.IsUsage(err) || ctx.Err() != nil {
 				return err
@@ -150,6 +156,7 @@ func (b *Batch) each(ctx context.Context, found []input.Recording, estimate Esti
 			}
 			return order.finish(i)
 		})
+		<-started
 	}
 	if err := g.Wait(); err != nil {
 		return err
@@ -158,6 +165,18 @@ func (b *Batch) each(ctx context.Context, found []input.Recording, estimate Esti
 		return fmt.Errorf("%d of %d %w", failed.Load(), len(found), ErrSomeFailed)
 	}
 	return ctx.Err()
+}
+
+// idleJobs is how many files may be open, besides those at work, unless --jobs is given.
+const idleJobs = 64
+
+// Idle calls wait, in which a job waits for the device, and lets another file start meanwhile.
+func (b *Batch) Idle(wait func()) {
+	if b.slots != nil {
+		<-b.slots
+		defer func() { b.slots <- struct{}{} }()
+	}
+	wait()
 }
 
 // A sequencer calls done for indices in order, whatever order they finish in.

@@ -154,3 +154,21 @@ func ParseSampleRate(s string) (int, error) {
 	}
 	return int(hz), err
 }
+
+// ParsePitch reads a frequency above 0, or a note in lower case, such as a4, f#2 or bb0.
+func ParsePitch(s string) (float64, error) {
+	if s != "" && s[0] >= 'a' && s[0] <= 'g' {
+		semitones, octave := strings.IndexByte("c d ef g a b", s[0]), s[1:]
+		for sign, step := range map[string]int{"#": 1, "♯": 1, "b": -1, "♭": -1} {
+			if rest, ok := strings.CutPrefix(s[1:], sign); ok {
+				semitones, octave = semitones+step, rest
+			}
+		}
+		if n, err := strconv.Atoi(octave); err == nil && n >= -9 && n <= 20 {
+			return 440 * math.Exp2(float64(n-4)+float64(semitones-9)/12), nil
+		}
+	} else if hz, err := ParseFrequency(s); err == nil && hz > 0 {
+		return hz, nil
+	}
+	return 0, errors.New("want a frequency above 0, such as 55 or 1k, or a note, such as A1 or F#2")
+}

@@ -125,6 +125,17 @@ func (l *PanelLook) Spectrogram(in *input.Input, sig input.Signals) *specplot.Sp
 	return p
 }
 
+// Limit sets the ends of the colour bar of values that are not decibels, where
+// --max and --range do not. Bottom gives the lower end that suits an upper one.
+func (l *PanelLook) Limit(p *specplot.Spectrogram, top float64, bottom func(top float64) float64) {
+	if !l.Given("max") {
+		p.Max = top
+	}
+	if p.Min = bottom(p.Max); l.Given("range") || p.Min >= p.Max {
+		p.Min = p.Max - p.Range
+	}
+}
+
 // grids spares each file of an archive the allocation of its cells.
 var grids = sync.Pool{New: func() any { return new(spectral.Grid) }}
 
