@@ -73,7 +73,7 @@ func (o Resample) onGPU(g *gpuPlan) error {
 		// mostShare is how many outputs of one phase an invocation makes, if a row has that many.
 		mostShare = 8
 	)
-	if o.rows()*o.Len == 0 {
+	if o.rows()*o.Len == 0 || o.decimateOnGPU(g) {
 		return nil
 	}
 	share, stride := mostShare, roundUp(threads, o.Up)
