@@ -44,9 +44,10 @@ type Device struct {
 	pipelines       lru.Cache[unique.Handle[string], *wgpu.ComputePipeline]
 	evicted         []*wgpu.ComputePipeline // perhaps part of the batch being built
 	groups          map[string]*wgpu.BindGroup
-	steps           []step   // of the batch being built
-	fences          []*Fence // those still pending
-	last            *Fence   // of the latest submit
+	steps           []step    // of the batch being built
+	previous        recording // of the latest submit
+	fences          []*Fence  // those still pending
+	last            *Fence    // of the latest submit
 }
 
 // Open opens an adapter. choose gets them all, best first, and returns the

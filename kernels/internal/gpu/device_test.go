@@ -236,6 +236,39 @@ func TestClosedDeviceRefusesEverything(t *testing.T) {
 	s.Return()
 }
 
+// From its third submit on, a batch runs commands that were recorded ahead.
+func TestRepeatedBatches(t *testing.T) {
+	d, page := open(t, 8)
+	want := make([]float32, 8)
+	repeat := func(s Span) {
+		for range 4 {
+			_, err := d.Submit(t.Context(), counting(s))
+			must(t, err)
+			for i := s.Addr; i < s.Addr+s.N && s.Page == page; i++ {
+				want[i]++
+			}
+		}
+		if d.previous.again == nil {
+			t.Error("nothing was recorded ahead")
+		}
+	}
+	other := d.NewPage(8)
+	must(t, d.Commit(t.Context(), []Span{{Page: other}}))
+	for _, s := range []Span{{page, 0, 4}, {page, 1, 3}, {page, 1, 5}, {other, 1, 5}} {
+		repeat(s)
+	}
+	other.Release()
+	if d.TryTrim(); d.previous.again != nil {
+		t.Error("recorded commands keep a released page alive")
+	}
+	repeat(Span{page, 1, 5})
+	for range 4 {
+		if got, err := read(t.Context(), d, Span{page, 0, 8}); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("the page holds %v, %v; want %v", got, err, want)
+		}
+	}
+}
+
 func TestLargeGridsFold(t *testing.T) {
 	for _, groups := range []int{0, 1, maxGroups, maxGroups + 1, 2*maxGroups + 1, math.MaxInt32} {
 		if x, y := fold(groups); x > maxGroups || y > maxGroups || x*y < groups || x*y >= groups+y {

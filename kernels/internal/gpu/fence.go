@@ -63,20 +63,23 @@ func (d *Device) Wait(ctx context.Context, f *Fence) error {
 }
 
 // await calls done until it returns true. A sleep costs over a millisecond, so
-// it only yields until that would be a small share of the wait. A software
-// adapter needs the processor for itself.
+// it only yields until that would be a small share of the wait. Yielding
+// wakes other threads, which would add a quarter to a small call, so at first it
+// does not. A software adapter needs the processor for itself.
 func (d *Device) await(ctx context.Context, done func() bool) error {
-	spin := 50 * time.Millisecond
+	hold, spin := 100*time.Microsecond, 50*time.Millisecond
 	if d.Adapter.Software {
-		spin = time.Millisecond / 2
+		hold, spin = 0, time.Millisecond/2
 	}
 	for start := time.Now(); !done(); {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if time.Since(start) < spin {
+		switch waited := time.Since(start); {
+		case waited < hold:
+		case waited < spin:
 			runtime.Gosched()
-		} else {
+		default:
 			time.Sleep(time.Millisecond / 2)
 		}
 	}

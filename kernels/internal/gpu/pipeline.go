@@ -109,6 +109,7 @@ func (d *Device) compile(s *Shader) (*wgpu.ComputePipeline, error) {
 // dropEvicted releases the pipelines that have left the cache. Work already submitted is unaffected.
 func (d *Device) dropEvicted() {
 	for _, p := range d.evicted {
+		drop(&d.previous.again)
 		p.Release()
 	}
 	d.evicted = nil
@@ -153,6 +154,7 @@ func (d *Device) groupFor(spans []Span) (*wgpu.BindGroup, error) {
 }
 
 func (d *Device) dropGroups() {
+	drop(&d.previous.again)
 	for _, group := range d.groups {
 		group.Release()
 	}

@@ -156,6 +156,7 @@ func (d *Device) trimStagings() {
 			continue
 		}
 		if idle += s.n; idle > maxIdleLen || s.mapping.failed {
+			drop(&d.previous.again)
 			drop(&s.buffer)
 		}
 	}

@@ -21,6 +21,7 @@ const (
 type step struct {
 	pipeline *wgpu.ComputePipeline
 	group    *wgpu.BindGroup
+	groups   int
 }
 
 // Submit queues a batch behind all earlier ones and returns a fence for its
@@ -75,6 +76,29 @@ func (d *Device) submit(ctx context.Context, b *Batch) (*Fence, error) {
 		}
 		defer s.remap()
 	}
+	repeated := d.previous.equals(b, d.steps)
+	commands := d.previous.again
+	if !repeated || commands == nil {
+		d.previous.set(b, d.steps)
+		var err error
+		if commands, err = d.encode(b); err != nil {
+			return nil, err
+		}
+	}
+	d.previous.again = nil
+	d.queue.Submit(commands)
+	commands.Release()
+	d.last = d.watch(onWorkDone(d.queue))
+	if repeated {
+		d.previous.again, _ = d.encode(b) // if it fails, the next submit finds out why
+	}
+	if len(d.fences) > maxUnpolled {
+		d.poll()
+	}
+	return d.last, nil
+}
+
+func (d *Device) encode(b *Batch) (*wgpu.CommandBuffer, error) {
 	encoder, err := d.device.CreateCommandEncoder(nil)
 	if err != nil {
 		return nil, err
@@ -83,16 +107,7 @@ func (d *Device) submit(ctx context.Context, b *Batch) (*Fence, error) {
 	if err := d.record(encoder, b); err != nil {
 		return nil, err
 	}
-	commands, err := encoder.Finish(nil)
-	if err != nil {
-		return nil, err
-	}
-	defer commands.Release()
-	d.queue.Submit(commands)
-	if d.last = d.watch(onWorkDone(d.queue)); len(d.fences) > maxUnpolled {
-		d.poll()
-	}
-	return d.last, nil
+	return encoder.Finish(nil)
 }
 
 func (d *Device) checkTransfers(b *Batch) (err error) {
@@ -126,7 +141,7 @@ func (d *Device) record(e *wgpu.CommandEncoder, b *Batch) error {
 			return err
 		}
 	}
-	if err := d.recordPass(e, b.Dispatches); err != nil {
+	if err := d.recordPass(e); err != nil {
 		return err
 	}
 	for _, m := range b.Downloads {
@@ -137,8 +152,8 @@ func (d *Device) record(e *wgpu.CommandEncoder, b *Batch) error {
 	return nil
 }
 
-func (d *Device) recordPass(e *wgpu.CommandEncoder, dispatches []Dispatch) error {
-	if len(dispatches) == 0 {
+func (d *Device) recordPass(e *wgpu.CommandEncoder) error {
+	if len(d.steps) == 0 {
 		return nil
 	}
 	pass := e.BeginComputePass(nil)
@@ -150,7 +165,7 @@ func (d *Device) recordPass(e *wgpu.CommandEncoder, dispatches []Dispatch) error
 		}
 		slot[0] = uint32(byteCount(i * ParamWords))
 		pass.SetBindGroup(0, s.group, slot)
-		x, y := fold(dispatches[i].Groups)
+		x, y := fold(s.groups)
 		pass.DispatchWorkgroups(uint32(x), uint32(y), 1)
 	}
 	return pass.End()
@@ -171,7 +186,7 @@ func (d *Device) prepareDispatches(ctx context.Context, b *Batch) error {
 	if len(b.Params) != len(b.Dispatches)*ParamWords || len(b.Bindings) != bindings {
 		return fmt.Errorf("%d words of parameters and %d bindings for %d dispatches", len(b.Params), len(b.Bindings), len(b.Dispatches))
 	}
-	if len(b.Dispatches) == 0 {
+	if d.steps = d.steps[:0]; len(b.Dispatches) == 0 {
 		return nil
 	}
 	if len(d.groups) > max(maxBindGroups, len(b.Dispatches)) {
@@ -180,7 +195,6 @@ func (d *Device) prepareDispatches(ctx context.Context, b *Batch) error {
 	if err := d.setParams(b.Params); err != nil {
 		return err
 	}
-	d.steps = d.steps[:0]
 	spans := b.Bindings
 	for _, dispatch := range b.Dispatches {
 		pipeline, err := d.pipelineFor(ctx, dispatch.Shader)
@@ -191,7 +205,7 @@ func (d *Device) prepareDispatches(ctx context.Context, b *Batch) error {
 		if err != nil {
 			return err
 		}
-		d.steps, spans = append(d.steps, step{pipeline, group}), spans[dispatch.Shader.Bindings:]
+		d.steps, spans = append(d.steps, step{pipeline, group, dispatch.Groups}), spans[dispatch.Shader.Bindings:]
 	}
 	return nil
 }
