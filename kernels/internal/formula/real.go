@@ -103,15 +103,19 @@ func (b *builder) sinhCosh(x ref) (sinh, cosh ref) {
 }
 
 // logParts writes a positive, finite x as m/2^shift with m from √½ to √2, and
-// returns factor·ln m. That is 2·atanh s with s = (m−1)/(m+1), and since
-// |s| < 0.172, five terms of the series leave 2e-9.
+// returns factor·ln m.
 func (b *builder) logParts(x ref, factor float64) (logM, shift ref) {
 	coarse := b.do(opUnit, x) // falls short at the ends of the range
 	m := b.mul(x, coarse)
 	fine := b.do(opUnit, b.times(m, math.Sqrt2))
 	m = b.mul(m, fine)
-	s, k := b.div(b.sub(m, b.k(1)), b.add(m, b.k(1))), 2*factor
-	logM = b.mul(s, b.polynomial(b.mul(s, s), k, k/3, k/5, k/7, k/9))
+	// ln(1+f)/f interpolated at Chebyshev's nodes, which leaves 9e-09. A division would cost a GPU more.
+	series := []float64{1, -0.499999976, 0.3333333, -0.250007812, 0.200012345, -0.166266456, 0.14204856, -0.131275557, 0.127226728, -0.0767364148}
+	for i := range series {
+		series[i] *= factor
+	}
+	f := b.sub(m, b.k(1))
+	logM = b.mul(f, b.polynomial(f, series...))
 	return logM, b.add(b.do(opExponent, coarse), b.do(opExponent, fine))
 }
 
