@@ -1,106 +1,102 @@
 package cpufft
 
-import (
-	"fmt"
-
-	"github.com/spectro/spectro/internal/vec"
-)
+import "fmt"
 
 // across transforms rows too short for a grid, by making a lane of each row.
-type across struct {
-	*ladder
+type across[T float] struct {
+	along *ladder[T]
 	width int // groups of rows that go through together
 }
 
-func newAcross(radices []int) *across {
-	l := newLadder(radices)
-	return &across{l, max(1, cachedBlocks/2/l.n)}
+func newAcross[T float](k *kit[T], radices []int) *across[T] {
+	l := newLadder(k, radices, 1)
+	return &across[T]{l, max(1, cachedBytes/2/k.blockBytes()/l.n)}
 }
 
-func (a *across) String() string { return fmt.Sprintf("%v across rows", a.ladder) }
+func (a *across[T]) String() string { return fmt.Sprintf("%v across rows", a.along) }
+func (a *across[T]) batch() int     { return a.width * a.along.lanes }
+func (a *across[T]) scratch() int   { return 2 * a.along.scratch(a.width) }
+func (a *across[T]) takes() form    { return allPairs }
 
-func (a *across) batch() int { return a.width * lanes }
-
-func (a *across) scratch() int { return 2 * a.ladder.scratch(a.width) }
-
-func (a *across) transform(dst, src []float32, rows int, inverse bool, scale float32, scratch []float32) {
-	for row := 0; row < rows; row += a.width * lanes {
-		count := min(a.width*lanes, rows-row)
-		table, stride := a.load(src[2*a.n*row:], count, 2*a.n, scratch)
-		a.inPlace(table, stride, inverse, scale, scratch)
-		transpose(dst[2*a.n*row:], 2*a.n, table, stride, 2*a.n, count)
-	}
-}
-
-func (a *across) transformPairs(dst, src []float32, rows int, scale float32, _, scratch []float32) {
-	for row := 0; row < rows; row += a.width * lanes {
-		count := min(a.width*lanes, rows-row)
-		table, stride := a.load(src[2*a.n*row:], count, 2*a.n, scratch)
-		to := lanesAt{parts: split(table, a.n*stride), stride: stride, step: lanes}
-		from := lanesAt{parts: split(table, stride), stride: 2 * stride, step: lanes}
-		a.ladder.transform(&to, &from, stride/lanes, scale, scratch[len(table):])
-		transpose(dst[2*a.n*row:], 2*a.n, table, stride, 2*a.n, count)
+func (a *across[T]) transform(j job[T]) {
+	n := a.along.n
+	for row := 0; row < j.rows; row += a.batch() {
+		count := min(a.batch(), j.rows-row)
+		table, stride := a.load(j.src[2*n*row:], count, 2*n, j.scratch)
+		a.inPlace(table, stride, j.inverse, &j)
+		a.along.transpose(j.dst[2*n*row:], 2*n, table, stride, 2*n, count)
 	}
 }
 
 // load transposes count rows of the given length to the top of a table of 2n
 // lines, at the start of scratch. The rest of the table is zero.
-func (a *across) load(src []float32, count, length int, scratch []float32) (table []float32, stride int) {
-	turns, overlap := groups(count)
-	stride = turns * lanes
-	table = scratch[:2*a.n*stride]
+func (a *across[T]) load(src []T, count, length int, scratch []T) (table []T, stride int) {
+	_, overlap := a.along.groups(count)
+	stride = count + overlap
+	table = scratch[:2*a.along.n*stride]
 	if overlap != 0 {
 		clear(table) // subnormal leftovers would slow some processors
 	} else {
 		clear(table[length*stride:])
 	}
-	transpose(table, stride, src, length, count, length)
+	a.along.transpose(table, stride, src, length, count, length)
 	return table, stride
 }
 
-func (a *across) inPlace(table []float32, stride int, inverse bool, scale float32, scratch []float32) {
-	at := lanesAt{parts: split(table, a.n*stride).swappedIf(inverse), stride: stride, step: lanes}
-	a.ladder.transform(&at, &at, stride/lanes, scale, scratch[len(table):])
+func (a *across[T]) inPlace(table []T, stride int, inverse bool, j *job[T]) {
+	l := a.along
+	side := func(which form) lanesAt[T] {
+		if j.form&which != 0 {
+			return lanesAt[T]{parts: split(table, stride).swappedIf(inverse), stride: 2 * stride, step: l.lanes}
+		}
+		return lanesAt[T]{parts: split(table, l.n*stride).swappedIf(inverse), stride: stride, step: l.lanes}
+	}
+	to, from := side(dstPairs), side(srcPairs)
+	l.transform(&to, &from, stride/l.lanes, j.scale, j.scratch[len(table):], nil)
 }
 
 // forward transforms real rows as complex ones: at this size the transposes,
 // which do halve, cost more than the butterflies.
-func (a *across) forward(dst, src []float32, rows int, scale float32, scratch []float32) {
-	bins := a.n/2 + 1
-	for row := 0; row < rows; row += a.width * lanes {
-		count := min(a.width*lanes, rows-row)
-		table, stride := a.load(src[a.n*row:], count, a.n, scratch)
-		a.inPlace(table, stride, false, scale, scratch)
-		copy(table[bins*stride:2*bins*stride], table[a.n*stride:])
+func (a *across[T]) forward(j job[T]) {
+	n := a.along.n
+	bins := n/2 + 1
+	for row := 0; row < j.rows; row += a.batch() {
+		count := min(a.batch(), j.rows-row)
+		table, stride := a.load(j.src[n*row:], count, n, j.scratch)
+		a.inPlace(table, stride, false, &j)
+		copy(table[bins*stride:2*bins*stride], table[n*stride:])
 		a.clearEnds(table[bins*stride:], stride)
-		transpose(dst[2*bins*row:], 2*bins, table, stride, 2*bins, count)
+		a.along.transpose(j.dst[2*bins*row:], 2*bins, table, stride, 2*bins, count)
 	}
 }
 
-// inverse leaves out the mirrored bins and doubles the others, which gives the
-// same real part.
-func (a *across) inverse(dst, src []float32, rows int, scale float32, scratch []float32) {
-	bins := a.n/2 + 1
-	for row := 0; row < rows; row += a.width * lanes {
-		count := min(a.width*lanes, rows-row)
-		table, stride := a.load(src[2*bins*row:], count, 2*bins, scratch)
-		re, im := table[:a.n*stride], table[a.n*stride:]
+// inverse leaves out the mirrored bins and halves the others, which gives half of
+// the same real part.
+func (a *across[T]) inverse(j job[T]) {
+	n := a.along.n
+	bins := n/2 + 1
+	j.scale *= 2
+	for row := 0; row < j.rows; row += a.batch() {
+		count := min(a.batch(), j.rows-row)
+		table, stride := a.load(j.src[2*bins*row:], count, 2*bins, j.scratch)
+		re, im := table[:n*stride], table[n*stride:]
 		copy(im, table[bins*stride:2*bins*stride])
 		clear(re[bins*stride:])
 		a.clearEnds(im, stride)
-		for _, part := range [...][]float32{re, im} {
-			mirrored := part[stride : (a.n+1)/2*stride]
-			vec.Add(mirrored, mirrored, mirrored)
+		for i := range stride {
+			if re[i] /= 2; n%2 == 0 {
+				re[n/2*stride+i] /= 2
+			}
 		}
-		a.inPlace(table, stride, true, scale, scratch)
-		transpose(dst[a.n*row:], a.n, table, stride, a.n, count)
+		a.inPlace(table, stride, true, &j)
+		a.along.transpose(j.dst[n*row:], n, table, stride, n, count)
 	}
 }
 
 // clearEnds zeroes the imaginary parts of DC and Nyquist.
-func (a *across) clearEnds(im []float32, stride int) {
+func (a *across[T]) clearEnds(im []T, stride int) {
 	clear(im[:stride])
-	if a.n%2 == 0 {
-		clear(im[a.n/2*stride:][:stride])
+	if n := a.along.n; n%2 == 0 {
+		clear(im[n/2*stride:][:stride])
 	}
 }

@@ -2,17 +2,17 @@ package cpufft
 
 import "fmt"
 
-// maxColumn is the longest column whose four groups of lanes, two cache lines of
+// maxColumn is the longest column of which 32, two cache lines of
 // each row, about fit a second-level cache. Longer ones are copied into rows.
 const maxColumn = 4096
 
 // together returns how many columns go through at once.
 func (p *ComplexPlan) together() int {
 	if p.columns != nil {
-		return lanes * min(max(maxColumn/p.n, 4), 16)
+		return lineFloats * min(max(maxColumn/2/p.n, 2), 8)
 	}
 	const maxPoints = 1 << 22 // 32 MiB of copies
-	return min(max(maxPoints/p.n, 1), block)
+	return min(max(maxPoints/p.n, 1), lineFloats)
 }
 
 // ColumnString gives the passes that a column takes.
@@ -20,13 +20,13 @@ func (p *ComplexPlan) ColumnString() string {
 	if p.columns == nil {
 		return fmt.Sprintf("%v, on columns copied into rows", p)
 	}
-	return fmt.Sprintf("%d = %v down columns", p.n, p.columns)
+	return fmt.Sprintf("%d = %v down columns", p.n, p.columns[0])
 }
 
 // ColumnScratch returns the float32s of scratch that Columns needs.
 func (p *ComplexPlan) ColumnScratch() int {
 	if p.columns != nil {
-		return block + 2*p.n*p.together()
+		return lineFloats + 2*p.n*p.together()
 	}
 	return p.scratch + 2*p.n*p.together()
 }
@@ -49,22 +49,28 @@ func (p *ComplexPlan) Columns(dst, src []float32, count, stride, imag int, inver
 		}
 		return
 	}
-	whole := count &^ (lanes - 1)
-	for c := 0; c < whole; c += together {
-		to := lanesAt{parts: split(dst[c:], imag).swappedIf(inverse), stride: stride, step: lanes}
-		from := lanesAt{parts: split(src[c:], imag).swappedIf(inverse), stride: stride, step: lanes}
-		if p.n*stride >= farFloats {
-			from.ahead, to.ahead = 2*stride, 2*stride // two turns on: each lies in another page
+	done := 0
+	for _, l := range p.columns {
+		for done+l.lanes <= count {
+			to := lanesAt[float32]{parts: split(dst[done:], imag).swappedIf(inverse), stride: stride, step: l.lanes}
+			from := lanesAt[float32]{parts: split(src[done:], imag).swappedIf(inverse), stride: stride, step: l.lanes}
+			if p.n*stride >= farFloats {
+				from.ahead, to.ahead = 2*stride, 2*stride // two turns on: each lies in another page
+			}
+			groups := min(together, count-done) / l.lanes
+			l.transform(&to, &from, groups, scale, scratch, nil)
+			done += groups * l.lanes
 		}
-		p.columns.transform(&to, &from, min(together, whole-c)/lanes, scale, scratch)
 	}
-	if whole < count {
-		p.fewColumns(dst[whole:], src[whole:], count-whole, stride, imag, inverse, scale, scratch)
+	if done < count {
+		p.fewColumns(dst[done:], src[done:], count-done, stride, imag, inverse, scale, scratch)
 	}
 }
 
-// fewColumns pads fewer than eight columns to a group of lanes.
+// fewColumns pads the last few columns to the narrowest vector.
 func (p *ComplexPlan) fewColumns(dst, src []float32, count, stride, imag int, inverse bool, scale float32, scratch []float32) {
+	l := p.columns[len(p.columns)-1]
+	lanes, block := l.lanes, l.block()
 	padded := scratch[:p.n*block]
 	clear(padded)
 	for j := range p.n {
@@ -72,8 +78,8 @@ func (p *ComplexPlan) fewColumns(dst, src []float32, count, stride, imag int, in
 			padded[j*block+c], padded[j*block+lanes+c] = src[j*stride+c], src[j*stride+imag+c]
 		}
 	}
-	at := lanesAt{parts: split(padded, lanes).swappedIf(inverse), stride: block}
-	p.columns.transform(&at, &at, 1, scale, scratch[len(padded):])
+	at := lanesAt[float32]{parts: split(padded, lanes).swappedIf(inverse), stride: block}
+	l.transform(&at, &at, 1, scale, scratch[len(padded):], nil)
 	for j := range p.n {
 		for c := range count {
 			dst[j*stride+c], dst[j*stride+imag+c] = padded[j*block+c], padded[j*block+lanes+c]
@@ -82,11 +88,11 @@ func (p *ComplexPlan) fewColumns(dst, src []float32, count, stride, imag int, in
 }
 
 func (p *ComplexPlan) columnsAsRows(dst, src []float32, count, stride, imag int, inverse bool, scale float32, scratch []float32) {
-	n := p.n
+	n, k := p.n, p.kits.filledBy(min(p.n, count))
 	rows := scratch[p.rows.scratch():][:2*n*count]
-	transpose(rows, 2*n, src, stride, n, count)
-	transpose(rows[n:], 2*n, src[imag:], stride, n, count)
-	p.rows.transform(rows, rows, count, inverse, scale, scratch)
-	transpose(dst, stride, rows, 2*n, count, n)
-	transpose(dst[imag:], stride, rows[n:], 2*n, count, n)
+	k.transpose(rows, 2*n, src, stride, n, count)
+	k.transpose(rows[n:], 2*n, src[imag:], stride, n, count)
+	p.rows.transform(job[float32]{dst: rows, src: rows, scratch: scratch, rows: count, scale: scale, inverse: inverse})
+	k.transpose(dst, stride, rows, 2*n, count, n)
+	k.transpose(dst[imag:], stride, rows[n:], 2*n, count, n)
 }

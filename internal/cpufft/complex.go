@@ -1,61 +1,31 @@
 package cpufft
 
-import (
-	"fmt"
+import "fmt"
 
-	"github.com/spectro/spectro/internal/vec"
-)
-
-// method is a way to transform complex rows of one length. Its caller has
-// checked the lengths, and rows is at least 1.
-type method interface {
-	fmt.Stringer
-	scratch() int
-	// batch is how many rows make a call efficient and stay in the nearest cache.
-	batch() int
-	transform(dst, src []float32, rows int, inverse bool, scale float32, scratch []float32)
-}
-
-func newMethod(n int) method {
-	switch plans := (planner{}); {
-	case n == 1:
-		return single{}
-	case plans.isSmooth(n):
-		return plans.smooth(n)
-	default:
-		return newBluestein(n, n)
-	}
-}
-
-// single transforms rows of one point.
-type single struct{}
-
-func (single) String() string { return "copy" }
-func (single) scratch() int   { return 0 }
-func (single) batch() int     { return lanes }
-
-func (single) transform(dst, src []float32, _ int, _ bool, scale float32, _ []float32) {
-	vec.Scale(dst, src, scale)
-}
-
-// ComplexPlan transforms complex rows or columns of one length.
+// ComplexPlan transforms complex rows or columns of one length, in float32.
 type ComplexPlan struct {
 	n       int
-	rows    method
+	rows    method[float32]
 	scratch int
-	columns *ladder // nil if columns go by way of rows
+	kits    kits[float32]
+	// columns has the same ladder for each width of vector, or none if columns go by way of rows.
+	columns []*ladder[float32]
 }
 
-var complexPlans cache[*ComplexPlan]
+var complexPlans cache[ComplexPlan]
 
 // Complex returns the plan for n points, n ≥ 1.
 func Complex(n int) *ComplexPlan { return complexPlans.get(n, newComplex) }
 
 func newComplex(n int) *ComplexPlan {
-	p := &ComplexPlan{n: n, rows: newMethod(n)}
-	p.scratch = block + p.rows.scratch()
-	if plans := (planner{}); n <= maxColumn && plans.isSmooth(n) {
-		p.columns = newLadder(plans.strided(n, pageFloats).radices) // the worst stride, and a common one
+	plans := newPlanner32()
+	p := &ComplexPlan{n: n, rows: plans.complex(n, 0).build(), kits: plans.kits}
+	p.scratch = lineFloats + p.rows.scratch()
+	if n > 1 && n <= maxColumn && isSmooth(n) {
+		radices := plans.choosers[0].ladder(n, pageBytes, 0).radices // the worst stride, and a common one
+		for _, k := range p.kits[:max(1, len(p.kits)-1)] {
+			p.columns = append(p.columns, newLadder(k, radices, 1))
+		}
 	}
 	return p
 }
@@ -69,12 +39,23 @@ func (p *ComplexPlan) Scratch() int { return p.scratch }
 // Transform writes scale times the unnormalised DFT of each split row of src to
 // dst, which may be exactly src.
 func (p *ComplexPlan) Transform(dst, src []float32, inverse bool, scale float32, scratch []float32) {
-	rows := len(src) / (2 * p.n)
-	require(len(src) == 2*p.n*rows && len(dst) >= len(src), "dst and src must hold the same whole rows")
-	require(len(scratch) >= p.scratch, "scratch is too short")
-	if rows > 0 {
-		p.rows.transform(dst[:len(src)], src, rows, inverse, scale, aligned(scratch))
+	p.TransformWith(nil, dst, src, inverse, scale, scratch)
+}
+
+// TransformWith is Transform with each row's work shared by a team, unless that
+// is nil. The results are the same. If the team is cancelled, dst holds anything.
+func (p *ComplexPlan) TransformWith(team Team, dst, src []float32, inverse bool, scale float32, scratch []float32) {
+	if rows := countRows(dst, 2*p.n, src, 2*p.n, len(scratch) >= p.scratch); rows > 0 {
+		p.rows.transform(job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale, inverse: inverse})
 	}
+}
+
+// countRows checks a call's lengths and returns its rows.
+func countRows(dst []float32, dstRow int, src []float32, srcRow int, enoughScratch bool) int {
+	rows := len(src) / srcRow
+	require(len(src) == rows*srcRow && len(dst) >= rows*dstRow, "dst and src must hold the same whole rows")
+	require(enoughScratch, "scratch is too short")
+	return rows
 }
 
 // require stands between a caller's mistake and the assembly.

@@ -16,11 +16,11 @@ import (
 // kinds has a length for each method, with lanes that come out even and not.
 var kinds = []int{
 	1, 2, 3, 4, 5, 8, 11, 15, 16, 17, 32, 34, 49, 51, 64, 72, 85, 91, 128, 187, 221, 255, 315, 343, 400, 441, 882, 1000, 1009,
-	1024, 2018, 3375, 4096, 5000,
+	1024, 2018, 3375, 4096, 5000, 19, 23, 46, 256, 323, 361, 512, 17 * 19 * 16,
 }
 
 // long lengths take several calls of assembly for a pass.
-var long = []int{8192, 10007, 15625, 8 * 4125 * 2, 44100, 65536, 2 * 17 * 1031, 16385 * 8, 177147, 8 * 16875, 5 * 65537, 1 << 18}
+var long = []int{8192, 10007, 15625, 8 * 4125 * 2, 44100, 65536, 2 * 23 * 1031, 16385 * 8, 177147, 8 * 16875, 5 * 65537, 1 << 18}
 
 const scale = 0.75
 
@@ -86,15 +86,14 @@ func TestEveryLengthMatchesGonum(t *testing.T) {
 		lengths = append(lengths, n)
 	}
 	type example struct {
-		operation
-		n    int
-		src  []float32
-		want []float64
+		n, op int
+		src   []float32
+		want  []float64
 	}
 	var examples []example
 	for _, n := range lengths {
-		for _, op := range operations(n) {
-			e := example{operation: op, n: n, src: devtest.Noise(n, op.srcRow*(1+256/n))}
+		for i, op := range operations(n) {
+			e := example{op: i, n: n, src: devtest.Noise(n, op.srcRow*(1+256/n))}
 			for row := range slices.Chunk(e.src, op.srcRow) {
 				e.want = op.want(e.want, row)
 			}
@@ -104,9 +103,10 @@ func TestEveryLengthMatchesGonum(t *testing.T) {
 	vectest.Each(t, func(t *testing.T) {
 		worst := map[float64]float64{}
 		for _, e := range examples {
-			got := devtest.RelErr(e.apply(e.src), e.want)
+			op := operations(e.n)[e.op] // of this instruction set
+			got := devtest.RelErr(op.apply(e.src), e.want)
 			if got > bound(e.n) {
-				t.Errorf("%s: error %.3g, want at most %g", e.name, got, bound(e.n))
+				t.Errorf("%s: error %.3g, want at most %g", op.name, got, bound(e.n))
 			}
 			worst[bound(e.n)] = max(worst[bound(e.n)], got)
 		}
@@ -114,7 +114,7 @@ func TestEveryLengthMatchesGonum(t *testing.T) {
 	})
 }
 
-// eachOperation runs f for every transform of the lengths, in both languages.
+// eachOperation runs f for every transform of the lengths, with each instruction set.
 func eachOperation(t *testing.T, lengths []int, f func(t *testing.T, op operation)) {
 	vectest.Each(t, func(t *testing.T) {
 		for _, n := range lengths {
@@ -210,7 +210,7 @@ func TestRealEndsHaveNoImaginaryPart(t *testing.T) {
 func TestColumns(t *testing.T) {
 	vectest.Each(t, func(t *testing.T) {
 		for _, n := range []int{1, 2, 7, 16, 17, 30, 64, 441, 1009, 1024, 4608} {
-			for i, count := range []int{1, 7, 8, 21, 8 + 4096/n} {
+			for i, count := range []int{1, 7, 8, 29, 8 + 4096/n} {
 				// The imaginary parts lie in a plane of their own, or in each row.
 				stride, imag := count+3, n*(count+3)
 				if i%2 == 1 {

@@ -5,56 +5,53 @@ import "fmt"
 // halved transforms a real row of n = radix·m points, both odd. A first pass of
 // decimation in frequency leaves radix complex rows of m, and row k gives bins
 // k + radix·j. Since X[n−k] = conj X[k], only the rows up to the middle are needed.
-type halved struct {
+// The bins of a row before its middle must fill the lanes.
+type halved[T float] struct {
+	*kit[T]
 	radix, m int
 	kept     int // rows of m
-	inner    method
-	twiddles []float32
+	together int // rows of n
+	inner    method[T]
+	twiddles []T
 }
 
-// minHalved is the least m: it fills the lanes with the bins before the middle.
-const minHalved = 2*lanes + 1
-
-func newHalved(n, radix int) *halved {
-	m := n / radix
-	return &halved{radix, m, radix/2 + 1, newMethod(m), laneTwiddles(n, m, upTo(radix/2))}
+func newHalved[T float](k *kit[T], n, radix int, inner method[T]) *halved[T] {
+	m, kept := n/radix, radix/2+1
+	together := max(1, inner.batch()/kept)
+	if a, ok := inner.(*across[T]); ok { // whose lanes are rows, and want filling
+		together = a.along.lanes / min(kept&-kept, a.along.lanes)
+	}
+	return &halved[T]{k, radix, m, kept, together, inner, k.laneTwiddles(n, m, upTo(radix/2))}
 }
 
-func (h *halved) String() string {
+func (h *halved[T]) String() string {
 	return fmt.Sprintf("%d of %d rows, %v", h.kept, h.radix, h.inner)
 }
 
-// batch gives inner whole groups of lanes, if its lanes are rows.
-func (h *halved) batch() int {
-	if _, ok := h.inner.(*across); ok {
-		return lanes / min(h.kept&-h.kept, lanes)
-	}
-	return max(1, h.inner.batch()/h.kept)
-}
+func (h *halved[T]) batch() int   { return h.together }
+func (h *halved[T]) held() int    { return wholeLines(2 * h.m * h.kept * h.together) }
+func (h *halved[T]) scratch() int { return h.held() + h.inner.scratch() }
 
-func (h *halved) held() int    { return wholeBlocks(2 * h.m * h.kept * h.batch()) }
-func (h *halved) scratch() int { return h.held() + h.inner.scratch() }
-
-func (h *halved) forward(dst, src []float32, rows int, scale float32, scratch []float32) {
-	m, n, together := h.m, h.radix*h.m, h.batch()
+func (h *halved[T]) forward(j job[T]) {
+	m, n, lanes := h.m, h.radix*h.m, h.lanes
 	bins, zRow := n/2+1, 2*m*h.kept
-	z, scratch := scratch[:h.held()], scratch[h.held():]
-	for row := 0; row < rows; row += together {
-		count, to := min(together, rows-row), dst[2*bins*row:]
-		turns, overlap := groups(m)
-		w := walk{outer: count, inner: turns}
-		w.src.set(split(src[n*row:], 0), m, lanes, n, overlap)
+	z, scratch := j.scratch[:h.held()], j.scratch[h.held():]
+	for row := 0; row < j.rows; row += h.together {
+		count, to := min(h.together, j.rows-row), j.dst[2*bins*row:]
+		turns, overlap := h.groups(m)
+		w := walk[T]{outer: count, inner: turns}
+		w.src.set(split(j.src[n*row:], 0), m, lanes, n, overlap)
 		w.dst.set(split(z, m), 2*m, lanes, zRow, overlap)
-		w.table.set(split(h.twiddles, 0), 0, (h.kept-1)*block, 0, 0)
-		w.run(halveKernel, h.radix)
+		w.table.set(split(h.twiddles, 0), 0, (h.kept-1)*h.block(), 0, 0)
+		h.run(&w, halveKernel, h.radix, j.team)
 
-		h.inner.transform(z, z, count*h.kept, false, scale, scratch)
+		h.inner.transform(j.inner(z, z, count*h.kept, 0, scratch))
 
-		w.inner, overlap = groups(m / 2)
+		w.inner, overlap = h.groups(m / 2)
 		w.src.set(split(z, m-1), m, lanes, zRow, overlap)
-		w.src.opposed, w.table = true, stream{}
+		w.src.opposed, w.table = true, stream[T]{}
 		w.dst.set(split(to, bins), 0, lanes*h.radix, 2*bins, overlap*h.radix)
-		w.run(weaveKernel, h.radix)
+		h.run(&w, weaveKernel, h.radix, j.team)
 		for r := range count {
 			x, middle := to[2*bins*r:][:2*bins], z[zRow*r+m/2:]
 			for k := range h.kept {

@@ -2,10244 +2,2567 @@
 
 package cpufft
 
-import (
-	"unsafe"
+import "unsafe"
 
-	"github.com/spectro/spectro/internal/vec"
+const (
+	_ kernel = iota
+	// twiddledKernel is a pass of decimation in frequency, into blocks: a butterfly, then
+	// a twiddle for each bin but the first, which all lanes share.
+	twiddledKernel
+	// leafKernel is the last pass: the scale and a butterfly of adjacent blocks. The table
+	// holds an int for each turn, the bytes to add to src.
+	leafKernel
+	// leafPairsKernel is leaf for pairs at dst.re. Pairs, here and below, have their imaginary
+	// parts multiplied by flip.
+	leafPairsKernel
+	// spreadKernel is a butterfly, followed by what twist does for all bins but the first.
+	// Each vector of bins goes to a point of dst.
+	spreadKernel
+	// spreadPairsKernel is spread for pairs at src.re.
+	spreadPairsKernel
+	// spreadLongKernel is spread with each twiddle as a product: the first lane's from the
+	// table, times a block from fixed.
+	spreadLongKernel
+	// spreadLongPairsKernel is spreadLong for pairs at src.re.
+	spreadLongPairsKernel
+	// twistKernel gives each lane of a square of adjacent blocks a twiddle of its own,
+	// and exchanges lanes with points.
+	twistKernel
+	// tileKernel transposes a square of floats from src.re to dst.re.
+	tileKernel
+	// wholeKernel is the whole scaled transform of a row of so many vectors.
+	wholeKernel
+	// wholePairsKernel is whole for pairs at src.re, with no flip.
+	wholePairsKernel
+	// shortKernel is the whole scaled transform of adjacent rows, one to a lane.
+	shortKernel
+	// shortRealKernel is short for real rows, at src.re. Their half spectra go to dst.re.
+	shortRealKernel
+	// shortRealInverseKernel undoes shortReal.
+	shortRealInverseKernel
+	// halveKernel is a butterfly of real points at src.re that gives the bins up to the
+	// middle, each lane with twiddles of its own.
+	halveKernel
+	// weaveKernel interleaves the transforms of halve's bins, and the mirror images that
+	// stand for the other bins. src is opposed.
+	weaveKernel
+	// unfoldKernel writes re − im upwards and re + im downwards. dst is opposed.
+	unfoldKernel
+	// untangleKernel turns bins k and h−k of a real row's transform as h complex points
+	// into the row's own bins. Both sides are opposed.
+	untangleKernel
+	// tangleKernel undoes untangle, but exchanges k with h−k.
+	tangleKernel
+	// untanglePairsKernel is untangle for pairs at dst, with no flip.
+	untanglePairsKernel
+	// tanglePairsKernel is tangle for pairs at src, with no flip.
+	tanglePairsKernel
+	// partKernel splits pairs.
+	partKernel
+	// joinKernel undoes part.
+	joinKernel
+	// productKernel multiplies by the table, whose imaginary parts are its point 1.
+	productKernel
+	// productRealKernel is product for real points at src.re.
+	productRealKernel
+	kernels
 )
 
-// twiddled is a pass of decimation in frequency, into blocks: a butterfly, then
-// a twiddle for each bin but the first, which all lanes share.
-func twiddled(radix int, w *walk) {
-	switch radix {
-	case 1:
-		if vec.AVX2 {
-			twiddled1AVX2(w)
-		} else {
-			twiddled1Plain(w)
-		}
-	case 2:
-		if vec.AVX2 {
-			twiddled2AVX2(w)
-		} else {
-			twiddled2Plain(w)
-		}
-	case 3:
-		if vec.AVX2 {
-			twiddled3AVX2(w)
-		} else {
-			twiddled3Plain(w)
-		}
-	case 4:
-		if vec.AVX2 {
-			twiddled4AVX2(w)
-		} else {
-			twiddled4Plain(w)
-		}
-	case 5:
-		if vec.AVX2 {
-			twiddled5AVX2(w)
-		} else {
-			twiddled5Plain(w)
-		}
-	case 6:
-		if vec.AVX2 {
-			twiddled6AVX2(w)
-		} else {
-			twiddled6Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			twiddled7AVX2(w)
-		} else {
-			twiddled7Plain(w)
-		}
-	case 8:
-		if vec.AVX2 {
-			twiddled8AVX2(w)
-		} else {
-			twiddled8Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			twiddled9AVX2(w)
-		} else {
-			twiddled9Plain(w)
-		}
-	case 10:
-		if vec.AVX2 {
-			twiddled10AVX2(w)
-		} else {
-			twiddled10Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			twiddled11AVX2(w)
-		} else {
-			twiddled11Plain(w)
-		}
-	case 12:
-		if vec.AVX2 {
-			twiddled12AVX2(w)
-		} else {
-			twiddled12Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			twiddled13AVX2(w)
-		} else {
-			twiddled13Plain(w)
-		}
-	case 14:
-		if vec.AVX2 {
-			twiddled14AVX2(w)
-		} else {
-			twiddled14Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			twiddled15AVX2(w)
-		} else {
-			twiddled15Plain(w)
-		}
-	case 16:
-		if vec.AVX2 {
-			twiddled16AVX2(w)
-		} else {
-			twiddled16Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
+var plain32 = kit[float32]{
+	lanes: 1,
+	loops: [kernels][]loop[float32]{
+		twiddledKernel: {
+			1:  {twiddledR1Plain[float32], 7.7},
+			2:  {twiddledR2Plain[float32], 13.9},
+			3:  {twiddledR3Plain[float32], 24.4},
+			4:  {twiddledR4Plain[float32], 30.0},
+			5:  {twiddledR5Plain[float32], 49.0},
+			7:  {twiddledR7Plain[float32], 81.1},
+			8:  {twiddledR8Plain[float32], 77.1},
+			11: {twiddledR11Plain[float32], 172.8},
+			13: {twiddledR13Plain[float32], 234.4},
+			17: {twiddledR17Plain[float32], 393.8},
+			19: {twiddledR19Plain[float32], 493.5},
+		},
+		leafKernel: {
+			2:  {leafR2Plain[float32], 12.6},
+			3:  {leafR3Plain[float32], 21.2},
+			4:  {leafR4Plain[float32], 23.8},
+			5:  {leafR5Plain[float32], 40.5},
+			7:  {leafR7Plain[float32], 66.5},
+			8:  {leafR8Plain[float32], 58.6},
+			11: {leafR11Plain[float32], 143.6},
+			13: {leafR13Plain[float32], 196.7},
+			17: {leafR17Plain[float32], 336.8},
+			19: {leafR19Plain[float32], 425.6},
+		},
+		unfoldKernel: {
+			0: {unfoldPlain[float32], 8.4},
+		},
+		untangleKernel: {
+			0: {untanglePlain[float32], 14.0},
+		},
+		tangleKernel: {
+			0: {tanglePlain[float32], 14.0},
+		},
+		partKernel: {
+			0: {partPlain[float32], 8.4},
+		},
+		joinKernel: {
+			0: {joinPlain[float32], 8.4},
+		},
+		productKernel: {
+			0: {productPlain[float32], 10.0},
+		},
+		productRealKernel: {
+			0: {productRealPlain[float32], 8.8},
+		},
+	},
 }
 
-func twiddled1Plain(w *walk) {
+func twiddledR1Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
+		for range w.inner {
 			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcIm := unsafe.Add(w.src.im, srcAt)
 			dstRe := unsafe.Add(w.dst.re, dstAt)
 			srcAt += w.src.step
 			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				*at(dstRe, 4*l) = v0
-				*at(dstRe, 4*l+32) = v1
-			}
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			*(*T)(dstRe) = v0
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v1
 		}
 	}
 }
 
-func twiddled2Plain(w *walk) {
+func twiddledR2Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
 		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
+		for range w.inner {
 			table := unsafe.Add(w.table.re, tableAt)
 			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
 			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				v2 := *at(srcRe, srcStride+4*l)
-				v3 := *at(srcIm, srcStride+4*l)
-				v4 := v0 - v2
-				v5 := v1 - v3
-				*at(dstRe, 4*l) = v0 + v2
-				*at(dstRe, 4*l+32) = v1 + v3
-				v6 := *at(table, 0)
-				v7 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v4 * v6) - v5*v7
-				*at(dstRe, dstStride+4*l+32) = (v4 * v7) + v5*v6
-			}
-		}
-	}
-}
-
-func twiddled3Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcIm, srcStride+4*l)
-				v2 := *at(srcRe, 2*srcStride+4*l)
-				v3 := *at(srcIm, 2*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcIm, 4*l)
-				v8 := v6 - 0.5*v4
-				v9 := v7 - 0.5*v5
-				*at(dstRe, 4*l) = v6 + v4
-				*at(dstRe, 4*l+32) = v7 + v5
-				v10 := -0.8660254 * (v0 - v2)
-				v11 := -0.8660254 * (v1 - v3)
-				v12 := v8 - v11
-				v13 := v9 + v10
-				v14 := v8 + v11
-				v15 := v9 - v10
-				v16 := *at(table, 0)
-				v17 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v12 * v16) - v13*v17
-				*at(dstRe, dstStride+4*l+32) = (v12 * v17) + v13*v16
-				v18 := *at(table, 8)
-				v19 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v14 * v18) - v15*v19
-				*at(dstRe, 2*dstStride+4*l+32) = (v14 * v19) + v15*v18
-			}
-		}
-	}
-}
-
-func twiddled4Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				v2 := *at(srcRe, 2*srcStride+4*l)
-				v3 := *at(srcIm, 2*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, srcStride+4*l)
-				v9 := *at(srcIm, srcStride+4*l)
-				v10 := *at(srcRe, 3*srcStride+4*l)
-				v11 := *at(srcIm, 3*srcStride+4*l)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 - v12
-				v17 := v5 - v13
-				*at(dstRe, 4*l) = v4 + v12
-				*at(dstRe, 4*l+32) = v5 + v13
-				v18 := *at(table, 8)
-				v19 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v16 * v18) - v17*v19
-				*at(dstRe, 2*dstStride+4*l+32) = (v16 * v19) + v17*v18
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(table, 0)
-				v25 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v20 * v24) - v21*v25
-				*at(dstRe, dstStride+4*l+32) = (v20 * v25) + v21*v24
-				v26 := *at(table, 16)
-				v27 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v22 * v26) - v23*v27
-				*at(dstRe, 3*dstStride+4*l+32) = (v22 * v27) + v23*v26
-			}
-		}
-	}
-}
-
-func twiddled5Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcIm, srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcIm, 4*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 2*srcStride+4*l)
-				v11 := *at(srcIm, 2*srcStride+4*l)
-				v12 := *at(srcRe, 3*srcStride+4*l)
-				v13 := *at(srcIm, 3*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				*at(dstRe, 4*l) = (v8 + v4) + v14
-				*at(dstRe, 4*l+32) = (v9 + v5) + v15
-				v18 := (v8 + 0.309017*v4) - 0.809017*v14
-				v19 := (v9 + 0.309017*v5) - 0.809017*v15
-				v20 := (-0.95105654 * v6) - 0.58778524*v16
-				v21 := (-0.95105654 * v7) - 0.58778524*v17
-				v22 := v18 - v21
-				v23 := v19 + v20
-				v24 := v18 + v21
-				v25 := v19 - v20
-				v26 := *at(table, 0)
-				v27 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v22 * v26) - v23*v27
-				*at(dstRe, dstStride+4*l+32) = (v22 * v27) + v23*v26
-				v28 := *at(table, 24)
-				v29 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v24 * v28) - v25*v29
-				*at(dstRe, 4*dstStride+4*l+32) = (v24 * v29) + v25*v28
-				v30 := (v8 - 0.809017*v4) + 0.309017*v14
-				v31 := (v9 - 0.809017*v5) + 0.309017*v15
-				v32 := (-0.58778524 * v6) + 0.95105654*v16
-				v33 := (-0.58778524 * v7) + 0.95105654*v17
-				v34 := v30 - v33
-				v35 := v31 + v32
-				v36 := v30 + v33
-				v37 := v31 - v32
-				v38 := *at(table, 8)
-				v39 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v34 * v38) - v35*v39
-				*at(dstRe, 2*dstStride+4*l+32) = (v34 * v39) + v35*v38
-				v40 := *at(table, 16)
-				v41 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v36 * v40) - v37*v41
-				*at(dstRe, 3*dstStride+4*l+32) = (v36 * v41) + v37*v40
-			}
-		}
-	}
-}
-
-func twiddled6Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 2*srcStride+4*l)
-				v1 := *at(srcIm, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcIm, 4*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcIm, 4*l)
-				v8 := v6 + v4
-				v9 := v7 + v5
-				v10 := v6 - 0.5*v4
-				v11 := v7 - 0.5*v5
-				v12 := -0.8660254 * (v0 - v2)
-				v13 := -0.8660254 * (v1 - v3)
-				v14 := v10 - v13
-				v15 := v11 + v12
-				v16 := v10 + v13
-				v17 := v11 - v12
-				v18 := *at(srcRe, 5*srcStride+4*l)
-				v19 := *at(srcIm, 5*srcStride+4*l)
-				v20 := *at(srcRe, srcStride+4*l)
-				v21 := *at(srcIm, srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := *at(srcRe, 3*srcStride+4*l)
-				v25 := *at(srcIm, 3*srcStride+4*l)
-				v26 := v24 + v22
-				v27 := v25 + v23
-				v28 := v24 - 0.5*v22
-				v29 := v25 - 0.5*v23
-				v30 := -0.8660254 * (v18 - v20)
-				v31 := -0.8660254 * (v19 - v21)
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := v8 - v26
-				v37 := v9 - v27
-				*at(dstRe, 4*l) = v8 + v26
-				*at(dstRe, 4*l+32) = v9 + v27
-				v38 := *at(table, 16)
-				v39 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v36 * v38) - v37*v39
-				*at(dstRe, 3*dstStride+4*l+32) = (v36 * v39) + v37*v38
-				v40 := v14 + v32
-				v41 := v15 + v33
-				v42 := v14 - v32
-				v43 := v15 - v33
-				v44 := *at(table, 24)
-				v45 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v40 * v44) - v41*v45
-				*at(dstRe, 4*dstStride+4*l+32) = (v40 * v45) + v41*v44
-				v46 := *at(table, 0)
-				v47 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v42 * v46) - v43*v47
-				*at(dstRe, dstStride+4*l+32) = (v42 * v47) + v43*v46
-				v48 := v16 + v34
-				v49 := v17 + v35
-				v50 := v16 - v34
-				v51 := v17 - v35
-				v52 := *at(table, 8)
-				v53 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v48 * v52) - v49*v53
-				*at(dstRe, 2*dstStride+4*l+32) = (v48 * v53) + v49*v52
-				v54 := *at(table, 32)
-				v55 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v50 * v54) - v51*v55
-				*at(dstRe, 5*dstStride+4*l+32) = (v50 * v55) + v51*v54
-			}
-		}
-	}
-}
-
-func twiddled7Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcIm, srcStride+4*l)
-				v2 := *at(srcRe, 6*srcStride+4*l)
-				v3 := *at(srcIm, 6*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 2*srcStride+4*l)
-				v11 := *at(srcIm, 2*srcStride+4*l)
-				v12 := *at(srcRe, 5*srcStride+4*l)
-				v13 := *at(srcIm, 5*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 3*srcStride+4*l)
-				v19 := *at(srcIm, 3*srcStride+4*l)
-				v20 := *at(srcRe, 4*srcStride+4*l)
-				v21 := *at(srcIm, 4*srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				*at(dstRe, 4*l) = ((v8 + v4) + v14) + v22
-				*at(dstRe, 4*l+32) = ((v9 + v5) + v15) + v23
-				v26 := ((v8 + 0.6234898*v4) - 0.22252093*v14) - 0.90096885*v22
-				v27 := ((v9 + 0.6234898*v5) - 0.22252093*v15) - 0.90096885*v23
-				v28 := ((-0.7818315 * v6) - 0.9749279*v16) - 0.43388373*v24
-				v29 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
-				v30 := v26 - v29
-				v31 := v27 + v28
-				v32 := v26 + v29
-				v33 := v27 - v28
-				v34 := *at(table, 0)
-				v35 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v30 * v34) - v31*v35
-				*at(dstRe, dstStride+4*l+32) = (v30 * v35) + v31*v34
-				v36 := *at(table, 40)
-				v37 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v32 * v36) - v33*v37
-				*at(dstRe, 6*dstStride+4*l+32) = (v32 * v37) + v33*v36
-				v38 := ((v8 - 0.22252093*v4) - 0.90096885*v14) + 0.6234898*v22
-				v39 := ((v9 - 0.22252093*v5) - 0.90096885*v15) + 0.6234898*v23
-				v40 := ((-0.9749279 * v6) + 0.43388373*v16) + 0.7818315*v24
-				v41 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
-				v42 := v38 - v41
-				v43 := v39 + v40
-				v44 := v38 + v41
-				v45 := v39 - v40
-				v46 := *at(table, 8)
-				v47 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v42 * v46) - v43*v47
-				*at(dstRe, 2*dstStride+4*l+32) = (v42 * v47) + v43*v46
-				v48 := *at(table, 32)
-				v49 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v44 * v48) - v45*v49
-				*at(dstRe, 5*dstStride+4*l+32) = (v44 * v49) + v45*v48
-				v50 := ((v8 - 0.90096885*v4) + 0.6234898*v14) - 0.22252093*v22
-				v51 := ((v9 - 0.90096885*v5) + 0.6234898*v15) - 0.22252093*v23
-				v52 := ((-0.43388373 * v6) + 0.7818315*v16) - 0.9749279*v24
-				v53 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
-				v54 := v50 - v53
-				v55 := v51 + v52
-				v56 := v50 + v53
-				v57 := v51 - v52
-				v58 := *at(table, 16)
-				v59 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v54 * v58) - v55*v59
-				*at(dstRe, 3*dstStride+4*l+32) = (v54 * v59) + v55*v58
-				v60 := *at(table, 24)
-				v61 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v56 * v60) - v57*v61
-				*at(dstRe, 4*dstStride+4*l+32) = (v56 * v61) + v57*v60
-			}
-		}
-	}
-}
-
-func twiddled8Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcIm, 4*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 2*srcStride+4*l)
-				v9 := *at(srcIm, 2*srcStride+4*l)
-				v10 := *at(srcRe, 6*srcStride+4*l)
-				v11 := *at(srcIm, 6*srcStride+4*l)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, srcStride+4*l)
-				v25 := *at(srcIm, srcStride+4*l)
-				v26 := *at(srcRe, 5*srcStride+4*l)
-				v27 := *at(srcIm, 5*srcStride+4*l)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 3*srcStride+4*l)
-				v33 := *at(srcIm, 3*srcStride+4*l)
-				v34 := *at(srcRe, 7*srcStride+4*l)
-				v35 := *at(srcIm, 7*srcStride+4*l)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 - v40
-				v49 := v17 - v41
-				*at(dstRe, 4*l) = v16 + v40
-				*at(dstRe, 4*l+32) = v17 + v41
-				v50 := *at(table, 24)
-				v51 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v48 * v50) - v49*v51
-				*at(dstRe, 4*dstStride+4*l+32) = (v48 * v51) + v49*v50
-				v52 := v44 + v45
-				v53 := v45 - v44
-				v54 := v20 + 0.70710677*v52
-				v55 := v21 + 0.70710677*v53
-				v56 := v20 - 0.70710677*v52
-				v57 := v21 - 0.70710677*v53
-				v58 := *at(table, 0)
-				v59 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v54 * v58) - v55*v59
-				*at(dstRe, dstStride+4*l+32) = (v54 * v59) + v55*v58
-				v60 := *at(table, 32)
-				v61 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v56 * v60) - v57*v61
-				*at(dstRe, 5*dstStride+4*l+32) = (v56 * v61) + v57*v60
-				v62 := v18 + v43
-				v63 := v19 - v42
-				v64 := v18 - v43
-				v65 := v19 + v42
-				v66 := *at(table, 8)
-				v67 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v62 * v66) - v63*v67
-				*at(dstRe, 2*dstStride+4*l+32) = (v62 * v67) + v63*v66
-				v68 := *at(table, 40)
-				v69 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v64 * v68) - v65*v69
-				*at(dstRe, 6*dstStride+4*l+32) = (v64 * v69) + v65*v68
-				v70 := v46 - v47
-				v71 := v47 + v46
-				v72 := v22 - 0.70710677*v70
-				v73 := v23 - 0.70710677*v71
-				v74 := v22 + 0.70710677*v70
-				v75 := v23 + 0.70710677*v71
-				v76 := *at(table, 16)
-				v77 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v72 * v76) - v73*v77
-				*at(dstRe, 3*dstStride+4*l+32) = (v72 * v77) + v73*v76
-				v78 := *at(table, 48)
-				v79 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v74 * v78) - v75*v79
-				*at(dstRe, 7*dstStride+4*l+32) = (v74 * v79) + v75*v78
-			}
-		}
-	}
-}
-
-func twiddled9Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 3*srcStride+4*l)
-				v1 := *at(srcIm, 3*srcStride+4*l)
-				v2 := *at(srcRe, 6*srcStride+4*l)
-				v3 := *at(srcIm, 6*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcIm, 4*l)
-				v8 := v6 + v4
-				v9 := v7 + v5
-				v10 := v6 - 0.5*v4
-				v11 := v7 - 0.5*v5
-				v12 := -0.8660254 * (v0 - v2)
-				v13 := -0.8660254 * (v1 - v3)
-				v14 := v10 - v13
-				v15 := v11 + v12
-				v16 := v10 + v13
-				v17 := v11 - v12
-				v18 := *at(srcRe, 4*srcStride+4*l)
-				v19 := *at(srcIm, 4*srcStride+4*l)
-				v20 := *at(srcRe, 7*srcStride+4*l)
-				v21 := *at(srcIm, 7*srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := *at(srcRe, srcStride+4*l)
-				v25 := *at(srcIm, srcStride+4*l)
-				v26 := v24 + v22
-				v27 := v25 + v23
-				v28 := v24 - 0.5*v22
-				v29 := v25 - 0.5*v23
-				v30 := -0.8660254 * (v18 - v20)
-				v31 := -0.8660254 * (v19 - v21)
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := 0.76604444 * (v32 + 0.83909965*v33)
-				v37 := 0.76604444 * (v33 - 0.83909965*v32)
-				v38 := 0.9848077 * (v35 + 0.17632698*v34)
-				v39 := -0.9848077 * (v34 - 0.17632698*v35)
-				v40 := *at(srcRe, 5*srcStride+4*l)
-				v41 := *at(srcIm, 5*srcStride+4*l)
-				v42 := *at(srcRe, 8*srcStride+4*l)
-				v43 := *at(srcIm, 8*srcStride+4*l)
-				v44 := v40 + v42
-				v45 := v41 + v43
-				v46 := *at(srcRe, 2*srcStride+4*l)
-				v47 := *at(srcIm, 2*srcStride+4*l)
-				v48 := v46 + v44
-				v49 := v47 + v45
-				v50 := v46 - 0.5*v44
-				v51 := v47 - 0.5*v45
-				v52 := -0.8660254 * (v40 - v42)
-				v53 := -0.8660254 * (v41 - v43)
-				v54 := v50 - v53
-				v55 := v51 + v52
-				v56 := v50 + v53
-				v57 := v51 - v52
-				v58 := 0.9848077 * (v55 + 0.17632698*v54)
-				v59 := -0.9848077 * (v54 - 0.17632698*v55)
-				v60 := -0.9396926 * (v56 - 0.36397022*v57)
-				v61 := -0.9396926 * (v57 + 0.36397022*v56)
-				v62 := v26 + v48
-				v63 := v27 + v49
-				v64 := v8 - 0.5*v62
-				v65 := v9 - 0.5*v63
-				*at(dstRe, 4*l) = v8 + v62
-				*at(dstRe, 4*l+32) = v9 + v63
-				v66 := -0.8660254 * (v26 - v48)
-				v67 := -0.8660254 * (v27 - v49)
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := *at(table, 16)
-				v73 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v68 * v72) - v69*v73
-				*at(dstRe, 3*dstStride+4*l+32) = (v68 * v73) + v69*v72
-				v74 := *at(table, 40)
-				v75 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v70 * v74) - v71*v75
-				*at(dstRe, 6*dstStride+4*l+32) = (v70 * v75) + v71*v74
-				v76 := v36 + v58
-				v77 := v37 + v59
-				v78 := v14 + v76
-				v79 := v15 + v77
-				v80 := v14 - 0.5*v76
-				v81 := v15 - 0.5*v77
-				v82 := *at(table, 0)
-				v83 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v78 * v82) - v79*v83
-				*at(dstRe, dstStride+4*l+32) = (v78 * v83) + v79*v82
-				v84 := -0.8660254 * (v36 - v58)
-				v85 := -0.8660254 * (v37 - v59)
-				v86 := v80 - v85
-				v87 := v81 + v84
-				v88 := v80 + v85
-				v89 := v81 - v84
-				v90 := *at(table, 24)
-				v91 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v86 * v90) - v87*v91
-				*at(dstRe, 4*dstStride+4*l+32) = (v86 * v91) + v87*v90
-				v92 := *at(table, 48)
-				v93 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v88 * v92) - v89*v93
-				*at(dstRe, 7*dstStride+4*l+32) = (v88 * v93) + v89*v92
-				v94 := v38 + v60
-				v95 := v39 + v61
-				v96 := v16 + v94
-				v97 := v17 + v95
-				v98 := v16 - 0.5*v94
-				v99 := v17 - 0.5*v95
-				v100 := *at(table, 8)
-				v101 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v96 * v100) - v97*v101
-				*at(dstRe, 2*dstStride+4*l+32) = (v96 * v101) + v97*v100
-				v102 := -0.8660254 * (v38 - v60)
-				v103 := -0.8660254 * (v39 - v61)
-				v104 := v98 - v103
-				v105 := v99 + v102
-				v106 := v98 + v103
-				v107 := v99 - v102
-				v108 := *at(table, 32)
-				v109 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v104 * v108) - v105*v109
-				*at(dstRe, 5*dstStride+4*l+32) = (v104 * v109) + v105*v108
-				v110 := *at(table, 56)
-				v111 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v106 * v110) - v107*v111
-				*at(dstRe, 8*dstStride+4*l+32) = (v106 * v111) + v107*v110
-			}
-		}
-	}
-}
-
-func twiddled10Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 2*srcStride+4*l)
-				v1 := *at(srcIm, 2*srcStride+4*l)
-				v2 := *at(srcRe, 8*srcStride+4*l)
-				v3 := *at(srcIm, 8*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 4*srcStride+4*l)
-				v11 := *at(srcIm, 4*srcStride+4*l)
-				v12 := *at(srcRe, 6*srcStride+4*l)
-				v13 := *at(srcIm, 6*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := (v8 + v4) + v14
-				v19 := (v9 + v5) + v15
-				v20 := (v8 + 0.309017*v4) - 0.809017*v14
-				v21 := (v9 + 0.309017*v5) - 0.809017*v15
-				v22 := (-0.95105654 * v6) - 0.58778524*v16
-				v23 := (-0.95105654 * v7) - 0.58778524*v17
-				v24 := v20 - v23
-				v25 := v21 + v22
-				v26 := v20 + v23
-				v27 := v21 - v22
-				v28 := (v8 - 0.809017*v4) + 0.309017*v14
-				v29 := (v9 - 0.809017*v5) + 0.309017*v15
-				v30 := (-0.58778524 * v6) + 0.95105654*v16
-				v31 := (-0.58778524 * v7) + 0.95105654*v17
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 7*srcStride+4*l)
-				v37 := *at(srcIm, 7*srcStride+4*l)
-				v38 := *at(srcRe, 3*srcStride+4*l)
-				v39 := *at(srcIm, 3*srcStride+4*l)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := v36 - v38
-				v43 := v37 - v39
-				v44 := *at(srcRe, 5*srcStride+4*l)
-				v45 := *at(srcIm, 5*srcStride+4*l)
-				v46 := *at(srcRe, 9*srcStride+4*l)
-				v47 := *at(srcIm, 9*srcStride+4*l)
-				v48 := *at(srcRe, srcStride+4*l)
-				v49 := *at(srcIm, srcStride+4*l)
-				v50 := v46 + v48
-				v51 := v47 + v49
-				v52 := v46 - v48
-				v53 := v47 - v49
-				v54 := (v44 + v40) + v50
-				v55 := (v45 + v41) + v51
-				v56 := (v44 + 0.309017*v40) - 0.809017*v50
-				v57 := (v45 + 0.309017*v41) - 0.809017*v51
-				v58 := (-0.95105654 * v42) - 0.58778524*v52
-				v59 := (-0.95105654 * v43) - 0.58778524*v53
-				v60 := v56 - v59
-				v61 := v57 + v58
-				v62 := v56 + v59
-				v63 := v57 - v58
-				v64 := (v44 - 0.809017*v40) + 0.309017*v50
-				v65 := (v45 - 0.809017*v41) + 0.309017*v51
-				v66 := (-0.58778524 * v42) + 0.95105654*v52
-				v67 := (-0.58778524 * v43) + 0.95105654*v53
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := v18 - v54
-				v73 := v19 - v55
-				*at(dstRe, 4*l) = v18 + v54
-				*at(dstRe, 4*l+32) = v19 + v55
-				v74 := *at(table, 32)
-				v75 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v72 * v74) - v73*v75
-				*at(dstRe, 5*dstStride+4*l+32) = (v72 * v75) + v73*v74
-				v76 := v24 + v60
-				v77 := v25 + v61
-				v78 := v24 - v60
-				v79 := v25 - v61
-				v80 := *at(table, 40)
-				v81 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v76 * v80) - v77*v81
-				*at(dstRe, 6*dstStride+4*l+32) = (v76 * v81) + v77*v80
-				v82 := *at(table, 0)
-				v83 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v78 * v82) - v79*v83
-				*at(dstRe, dstStride+4*l+32) = (v78 * v83) + v79*v82
-				v84 := v32 + v68
-				v85 := v33 + v69
-				v86 := v32 - v68
-				v87 := v33 - v69
-				v88 := *at(table, 8)
-				v89 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v84 * v88) - v85*v89
-				*at(dstRe, 2*dstStride+4*l+32) = (v84 * v89) + v85*v88
-				v90 := *at(table, 48)
-				v91 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v86 * v90) - v87*v91
-				*at(dstRe, 7*dstStride+4*l+32) = (v86 * v91) + v87*v90
-				v92 := v34 + v70
-				v93 := v35 + v71
-				v94 := v34 - v70
-				v95 := v35 - v71
-				v96 := *at(table, 56)
-				v97 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v92 * v96) - v93*v97
-				*at(dstRe, 8*dstStride+4*l+32) = (v92 * v97) + v93*v96
-				v98 := *at(table, 16)
-				v99 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v94 * v98) - v95*v99
-				*at(dstRe, 3*dstStride+4*l+32) = (v94 * v99) + v95*v98
-				v100 := v26 + v62
-				v101 := v27 + v63
-				v102 := v26 - v62
-				v103 := v27 - v63
-				v104 := *at(table, 24)
-				v105 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v100 * v104) - v101*v105
-				*at(dstRe, 4*dstStride+4*l+32) = (v100 * v105) + v101*v104
-				v106 := *at(table, 64)
-				v107 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v102 * v106) - v103*v107
-				*at(dstRe, 9*dstStride+4*l+32) = (v102 * v107) + v103*v106
-			}
-		}
-	}
-}
-
-func twiddled11Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcIm, srcStride+4*l)
-				v2 := *at(srcRe, 10*srcStride+4*l)
-				v3 := *at(srcIm, 10*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 2*srcStride+4*l)
-				v11 := *at(srcIm, 2*srcStride+4*l)
-				v12 := *at(srcRe, 9*srcStride+4*l)
-				v13 := *at(srcIm, 9*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 3*srcStride+4*l)
-				v19 := *at(srcIm, 3*srcStride+4*l)
-				v20 := *at(srcRe, 8*srcStride+4*l)
-				v21 := *at(srcIm, 8*srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				v26 := *at(srcRe, 4*srcStride+4*l)
-				v27 := *at(srcIm, 4*srcStride+4*l)
-				v28 := *at(srcRe, 7*srcStride+4*l)
-				v29 := *at(srcIm, 7*srcStride+4*l)
-				v30 := v26 + v28
-				v31 := v27 + v29
-				v32 := v26 - v28
-				v33 := v27 - v29
-				v34 := *at(srcRe, 5*srcStride+4*l)
-				v35 := *at(srcIm, 5*srcStride+4*l)
-				v36 := *at(srcRe, 6*srcStride+4*l)
-				v37 := *at(srcIm, 6*srcStride+4*l)
-				v38 := v34 + v36
-				v39 := v35 + v37
-				v40 := v34 - v36
-				v41 := v35 - v37
-				*at(dstRe, 4*l) = ((((v8 + v4) + v14) + v22) + v30) + v38
-				*at(dstRe, 4*l+32) = ((((v9 + v5) + v15) + v23) + v31) + v39
-				v42 := ((((v8 + 0.8412535*v4) + 0.41541502*v14) - 0.14231484*v22) - 0.65486073*v30) - 0.959493*v38
-				v43 := ((((v9 + 0.8412535*v5) + 0.41541502*v15) - 0.14231484*v23) - 0.65486073*v31) - 0.959493*v39
-				v44 := ((((-0.54064083 * v6) - 0.90963197*v16) - 0.98982143*v24) - 0.7557496*v32) - 0.28173256*v40
-				v45 := ((((-0.54064083 * v7) - 0.90963197*v17) - 0.98982143*v25) - 0.7557496*v33) - 0.28173256*v41
-				v46 := v42 - v45
-				v47 := v43 + v44
-				v48 := v42 + v45
-				v49 := v43 - v44
-				v50 := *at(table, 0)
-				v51 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v46 * v50) - v47*v51
-				*at(dstRe, dstStride+4*l+32) = (v46 * v51) + v47*v50
-				v52 := *at(table, 72)
-				v53 := *at(table, 76)
-				*at(dstRe, 10*dstStride+4*l) = (v48 * v52) - v49*v53
-				*at(dstRe, 10*dstStride+4*l+32) = (v48 * v53) + v49*v52
-				v54 := ((((v8 + 0.41541502*v4) - 0.65486073*v14) - 0.959493*v22) - 0.14231484*v30) + 0.8412535*v38
-				v55 := ((((v9 + 0.41541502*v5) - 0.65486073*v15) - 0.959493*v23) - 0.14231484*v31) + 0.8412535*v39
-				v56 := ((((-0.90963197 * v6) - 0.7557496*v16) + 0.28173256*v24) + 0.98982143*v32) + 0.54064083*v40
-				v57 := ((((-0.90963197 * v7) - 0.7557496*v17) + 0.28173256*v25) + 0.98982143*v33) + 0.54064083*v41
-				v58 := v54 - v57
-				v59 := v55 + v56
-				v60 := v54 + v57
-				v61 := v55 - v56
-				v62 := *at(table, 8)
-				v63 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v58 * v62) - v59*v63
-				*at(dstRe, 2*dstStride+4*l+32) = (v58 * v63) + v59*v62
-				v64 := *at(table, 64)
-				v65 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v60 * v64) - v61*v65
-				*at(dstRe, 9*dstStride+4*l+32) = (v60 * v65) + v61*v64
-				v66 := ((((v8 - 0.14231484*v4) - 0.959493*v14) + 0.41541502*v22) + 0.8412535*v30) - 0.65486073*v38
-				v67 := ((((v9 - 0.14231484*v5) - 0.959493*v15) + 0.41541502*v23) + 0.8412535*v31) - 0.65486073*v39
-				v68 := ((((-0.98982143 * v6) + 0.28173256*v16) + 0.90963197*v24) - 0.54064083*v32) - 0.7557496*v40
-				v69 := ((((-0.98982143 * v7) + 0.28173256*v17) + 0.90963197*v25) - 0.54064083*v33) - 0.7557496*v41
-				v70 := v66 - v69
-				v71 := v67 + v68
-				v72 := v66 + v69
-				v73 := v67 - v68
-				v74 := *at(table, 16)
-				v75 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v70 * v74) - v71*v75
-				*at(dstRe, 3*dstStride+4*l+32) = (v70 * v75) + v71*v74
-				v76 := *at(table, 56)
-				v77 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v72 * v76) - v73*v77
-				*at(dstRe, 8*dstStride+4*l+32) = (v72 * v77) + v73*v76
-				v78 := ((((v8 - 0.65486073*v4) - 0.14231484*v14) + 0.8412535*v22) - 0.959493*v30) + 0.41541502*v38
-				v79 := ((((v9 - 0.65486073*v5) - 0.14231484*v15) + 0.8412535*v23) - 0.959493*v31) + 0.41541502*v39
-				v80 := ((((-0.7557496 * v6) + 0.98982143*v16) - 0.54064083*v24) - 0.28173256*v32) + 0.90963197*v40
-				v81 := ((((-0.7557496 * v7) + 0.98982143*v17) - 0.54064083*v25) - 0.28173256*v33) + 0.90963197*v41
-				v82 := v78 - v81
-				v83 := v79 + v80
-				v84 := v78 + v81
-				v85 := v79 - v80
-				v86 := *at(table, 24)
-				v87 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v82 * v86) - v83*v87
-				*at(dstRe, 4*dstStride+4*l+32) = (v82 * v87) + v83*v86
-				v88 := *at(table, 48)
-				v89 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v84 * v88) - v85*v89
-				*at(dstRe, 7*dstStride+4*l+32) = (v84 * v89) + v85*v88
-				v90 := ((((v8 - 0.959493*v4) + 0.8412535*v14) - 0.65486073*v22) + 0.41541502*v30) - 0.14231484*v38
-				v91 := ((((v9 - 0.959493*v5) + 0.8412535*v15) - 0.65486073*v23) + 0.41541502*v31) - 0.14231484*v39
-				v92 := ((((-0.28173256 * v6) + 0.54064083*v16) - 0.7557496*v24) + 0.90963197*v32) - 0.98982143*v40
-				v93 := ((((-0.28173256 * v7) + 0.54064083*v17) - 0.7557496*v25) + 0.90963197*v33) - 0.98982143*v41
-				v94 := v90 - v93
-				v95 := v91 + v92
-				v96 := v90 + v93
-				v97 := v91 - v92
-				v98 := *at(table, 32)
-				v99 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v94 * v98) - v95*v99
-				*at(dstRe, 5*dstStride+4*l+32) = (v94 * v99) + v95*v98
-				v100 := *at(table, 40)
-				v101 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v96 * v100) - v97*v101
-				*at(dstRe, 6*dstStride+4*l+32) = (v96 * v101) + v97*v100
-			}
-		}
-	}
-}
-
-func twiddled12Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*srcStride+4*l)
-				v1 := *at(srcIm, 4*srcStride+4*l)
-				v2 := *at(srcRe, 8*srcStride+4*l)
-				v3 := *at(srcIm, 8*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcIm, 4*l)
-				v8 := v6 + v4
-				v9 := v7 + v5
-				v10 := v6 - 0.5*v4
-				v11 := v7 - 0.5*v5
-				v12 := -0.8660254 * (v0 - v2)
-				v13 := -0.8660254 * (v1 - v3)
-				v14 := v10 - v13
-				v15 := v11 + v12
-				v16 := v10 + v13
-				v17 := v11 - v12
-				v18 := *at(srcRe, 7*srcStride+4*l)
-				v19 := *at(srcIm, 7*srcStride+4*l)
-				v20 := *at(srcRe, 11*srcStride+4*l)
-				v21 := *at(srcIm, 11*srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := *at(srcRe, 3*srcStride+4*l)
-				v25 := *at(srcIm, 3*srcStride+4*l)
-				v26 := v24 + v22
-				v27 := v25 + v23
-				v28 := v24 - 0.5*v22
-				v29 := v25 - 0.5*v23
-				v30 := -0.8660254 * (v18 - v20)
-				v31 := -0.8660254 * (v19 - v21)
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 10*srcStride+4*l)
-				v37 := *at(srcIm, 10*srcStride+4*l)
-				v38 := *at(srcRe, 2*srcStride+4*l)
-				v39 := *at(srcIm, 2*srcStride+4*l)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := *at(srcRe, 6*srcStride+4*l)
-				v43 := *at(srcIm, 6*srcStride+4*l)
-				v44 := v42 + v40
-				v45 := v43 + v41
-				v46 := v42 - 0.5*v40
-				v47 := v43 - 0.5*v41
-				v48 := -0.8660254 * (v36 - v38)
-				v49 := -0.8660254 * (v37 - v39)
-				v50 := v46 - v49
-				v51 := v47 + v48
-				v52 := v46 + v49
-				v53 := v47 - v48
-				v54 := *at(srcRe, srcStride+4*l)
-				v55 := *at(srcIm, srcStride+4*l)
-				v56 := *at(srcRe, 5*srcStride+4*l)
-				v57 := *at(srcIm, 5*srcStride+4*l)
-				v58 := v54 + v56
-				v59 := v55 + v57
-				v60 := *at(srcRe, 9*srcStride+4*l)
-				v61 := *at(srcIm, 9*srcStride+4*l)
-				v62 := v60 + v58
-				v63 := v61 + v59
-				v64 := v60 - 0.5*v58
-				v65 := v61 - 0.5*v59
-				v66 := -0.8660254 * (v54 - v56)
-				v67 := -0.8660254 * (v55 - v57)
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := v8 + v44
-				v73 := v9 + v45
-				v74 := v8 - v44
-				v75 := v9 - v45
-				v76 := v26 + v62
-				v77 := v27 + v63
-				v78 := v26 - v62
-				v79 := v27 - v63
-				v80 := v72 - v76
-				v81 := v73 - v77
-				*at(dstRe, 4*l) = v72 + v76
-				*at(dstRe, 4*l+32) = v73 + v77
-				v82 := *at(table, 40)
-				v83 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v80 * v82) - v81*v83
-				*at(dstRe, 6*dstStride+4*l+32) = (v80 * v83) + v81*v82
-				v84 := v74 + v79
-				v85 := v75 - v78
-				v86 := v74 - v79
-				v87 := v75 + v78
-				v88 := *at(table, 64)
-				v89 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v84 * v88) - v85*v89
-				*at(dstRe, 9*dstStride+4*l+32) = (v84 * v89) + v85*v88
-				v90 := *at(table, 16)
-				v91 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v86 * v90) - v87*v91
-				*at(dstRe, 3*dstStride+4*l+32) = (v86 * v91) + v87*v90
-				v92 := v14 + v50
-				v93 := v15 + v51
-				v94 := v14 - v50
-				v95 := v15 - v51
-				v96 := v32 + v68
-				v97 := v33 + v69
-				v98 := v32 - v68
-				v99 := v33 - v69
-				v100 := v92 + v96
-				v101 := v93 + v97
-				v102 := v92 - v96
-				v103 := v93 - v97
-				v104 := *at(table, 24)
-				v105 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v100 * v104) - v101*v105
-				*at(dstRe, 4*dstStride+4*l+32) = (v100 * v105) + v101*v104
-				v106 := *at(table, 72)
-				v107 := *at(table, 76)
-				*at(dstRe, 10*dstStride+4*l) = (v102 * v106) - v103*v107
-				*at(dstRe, 10*dstStride+4*l+32) = (v102 * v107) + v103*v106
-				v108 := v94 + v99
-				v109 := v95 - v98
-				v110 := v94 - v99
-				v111 := v95 + v98
-				v112 := *at(table, 0)
-				v113 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v108 * v112) - v109*v113
-				*at(dstRe, dstStride+4*l+32) = (v108 * v113) + v109*v112
-				v114 := *at(table, 48)
-				v115 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v110 * v114) - v111*v115
-				*at(dstRe, 7*dstStride+4*l+32) = (v110 * v115) + v111*v114
-				v116 := v16 + v52
-				v117 := v17 + v53
-				v118 := v16 - v52
-				v119 := v17 - v53
-				v120 := v34 + v70
-				v121 := v35 + v71
-				v122 := v34 - v70
-				v123 := v35 - v71
-				v124 := v116 + v120
-				v125 := v117 + v121
-				v126 := v116 - v120
-				v127 := v117 - v121
-				v128 := *at(table, 56)
-				v129 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v124 * v128) - v125*v129
-				*at(dstRe, 8*dstStride+4*l+32) = (v124 * v129) + v125*v128
-				v130 := *at(table, 8)
-				v131 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v126 * v130) - v127*v131
-				*at(dstRe, 2*dstStride+4*l+32) = (v126 * v131) + v127*v130
-				v132 := v118 + v123
-				v133 := v119 - v122
-				v134 := v118 - v123
-				v135 := v119 + v122
-				v136 := *at(table, 32)
-				v137 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v132 * v136) - v133*v137
-				*at(dstRe, 5*dstStride+4*l+32) = (v132 * v137) + v133*v136
-				v138 := *at(table, 80)
-				v139 := *at(table, 84)
-				*at(dstRe, 11*dstStride+4*l) = (v134 * v138) - v135*v139
-				*at(dstRe, 11*dstStride+4*l+32) = (v134 * v139) + v135*v138
-			}
-		}
-	}
-}
-
-func twiddled13Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcIm, srcStride+4*l)
-				v2 := *at(srcRe, 12*srcStride+4*l)
-				v3 := *at(srcIm, 12*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 2*srcStride+4*l)
-				v11 := *at(srcIm, 2*srcStride+4*l)
-				v12 := *at(srcRe, 11*srcStride+4*l)
-				v13 := *at(srcIm, 11*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 3*srcStride+4*l)
-				v19 := *at(srcIm, 3*srcStride+4*l)
-				v20 := *at(srcRe, 10*srcStride+4*l)
-				v21 := *at(srcIm, 10*srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				v26 := *at(srcRe, 4*srcStride+4*l)
-				v27 := *at(srcIm, 4*srcStride+4*l)
-				v28 := *at(srcRe, 9*srcStride+4*l)
-				v29 := *at(srcIm, 9*srcStride+4*l)
-				v30 := v26 + v28
-				v31 := v27 + v29
-				v32 := v26 - v28
-				v33 := v27 - v29
-				v34 := *at(srcRe, 5*srcStride+4*l)
-				v35 := *at(srcIm, 5*srcStride+4*l)
-				v36 := *at(srcRe, 8*srcStride+4*l)
-				v37 := *at(srcIm, 8*srcStride+4*l)
-				v38 := v34 + v36
-				v39 := v35 + v37
-				v40 := v34 - v36
-				v41 := v35 - v37
-				v42 := *at(srcRe, 6*srcStride+4*l)
-				v43 := *at(srcIm, 6*srcStride+4*l)
-				v44 := *at(srcRe, 7*srcStride+4*l)
-				v45 := *at(srcIm, 7*srcStride+4*l)
-				v46 := v42 + v44
-				v47 := v43 + v45
-				v48 := v42 - v44
-				v49 := v43 - v45
-				*at(dstRe, 4*l) = (((((v8 + v4) + v14) + v22) + v30) + v38) + v46
-				*at(dstRe, 4*l+32) = (((((v9 + v5) + v15) + v23) + v31) + v39) + v47
-				v50 := (((((v8 + 0.885456*v4) + 0.56806475*v14) + 0.12053668*v22) - 0.3546049*v30) - 0.7485108*v38) - 0.97094184*v46
-				v51 := (((((v9 + 0.885456*v5) + 0.56806475*v15) + 0.12053668*v23) - 0.3546049*v31) - 0.7485108*v39) - 0.97094184*v47
-				v52 := (((((-0.46472317 * v6) - 0.82298386*v16) - 0.99270886*v24) - 0.9350162*v32) - 0.66312265*v40) - 0.23931566*v48
-				v53 := (((((-0.46472317 * v7) - 0.82298386*v17) - 0.99270886*v25) - 0.9350162*v33) - 0.66312265*v41) - 0.23931566*v49
-				v54 := v50 - v53
-				v55 := v51 + v52
-				v56 := v50 + v53
-				v57 := v51 - v52
-				v58 := *at(table, 0)
-				v59 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v54 * v58) - v55*v59
-				*at(dstRe, dstStride+4*l+32) = (v54 * v59) + v55*v58
-				v60 := *at(table, 88)
-				v61 := *at(table, 92)
-				*at(dstRe, 12*dstStride+4*l) = (v56 * v60) - v57*v61
-				*at(dstRe, 12*dstStride+4*l+32) = (v56 * v61) + v57*v60
-				v62 := (((((v8 + 0.56806475*v4) - 0.3546049*v14) - 0.97094184*v22) - 0.7485108*v30) + 0.12053668*v38) + 0.885456*v46
-				v63 := (((((v9 + 0.56806475*v5) - 0.3546049*v15) - 0.97094184*v23) - 0.7485108*v31) + 0.12053668*v39) + 0.885456*v47
-				v64 := (((((-0.82298386 * v6) - 0.9350162*v16) - 0.23931566*v24) + 0.66312265*v32) + 0.99270886*v40) + 0.46472317*v48
-				v65 := (((((-0.82298386 * v7) - 0.9350162*v17) - 0.23931566*v25) + 0.66312265*v33) + 0.99270886*v41) + 0.46472317*v49
-				v66 := v62 - v65
-				v67 := v63 + v64
-				v68 := v62 + v65
-				v69 := v63 - v64
-				v70 := *at(table, 8)
-				v71 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v66 * v70) - v67*v71
-				*at(dstRe, 2*dstStride+4*l+32) = (v66 * v71) + v67*v70
-				v72 := *at(table, 80)
-				v73 := *at(table, 84)
-				*at(dstRe, 11*dstStride+4*l) = (v68 * v72) - v69*v73
-				*at(dstRe, 11*dstStride+4*l+32) = (v68 * v73) + v69*v72
-				v74 := (((((v8 + 0.12053668*v4) - 0.97094184*v14) - 0.3546049*v22) + 0.885456*v30) + 0.56806475*v38) - 0.7485108*v46
-				v75 := (((((v9 + 0.12053668*v5) - 0.97094184*v15) - 0.3546049*v23) + 0.885456*v31) + 0.56806475*v39) - 0.7485108*v47
-				v76 := (((((-0.99270886 * v6) - 0.23931566*v16) + 0.9350162*v24) + 0.46472317*v32) - 0.82298386*v40) - 0.66312265*v48
-				v77 := (((((-0.99270886 * v7) - 0.23931566*v17) + 0.9350162*v25) + 0.46472317*v33) - 0.82298386*v41) - 0.66312265*v49
-				v78 := v74 - v77
-				v79 := v75 + v76
-				v80 := v74 + v77
-				v81 := v75 - v76
-				v82 := *at(table, 16)
-				v83 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v78 * v82) - v79*v83
-				*at(dstRe, 3*dstStride+4*l+32) = (v78 * v83) + v79*v82
-				v84 := *at(table, 72)
-				v85 := *at(table, 76)
-				*at(dstRe, 10*dstStride+4*l) = (v80 * v84) - v81*v85
-				*at(dstRe, 10*dstStride+4*l+32) = (v80 * v85) + v81*v84
-				v86 := (((((v8 - 0.3546049*v4) - 0.7485108*v14) + 0.885456*v22) + 0.12053668*v30) - 0.97094184*v38) + 0.56806475*v46
-				v87 := (((((v9 - 0.3546049*v5) - 0.7485108*v15) + 0.885456*v23) + 0.12053668*v31) - 0.97094184*v39) + 0.56806475*v47
-				v88 := (((((-0.9350162 * v6) + 0.66312265*v16) + 0.46472317*v24) - 0.99270886*v32) + 0.23931566*v40) + 0.82298386*v48
-				v89 := (((((-0.9350162 * v7) + 0.66312265*v17) + 0.46472317*v25) - 0.99270886*v33) + 0.23931566*v41) + 0.82298386*v49
-				v90 := v86 - v89
-				v91 := v87 + v88
-				v92 := v86 + v89
-				v93 := v87 - v88
-				v94 := *at(table, 24)
-				v95 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v90 * v94) - v91*v95
-				*at(dstRe, 4*dstStride+4*l+32) = (v90 * v95) + v91*v94
-				v96 := *at(table, 64)
-				v97 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v92 * v96) - v93*v97
-				*at(dstRe, 9*dstStride+4*l+32) = (v92 * v97) + v93*v96
-				v98 := (((((v8 - 0.7485108*v4) + 0.12053668*v14) + 0.56806475*v22) - 0.97094184*v30) + 0.885456*v38) - 0.3546049*v46
-				v99 := (((((v9 - 0.7485108*v5) + 0.12053668*v15) + 0.56806475*v23) - 0.97094184*v31) + 0.885456*v39) - 0.3546049*v47
-				v100 := (((((-0.66312265 * v6) + 0.99270886*v16) - 0.82298386*v24) + 0.23931566*v32) + 0.46472317*v40) - 0.9350162*v48
-				v101 := (((((-0.66312265 * v7) + 0.99270886*v17) - 0.82298386*v25) + 0.23931566*v33) + 0.46472317*v41) - 0.9350162*v49
-				v102 := v98 - v101
-				v103 := v99 + v100
-				v104 := v98 + v101
-				v105 := v99 - v100
-				v106 := *at(table, 32)
-				v107 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v102 * v106) - v103*v107
-				*at(dstRe, 5*dstStride+4*l+32) = (v102 * v107) + v103*v106
-				v108 := *at(table, 56)
-				v109 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v104 * v108) - v105*v109
-				*at(dstRe, 8*dstStride+4*l+32) = (v104 * v109) + v105*v108
-				v110 := (((((v8 - 0.97094184*v4) + 0.885456*v14) - 0.7485108*v22) + 0.56806475*v30) - 0.3546049*v38) + 0.12053668*v46
-				v111 := (((((v9 - 0.97094184*v5) + 0.885456*v15) - 0.7485108*v23) + 0.56806475*v31) - 0.3546049*v39) + 0.12053668*v47
-				v112 := (((((-0.23931566 * v6) + 0.46472317*v16) - 0.66312265*v24) + 0.82298386*v32) - 0.9350162*v40) + 0.99270886*v48
-				v113 := (((((-0.23931566 * v7) + 0.46472317*v17) - 0.66312265*v25) + 0.82298386*v33) - 0.9350162*v41) + 0.99270886*v49
-				v114 := v110 - v113
-				v115 := v111 + v112
-				v116 := v110 + v113
-				v117 := v111 - v112
-				v118 := *at(table, 40)
-				v119 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v114 * v118) - v115*v119
-				*at(dstRe, 6*dstStride+4*l+32) = (v114 * v119) + v115*v118
-				v120 := *at(table, 48)
-				v121 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v116 * v120) - v117*v121
-				*at(dstRe, 7*dstStride+4*l+32) = (v116 * v121) + v117*v120
-			}
-		}
-	}
-}
-
-func twiddled14Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 2*srcStride+4*l)
-				v1 := *at(srcIm, 2*srcStride+4*l)
-				v2 := *at(srcRe, 12*srcStride+4*l)
-				v3 := *at(srcIm, 12*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 4*srcStride+4*l)
-				v11 := *at(srcIm, 4*srcStride+4*l)
-				v12 := *at(srcRe, 10*srcStride+4*l)
-				v13 := *at(srcIm, 10*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 6*srcStride+4*l)
-				v19 := *at(srcIm, 6*srcStride+4*l)
-				v20 := *at(srcRe, 8*srcStride+4*l)
-				v21 := *at(srcIm, 8*srcStride+4*l)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				v26 := ((v8 + v4) + v14) + v22
-				v27 := ((v9 + v5) + v15) + v23
-				v28 := ((v8 + 0.6234898*v4) - 0.22252093*v14) - 0.90096885*v22
-				v29 := ((v9 + 0.6234898*v5) - 0.22252093*v15) - 0.90096885*v23
-				v30 := ((-0.7818315 * v6) - 0.9749279*v16) - 0.43388373*v24
-				v31 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := ((v8 - 0.22252093*v4) - 0.90096885*v14) + 0.6234898*v22
-				v37 := ((v9 - 0.22252093*v5) - 0.90096885*v15) + 0.6234898*v23
-				v38 := ((-0.9749279 * v6) + 0.43388373*v16) + 0.7818315*v24
-				v39 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
-				v40 := v36 - v39
-				v41 := v37 + v38
-				v42 := v36 + v39
-				v43 := v37 - v38
-				v44 := ((v8 - 0.90096885*v4) + 0.6234898*v14) - 0.22252093*v22
-				v45 := ((v9 - 0.90096885*v5) + 0.6234898*v15) - 0.22252093*v23
-				v46 := ((-0.43388373 * v6) + 0.7818315*v16) - 0.9749279*v24
-				v47 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
-				v48 := v44 - v47
-				v49 := v45 + v46
-				v50 := v44 + v47
-				v51 := v45 - v46
-				v52 := *at(srcRe, 9*srcStride+4*l)
-				v53 := *at(srcIm, 9*srcStride+4*l)
-				v54 := *at(srcRe, 5*srcStride+4*l)
-				v55 := *at(srcIm, 5*srcStride+4*l)
-				v56 := v52 + v54
-				v57 := v53 + v55
-				v58 := v52 - v54
-				v59 := v53 - v55
-				v60 := *at(srcRe, 7*srcStride+4*l)
-				v61 := *at(srcIm, 7*srcStride+4*l)
-				v62 := *at(srcRe, 11*srcStride+4*l)
-				v63 := *at(srcIm, 11*srcStride+4*l)
-				v64 := *at(srcRe, 3*srcStride+4*l)
-				v65 := *at(srcIm, 3*srcStride+4*l)
-				v66 := v62 + v64
-				v67 := v63 + v65
-				v68 := v62 - v64
-				v69 := v63 - v65
-				v70 := *at(srcRe, 13*srcStride+4*l)
-				v71 := *at(srcIm, 13*srcStride+4*l)
-				v72 := *at(srcRe, srcStride+4*l)
-				v73 := *at(srcIm, srcStride+4*l)
-				v74 := v70 + v72
-				v75 := v71 + v73
-				v76 := v70 - v72
-				v77 := v71 - v73
-				v78 := ((v60 + v56) + v66) + v74
-				v79 := ((v61 + v57) + v67) + v75
-				v80 := ((v60 + 0.6234898*v56) - 0.22252093*v66) - 0.90096885*v74
-				v81 := ((v61 + 0.6234898*v57) - 0.22252093*v67) - 0.90096885*v75
-				v82 := ((-0.7818315 * v58) - 0.9749279*v68) - 0.43388373*v76
-				v83 := ((-0.7818315 * v59) - 0.9749279*v69) - 0.43388373*v77
-				v84 := v80 - v83
-				v85 := v81 + v82
-				v86 := v80 + v83
-				v87 := v81 - v82
-				v88 := ((v60 - 0.22252093*v56) - 0.90096885*v66) + 0.6234898*v74
-				v89 := ((v61 - 0.22252093*v57) - 0.90096885*v67) + 0.6234898*v75
-				v90 := ((-0.9749279 * v58) + 0.43388373*v68) + 0.7818315*v76
-				v91 := ((-0.9749279 * v59) + 0.43388373*v69) + 0.7818315*v77
-				v92 := v88 - v91
-				v93 := v89 + v90
-				v94 := v88 + v91
-				v95 := v89 - v90
-				v96 := ((v60 - 0.90096885*v56) + 0.6234898*v66) - 0.22252093*v74
-				v97 := ((v61 - 0.90096885*v57) + 0.6234898*v67) - 0.22252093*v75
-				v98 := ((-0.43388373 * v58) + 0.7818315*v68) - 0.9749279*v76
-				v99 := ((-0.43388373 * v59) + 0.7818315*v69) - 0.9749279*v77
-				v100 := v96 - v99
-				v101 := v97 + v98
-				v102 := v96 + v99
-				v103 := v97 - v98
-				v104 := v26 - v78
-				v105 := v27 - v79
-				*at(dstRe, 4*l) = v26 + v78
-				*at(dstRe, 4*l+32) = v27 + v79
-				v106 := *at(table, 48)
-				v107 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v104 * v106) - v105*v107
-				*at(dstRe, 7*dstStride+4*l+32) = (v104 * v107) + v105*v106
-				v108 := v32 + v84
-				v109 := v33 + v85
-				v110 := v32 - v84
-				v111 := v33 - v85
-				v112 := *at(table, 56)
-				v113 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v108 * v112) - v109*v113
-				*at(dstRe, 8*dstStride+4*l+32) = (v108 * v113) + v109*v112
-				v114 := *at(table, 0)
-				v115 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v110 * v114) - v111*v115
-				*at(dstRe, dstStride+4*l+32) = (v110 * v115) + v111*v114
-				v116 := v40 + v92
-				v117 := v41 + v93
-				v118 := v40 - v92
-				v119 := v41 - v93
-				v120 := *at(table, 8)
-				v121 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v116 * v120) - v117*v121
-				*at(dstRe, 2*dstStride+4*l+32) = (v116 * v121) + v117*v120
-				v122 := *at(table, 64)
-				v123 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v118 * v122) - v119*v123
-				*at(dstRe, 9*dstStride+4*l+32) = (v118 * v123) + v119*v122
-				v124 := v48 + v100
-				v125 := v49 + v101
-				v126 := v48 - v100
-				v127 := v49 - v101
-				v128 := *at(table, 72)
-				v129 := *at(table, 76)
-				*at(dstRe, 10*dstStride+4*l) = (v124 * v128) - v125*v129
-				*at(dstRe, 10*dstStride+4*l+32) = (v124 * v129) + v125*v128
-				v130 := *at(table, 16)
-				v131 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v126 * v130) - v127*v131
-				*at(dstRe, 3*dstStride+4*l+32) = (v126 * v131) + v127*v130
-				v132 := v50 + v102
-				v133 := v51 + v103
-				v134 := v50 - v102
-				v135 := v51 - v103
-				v136 := *at(table, 24)
-				v137 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v132 * v136) - v133*v137
-				*at(dstRe, 4*dstStride+4*l+32) = (v132 * v137) + v133*v136
-				v138 := *at(table, 80)
-				v139 := *at(table, 84)
-				*at(dstRe, 11*dstStride+4*l) = (v134 * v138) - v135*v139
-				*at(dstRe, 11*dstStride+4*l+32) = (v134 * v139) + v135*v138
-				v140 := v42 + v94
-				v141 := v43 + v95
-				v142 := v42 - v94
-				v143 := v43 - v95
-				v144 := *at(table, 88)
-				v145 := *at(table, 92)
-				*at(dstRe, 12*dstStride+4*l) = (v140 * v144) - v141*v145
-				*at(dstRe, 12*dstStride+4*l+32) = (v140 * v145) + v141*v144
-				v146 := *at(table, 32)
-				v147 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v142 * v146) - v143*v147
-				*at(dstRe, 5*dstStride+4*l+32) = (v142 * v147) + v143*v146
-				v148 := v34 + v86
-				v149 := v35 + v87
-				v150 := v34 - v86
-				v151 := v35 - v87
-				v152 := *at(table, 40)
-				v153 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v148 * v152) - v149*v153
-				*at(dstRe, 6*dstStride+4*l+32) = (v148 * v153) + v149*v152
-				v154 := *at(table, 96)
-				v155 := *at(table, 100)
-				*at(dstRe, 13*dstStride+4*l) = (v150 * v154) - v151*v155
-				*at(dstRe, 13*dstStride+4*l+32) = (v150 * v155) + v151*v154
-			}
-		}
-	}
-}
-
-func twiddled15Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 3*srcStride+4*l)
-				v1 := *at(srcIm, 3*srcStride+4*l)
-				v2 := *at(srcRe, 12*srcStride+4*l)
-				v3 := *at(srcIm, 12*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcIm, 4*l)
-				v10 := *at(srcRe, 6*srcStride+4*l)
-				v11 := *at(srcIm, 6*srcStride+4*l)
-				v12 := *at(srcRe, 9*srcStride+4*l)
-				v13 := *at(srcIm, 9*srcStride+4*l)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := (v8 + v4) + v14
-				v19 := (v9 + v5) + v15
-				v20 := (v8 + 0.309017*v4) - 0.809017*v14
-				v21 := (v9 + 0.309017*v5) - 0.809017*v15
-				v22 := (-0.95105654 * v6) - 0.58778524*v16
-				v23 := (-0.95105654 * v7) - 0.58778524*v17
-				v24 := v20 - v23
-				v25 := v21 + v22
-				v26 := v20 + v23
-				v27 := v21 - v22
-				v28 := (v8 - 0.809017*v4) + 0.309017*v14
-				v29 := (v9 - 0.809017*v5) + 0.309017*v15
-				v30 := (-0.58778524 * v6) + 0.95105654*v16
-				v31 := (-0.58778524 * v7) + 0.95105654*v17
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 8*srcStride+4*l)
-				v37 := *at(srcIm, 8*srcStride+4*l)
-				v38 := *at(srcRe, 2*srcStride+4*l)
-				v39 := *at(srcIm, 2*srcStride+4*l)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := v36 - v38
-				v43 := v37 - v39
-				v44 := *at(srcRe, 5*srcStride+4*l)
-				v45 := *at(srcIm, 5*srcStride+4*l)
-				v46 := *at(srcRe, 11*srcStride+4*l)
-				v47 := *at(srcIm, 11*srcStride+4*l)
-				v48 := *at(srcRe, 14*srcStride+4*l)
-				v49 := *at(srcIm, 14*srcStride+4*l)
-				v50 := v46 + v48
-				v51 := v47 + v49
-				v52 := v46 - v48
-				v53 := v47 - v49
-				v54 := (v44 + v40) + v50
-				v55 := (v45 + v41) + v51
-				v56 := (v44 + 0.309017*v40) - 0.809017*v50
-				v57 := (v45 + 0.309017*v41) - 0.809017*v51
-				v58 := (-0.95105654 * v42) - 0.58778524*v52
-				v59 := (-0.95105654 * v43) - 0.58778524*v53
-				v60 := v56 - v59
-				v61 := v57 + v58
-				v62 := v56 + v59
-				v63 := v57 - v58
-				v64 := (v44 - 0.809017*v40) + 0.309017*v50
-				v65 := (v45 - 0.809017*v41) + 0.309017*v51
-				v66 := (-0.58778524 * v42) + 0.95105654*v52
-				v67 := (-0.58778524 * v43) + 0.95105654*v53
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := *at(srcRe, 13*srcStride+4*l)
-				v73 := *at(srcIm, 13*srcStride+4*l)
-				v74 := *at(srcRe, 7*srcStride+4*l)
-				v75 := *at(srcIm, 7*srcStride+4*l)
-				v76 := v72 + v74
-				v77 := v73 + v75
-				v78 := v72 - v74
-				v79 := v73 - v75
-				v80 := *at(srcRe, 10*srcStride+4*l)
-				v81 := *at(srcIm, 10*srcStride+4*l)
-				v82 := *at(srcRe, srcStride+4*l)
-				v83 := *at(srcIm, srcStride+4*l)
-				v84 := *at(srcRe, 4*srcStride+4*l)
-				v85 := *at(srcIm, 4*srcStride+4*l)
-				v86 := v82 + v84
-				v87 := v83 + v85
-				v88 := v82 - v84
-				v89 := v83 - v85
-				v90 := (v80 + v76) + v86
-				v91 := (v81 + v77) + v87
-				v92 := (v80 + 0.309017*v76) - 0.809017*v86
-				v93 := (v81 + 0.309017*v77) - 0.809017*v87
-				v94 := (-0.95105654 * v78) - 0.58778524*v88
-				v95 := (-0.95105654 * v79) - 0.58778524*v89
-				v96 := v92 - v95
-				v97 := v93 + v94
-				v98 := v92 + v95
-				v99 := v93 - v94
-				v100 := (v80 - 0.809017*v76) + 0.309017*v86
-				v101 := (v81 - 0.809017*v77) + 0.309017*v87
-				v102 := (-0.58778524 * v78) + 0.95105654*v88
-				v103 := (-0.58778524 * v79) + 0.95105654*v89
-				v104 := v100 - v103
-				v105 := v101 + v102
-				v106 := v100 + v103
-				v107 := v101 - v102
-				v108 := v54 + v90
-				v109 := v55 + v91
-				v110 := v18 - 0.5*v108
-				v111 := v19 - 0.5*v109
-				*at(dstRe, 4*l) = v18 + v108
-				*at(dstRe, 4*l+32) = v19 + v109
-				v112 := -0.8660254 * (v54 - v90)
-				v113 := -0.8660254 * (v55 - v91)
-				v114 := v110 - v113
-				v115 := v111 + v112
-				v116 := v110 + v113
-				v117 := v111 - v112
-				v118 := *at(table, 72)
-				v119 := *at(table, 76)
-				*at(dstRe, 10*dstStride+4*l) = (v114 * v118) - v115*v119
-				*at(dstRe, 10*dstStride+4*l+32) = (v114 * v119) + v115*v118
-				v120 := *at(table, 32)
-				v121 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v116 * v120) - v117*v121
-				*at(dstRe, 5*dstStride+4*l+32) = (v116 * v121) + v117*v120
-				v122 := v60 + v96
-				v123 := v61 + v97
-				v124 := v24 + v122
-				v125 := v25 + v123
-				v126 := v24 - 0.5*v122
-				v127 := v25 - 0.5*v123
-				v128 := *at(table, 40)
-				v129 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v124 * v128) - v125*v129
-				*at(dstRe, 6*dstStride+4*l+32) = (v124 * v129) + v125*v128
-				v130 := -0.8660254 * (v60 - v96)
-				v131 := -0.8660254 * (v61 - v97)
-				v132 := v126 - v131
-				v133 := v127 + v130
-				v134 := v126 + v131
-				v135 := v127 - v130
-				v136 := *at(table, 0)
-				v137 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v132 * v136) - v133*v137
-				*at(dstRe, dstStride+4*l+32) = (v132 * v137) + v133*v136
-				v138 := *at(table, 80)
-				v139 := *at(table, 84)
-				*at(dstRe, 11*dstStride+4*l) = (v134 * v138) - v135*v139
-				*at(dstRe, 11*dstStride+4*l+32) = (v134 * v139) + v135*v138
-				v140 := v68 + v104
-				v141 := v69 + v105
-				v142 := v32 + v140
-				v143 := v33 + v141
-				v144 := v32 - 0.5*v140
-				v145 := v33 - 0.5*v141
-				v146 := *at(table, 88)
-				v147 := *at(table, 92)
-				*at(dstRe, 12*dstStride+4*l) = (v142 * v146) - v143*v147
-				*at(dstRe, 12*dstStride+4*l+32) = (v142 * v147) + v143*v146
-				v148 := -0.8660254 * (v68 - v104)
-				v149 := -0.8660254 * (v69 - v105)
-				v150 := v144 - v149
-				v151 := v145 + v148
-				v152 := v144 + v149
-				v153 := v145 - v148
-				v154 := *at(table, 48)
-				v155 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v150 * v154) - v151*v155
-				*at(dstRe, 7*dstStride+4*l+32) = (v150 * v155) + v151*v154
-				v156 := *at(table, 8)
-				v157 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v152 * v156) - v153*v157
-				*at(dstRe, 2*dstStride+4*l+32) = (v152 * v157) + v153*v156
-				v158 := v70 + v106
-				v159 := v71 + v107
-				v160 := v34 + v158
-				v161 := v35 + v159
-				v162 := v34 - 0.5*v158
-				v163 := v35 - 0.5*v159
-				v164 := *at(table, 16)
-				v165 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v160 * v164) - v161*v165
-				*at(dstRe, 3*dstStride+4*l+32) = (v160 * v165) + v161*v164
-				v166 := -0.8660254 * (v70 - v106)
-				v167 := -0.8660254 * (v71 - v107)
-				v168 := v162 - v167
-				v169 := v163 + v166
-				v170 := v162 + v167
-				v171 := v163 - v166
-				v172 := *at(table, 96)
-				v173 := *at(table, 100)
-				*at(dstRe, 13*dstStride+4*l) = (v168 * v172) - v169*v173
-				*at(dstRe, 13*dstStride+4*l+32) = (v168 * v173) + v169*v172
-				v174 := *at(table, 56)
-				v175 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v170 * v174) - v171*v175
-				*at(dstRe, 8*dstStride+4*l+32) = (v170 * v175) + v171*v174
-				v176 := v62 + v98
-				v177 := v63 + v99
-				v178 := v26 + v176
-				v179 := v27 + v177
-				v180 := v26 - 0.5*v176
-				v181 := v27 - 0.5*v177
-				v182 := *at(table, 64)
-				v183 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v178 * v182) - v179*v183
-				*at(dstRe, 9*dstStride+4*l+32) = (v178 * v183) + v179*v182
-				v184 := -0.8660254 * (v62 - v98)
-				v185 := -0.8660254 * (v63 - v99)
-				v186 := v180 - v185
-				v187 := v181 + v184
-				v188 := v180 + v185
-				v189 := v181 - v184
-				v190 := *at(table, 24)
-				v191 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v186 * v190) - v187*v191
-				*at(dstRe, 4*dstStride+4*l+32) = (v186 * v191) + v187*v190
-				v192 := *at(table, 104)
-				v193 := *at(table, 108)
-				*at(dstRe, 14*dstStride+4*l) = (v188 * v192) - v189*v193
-				*at(dstRe, 14*dstStride+4*l+32) = (v188 * v193) + v189*v192
-			}
-		}
-	}
-}
-
-func twiddled16Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				v2 := *at(srcRe, 8*srcStride+4*l)
-				v3 := *at(srcIm, 8*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*srcStride+4*l)
-				v9 := *at(srcIm, 4*srcStride+4*l)
-				v10 := *at(srcRe, 12*srcStride+4*l)
-				v11 := *at(srcIm, 12*srcStride+4*l)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, 2*srcStride+4*l)
-				v25 := *at(srcIm, 2*srcStride+4*l)
-				v26 := *at(srcRe, 10*srcStride+4*l)
-				v27 := *at(srcIm, 10*srcStride+4*l)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 6*srcStride+4*l)
-				v33 := *at(srcIm, 6*srcStride+4*l)
-				v34 := *at(srcRe, 14*srcStride+4*l)
-				v35 := *at(srcIm, 14*srcStride+4*l)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 + v40
-				v49 := v17 + v41
-				v50 := v16 - v40
-				v51 := v17 - v41
-				v52 := v44 + v45
-				v53 := v45 - v44
-				v54 := v20 + 0.70710677*v52
-				v55 := v21 + 0.70710677*v53
-				v56 := v20 - 0.70710677*v52
-				v57 := v21 - 0.70710677*v53
-				v58 := v18 + v43
-				v59 := v19 - v42
-				v60 := v18 - v43
-				v61 := v19 + v42
-				v62 := v46 - v47
-				v63 := v47 + v46
-				v64 := v22 - 0.70710677*v62
-				v65 := v23 - 0.70710677*v63
-				v66 := v22 + 0.70710677*v62
-				v67 := v23 + 0.70710677*v63
-				v68 := *at(srcRe, srcStride+4*l)
-				v69 := *at(srcIm, srcStride+4*l)
-				v70 := *at(srcRe, 9*srcStride+4*l)
-				v71 := *at(srcIm, 9*srcStride+4*l)
-				v72 := v68 + v70
-				v73 := v69 + v71
-				v74 := v68 - v70
-				v75 := v69 - v71
-				v76 := *at(srcRe, 5*srcStride+4*l)
-				v77 := *at(srcIm, 5*srcStride+4*l)
-				v78 := *at(srcRe, 13*srcStride+4*l)
-				v79 := *at(srcIm, 13*srcStride+4*l)
-				v80 := v76 + v78
-				v81 := v77 + v79
-				v82 := v76 - v78
-				v83 := v77 - v79
-				v84 := v72 + v80
-				v85 := v73 + v81
-				v86 := v72 - v80
-				v87 := v73 - v81
-				v88 := v74 + v83
-				v89 := v75 - v82
-				v90 := v74 - v83
-				v91 := v75 + v82
-				v92 := *at(srcRe, 3*srcStride+4*l)
-				v93 := *at(srcIm, 3*srcStride+4*l)
-				v94 := *at(srcRe, 11*srcStride+4*l)
-				v95 := *at(srcIm, 11*srcStride+4*l)
-				v96 := v92 + v94
-				v97 := v93 + v95
-				v98 := v92 - v94
-				v99 := v93 - v95
-				v100 := *at(srcRe, 7*srcStride+4*l)
-				v101 := *at(srcIm, 7*srcStride+4*l)
-				v102 := *at(srcRe, 15*srcStride+4*l)
-				v103 := *at(srcIm, 15*srcStride+4*l)
-				v104 := v100 + v102
-				v105 := v101 + v103
-				v106 := v100 - v102
-				v107 := v101 - v103
-				v108 := v96 + v104
-				v109 := v97 + v105
-				v110 := v96 - v104
-				v111 := v97 - v105
-				v112 := v98 + v107
-				v113 := v99 - v106
-				v114 := v98 - v107
-				v115 := v99 + v106
-				v116 := v84 + v108
-				v117 := v85 + v109
-				v118 := v84 - v108
-				v119 := v85 - v109
-				v120 := v112 + v113
-				v121 := v113 - v112
-				v122 := v88 + 0.70710677*v120
-				v123 := v89 + 0.70710677*v121
-				v124 := v88 - 0.70710677*v120
-				v125 := v89 - 0.70710677*v121
-				v126 := v86 + v111
-				v127 := v87 - v110
-				v128 := v86 - v111
-				v129 := v87 + v110
-				v130 := v114 - v115
-				v131 := v115 + v114
-				v132 := v90 - 0.70710677*v130
-				v133 := v91 - 0.70710677*v131
-				v134 := v90 + 0.70710677*v130
-				v135 := v91 + 0.70710677*v131
-				v136 := v48 - v116
-				v137 := v49 - v117
-				*at(dstRe, 4*l) = v48 + v116
-				*at(dstRe, 4*l+32) = v49 + v117
-				v138 := *at(table, 56)
-				v139 := *at(table, 60)
-				*at(dstRe, 8*dstStride+4*l) = (v136 * v138) - v137*v139
-				*at(dstRe, 8*dstStride+4*l+32) = (v136 * v139) + v137*v138
-				v140 := v122 + 0.41421357*v123
-				v141 := v123 - 0.41421357*v122
-				v142 := v54 + 0.9238795*v140
-				v143 := v55 + 0.9238795*v141
-				v144 := v54 - 0.9238795*v140
-				v145 := v55 - 0.9238795*v141
-				v146 := *at(table, 0)
-				v147 := *at(table, 4)
-				*at(dstRe, dstStride+4*l) = (v142 * v146) - v143*v147
-				*at(dstRe, dstStride+4*l+32) = (v142 * v147) + v143*v146
-				v148 := *at(table, 64)
-				v149 := *at(table, 68)
-				*at(dstRe, 9*dstStride+4*l) = (v144 * v148) - v145*v149
-				*at(dstRe, 9*dstStride+4*l+32) = (v144 * v149) + v145*v148
-				v150 := v126 + v127
-				v151 := v127 - v126
-				v152 := v58 + 0.70710677*v150
-				v153 := v59 + 0.70710677*v151
-				v154 := v58 - 0.70710677*v150
-				v155 := v59 - 0.70710677*v151
-				v156 := *at(table, 8)
-				v157 := *at(table, 12)
-				*at(dstRe, 2*dstStride+4*l) = (v152 * v156) - v153*v157
-				*at(dstRe, 2*dstStride+4*l+32) = (v152 * v157) + v153*v156
-				v158 := *at(table, 72)
-				v159 := *at(table, 76)
-				*at(dstRe, 10*dstStride+4*l) = (v154 * v158) - v155*v159
-				*at(dstRe, 10*dstStride+4*l+32) = (v154 * v159) + v155*v158
-				v160 := v132 - 0.41421357*v133
-				v161 := v133 + 0.41421357*v132
-				v162 := v64 + 0.9238795*v161
-				v163 := v65 - 0.9238795*v160
-				v164 := v64 - 0.9238795*v161
-				v165 := v65 + 0.9238795*v160
-				v166 := *at(table, 16)
-				v167 := *at(table, 20)
-				*at(dstRe, 3*dstStride+4*l) = (v162 * v166) - v163*v167
-				*at(dstRe, 3*dstStride+4*l+32) = (v162 * v167) + v163*v166
-				v168 := *at(table, 80)
-				v169 := *at(table, 84)
-				*at(dstRe, 11*dstStride+4*l) = (v164 * v168) - v165*v169
-				*at(dstRe, 11*dstStride+4*l+32) = (v164 * v169) + v165*v168
-				v170 := v50 + v119
-				v171 := v51 - v118
-				v172 := v50 - v119
-				v173 := v51 + v118
-				v174 := *at(table, 24)
-				v175 := *at(table, 28)
-				*at(dstRe, 4*dstStride+4*l) = (v170 * v174) - v171*v175
-				*at(dstRe, 4*dstStride+4*l+32) = (v170 * v175) + v171*v174
-				v176 := *at(table, 88)
-				v177 := *at(table, 92)
-				*at(dstRe, 12*dstStride+4*l) = (v172 * v176) - v173*v177
-				*at(dstRe, 12*dstStride+4*l+32) = (v172 * v177) + v173*v176
-				v178 := v124 + 0.41421357*v125
-				v179 := v125 - 0.41421357*v124
-				v180 := v56 + 0.9238795*v179
-				v181 := v57 - 0.9238795*v178
-				v182 := v56 - 0.9238795*v179
-				v183 := v57 + 0.9238795*v178
-				v184 := *at(table, 32)
-				v185 := *at(table, 36)
-				*at(dstRe, 5*dstStride+4*l) = (v180 * v184) - v181*v185
-				*at(dstRe, 5*dstStride+4*l+32) = (v180 * v185) + v181*v184
-				v186 := *at(table, 96)
-				v187 := *at(table, 100)
-				*at(dstRe, 13*dstStride+4*l) = (v182 * v186) - v183*v187
-				*at(dstRe, 13*dstStride+4*l+32) = (v182 * v187) + v183*v186
-				v188 := v128 - v129
-				v189 := v129 + v128
-				v190 := v60 - 0.70710677*v188
-				v191 := v61 - 0.70710677*v189
-				v192 := v60 + 0.70710677*v188
-				v193 := v61 + 0.70710677*v189
-				v194 := *at(table, 40)
-				v195 := *at(table, 44)
-				*at(dstRe, 6*dstStride+4*l) = (v190 * v194) - v191*v195
-				*at(dstRe, 6*dstStride+4*l+32) = (v190 * v195) + v191*v194
-				v196 := *at(table, 104)
-				v197 := *at(table, 108)
-				*at(dstRe, 14*dstStride+4*l) = (v192 * v196) - v193*v197
-				*at(dstRe, 14*dstStride+4*l+32) = (v192 * v197) + v193*v196
-				v198 := v134 - 0.41421357*v135
-				v199 := v135 + 0.41421357*v134
-				v200 := v66 - 0.9238795*v198
-				v201 := v67 - 0.9238795*v199
-				v202 := v66 + 0.9238795*v198
-				v203 := v67 + 0.9238795*v199
-				v204 := *at(table, 48)
-				v205 := *at(table, 52)
-				*at(dstRe, 7*dstStride+4*l) = (v200 * v204) - v201*v205
-				*at(dstRe, 7*dstStride+4*l+32) = (v200 * v205) + v201*v204
-				v206 := *at(table, 112)
-				v207 := *at(table, 116)
-				*at(dstRe, 15*dstStride+4*l) = (v202 * v206) - v203*v207
-				*at(dstRe, 15*dstStride+4*l+32) = (v202 * v207) + v203*v206
-			}
-		}
-	}
-}
-
-// leaf is the last pass: the scale and a butterfly of adjacent blocks. The table
-// holds an int for each turn, the bytes to add to src.
-func leaf(radix int, w *walk) {
-	switch radix {
-	case 2:
-		if vec.AVX2 {
-			leaf2AVX2(w)
-		} else {
-			leaf2Plain(w)
-		}
-	case 3:
-		if vec.AVX2 {
-			leaf3AVX2(w)
-		} else {
-			leaf3Plain(w)
-		}
-	case 4:
-		if vec.AVX2 {
-			leaf4AVX2(w)
-		} else {
-			leaf4Plain(w)
-		}
-	case 5:
-		if vec.AVX2 {
-			leaf5AVX2(w)
-		} else {
-			leaf5Plain(w)
-		}
-	case 6:
-		if vec.AVX2 {
-			leaf6AVX2(w)
-		} else {
-			leaf6Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			leaf7AVX2(w)
-		} else {
-			leaf7Plain(w)
-		}
-	case 8:
-		if vec.AVX2 {
-			leaf8AVX2(w)
-		} else {
-			leaf8Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			leaf9AVX2(w)
-		} else {
-			leaf9Plain(w)
-		}
-	case 10:
-		if vec.AVX2 {
-			leaf10AVX2(w)
-		} else {
-			leaf10Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			leaf11AVX2(w)
-		} else {
-			leaf11Plain(w)
-		}
-	case 12:
-		if vec.AVX2 {
-			leaf12AVX2(w)
-		} else {
-			leaf12Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			leaf13AVX2(w)
-		} else {
-			leaf13Plain(w)
-		}
-	case 14:
-		if vec.AVX2 {
-			leaf14AVX2(w)
-		} else {
-			leaf14Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			leaf15AVX2(w)
-		} else {
-			leaf15Plain(w)
-		}
-	case 16:
-		if vec.AVX2 {
-			leaf16AVX2(w)
-		} else {
-			leaf16Plain(w)
-		}
-	case 20:
-		if vec.AVX2 {
-			leaf20AVX2(w)
-		} else {
-			leaf20Plain(w)
-		}
-	case 25:
-		if vec.AVX2 {
-			leaf25AVX2(w)
-		} else {
-			leaf25Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
-}
-
-func leaf2Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 2, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 4*l+32)
-				v2 := *at(srcRe, 4*l+64)
-				v3 := *at(srcRe, 4*l+96)
-				*at(dstRe, 4*l) = v0 + v2
-				*at(dstIm, 4*l) = v1 + v3
-				*at(dstRe, dstStride+4*l) = v0 - v2
-				*at(dstIm, dstStride+4*l) = v1 - v3
-			}
-		}
-	}
-}
-
-func leaf3Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 3, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+64)
-				v1 := *at(srcRe, 4*l+96)
-				v2 := *at(srcRe, 4*l+128)
-				v3 := *at(srcRe, 4*l+160)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcRe, 4*l+32)
-				v8 := v6 - 0.5*v4
-				v9 := v7 - 0.5*v5
-				*at(dstRe, 4*l) = v6 + v4
-				*at(dstIm, 4*l) = v7 + v5
-				v10 := -0.8660254 * (v0 - v2)
-				v11 := -0.8660254 * (v1 - v3)
-				*at(dstRe, dstStride+4*l) = v8 - v11
-				*at(dstIm, dstStride+4*l) = v9 + v10
-				*at(dstRe, 2*dstStride+4*l) = v8 + v11
-				*at(dstIm, 2*dstStride+4*l) = v9 - v10
-			}
-		}
-	}
-}
-
-func leaf4Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 4, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 4*l+32)
-				v2 := *at(srcRe, 4*l+128)
-				v3 := *at(srcRe, 4*l+160)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l+64)
-				v9 := *at(srcRe, 4*l+96)
-				v10 := *at(srcRe, 4*l+192)
-				v11 := *at(srcRe, 4*l+224)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				*at(dstRe, 4*l) = v4 + v12
-				*at(dstIm, 4*l) = v5 + v13
-				*at(dstRe, 2*dstStride+4*l) = v4 - v12
-				*at(dstIm, 2*dstStride+4*l) = v5 - v13
-				*at(dstRe, dstStride+4*l) = v6 + v15
-				*at(dstIm, dstStride+4*l) = v7 - v14
-				*at(dstRe, 3*dstStride+4*l) = v6 - v15
-				*at(dstIm, 3*dstStride+4*l) = v7 + v14
-			}
-		}
-	}
-}
-
-func leaf5Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 5, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+64)
-				v1 := *at(srcRe, 4*l+96)
-				v2 := *at(srcRe, 4*l+256)
-				v3 := *at(srcRe, 4*l+288)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+128)
-				v11 := *at(srcRe, 4*l+160)
-				v12 := *at(srcRe, 4*l+192)
-				v13 := *at(srcRe, 4*l+224)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				*at(dstRe, 4*l) = (v8 + v4) + v14
-				*at(dstIm, 4*l) = (v9 + v5) + v15
-				v18 := (v8 + 0.309017*v4) - 0.809017*v14
-				v19 := (v9 + 0.309017*v5) - 0.809017*v15
-				v20 := (-0.95105654 * v6) - 0.58778524*v16
-				v21 := (-0.95105654 * v7) - 0.58778524*v17
-				*at(dstRe, dstStride+4*l) = v18 - v21
-				*at(dstIm, dstStride+4*l) = v19 + v20
-				*at(dstRe, 4*dstStride+4*l) = v18 + v21
-				*at(dstIm, 4*dstStride+4*l) = v19 - v20
-				v22 := (v8 - 0.809017*v4) + 0.309017*v14
-				v23 := (v9 - 0.809017*v5) + 0.309017*v15
-				v24 := (-0.58778524 * v6) + 0.95105654*v16
-				v25 := (-0.58778524 * v7) + 0.95105654*v17
-				*at(dstRe, 2*dstStride+4*l) = v22 - v25
-				*at(dstIm, 2*dstStride+4*l) = v23 + v24
-				*at(dstRe, 3*dstStride+4*l) = v22 + v25
-				*at(dstIm, 3*dstStride+4*l) = v23 - v24
-			}
-		}
-	}
-}
-
-func leaf6Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 6, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+128)
-				v1 := *at(srcRe, 4*l+160)
-				v2 := *at(srcRe, 4*l+256)
-				v3 := *at(srcRe, 4*l+288)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcRe, 4*l+32)
-				v8 := v6 + v4
-				v9 := v7 + v5
-				v10 := v6 - 0.5*v4
-				v11 := v7 - 0.5*v5
-				v12 := -0.8660254 * (v0 - v2)
-				v13 := -0.8660254 * (v1 - v3)
-				v14 := v10 - v13
-				v15 := v11 + v12
-				v16 := v10 + v13
-				v17 := v11 - v12
-				v18 := *at(srcRe, 4*l+320)
-				v19 := *at(srcRe, 4*l+352)
-				v20 := *at(srcRe, 4*l+64)
-				v21 := *at(srcRe, 4*l+96)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := *at(srcRe, 4*l+192)
-				v25 := *at(srcRe, 4*l+224)
-				v26 := v24 + v22
-				v27 := v25 + v23
-				v28 := v24 - 0.5*v22
-				v29 := v25 - 0.5*v23
-				v30 := -0.8660254 * (v18 - v20)
-				v31 := -0.8660254 * (v19 - v21)
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				*at(dstRe, 4*l) = v8 + v26
-				*at(dstIm, 4*l) = v9 + v27
-				*at(dstRe, 3*dstStride+4*l) = v8 - v26
-				*at(dstIm, 3*dstStride+4*l) = v9 - v27
-				*at(dstRe, 4*dstStride+4*l) = v14 + v32
-				*at(dstIm, 4*dstStride+4*l) = v15 + v33
-				*at(dstRe, dstStride+4*l) = v14 - v32
-				*at(dstIm, dstStride+4*l) = v15 - v33
-				*at(dstRe, 2*dstStride+4*l) = v16 + v34
-				*at(dstIm, 2*dstStride+4*l) = v17 + v35
-				*at(dstRe, 5*dstStride+4*l) = v16 - v34
-				*at(dstIm, 5*dstStride+4*l) = v17 - v35
-			}
-		}
-	}
-}
-
-func leaf7Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 7, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+64)
-				v1 := *at(srcRe, 4*l+96)
-				v2 := *at(srcRe, 4*l+384)
-				v3 := *at(srcRe, 4*l+416)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+128)
-				v11 := *at(srcRe, 4*l+160)
-				v12 := *at(srcRe, 4*l+320)
-				v13 := *at(srcRe, 4*l+352)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 4*l+192)
-				v19 := *at(srcRe, 4*l+224)
-				v20 := *at(srcRe, 4*l+256)
-				v21 := *at(srcRe, 4*l+288)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				*at(dstRe, 4*l) = ((v8 + v4) + v14) + v22
-				*at(dstIm, 4*l) = ((v9 + v5) + v15) + v23
-				v26 := ((v8 + 0.6234898*v4) - 0.22252093*v14) - 0.90096885*v22
-				v27 := ((v9 + 0.6234898*v5) - 0.22252093*v15) - 0.90096885*v23
-				v28 := ((-0.7818315 * v6) - 0.9749279*v16) - 0.43388373*v24
-				v29 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
-				*at(dstRe, dstStride+4*l) = v26 - v29
-				*at(dstIm, dstStride+4*l) = v27 + v28
-				*at(dstRe, 6*dstStride+4*l) = v26 + v29
-				*at(dstIm, 6*dstStride+4*l) = v27 - v28
-				v30 := ((v8 - 0.22252093*v4) - 0.90096885*v14) + 0.6234898*v22
-				v31 := ((v9 - 0.22252093*v5) - 0.90096885*v15) + 0.6234898*v23
-				v32 := ((-0.9749279 * v6) + 0.43388373*v16) + 0.7818315*v24
-				v33 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
-				*at(dstRe, 2*dstStride+4*l) = v30 - v33
-				*at(dstIm, 2*dstStride+4*l) = v31 + v32
-				*at(dstRe, 5*dstStride+4*l) = v30 + v33
-				*at(dstIm, 5*dstStride+4*l) = v31 - v32
-				v34 := ((v8 - 0.90096885*v4) + 0.6234898*v14) - 0.22252093*v22
-				v35 := ((v9 - 0.90096885*v5) + 0.6234898*v15) - 0.22252093*v23
-				v36 := ((-0.43388373 * v6) + 0.7818315*v16) - 0.9749279*v24
-				v37 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
-				*at(dstRe, 3*dstStride+4*l) = v34 - v37
-				*at(dstIm, 3*dstStride+4*l) = v35 + v36
-				*at(dstRe, 4*dstStride+4*l) = v34 + v37
-				*at(dstIm, 4*dstStride+4*l) = v35 - v36
-			}
-		}
-	}
-}
-
-func leaf8Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 8, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 4*l+32)
-				v2 := *at(srcRe, 4*l+256)
-				v3 := *at(srcRe, 4*l+288)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l+128)
-				v9 := *at(srcRe, 4*l+160)
-				v10 := *at(srcRe, 4*l+384)
-				v11 := *at(srcRe, 4*l+416)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, 4*l+64)
-				v25 := *at(srcRe, 4*l+96)
-				v26 := *at(srcRe, 4*l+320)
-				v27 := *at(srcRe, 4*l+352)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 4*l+192)
-				v33 := *at(srcRe, 4*l+224)
-				v34 := *at(srcRe, 4*l+448)
-				v35 := *at(srcRe, 4*l+480)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				*at(dstRe, 4*l) = v16 + v40
-				*at(dstIm, 4*l) = v17 + v41
-				*at(dstRe, 4*dstStride+4*l) = v16 - v40
-				*at(dstIm, 4*dstStride+4*l) = v17 - v41
-				v48 := v44 + v45
-				v49 := v45 - v44
-				*at(dstRe, dstStride+4*l) = v20 + 0.70710677*v48
-				*at(dstIm, dstStride+4*l) = v21 + 0.70710677*v49
-				*at(dstRe, 5*dstStride+4*l) = v20 - 0.70710677*v48
-				*at(dstIm, 5*dstStride+4*l) = v21 - 0.70710677*v49
-				*at(dstRe, 2*dstStride+4*l) = v18 + v43
-				*at(dstIm, 2*dstStride+4*l) = v19 - v42
-				*at(dstRe, 6*dstStride+4*l) = v18 - v43
-				*at(dstIm, 6*dstStride+4*l) = v19 + v42
-				v50 := v46 - v47
-				v51 := v47 + v46
-				*at(dstRe, 3*dstStride+4*l) = v22 - 0.70710677*v50
-				*at(dstIm, 3*dstStride+4*l) = v23 - 0.70710677*v51
-				*at(dstRe, 7*dstStride+4*l) = v22 + 0.70710677*v50
-				*at(dstIm, 7*dstStride+4*l) = v23 + 0.70710677*v51
-			}
-		}
-	}
-}
-
-func leaf9Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 9, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+192)
-				v1 := *at(srcRe, 4*l+224)
-				v2 := *at(srcRe, 4*l+384)
-				v3 := *at(srcRe, 4*l+416)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcRe, 4*l+32)
-				v8 := v6 + v4
-				v9 := v7 + v5
-				v10 := v6 - 0.5*v4
-				v11 := v7 - 0.5*v5
-				v12 := -0.8660254 * (v0 - v2)
-				v13 := -0.8660254 * (v1 - v3)
-				v14 := v10 - v13
-				v15 := v11 + v12
-				v16 := v10 + v13
-				v17 := v11 - v12
-				v18 := *at(srcRe, 4*l+256)
-				v19 := *at(srcRe, 4*l+288)
-				v20 := *at(srcRe, 4*l+448)
-				v21 := *at(srcRe, 4*l+480)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := *at(srcRe, 4*l+64)
-				v25 := *at(srcRe, 4*l+96)
-				v26 := v24 + v22
-				v27 := v25 + v23
-				v28 := v24 - 0.5*v22
-				v29 := v25 - 0.5*v23
-				v30 := -0.8660254 * (v18 - v20)
-				v31 := -0.8660254 * (v19 - v21)
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := 0.76604444 * (v32 + 0.83909965*v33)
-				v37 := 0.76604444 * (v33 - 0.83909965*v32)
-				v38 := 0.9848077 * (v35 + 0.17632698*v34)
-				v39 := -0.9848077 * (v34 - 0.17632698*v35)
-				v40 := *at(srcRe, 4*l+320)
-				v41 := *at(srcRe, 4*l+352)
-				v42 := *at(srcRe, 4*l+512)
-				v43 := *at(srcRe, 4*l+544)
-				v44 := v40 + v42
-				v45 := v41 + v43
-				v46 := *at(srcRe, 4*l+128)
-				v47 := *at(srcRe, 4*l+160)
-				v48 := v46 + v44
-				v49 := v47 + v45
-				v50 := v46 - 0.5*v44
-				v51 := v47 - 0.5*v45
-				v52 := -0.8660254 * (v40 - v42)
-				v53 := -0.8660254 * (v41 - v43)
-				v54 := v50 - v53
-				v55 := v51 + v52
-				v56 := v50 + v53
-				v57 := v51 - v52
-				v58 := 0.9848077 * (v55 + 0.17632698*v54)
-				v59 := -0.9848077 * (v54 - 0.17632698*v55)
-				v60 := -0.9396926 * (v56 - 0.36397022*v57)
-				v61 := -0.9396926 * (v57 + 0.36397022*v56)
-				v62 := v26 + v48
-				v63 := v27 + v49
-				v64 := v8 - 0.5*v62
-				v65 := v9 - 0.5*v63
-				*at(dstRe, 4*l) = v8 + v62
-				*at(dstIm, 4*l) = v9 + v63
-				v66 := -0.8660254 * (v26 - v48)
-				v67 := -0.8660254 * (v27 - v49)
-				*at(dstRe, 3*dstStride+4*l) = v64 - v67
-				*at(dstIm, 3*dstStride+4*l) = v65 + v66
-				*at(dstRe, 6*dstStride+4*l) = v64 + v67
-				*at(dstIm, 6*dstStride+4*l) = v65 - v66
-				v68 := v36 + v58
-				v69 := v37 + v59
-				v70 := v14 - 0.5*v68
-				v71 := v15 - 0.5*v69
-				*at(dstRe, dstStride+4*l) = v14 + v68
-				*at(dstIm, dstStride+4*l) = v15 + v69
-				v72 := -0.8660254 * (v36 - v58)
-				v73 := -0.8660254 * (v37 - v59)
-				*at(dstRe, 4*dstStride+4*l) = v70 - v73
-				*at(dstIm, 4*dstStride+4*l) = v71 + v72
-				*at(dstRe, 7*dstStride+4*l) = v70 + v73
-				*at(dstIm, 7*dstStride+4*l) = v71 - v72
-				v74 := v38 + v60
-				v75 := v39 + v61
-				v76 := v16 - 0.5*v74
-				v77 := v17 - 0.5*v75
-				*at(dstRe, 2*dstStride+4*l) = v16 + v74
-				*at(dstIm, 2*dstStride+4*l) = v17 + v75
-				v78 := -0.8660254 * (v38 - v60)
-				v79 := -0.8660254 * (v39 - v61)
-				*at(dstRe, 5*dstStride+4*l) = v76 - v79
-				*at(dstIm, 5*dstStride+4*l) = v77 + v78
-				*at(dstRe, 8*dstStride+4*l) = v76 + v79
-				*at(dstIm, 8*dstStride+4*l) = v77 - v78
-			}
-		}
-	}
-}
-
-func leaf10Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 10, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+128)
-				v1 := *at(srcRe, 4*l+160)
-				v2 := *at(srcRe, 4*l+512)
-				v3 := *at(srcRe, 4*l+544)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+256)
-				v11 := *at(srcRe, 4*l+288)
-				v12 := *at(srcRe, 4*l+384)
-				v13 := *at(srcRe, 4*l+416)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := (v8 + v4) + v14
-				v19 := (v9 + v5) + v15
-				v20 := (v8 + 0.309017*v4) - 0.809017*v14
-				v21 := (v9 + 0.309017*v5) - 0.809017*v15
-				v22 := (-0.95105654 * v6) - 0.58778524*v16
-				v23 := (-0.95105654 * v7) - 0.58778524*v17
-				v24 := v20 - v23
-				v25 := v21 + v22
-				v26 := v20 + v23
-				v27 := v21 - v22
-				v28 := (v8 - 0.809017*v4) + 0.309017*v14
-				v29 := (v9 - 0.809017*v5) + 0.309017*v15
-				v30 := (-0.58778524 * v6) + 0.95105654*v16
-				v31 := (-0.58778524 * v7) + 0.95105654*v17
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 4*l+448)
-				v37 := *at(srcRe, 4*l+480)
-				v38 := *at(srcRe, 4*l+192)
-				v39 := *at(srcRe, 4*l+224)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := v36 - v38
-				v43 := v37 - v39
-				v44 := *at(srcRe, 4*l+320)
-				v45 := *at(srcRe, 4*l+352)
-				v46 := *at(srcRe, 4*l+576)
-				v47 := *at(srcRe, 4*l+608)
-				v48 := *at(srcRe, 4*l+64)
-				v49 := *at(srcRe, 4*l+96)
-				v50 := v46 + v48
-				v51 := v47 + v49
-				v52 := v46 - v48
-				v53 := v47 - v49
-				v54 := (v44 + v40) + v50
-				v55 := (v45 + v41) + v51
-				v56 := (v44 + 0.309017*v40) - 0.809017*v50
-				v57 := (v45 + 0.309017*v41) - 0.809017*v51
-				v58 := (-0.95105654 * v42) - 0.58778524*v52
-				v59 := (-0.95105654 * v43) - 0.58778524*v53
-				v60 := v56 - v59
-				v61 := v57 + v58
-				v62 := v56 + v59
-				v63 := v57 - v58
-				v64 := (v44 - 0.809017*v40) + 0.309017*v50
-				v65 := (v45 - 0.809017*v41) + 0.309017*v51
-				v66 := (-0.58778524 * v42) + 0.95105654*v52
-				v67 := (-0.58778524 * v43) + 0.95105654*v53
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				*at(dstRe, 4*l) = v18 + v54
-				*at(dstIm, 4*l) = v19 + v55
-				*at(dstRe, 5*dstStride+4*l) = v18 - v54
-				*at(dstIm, 5*dstStride+4*l) = v19 - v55
-				*at(dstRe, 6*dstStride+4*l) = v24 + v60
-				*at(dstIm, 6*dstStride+4*l) = v25 + v61
-				*at(dstRe, dstStride+4*l) = v24 - v60
-				*at(dstIm, dstStride+4*l) = v25 - v61
-				*at(dstRe, 2*dstStride+4*l) = v32 + v68
-				*at(dstIm, 2*dstStride+4*l) = v33 + v69
-				*at(dstRe, 7*dstStride+4*l) = v32 - v68
-				*at(dstIm, 7*dstStride+4*l) = v33 - v69
-				*at(dstRe, 8*dstStride+4*l) = v34 + v70
-				*at(dstIm, 8*dstStride+4*l) = v35 + v71
-				*at(dstRe, 3*dstStride+4*l) = v34 - v70
-				*at(dstIm, 3*dstStride+4*l) = v35 - v71
-				*at(dstRe, 4*dstStride+4*l) = v26 + v62
-				*at(dstIm, 4*dstStride+4*l) = v27 + v63
-				*at(dstRe, 9*dstStride+4*l) = v26 - v62
-				*at(dstIm, 9*dstStride+4*l) = v27 - v63
-			}
-		}
-	}
-}
-
-func leaf11Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 11, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+64)
-				v1 := *at(srcRe, 4*l+96)
-				v2 := *at(srcRe, 4*l+640)
-				v3 := *at(srcRe, 4*l+672)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+128)
-				v11 := *at(srcRe, 4*l+160)
-				v12 := *at(srcRe, 4*l+576)
-				v13 := *at(srcRe, 4*l+608)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 4*l+192)
-				v19 := *at(srcRe, 4*l+224)
-				v20 := *at(srcRe, 4*l+512)
-				v21 := *at(srcRe, 4*l+544)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				v26 := *at(srcRe, 4*l+256)
-				v27 := *at(srcRe, 4*l+288)
-				v28 := *at(srcRe, 4*l+448)
-				v29 := *at(srcRe, 4*l+480)
-				v30 := v26 + v28
-				v31 := v27 + v29
-				v32 := v26 - v28
-				v33 := v27 - v29
-				v34 := *at(srcRe, 4*l+320)
-				v35 := *at(srcRe, 4*l+352)
-				v36 := *at(srcRe, 4*l+384)
-				v37 := *at(srcRe, 4*l+416)
-				v38 := v34 + v36
-				v39 := v35 + v37
-				v40 := v34 - v36
-				v41 := v35 - v37
-				*at(dstRe, 4*l) = ((((v8 + v4) + v14) + v22) + v30) + v38
-				*at(dstIm, 4*l) = ((((v9 + v5) + v15) + v23) + v31) + v39
-				v42 := ((((v8 + 0.8412535*v4) + 0.41541502*v14) - 0.14231484*v22) - 0.65486073*v30) - 0.959493*v38
-				v43 := ((((v9 + 0.8412535*v5) + 0.41541502*v15) - 0.14231484*v23) - 0.65486073*v31) - 0.959493*v39
-				v44 := ((((-0.54064083 * v6) - 0.90963197*v16) - 0.98982143*v24) - 0.7557496*v32) - 0.28173256*v40
-				v45 := ((((-0.54064083 * v7) - 0.90963197*v17) - 0.98982143*v25) - 0.7557496*v33) - 0.28173256*v41
-				*at(dstRe, dstStride+4*l) = v42 - v45
-				*at(dstIm, dstStride+4*l) = v43 + v44
-				*at(dstRe, 10*dstStride+4*l) = v42 + v45
-				*at(dstIm, 10*dstStride+4*l) = v43 - v44
-				v46 := ((((v8 + 0.41541502*v4) - 0.65486073*v14) - 0.959493*v22) - 0.14231484*v30) + 0.8412535*v38
-				v47 := ((((v9 + 0.41541502*v5) - 0.65486073*v15) - 0.959493*v23) - 0.14231484*v31) + 0.8412535*v39
-				v48 := ((((-0.90963197 * v6) - 0.7557496*v16) + 0.28173256*v24) + 0.98982143*v32) + 0.54064083*v40
-				v49 := ((((-0.90963197 * v7) - 0.7557496*v17) + 0.28173256*v25) + 0.98982143*v33) + 0.54064083*v41
-				*at(dstRe, 2*dstStride+4*l) = v46 - v49
-				*at(dstIm, 2*dstStride+4*l) = v47 + v48
-				*at(dstRe, 9*dstStride+4*l) = v46 + v49
-				*at(dstIm, 9*dstStride+4*l) = v47 - v48
-				v50 := ((((v8 - 0.14231484*v4) - 0.959493*v14) + 0.41541502*v22) + 0.8412535*v30) - 0.65486073*v38
-				v51 := ((((v9 - 0.14231484*v5) - 0.959493*v15) + 0.41541502*v23) + 0.8412535*v31) - 0.65486073*v39
-				v52 := ((((-0.98982143 * v6) + 0.28173256*v16) + 0.90963197*v24) - 0.54064083*v32) - 0.7557496*v40
-				v53 := ((((-0.98982143 * v7) + 0.28173256*v17) + 0.90963197*v25) - 0.54064083*v33) - 0.7557496*v41
-				*at(dstRe, 3*dstStride+4*l) = v50 - v53
-				*at(dstIm, 3*dstStride+4*l) = v51 + v52
-				*at(dstRe, 8*dstStride+4*l) = v50 + v53
-				*at(dstIm, 8*dstStride+4*l) = v51 - v52
-				v54 := ((((v8 - 0.65486073*v4) - 0.14231484*v14) + 0.8412535*v22) - 0.959493*v30) + 0.41541502*v38
-				v55 := ((((v9 - 0.65486073*v5) - 0.14231484*v15) + 0.8412535*v23) - 0.959493*v31) + 0.41541502*v39
-				v56 := ((((-0.7557496 * v6) + 0.98982143*v16) - 0.54064083*v24) - 0.28173256*v32) + 0.90963197*v40
-				v57 := ((((-0.7557496 * v7) + 0.98982143*v17) - 0.54064083*v25) - 0.28173256*v33) + 0.90963197*v41
-				*at(dstRe, 4*dstStride+4*l) = v54 - v57
-				*at(dstIm, 4*dstStride+4*l) = v55 + v56
-				*at(dstRe, 7*dstStride+4*l) = v54 + v57
-				*at(dstIm, 7*dstStride+4*l) = v55 - v56
-				v58 := ((((v8 - 0.959493*v4) + 0.8412535*v14) - 0.65486073*v22) + 0.41541502*v30) - 0.14231484*v38
-				v59 := ((((v9 - 0.959493*v5) + 0.8412535*v15) - 0.65486073*v23) + 0.41541502*v31) - 0.14231484*v39
-				v60 := ((((-0.28173256 * v6) + 0.54064083*v16) - 0.7557496*v24) + 0.90963197*v32) - 0.98982143*v40
-				v61 := ((((-0.28173256 * v7) + 0.54064083*v17) - 0.7557496*v25) + 0.90963197*v33) - 0.98982143*v41
-				*at(dstRe, 5*dstStride+4*l) = v58 - v61
-				*at(dstIm, 5*dstStride+4*l) = v59 + v60
-				*at(dstRe, 6*dstStride+4*l) = v58 + v61
-				*at(dstIm, 6*dstStride+4*l) = v59 - v60
-			}
-		}
-	}
-}
-
-func leaf12Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 12, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+256)
-				v1 := *at(srcRe, 4*l+288)
-				v2 := *at(srcRe, 4*l+512)
-				v3 := *at(srcRe, 4*l+544)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := *at(srcRe, 4*l)
-				v7 := *at(srcRe, 4*l+32)
-				v8 := v6 + v4
-				v9 := v7 + v5
-				v10 := v6 - 0.5*v4
-				v11 := v7 - 0.5*v5
-				v12 := -0.8660254 * (v0 - v2)
-				v13 := -0.8660254 * (v1 - v3)
-				v14 := v10 - v13
-				v15 := v11 + v12
-				v16 := v10 + v13
-				v17 := v11 - v12
-				v18 := *at(srcRe, 4*l+448)
-				v19 := *at(srcRe, 4*l+480)
-				v20 := *at(srcRe, 4*l+704)
-				v21 := *at(srcRe, 4*l+736)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := *at(srcRe, 4*l+192)
-				v25 := *at(srcRe, 4*l+224)
-				v26 := v24 + v22
-				v27 := v25 + v23
-				v28 := v24 - 0.5*v22
-				v29 := v25 - 0.5*v23
-				v30 := -0.8660254 * (v18 - v20)
-				v31 := -0.8660254 * (v19 - v21)
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 4*l+640)
-				v37 := *at(srcRe, 4*l+672)
-				v38 := *at(srcRe, 4*l+128)
-				v39 := *at(srcRe, 4*l+160)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := *at(srcRe, 4*l+384)
-				v43 := *at(srcRe, 4*l+416)
-				v44 := v42 + v40
-				v45 := v43 + v41
-				v46 := v42 - 0.5*v40
-				v47 := v43 - 0.5*v41
-				v48 := -0.8660254 * (v36 - v38)
-				v49 := -0.8660254 * (v37 - v39)
-				v50 := v46 - v49
-				v51 := v47 + v48
-				v52 := v46 + v49
-				v53 := v47 - v48
-				v54 := *at(srcRe, 4*l+64)
-				v55 := *at(srcRe, 4*l+96)
-				v56 := *at(srcRe, 4*l+320)
-				v57 := *at(srcRe, 4*l+352)
-				v58 := v54 + v56
-				v59 := v55 + v57
-				v60 := *at(srcRe, 4*l+576)
-				v61 := *at(srcRe, 4*l+608)
-				v62 := v60 + v58
-				v63 := v61 + v59
-				v64 := v60 - 0.5*v58
-				v65 := v61 - 0.5*v59
-				v66 := -0.8660254 * (v54 - v56)
-				v67 := -0.8660254 * (v55 - v57)
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := v8 + v44
-				v73 := v9 + v45
-				v74 := v8 - v44
-				v75 := v9 - v45
-				v76 := v26 + v62
-				v77 := v27 + v63
-				v78 := v26 - v62
-				v79 := v27 - v63
-				*at(dstRe, 4*l) = v72 + v76
-				*at(dstIm, 4*l) = v73 + v77
-				*at(dstRe, 6*dstStride+4*l) = v72 - v76
-				*at(dstIm, 6*dstStride+4*l) = v73 - v77
-				*at(dstRe, 9*dstStride+4*l) = v74 + v79
-				*at(dstIm, 9*dstStride+4*l) = v75 - v78
-				*at(dstRe, 3*dstStride+4*l) = v74 - v79
-				*at(dstIm, 3*dstStride+4*l) = v75 + v78
-				v80 := v14 + v50
-				v81 := v15 + v51
-				v82 := v14 - v50
-				v83 := v15 - v51
-				v84 := v32 + v68
-				v85 := v33 + v69
-				v86 := v32 - v68
-				v87 := v33 - v69
-				*at(dstRe, 4*dstStride+4*l) = v80 + v84
-				*at(dstIm, 4*dstStride+4*l) = v81 + v85
-				*at(dstRe, 10*dstStride+4*l) = v80 - v84
-				*at(dstIm, 10*dstStride+4*l) = v81 - v85
-				*at(dstRe, dstStride+4*l) = v82 + v87
-				*at(dstIm, dstStride+4*l) = v83 - v86
-				*at(dstRe, 7*dstStride+4*l) = v82 - v87
-				*at(dstIm, 7*dstStride+4*l) = v83 + v86
-				v88 := v16 + v52
-				v89 := v17 + v53
-				v90 := v16 - v52
-				v91 := v17 - v53
-				v92 := v34 + v70
-				v93 := v35 + v71
-				v94 := v34 - v70
-				v95 := v35 - v71
-				*at(dstRe, 8*dstStride+4*l) = v88 + v92
-				*at(dstIm, 8*dstStride+4*l) = v89 + v93
-				*at(dstRe, 2*dstStride+4*l) = v88 - v92
-				*at(dstIm, 2*dstStride+4*l) = v89 - v93
-				*at(dstRe, 5*dstStride+4*l) = v90 + v95
-				*at(dstIm, 5*dstStride+4*l) = v91 - v94
-				*at(dstRe, 11*dstStride+4*l) = v90 - v95
-				*at(dstIm, 11*dstStride+4*l) = v91 + v94
-			}
-		}
-	}
-}
-
-func leaf13Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 13, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+64)
-				v1 := *at(srcRe, 4*l+96)
-				v2 := *at(srcRe, 4*l+768)
-				v3 := *at(srcRe, 4*l+800)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+128)
-				v11 := *at(srcRe, 4*l+160)
-				v12 := *at(srcRe, 4*l+704)
-				v13 := *at(srcRe, 4*l+736)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 4*l+192)
-				v19 := *at(srcRe, 4*l+224)
-				v20 := *at(srcRe, 4*l+640)
-				v21 := *at(srcRe, 4*l+672)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				v26 := *at(srcRe, 4*l+256)
-				v27 := *at(srcRe, 4*l+288)
-				v28 := *at(srcRe, 4*l+576)
-				v29 := *at(srcRe, 4*l+608)
-				v30 := v26 + v28
-				v31 := v27 + v29
-				v32 := v26 - v28
-				v33 := v27 - v29
-				v34 := *at(srcRe, 4*l+320)
-				v35 := *at(srcRe, 4*l+352)
-				v36 := *at(srcRe, 4*l+512)
-				v37 := *at(srcRe, 4*l+544)
-				v38 := v34 + v36
-				v39 := v35 + v37
-				v40 := v34 - v36
-				v41 := v35 - v37
-				v42 := *at(srcRe, 4*l+384)
-				v43 := *at(srcRe, 4*l+416)
-				v44 := *at(srcRe, 4*l+448)
-				v45 := *at(srcRe, 4*l+480)
-				v46 := v42 + v44
-				v47 := v43 + v45
-				v48 := v42 - v44
-				v49 := v43 - v45
-				*at(dstRe, 4*l) = (((((v8 + v4) + v14) + v22) + v30) + v38) + v46
-				*at(dstIm, 4*l) = (((((v9 + v5) + v15) + v23) + v31) + v39) + v47
-				v50 := (((((v8 + 0.885456*v4) + 0.56806475*v14) + 0.12053668*v22) - 0.3546049*v30) - 0.7485108*v38) - 0.97094184*v46
-				v51 := (((((v9 + 0.885456*v5) + 0.56806475*v15) + 0.12053668*v23) - 0.3546049*v31) - 0.7485108*v39) - 0.97094184*v47
-				v52 := (((((-0.46472317 * v6) - 0.82298386*v16) - 0.99270886*v24) - 0.9350162*v32) - 0.66312265*v40) - 0.23931566*v48
-				v53 := (((((-0.46472317 * v7) - 0.82298386*v17) - 0.99270886*v25) - 0.9350162*v33) - 0.66312265*v41) - 0.23931566*v49
-				*at(dstRe, dstStride+4*l) = v50 - v53
-				*at(dstIm, dstStride+4*l) = v51 + v52
-				*at(dstRe, 12*dstStride+4*l) = v50 + v53
-				*at(dstIm, 12*dstStride+4*l) = v51 - v52
-				v54 := (((((v8 + 0.56806475*v4) - 0.3546049*v14) - 0.97094184*v22) - 0.7485108*v30) + 0.12053668*v38) + 0.885456*v46
-				v55 := (((((v9 + 0.56806475*v5) - 0.3546049*v15) - 0.97094184*v23) - 0.7485108*v31) + 0.12053668*v39) + 0.885456*v47
-				v56 := (((((-0.82298386 * v6) - 0.9350162*v16) - 0.23931566*v24) + 0.66312265*v32) + 0.99270886*v40) + 0.46472317*v48
-				v57 := (((((-0.82298386 * v7) - 0.9350162*v17) - 0.23931566*v25) + 0.66312265*v33) + 0.99270886*v41) + 0.46472317*v49
-				*at(dstRe, 2*dstStride+4*l) = v54 - v57
-				*at(dstIm, 2*dstStride+4*l) = v55 + v56
-				*at(dstRe, 11*dstStride+4*l) = v54 + v57
-				*at(dstIm, 11*dstStride+4*l) = v55 - v56
-				v58 := (((((v8 + 0.12053668*v4) - 0.97094184*v14) - 0.3546049*v22) + 0.885456*v30) + 0.56806475*v38) - 0.7485108*v46
-				v59 := (((((v9 + 0.12053668*v5) - 0.97094184*v15) - 0.3546049*v23) + 0.885456*v31) + 0.56806475*v39) - 0.7485108*v47
-				v60 := (((((-0.99270886 * v6) - 0.23931566*v16) + 0.9350162*v24) + 0.46472317*v32) - 0.82298386*v40) - 0.66312265*v48
-				v61 := (((((-0.99270886 * v7) - 0.23931566*v17) + 0.9350162*v25) + 0.46472317*v33) - 0.82298386*v41) - 0.66312265*v49
-				*at(dstRe, 3*dstStride+4*l) = v58 - v61
-				*at(dstIm, 3*dstStride+4*l) = v59 + v60
-				*at(dstRe, 10*dstStride+4*l) = v58 + v61
-				*at(dstIm, 10*dstStride+4*l) = v59 - v60
-				v62 := (((((v8 - 0.3546049*v4) - 0.7485108*v14) + 0.885456*v22) + 0.12053668*v30) - 0.97094184*v38) + 0.56806475*v46
-				v63 := (((((v9 - 0.3546049*v5) - 0.7485108*v15) + 0.885456*v23) + 0.12053668*v31) - 0.97094184*v39) + 0.56806475*v47
-				v64 := (((((-0.9350162 * v6) + 0.66312265*v16) + 0.46472317*v24) - 0.99270886*v32) + 0.23931566*v40) + 0.82298386*v48
-				v65 := (((((-0.9350162 * v7) + 0.66312265*v17) + 0.46472317*v25) - 0.99270886*v33) + 0.23931566*v41) + 0.82298386*v49
-				*at(dstRe, 4*dstStride+4*l) = v62 - v65
-				*at(dstIm, 4*dstStride+4*l) = v63 + v64
-				*at(dstRe, 9*dstStride+4*l) = v62 + v65
-				*at(dstIm, 9*dstStride+4*l) = v63 - v64
-				v66 := (((((v8 - 0.7485108*v4) + 0.12053668*v14) + 0.56806475*v22) - 0.97094184*v30) + 0.885456*v38) - 0.3546049*v46
-				v67 := (((((v9 - 0.7485108*v5) + 0.12053668*v15) + 0.56806475*v23) - 0.97094184*v31) + 0.885456*v39) - 0.3546049*v47
-				v68 := (((((-0.66312265 * v6) + 0.99270886*v16) - 0.82298386*v24) + 0.23931566*v32) + 0.46472317*v40) - 0.9350162*v48
-				v69 := (((((-0.66312265 * v7) + 0.99270886*v17) - 0.82298386*v25) + 0.23931566*v33) + 0.46472317*v41) - 0.9350162*v49
-				*at(dstRe, 5*dstStride+4*l) = v66 - v69
-				*at(dstIm, 5*dstStride+4*l) = v67 + v68
-				*at(dstRe, 8*dstStride+4*l) = v66 + v69
-				*at(dstIm, 8*dstStride+4*l) = v67 - v68
-				v70 := (((((v8 - 0.97094184*v4) + 0.885456*v14) - 0.7485108*v22) + 0.56806475*v30) - 0.3546049*v38) + 0.12053668*v46
-				v71 := (((((v9 - 0.97094184*v5) + 0.885456*v15) - 0.7485108*v23) + 0.56806475*v31) - 0.3546049*v39) + 0.12053668*v47
-				v72 := (((((-0.23931566 * v6) + 0.46472317*v16) - 0.66312265*v24) + 0.82298386*v32) - 0.9350162*v40) + 0.99270886*v48
-				v73 := (((((-0.23931566 * v7) + 0.46472317*v17) - 0.66312265*v25) + 0.82298386*v33) - 0.9350162*v41) + 0.99270886*v49
-				*at(dstRe, 6*dstStride+4*l) = v70 - v73
-				*at(dstIm, 6*dstStride+4*l) = v71 + v72
-				*at(dstRe, 7*dstStride+4*l) = v70 + v73
-				*at(dstIm, 7*dstStride+4*l) = v71 - v72
-			}
-		}
-	}
-}
-
-func leaf14Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 14, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+128)
-				v1 := *at(srcRe, 4*l+160)
-				v2 := *at(srcRe, 4*l+768)
-				v3 := *at(srcRe, 4*l+800)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+256)
-				v11 := *at(srcRe, 4*l+288)
-				v12 := *at(srcRe, 4*l+640)
-				v13 := *at(srcRe, 4*l+672)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := *at(srcRe, 4*l+384)
-				v19 := *at(srcRe, 4*l+416)
-				v20 := *at(srcRe, 4*l+512)
-				v21 := *at(srcRe, 4*l+544)
-				v22 := v18 + v20
-				v23 := v19 + v21
-				v24 := v18 - v20
-				v25 := v19 - v21
-				v26 := ((v8 + v4) + v14) + v22
-				v27 := ((v9 + v5) + v15) + v23
-				v28 := ((v8 + 0.6234898*v4) - 0.22252093*v14) - 0.90096885*v22
-				v29 := ((v9 + 0.6234898*v5) - 0.22252093*v15) - 0.90096885*v23
-				v30 := ((-0.7818315 * v6) - 0.9749279*v16) - 0.43388373*v24
-				v31 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := ((v8 - 0.22252093*v4) - 0.90096885*v14) + 0.6234898*v22
-				v37 := ((v9 - 0.22252093*v5) - 0.90096885*v15) + 0.6234898*v23
-				v38 := ((-0.9749279 * v6) + 0.43388373*v16) + 0.7818315*v24
-				v39 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
-				v40 := v36 - v39
-				v41 := v37 + v38
-				v42 := v36 + v39
-				v43 := v37 - v38
-				v44 := ((v8 - 0.90096885*v4) + 0.6234898*v14) - 0.22252093*v22
-				v45 := ((v9 - 0.90096885*v5) + 0.6234898*v15) - 0.22252093*v23
-				v46 := ((-0.43388373 * v6) + 0.7818315*v16) - 0.9749279*v24
-				v47 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
-				v48 := v44 - v47
-				v49 := v45 + v46
-				v50 := v44 + v47
-				v51 := v45 - v46
-				v52 := *at(srcRe, 4*l+576)
-				v53 := *at(srcRe, 4*l+608)
-				v54 := *at(srcRe, 4*l+320)
-				v55 := *at(srcRe, 4*l+352)
-				v56 := v52 + v54
-				v57 := v53 + v55
-				v58 := v52 - v54
-				v59 := v53 - v55
-				v60 := *at(srcRe, 4*l+448)
-				v61 := *at(srcRe, 4*l+480)
-				v62 := *at(srcRe, 4*l+704)
-				v63 := *at(srcRe, 4*l+736)
-				v64 := *at(srcRe, 4*l+192)
-				v65 := *at(srcRe, 4*l+224)
-				v66 := v62 + v64
-				v67 := v63 + v65
-				v68 := v62 - v64
-				v69 := v63 - v65
-				v70 := *at(srcRe, 4*l+832)
-				v71 := *at(srcRe, 4*l+864)
-				v72 := *at(srcRe, 4*l+64)
-				v73 := *at(srcRe, 4*l+96)
-				v74 := v70 + v72
-				v75 := v71 + v73
-				v76 := v70 - v72
-				v77 := v71 - v73
-				v78 := ((v60 + v56) + v66) + v74
-				v79 := ((v61 + v57) + v67) + v75
-				v80 := ((v60 + 0.6234898*v56) - 0.22252093*v66) - 0.90096885*v74
-				v81 := ((v61 + 0.6234898*v57) - 0.22252093*v67) - 0.90096885*v75
-				v82 := ((-0.7818315 * v58) - 0.9749279*v68) - 0.43388373*v76
-				v83 := ((-0.7818315 * v59) - 0.9749279*v69) - 0.43388373*v77
-				v84 := v80 - v83
-				v85 := v81 + v82
-				v86 := v80 + v83
-				v87 := v81 - v82
-				v88 := ((v60 - 0.22252093*v56) - 0.90096885*v66) + 0.6234898*v74
-				v89 := ((v61 - 0.22252093*v57) - 0.90096885*v67) + 0.6234898*v75
-				v90 := ((-0.9749279 * v58) + 0.43388373*v68) + 0.7818315*v76
-				v91 := ((-0.9749279 * v59) + 0.43388373*v69) + 0.7818315*v77
-				v92 := v88 - v91
-				v93 := v89 + v90
-				v94 := v88 + v91
-				v95 := v89 - v90
-				v96 := ((v60 - 0.90096885*v56) + 0.6234898*v66) - 0.22252093*v74
-				v97 := ((v61 - 0.90096885*v57) + 0.6234898*v67) - 0.22252093*v75
-				v98 := ((-0.43388373 * v58) + 0.7818315*v68) - 0.9749279*v76
-				v99 := ((-0.43388373 * v59) + 0.7818315*v69) - 0.9749279*v77
-				v100 := v96 - v99
-				v101 := v97 + v98
-				v102 := v96 + v99
-				v103 := v97 - v98
-				*at(dstRe, 4*l) = v26 + v78
-				*at(dstIm, 4*l) = v27 + v79
-				*at(dstRe, 7*dstStride+4*l) = v26 - v78
-				*at(dstIm, 7*dstStride+4*l) = v27 - v79
-				*at(dstRe, 8*dstStride+4*l) = v32 + v84
-				*at(dstIm, 8*dstStride+4*l) = v33 + v85
-				*at(dstRe, dstStride+4*l) = v32 - v84
-				*at(dstIm, dstStride+4*l) = v33 - v85
-				*at(dstRe, 2*dstStride+4*l) = v40 + v92
-				*at(dstIm, 2*dstStride+4*l) = v41 + v93
-				*at(dstRe, 9*dstStride+4*l) = v40 - v92
-				*at(dstIm, 9*dstStride+4*l) = v41 - v93
-				*at(dstRe, 10*dstStride+4*l) = v48 + v100
-				*at(dstIm, 10*dstStride+4*l) = v49 + v101
-				*at(dstRe, 3*dstStride+4*l) = v48 - v100
-				*at(dstIm, 3*dstStride+4*l) = v49 - v101
-				*at(dstRe, 4*dstStride+4*l) = v50 + v102
-				*at(dstIm, 4*dstStride+4*l) = v51 + v103
-				*at(dstRe, 11*dstStride+4*l) = v50 - v102
-				*at(dstIm, 11*dstStride+4*l) = v51 - v103
-				*at(dstRe, 12*dstStride+4*l) = v42 + v94
-				*at(dstIm, 12*dstStride+4*l) = v43 + v95
-				*at(dstRe, 5*dstStride+4*l) = v42 - v94
-				*at(dstIm, 5*dstStride+4*l) = v43 - v95
-				*at(dstRe, 6*dstStride+4*l) = v34 + v86
-				*at(dstIm, 6*dstStride+4*l) = v35 + v87
-				*at(dstRe, 13*dstStride+4*l) = v34 - v86
-				*at(dstIm, 13*dstStride+4*l) = v35 - v87
-			}
-		}
-	}
-}
-
-func leaf15Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 15, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+192)
-				v1 := *at(srcRe, 4*l+224)
-				v2 := *at(srcRe, 4*l+768)
-				v3 := *at(srcRe, 4*l+800)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+384)
-				v11 := *at(srcRe, 4*l+416)
-				v12 := *at(srcRe, 4*l+576)
-				v13 := *at(srcRe, 4*l+608)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := (v8 + v4) + v14
-				v19 := (v9 + v5) + v15
-				v20 := (v8 + 0.309017*v4) - 0.809017*v14
-				v21 := (v9 + 0.309017*v5) - 0.809017*v15
-				v22 := (-0.95105654 * v6) - 0.58778524*v16
-				v23 := (-0.95105654 * v7) - 0.58778524*v17
-				v24 := v20 - v23
-				v25 := v21 + v22
-				v26 := v20 + v23
-				v27 := v21 - v22
-				v28 := (v8 - 0.809017*v4) + 0.309017*v14
-				v29 := (v9 - 0.809017*v5) + 0.309017*v15
-				v30 := (-0.58778524 * v6) + 0.95105654*v16
-				v31 := (-0.58778524 * v7) + 0.95105654*v17
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 4*l+512)
-				v37 := *at(srcRe, 4*l+544)
-				v38 := *at(srcRe, 4*l+128)
-				v39 := *at(srcRe, 4*l+160)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := v36 - v38
-				v43 := v37 - v39
-				v44 := *at(srcRe, 4*l+320)
-				v45 := *at(srcRe, 4*l+352)
-				v46 := *at(srcRe, 4*l+704)
-				v47 := *at(srcRe, 4*l+736)
-				v48 := *at(srcRe, 4*l+896)
-				v49 := *at(srcRe, 4*l+928)
-				v50 := v46 + v48
-				v51 := v47 + v49
-				v52 := v46 - v48
-				v53 := v47 - v49
-				v54 := (v44 + v40) + v50
-				v55 := (v45 + v41) + v51
-				v56 := (v44 + 0.309017*v40) - 0.809017*v50
-				v57 := (v45 + 0.309017*v41) - 0.809017*v51
-				v58 := (-0.95105654 * v42) - 0.58778524*v52
-				v59 := (-0.95105654 * v43) - 0.58778524*v53
-				v60 := v56 - v59
-				v61 := v57 + v58
-				v62 := v56 + v59
-				v63 := v57 - v58
-				v64 := (v44 - 0.809017*v40) + 0.309017*v50
-				v65 := (v45 - 0.809017*v41) + 0.309017*v51
-				v66 := (-0.58778524 * v42) + 0.95105654*v52
-				v67 := (-0.58778524 * v43) + 0.95105654*v53
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := *at(srcRe, 4*l+832)
-				v73 := *at(srcRe, 4*l+864)
-				v74 := *at(srcRe, 4*l+448)
-				v75 := *at(srcRe, 4*l+480)
-				v76 := v72 + v74
-				v77 := v73 + v75
-				v78 := v72 - v74
-				v79 := v73 - v75
-				v80 := *at(srcRe, 4*l+640)
-				v81 := *at(srcRe, 4*l+672)
-				v82 := *at(srcRe, 4*l+64)
-				v83 := *at(srcRe, 4*l+96)
-				v84 := *at(srcRe, 4*l+256)
-				v85 := *at(srcRe, 4*l+288)
-				v86 := v82 + v84
-				v87 := v83 + v85
-				v88 := v82 - v84
-				v89 := v83 - v85
-				v90 := (v80 + v76) + v86
-				v91 := (v81 + v77) + v87
-				v92 := (v80 + 0.309017*v76) - 0.809017*v86
-				v93 := (v81 + 0.309017*v77) - 0.809017*v87
-				v94 := (-0.95105654 * v78) - 0.58778524*v88
-				v95 := (-0.95105654 * v79) - 0.58778524*v89
-				v96 := v92 - v95
-				v97 := v93 + v94
-				v98 := v92 + v95
-				v99 := v93 - v94
-				v100 := (v80 - 0.809017*v76) + 0.309017*v86
-				v101 := (v81 - 0.809017*v77) + 0.309017*v87
-				v102 := (-0.58778524 * v78) + 0.95105654*v88
-				v103 := (-0.58778524 * v79) + 0.95105654*v89
-				v104 := v100 - v103
-				v105 := v101 + v102
-				v106 := v100 + v103
-				v107 := v101 - v102
-				v108 := v54 + v90
-				v109 := v55 + v91
-				v110 := v18 - 0.5*v108
-				v111 := v19 - 0.5*v109
-				*at(dstRe, 4*l) = v18 + v108
-				*at(dstIm, 4*l) = v19 + v109
-				v112 := -0.8660254 * (v54 - v90)
-				v113 := -0.8660254 * (v55 - v91)
-				*at(dstRe, 10*dstStride+4*l) = v110 - v113
-				*at(dstIm, 10*dstStride+4*l) = v111 + v112
-				*at(dstRe, 5*dstStride+4*l) = v110 + v113
-				*at(dstIm, 5*dstStride+4*l) = v111 - v112
-				v114 := v60 + v96
-				v115 := v61 + v97
-				v116 := v24 - 0.5*v114
-				v117 := v25 - 0.5*v115
-				*at(dstRe, 6*dstStride+4*l) = v24 + v114
-				*at(dstIm, 6*dstStride+4*l) = v25 + v115
-				v118 := -0.8660254 * (v60 - v96)
-				v119 := -0.8660254 * (v61 - v97)
-				*at(dstRe, dstStride+4*l) = v116 - v119
-				*at(dstIm, dstStride+4*l) = v117 + v118
-				*at(dstRe, 11*dstStride+4*l) = v116 + v119
-				*at(dstIm, 11*dstStride+4*l) = v117 - v118
-				v120 := v68 + v104
-				v121 := v69 + v105
-				v122 := v32 - 0.5*v120
-				v123 := v33 - 0.5*v121
-				*at(dstRe, 12*dstStride+4*l) = v32 + v120
-				*at(dstIm, 12*dstStride+4*l) = v33 + v121
-				v124 := -0.8660254 * (v68 - v104)
-				v125 := -0.8660254 * (v69 - v105)
-				*at(dstRe, 7*dstStride+4*l) = v122 - v125
-				*at(dstIm, 7*dstStride+4*l) = v123 + v124
-				*at(dstRe, 2*dstStride+4*l) = v122 + v125
-				*at(dstIm, 2*dstStride+4*l) = v123 - v124
-				v126 := v70 + v106
-				v127 := v71 + v107
-				v128 := v34 - 0.5*v126
-				v129 := v35 - 0.5*v127
-				*at(dstRe, 3*dstStride+4*l) = v34 + v126
-				*at(dstIm, 3*dstStride+4*l) = v35 + v127
-				v130 := -0.8660254 * (v70 - v106)
-				v131 := -0.8660254 * (v71 - v107)
-				*at(dstRe, 13*dstStride+4*l) = v128 - v131
-				*at(dstIm, 13*dstStride+4*l) = v129 + v130
-				*at(dstRe, 8*dstStride+4*l) = v128 + v131
-				*at(dstIm, 8*dstStride+4*l) = v129 - v130
-				v132 := v62 + v98
-				v133 := v63 + v99
-				v134 := v26 - 0.5*v132
-				v135 := v27 - 0.5*v133
-				*at(dstRe, 9*dstStride+4*l) = v26 + v132
-				*at(dstIm, 9*dstStride+4*l) = v27 + v133
-				v136 := -0.8660254 * (v62 - v98)
-				v137 := -0.8660254 * (v63 - v99)
-				*at(dstRe, 4*dstStride+4*l) = v134 - v137
-				*at(dstIm, 4*dstStride+4*l) = v135 + v136
-				*at(dstRe, 14*dstStride+4*l) = v134 + v137
-				*at(dstIm, 14*dstStride+4*l) = v135 - v136
-			}
-		}
-	}
-}
-
-func leaf16Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 16, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 4*l+32)
-				v2 := *at(srcRe, 4*l+512)
-				v3 := *at(srcRe, 4*l+544)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l+256)
-				v9 := *at(srcRe, 4*l+288)
-				v10 := *at(srcRe, 4*l+768)
-				v11 := *at(srcRe, 4*l+800)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, 4*l+128)
-				v25 := *at(srcRe, 4*l+160)
-				v26 := *at(srcRe, 4*l+640)
-				v27 := *at(srcRe, 4*l+672)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 4*l+384)
-				v33 := *at(srcRe, 4*l+416)
-				v34 := *at(srcRe, 4*l+896)
-				v35 := *at(srcRe, 4*l+928)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 + v40
-				v49 := v17 + v41
-				v50 := v16 - v40
-				v51 := v17 - v41
-				v52 := v44 + v45
-				v53 := v45 - v44
-				v54 := v20 + 0.70710677*v52
-				v55 := v21 + 0.70710677*v53
-				v56 := v20 - 0.70710677*v52
-				v57 := v21 - 0.70710677*v53
-				v58 := v18 + v43
-				v59 := v19 - v42
-				v60 := v18 - v43
-				v61 := v19 + v42
-				v62 := v46 - v47
-				v63 := v47 + v46
-				v64 := v22 - 0.70710677*v62
-				v65 := v23 - 0.70710677*v63
-				v66 := v22 + 0.70710677*v62
-				v67 := v23 + 0.70710677*v63
-				v68 := *at(srcRe, 4*l+64)
-				v69 := *at(srcRe, 4*l+96)
-				v70 := *at(srcRe, 4*l+576)
-				v71 := *at(srcRe, 4*l+608)
-				v72 := v68 + v70
-				v73 := v69 + v71
-				v74 := v68 - v70
-				v75 := v69 - v71
-				v76 := *at(srcRe, 4*l+320)
-				v77 := *at(srcRe, 4*l+352)
-				v78 := *at(srcRe, 4*l+832)
-				v79 := *at(srcRe, 4*l+864)
-				v80 := v76 + v78
-				v81 := v77 + v79
-				v82 := v76 - v78
-				v83 := v77 - v79
-				v84 := v72 + v80
-				v85 := v73 + v81
-				v86 := v72 - v80
-				v87 := v73 - v81
-				v88 := v74 + v83
-				v89 := v75 - v82
-				v90 := v74 - v83
-				v91 := v75 + v82
-				v92 := *at(srcRe, 4*l+192)
-				v93 := *at(srcRe, 4*l+224)
-				v94 := *at(srcRe, 4*l+704)
-				v95 := *at(srcRe, 4*l+736)
-				v96 := v92 + v94
-				v97 := v93 + v95
-				v98 := v92 - v94
-				v99 := v93 - v95
-				v100 := *at(srcRe, 4*l+448)
-				v101 := *at(srcRe, 4*l+480)
-				v102 := *at(srcRe, 4*l+960)
-				v103 := *at(srcRe, 4*l+992)
-				v104 := v100 + v102
-				v105 := v101 + v103
-				v106 := v100 - v102
-				v107 := v101 - v103
-				v108 := v96 + v104
-				v109 := v97 + v105
-				v110 := v96 - v104
-				v111 := v97 - v105
-				v112 := v98 + v107
-				v113 := v99 - v106
-				v114 := v98 - v107
-				v115 := v99 + v106
-				v116 := v84 + v108
-				v117 := v85 + v109
-				v118 := v84 - v108
-				v119 := v85 - v109
-				v120 := v112 + v113
-				v121 := v113 - v112
-				v122 := v88 + 0.70710677*v120
-				v123 := v89 + 0.70710677*v121
-				v124 := v88 - 0.70710677*v120
-				v125 := v89 - 0.70710677*v121
-				v126 := v86 + v111
-				v127 := v87 - v110
-				v128 := v86 - v111
-				v129 := v87 + v110
-				v130 := v114 - v115
-				v131 := v115 + v114
-				v132 := v90 - 0.70710677*v130
-				v133 := v91 - 0.70710677*v131
-				v134 := v90 + 0.70710677*v130
-				v135 := v91 + 0.70710677*v131
-				*at(dstRe, 4*l) = v48 + v116
-				*at(dstIm, 4*l) = v49 + v117
-				*at(dstRe, 8*dstStride+4*l) = v48 - v116
-				*at(dstIm, 8*dstStride+4*l) = v49 - v117
-				v136 := v122 + 0.41421357*v123
-				v137 := v123 - 0.41421357*v122
-				*at(dstRe, dstStride+4*l) = v54 + 0.9238795*v136
-				*at(dstIm, dstStride+4*l) = v55 + 0.9238795*v137
-				*at(dstRe, 9*dstStride+4*l) = v54 - 0.9238795*v136
-				*at(dstIm, 9*dstStride+4*l) = v55 - 0.9238795*v137
-				v138 := v126 + v127
-				v139 := v127 - v126
-				*at(dstRe, 2*dstStride+4*l) = v58 + 0.70710677*v138
-				*at(dstIm, 2*dstStride+4*l) = v59 + 0.70710677*v139
-				*at(dstRe, 10*dstStride+4*l) = v58 - 0.70710677*v138
-				*at(dstIm, 10*dstStride+4*l) = v59 - 0.70710677*v139
-				v140 := v132 - 0.41421357*v133
-				v141 := v133 + 0.41421357*v132
-				*at(dstRe, 3*dstStride+4*l) = v64 + 0.9238795*v141
-				*at(dstIm, 3*dstStride+4*l) = v65 - 0.9238795*v140
-				*at(dstRe, 11*dstStride+4*l) = v64 - 0.9238795*v141
-				*at(dstIm, 11*dstStride+4*l) = v65 + 0.9238795*v140
-				*at(dstRe, 4*dstStride+4*l) = v50 + v119
-				*at(dstIm, 4*dstStride+4*l) = v51 - v118
-				*at(dstRe, 12*dstStride+4*l) = v50 - v119
-				*at(dstIm, 12*dstStride+4*l) = v51 + v118
-				v142 := v124 + 0.41421357*v125
-				v143 := v125 - 0.41421357*v124
-				*at(dstRe, 5*dstStride+4*l) = v56 + 0.9238795*v143
-				*at(dstIm, 5*dstStride+4*l) = v57 - 0.9238795*v142
-				*at(dstRe, 13*dstStride+4*l) = v56 - 0.9238795*v143
-				*at(dstIm, 13*dstStride+4*l) = v57 + 0.9238795*v142
-				v144 := v128 - v129
-				v145 := v129 + v128
-				*at(dstRe, 6*dstStride+4*l) = v60 - 0.70710677*v144
-				*at(dstIm, 6*dstStride+4*l) = v61 - 0.70710677*v145
-				*at(dstRe, 14*dstStride+4*l) = v60 + 0.70710677*v144
-				*at(dstIm, 14*dstStride+4*l) = v61 + 0.70710677*v145
-				v146 := v134 - 0.41421357*v135
-				v147 := v135 + 0.41421357*v134
-				*at(dstRe, 7*dstStride+4*l) = v66 - 0.9238795*v146
-				*at(dstIm, 7*dstStride+4*l) = v67 - 0.9238795*v147
-				*at(dstRe, 15*dstStride+4*l) = v66 + 0.9238795*v146
-				*at(dstIm, 15*dstStride+4*l) = v67 + 0.9238795*v147
-			}
-		}
-	}
-}
-
-func leaf20Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 20, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+256)
-				v1 := *at(srcRe, 4*l+288)
-				v2 := *at(srcRe, 4*l+1024)
-				v3 := *at(srcRe, 4*l+1056)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+512)
-				v11 := *at(srcRe, 4*l+544)
-				v12 := *at(srcRe, 4*l+768)
-				v13 := *at(srcRe, 4*l+800)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := (v8 + v4) + v14
-				v19 := (v9 + v5) + v15
-				v20 := (v8 + 0.309017*v4) - 0.809017*v14
-				v21 := (v9 + 0.309017*v5) - 0.809017*v15
-				v22 := (-0.95105654 * v6) - 0.58778524*v16
-				v23 := (-0.95105654 * v7) - 0.58778524*v17
-				v24 := v20 - v23
-				v25 := v21 + v22
-				v26 := v20 + v23
-				v27 := v21 - v22
-				v28 := (v8 - 0.809017*v4) + 0.309017*v14
-				v29 := (v9 - 0.809017*v5) + 0.309017*v15
-				v30 := (-0.58778524 * v6) + 0.95105654*v16
-				v31 := (-0.58778524 * v7) + 0.95105654*v17
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 4*l+576)
-				v37 := *at(srcRe, 4*l+608)
-				v38 := *at(srcRe, 4*l+64)
-				v39 := *at(srcRe, 4*l+96)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := v36 - v38
-				v43 := v37 - v39
-				v44 := *at(srcRe, 4*l+320)
-				v45 := *at(srcRe, 4*l+352)
-				v46 := *at(srcRe, 4*l+832)
-				v47 := *at(srcRe, 4*l+864)
-				v48 := *at(srcRe, 4*l+1088)
-				v49 := *at(srcRe, 4*l+1120)
-				v50 := v46 + v48
-				v51 := v47 + v49
-				v52 := v46 - v48
-				v53 := v47 - v49
-				v54 := (v44 + v40) + v50
-				v55 := (v45 + v41) + v51
-				v56 := (v44 + 0.309017*v40) - 0.809017*v50
-				v57 := (v45 + 0.309017*v41) - 0.809017*v51
-				v58 := (-0.95105654 * v42) - 0.58778524*v52
-				v59 := (-0.95105654 * v43) - 0.58778524*v53
-				v60 := v56 - v59
-				v61 := v57 + v58
-				v62 := v56 + v59
-				v63 := v57 - v58
-				v64 := (v44 - 0.809017*v40) + 0.309017*v50
-				v65 := (v45 - 0.809017*v41) + 0.309017*v51
-				v66 := (-0.58778524 * v42) + 0.95105654*v52
-				v67 := (-0.58778524 * v43) + 0.95105654*v53
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := *at(srcRe, 4*l+896)
-				v73 := *at(srcRe, 4*l+928)
-				v74 := *at(srcRe, 4*l+384)
-				v75 := *at(srcRe, 4*l+416)
-				v76 := v72 + v74
-				v77 := v73 + v75
-				v78 := v72 - v74
-				v79 := v73 - v75
-				v80 := *at(srcRe, 4*l+640)
-				v81 := *at(srcRe, 4*l+672)
-				v82 := *at(srcRe, 4*l+1152)
-				v83 := *at(srcRe, 4*l+1184)
-				v84 := *at(srcRe, 4*l+128)
-				v85 := *at(srcRe, 4*l+160)
-				v86 := v82 + v84
-				v87 := v83 + v85
-				v88 := v82 - v84
-				v89 := v83 - v85
-				v90 := (v80 + v76) + v86
-				v91 := (v81 + v77) + v87
-				v92 := (v80 + 0.309017*v76) - 0.809017*v86
-				v93 := (v81 + 0.309017*v77) - 0.809017*v87
-				v94 := (-0.95105654 * v78) - 0.58778524*v88
-				v95 := (-0.95105654 * v79) - 0.58778524*v89
-				v96 := v92 - v95
-				v97 := v93 + v94
-				v98 := v92 + v95
-				v99 := v93 - v94
-				v100 := (v80 - 0.809017*v76) + 0.309017*v86
-				v101 := (v81 - 0.809017*v77) + 0.309017*v87
-				v102 := (-0.58778524 * v78) + 0.95105654*v88
-				v103 := (-0.58778524 * v79) + 0.95105654*v89
-				v104 := v100 - v103
-				v105 := v101 + v102
-				v106 := v100 + v103
-				v107 := v101 - v102
-				v108 := *at(srcRe, 4*l+1216)
-				v109 := *at(srcRe, 4*l+1248)
-				v110 := *at(srcRe, 4*l+704)
-				v111 := *at(srcRe, 4*l+736)
-				v112 := v108 + v110
-				v113 := v109 + v111
-				v114 := v108 - v110
-				v115 := v109 - v111
-				v116 := *at(srcRe, 4*l+960)
-				v117 := *at(srcRe, 4*l+992)
-				v118 := *at(srcRe, 4*l+192)
-				v119 := *at(srcRe, 4*l+224)
-				v120 := *at(srcRe, 4*l+448)
-				v121 := *at(srcRe, 4*l+480)
-				v122 := v118 + v120
-				v123 := v119 + v121
-				v124 := v118 - v120
-				v125 := v119 - v121
-				v126 := (v116 + v112) + v122
-				v127 := (v117 + v113) + v123
-				v128 := (v116 + 0.309017*v112) - 0.809017*v122
-				v129 := (v117 + 0.309017*v113) - 0.809017*v123
-				v130 := (-0.95105654 * v114) - 0.58778524*v124
-				v131 := (-0.95105654 * v115) - 0.58778524*v125
-				v132 := v128 - v131
-				v133 := v129 + v130
-				v134 := v128 + v131
-				v135 := v129 - v130
-				v136 := (v116 - 0.809017*v112) + 0.309017*v122
-				v137 := (v117 - 0.809017*v113) + 0.309017*v123
-				v138 := (-0.58778524 * v114) + 0.95105654*v124
-				v139 := (-0.58778524 * v115) + 0.95105654*v125
-				v140 := v136 - v139
-				v141 := v137 + v138
-				v142 := v136 + v139
-				v143 := v137 - v138
-				v144 := v18 + v90
-				v145 := v19 + v91
-				v146 := v18 - v90
-				v147 := v19 - v91
-				v148 := v54 + v126
-				v149 := v55 + v127
-				v150 := v54 - v126
-				v151 := v55 - v127
-				*at(dstRe, 4*l) = v144 + v148
-				*at(dstIm, 4*l) = v145 + v149
-				*at(dstRe, 10*dstStride+4*l) = v144 - v148
-				*at(dstIm, 10*dstStride+4*l) = v145 - v149
-				*at(dstRe, 5*dstStride+4*l) = v146 + v151
-				*at(dstIm, 5*dstStride+4*l) = v147 - v150
-				*at(dstRe, 15*dstStride+4*l) = v146 - v151
-				*at(dstIm, 15*dstStride+4*l) = v147 + v150
-				v152 := v24 + v96
-				v153 := v25 + v97
-				v154 := v24 - v96
-				v155 := v25 - v97
-				v156 := v60 + v132
-				v157 := v61 + v133
-				v158 := v60 - v132
-				v159 := v61 - v133
-				*at(dstRe, 16*dstStride+4*l) = v152 + v156
-				*at(dstIm, 16*dstStride+4*l) = v153 + v157
-				*at(dstRe, 6*dstStride+4*l) = v152 - v156
-				*at(dstIm, 6*dstStride+4*l) = v153 - v157
-				*at(dstRe, dstStride+4*l) = v154 + v159
-				*at(dstIm, dstStride+4*l) = v155 - v158
-				*at(dstRe, 11*dstStride+4*l) = v154 - v159
-				*at(dstIm, 11*dstStride+4*l) = v155 + v158
-				v160 := v32 + v104
-				v161 := v33 + v105
-				v162 := v32 - v104
-				v163 := v33 - v105
-				v164 := v68 + v140
-				v165 := v69 + v141
-				v166 := v68 - v140
-				v167 := v69 - v141
-				*at(dstRe, 12*dstStride+4*l) = v160 + v164
-				*at(dstIm, 12*dstStride+4*l) = v161 + v165
-				*at(dstRe, 2*dstStride+4*l) = v160 - v164
-				*at(dstIm, 2*dstStride+4*l) = v161 - v165
-				*at(dstRe, 17*dstStride+4*l) = v162 + v167
-				*at(dstIm, 17*dstStride+4*l) = v163 - v166
-				*at(dstRe, 7*dstStride+4*l) = v162 - v167
-				*at(dstIm, 7*dstStride+4*l) = v163 + v166
-				v168 := v34 + v106
-				v169 := v35 + v107
-				v170 := v34 - v106
-				v171 := v35 - v107
-				v172 := v70 + v142
-				v173 := v71 + v143
-				v174 := v70 - v142
-				v175 := v71 - v143
-				*at(dstRe, 8*dstStride+4*l) = v168 + v172
-				*at(dstIm, 8*dstStride+4*l) = v169 + v173
-				*at(dstRe, 18*dstStride+4*l) = v168 - v172
-				*at(dstIm, 18*dstStride+4*l) = v169 - v173
-				*at(dstRe, 13*dstStride+4*l) = v170 + v175
-				*at(dstIm, 13*dstStride+4*l) = v171 - v174
-				*at(dstRe, 3*dstStride+4*l) = v170 - v175
-				*at(dstIm, 3*dstStride+4*l) = v171 + v174
-				v176 := v26 + v98
-				v177 := v27 + v99
-				v178 := v26 - v98
-				v179 := v27 - v99
-				v180 := v62 + v134
-				v181 := v63 + v135
-				v182 := v62 - v134
-				v183 := v63 - v135
-				*at(dstRe, 4*dstStride+4*l) = v176 + v180
-				*at(dstIm, 4*dstStride+4*l) = v177 + v181
-				*at(dstRe, 14*dstStride+4*l) = v176 - v180
-				*at(dstIm, 14*dstStride+4*l) = v177 - v181
-				*at(dstRe, 9*dstStride+4*l) = v178 + v183
-				*at(dstIm, 9*dstStride+4*l) = v179 - v182
-				*at(dstRe, 19*dstStride+4*l) = v178 - v183
-				*at(dstIm, 19*dstStride+4*l) = v179 + v182
-			}
-		}
-	}
-}
-
-func leaf25Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			srcRe = gather(srcRe, table, 25, w.scale)
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l+320)
-				v1 := *at(srcRe, 4*l+352)
-				v2 := *at(srcRe, 4*l+1280)
-				v3 := *at(srcRe, 4*l+1312)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 4*l)
-				v9 := *at(srcRe, 4*l+32)
-				v10 := *at(srcRe, 4*l+640)
-				v11 := *at(srcRe, 4*l+672)
-				v12 := *at(srcRe, 4*l+960)
-				v13 := *at(srcRe, 4*l+992)
-				v14 := v10 + v12
-				v15 := v11 + v13
-				v16 := v10 - v12
-				v17 := v11 - v13
-				v18 := (v8 + v4) + v14
-				v19 := (v9 + v5) + v15
-				v20 := (v8 + 0.309017*v4) - 0.809017*v14
-				v21 := (v9 + 0.309017*v5) - 0.809017*v15
-				v22 := (-0.95105654 * v6) - 0.58778524*v16
-				v23 := (-0.95105654 * v7) - 0.58778524*v17
-				v24 := v20 - v23
-				v25 := v21 + v22
-				v26 := v20 + v23
-				v27 := v21 - v22
-				v28 := (v8 - 0.809017*v4) + 0.309017*v14
-				v29 := (v9 - 0.809017*v5) + 0.309017*v15
-				v30 := (-0.58778524 * v6) + 0.95105654*v16
-				v31 := (-0.58778524 * v7) + 0.95105654*v17
-				v32 := v28 - v31
-				v33 := v29 + v30
-				v34 := v28 + v31
-				v35 := v29 - v30
-				v36 := *at(srcRe, 4*l+384)
-				v37 := *at(srcRe, 4*l+416)
-				v38 := *at(srcRe, 4*l+1344)
-				v39 := *at(srcRe, 4*l+1376)
-				v40 := v36 + v38
-				v41 := v37 + v39
-				v42 := v36 - v38
-				v43 := v37 - v39
-				v44 := *at(srcRe, 4*l+64)
-				v45 := *at(srcRe, 4*l+96)
-				v46 := *at(srcRe, 4*l+704)
-				v47 := *at(srcRe, 4*l+736)
-				v48 := *at(srcRe, 4*l+1024)
-				v49 := *at(srcRe, 4*l+1056)
-				v50 := v46 + v48
-				v51 := v47 + v49
-				v52 := v46 - v48
-				v53 := v47 - v49
-				v54 := (v44 + v40) + v50
-				v55 := (v45 + v41) + v51
-				v56 := (v44 + 0.309017*v40) - 0.809017*v50
-				v57 := (v45 + 0.309017*v41) - 0.809017*v51
-				v58 := (-0.95105654 * v42) - 0.58778524*v52
-				v59 := (-0.95105654 * v43) - 0.58778524*v53
-				v60 := v56 - v59
-				v61 := v57 + v58
-				v62 := v56 + v59
-				v63 := v57 - v58
-				v64 := (v44 - 0.809017*v40) + 0.309017*v50
-				v65 := (v45 - 0.809017*v41) + 0.309017*v51
-				v66 := (-0.58778524 * v42) + 0.95105654*v52
-				v67 := (-0.58778524 * v43) + 0.95105654*v53
-				v68 := v64 - v67
-				v69 := v65 + v66
-				v70 := v64 + v67
-				v71 := v65 - v66
-				v72 := 0.96858317 * (v60 + 0.25675637*v61)
-				v73 := 0.96858317 * (v61 - 0.25675637*v60)
-				v74 := 0.87630665 * (v68 + 0.5497547*v69)
-				v75 := 0.87630665 * (v69 - 0.5497547*v68)
-				v76 := 0.7289686 * (v70 + 0.9390625*v71)
-				v77 := 0.7289686 * (v71 - 0.9390625*v70)
-				v78 := 0.8443279 * (v63 + 0.6346193*v62)
-				v79 := -0.8443279 * (v62 - 0.6346193*v63)
-				v80 := *at(srcRe, 4*l+448)
-				v81 := *at(srcRe, 4*l+480)
-				v82 := *at(srcRe, 4*l+1408)
-				v83 := *at(srcRe, 4*l+1440)
-				v84 := v80 + v82
-				v85 := v81 + v83
-				v86 := v80 - v82
-				v87 := v81 - v83
-				v88 := *at(srcRe, 4*l+128)
-				v89 := *at(srcRe, 4*l+160)
-				v90 := *at(srcRe, 4*l+768)
-				v91 := *at(srcRe, 4*l+800)
-				v92 := *at(srcRe, 4*l+1088)
-				v93 := *at(srcRe, 4*l+1120)
-				v94 := v90 + v92
-				v95 := v91 + v93
-				v96 := v90 - v92
-				v97 := v91 - v93
-				v98 := (v88 + v84) + v94
-				v99 := (v89 + v85) + v95
-				v100 := (v88 + 0.309017*v84) - 0.809017*v94
-				v101 := (v89 + 0.309017*v85) - 0.809017*v95
-				v102 := (-0.95105654 * v86) - 0.58778524*v96
-				v103 := (-0.95105654 * v87) - 0.58778524*v97
-				v104 := v100 - v103
-				v105 := v101 + v102
-				v106 := v100 + v103
-				v107 := v101 - v102
-				v108 := (v88 - 0.809017*v84) + 0.309017*v94
-				v109 := (v89 - 0.809017*v85) + 0.309017*v95
-				v110 := (-0.58778524 * v86) + 0.95105654*v96
-				v111 := (-0.58778524 * v87) + 0.95105654*v97
-				v112 := v108 - v111
-				v113 := v109 + v110
-				v114 := v108 + v111
-				v115 := v109 - v110
-				v116 := 0.87630665 * (v104 + 0.5497547*v105)
-				v117 := 0.87630665 * (v105 - 0.5497547*v104)
-				v118 := 0.8443279 * (v113 + 0.6346193*v112)
-				v119 := -0.8443279 * (v112 - 0.6346193*v113)
-				v120 := 0.9980267 * (v115 + 0.06291467*v114)
-				v121 := -0.9980267 * (v114 - 0.06291467*v115)
-				v122 := 0.90482706 * (v107 - 0.47056428*v106)
-				v123 := -0.90482706 * (v106 + 0.47056428*v107)
-				v124 := *at(srcRe, 4*l+512)
-				v125 := *at(srcRe, 4*l+544)
-				v126 := *at(srcRe, 4*l+1472)
-				v127 := *at(srcRe, 4*l+1504)
-				v128 := v124 + v126
-				v129 := v125 + v127
-				v130 := v124 - v126
-				v131 := v125 - v127
-				v132 := *at(srcRe, 4*l+192)
-				v133 := *at(srcRe, 4*l+224)
-				v134 := *at(srcRe, 4*l+832)
-				v135 := *at(srcRe, 4*l+864)
-				v136 := *at(srcRe, 4*l+1152)
-				v137 := *at(srcRe, 4*l+1184)
-				v138 := v134 + v136
-				v139 := v135 + v137
-				v140 := v134 - v136
-				v141 := v135 - v137
-				v142 := (v132 + v128) + v138
-				v143 := (v133 + v129) + v139
-				v144 := (v132 + 0.309017*v128) - 0.809017*v138
-				v145 := (v133 + 0.309017*v129) - 0.809017*v139
-				v146 := (-0.95105654 * v130) - 0.58778524*v140
-				v147 := (-0.95105654 * v131) - 0.58778524*v141
-				v148 := v144 - v147
-				v149 := v145 + v146
-				v150 := v144 + v147
-				v151 := v145 - v146
-				v152 := (v132 - 0.809017*v128) + 0.309017*v138
-				v153 := (v133 - 0.809017*v129) + 0.309017*v139
-				v154 := (-0.58778524 * v130) + 0.95105654*v140
-				v155 := (-0.58778524 * v131) + 0.95105654*v141
-				v156 := v152 - v155
-				v157 := v153 + v154
-				v158 := v152 + v155
-				v159 := v153 - v154
-				v160 := 0.7289686 * (v148 + 0.9390625*v149)
-				v161 := 0.7289686 * (v149 - 0.9390625*v148)
-				v162 := 0.9980267 * (v157 + 0.06291467*v156)
-				v163 := -0.9980267 * (v156 - 0.06291467*v157)
-				v164 := 0.77051324 * (v159 - 0.82727194*v158)
-				v165 := -0.77051324 * (v158 + 0.82727194*v159)
-				v166 := -0.9921147 * (v150 - 0.12632938*v151)
-				v167 := -0.9921147 * (v151 + 0.12632938*v150)
-				v168 := *at(srcRe, 4*l+576)
-				v169 := *at(srcRe, 4*l+608)
-				v170 := *at(srcRe, 4*l+1536)
-				v171 := *at(srcRe, 4*l+1568)
-				v172 := v168 + v170
-				v173 := v169 + v171
-				v174 := v168 - v170
-				v175 := v169 - v171
-				v176 := *at(srcRe, 4*l+256)
-				v177 := *at(srcRe, 4*l+288)
-				v178 := *at(srcRe, 4*l+896)
-				v179 := *at(srcRe, 4*l+928)
-				v180 := *at(srcRe, 4*l+1216)
-				v181 := *at(srcRe, 4*l+1248)
-				v182 := v178 + v180
-				v183 := v179 + v181
-				v184 := v178 - v180
-				v185 := v179 - v181
-				v186 := (v176 + v172) + v182
-				v187 := (v177 + v173) + v183
-				v188 := (v176 + 0.309017*v172) - 0.809017*v182
-				v189 := (v177 + 0.309017*v173) - 0.809017*v183
-				v190 := (-0.95105654 * v174) - 0.58778524*v184
-				v191 := (-0.95105654 * v175) - 0.58778524*v185
-				v192 := v188 - v191
-				v193 := v189 + v190
-				v194 := v188 + v191
-				v195 := v189 - v190
-				v196 := (v176 - 0.809017*v172) + 0.309017*v182
-				v197 := (v177 - 0.809017*v173) + 0.309017*v183
-				v198 := (-0.58778524 * v174) + 0.95105654*v184
-				v199 := (-0.58778524 * v175) + 0.95105654*v185
-				v200 := v196 - v199
-				v201 := v197 + v198
-				v202 := v196 + v199
-				v203 := v197 - v198
-				v204 := 0.8443279 * (v193 + 0.6346193*v192)
-				v205 := -0.8443279 * (v192 - 0.6346193*v193)
-				v206 := 0.90482706 * (v201 - 0.47056428*v200)
-				v207 := -0.90482706 * (v200 + 0.47056428*v201)
-				v208 := -0.9921147 * (v202 - 0.12632938*v203)
-				v209 := -0.9921147 * (v203 + 0.12632938*v202)
-				v210 := -0.77051324 * (v195 + 0.82727194*v194)
-				v211 := 0.77051324 * (v194 - 0.82727194*v195)
-				v212 := v54 + v186
-				v213 := v55 + v187
-				v214 := v54 - v186
-				v215 := v55 - v187
-				v216 := v98 + v142
-				v217 := v99 + v143
-				v218 := v98 - v142
-				v219 := v99 - v143
-				*at(dstRe, 4*l) = (v18 + v212) + v216
-				*at(dstIm, 4*l) = (v19 + v213) + v217
-				v220 := (v18 + 0.309017*v212) - 0.809017*v216
-				v221 := (v19 + 0.309017*v213) - 0.809017*v217
-				v222 := (-0.95105654 * v214) - 0.58778524*v218
-				v223 := (-0.95105654 * v215) - 0.58778524*v219
-				*at(dstRe, 5*dstStride+4*l) = v220 - v223
-				*at(dstIm, 5*dstStride+4*l) = v221 + v222
-				*at(dstRe, 20*dstStride+4*l) = v220 + v223
-				*at(dstIm, 20*dstStride+4*l) = v221 - v222
-				v224 := (v18 - 0.809017*v212) + 0.309017*v216
-				v225 := (v19 - 0.809017*v213) + 0.309017*v217
-				v226 := (-0.58778524 * v214) + 0.95105654*v218
-				v227 := (-0.58778524 * v215) + 0.95105654*v219
-				*at(dstRe, 10*dstStride+4*l) = v224 - v227
-				*at(dstIm, 10*dstStride+4*l) = v225 + v226
-				*at(dstRe, 15*dstStride+4*l) = v224 + v227
-				*at(dstIm, 15*dstStride+4*l) = v225 - v226
-				v228 := v72 + v204
-				v229 := v73 + v205
-				v230 := v72 - v204
-				v231 := v73 - v205
-				v232 := v116 + v160
-				v233 := v117 + v161
-				v234 := v116 - v160
-				v235 := v117 - v161
-				*at(dstRe, dstStride+4*l) = (v24 + v228) + v232
-				*at(dstIm, dstStride+4*l) = (v25 + v229) + v233
-				v236 := (v24 + 0.309017*v228) - 0.809017*v232
-				v237 := (v25 + 0.309017*v229) - 0.809017*v233
-				v238 := (-0.95105654 * v230) - 0.58778524*v234
-				v239 := (-0.95105654 * v231) - 0.58778524*v235
-				*at(dstRe, 6*dstStride+4*l) = v236 - v239
-				*at(dstIm, 6*dstStride+4*l) = v237 + v238
-				*at(dstRe, 21*dstStride+4*l) = v236 + v239
-				*at(dstIm, 21*dstStride+4*l) = v237 - v238
-				v240 := (v24 - 0.809017*v228) + 0.309017*v232
-				v241 := (v25 - 0.809017*v229) + 0.309017*v233
-				v242 := (-0.58778524 * v230) + 0.95105654*v234
-				v243 := (-0.58778524 * v231) + 0.95105654*v235
-				*at(dstRe, 11*dstStride+4*l) = v240 - v243
-				*at(dstIm, 11*dstStride+4*l) = v241 + v242
-				*at(dstRe, 16*dstStride+4*l) = v240 + v243
-				*at(dstIm, 16*dstStride+4*l) = v241 - v242
-				v244 := v74 + v206
-				v245 := v75 + v207
-				v246 := v74 - v206
-				v247 := v75 - v207
-				v248 := v118 + v162
-				v249 := v119 + v163
-				v250 := v118 - v162
-				v251 := v119 - v163
-				*at(dstRe, 2*dstStride+4*l) = (v32 + v244) + v248
-				*at(dstIm, 2*dstStride+4*l) = (v33 + v245) + v249
-				v252 := (v32 + 0.309017*v244) - 0.809017*v248
-				v253 := (v33 + 0.309017*v245) - 0.809017*v249
-				v254 := (-0.95105654 * v246) - 0.58778524*v250
-				v255 := (-0.95105654 * v247) - 0.58778524*v251
-				*at(dstRe, 7*dstStride+4*l) = v252 - v255
-				*at(dstIm, 7*dstStride+4*l) = v253 + v254
-				*at(dstRe, 22*dstStride+4*l) = v252 + v255
-				*at(dstIm, 22*dstStride+4*l) = v253 - v254
-				v256 := (v32 - 0.809017*v244) + 0.309017*v248
-				v257 := (v33 - 0.809017*v245) + 0.309017*v249
-				v258 := (-0.58778524 * v246) + 0.95105654*v250
-				v259 := (-0.58778524 * v247) + 0.95105654*v251
-				*at(dstRe, 12*dstStride+4*l) = v256 - v259
-				*at(dstIm, 12*dstStride+4*l) = v257 + v258
-				*at(dstRe, 17*dstStride+4*l) = v256 + v259
-				*at(dstIm, 17*dstStride+4*l) = v257 - v258
-				v260 := v76 + v208
-				v261 := v77 + v209
-				v262 := v76 - v208
-				v263 := v77 - v209
-				v264 := v120 + v164
-				v265 := v121 + v165
-				v266 := v120 - v164
-				v267 := v121 - v165
-				*at(dstRe, 3*dstStride+4*l) = (v34 + v260) + v264
-				*at(dstIm, 3*dstStride+4*l) = (v35 + v261) + v265
-				v268 := (v34 + 0.309017*v260) - 0.809017*v264
-				v269 := (v35 + 0.309017*v261) - 0.809017*v265
-				v270 := (-0.95105654 * v262) - 0.58778524*v266
-				v271 := (-0.95105654 * v263) - 0.58778524*v267
-				*at(dstRe, 8*dstStride+4*l) = v268 - v271
-				*at(dstIm, 8*dstStride+4*l) = v269 + v270
-				*at(dstRe, 23*dstStride+4*l) = v268 + v271
-				*at(dstIm, 23*dstStride+4*l) = v269 - v270
-				v272 := (v34 - 0.809017*v260) + 0.309017*v264
-				v273 := (v35 - 0.809017*v261) + 0.309017*v265
-				v274 := (-0.58778524 * v262) + 0.95105654*v266
-				v275 := (-0.58778524 * v263) + 0.95105654*v267
-				*at(dstRe, 13*dstStride+4*l) = v272 - v275
-				*at(dstIm, 13*dstStride+4*l) = v273 + v274
-				*at(dstRe, 18*dstStride+4*l) = v272 + v275
-				*at(dstIm, 18*dstStride+4*l) = v273 - v274
-				v276 := v78 + v210
-				v277 := v79 + v211
-				v278 := v78 - v210
-				v279 := v79 - v211
-				v280 := v122 + v166
-				v281 := v123 + v167
-				v282 := v122 - v166
-				v283 := v123 - v167
-				*at(dstRe, 4*dstStride+4*l) = (v26 + v276) + v280
-				*at(dstIm, 4*dstStride+4*l) = (v27 + v277) + v281
-				v284 := (v26 + 0.309017*v276) - 0.809017*v280
-				v285 := (v27 + 0.309017*v277) - 0.809017*v281
-				v286 := (-0.95105654 * v278) - 0.58778524*v282
-				v287 := (-0.95105654 * v279) - 0.58778524*v283
-				*at(dstRe, 9*dstStride+4*l) = v284 - v287
-				*at(dstIm, 9*dstStride+4*l) = v285 + v286
-				*at(dstRe, 24*dstStride+4*l) = v284 + v287
-				*at(dstIm, 24*dstStride+4*l) = v285 - v286
-				v288 := (v26 - 0.809017*v276) + 0.309017*v280
-				v289 := (v27 - 0.809017*v277) + 0.309017*v281
-				v290 := (-0.58778524 * v278) + 0.95105654*v282
-				v291 := (-0.58778524 * v279) + 0.95105654*v283
-				*at(dstRe, 14*dstStride+4*l) = v288 - v291
-				*at(dstIm, 14*dstStride+4*l) = v289 + v290
-				*at(dstRe, 19*dstStride+4*l) = v288 + v291
-				*at(dstIm, 19*dstStride+4*l) = v289 - v290
-			}
-		}
-	}
-}
-
-// short is the whole scaled transform of eight adjacent rows.
-func short(radix int, w *walk) {
-	switch radix {
-	case 4:
-		if vec.AVX2 {
-			short4AVX2(w)
-		} else {
-			short4Plain(w)
-		}
-	case 5:
-		if vec.AVX2 {
-			short5AVX2(w)
-		} else {
-			short5Plain(w)
-		}
-	case 6:
-		if vec.AVX2 {
-			short6AVX2(w)
-		} else {
-			short6Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			short7AVX2(w)
-		} else {
-			short7Plain(w)
-		}
-	case 8:
-		if vec.AVX2 {
-			short8AVX2(w)
-		} else {
-			short8Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			short9AVX2(w)
-		} else {
-			short9Plain(w)
-		}
-	case 10:
-		if vec.AVX2 {
-			short10AVX2(w)
-		} else {
-			short10Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			short11AVX2(w)
-		} else {
-			short11Plain(w)
-		}
-	case 12:
-		if vec.AVX2 {
-			short12AVX2(w)
-		} else {
-			short12Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			short13AVX2(w)
-		} else {
-			short13Plain(w)
-		}
-	case 14:
-		if vec.AVX2 {
-			short14AVX2(w)
-		} else {
-			short14Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			short15AVX2(w)
-		} else {
-			short15Plain(w)
-		}
-	case 16:
-		if vec.AVX2 {
-			short16AVX2(w)
-		} else {
-			short16Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
-}
-
-func short4Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcIm := unsafe.Add(w.src.im, srcAt)
 			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 32*l)
-				v1 := *at(srcIm, 32*l)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 32*l+8)
-				v5 := *at(srcIm, 32*l+8)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 32*l+4)
-				v11 := *at(srcIm, 32*l+4)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 32*l+12)
-				v15 := *at(srcIm, 32*l+12)
-				v16 := v12 + scale*v14
-				v17 := v13 + scale*v15
-				v18 := v12 - scale*v14
-				v19 := v13 - scale*v15
-				*at(dstRe, 32*l) = v6 + v16
-				*at(dstIm, 32*l) = v7 + v17
-				*at(dstRe, 32*l+8) = v6 - v16
-				*at(dstIm, 32*l+8) = v7 - v17
-				*at(dstRe, 32*l+4) = v8 + v19
-				*at(dstIm, 32*l+4) = v9 - v18
-				*at(dstRe, 32*l+12) = v8 - v19
-				*at(dstIm, 32*l+12) = v9 + v18
-			}
-		}
-	}
-}
-
-func short5Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 40*l+4)
-				v1 := *at(srcIm, 40*l+4)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 40*l+16)
-				v5 := *at(srcIm, 40*l+16)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 40*l)
-				v11 := *at(srcIm, 40*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 40*l+8)
-				v15 := *at(srcIm, 40*l+8)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 40*l+12)
-				v19 := *at(srcIm, 40*l+12)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				*at(dstRe, 40*l) = (v12 + v6) + v20
-				*at(dstIm, 40*l) = (v13 + v7) + v21
-				v24 := (v12 + 0.309017*v6) - 0.809017*v20
-				v25 := (v13 + 0.309017*v7) - 0.809017*v21
-				v26 := (-0.95105654 * v8) - 0.58778524*v22
-				v27 := (-0.95105654 * v9) - 0.58778524*v23
-				*at(dstRe, 40*l+4) = v24 - v27
-				*at(dstIm, 40*l+4) = v25 + v26
-				*at(dstRe, 40*l+16) = v24 + v27
-				*at(dstIm, 40*l+16) = v25 - v26
-				v28 := (v12 - 0.809017*v6) + 0.309017*v20
-				v29 := (v13 - 0.809017*v7) + 0.309017*v21
-				v30 := (-0.58778524 * v8) + 0.95105654*v22
-				v31 := (-0.58778524 * v9) + 0.95105654*v23
-				*at(dstRe, 40*l+8) = v28 - v31
-				*at(dstIm, 40*l+8) = v29 + v30
-				*at(dstRe, 40*l+12) = v28 + v31
-				*at(dstIm, 40*l+12) = v29 - v30
-			}
-		}
-	}
-}
-
-func short6Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 48*l+8)
-				v1 := *at(srcIm, 48*l+8)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 48*l+16)
-				v5 := *at(srcIm, 48*l+16)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := *at(srcRe, 48*l)
-				v9 := *at(srcIm, 48*l)
-				v10 := scale * v8
-				v11 := scale * v9
-				v12 := v10 + v6
-				v13 := v11 + v7
-				v14 := v10 - 0.5*v6
-				v15 := v11 - 0.5*v7
-				v16 := -0.8660254 * (v2 - scale*v4)
-				v17 := -0.8660254 * (v3 - scale*v5)
-				v18 := v14 - v17
-				v19 := v15 + v16
-				v20 := v14 + v17
-				v21 := v15 - v16
-				v22 := *at(srcRe, 48*l+20)
-				v23 := *at(srcIm, 48*l+20)
-				v24 := scale * v22
-				v25 := scale * v23
-				v26 := *at(srcRe, 48*l+4)
-				v27 := *at(srcIm, 48*l+4)
-				v28 := v24 + scale*v26
-				v29 := v25 + scale*v27
-				v30 := *at(srcRe, 48*l+12)
-				v31 := *at(srcIm, 48*l+12)
-				v32 := scale * v30
-				v33 := scale * v31
-				v34 := v32 + v28
-				v35 := v33 + v29
-				v36 := v32 - 0.5*v28
-				v37 := v33 - 0.5*v29
-				v38 := -0.8660254 * (v24 - scale*v26)
-				v39 := -0.8660254 * (v25 - scale*v27)
-				v40 := v36 - v39
-				v41 := v37 + v38
-				v42 := v36 + v39
-				v43 := v37 - v38
-				*at(dstRe, 48*l) = v12 + v34
-				*at(dstIm, 48*l) = v13 + v35
-				*at(dstRe, 48*l+12) = v12 - v34
-				*at(dstIm, 48*l+12) = v13 - v35
-				*at(dstRe, 48*l+16) = v18 + v40
-				*at(dstIm, 48*l+16) = v19 + v41
-				*at(dstRe, 48*l+4) = v18 - v40
-				*at(dstIm, 48*l+4) = v19 - v41
-				*at(dstRe, 48*l+8) = v20 + v42
-				*at(dstIm, 48*l+8) = v21 + v43
-				*at(dstRe, 48*l+20) = v20 - v42
-				*at(dstIm, 48*l+20) = v21 - v43
-			}
-		}
-	}
-}
-
-func short7Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 56*l+4)
-				v1 := *at(srcIm, 56*l+4)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 56*l+24)
-				v5 := *at(srcIm, 56*l+24)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 56*l)
-				v11 := *at(srcIm, 56*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 56*l+8)
-				v15 := *at(srcIm, 56*l+8)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 56*l+20)
-				v19 := *at(srcIm, 56*l+20)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				v24 := *at(srcRe, 56*l+12)
-				v25 := *at(srcIm, 56*l+12)
-				v26 := scale * v24
-				v27 := scale * v25
-				v28 := *at(srcRe, 56*l+16)
-				v29 := *at(srcIm, 56*l+16)
-				v30 := v26 + scale*v28
-				v31 := v27 + scale*v29
-				v32 := v26 - scale*v28
-				v33 := v27 - scale*v29
-				*at(dstRe, 56*l) = ((v12 + v6) + v20) + v30
-				*at(dstIm, 56*l) = ((v13 + v7) + v21) + v31
-				v34 := ((v12 + 0.6234898*v6) - 0.22252093*v20) - 0.90096885*v30
-				v35 := ((v13 + 0.6234898*v7) - 0.22252093*v21) - 0.90096885*v31
-				v36 := ((-0.7818315 * v8) - 0.9749279*v22) - 0.43388373*v32
-				v37 := ((-0.7818315 * v9) - 0.9749279*v23) - 0.43388373*v33
-				*at(dstRe, 56*l+4) = v34 - v37
-				*at(dstIm, 56*l+4) = v35 + v36
-				*at(dstRe, 56*l+24) = v34 + v37
-				*at(dstIm, 56*l+24) = v35 - v36
-				v38 := ((v12 - 0.22252093*v6) - 0.90096885*v20) + 0.6234898*v30
-				v39 := ((v13 - 0.22252093*v7) - 0.90096885*v21) + 0.6234898*v31
-				v40 := ((-0.9749279 * v8) + 0.43388373*v22) + 0.7818315*v32
-				v41 := ((-0.9749279 * v9) + 0.43388373*v23) + 0.7818315*v33
-				*at(dstRe, 56*l+8) = v38 - v41
-				*at(dstIm, 56*l+8) = v39 + v40
-				*at(dstRe, 56*l+20) = v38 + v41
-				*at(dstIm, 56*l+20) = v39 - v40
-				v42 := ((v12 - 0.90096885*v6) + 0.6234898*v20) - 0.22252093*v30
-				v43 := ((v13 - 0.90096885*v7) + 0.6234898*v21) - 0.22252093*v31
-				v44 := ((-0.43388373 * v8) + 0.7818315*v22) - 0.9749279*v32
-				v45 := ((-0.43388373 * v9) + 0.7818315*v23) - 0.9749279*v33
-				*at(dstRe, 56*l+12) = v42 - v45
-				*at(dstIm, 56*l+12) = v43 + v44
-				*at(dstRe, 56*l+16) = v42 + v45
-				*at(dstIm, 56*l+16) = v43 - v44
-			}
-		}
-	}
-}
-
-func short8Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 64*l)
-				v1 := *at(srcIm, 64*l)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 64*l+16)
-				v5 := *at(srcIm, 64*l+16)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 64*l+8)
-				v11 := *at(srcIm, 64*l+8)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 64*l+24)
-				v15 := *at(srcIm, 64*l+24)
-				v16 := v12 + scale*v14
-				v17 := v13 + scale*v15
-				v18 := v12 - scale*v14
-				v19 := v13 - scale*v15
-				v20 := v6 + v16
-				v21 := v7 + v17
-				v22 := v6 - v16
-				v23 := v7 - v17
-				v24 := v8 + v19
-				v25 := v9 - v18
-				v26 := v8 - v19
-				v27 := v9 + v18
-				v28 := *at(srcRe, 64*l+4)
-				v29 := *at(srcIm, 64*l+4)
-				v30 := scale * v28
-				v31 := scale * v29
-				v32 := *at(srcRe, 64*l+20)
-				v33 := *at(srcIm, 64*l+20)
-				v34 := v30 + scale*v32
-				v35 := v31 + scale*v33
-				v36 := v30 - scale*v32
-				v37 := v31 - scale*v33
-				v38 := *at(srcRe, 64*l+12)
-				v39 := *at(srcIm, 64*l+12)
-				v40 := scale * v38
-				v41 := scale * v39
-				v42 := *at(srcRe, 64*l+28)
-				v43 := *at(srcIm, 64*l+28)
-				v44 := v40 + scale*v42
-				v45 := v41 + scale*v43
-				v46 := v40 - scale*v42
-				v47 := v41 - scale*v43
-				v48 := v34 + v44
-				v49 := v35 + v45
-				v50 := v34 - v44
-				v51 := v35 - v45
-				v52 := v36 + v47
-				v53 := v37 - v46
-				v54 := v36 - v47
-				v55 := v37 + v46
-				*at(dstRe, 64*l) = v20 + v48
-				*at(dstIm, 64*l) = v21 + v49
-				*at(dstRe, 64*l+16) = v20 - v48
-				*at(dstIm, 64*l+16) = v21 - v49
-				v56 := v52 + v53
-				v57 := v53 - v52
-				*at(dstRe, 64*l+4) = v24 + 0.70710677*v56
-				*at(dstIm, 64*l+4) = v25 + 0.70710677*v57
-				*at(dstRe, 64*l+20) = v24 - 0.70710677*v56
-				*at(dstIm, 64*l+20) = v25 - 0.70710677*v57
-				*at(dstRe, 64*l+8) = v22 + v51
-				*at(dstIm, 64*l+8) = v23 - v50
-				*at(dstRe, 64*l+24) = v22 - v51
-				*at(dstIm, 64*l+24) = v23 + v50
-				v58 := v54 - v55
-				v59 := v55 + v54
-				*at(dstRe, 64*l+12) = v26 - 0.70710677*v58
-				*at(dstIm, 64*l+12) = v27 - 0.70710677*v59
-				*at(dstRe, 64*l+28) = v26 + 0.70710677*v58
-				*at(dstIm, 64*l+28) = v27 + 0.70710677*v59
-			}
-		}
-	}
-}
-
-func short9Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 72*l+12)
-				v1 := *at(srcIm, 72*l+12)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 72*l+24)
-				v5 := *at(srcIm, 72*l+24)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := *at(srcRe, 72*l)
-				v9 := *at(srcIm, 72*l)
-				v10 := scale * v8
-				v11 := scale * v9
-				v12 := v10 + v6
-				v13 := v11 + v7
-				v14 := v10 - 0.5*v6
-				v15 := v11 - 0.5*v7
-				v16 := -0.8660254 * (v2 - scale*v4)
-				v17 := -0.8660254 * (v3 - scale*v5)
-				v18 := v14 - v17
-				v19 := v15 + v16
-				v20 := v14 + v17
-				v21 := v15 - v16
-				v22 := *at(srcRe, 72*l+16)
-				v23 := *at(srcIm, 72*l+16)
-				v24 := scale * v22
-				v25 := scale * v23
-				v26 := *at(srcRe, 72*l+28)
-				v27 := *at(srcIm, 72*l+28)
-				v28 := v24 + scale*v26
-				v29 := v25 + scale*v27
-				v30 := *at(srcRe, 72*l+4)
-				v31 := *at(srcIm, 72*l+4)
-				v32 := scale * v30
-				v33 := scale * v31
-				v34 := v32 + v28
-				v35 := v33 + v29
-				v36 := v32 - 0.5*v28
-				v37 := v33 - 0.5*v29
-				v38 := -0.8660254 * (v24 - scale*v26)
-				v39 := -0.8660254 * (v25 - scale*v27)
-				v40 := v36 - v39
-				v41 := v37 + v38
-				v42 := v36 + v39
-				v43 := v37 - v38
-				v44 := 0.76604444 * (v40 + 0.83909965*v41)
-				v45 := 0.76604444 * (v41 - 0.83909965*v40)
-				v46 := 0.9848077 * (v43 + 0.17632698*v42)
-				v47 := -0.9848077 * (v42 - 0.17632698*v43)
-				v48 := *at(srcRe, 72*l+20)
-				v49 := *at(srcIm, 72*l+20)
-				v50 := scale * v48
-				v51 := scale * v49
-				v52 := *at(srcRe, 72*l+32)
-				v53 := *at(srcIm, 72*l+32)
-				v54 := v50 + scale*v52
-				v55 := v51 + scale*v53
-				v56 := *at(srcRe, 72*l+8)
-				v57 := *at(srcIm, 72*l+8)
-				v58 := scale * v56
-				v59 := scale * v57
-				v60 := v58 + v54
-				v61 := v59 + v55
-				v62 := v58 - 0.5*v54
-				v63 := v59 - 0.5*v55
-				v64 := -0.8660254 * (v50 - scale*v52)
-				v65 := -0.8660254 * (v51 - scale*v53)
-				v66 := v62 - v65
-				v67 := v63 + v64
-				v68 := v62 + v65
-				v69 := v63 - v64
-				v70 := 0.9848077 * (v67 + 0.17632698*v66)
-				v71 := -0.9848077 * (v66 - 0.17632698*v67)
-				v72 := -0.9396926 * (v68 - 0.36397022*v69)
-				v73 := -0.9396926 * (v69 + 0.36397022*v68)
-				v74 := v34 + v60
-				v75 := v35 + v61
-				v76 := v12 - 0.5*v74
-				v77 := v13 - 0.5*v75
-				*at(dstRe, 72*l) = v12 + v74
-				*at(dstIm, 72*l) = v13 + v75
-				v78 := -0.8660254 * (v34 - v60)
-				v79 := -0.8660254 * (v35 - v61)
-				*at(dstRe, 72*l+12) = v76 - v79
-				*at(dstIm, 72*l+12) = v77 + v78
-				*at(dstRe, 72*l+24) = v76 + v79
-				*at(dstIm, 72*l+24) = v77 - v78
-				v80 := v44 + v70
-				v81 := v45 + v71
-				v82 := v18 - 0.5*v80
-				v83 := v19 - 0.5*v81
-				*at(dstRe, 72*l+4) = v18 + v80
-				*at(dstIm, 72*l+4) = v19 + v81
-				v84 := -0.8660254 * (v44 - v70)
-				v85 := -0.8660254 * (v45 - v71)
-				*at(dstRe, 72*l+16) = v82 - v85
-				*at(dstIm, 72*l+16) = v83 + v84
-				*at(dstRe, 72*l+28) = v82 + v85
-				*at(dstIm, 72*l+28) = v83 - v84
-				v86 := v46 + v72
-				v87 := v47 + v73
-				v88 := v20 - 0.5*v86
-				v89 := v21 - 0.5*v87
-				*at(dstRe, 72*l+8) = v20 + v86
-				*at(dstIm, 72*l+8) = v21 + v87
-				v90 := -0.8660254 * (v46 - v72)
-				v91 := -0.8660254 * (v47 - v73)
-				*at(dstRe, 72*l+20) = v88 - v91
-				*at(dstIm, 72*l+20) = v89 + v90
-				*at(dstRe, 72*l+32) = v88 + v91
-				*at(dstIm, 72*l+32) = v89 - v90
-			}
-		}
-	}
-}
-
-func short10Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 80*l+8)
-				v1 := *at(srcIm, 80*l+8)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 80*l+32)
-				v5 := *at(srcIm, 80*l+32)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 80*l)
-				v11 := *at(srcIm, 80*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 80*l+16)
-				v15 := *at(srcIm, 80*l+16)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 80*l+24)
-				v19 := *at(srcIm, 80*l+24)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				v24 := (v12 + v6) + v20
-				v25 := (v13 + v7) + v21
-				v26 := (v12 + 0.309017*v6) - 0.809017*v20
-				v27 := (v13 + 0.309017*v7) - 0.809017*v21
-				v28 := (-0.95105654 * v8) - 0.58778524*v22
-				v29 := (-0.95105654 * v9) - 0.58778524*v23
-				v30 := v26 - v29
-				v31 := v27 + v28
-				v32 := v26 + v29
-				v33 := v27 - v28
-				v34 := (v12 - 0.809017*v6) + 0.309017*v20
-				v35 := (v13 - 0.809017*v7) + 0.309017*v21
-				v36 := (-0.58778524 * v8) + 0.95105654*v22
-				v37 := (-0.58778524 * v9) + 0.95105654*v23
-				v38 := v34 - v37
-				v39 := v35 + v36
-				v40 := v34 + v37
-				v41 := v35 - v36
-				v42 := *at(srcRe, 80*l+28)
-				v43 := *at(srcIm, 80*l+28)
-				v44 := scale * v42
-				v45 := scale * v43
-				v46 := *at(srcRe, 80*l+12)
-				v47 := *at(srcIm, 80*l+12)
-				v48 := v44 + scale*v46
-				v49 := v45 + scale*v47
-				v50 := v44 - scale*v46
-				v51 := v45 - scale*v47
-				v52 := *at(srcRe, 80*l+20)
-				v53 := *at(srcIm, 80*l+20)
-				v54 := scale * v52
-				v55 := scale * v53
-				v56 := *at(srcRe, 80*l+36)
-				v57 := *at(srcIm, 80*l+36)
-				v58 := scale * v56
-				v59 := scale * v57
-				v60 := *at(srcRe, 80*l+4)
-				v61 := *at(srcIm, 80*l+4)
-				v62 := v58 + scale*v60
-				v63 := v59 + scale*v61
-				v64 := v58 - scale*v60
-				v65 := v59 - scale*v61
-				v66 := (v54 + v48) + v62
-				v67 := (v55 + v49) + v63
-				v68 := (v54 + 0.309017*v48) - 0.809017*v62
-				v69 := (v55 + 0.309017*v49) - 0.809017*v63
-				v70 := (-0.95105654 * v50) - 0.58778524*v64
-				v71 := (-0.95105654 * v51) - 0.58778524*v65
-				v72 := v68 - v71
-				v73 := v69 + v70
-				v74 := v68 + v71
-				v75 := v69 - v70
-				v76 := (v54 - 0.809017*v48) + 0.309017*v62
-				v77 := (v55 - 0.809017*v49) + 0.309017*v63
-				v78 := (-0.58778524 * v50) + 0.95105654*v64
-				v79 := (-0.58778524 * v51) + 0.95105654*v65
-				v80 := v76 - v79
-				v81 := v77 + v78
-				v82 := v76 + v79
-				v83 := v77 - v78
-				*at(dstRe, 80*l) = v24 + v66
-				*at(dstIm, 80*l) = v25 + v67
-				*at(dstRe, 80*l+20) = v24 - v66
-				*at(dstIm, 80*l+20) = v25 - v67
-				*at(dstRe, 80*l+24) = v30 + v72
-				*at(dstIm, 80*l+24) = v31 + v73
-				*at(dstRe, 80*l+4) = v30 - v72
-				*at(dstIm, 80*l+4) = v31 - v73
-				*at(dstRe, 80*l+8) = v38 + v80
-				*at(dstIm, 80*l+8) = v39 + v81
-				*at(dstRe, 80*l+28) = v38 - v80
-				*at(dstIm, 80*l+28) = v39 - v81
-				*at(dstRe, 80*l+32) = v40 + v82
-				*at(dstIm, 80*l+32) = v41 + v83
-				*at(dstRe, 80*l+12) = v40 - v82
-				*at(dstIm, 80*l+12) = v41 - v83
-				*at(dstRe, 80*l+16) = v32 + v74
-				*at(dstIm, 80*l+16) = v33 + v75
-				*at(dstRe, 80*l+36) = v32 - v74
-				*at(dstIm, 80*l+36) = v33 - v75
-			}
-		}
-	}
-}
-
-func short11Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 88*l+4)
-				v1 := *at(srcIm, 88*l+4)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 88*l+40)
-				v5 := *at(srcIm, 88*l+40)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 88*l)
-				v11 := *at(srcIm, 88*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 88*l+8)
-				v15 := *at(srcIm, 88*l+8)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 88*l+36)
-				v19 := *at(srcIm, 88*l+36)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				v24 := *at(srcRe, 88*l+12)
-				v25 := *at(srcIm, 88*l+12)
-				v26 := scale * v24
-				v27 := scale * v25
-				v28 := *at(srcRe, 88*l+32)
-				v29 := *at(srcIm, 88*l+32)
-				v30 := v26 + scale*v28
-				v31 := v27 + scale*v29
-				v32 := v26 - scale*v28
-				v33 := v27 - scale*v29
-				v34 := *at(srcRe, 88*l+16)
-				v35 := *at(srcIm, 88*l+16)
-				v36 := scale * v34
-				v37 := scale * v35
-				v38 := *at(srcRe, 88*l+28)
-				v39 := *at(srcIm, 88*l+28)
-				v40 := v36 + scale*v38
-				v41 := v37 + scale*v39
-				v42 := v36 - scale*v38
-				v43 := v37 - scale*v39
-				v44 := *at(srcRe, 88*l+20)
-				v45 := *at(srcIm, 88*l+20)
-				v46 := scale * v44
-				v47 := scale * v45
-				v48 := *at(srcRe, 88*l+24)
-				v49 := *at(srcIm, 88*l+24)
-				v50 := v46 + scale*v48
-				v51 := v47 + scale*v49
-				v52 := v46 - scale*v48
-				v53 := v47 - scale*v49
-				*at(dstRe, 88*l) = ((((v12 + v6) + v20) + v30) + v40) + v50
-				*at(dstIm, 88*l) = ((((v13 + v7) + v21) + v31) + v41) + v51
-				v54 := ((((v12 + 0.8412535*v6) + 0.41541502*v20) - 0.14231484*v30) - 0.65486073*v40) - 0.959493*v50
-				v55 := ((((v13 + 0.8412535*v7) + 0.41541502*v21) - 0.14231484*v31) - 0.65486073*v41) - 0.959493*v51
-				v56 := ((((-0.54064083 * v8) - 0.90963197*v22) - 0.98982143*v32) - 0.7557496*v42) - 0.28173256*v52
-				v57 := ((((-0.54064083 * v9) - 0.90963197*v23) - 0.98982143*v33) - 0.7557496*v43) - 0.28173256*v53
-				*at(dstRe, 88*l+4) = v54 - v57
-				*at(dstIm, 88*l+4) = v55 + v56
-				*at(dstRe, 88*l+40) = v54 + v57
-				*at(dstIm, 88*l+40) = v55 - v56
-				v58 := ((((v12 + 0.41541502*v6) - 0.65486073*v20) - 0.959493*v30) - 0.14231484*v40) + 0.8412535*v50
-				v59 := ((((v13 + 0.41541502*v7) - 0.65486073*v21) - 0.959493*v31) - 0.14231484*v41) + 0.8412535*v51
-				v60 := ((((-0.90963197 * v8) - 0.7557496*v22) + 0.28173256*v32) + 0.98982143*v42) + 0.54064083*v52
-				v61 := ((((-0.90963197 * v9) - 0.7557496*v23) + 0.28173256*v33) + 0.98982143*v43) + 0.54064083*v53
-				*at(dstRe, 88*l+8) = v58 - v61
-				*at(dstIm, 88*l+8) = v59 + v60
-				*at(dstRe, 88*l+36) = v58 + v61
-				*at(dstIm, 88*l+36) = v59 - v60
-				v62 := ((((v12 - 0.14231484*v6) - 0.959493*v20) + 0.41541502*v30) + 0.8412535*v40) - 0.65486073*v50
-				v63 := ((((v13 - 0.14231484*v7) - 0.959493*v21) + 0.41541502*v31) + 0.8412535*v41) - 0.65486073*v51
-				v64 := ((((-0.98982143 * v8) + 0.28173256*v22) + 0.90963197*v32) - 0.54064083*v42) - 0.7557496*v52
-				v65 := ((((-0.98982143 * v9) + 0.28173256*v23) + 0.90963197*v33) - 0.54064083*v43) - 0.7557496*v53
-				*at(dstRe, 88*l+12) = v62 - v65
-				*at(dstIm, 88*l+12) = v63 + v64
-				*at(dstRe, 88*l+32) = v62 + v65
-				*at(dstIm, 88*l+32) = v63 - v64
-				v66 := ((((v12 - 0.65486073*v6) - 0.14231484*v20) + 0.8412535*v30) - 0.959493*v40) + 0.41541502*v50
-				v67 := ((((v13 - 0.65486073*v7) - 0.14231484*v21) + 0.8412535*v31) - 0.959493*v41) + 0.41541502*v51
-				v68 := ((((-0.7557496 * v8) + 0.98982143*v22) - 0.54064083*v32) - 0.28173256*v42) + 0.90963197*v52
-				v69 := ((((-0.7557496 * v9) + 0.98982143*v23) - 0.54064083*v33) - 0.28173256*v43) + 0.90963197*v53
-				*at(dstRe, 88*l+16) = v66 - v69
-				*at(dstIm, 88*l+16) = v67 + v68
-				*at(dstRe, 88*l+28) = v66 + v69
-				*at(dstIm, 88*l+28) = v67 - v68
-				v70 := ((((v12 - 0.959493*v6) + 0.8412535*v20) - 0.65486073*v30) + 0.41541502*v40) - 0.14231484*v50
-				v71 := ((((v13 - 0.959493*v7) + 0.8412535*v21) - 0.65486073*v31) + 0.41541502*v41) - 0.14231484*v51
-				v72 := ((((-0.28173256 * v8) + 0.54064083*v22) - 0.7557496*v32) + 0.90963197*v42) - 0.98982143*v52
-				v73 := ((((-0.28173256 * v9) + 0.54064083*v23) - 0.7557496*v33) + 0.90963197*v43) - 0.98982143*v53
-				*at(dstRe, 88*l+20) = v70 - v73
-				*at(dstIm, 88*l+20) = v71 + v72
-				*at(dstRe, 88*l+24) = v70 + v73
-				*at(dstIm, 88*l+24) = v71 - v72
-			}
-		}
-	}
-}
-
-func short12Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 96*l+16)
-				v1 := *at(srcIm, 96*l+16)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 96*l+32)
-				v5 := *at(srcIm, 96*l+32)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := *at(srcRe, 96*l)
-				v9 := *at(srcIm, 96*l)
-				v10 := scale * v8
-				v11 := scale * v9
-				v12 := v10 + v6
-				v13 := v11 + v7
-				v14 := v10 - 0.5*v6
-				v15 := v11 - 0.5*v7
-				v16 := -0.8660254 * (v2 - scale*v4)
-				v17 := -0.8660254 * (v3 - scale*v5)
-				v18 := v14 - v17
-				v19 := v15 + v16
-				v20 := v14 + v17
-				v21 := v15 - v16
-				v22 := *at(srcRe, 96*l+28)
-				v23 := *at(srcIm, 96*l+28)
-				v24 := scale * v22
-				v25 := scale * v23
-				v26 := *at(srcRe, 96*l+44)
-				v27 := *at(srcIm, 96*l+44)
-				v28 := v24 + scale*v26
-				v29 := v25 + scale*v27
-				v30 := *at(srcRe, 96*l+12)
-				v31 := *at(srcIm, 96*l+12)
-				v32 := scale * v30
-				v33 := scale * v31
-				v34 := v32 + v28
-				v35 := v33 + v29
-				v36 := v32 - 0.5*v28
-				v37 := v33 - 0.5*v29
-				v38 := -0.8660254 * (v24 - scale*v26)
-				v39 := -0.8660254 * (v25 - scale*v27)
-				v40 := v36 - v39
-				v41 := v37 + v38
-				v42 := v36 + v39
-				v43 := v37 - v38
-				v44 := *at(srcRe, 96*l+40)
-				v45 := *at(srcIm, 96*l+40)
-				v46 := scale * v44
-				v47 := scale * v45
-				v48 := *at(srcRe, 96*l+8)
-				v49 := *at(srcIm, 96*l+8)
-				v50 := v46 + scale*v48
-				v51 := v47 + scale*v49
-				v52 := *at(srcRe, 96*l+24)
-				v53 := *at(srcIm, 96*l+24)
-				v54 := scale * v52
-				v55 := scale * v53
-				v56 := v54 + v50
-				v57 := v55 + v51
-				v58 := v54 - 0.5*v50
-				v59 := v55 - 0.5*v51
-				v60 := -0.8660254 * (v46 - scale*v48)
-				v61 := -0.8660254 * (v47 - scale*v49)
-				v62 := v58 - v61
-				v63 := v59 + v60
-				v64 := v58 + v61
-				v65 := v59 - v60
-				v66 := *at(srcRe, 96*l+4)
-				v67 := *at(srcIm, 96*l+4)
-				v68 := scale * v66
-				v69 := scale * v67
-				v70 := *at(srcRe, 96*l+20)
-				v71 := *at(srcIm, 96*l+20)
-				v72 := v68 + scale*v70
-				v73 := v69 + scale*v71
-				v74 := *at(srcRe, 96*l+36)
-				v75 := *at(srcIm, 96*l+36)
-				v76 := scale * v74
-				v77 := scale * v75
-				v78 := v76 + v72
-				v79 := v77 + v73
-				v80 := v76 - 0.5*v72
-				v81 := v77 - 0.5*v73
-				v82 := -0.8660254 * (v68 - scale*v70)
-				v83 := -0.8660254 * (v69 - scale*v71)
-				v84 := v80 - v83
-				v85 := v81 + v82
-				v86 := v80 + v83
-				v87 := v81 - v82
-				v88 := v12 + v56
-				v89 := v13 + v57
-				v90 := v12 - v56
-				v91 := v13 - v57
-				v92 := v34 + v78
-				v93 := v35 + v79
-				v94 := v34 - v78
-				v95 := v35 - v79
-				*at(dstRe, 96*l) = v88 + v92
-				*at(dstIm, 96*l) = v89 + v93
-				*at(dstRe, 96*l+24) = v88 - v92
-				*at(dstIm, 96*l+24) = v89 - v93
-				*at(dstRe, 96*l+36) = v90 + v95
-				*at(dstIm, 96*l+36) = v91 - v94
-				*at(dstRe, 96*l+12) = v90 - v95
-				*at(dstIm, 96*l+12) = v91 + v94
-				v96 := v18 + v62
-				v97 := v19 + v63
-				v98 := v18 - v62
-				v99 := v19 - v63
-				v100 := v40 + v84
-				v101 := v41 + v85
-				v102 := v40 - v84
-				v103 := v41 - v85
-				*at(dstRe, 96*l+16) = v96 + v100
-				*at(dstIm, 96*l+16) = v97 + v101
-				*at(dstRe, 96*l+40) = v96 - v100
-				*at(dstIm, 96*l+40) = v97 - v101
-				*at(dstRe, 96*l+4) = v98 + v103
-				*at(dstIm, 96*l+4) = v99 - v102
-				*at(dstRe, 96*l+28) = v98 - v103
-				*at(dstIm, 96*l+28) = v99 + v102
-				v104 := v20 + v64
-				v105 := v21 + v65
-				v106 := v20 - v64
-				v107 := v21 - v65
-				v108 := v42 + v86
-				v109 := v43 + v87
-				v110 := v42 - v86
-				v111 := v43 - v87
-				*at(dstRe, 96*l+32) = v104 + v108
-				*at(dstIm, 96*l+32) = v105 + v109
-				*at(dstRe, 96*l+8) = v104 - v108
-				*at(dstIm, 96*l+8) = v105 - v109
-				*at(dstRe, 96*l+20) = v106 + v111
-				*at(dstIm, 96*l+20) = v107 - v110
-				*at(dstRe, 96*l+44) = v106 - v111
-				*at(dstIm, 96*l+44) = v107 + v110
-			}
-		}
-	}
-}
-
-func short13Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 104*l+4)
-				v1 := *at(srcIm, 104*l+4)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 104*l+48)
-				v5 := *at(srcIm, 104*l+48)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 104*l)
-				v11 := *at(srcIm, 104*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 104*l+8)
-				v15 := *at(srcIm, 104*l+8)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 104*l+44)
-				v19 := *at(srcIm, 104*l+44)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				v24 := *at(srcRe, 104*l+12)
-				v25 := *at(srcIm, 104*l+12)
-				v26 := scale * v24
-				v27 := scale * v25
-				v28 := *at(srcRe, 104*l+40)
-				v29 := *at(srcIm, 104*l+40)
-				v30 := v26 + scale*v28
-				v31 := v27 + scale*v29
-				v32 := v26 - scale*v28
-				v33 := v27 - scale*v29
-				v34 := *at(srcRe, 104*l+16)
-				v35 := *at(srcIm, 104*l+16)
-				v36 := scale * v34
-				v37 := scale * v35
-				v38 := *at(srcRe, 104*l+36)
-				v39 := *at(srcIm, 104*l+36)
-				v40 := v36 + scale*v38
-				v41 := v37 + scale*v39
-				v42 := v36 - scale*v38
-				v43 := v37 - scale*v39
-				v44 := *at(srcRe, 104*l+20)
-				v45 := *at(srcIm, 104*l+20)
-				v46 := scale * v44
-				v47 := scale * v45
-				v48 := *at(srcRe, 104*l+32)
-				v49 := *at(srcIm, 104*l+32)
-				v50 := v46 + scale*v48
-				v51 := v47 + scale*v49
-				v52 := v46 - scale*v48
-				v53 := v47 - scale*v49
-				v54 := *at(srcRe, 104*l+24)
-				v55 := *at(srcIm, 104*l+24)
-				v56 := scale * v54
-				v57 := scale * v55
-				v58 := *at(srcRe, 104*l+28)
-				v59 := *at(srcIm, 104*l+28)
-				v60 := v56 + scale*v58
-				v61 := v57 + scale*v59
-				v62 := v56 - scale*v58
-				v63 := v57 - scale*v59
-				*at(dstRe, 104*l) = (((((v12 + v6) + v20) + v30) + v40) + v50) + v60
-				*at(dstIm, 104*l) = (((((v13 + v7) + v21) + v31) + v41) + v51) + v61
-				v64 := (((((v12 + 0.885456*v6) + 0.56806475*v20) + 0.12053668*v30) - 0.3546049*v40) - 0.7485108*v50) - 0.97094184*v60
-				v65 := (((((v13 + 0.885456*v7) + 0.56806475*v21) + 0.12053668*v31) - 0.3546049*v41) - 0.7485108*v51) - 0.97094184*v61
-				v66 := (((((-0.46472317 * v8) - 0.82298386*v22) - 0.99270886*v32) - 0.9350162*v42) - 0.66312265*v52) - 0.23931566*v62
-				v67 := (((((-0.46472317 * v9) - 0.82298386*v23) - 0.99270886*v33) - 0.9350162*v43) - 0.66312265*v53) - 0.23931566*v63
-				*at(dstRe, 104*l+4) = v64 - v67
-				*at(dstIm, 104*l+4) = v65 + v66
-				*at(dstRe, 104*l+48) = v64 + v67
-				*at(dstIm, 104*l+48) = v65 - v66
-				v68 := (((((v12 + 0.56806475*v6) - 0.3546049*v20) - 0.97094184*v30) - 0.7485108*v40) + 0.12053668*v50) + 0.885456*v60
-				v69 := (((((v13 + 0.56806475*v7) - 0.3546049*v21) - 0.97094184*v31) - 0.7485108*v41) + 0.12053668*v51) + 0.885456*v61
-				v70 := (((((-0.82298386 * v8) - 0.9350162*v22) - 0.23931566*v32) + 0.66312265*v42) + 0.99270886*v52) + 0.46472317*v62
-				v71 := (((((-0.82298386 * v9) - 0.9350162*v23) - 0.23931566*v33) + 0.66312265*v43) + 0.99270886*v53) + 0.46472317*v63
-				*at(dstRe, 104*l+8) = v68 - v71
-				*at(dstIm, 104*l+8) = v69 + v70
-				*at(dstRe, 104*l+44) = v68 + v71
-				*at(dstIm, 104*l+44) = v69 - v70
-				v72 := (((((v12 + 0.12053668*v6) - 0.97094184*v20) - 0.3546049*v30) + 0.885456*v40) + 0.56806475*v50) - 0.7485108*v60
-				v73 := (((((v13 + 0.12053668*v7) - 0.97094184*v21) - 0.3546049*v31) + 0.885456*v41) + 0.56806475*v51) - 0.7485108*v61
-				v74 := (((((-0.99270886 * v8) - 0.23931566*v22) + 0.9350162*v32) + 0.46472317*v42) - 0.82298386*v52) - 0.66312265*v62
-				v75 := (((((-0.99270886 * v9) - 0.23931566*v23) + 0.9350162*v33) + 0.46472317*v43) - 0.82298386*v53) - 0.66312265*v63
-				*at(dstRe, 104*l+12) = v72 - v75
-				*at(dstIm, 104*l+12) = v73 + v74
-				*at(dstRe, 104*l+40) = v72 + v75
-				*at(dstIm, 104*l+40) = v73 - v74
-				v76 := (((((v12 - 0.3546049*v6) - 0.7485108*v20) + 0.885456*v30) + 0.12053668*v40) - 0.97094184*v50) + 0.56806475*v60
-				v77 := (((((v13 - 0.3546049*v7) - 0.7485108*v21) + 0.885456*v31) + 0.12053668*v41) - 0.97094184*v51) + 0.56806475*v61
-				v78 := (((((-0.9350162 * v8) + 0.66312265*v22) + 0.46472317*v32) - 0.99270886*v42) + 0.23931566*v52) + 0.82298386*v62
-				v79 := (((((-0.9350162 * v9) + 0.66312265*v23) + 0.46472317*v33) - 0.99270886*v43) + 0.23931566*v53) + 0.82298386*v63
-				*at(dstRe, 104*l+16) = v76 - v79
-				*at(dstIm, 104*l+16) = v77 + v78
-				*at(dstRe, 104*l+36) = v76 + v79
-				*at(dstIm, 104*l+36) = v77 - v78
-				v80 := (((((v12 - 0.7485108*v6) + 0.12053668*v20) + 0.56806475*v30) - 0.97094184*v40) + 0.885456*v50) - 0.3546049*v60
-				v81 := (((((v13 - 0.7485108*v7) + 0.12053668*v21) + 0.56806475*v31) - 0.97094184*v41) + 0.885456*v51) - 0.3546049*v61
-				v82 := (((((-0.66312265 * v8) + 0.99270886*v22) - 0.82298386*v32) + 0.23931566*v42) + 0.46472317*v52) - 0.9350162*v62
-				v83 := (((((-0.66312265 * v9) + 0.99270886*v23) - 0.82298386*v33) + 0.23931566*v43) + 0.46472317*v53) - 0.9350162*v63
-				*at(dstRe, 104*l+20) = v80 - v83
-				*at(dstIm, 104*l+20) = v81 + v82
-				*at(dstRe, 104*l+32) = v80 + v83
-				*at(dstIm, 104*l+32) = v81 - v82
-				v84 := (((((v12 - 0.97094184*v6) + 0.885456*v20) - 0.7485108*v30) + 0.56806475*v40) - 0.3546049*v50) + 0.12053668*v60
-				v85 := (((((v13 - 0.97094184*v7) + 0.885456*v21) - 0.7485108*v31) + 0.56806475*v41) - 0.3546049*v51) + 0.12053668*v61
-				v86 := (((((-0.23931566 * v8) + 0.46472317*v22) - 0.66312265*v32) + 0.82298386*v42) - 0.9350162*v52) + 0.99270886*v62
-				v87 := (((((-0.23931566 * v9) + 0.46472317*v23) - 0.66312265*v33) + 0.82298386*v43) - 0.9350162*v53) + 0.99270886*v63
-				*at(dstRe, 104*l+24) = v84 - v87
-				*at(dstIm, 104*l+24) = v85 + v86
-				*at(dstRe, 104*l+28) = v84 + v87
-				*at(dstIm, 104*l+28) = v85 - v86
-			}
-		}
-	}
-}
-
-func short14Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 112*l+8)
-				v1 := *at(srcIm, 112*l+8)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 112*l+48)
-				v5 := *at(srcIm, 112*l+48)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 112*l)
-				v11 := *at(srcIm, 112*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 112*l+16)
-				v15 := *at(srcIm, 112*l+16)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 112*l+40)
-				v19 := *at(srcIm, 112*l+40)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				v24 := *at(srcRe, 112*l+24)
-				v25 := *at(srcIm, 112*l+24)
-				v26 := scale * v24
-				v27 := scale * v25
-				v28 := *at(srcRe, 112*l+32)
-				v29 := *at(srcIm, 112*l+32)
-				v30 := v26 + scale*v28
-				v31 := v27 + scale*v29
-				v32 := v26 - scale*v28
-				v33 := v27 - scale*v29
-				v34 := ((v12 + v6) + v20) + v30
-				v35 := ((v13 + v7) + v21) + v31
-				v36 := ((v12 + 0.6234898*v6) - 0.22252093*v20) - 0.90096885*v30
-				v37 := ((v13 + 0.6234898*v7) - 0.22252093*v21) - 0.90096885*v31
-				v38 := ((-0.7818315 * v8) - 0.9749279*v22) - 0.43388373*v32
-				v39 := ((-0.7818315 * v9) - 0.9749279*v23) - 0.43388373*v33
-				v40 := v36 - v39
-				v41 := v37 + v38
-				v42 := v36 + v39
-				v43 := v37 - v38
-				v44 := ((v12 - 0.22252093*v6) - 0.90096885*v20) + 0.6234898*v30
-				v45 := ((v13 - 0.22252093*v7) - 0.90096885*v21) + 0.6234898*v31
-				v46 := ((-0.9749279 * v8) + 0.43388373*v22) + 0.7818315*v32
-				v47 := ((-0.9749279 * v9) + 0.43388373*v23) + 0.7818315*v33
-				v48 := v44 - v47
-				v49 := v45 + v46
-				v50 := v44 + v47
-				v51 := v45 - v46
-				v52 := ((v12 - 0.90096885*v6) + 0.6234898*v20) - 0.22252093*v30
-				v53 := ((v13 - 0.90096885*v7) + 0.6234898*v21) - 0.22252093*v31
-				v54 := ((-0.43388373 * v8) + 0.7818315*v22) - 0.9749279*v32
-				v55 := ((-0.43388373 * v9) + 0.7818315*v23) - 0.9749279*v33
-				v56 := v52 - v55
-				v57 := v53 + v54
-				v58 := v52 + v55
-				v59 := v53 - v54
-				v60 := *at(srcRe, 112*l+36)
-				v61 := *at(srcIm, 112*l+36)
-				v62 := scale * v60
-				v63 := scale * v61
-				v64 := *at(srcRe, 112*l+20)
-				v65 := *at(srcIm, 112*l+20)
-				v66 := v62 + scale*v64
-				v67 := v63 + scale*v65
-				v68 := v62 - scale*v64
-				v69 := v63 - scale*v65
-				v70 := *at(srcRe, 112*l+28)
-				v71 := *at(srcIm, 112*l+28)
-				v72 := scale * v70
-				v73 := scale * v71
-				v74 := *at(srcRe, 112*l+44)
-				v75 := *at(srcIm, 112*l+44)
-				v76 := scale * v74
-				v77 := scale * v75
-				v78 := *at(srcRe, 112*l+12)
-				v79 := *at(srcIm, 112*l+12)
-				v80 := v76 + scale*v78
-				v81 := v77 + scale*v79
-				v82 := v76 - scale*v78
-				v83 := v77 - scale*v79
-				v84 := *at(srcRe, 112*l+52)
-				v85 := *at(srcIm, 112*l+52)
-				v86 := scale * v84
-				v87 := scale * v85
-				v88 := *at(srcRe, 112*l+4)
-				v89 := *at(srcIm, 112*l+4)
-				v90 := v86 + scale*v88
-				v91 := v87 + scale*v89
-				v92 := v86 - scale*v88
-				v93 := v87 - scale*v89
-				v94 := ((v72 + v66) + v80) + v90
-				v95 := ((v73 + v67) + v81) + v91
-				v96 := ((v72 + 0.6234898*v66) - 0.22252093*v80) - 0.90096885*v90
-				v97 := ((v73 + 0.6234898*v67) - 0.22252093*v81) - 0.90096885*v91
-				v98 := ((-0.7818315 * v68) - 0.9749279*v82) - 0.43388373*v92
-				v99 := ((-0.7818315 * v69) - 0.9749279*v83) - 0.43388373*v93
-				v100 := v96 - v99
-				v101 := v97 + v98
-				v102 := v96 + v99
-				v103 := v97 - v98
-				v104 := ((v72 - 0.22252093*v66) - 0.90096885*v80) + 0.6234898*v90
-				v105 := ((v73 - 0.22252093*v67) - 0.90096885*v81) + 0.6234898*v91
-				v106 := ((-0.9749279 * v68) + 0.43388373*v82) + 0.7818315*v92
-				v107 := ((-0.9749279 * v69) + 0.43388373*v83) + 0.7818315*v93
-				v108 := v104 - v107
-				v109 := v105 + v106
-				v110 := v104 + v107
-				v111 := v105 - v106
-				v112 := ((v72 - 0.90096885*v66) + 0.6234898*v80) - 0.22252093*v90
-				v113 := ((v73 - 0.90096885*v67) + 0.6234898*v81) - 0.22252093*v91
-				v114 := ((-0.43388373 * v68) + 0.7818315*v82) - 0.9749279*v92
-				v115 := ((-0.43388373 * v69) + 0.7818315*v83) - 0.9749279*v93
-				v116 := v112 - v115
-				v117 := v113 + v114
-				v118 := v112 + v115
-				v119 := v113 - v114
-				*at(dstRe, 112*l) = v34 + v94
-				*at(dstIm, 112*l) = v35 + v95
-				*at(dstRe, 112*l+28) = v34 - v94
-				*at(dstIm, 112*l+28) = v35 - v95
-				*at(dstRe, 112*l+32) = v40 + v100
-				*at(dstIm, 112*l+32) = v41 + v101
-				*at(dstRe, 112*l+4) = v40 - v100
-				*at(dstIm, 112*l+4) = v41 - v101
-				*at(dstRe, 112*l+8) = v48 + v108
-				*at(dstIm, 112*l+8) = v49 + v109
-				*at(dstRe, 112*l+36) = v48 - v108
-				*at(dstIm, 112*l+36) = v49 - v109
-				*at(dstRe, 112*l+40) = v56 + v116
-				*at(dstIm, 112*l+40) = v57 + v117
-				*at(dstRe, 112*l+12) = v56 - v116
-				*at(dstIm, 112*l+12) = v57 - v117
-				*at(dstRe, 112*l+16) = v58 + v118
-				*at(dstIm, 112*l+16) = v59 + v119
-				*at(dstRe, 112*l+44) = v58 - v118
-				*at(dstIm, 112*l+44) = v59 - v119
-				*at(dstRe, 112*l+48) = v50 + v110
-				*at(dstIm, 112*l+48) = v51 + v111
-				*at(dstRe, 112*l+20) = v50 - v110
-				*at(dstIm, 112*l+20) = v51 - v111
-				*at(dstRe, 112*l+24) = v42 + v102
-				*at(dstIm, 112*l+24) = v43 + v103
-				*at(dstRe, 112*l+52) = v42 - v102
-				*at(dstIm, 112*l+52) = v43 - v103
-			}
-		}
-	}
-}
-
-func short15Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 120*l+12)
-				v1 := *at(srcIm, 120*l+12)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 120*l+48)
-				v5 := *at(srcIm, 120*l+48)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 120*l)
-				v11 := *at(srcIm, 120*l)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 120*l+24)
-				v15 := *at(srcIm, 120*l+24)
-				v16 := scale * v14
-				v17 := scale * v15
-				v18 := *at(srcRe, 120*l+36)
-				v19 := *at(srcIm, 120*l+36)
-				v20 := v16 + scale*v18
-				v21 := v17 + scale*v19
-				v22 := v16 - scale*v18
-				v23 := v17 - scale*v19
-				v24 := (v12 + v6) + v20
-				v25 := (v13 + v7) + v21
-				v26 := (v12 + 0.309017*v6) - 0.809017*v20
-				v27 := (v13 + 0.309017*v7) - 0.809017*v21
-				v28 := (-0.95105654 * v8) - 0.58778524*v22
-				v29 := (-0.95105654 * v9) - 0.58778524*v23
-				v30 := v26 - v29
-				v31 := v27 + v28
-				v32 := v26 + v29
-				v33 := v27 - v28
-				v34 := (v12 - 0.809017*v6) + 0.309017*v20
-				v35 := (v13 - 0.809017*v7) + 0.309017*v21
-				v36 := (-0.58778524 * v8) + 0.95105654*v22
-				v37 := (-0.58778524 * v9) + 0.95105654*v23
-				v38 := v34 - v37
-				v39 := v35 + v36
-				v40 := v34 + v37
-				v41 := v35 - v36
-				v42 := *at(srcRe, 120*l+32)
-				v43 := *at(srcIm, 120*l+32)
-				v44 := scale * v42
-				v45 := scale * v43
-				v46 := *at(srcRe, 120*l+8)
-				v47 := *at(srcIm, 120*l+8)
-				v48 := v44 + scale*v46
-				v49 := v45 + scale*v47
-				v50 := v44 - scale*v46
-				v51 := v45 - scale*v47
-				v52 := *at(srcRe, 120*l+20)
-				v53 := *at(srcIm, 120*l+20)
-				v54 := scale * v52
-				v55 := scale * v53
-				v56 := *at(srcRe, 120*l+44)
-				v57 := *at(srcIm, 120*l+44)
-				v58 := scale * v56
-				v59 := scale * v57
-				v60 := *at(srcRe, 120*l+56)
-				v61 := *at(srcIm, 120*l+56)
-				v62 := v58 + scale*v60
-				v63 := v59 + scale*v61
-				v64 := v58 - scale*v60
-				v65 := v59 - scale*v61
-				v66 := (v54 + v48) + v62
-				v67 := (v55 + v49) + v63
-				v68 := (v54 + 0.309017*v48) - 0.809017*v62
-				v69 := (v55 + 0.309017*v49) - 0.809017*v63
-				v70 := (-0.95105654 * v50) - 0.58778524*v64
-				v71 := (-0.95105654 * v51) - 0.58778524*v65
-				v72 := v68 - v71
-				v73 := v69 + v70
-				v74 := v68 + v71
-				v75 := v69 - v70
-				v76 := (v54 - 0.809017*v48) + 0.309017*v62
-				v77 := (v55 - 0.809017*v49) + 0.309017*v63
-				v78 := (-0.58778524 * v50) + 0.95105654*v64
-				v79 := (-0.58778524 * v51) + 0.95105654*v65
-				v80 := v76 - v79
-				v81 := v77 + v78
-				v82 := v76 + v79
-				v83 := v77 - v78
-				v84 := *at(srcRe, 120*l+52)
-				v85 := *at(srcIm, 120*l+52)
-				v86 := scale * v84
-				v87 := scale * v85
-				v88 := *at(srcRe, 120*l+28)
-				v89 := *at(srcIm, 120*l+28)
-				v90 := v86 + scale*v88
-				v91 := v87 + scale*v89
-				v92 := v86 - scale*v88
-				v93 := v87 - scale*v89
-				v94 := *at(srcRe, 120*l+40)
-				v95 := *at(srcIm, 120*l+40)
-				v96 := scale * v94
-				v97 := scale * v95
-				v98 := *at(srcRe, 120*l+4)
-				v99 := *at(srcIm, 120*l+4)
-				v100 := scale * v98
-				v101 := scale * v99
-				v102 := *at(srcRe, 120*l+16)
-				v103 := *at(srcIm, 120*l+16)
-				v104 := v100 + scale*v102
-				v105 := v101 + scale*v103
-				v106 := v100 - scale*v102
-				v107 := v101 - scale*v103
-				v108 := (v96 + v90) + v104
-				v109 := (v97 + v91) + v105
-				v110 := (v96 + 0.309017*v90) - 0.809017*v104
-				v111 := (v97 + 0.309017*v91) - 0.809017*v105
-				v112 := (-0.95105654 * v92) - 0.58778524*v106
-				v113 := (-0.95105654 * v93) - 0.58778524*v107
-				v114 := v110 - v113
-				v115 := v111 + v112
-				v116 := v110 + v113
-				v117 := v111 - v112
-				v118 := (v96 - 0.809017*v90) + 0.309017*v104
-				v119 := (v97 - 0.809017*v91) + 0.309017*v105
-				v120 := (-0.58778524 * v92) + 0.95105654*v106
-				v121 := (-0.58778524 * v93) + 0.95105654*v107
-				v122 := v118 - v121
-				v123 := v119 + v120
-				v124 := v118 + v121
-				v125 := v119 - v120
-				v126 := v66 + v108
-				v127 := v67 + v109
-				v128 := v24 - 0.5*v126
-				v129 := v25 - 0.5*v127
-				*at(dstRe, 120*l) = v24 + v126
-				*at(dstIm, 120*l) = v25 + v127
-				v130 := -0.8660254 * (v66 - v108)
-				v131 := -0.8660254 * (v67 - v109)
-				*at(dstRe, 120*l+40) = v128 - v131
-				*at(dstIm, 120*l+40) = v129 + v130
-				*at(dstRe, 120*l+20) = v128 + v131
-				*at(dstIm, 120*l+20) = v129 - v130
-				v132 := v72 + v114
-				v133 := v73 + v115
-				v134 := v30 - 0.5*v132
-				v135 := v31 - 0.5*v133
-				*at(dstRe, 120*l+24) = v30 + v132
-				*at(dstIm, 120*l+24) = v31 + v133
-				v136 := -0.8660254 * (v72 - v114)
-				v137 := -0.8660254 * (v73 - v115)
-				*at(dstRe, 120*l+4) = v134 - v137
-				*at(dstIm, 120*l+4) = v135 + v136
-				*at(dstRe, 120*l+44) = v134 + v137
-				*at(dstIm, 120*l+44) = v135 - v136
-				v138 := v80 + v122
-				v139 := v81 + v123
-				v140 := v38 - 0.5*v138
-				v141 := v39 - 0.5*v139
-				*at(dstRe, 120*l+48) = v38 + v138
-				*at(dstIm, 120*l+48) = v39 + v139
-				v142 := -0.8660254 * (v80 - v122)
-				v143 := -0.8660254 * (v81 - v123)
-				*at(dstRe, 120*l+28) = v140 - v143
-				*at(dstIm, 120*l+28) = v141 + v142
-				*at(dstRe, 120*l+8) = v140 + v143
-				*at(dstIm, 120*l+8) = v141 - v142
-				v144 := v82 + v124
-				v145 := v83 + v125
-				v146 := v40 - 0.5*v144
-				v147 := v41 - 0.5*v145
-				*at(dstRe, 120*l+12) = v40 + v144
-				*at(dstIm, 120*l+12) = v41 + v145
-				v148 := -0.8660254 * (v82 - v124)
-				v149 := -0.8660254 * (v83 - v125)
-				*at(dstRe, 120*l+52) = v146 - v149
-				*at(dstIm, 120*l+52) = v147 + v148
-				*at(dstRe, 120*l+32) = v146 + v149
-				*at(dstIm, 120*l+32) = v147 - v148
-				v150 := v74 + v116
-				v151 := v75 + v117
-				v152 := v32 - 0.5*v150
-				v153 := v33 - 0.5*v151
-				*at(dstRe, 120*l+36) = v32 + v150
-				*at(dstIm, 120*l+36) = v33 + v151
-				v154 := -0.8660254 * (v74 - v116)
-				v155 := -0.8660254 * (v75 - v117)
-				*at(dstRe, 120*l+16) = v152 - v155
-				*at(dstIm, 120*l+16) = v153 + v154
-				*at(dstRe, 120*l+56) = v152 + v155
-				*at(dstIm, 120*l+56) = v153 - v154
-			}
-		}
-	}
-}
-
-func short16Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 128*l)
-				v1 := *at(srcIm, 128*l)
-				v2 := scale * v0
-				v3 := scale * v1
-				v4 := *at(srcRe, 128*l+32)
-				v5 := *at(srcIm, 128*l+32)
-				v6 := v2 + scale*v4
-				v7 := v3 + scale*v5
-				v8 := v2 - scale*v4
-				v9 := v3 - scale*v5
-				v10 := *at(srcRe, 128*l+16)
-				v11 := *at(srcIm, 128*l+16)
-				v12 := scale * v10
-				v13 := scale * v11
-				v14 := *at(srcRe, 128*l+48)
-				v15 := *at(srcIm, 128*l+48)
-				v16 := v12 + scale*v14
-				v17 := v13 + scale*v15
-				v18 := v12 - scale*v14
-				v19 := v13 - scale*v15
-				v20 := v6 + v16
-				v21 := v7 + v17
-				v22 := v6 - v16
-				v23 := v7 - v17
-				v24 := v8 + v19
-				v25 := v9 - v18
-				v26 := v8 - v19
-				v27 := v9 + v18
-				v28 := *at(srcRe, 128*l+8)
-				v29 := *at(srcIm, 128*l+8)
-				v30 := scale * v28
-				v31 := scale * v29
-				v32 := *at(srcRe, 128*l+40)
-				v33 := *at(srcIm, 128*l+40)
-				v34 := v30 + scale*v32
-				v35 := v31 + scale*v33
-				v36 := v30 - scale*v32
-				v37 := v31 - scale*v33
-				v38 := *at(srcRe, 128*l+24)
-				v39 := *at(srcIm, 128*l+24)
-				v40 := scale * v38
-				v41 := scale * v39
-				v42 := *at(srcRe, 128*l+56)
-				v43 := *at(srcIm, 128*l+56)
-				v44 := v40 + scale*v42
-				v45 := v41 + scale*v43
-				v46 := v40 - scale*v42
-				v47 := v41 - scale*v43
-				v48 := v34 + v44
-				v49 := v35 + v45
-				v50 := v34 - v44
-				v51 := v35 - v45
-				v52 := v36 + v47
-				v53 := v37 - v46
-				v54 := v36 - v47
-				v55 := v37 + v46
-				v56 := v20 + v48
-				v57 := v21 + v49
-				v58 := v20 - v48
-				v59 := v21 - v49
-				v60 := v52 + v53
-				v61 := v53 - v52
-				v62 := v24 + 0.70710677*v60
-				v63 := v25 + 0.70710677*v61
-				v64 := v24 - 0.70710677*v60
-				v65 := v25 - 0.70710677*v61
-				v66 := v22 + v51
-				v67 := v23 - v50
-				v68 := v22 - v51
-				v69 := v23 + v50
-				v70 := v54 - v55
-				v71 := v55 + v54
-				v72 := v26 - 0.70710677*v70
-				v73 := v27 - 0.70710677*v71
-				v74 := v26 + 0.70710677*v70
-				v75 := v27 + 0.70710677*v71
-				v76 := *at(srcRe, 128*l+4)
-				v77 := *at(srcIm, 128*l+4)
-				v78 := scale * v76
-				v79 := scale * v77
-				v80 := *at(srcRe, 128*l+36)
-				v81 := *at(srcIm, 128*l+36)
-				v82 := v78 + scale*v80
-				v83 := v79 + scale*v81
-				v84 := v78 - scale*v80
-				v85 := v79 - scale*v81
-				v86 := *at(srcRe, 128*l+20)
-				v87 := *at(srcIm, 128*l+20)
-				v88 := scale * v86
-				v89 := scale * v87
-				v90 := *at(srcRe, 128*l+52)
-				v91 := *at(srcIm, 128*l+52)
-				v92 := v88 + scale*v90
-				v93 := v89 + scale*v91
-				v94 := v88 - scale*v90
-				v95 := v89 - scale*v91
-				v96 := v82 + v92
-				v97 := v83 + v93
-				v98 := v82 - v92
-				v99 := v83 - v93
-				v100 := v84 + v95
-				v101 := v85 - v94
-				v102 := v84 - v95
-				v103 := v85 + v94
-				v104 := *at(srcRe, 128*l+12)
-				v105 := *at(srcIm, 128*l+12)
-				v106 := scale * v104
-				v107 := scale * v105
-				v108 := *at(srcRe, 128*l+44)
-				v109 := *at(srcIm, 128*l+44)
-				v110 := v106 + scale*v108
-				v111 := v107 + scale*v109
-				v112 := v106 - scale*v108
-				v113 := v107 - scale*v109
-				v114 := *at(srcRe, 128*l+28)
-				v115 := *at(srcIm, 128*l+28)
-				v116 := scale * v114
-				v117 := scale * v115
-				v118 := *at(srcRe, 128*l+60)
-				v119 := *at(srcIm, 128*l+60)
-				v120 := v116 + scale*v118
-				v121 := v117 + scale*v119
-				v122 := v116 - scale*v118
-				v123 := v117 - scale*v119
-				v124 := v110 + v120
-				v125 := v111 + v121
-				v126 := v110 - v120
-				v127 := v111 - v121
-				v128 := v112 + v123
-				v129 := v113 - v122
-				v130 := v112 - v123
-				v131 := v113 + v122
-				v132 := v96 + v124
-				v133 := v97 + v125
-				v134 := v96 - v124
-				v135 := v97 - v125
-				v136 := v128 + v129
-				v137 := v129 - v128
-				v138 := v100 + 0.70710677*v136
-				v139 := v101 + 0.70710677*v137
-				v140 := v100 - 0.70710677*v136
-				v141 := v101 - 0.70710677*v137
-				v142 := v98 + v127
-				v143 := v99 - v126
-				v144 := v98 - v127
-				v145 := v99 + v126
-				v146 := v130 - v131
-				v147 := v131 + v130
-				v148 := v102 - 0.70710677*v146
-				v149 := v103 - 0.70710677*v147
-				v150 := v102 + 0.70710677*v146
-				v151 := v103 + 0.70710677*v147
-				*at(dstRe, 128*l) = v56 + v132
-				*at(dstIm, 128*l) = v57 + v133
-				*at(dstRe, 128*l+32) = v56 - v132
-				*at(dstIm, 128*l+32) = v57 - v133
-				v152 := v138 + 0.41421357*v139
-				v153 := v139 - 0.41421357*v138
-				*at(dstRe, 128*l+4) = v62 + 0.9238795*v152
-				*at(dstIm, 128*l+4) = v63 + 0.9238795*v153
-				*at(dstRe, 128*l+36) = v62 - 0.9238795*v152
-				*at(dstIm, 128*l+36) = v63 - 0.9238795*v153
-				v154 := v142 + v143
-				v155 := v143 - v142
-				*at(dstRe, 128*l+8) = v66 + 0.70710677*v154
-				*at(dstIm, 128*l+8) = v67 + 0.70710677*v155
-				*at(dstRe, 128*l+40) = v66 - 0.70710677*v154
-				*at(dstIm, 128*l+40) = v67 - 0.70710677*v155
-				v156 := v148 - 0.41421357*v149
-				v157 := v149 + 0.41421357*v148
-				*at(dstRe, 128*l+12) = v72 + 0.9238795*v157
-				*at(dstIm, 128*l+12) = v73 - 0.9238795*v156
-				*at(dstRe, 128*l+44) = v72 - 0.9238795*v157
-				*at(dstIm, 128*l+44) = v73 + 0.9238795*v156
-				*at(dstRe, 128*l+16) = v58 + v135
-				*at(dstIm, 128*l+16) = v59 - v134
-				*at(dstRe, 128*l+48) = v58 - v135
-				*at(dstIm, 128*l+48) = v59 + v134
-				v158 := v140 + 0.41421357*v141
-				v159 := v141 - 0.41421357*v140
-				*at(dstRe, 128*l+20) = v64 + 0.9238795*v159
-				*at(dstIm, 128*l+20) = v65 - 0.9238795*v158
-				*at(dstRe, 128*l+52) = v64 - 0.9238795*v159
-				*at(dstIm, 128*l+52) = v65 + 0.9238795*v158
-				v160 := v144 - v145
-				v161 := v145 + v144
-				*at(dstRe, 128*l+24) = v68 - 0.70710677*v160
-				*at(dstIm, 128*l+24) = v69 - 0.70710677*v161
-				*at(dstRe, 128*l+56) = v68 + 0.70710677*v160
-				*at(dstIm, 128*l+56) = v69 + 0.70710677*v161
-				v162 := v150 - 0.41421357*v151
-				v163 := v151 + 0.41421357*v150
-				*at(dstRe, 128*l+28) = v74 - 0.9238795*v162
-				*at(dstIm, 128*l+28) = v75 - 0.9238795*v163
-				*at(dstRe, 128*l+60) = v74 + 0.9238795*v162
-				*at(dstIm, 128*l+60) = v75 + 0.9238795*v163
-			}
-		}
-	}
-}
-
-// shortReal is short for real rows, at src.re. Their half spectra go to dst.re.
-func shortReal(radix int, w *walk) {
-	switch radix {
-	case 4:
-		if vec.AVX2 {
-			shortReal4AVX2(w)
-		} else {
-			shortReal4Plain(w)
-		}
-	case 5:
-		if vec.AVX2 {
-			shortReal5AVX2(w)
-		} else {
-			shortReal5Plain(w)
-		}
-	case 6:
-		if vec.AVX2 {
-			shortReal6AVX2(w)
-		} else {
-			shortReal6Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			shortReal7AVX2(w)
-		} else {
-			shortReal7Plain(w)
-		}
-	case 8:
-		if vec.AVX2 {
-			shortReal8AVX2(w)
-		} else {
-			shortReal8Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			shortReal9AVX2(w)
-		} else {
-			shortReal9Plain(w)
-		}
-	case 10:
-		if vec.AVX2 {
-			shortReal10AVX2(w)
-		} else {
-			shortReal10Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			shortReal11AVX2(w)
-		} else {
-			shortReal11Plain(w)
-		}
-	case 12:
-		if vec.AVX2 {
-			shortReal12AVX2(w)
-		} else {
-			shortReal12Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			shortReal13AVX2(w)
-		} else {
-			shortReal13Plain(w)
-		}
-	case 14:
-		if vec.AVX2 {
-			shortReal14AVX2(w)
-		} else {
-			shortReal14Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			shortReal15AVX2(w)
-		} else {
-			shortReal15Plain(w)
-		}
-	case 16:
-		if vec.AVX2 {
-			shortReal16AVX2(w)
-		} else {
-			shortReal16Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
-}
-
-func shortReal4Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 16*l)
-				v1 := scale * v0
-				v2 := *at(srcRe, 16*l+8)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := *at(srcRe, 16*l+4)
-				v6 := scale * v5
-				v7 := *at(srcRe, 16*l+12)
-				v8 := scale * v7
-				v9 := v6 + v8
-				*at(dstRe, 24*l) = v4 + v9
-				*at(dstRe, 24*l+4) = v1 - v3
-				*at(dstRe, 24*l+8) = v4 - v9
-				*at(dstRe, 24*l+12) = 0
-				*at(dstRe, 24*l+16) = -1 * (v6 - v8)
-				*at(dstRe, 24*l+20) = 0
-			}
-		}
-	}
-}
-
-func shortReal5Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 20*l+4)
-				v1 := scale * v0
-				v2 := *at(srcRe, 20*l+16)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 20*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 20*l+8)
-				v9 := scale * v8
-				v10 := *at(srcRe, 20*l+12)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				*at(dstRe, 24*l) = (v7 + v4) + v12
-				*at(dstRe, 24*l+4) = (v7 + 0.309017*v4) - 0.809017*v12
-				*at(dstRe, 24*l+8) = (v7 - 0.809017*v4) + 0.309017*v12
-				*at(dstRe, 24*l+12) = 0
-				*at(dstRe, 24*l+16) = (-0.95105654 * v5) - 0.58778524*v13
-				*at(dstRe, 24*l+20) = (-0.58778524 * v5) + 0.95105654*v13
-			}
-		}
-	}
-}
-
-func shortReal6Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 24*l+8)
-				v1 := scale * v0
-				v2 := *at(srcRe, 24*l+16)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := *at(srcRe, 24*l)
-				v6 := scale * v5
-				v7 := v6 + v4
-				v8 := v6 - 0.5*v4
-				v9 := -0.8660254 * (v1 - v3)
-				v10 := *at(srcRe, 24*l+20)
-				v11 := scale * v10
-				v12 := *at(srcRe, 24*l+4)
-				v13 := scale * v12
-				v14 := v11 + v13
-				v15 := *at(srcRe, 24*l+12)
-				v16 := scale * v15
-				v17 := v16 + v14
-				v18 := v16 - 0.5*v14
-				v19 := -0.8660254 * (v11 - v13)
-				*at(dstRe, 32*l) = v7 + v17
-				*at(dstRe, 32*l+4) = v8 - v18
-				*at(dstRe, 32*l+8) = v8 + v18
-				*at(dstRe, 32*l+12) = v7 - v17
-				*at(dstRe, 32*l+16) = 0
-				*at(dstRe, 32*l+20) = v9 - v19
-				*at(dstRe, 32*l+24) = (-1 * v9) + (-1 * v19)
-				*at(dstRe, 32*l+28) = 0
-			}
-		}
-	}
-}
-
-func shortReal7Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 28*l+4)
-				v1 := scale * v0
-				v2 := *at(srcRe, 28*l+24)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 28*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 28*l+8)
-				v9 := scale * v8
-				v10 := *at(srcRe, 28*l+20)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				v14 := *at(srcRe, 28*l+12)
-				v15 := scale * v14
-				v16 := *at(srcRe, 28*l+16)
-				v17 := scale * v16
-				v18 := v15 + v17
-				v19 := v15 - v17
-				*at(dstRe, 32*l) = ((v7 + v4) + v12) + v18
-				*at(dstRe, 32*l+4) = ((v7 + 0.6234898*v4) - 0.22252093*v12) - 0.90096885*v18
-				*at(dstRe, 32*l+8) = ((v7 - 0.22252093*v4) - 0.90096885*v12) + 0.6234898*v18
-				*at(dstRe, 32*l+12) = ((v7 - 0.90096885*v4) + 0.6234898*v12) - 0.22252093*v18
-				*at(dstRe, 32*l+16) = 0
-				*at(dstRe, 32*l+20) = ((-0.7818315 * v5) - 0.9749279*v13) - 0.43388373*v19
-				*at(dstRe, 32*l+24) = ((-0.9749279 * v5) + 0.43388373*v13) + 0.7818315*v19
-				*at(dstRe, 32*l+28) = ((-0.43388373 * v5) + 0.7818315*v13) - 0.9749279*v19
-			}
-		}
-	}
-}
-
-func shortReal8Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 32*l)
-				v1 := scale * v0
-				v2 := *at(srcRe, 32*l+16)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 32*l+8)
-				v7 := scale * v6
-				v8 := *at(srcRe, 32*l+24)
-				v9 := scale * v8
-				v10 := v7 + v9
-				v11 := v7 - v9
-				v12 := v4 + v10
-				v13 := *at(srcRe, 32*l+4)
-				v14 := scale * v13
-				v15 := *at(srcRe, 32*l+20)
-				v16 := scale * v15
-				v17 := v14 + v16
-				v18 := v14 - v16
-				v19 := *at(srcRe, 32*l+12)
-				v20 := scale * v19
-				v21 := *at(srcRe, 32*l+28)
-				v22 := scale * v21
-				v23 := v20 + v22
-				v24 := v20 - v22
-				v25 := v17 + v23
-				v26 := -1 * v24
-				*at(dstRe, 40*l) = v12 + v25
-				*at(dstRe, 40*l+4) = v5 + 0.70710677*(v18+v26)
-				*at(dstRe, 40*l+8) = v4 - v10
-				*at(dstRe, 40*l+12) = v5 - 0.70710677*(v18-v24)
-				*at(dstRe, 40*l+16) = v12 - v25
-				*at(dstRe, 40*l+20) = 0
-				*at(dstRe, 40*l+24) = (-1 * v11) + 0.70710677*(v26-v18)
-				*at(dstRe, 40*l+28) = -1 * (v17 - v23)
-				*at(dstRe, 40*l+32) = v11 - 0.70710677*(v24+v18)
-				*at(dstRe, 40*l+36) = 0
-			}
-		}
-	}
-}
-
-func shortReal9Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 36*l+12)
-				v1 := scale * v0
-				v2 := *at(srcRe, 36*l+24)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := *at(srcRe, 36*l)
-				v6 := scale * v5
-				v7 := v6 + v4
-				v8 := v6 - 0.5*v4
-				v9 := -0.8660254 * (v1 - v3)
-				v10 := *at(srcRe, 36*l+16)
-				v11 := scale * v10
-				v12 := *at(srcRe, 36*l+28)
-				v13 := scale * v12
-				v14 := v11 + v13
-				v15 := *at(srcRe, 36*l+4)
-				v16 := scale * v15
-				v17 := v16 + v14
-				v18 := v16 - 0.5*v14
-				v19 := -0.8660254 * (v11 - v13)
-				v20 := -1 * v19
-				v21 := 0.76604444 * (v18 + 0.83909965*v19)
-				v22 := 0.76604444 * (v19 - 0.83909965*v18)
-				v23 := *at(srcRe, 36*l+20)
-				v24 := scale * v23
-				v25 := *at(srcRe, 36*l+32)
-				v26 := scale * v25
-				v27 := v24 + v26
-				v28 := *at(srcRe, 36*l+8)
-				v29 := scale * v28
-				v30 := v29 + v27
-				v31 := v29 - 0.5*v27
-				v32 := -0.8660254 * (v24 - v26)
-				v33 := -1 * v32
-				v34 := 0.9848077 * (v32 + 0.17632698*v31)
-				v35 := -0.9848077 * (v31 - 0.17632698*v32)
-				v36 := v17 + v30
-				v37 := v21 + v34
-				v38 := v22 + v35
-				*at(dstRe, 40*l) = v7 + v36
-				*at(dstRe, 40*l+4) = v8 + v37
-				*at(dstRe, 40*l+8) = v8 + ((0.9848077 * (v20 + 0.17632698*v18)) + (-0.9396926 * (v31 - 0.36397022*v33)))
-				*at(dstRe, 40*l+12) = v7 - 0.5*v36
-				*at(dstRe, 40*l+16) = (v8 - 0.5*v37) - (-0.8660254 * (v22 - v35))
-				*at(dstRe, 40*l+20) = 0
-				*at(dstRe, 40*l+24) = v9 + v38
-				*at(dstRe, 40*l+28) = (-1 * v9) + ((-0.9848077 * (v18 - 0.17632698*v20)) + (-0.9396926 * (v33 + 0.36397022*v31)))
-				*at(dstRe, 40*l+32) = -0.8660254 * (v17 - v30)
-				*at(dstRe, 40*l+36) = (v9 - 0.5*v38) + (-0.8660254 * (v21 - v34))
-			}
-		}
-	}
-}
-
-func shortReal10Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 40*l+8)
-				v1 := scale * v0
-				v2 := *at(srcRe, 40*l+32)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 40*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 40*l+16)
-				v9 := scale * v8
-				v10 := *at(srcRe, 40*l+24)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				v14 := (v7 + v4) + v12
-				v15 := (v7 + 0.309017*v4) - 0.809017*v12
-				v16 := (-0.95105654 * v5) - 0.58778524*v13
-				v17 := (v7 - 0.809017*v4) + 0.309017*v12
-				v18 := (-0.58778524 * v5) + 0.95105654*v13
-				v19 := *at(srcRe, 40*l+28)
-				v20 := scale * v19
-				v21 := *at(srcRe, 40*l+12)
-				v22 := scale * v21
-				v23 := v20 + v22
-				v24 := v20 - v22
-				v25 := *at(srcRe, 40*l+20)
-				v26 := scale * v25
-				v27 := *at(srcRe, 40*l+36)
-				v28 := scale * v27
-				v29 := *at(srcRe, 40*l+4)
-				v30 := scale * v29
-				v31 := v28 + v30
-				v32 := v28 - v30
-				v33 := (v26 + v23) + v31
-				v34 := (v26 + 0.309017*v23) - 0.809017*v31
-				v35 := (-0.95105654 * v24) - 0.58778524*v32
-				v36 := (v26 - 0.809017*v23) + 0.309017*v31
-				v37 := (-0.58778524 * v24) + 0.95105654*v32
-				*at(dstRe, 48*l) = v14 + v33
-				*at(dstRe, 48*l+4) = v15 - v34
-				*at(dstRe, 48*l+8) = v17 + v36
-				*at(dstRe, 48*l+12) = v17 - v36
-				*at(dstRe, 48*l+16) = v15 + v34
-				*at(dstRe, 48*l+20) = v14 - v33
-				*at(dstRe, 48*l+24) = 0
-				*at(dstRe, 48*l+28) = v16 - v35
-				*at(dstRe, 48*l+32) = v18 + v37
-				*at(dstRe, 48*l+36) = (-1 * v18) - (-1 * v37)
-				*at(dstRe, 48*l+40) = (-1 * v16) + (-1 * v35)
-				*at(dstRe, 48*l+44) = 0
-			}
-		}
-	}
-}
-
-func shortReal11Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 44*l+4)
-				v1 := scale * v0
-				v2 := *at(srcRe, 44*l+40)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 44*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 44*l+8)
-				v9 := scale * v8
-				v10 := *at(srcRe, 44*l+36)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				v14 := *at(srcRe, 44*l+12)
-				v15 := scale * v14
-				v16 := *at(srcRe, 44*l+32)
-				v17 := scale * v16
-				v18 := v15 + v17
-				v19 := v15 - v17
-				v20 := *at(srcRe, 44*l+16)
-				v21 := scale * v20
-				v22 := *at(srcRe, 44*l+28)
-				v23 := scale * v22
-				v24 := v21 + v23
-				v25 := v21 - v23
-				v26 := *at(srcRe, 44*l+20)
-				v27 := scale * v26
-				v28 := *at(srcRe, 44*l+24)
-				v29 := scale * v28
-				v30 := v27 + v29
-				v31 := v27 - v29
-				*at(dstRe, 48*l) = ((((v7 + v4) + v12) + v18) + v24) + v30
-				*at(dstRe, 48*l+4) = ((((v7 + 0.8412535*v4) + 0.41541502*v12) - 0.14231484*v18) - 0.65486073*v24) - 0.959493*v30
-				*at(dstRe, 48*l+8) = ((((v7 + 0.41541502*v4) - 0.65486073*v12) - 0.959493*v18) - 0.14231484*v24) + 0.8412535*v30
-				*at(dstRe, 48*l+12) = ((((v7 - 0.14231484*v4) - 0.959493*v12) + 0.41541502*v18) + 0.8412535*v24) - 0.65486073*v30
-				*at(dstRe, 48*l+16) = ((((v7 - 0.65486073*v4) - 0.14231484*v12) + 0.8412535*v18) - 0.959493*v24) + 0.41541502*v30
-				*at(dstRe, 48*l+20) = ((((v7 - 0.959493*v4) + 0.8412535*v12) - 0.65486073*v18) + 0.41541502*v24) - 0.14231484*v30
-				*at(dstRe, 48*l+24) = 0
-				*at(dstRe, 48*l+28) = ((((-0.54064083 * v5) - 0.90963197*v13) - 0.98982143*v19) - 0.7557496*v25) - 0.28173256*v31
-				*at(dstRe, 48*l+32) = ((((-0.90963197 * v5) - 0.7557496*v13) + 0.28173256*v19) + 0.98982143*v25) + 0.54064083*v31
-				*at(dstRe, 48*l+36) = ((((-0.98982143 * v5) + 0.28173256*v13) + 0.90963197*v19) - 0.54064083*v25) - 0.7557496*v31
-				*at(dstRe, 48*l+40) = ((((-0.7557496 * v5) + 0.98982143*v13) - 0.54064083*v19) - 0.28173256*v25) + 0.90963197*v31
-				*at(dstRe, 48*l+44) = ((((-0.28173256 * v5) + 0.54064083*v13) - 0.7557496*v19) + 0.90963197*v25) - 0.98982143*v31
-			}
-		}
-	}
-}
-
-func shortReal12Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 48*l+16)
-				v1 := scale * v0
-				v2 := *at(srcRe, 48*l+32)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := *at(srcRe, 48*l)
-				v6 := scale * v5
-				v7 := v6 + v4
-				v8 := v6 - 0.5*v4
-				v9 := -0.8660254 * (v1 - v3)
-				v10 := -1 * v9
-				v11 := *at(srcRe, 48*l+28)
-				v12 := scale * v11
-				v13 := *at(srcRe, 48*l+44)
-				v14 := scale * v13
-				v15 := v12 + v14
-				v16 := *at(srcRe, 48*l+12)
-				v17 := scale * v16
-				v18 := v17 + v15
-				v19 := v17 - 0.5*v15
-				v20 := -0.8660254 * (v12 - v14)
-				v21 := -1 * v20
-				v22 := *at(srcRe, 48*l+40)
-				v23 := scale * v22
-				v24 := *at(srcRe, 48*l+8)
-				v25 := scale * v24
-				v26 := v23 + v25
-				v27 := *at(srcRe, 48*l+24)
-				v28 := scale * v27
-				v29 := v28 + v26
-				v30 := v28 - 0.5*v26
-				v31 := -0.8660254 * (v23 - v25)
-				v32 := -1 * v31
-				v33 := *at(srcRe, 48*l+4)
-				v34 := scale * v33
-				v35 := *at(srcRe, 48*l+20)
-				v36 := scale * v35
-				v37 := v34 + v36
-				v38 := *at(srcRe, 48*l+36)
-				v39 := scale * v38
-				v40 := v39 + v37
-				v41 := v39 - 0.5*v37
-				v42 := -0.8660254 * (v34 - v36)
-				v43 := -1 * v42
-				v44 := v7 + v29
-				v45 := v18 + v40
-				*at(dstRe, 56*l) = v44 + v45
-				*at(dstRe, 56*l+4) = (v8 - v30) + (v20 - v42)
-				*at(dstRe, 56*l+8) = (v8 + v30) - (v19 + v41)
-				*at(dstRe, 56*l+12) = v7 - v29
-				*at(dstRe, 56*l+16) = (v8 + v30) + (v19 + v41)
-				*at(dstRe, 56*l+20) = (v8 - v30) + (v21 - v43)
-				*at(dstRe, 56*l+24) = v44 - v45
-				*at(dstRe, 56*l+28) = 0
-				*at(dstRe, 56*l+32) = (v9 - v31) - (v19 - v41)
-				*at(dstRe, 56*l+36) = (v10 + v32) - (v21 + v43)
-				*at(dstRe, 56*l+40) = v18 - v40
-				*at(dstRe, 56*l+44) = (v9 + v31) + (v20 + v42)
-				*at(dstRe, 56*l+48) = (v10 - v32) - (v19 - v41)
-				*at(dstRe, 56*l+52) = 0
-			}
-		}
-	}
-}
-
-func shortReal13Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 52*l+4)
-				v1 := scale * v0
-				v2 := *at(srcRe, 52*l+48)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 52*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 52*l+8)
-				v9 := scale * v8
-				v10 := *at(srcRe, 52*l+44)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				v14 := *at(srcRe, 52*l+12)
-				v15 := scale * v14
-				v16 := *at(srcRe, 52*l+40)
-				v17 := scale * v16
-				v18 := v15 + v17
-				v19 := v15 - v17
-				v20 := *at(srcRe, 52*l+16)
-				v21 := scale * v20
-				v22 := *at(srcRe, 52*l+36)
-				v23 := scale * v22
-				v24 := v21 + v23
-				v25 := v21 - v23
-				v26 := *at(srcRe, 52*l+20)
-				v27 := scale * v26
-				v28 := *at(srcRe, 52*l+32)
-				v29 := scale * v28
-				v30 := v27 + v29
-				v31 := v27 - v29
-				v32 := *at(srcRe, 52*l+24)
-				v33 := scale * v32
-				v34 := *at(srcRe, 52*l+28)
-				v35 := scale * v34
-				v36 := v33 + v35
-				v37 := v33 - v35
-				*at(dstRe, 56*l) = (((((v7 + v4) + v12) + v18) + v24) + v30) + v36
-				*at(dstRe, 56*l+4) = (((((v7 + 0.885456*v4) + 0.56806475*v12) + 0.12053668*v18) - 0.3546049*v24) - 0.7485108*v30) - 0.97094184*v36
-				*at(dstRe, 56*l+8) = (((((v7 + 0.56806475*v4) - 0.3546049*v12) - 0.97094184*v18) - 0.7485108*v24) + 0.12053668*v30) + 0.885456*v36
-				*at(dstRe, 56*l+12) = (((((v7 + 0.12053668*v4) - 0.97094184*v12) - 0.3546049*v18) + 0.885456*v24) + 0.56806475*v30) - 0.7485108*v36
-				*at(dstRe, 56*l+16) = (((((v7 - 0.3546049*v4) - 0.7485108*v12) + 0.885456*v18) + 0.12053668*v24) - 0.97094184*v30) + 0.56806475*v36
-				*at(dstRe, 56*l+20) = (((((v7 - 0.7485108*v4) + 0.12053668*v12) + 0.56806475*v18) - 0.97094184*v24) + 0.885456*v30) - 0.3546049*v36
-				*at(dstRe, 56*l+24) = (((((v7 - 0.97094184*v4) + 0.885456*v12) - 0.7485108*v18) + 0.56806475*v24) - 0.3546049*v30) + 0.12053668*v36
-				*at(dstRe, 56*l+28) = 0
-				*at(dstRe, 56*l+32) = (((((-0.46472317 * v5) - 0.82298386*v13) - 0.99270886*v19) - 0.9350162*v25) - 0.66312265*v31) - 0.23931566*v37
-				*at(dstRe, 56*l+36) = (((((-0.82298386 * v5) - 0.9350162*v13) - 0.23931566*v19) + 0.66312265*v25) + 0.99270886*v31) + 0.46472317*v37
-				*at(dstRe, 56*l+40) = (((((-0.99270886 * v5) - 0.23931566*v13) + 0.9350162*v19) + 0.46472317*v25) - 0.82298386*v31) - 0.66312265*v37
-				*at(dstRe, 56*l+44) = (((((-0.9350162 * v5) + 0.66312265*v13) + 0.46472317*v19) - 0.99270886*v25) + 0.23931566*v31) + 0.82298386*v37
-				*at(dstRe, 56*l+48) = (((((-0.66312265 * v5) + 0.99270886*v13) - 0.82298386*v19) + 0.23931566*v25) + 0.46472317*v31) - 0.9350162*v37
-				*at(dstRe, 56*l+52) = (((((-0.23931566 * v5) + 0.46472317*v13) - 0.66312265*v19) + 0.82298386*v25) - 0.9350162*v31) + 0.99270886*v37
-			}
-		}
-	}
-}
-
-func shortReal14Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 56*l+8)
-				v1 := scale * v0
-				v2 := *at(srcRe, 56*l+48)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 56*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 56*l+16)
-				v9 := scale * v8
-				v10 := *at(srcRe, 56*l+40)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				v14 := *at(srcRe, 56*l+24)
-				v15 := scale * v14
-				v16 := *at(srcRe, 56*l+32)
-				v17 := scale * v16
-				v18 := v15 + v17
-				v19 := v15 - v17
-				v20 := ((v7 + v4) + v12) + v18
-				v21 := ((v7 + 0.6234898*v4) - 0.22252093*v12) - 0.90096885*v18
-				v22 := ((-0.7818315 * v5) - 0.9749279*v13) - 0.43388373*v19
-				v23 := ((v7 - 0.22252093*v4) - 0.90096885*v12) + 0.6234898*v18
-				v24 := ((-0.9749279 * v5) + 0.43388373*v13) + 0.7818315*v19
-				v25 := ((v7 - 0.90096885*v4) + 0.6234898*v12) - 0.22252093*v18
-				v26 := ((-0.43388373 * v5) + 0.7818315*v13) - 0.9749279*v19
-				v27 := *at(srcRe, 56*l+36)
-				v28 := scale * v27
-				v29 := *at(srcRe, 56*l+20)
-				v30 := scale * v29
-				v31 := v28 + v30
-				v32 := v28 - v30
-				v33 := *at(srcRe, 56*l+28)
-				v34 := scale * v33
-				v35 := *at(srcRe, 56*l+44)
-				v36 := scale * v35
-				v37 := *at(srcRe, 56*l+12)
-				v38 := scale * v37
-				v39 := v36 + v38
-				v40 := v36 - v38
-				v41 := *at(srcRe, 56*l+52)
-				v42 := scale * v41
-				v43 := *at(srcRe, 56*l+4)
-				v44 := scale * v43
-				v45 := v42 + v44
-				v46 := v42 - v44
-				v47 := ((v34 + v31) + v39) + v45
-				v48 := ((v34 + 0.6234898*v31) - 0.22252093*v39) - 0.90096885*v45
-				v49 := ((-0.7818315 * v32) - 0.9749279*v40) - 0.43388373*v46
-				v50 := ((v34 - 0.22252093*v31) - 0.90096885*v39) + 0.6234898*v45
-				v51 := ((-0.9749279 * v32) + 0.43388373*v40) + 0.7818315*v46
-				v52 := ((v34 - 0.90096885*v31) + 0.6234898*v39) - 0.22252093*v45
-				v53 := ((-0.43388373 * v32) + 0.7818315*v40) - 0.9749279*v46
-				*at(dstRe, 64*l) = v20 + v47
-				*at(dstRe, 64*l+4) = v21 - v48
-				*at(dstRe, 64*l+8) = v23 + v50
-				*at(dstRe, 64*l+12) = v25 - v52
-				*at(dstRe, 64*l+16) = v25 + v52
-				*at(dstRe, 64*l+20) = v23 - v50
-				*at(dstRe, 64*l+24) = v21 + v48
-				*at(dstRe, 64*l+28) = v20 - v47
-				*at(dstRe, 64*l+32) = 0
-				*at(dstRe, 64*l+36) = v22 - v49
-				*at(dstRe, 64*l+40) = v24 + v51
-				*at(dstRe, 64*l+44) = v26 - v53
-				*at(dstRe, 64*l+48) = (-1 * v26) + (-1 * v53)
-				*at(dstRe, 64*l+52) = (-1 * v24) - (-1 * v51)
-				*at(dstRe, 64*l+56) = (-1 * v22) + (-1 * v49)
-				*at(dstRe, 64*l+60) = 0
-			}
-		}
-	}
-}
-
-func shortReal15Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 60*l+12)
-				v1 := scale * v0
-				v2 := *at(srcRe, 60*l+48)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 60*l)
-				v7 := scale * v6
-				v8 := *at(srcRe, 60*l+24)
-				v9 := scale * v8
-				v10 := *at(srcRe, 60*l+36)
-				v11 := scale * v10
-				v12 := v9 + v11
-				v13 := v9 - v11
-				v14 := (v7 + v4) + v12
-				v15 := (v7 + 0.309017*v4) - 0.809017*v12
-				v16 := (-0.95105654 * v5) - 0.58778524*v13
-				v17 := (v7 - 0.809017*v4) + 0.309017*v12
-				v18 := (-0.58778524 * v5) + 0.95105654*v13
-				v19 := *at(srcRe, 60*l+32)
-				v20 := scale * v19
-				v21 := *at(srcRe, 60*l+8)
-				v22 := scale * v21
-				v23 := v20 + v22
-				v24 := v20 - v22
-				v25 := *at(srcRe, 60*l+20)
-				v26 := scale * v25
-				v27 := *at(srcRe, 60*l+44)
-				v28 := scale * v27
-				v29 := *at(srcRe, 60*l+56)
-				v30 := scale * v29
-				v31 := v28 + v30
-				v32 := v28 - v30
-				v33 := (v26 + v23) + v31
-				v34 := (v26 + 0.309017*v23) - 0.809017*v31
-				v35 := (-0.95105654 * v24) - 0.58778524*v32
-				v36 := -1 * v35
-				v37 := (v26 - 0.809017*v23) + 0.309017*v31
-				v38 := (-0.58778524 * v24) + 0.95105654*v32
-				v39 := *at(srcRe, 60*l+52)
-				v40 := scale * v39
-				v41 := *at(srcRe, 60*l+28)
-				v42 := scale * v41
-				v43 := v40 + v42
-				v44 := v40 - v42
-				v45 := *at(srcRe, 60*l+40)
-				v46 := scale * v45
-				v47 := *at(srcRe, 60*l+4)
-				v48 := scale * v47
-				v49 := *at(srcRe, 60*l+16)
-				v50 := scale * v49
-				v51 := v48 + v50
-				v52 := v48 - v50
-				v53 := (v46 + v43) + v51
-				v54 := (v46 + 0.309017*v43) - 0.809017*v51
-				v55 := (-0.95105654 * v44) - 0.58778524*v52
-				v56 := -1 * v55
-				v57 := (v46 - 0.809017*v43) + 0.309017*v51
-				v58 := (-0.58778524 * v44) + 0.95105654*v52
-				v59 := v33 + v53
-				v60 := v34 + v54
-				v61 := v35 + v55
-				v62 := v17 - 0.5*(v37+v57)
-				v63 := v18 - 0.5*(v38+v58)
-				v64 := -0.8660254 * (v37 - v57)
-				v65 := -0.8660254 * (v38 - v58)
-				*at(dstRe, 64*l) = v14 + v59
-				*at(dstRe, 64*l+4) = (v15 - 0.5*v60) - (-0.8660254 * (v35 - v55))
-				*at(dstRe, 64*l+8) = v62 + v65
-				*at(dstRe, 64*l+12) = v17 + (v37 + v57)
-				*at(dstRe, 64*l+16) = (v15 - 0.5*(v34+v54)) - (-0.8660254 * (v36 - v56))
-				*at(dstRe, 64*l+20) = v14 - 0.5*v59
-				*at(dstRe, 64*l+24) = v15 + v60
-				*at(dstRe, 64*l+28) = v62 - v65
-				*at(dstRe, 64*l+32) = 0
-				*at(dstRe, 64*l+36) = (v16 - 0.5*v61) + (-0.8660254 * (v34 - v54))
-				*at(dstRe, 64*l+40) = v63 - v64
-				*at(dstRe, 64*l+44) = (-1 * v18) + ((-1 * v38) + (-1 * v58))
-				*at(dstRe, 64*l+48) = ((-1 * v16) - 0.5*(v36+v56)) + (-0.8660254 * (v34 - v54))
-				*at(dstRe, 64*l+52) = -1 * (-0.8660254 * (v33 - v53))
-				*at(dstRe, 64*l+56) = v16 + v61
-				*at(dstRe, 64*l+60) = v63 + v64
-			}
-		}
-	}
-}
-
-func shortReal16Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 64*l)
-				v1 := scale * v0
-				v2 := *at(srcRe, 64*l+32)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 64*l+16)
-				v7 := scale * v6
-				v8 := *at(srcRe, 64*l+48)
-				v9 := scale * v8
-				v10 := v7 + v9
-				v11 := v7 - v9
-				v12 := v4 + v10
-				v13 := v4 - v10
-				v14 := -1 * v11
-				v15 := *at(srcRe, 64*l+8)
-				v16 := scale * v15
-				v17 := *at(srcRe, 64*l+40)
-				v18 := scale * v17
-				v19 := v16 + v18
-				v20 := v16 - v18
-				v21 := *at(srcRe, 64*l+24)
-				v22 := scale * v21
-				v23 := *at(srcRe, 64*l+56)
-				v24 := scale * v23
-				v25 := v22 + v24
-				v26 := v22 - v24
-				v27 := v19 + v25
-				v28 := v19 - v25
-				v29 := -1 * v26
-				v30 := v12 + v27
-				v31 := v20 + v29
-				v32 := v29 - v20
-				v33 := v20 - v26
-				v34 := v26 + v20
-				v35 := *at(srcRe, 64*l+4)
-				v36 := scale * v35
-				v37 := *at(srcRe, 64*l+36)
-				v38 := scale * v37
-				v39 := v36 + v38
-				v40 := v36 - v38
-				v41 := *at(srcRe, 64*l+20)
-				v42 := scale * v41
-				v43 := *at(srcRe, 64*l+52)
-				v44 := scale * v43
-				v45 := v42 + v44
-				v46 := v42 - v44
-				v47 := v39 + v45
-				v48 := v39 - v45
-				v49 := -1 * v46
-				v50 := *at(srcRe, 64*l+12)
-				v51 := scale * v50
-				v52 := *at(srcRe, 64*l+44)
-				v53 := scale * v52
-				v54 := v51 + v53
-				v55 := v51 - v53
-				v56 := *at(srcRe, 64*l+28)
-				v57 := scale * v56
-				v58 := *at(srcRe, 64*l+60)
-				v59 := scale * v58
-				v60 := v57 + v59
-				v61 := v57 - v59
-				v62 := v54 + v60
-				v63 := v54 - v60
-				v64 := -1 * v61
-				v65 := v47 + v62
-				v66 := v55 + v64
-				v67 := v64 - v55
-				v68 := v40 + 0.70710677*v66
-				v69 := v49 + 0.70710677*v67
-				v70 := v40 - 0.70710677*v66
-				v71 := v49 - 0.70710677*v67
-				v72 := -1 * v63
-				v73 := v55 - v61
-				v74 := v61 + v55
-				v75 := v40 - 0.70710677*v73
-				v76 := v46 - 0.70710677*v74
-				v77 := v40 + 0.70710677*v73
-				v78 := v46 + 0.70710677*v74
-				*at(dstRe, 72*l) = v30 + v65
-				*at(dstRe, 72*l+4) = (v5 + 0.70710677*v31) + 0.9238795*(v68+0.41421357*v69)
-				*at(dstRe, 72*l+8) = v13 + 0.70710677*(v48+v72)
-				*at(dstRe, 72*l+12) = (v5 - 0.70710677*v33) + 0.9238795*(v76+0.41421357*v75)
-				*at(dstRe, 72*l+16) = v12 - v27
-				*at(dstRe, 72*l+20) = (v5 - 0.70710677*v31) + 0.9238795*(v71-0.41421357*v70)
-				*at(dstRe, 72*l+24) = v13 - 0.70710677*(v48-v63)
-				*at(dstRe, 72*l+28) = (v5 + 0.70710677*v33) - 0.9238795*(v77-0.41421357*v78)
-				*at(dstRe, 72*l+32) = v30 - v65
-				*at(dstRe, 72*l+36) = 0
-				*at(dstRe, 72*l+40) = (v14 + 0.70710677*v32) + 0.9238795*(v69-0.41421357*v68)
-				*at(dstRe, 72*l+44) = (-1 * v28) + 0.70710677*(v72-v48)
-				*at(dstRe, 72*l+48) = (v11 - 0.70710677*v34) - 0.9238795*(v75-0.41421357*v76)
-				*at(dstRe, 72*l+52) = -1 * (v47 - v62)
-				*at(dstRe, 72*l+56) = (v14 - 0.70710677*v32) - 0.9238795*(v70+0.41421357*v71)
-				*at(dstRe, 72*l+60) = v28 - 0.70710677*(v63+v48)
-				*at(dstRe, 72*l+64) = (v11 + 0.70710677*v34) - 0.9238795*(v78+0.41421357*v77)
-				*at(dstRe, 72*l+68) = 0
-			}
-		}
-	}
-}
-
-// shortRealInverse undoes shortReal.
-func shortRealInverse(radix int, w *walk) {
-	switch radix {
-	case 4:
-		if vec.AVX2 {
-			shortRealInverse4AVX2(w)
-		} else {
-			shortRealInverse4Plain(w)
-		}
-	case 5:
-		if vec.AVX2 {
-			shortRealInverse5AVX2(w)
-		} else {
-			shortRealInverse5Plain(w)
-		}
-	case 6:
-		if vec.AVX2 {
-			shortRealInverse6AVX2(w)
-		} else {
-			shortRealInverse6Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			shortRealInverse7AVX2(w)
-		} else {
-			shortRealInverse7Plain(w)
-		}
-	case 8:
-		if vec.AVX2 {
-			shortRealInverse8AVX2(w)
-		} else {
-			shortRealInverse8Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			shortRealInverse9AVX2(w)
-		} else {
-			shortRealInverse9Plain(w)
-		}
-	case 10:
-		if vec.AVX2 {
-			shortRealInverse10AVX2(w)
-		} else {
-			shortRealInverse10Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			shortRealInverse11AVX2(w)
-		} else {
-			shortRealInverse11Plain(w)
-		}
-	case 12:
-		if vec.AVX2 {
-			shortRealInverse12AVX2(w)
-		} else {
-			shortRealInverse12Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			shortRealInverse13AVX2(w)
-		} else {
-			shortRealInverse13Plain(w)
-		}
-	case 14:
-		if vec.AVX2 {
-			shortRealInverse14AVX2(w)
-		} else {
-			shortRealInverse14Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			shortRealInverse15AVX2(w)
-		} else {
-			shortRealInverse15Plain(w)
-		}
-	case 16:
-		if vec.AVX2 {
-			shortRealInverse16AVX2(w)
-		} else {
-			shortRealInverse16Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
-}
-
-func shortRealInverse4Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 24*l)
-				v1 := scale * v0
-				v2 := *at(srcRe, 24*l+8)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 24*l+4)
-				v7 := *at(srcRe, 24*l+16)
-				v8 := scale * (v6 - v7)
-				v9 := *at(srcRe, 24*l+4)
-				v10 := *at(srcRe, 24*l+16)
-				v11 := scale * (v9 + v10)
-				v12 := v8 + v11
-				v13 := -1 * (v8 - v11)
-				*at(dstRe, 16*l) = v4 + v12
-				*at(dstRe, 16*l+4) = v5 - v13
-				*at(dstRe, 16*l+8) = v4 - v12
-				*at(dstRe, 16*l+12) = v5 + v13
-			}
-		}
-	}
-}
-
-func shortRealInverse5Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 24*l+4)
-				v1 := *at(srcRe, 24*l+16)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 24*l+4)
-				v4 := *at(srcRe, 24*l+16)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 24*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 24*l+8)
-				v11 := *at(srcRe, 24*l+20)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 24*l+8)
-				v14 := *at(srcRe, 24*l+20)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := (v9 + 0.309017*v6) - 0.809017*v16
-				v19 := (-0.95105654 * v7) - 0.58778524*v17
-				v20 := (v9 - 0.809017*v6) + 0.309017*v16
-				v21 := (-0.58778524 * v7) + 0.95105654*v17
-				*at(dstRe, 20*l) = (v9 + v6) + v16
-				*at(dstRe, 20*l+4) = v18 - v19
-				*at(dstRe, 20*l+8) = v20 - v21
-				*at(dstRe, 20*l+12) = v20 + v21
-				*at(dstRe, 20*l+16) = v18 + v19
-			}
-		}
-	}
-}
-
-func shortRealInverse6Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 32*l+8)
-				v1 := *at(srcRe, 32*l+24)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 32*l+8)
-				v4 := *at(srcRe, 32*l+24)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := *at(srcRe, 32*l)
-				v8 := scale * v7
-				v9 := v8 + v6
-				v10 := v8 - 0.5*v6
-				v11 := -0.8660254 * (v2 - v5)
-				v12 := *at(srcRe, 32*l+4)
-				v13 := *at(srcRe, 32*l+20)
-				v14 := scale * (v12 + v13)
-				v15 := *at(srcRe, 32*l+4)
-				v16 := *at(srcRe, 32*l+20)
-				v17 := scale * (v15 - v16)
-				v18 := v14 + v17
-				v19 := *at(srcRe, 32*l+12)
-				v20 := scale * v19
-				v21 := v20 + v18
-				v22 := v20 - 0.5*v18
-				v23 := -0.8660254 * (v14 - v17)
-				v24 := v10 - v22
-				v25 := v11 - v23
-				v26 := v10 + v22
-				v27 := (-1 * v11) + (-1 * v23)
-				*at(dstRe, 24*l) = v9 + v21
-				*at(dstRe, 24*l+4) = v24 - v25
-				*at(dstRe, 24*l+8) = v26 - v27
-				*at(dstRe, 24*l+12) = v9 - v21
-				*at(dstRe, 24*l+16) = v26 + v27
-				*at(dstRe, 24*l+20) = v24 + v25
-			}
-		}
-	}
-}
-
-func shortRealInverse7Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 32*l+4)
-				v1 := *at(srcRe, 32*l+20)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 32*l+4)
-				v4 := *at(srcRe, 32*l+20)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 32*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 32*l+8)
-				v11 := *at(srcRe, 32*l+24)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 32*l+8)
-				v14 := *at(srcRe, 32*l+24)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := *at(srcRe, 32*l+12)
-				v19 := *at(srcRe, 32*l+28)
-				v20 := scale * (v18 - v19)
-				v21 := *at(srcRe, 32*l+12)
-				v22 := *at(srcRe, 32*l+28)
-				v23 := scale * (v21 + v22)
-				v24 := v20 + v23
-				v25 := v20 - v23
-				v26 := ((v9 + 0.6234898*v6) - 0.22252093*v16) - 0.90096885*v24
-				v27 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
-				v28 := ((v9 - 0.22252093*v6) - 0.90096885*v16) + 0.6234898*v24
-				v29 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
-				v30 := ((v9 - 0.90096885*v6) + 0.6234898*v16) - 0.22252093*v24
-				v31 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
-				*at(dstRe, 28*l) = ((v9 + v6) + v16) + v24
-				*at(dstRe, 28*l+4) = v26 - v27
-				*at(dstRe, 28*l+8) = v28 - v29
-				*at(dstRe, 28*l+12) = v30 - v31
-				*at(dstRe, 28*l+16) = v30 + v31
-				*at(dstRe, 28*l+20) = v28 + v29
-				*at(dstRe, 28*l+24) = v26 + v27
-			}
-		}
-	}
-}
-
-func shortRealInverse8Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 40*l)
-				v1 := scale * v0
-				v2 := *at(srcRe, 40*l+16)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 40*l+8)
-				v7 := *at(srcRe, 40*l+28)
-				v8 := scale * (v6 - v7)
-				v9 := *at(srcRe, 40*l+8)
-				v10 := *at(srcRe, 40*l+28)
-				v11 := scale * (v9 + v10)
-				v12 := v8 + v11
-				v13 := v8 - v11
-				v14 := v4 + v12
-				v15 := v4 - v12
-				v16 := *at(srcRe, 40*l+4)
-				v17 := *at(srcRe, 40*l+24)
-				v18 := scale * (v16 - v17)
-				v19 := *at(srcRe, 40*l+12)
-				v20 := *at(srcRe, 40*l+32)
-				v21 := scale * (v19 + v20)
-				v22 := v18 + v21
-				v23 := v18 - v21
-				v24 := *at(srcRe, 40*l+12)
-				v25 := *at(srcRe, 40*l+32)
-				v26 := scale * (v24 - v25)
-				v27 := *at(srcRe, 40*l+4)
-				v28 := *at(srcRe, 40*l+24)
-				v29 := scale * (v27 + v28)
-				v30 := v26 + v29
-				v31 := v26 - v29
-				v32 := v22 + v30
-				v33 := -1 * v31
-				v34 := v5 + 0.70710677*(v23+v33)
-				v35 := (-1 * v13) + 0.70710677*(v33-v23)
-				v36 := -1 * (v22 - v30)
-				v37 := v5 - 0.70710677*(v23-v31)
-				v38 := v13 - 0.70710677*(v31+v23)
-				*at(dstRe, 32*l) = v14 + v32
-				*at(dstRe, 32*l+4) = v34 - v35
-				*at(dstRe, 32*l+8) = v15 - v36
-				*at(dstRe, 32*l+12) = v37 - v38
-				*at(dstRe, 32*l+16) = v14 - v32
-				*at(dstRe, 32*l+20) = v37 + v38
-				*at(dstRe, 32*l+24) = v15 + v36
-				*at(dstRe, 32*l+28) = v34 + v35
-			}
-		}
-	}
-}
-
-func shortRealInverse9Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 40*l+12)
-				v1 := *at(srcRe, 40*l+32)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 40*l+12)
-				v4 := *at(srcRe, 40*l+32)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := *at(srcRe, 40*l)
-				v8 := scale * v7
-				v9 := v8 + v6
-				v10 := v8 - 0.5*v6
-				v11 := -0.8660254 * (v2 - v5)
-				v12 := *at(srcRe, 40*l+16)
-				v13 := *at(srcRe, 40*l+36)
-				v14 := scale * (v12 - v13)
-				v15 := *at(srcRe, 40*l+8)
-				v16 := *at(srcRe, 40*l+28)
-				v17 := scale * (v15 + v16)
-				v18 := v14 + v17
-				v19 := *at(srcRe, 40*l+4)
-				v20 := *at(srcRe, 40*l+24)
-				v21 := scale * (v19 - v20)
-				v22 := v21 + v18
-				v23 := v21 - 0.5*v18
-				v24 := -0.8660254 * (v14 - v17)
-				v25 := -1 * v24
-				v26 := 0.76604444 * (v23 + 0.83909965*v24)
-				v27 := 0.76604444 * (v24 - 0.83909965*v23)
-				v28 := *at(srcRe, 40*l+16)
-				v29 := *at(srcRe, 40*l+36)
-				v30 := scale * (v28 + v29)
-				v31 := *at(srcRe, 40*l+4)
-				v32 := *at(srcRe, 40*l+24)
-				v33 := scale * (v31 + v32)
-				v34 := v30 + v33
-				v35 := *at(srcRe, 40*l+8)
-				v36 := *at(srcRe, 40*l+28)
-				v37 := scale * (v35 - v36)
-				v38 := v37 + v34
-				v39 := v37 - 0.5*v34
-				v40 := -0.8660254 * (v30 - v33)
-				v41 := -1 * v40
-				v42 := 0.9848077 * (v40 + 0.17632698*v39)
-				v43 := -0.9848077 * (v39 - 0.17632698*v40)
-				v44 := v22 + v38
-				v45 := v9 - 0.5*v44
-				v46 := -0.8660254 * (v22 - v38)
-				v47 := v26 + v42
-				v48 := v27 + v43
-				v49 := v10 + v47
-				v50 := v11 + v48
-				v51 := (v10 - 0.5*v47) - (-0.8660254 * (v27 - v43))
-				v52 := (v11 - 0.5*v48) + (-0.8660254 * (v26 - v42))
-				v53 := v10 + ((0.9848077 * (v25 + 0.17632698*v23)) + (-0.9396926 * (v39 - 0.36397022*v41)))
-				v54 := (-1 * v11) + ((-0.9848077 * (v23 - 0.17632698*v25)) + (-0.9396926 * (v41 + 0.36397022*v39)))
-				*at(dstRe, 36*l) = v9 + v44
-				*at(dstRe, 36*l+4) = v49 - v50
-				*at(dstRe, 36*l+8) = v53 - v54
-				*at(dstRe, 36*l+12) = v45 - v46
-				*at(dstRe, 36*l+16) = v51 - v52
-				*at(dstRe, 36*l+20) = v51 + v52
-				*at(dstRe, 36*l+24) = v45 + v46
-				*at(dstRe, 36*l+28) = v53 + v54
-				*at(dstRe, 36*l+32) = v49 + v50
-			}
-		}
-	}
-}
-
-func shortRealInverse10Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 48*l+8)
-				v1 := *at(srcRe, 48*l+32)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 48*l+8)
-				v4 := *at(srcRe, 48*l+32)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 48*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 48*l+16)
-				v11 := *at(srcRe, 48*l+40)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 48*l+16)
-				v14 := *at(srcRe, 48*l+40)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := (v9 + v6) + v16
-				v19 := (v9 + 0.309017*v6) - 0.809017*v16
-				v20 := (-0.95105654 * v7) - 0.58778524*v17
-				v21 := (v9 - 0.809017*v6) + 0.309017*v16
-				v22 := (-0.58778524 * v7) + 0.95105654*v17
-				v23 := *at(srcRe, 48*l+12)
-				v24 := *at(srcRe, 48*l+36)
-				v25 := scale * (v23 + v24)
-				v26 := *at(srcRe, 48*l+12)
-				v27 := *at(srcRe, 48*l+36)
-				v28 := scale * (v26 - v27)
-				v29 := v25 + v28
-				v30 := v25 - v28
-				v31 := *at(srcRe, 48*l+20)
-				v32 := scale * v31
-				v33 := *at(srcRe, 48*l+4)
-				v34 := *at(srcRe, 48*l+28)
-				v35 := scale * (v33 + v34)
-				v36 := *at(srcRe, 48*l+4)
-				v37 := *at(srcRe, 48*l+28)
-				v38 := scale * (v36 - v37)
-				v39 := v35 + v38
-				v40 := v35 - v38
-				v41 := (v32 + v29) + v39
-				v42 := (v32 + 0.309017*v29) - 0.809017*v39
-				v43 := (-0.95105654 * v30) - 0.58778524*v40
-				v44 := (v32 - 0.809017*v29) + 0.309017*v39
-				v45 := (-0.58778524 * v30) + 0.95105654*v40
-				v46 := v19 - v42
-				v47 := v20 - v43
-				v48 := v21 + v44
-				v49 := v22 + v45
-				v50 := v21 - v44
-				v51 := (-1 * v22) - (-1 * v45)
-				v52 := v19 + v42
-				v53 := (-1 * v20) + (-1 * v43)
-				*at(dstRe, 40*l) = v18 + v41
-				*at(dstRe, 40*l+4) = v46 - v47
-				*at(dstRe, 40*l+8) = v48 - v49
-				*at(dstRe, 40*l+12) = v50 - v51
-				*at(dstRe, 40*l+16) = v52 - v53
-				*at(dstRe, 40*l+20) = v18 - v41
-				*at(dstRe, 40*l+24) = v52 + v53
-				*at(dstRe, 40*l+28) = v50 + v51
-				*at(dstRe, 40*l+32) = v48 + v49
-				*at(dstRe, 40*l+36) = v46 + v47
-			}
-		}
-	}
-}
-
-func shortRealInverse11Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 48*l+4)
-				v1 := *at(srcRe, 48*l+28)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 48*l+4)
-				v4 := *at(srcRe, 48*l+28)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 48*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 48*l+8)
-				v11 := *at(srcRe, 48*l+32)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 48*l+8)
-				v14 := *at(srcRe, 48*l+32)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := *at(srcRe, 48*l+12)
-				v19 := *at(srcRe, 48*l+36)
-				v20 := scale * (v18 - v19)
-				v21 := *at(srcRe, 48*l+12)
-				v22 := *at(srcRe, 48*l+36)
-				v23 := scale * (v21 + v22)
-				v24 := v20 + v23
-				v25 := v20 - v23
-				v26 := *at(srcRe, 48*l+16)
-				v27 := *at(srcRe, 48*l+40)
-				v28 := scale * (v26 - v27)
-				v29 := *at(srcRe, 48*l+16)
-				v30 := *at(srcRe, 48*l+40)
-				v31 := scale * (v29 + v30)
-				v32 := v28 + v31
-				v33 := v28 - v31
-				v34 := *at(srcRe, 48*l+20)
-				v35 := *at(srcRe, 48*l+44)
-				v36 := scale * (v34 - v35)
-				v37 := *at(srcRe, 48*l+20)
-				v38 := *at(srcRe, 48*l+44)
-				v39 := scale * (v37 + v38)
-				v40 := v36 + v39
-				v41 := v36 - v39
-				v42 := ((((v9 + 0.8412535*v6) + 0.41541502*v16) - 0.14231484*v24) - 0.65486073*v32) - 0.959493*v40
-				v43 := ((((-0.54064083 * v7) - 0.90963197*v17) - 0.98982143*v25) - 0.7557496*v33) - 0.28173256*v41
-				v44 := ((((v9 + 0.41541502*v6) - 0.65486073*v16) - 0.959493*v24) - 0.14231484*v32) + 0.8412535*v40
-				v45 := ((((-0.90963197 * v7) - 0.7557496*v17) + 0.28173256*v25) + 0.98982143*v33) + 0.54064083*v41
-				v46 := ((((v9 - 0.14231484*v6) - 0.959493*v16) + 0.41541502*v24) + 0.8412535*v32) - 0.65486073*v40
-				v47 := ((((-0.98982143 * v7) + 0.28173256*v17) + 0.90963197*v25) - 0.54064083*v33) - 0.7557496*v41
-				v48 := ((((v9 - 0.65486073*v6) - 0.14231484*v16) + 0.8412535*v24) - 0.959493*v32) + 0.41541502*v40
-				v49 := ((((-0.7557496 * v7) + 0.98982143*v17) - 0.54064083*v25) - 0.28173256*v33) + 0.90963197*v41
-				v50 := ((((v9 - 0.959493*v6) + 0.8412535*v16) - 0.65486073*v24) + 0.41541502*v32) - 0.14231484*v40
-				v51 := ((((-0.28173256 * v7) + 0.54064083*v17) - 0.7557496*v25) + 0.90963197*v33) - 0.98982143*v41
-				*at(dstRe, 44*l) = ((((v9 + v6) + v16) + v24) + v32) + v40
-				*at(dstRe, 44*l+4) = v42 - v43
-				*at(dstRe, 44*l+8) = v44 - v45
-				*at(dstRe, 44*l+12) = v46 - v47
-				*at(dstRe, 44*l+16) = v48 - v49
-				*at(dstRe, 44*l+20) = v50 - v51
-				*at(dstRe, 44*l+24) = v50 + v51
-				*at(dstRe, 44*l+28) = v48 + v49
-				*at(dstRe, 44*l+32) = v46 + v47
-				*at(dstRe, 44*l+36) = v44 + v45
-				*at(dstRe, 44*l+40) = v42 + v43
-			}
-		}
-	}
-}
-
-func shortRealInverse12Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 56*l+16)
-				v1 := *at(srcRe, 56*l+44)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 56*l+16)
-				v4 := *at(srcRe, 56*l+44)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := *at(srcRe, 56*l)
-				v8 := scale * v7
-				v9 := v8 + v6
-				v10 := v8 - 0.5*v6
-				v11 := -0.8660254 * (v2 - v5)
-				v12 := -1 * v11
-				v13 := *at(srcRe, 56*l+20)
-				v14 := *at(srcRe, 56*l+48)
-				v15 := scale * (v13 + v14)
-				v16 := *at(srcRe, 56*l+4)
-				v17 := *at(srcRe, 56*l+32)
-				v18 := scale * (v16 + v17)
-				v19 := v15 + v18
-				v20 := *at(srcRe, 56*l+12)
-				v21 := *at(srcRe, 56*l+40)
-				v22 := scale * (v20 - v21)
-				v23 := v22 + v19
-				v24 := v22 - 0.5*v19
-				v25 := -0.8660254 * (v15 - v18)
-				v26 := -1 * v25
-				v27 := *at(srcRe, 56*l+8)
-				v28 := *at(srcRe, 56*l+36)
-				v29 := scale * (v27 + v28)
-				v30 := *at(srcRe, 56*l+8)
-				v31 := *at(srcRe, 56*l+36)
-				v32 := scale * (v30 - v31)
-				v33 := v29 + v32
-				v34 := *at(srcRe, 56*l+24)
-				v35 := scale * v34
-				v36 := v35 + v33
-				v37 := v35 - 0.5*v33
-				v38 := -0.8660254 * (v29 - v32)
-				v39 := -1 * v38
-				v40 := *at(srcRe, 56*l+4)
-				v41 := *at(srcRe, 56*l+32)
-				v42 := scale * (v40 - v41)
-				v43 := *at(srcRe, 56*l+20)
-				v44 := *at(srcRe, 56*l+48)
-				v45 := scale * (v43 - v44)
-				v46 := v42 + v45
-				v47 := *at(srcRe, 56*l+12)
-				v48 := *at(srcRe, 56*l+40)
-				v49 := scale * (v47 + v48)
-				v50 := v49 + v46
-				v51 := v49 - 0.5*v46
-				v52 := -0.8660254 * (v42 - v45)
-				v53 := -1 * v52
-				v54 := v9 + v36
-				v55 := v9 - v36
-				v56 := v23 + v50
-				v57 := v23 - v50
-				v58 := (v10 + v37) + (v24 + v51)
-				v59 := (v11 + v38) + (v25 + v52)
-				v60 := (v10 - v37) + (v25 - v52)
-				v61 := (v11 - v38) - (v24 - v51)
-				v62 := (v10 + v37) - (v24 + v51)
-				v63 := (v12 + v39) - (v26 + v53)
-				v64 := (v10 - v37) + (v26 - v53)
-				v65 := (v12 - v39) - (v24 - v51)
-				*at(dstRe, 48*l) = v54 + v56
-				*at(dstRe, 48*l+4) = v60 - v61
-				*at(dstRe, 48*l+8) = v62 - v63
-				*at(dstRe, 48*l+12) = v55 - v57
-				*at(dstRe, 48*l+16) = v58 - v59
-				*at(dstRe, 48*l+20) = v64 - v65
-				*at(dstRe, 48*l+24) = v54 - v56
-				*at(dstRe, 48*l+28) = v64 + v65
-				*at(dstRe, 48*l+32) = v58 + v59
-				*at(dstRe, 48*l+36) = v55 + v57
-				*at(dstRe, 48*l+40) = v62 + v63
-				*at(dstRe, 48*l+44) = v60 + v61
-			}
-		}
-	}
-}
-
-func shortRealInverse13Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 56*l+4)
-				v1 := *at(srcRe, 56*l+32)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 56*l+4)
-				v4 := *at(srcRe, 56*l+32)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 56*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 56*l+8)
-				v11 := *at(srcRe, 56*l+36)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 56*l+8)
-				v14 := *at(srcRe, 56*l+36)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := *at(srcRe, 56*l+12)
-				v19 := *at(srcRe, 56*l+40)
-				v20 := scale * (v18 - v19)
-				v21 := *at(srcRe, 56*l+12)
-				v22 := *at(srcRe, 56*l+40)
-				v23 := scale * (v21 + v22)
-				v24 := v20 + v23
-				v25 := v20 - v23
-				v26 := *at(srcRe, 56*l+16)
-				v27 := *at(srcRe, 56*l+44)
-				v28 := scale * (v26 - v27)
-				v29 := *at(srcRe, 56*l+16)
-				v30 := *at(srcRe, 56*l+44)
-				v31 := scale * (v29 + v30)
-				v32 := v28 + v31
-				v33 := v28 - v31
-				v34 := *at(srcRe, 56*l+20)
-				v35 := *at(srcRe, 56*l+48)
-				v36 := scale * (v34 - v35)
-				v37 := *at(srcRe, 56*l+20)
-				v38 := *at(srcRe, 56*l+48)
-				v39 := scale * (v37 + v38)
-				v40 := v36 + v39
-				v41 := v36 - v39
-				v42 := *at(srcRe, 56*l+24)
-				v43 := *at(srcRe, 56*l+52)
-				v44 := scale * (v42 - v43)
-				v45 := *at(srcRe, 56*l+24)
-				v46 := *at(srcRe, 56*l+52)
-				v47 := scale * (v45 + v46)
-				v48 := v44 + v47
-				v49 := v44 - v47
-				v50 := (((((v9 + 0.885456*v6) + 0.56806475*v16) + 0.12053668*v24) - 0.3546049*v32) - 0.7485108*v40) - 0.97094184*v48
-				v51 := (((((-0.46472317 * v7) - 0.82298386*v17) - 0.99270886*v25) - 0.9350162*v33) - 0.66312265*v41) - 0.23931566*v49
-				v52 := (((((v9 + 0.56806475*v6) - 0.3546049*v16) - 0.97094184*v24) - 0.7485108*v32) + 0.12053668*v40) + 0.885456*v48
-				v53 := (((((-0.82298386 * v7) - 0.9350162*v17) - 0.23931566*v25) + 0.66312265*v33) + 0.99270886*v41) + 0.46472317*v49
-				v54 := (((((v9 + 0.12053668*v6) - 0.97094184*v16) - 0.3546049*v24) + 0.885456*v32) + 0.56806475*v40) - 0.7485108*v48
-				v55 := (((((-0.99270886 * v7) - 0.23931566*v17) + 0.9350162*v25) + 0.46472317*v33) - 0.82298386*v41) - 0.66312265*v49
-				v56 := (((((v9 - 0.3546049*v6) - 0.7485108*v16) + 0.885456*v24) + 0.12053668*v32) - 0.97094184*v40) + 0.56806475*v48
-				v57 := (((((-0.9350162 * v7) + 0.66312265*v17) + 0.46472317*v25) - 0.99270886*v33) + 0.23931566*v41) + 0.82298386*v49
-				v58 := (((((v9 - 0.7485108*v6) + 0.12053668*v16) + 0.56806475*v24) - 0.97094184*v32) + 0.885456*v40) - 0.3546049*v48
-				v59 := (((((-0.66312265 * v7) + 0.99270886*v17) - 0.82298386*v25) + 0.23931566*v33) + 0.46472317*v41) - 0.9350162*v49
-				v60 := (((((v9 - 0.97094184*v6) + 0.885456*v16) - 0.7485108*v24) + 0.56806475*v32) - 0.3546049*v40) + 0.12053668*v48
-				v61 := (((((-0.23931566 * v7) + 0.46472317*v17) - 0.66312265*v25) + 0.82298386*v33) - 0.9350162*v41) + 0.99270886*v49
-				*at(dstRe, 52*l) = (((((v9 + v6) + v16) + v24) + v32) + v40) + v48
-				*at(dstRe, 52*l+4) = v50 - v51
-				*at(dstRe, 52*l+8) = v52 - v53
-				*at(dstRe, 52*l+12) = v54 - v55
-				*at(dstRe, 52*l+16) = v56 - v57
-				*at(dstRe, 52*l+20) = v58 - v59
-				*at(dstRe, 52*l+24) = v60 - v61
-				*at(dstRe, 52*l+28) = v60 + v61
-				*at(dstRe, 52*l+32) = v58 + v59
-				*at(dstRe, 52*l+36) = v56 + v57
-				*at(dstRe, 52*l+40) = v54 + v55
-				*at(dstRe, 52*l+44) = v52 + v53
-				*at(dstRe, 52*l+48) = v50 + v51
-			}
-		}
-	}
-}
-
-func shortRealInverse14Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 64*l+8)
-				v1 := *at(srcRe, 64*l+40)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 64*l+8)
-				v4 := *at(srcRe, 64*l+40)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 64*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 64*l+16)
-				v11 := *at(srcRe, 64*l+48)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 64*l+16)
-				v14 := *at(srcRe, 64*l+48)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := *at(srcRe, 64*l+24)
-				v19 := *at(srcRe, 64*l+56)
-				v20 := scale * (v18 - v19)
-				v21 := *at(srcRe, 64*l+24)
-				v22 := *at(srcRe, 64*l+56)
-				v23 := scale * (v21 + v22)
-				v24 := v20 + v23
-				v25 := v20 - v23
-				v26 := ((v9 + v6) + v16) + v24
-				v27 := ((v9 + 0.6234898*v6) - 0.22252093*v16) - 0.90096885*v24
-				v28 := ((-0.7818315 * v7) - 0.9749279*v17) - 0.43388373*v25
-				v29 := ((v9 - 0.22252093*v6) - 0.90096885*v16) + 0.6234898*v24
-				v30 := ((-0.9749279 * v7) + 0.43388373*v17) + 0.7818315*v25
-				v31 := ((v9 - 0.90096885*v6) + 0.6234898*v16) - 0.22252093*v24
-				v32 := ((-0.43388373 * v7) + 0.7818315*v17) - 0.9749279*v25
-				v33 := *at(srcRe, 64*l+20)
-				v34 := *at(srcRe, 64*l+52)
-				v35 := scale * (v33 + v34)
-				v36 := *at(srcRe, 64*l+20)
-				v37 := *at(srcRe, 64*l+52)
-				v38 := scale * (v36 - v37)
-				v39 := v35 + v38
-				v40 := v35 - v38
-				v41 := *at(srcRe, 64*l+28)
-				v42 := scale * v41
-				v43 := *at(srcRe, 64*l+12)
-				v44 := *at(srcRe, 64*l+44)
-				v45 := scale * (v43 + v44)
-				v46 := *at(srcRe, 64*l+12)
-				v47 := *at(srcRe, 64*l+44)
-				v48 := scale * (v46 - v47)
-				v49 := v45 + v48
-				v50 := v45 - v48
-				v51 := *at(srcRe, 64*l+4)
-				v52 := *at(srcRe, 64*l+36)
-				v53 := scale * (v51 + v52)
-				v54 := *at(srcRe, 64*l+4)
-				v55 := *at(srcRe, 64*l+36)
-				v56 := scale * (v54 - v55)
-				v57 := v53 + v56
-				v58 := v53 - v56
-				v59 := ((v42 + v39) + v49) + v57
-				v60 := ((v42 + 0.6234898*v39) - 0.22252093*v49) - 0.90096885*v57
-				v61 := ((-0.7818315 * v40) - 0.9749279*v50) - 0.43388373*v58
-				v62 := ((v42 - 0.22252093*v39) - 0.90096885*v49) + 0.6234898*v57
-				v63 := ((-0.9749279 * v40) + 0.43388373*v50) + 0.7818315*v58
-				v64 := ((v42 - 0.90096885*v39) + 0.6234898*v49) - 0.22252093*v57
-				v65 := ((-0.43388373 * v40) + 0.7818315*v50) - 0.9749279*v58
-				v66 := v27 - v60
-				v67 := v28 - v61
-				v68 := v29 + v62
-				v69 := v30 + v63
-				v70 := v31 - v64
-				v71 := v32 - v65
-				v72 := v31 + v64
-				v73 := (-1 * v32) + (-1 * v65)
-				v74 := v29 - v62
-				v75 := (-1 * v30) - (-1 * v63)
-				v76 := v27 + v60
-				v77 := (-1 * v28) + (-1 * v61)
-				*at(dstRe, 56*l) = v26 + v59
-				*at(dstRe, 56*l+4) = v66 - v67
-				*at(dstRe, 56*l+8) = v68 - v69
-				*at(dstRe, 56*l+12) = v70 - v71
-				*at(dstRe, 56*l+16) = v72 - v73
-				*at(dstRe, 56*l+20) = v74 - v75
-				*at(dstRe, 56*l+24) = v76 - v77
-				*at(dstRe, 56*l+28) = v26 - v59
-				*at(dstRe, 56*l+32) = v76 + v77
-				*at(dstRe, 56*l+36) = v74 + v75
-				*at(dstRe, 56*l+40) = v72 + v73
-				*at(dstRe, 56*l+44) = v70 + v71
-				*at(dstRe, 56*l+48) = v68 + v69
-				*at(dstRe, 56*l+52) = v66 + v67
-			}
-		}
-	}
-}
-
-func shortRealInverse15Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 64*l+12)
-				v1 := *at(srcRe, 64*l+44)
-				v2 := scale * (v0 - v1)
-				v3 := *at(srcRe, 64*l+12)
-				v4 := *at(srcRe, 64*l+44)
-				v5 := scale * (v3 + v4)
-				v6 := v2 + v5
-				v7 := v2 - v5
-				v8 := *at(srcRe, 64*l)
-				v9 := scale * v8
-				v10 := *at(srcRe, 64*l+24)
-				v11 := *at(srcRe, 64*l+56)
-				v12 := scale * (v10 - v11)
-				v13 := *at(srcRe, 64*l+24)
-				v14 := *at(srcRe, 64*l+56)
-				v15 := scale * (v13 + v14)
-				v16 := v12 + v15
-				v17 := v12 - v15
-				v18 := (v9 + v6) + v16
-				v19 := (v9 + 0.309017*v6) - 0.809017*v16
-				v20 := (-0.95105654 * v7) - 0.58778524*v17
-				v21 := (v9 - 0.809017*v6) + 0.309017*v16
-				v22 := (-0.58778524 * v7) + 0.95105654*v17
-				v23 := *at(srcRe, 64*l+28)
-				v24 := *at(srcRe, 64*l+60)
-				v25 := scale * (v23 + v24)
-				v26 := *at(srcRe, 64*l+8)
-				v27 := *at(srcRe, 64*l+40)
-				v28 := scale * (v26 - v27)
-				v29 := v25 + v28
-				v30 := v25 - v28
-				v31 := *at(srcRe, 64*l+20)
-				v32 := *at(srcRe, 64*l+52)
-				v33 := scale * (v31 - v32)
-				v34 := *at(srcRe, 64*l+16)
-				v35 := *at(srcRe, 64*l+48)
-				v36 := scale * (v34 + v35)
-				v37 := *at(srcRe, 64*l+4)
-				v38 := *at(srcRe, 64*l+36)
-				v39 := scale * (v37 + v38)
-				v40 := v36 + v39
-				v41 := v36 - v39
-				v42 := (v33 + v29) + v40
-				v43 := (v33 + 0.309017*v29) - 0.809017*v40
-				v44 := (-0.95105654 * v30) - 0.58778524*v41
-				v45 := -1 * v44
-				v46 := (v33 - 0.809017*v29) + 0.309017*v40
-				v47 := (-0.58778524 * v30) + 0.95105654*v41
-				v48 := *at(srcRe, 64*l+8)
-				v49 := *at(srcRe, 64*l+40)
-				v50 := scale * (v48 + v49)
-				v51 := *at(srcRe, 64*l+28)
-				v52 := *at(srcRe, 64*l+60)
-				v53 := scale * (v51 - v52)
-				v54 := v50 + v53
-				v55 := v50 - v53
-				v56 := *at(srcRe, 64*l+20)
-				v57 := *at(srcRe, 64*l+52)
-				v58 := scale * (v56 + v57)
-				v59 := *at(srcRe, 64*l+4)
-				v60 := *at(srcRe, 64*l+36)
-				v61 := scale * (v59 - v60)
-				v62 := *at(srcRe, 64*l+16)
-				v63 := *at(srcRe, 64*l+48)
-				v64 := scale * (v62 - v63)
-				v65 := v61 + v64
-				v66 := v61 - v64
-				v67 := (v58 + v54) + v65
-				v68 := (v58 + 0.309017*v54) - 0.809017*v65
-				v69 := (-0.95105654 * v55) - 0.58778524*v66
-				v70 := -1 * v69
-				v71 := (v58 - 0.809017*v54) + 0.309017*v65
-				v72 := (-0.58778524 * v55) + 0.95105654*v66
-				v73 := v42 + v67
-				v74 := v18 - 0.5*v73
-				v75 := -1 * (-0.8660254 * (v42 - v67))
-				v76 := v43 + v68
-				v77 := v44 + v69
-				v78 := v19 + v76
-				v79 := v20 + v77
-				v80 := (v19 - 0.5*v76) - (-0.8660254 * (v44 - v69))
-				v81 := (v20 - 0.5*v77) + (-0.8660254 * (v43 - v68))
-				v82 := v21 - 0.5*(v46+v71)
-				v83 := v22 - 0.5*(v47+v72)
-				v84 := -0.8660254 * (v46 - v71)
-				v85 := -0.8660254 * (v47 - v72)
-				v86 := v82 - v85
-				v87 := v83 + v84
-				v88 := v82 + v85
-				v89 := v83 - v84
-				v90 := v21 + (v46 + v71)
-				v91 := (-1 * v22) + ((-1 * v47) + (-1 * v72))
-				v92 := (v19 - 0.5*(v43+v68)) - (-0.8660254 * (v45 - v70))
-				v93 := ((-1 * v20) - 0.5*(v45+v70)) + (-0.8660254 * (v43 - v68))
-				*at(dstRe, 60*l) = v18 + v73
-				*at(dstRe, 60*l+4) = v80 - v81
-				*at(dstRe, 60*l+8) = v88 - v89
-				*at(dstRe, 60*l+12) = v90 - v91
-				*at(dstRe, 60*l+16) = v92 - v93
-				*at(dstRe, 60*l+20) = v74 - v75
-				*at(dstRe, 60*l+24) = v78 - v79
-				*at(dstRe, 60*l+28) = v86 - v87
-				*at(dstRe, 60*l+32) = v86 + v87
-				*at(dstRe, 60*l+36) = v78 + v79
-				*at(dstRe, 60*l+40) = v74 + v75
-				*at(dstRe, 60*l+44) = v92 + v93
-				*at(dstRe, 60*l+48) = v90 + v91
-				*at(dstRe, 60*l+52) = v88 + v89
-				*at(dstRe, 60*l+56) = v80 + v81
-			}
-		}
-	}
-}
-
-func shortRealInverse16Plain(w *walk) {
-	scale := w.scale
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 72*l)
-				v1 := scale * v0
-				v2 := *at(srcRe, 72*l+32)
-				v3 := scale * v2
-				v4 := v1 + v3
-				v5 := v1 - v3
-				v6 := *at(srcRe, 72*l+16)
-				v7 := *at(srcRe, 72*l+52)
-				v8 := scale * (v6 - v7)
-				v9 := *at(srcRe, 72*l+16)
-				v10 := *at(srcRe, 72*l+52)
-				v11 := scale * (v9 + v10)
-				v12 := v8 + v11
-				v13 := v8 - v11
-				v14 := v4 + v12
-				v15 := v4 - v12
-				v16 := -1 * v13
-				v17 := *at(srcRe, 72*l+8)
-				v18 := *at(srcRe, 72*l+44)
-				v19 := scale * (v17 - v18)
-				v20 := *at(srcRe, 72*l+24)
-				v21 := *at(srcRe, 72*l+60)
-				v22 := scale * (v20 + v21)
-				v23 := v19 + v22
-				v24 := v19 - v22
-				v25 := *at(srcRe, 72*l+24)
-				v26 := *at(srcRe, 72*l+60)
-				v27 := scale * (v25 - v26)
-				v28 := *at(srcRe, 72*l+8)
-				v29 := *at(srcRe, 72*l+44)
-				v30 := scale * (v28 + v29)
-				v31 := v27 + v30
-				v32 := v27 - v30
-				v33 := v23 + v31
-				v34 := v23 - v31
-				v35 := -1 * v32
-				v36 := v14 + v33
-				v37 := v14 - v33
-				v38 := v24 + v35
-				v39 := v35 - v24
-				v40 := v24 - v32
-				v41 := v32 + v24
-				v42 := *at(srcRe, 72*l+4)
-				v43 := *at(srcRe, 72*l+40)
-				v44 := scale * (v42 - v43)
-				v45 := *at(srcRe, 72*l+28)
-				v46 := *at(srcRe, 72*l+64)
-				v47 := scale * (v45 + v46)
-				v48 := v44 + v47
-				v49 := v44 - v47
-				v50 := *at(srcRe, 72*l+20)
-				v51 := *at(srcRe, 72*l+56)
-				v52 := scale * (v50 - v51)
-				v53 := *at(srcRe, 72*l+12)
-				v54 := *at(srcRe, 72*l+48)
-				v55 := scale * (v53 + v54)
-				v56 := v52 + v55
-				v57 := v52 - v55
-				v58 := v48 + v56
-				v59 := v48 - v56
-				v60 := -1 * v57
-				v61 := *at(srcRe, 72*l+12)
-				v62 := *at(srcRe, 72*l+48)
-				v63 := scale * (v61 - v62)
-				v64 := *at(srcRe, 72*l+20)
-				v65 := *at(srcRe, 72*l+56)
-				v66 := scale * (v64 + v65)
-				v67 := v63 + v66
-				v68 := v63 - v66
-				v69 := *at(srcRe, 72*l+28)
-				v70 := *at(srcRe, 72*l+64)
-				v71 := scale * (v69 - v70)
-				v72 := *at(srcRe, 72*l+4)
-				v73 := *at(srcRe, 72*l+40)
-				v74 := scale * (v72 + v73)
-				v75 := v71 + v74
-				v76 := v71 - v74
-				v77 := v67 + v75
-				v78 := v67 - v75
-				v79 := -1 * v76
-				v80 := v58 + v77
-				v81 := v68 + v79
-				v82 := v79 - v68
-				v83 := v49 + 0.70710677*v81
-				v84 := v60 + 0.70710677*v82
-				v85 := v49 - 0.70710677*v81
-				v86 := v60 - 0.70710677*v82
-				v87 := -1 * v78
-				v88 := v68 - v76
-				v89 := v76 + v68
-				v90 := v49 - 0.70710677*v88
-				v91 := v57 - 0.70710677*v89
-				v92 := v49 + 0.70710677*v88
-				v93 := v57 + 0.70710677*v89
-				v94 := (v5 + 0.70710677*v38) + 0.9238795*(v83+0.41421357*v84)
-				v95 := (v16 + 0.70710677*v39) + 0.9238795*(v84-0.41421357*v83)
-				v96 := v15 + 0.70710677*(v59+v87)
-				v97 := (-1 * v34) + 0.70710677*(v87-v59)
-				v98 := (v5 - 0.70710677*v40) + 0.9238795*(v91+0.41421357*v90)
-				v99 := (v13 - 0.70710677*v41) - 0.9238795*(v90-0.41421357*v91)
-				v100 := -1 * (v58 - v77)
-				v101 := (v5 - 0.70710677*v38) + 0.9238795*(v86-0.41421357*v85)
-				v102 := (v16 - 0.70710677*v39) - 0.9238795*(v85+0.41421357*v86)
-				v103 := v15 - 0.70710677*(v59-v78)
-				v104 := v34 - 0.70710677*(v78+v59)
-				v105 := (v5 + 0.70710677*v40) - 0.9238795*(v92-0.41421357*v93)
-				v106 := (v13 + 0.70710677*v41) - 0.9238795*(v93+0.41421357*v92)
-				*at(dstRe, 64*l) = v36 + v80
-				*at(dstRe, 64*l+4) = v94 - v95
-				*at(dstRe, 64*l+8) = v96 - v97
-				*at(dstRe, 64*l+12) = v98 - v99
-				*at(dstRe, 64*l+16) = v37 - v100
-				*at(dstRe, 64*l+20) = v101 - v102
-				*at(dstRe, 64*l+24) = v103 - v104
-				*at(dstRe, 64*l+28) = v105 - v106
-				*at(dstRe, 64*l+32) = v36 - v80
-				*at(dstRe, 64*l+36) = v105 + v106
-				*at(dstRe, 64*l+40) = v103 + v104
-				*at(dstRe, 64*l+44) = v101 + v102
-				*at(dstRe, 64*l+48) = v37 + v100
-				*at(dstRe, 64*l+52) = v98 + v99
-				*at(dstRe, 64*l+56) = v96 + v97
-				*at(dstRe, 64*l+60) = v94 + v95
-			}
-		}
-	}
-}
-
-// halve is a butterfly of real points at src.re that gives the bins up to the
-// middle, each lane with twiddles of its own.
-func halve(radix int, w *walk) {
-	switch radix {
-	case 5:
-		if vec.AVX2 {
-			halve5AVX2(w)
-		} else {
-			halve5Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			halve7AVX2(w)
-		} else {
-			halve7Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			halve9AVX2(w)
-		} else {
-			halve9Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			halve11AVX2(w)
-		} else {
-			halve11Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			halve13AVX2(w)
-		} else {
-			halve13Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			halve15AVX2(w)
-		} else {
-			halve15Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
-}
-
-func halve5Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
 			dstStride := w.dst.stride
 			srcAt += w.src.step
 			dstAt += w.dst.step
 			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcRe, 4*srcStride+4*l)
-				v2 := v0 + v1
-				v3 := v0 - v1
-				v4 := *at(srcRe, 4*l)
-				v5 := *at(srcRe, 2*srcStride+4*l)
-				v6 := *at(srcRe, 3*srcStride+4*l)
-				v7 := v5 + v6
-				v8 := v5 - v6
-				*at(dstRe, 4*l) = (v4 + v2) + v7
-				*at(dstIm, 4*l) = 0
-				v9 := (v4 + 0.309017*v2) - 0.809017*v7
-				v10 := (-0.95105654 * v3) - 0.58778524*v8
-				v11 := *at(table, 4*l)
-				v12 := *at(table, 4*l+32)
-				*at(dstRe, dstStride+4*l) = (v9 * v11) - v10*v12
-				*at(dstIm, dstStride+4*l) = (v9 * v12) + v10*v11
-				v13 := (v4 - 0.809017*v2) + 0.309017*v7
-				v14 := (-0.58778524 * v3) + 0.95105654*v8
-				v15 := *at(table, 4*l+64)
-				v16 := *at(table, 4*l+96)
-				*at(dstRe, 2*dstStride+4*l) = (v13 * v15) - v14*v16
-				*at(dstIm, 2*dstStride+4*l) = (v13 * v16) + v14*v15
-			}
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			v2 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 - v3
+			*(*T)(dstRe) = v0 + v2
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v4 * v6) - v5*v7
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v4 * v7) + v5*v6
 		}
 	}
 }
 
-func halve7Plain(w *walk) {
+func twiddledR3Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
 		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
+		for range w.inner {
 			table := unsafe.Add(w.table.re, tableAt)
 			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcRe, 6*srcStride+4*l)
-				v2 := v0 + v1
-				v3 := v0 - v1
-				v4 := *at(srcRe, 4*l)
-				v5 := *at(srcRe, 2*srcStride+4*l)
-				v6 := *at(srcRe, 5*srcStride+4*l)
-				v7 := v5 + v6
-				v8 := v5 - v6
-				v9 := *at(srcRe, 3*srcStride+4*l)
-				v10 := *at(srcRe, 4*srcStride+4*l)
-				v11 := v9 + v10
-				v12 := v9 - v10
-				*at(dstRe, 4*l) = ((v4 + v2) + v7) + v11
-				*at(dstIm, 4*l) = 0
-				v13 := ((v4 + 0.6234898*v2) - 0.22252093*v7) - 0.90096885*v11
-				v14 := ((-0.7818315 * v3) - 0.9749279*v8) - 0.43388373*v12
-				v15 := *at(table, 4*l)
-				v16 := *at(table, 4*l+32)
-				*at(dstRe, dstStride+4*l) = (v13 * v15) - v14*v16
-				*at(dstIm, dstStride+4*l) = (v13 * v16) + v14*v15
-				v17 := ((v4 - 0.22252093*v2) - 0.90096885*v7) + 0.6234898*v11
-				v18 := ((-0.9749279 * v3) + 0.43388373*v8) + 0.7818315*v12
-				v19 := *at(table, 4*l+64)
-				v20 := *at(table, 4*l+96)
-				*at(dstRe, 2*dstStride+4*l) = (v17 * v19) - v18*v20
-				*at(dstIm, 2*dstStride+4*l) = (v17 * v20) + v18*v19
-				v21 := ((v4 - 0.90096885*v2) + 0.6234898*v7) - 0.22252093*v11
-				v22 := ((-0.43388373 * v3) + 0.7818315*v8) - 0.9749279*v12
-				v23 := *at(table, 4*l+128)
-				v24 := *at(table, 4*l+160)
-				*at(dstRe, 3*dstStride+4*l) = (v21 * v23) - v22*v24
-				*at(dstIm, 3*dstStride+4*l) = (v21 * v24) + v22*v23
-			}
-		}
-	}
-}
-
-func halve9Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 3*srcStride+4*l)
-				v1 := *at(srcRe, 6*srcStride+4*l)
-				v2 := v0 + v1
-				v3 := *at(srcRe, 4*l)
-				v4 := v3 + v2
-				v5 := v3 - 0.5*v2
-				v6 := -0.8660254 * (v0 - v1)
-				v7 := *at(srcRe, 4*srcStride+4*l)
-				v8 := *at(srcRe, 7*srcStride+4*l)
-				v9 := v7 + v8
-				v10 := *at(srcRe, srcStride+4*l)
-				v11 := v10 + v9
-				v12 := v10 - 0.5*v9
-				v13 := -0.8660254 * (v7 - v8)
-				v14 := -1 * v13
-				v15 := 0.76604444 * (v12 + 0.83909965*v13)
-				v16 := 0.76604444 * (v13 - 0.83909965*v12)
-				v17 := *at(srcRe, 5*srcStride+4*l)
-				v18 := *at(srcRe, 8*srcStride+4*l)
-				v19 := v17 + v18
-				v20 := *at(srcRe, 2*srcStride+4*l)
-				v21 := v20 + v19
-				v22 := v20 - 0.5*v19
-				v23 := -0.8660254 * (v17 - v18)
-				v24 := -1 * v23
-				v25 := 0.9848077 * (v23 + 0.17632698*v22)
-				v26 := -0.9848077 * (v22 - 0.17632698*v23)
-				v27 := v11 + v21
-				v28 := v4 - 0.5*v27
-				*at(dstRe, 4*l) = v4 + v27
-				*at(dstIm, 4*l) = 0
-				v29 := -0.8660254 * (v11 - v21)
-				v30 := *at(table, 4*l+128)
-				v31 := *at(table, 4*l+160)
-				*at(dstRe, 3*dstStride+4*l) = (v28 * v30) - v29*v31
-				*at(dstIm, 3*dstStride+4*l) = (v28 * v31) + v29*v30
-				v32 := v15 + v25
-				v33 := v16 + v26
-				v34 := v5 + v32
-				v35 := v6 + v33
-				v36 := *at(table, 4*l)
-				v37 := *at(table, 4*l+32)
-				*at(dstRe, dstStride+4*l) = (v34 * v36) - v35*v37
-				*at(dstIm, dstStride+4*l) = (v34 * v37) + v35*v36
-				v38 := (v5 - 0.5*v32) - (-0.8660254 * (v16 - v26))
-				v39 := (v6 - 0.5*v33) + (-0.8660254 * (v15 - v25))
-				v40 := *at(table, 4*l+192)
-				v41 := *at(table, 4*l+224)
-				*at(dstRe, 4*dstStride+4*l) = (v38 * v40) - v39*v41
-				*at(dstIm, 4*dstStride+4*l) = (v38 * v41) + v39*v40
-				v42 := v5 + ((0.9848077 * (v14 + 0.17632698*v12)) + (-0.9396926 * (v22 - 0.36397022*v24)))
-				v43 := (-1 * v6) + ((-0.9848077 * (v12 - 0.17632698*v14)) + (-0.9396926 * (v24 + 0.36397022*v22)))
-				v44 := *at(table, 4*l+64)
-				v45 := *at(table, 4*l+96)
-				*at(dstRe, 2*dstStride+4*l) = (v42 * v44) - v43*v45
-				*at(dstIm, 2*dstStride+4*l) = (v42 * v45) + v43*v44
-			}
-		}
-	}
-}
-
-func halve11Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcRe, 10*srcStride+4*l)
-				v2 := v0 + v1
-				v3 := v0 - v1
-				v4 := *at(srcRe, 4*l)
-				v5 := *at(srcRe, 2*srcStride+4*l)
-				v6 := *at(srcRe, 9*srcStride+4*l)
-				v7 := v5 + v6
-				v8 := v5 - v6
-				v9 := *at(srcRe, 3*srcStride+4*l)
-				v10 := *at(srcRe, 8*srcStride+4*l)
-				v11 := v9 + v10
-				v12 := v9 - v10
-				v13 := *at(srcRe, 4*srcStride+4*l)
-				v14 := *at(srcRe, 7*srcStride+4*l)
-				v15 := v13 + v14
-				v16 := v13 - v14
-				v17 := *at(srcRe, 5*srcStride+4*l)
-				v18 := *at(srcRe, 6*srcStride+4*l)
-				v19 := v17 + v18
-				v20 := v17 - v18
-				*at(dstRe, 4*l) = ((((v4 + v2) + v7) + v11) + v15) + v19
-				*at(dstIm, 4*l) = 0
-				v21 := ((((v4 + 0.8412535*v2) + 0.41541502*v7) - 0.14231484*v11) - 0.65486073*v15) - 0.959493*v19
-				v22 := ((((-0.54064083 * v3) - 0.90963197*v8) - 0.98982143*v12) - 0.7557496*v16) - 0.28173256*v20
-				v23 := *at(table, 4*l)
-				v24 := *at(table, 4*l+32)
-				*at(dstRe, dstStride+4*l) = (v21 * v23) - v22*v24
-				*at(dstIm, dstStride+4*l) = (v21 * v24) + v22*v23
-				v25 := ((((v4 + 0.41541502*v2) - 0.65486073*v7) - 0.959493*v11) - 0.14231484*v15) + 0.8412535*v19
-				v26 := ((((-0.90963197 * v3) - 0.7557496*v8) + 0.28173256*v12) + 0.98982143*v16) + 0.54064083*v20
-				v27 := *at(table, 4*l+64)
-				v28 := *at(table, 4*l+96)
-				*at(dstRe, 2*dstStride+4*l) = (v25 * v27) - v26*v28
-				*at(dstIm, 2*dstStride+4*l) = (v25 * v28) + v26*v27
-				v29 := ((((v4 - 0.14231484*v2) - 0.959493*v7) + 0.41541502*v11) + 0.8412535*v15) - 0.65486073*v19
-				v30 := ((((-0.98982143 * v3) + 0.28173256*v8) + 0.90963197*v12) - 0.54064083*v16) - 0.7557496*v20
-				v31 := *at(table, 4*l+128)
-				v32 := *at(table, 4*l+160)
-				*at(dstRe, 3*dstStride+4*l) = (v29 * v31) - v30*v32
-				*at(dstIm, 3*dstStride+4*l) = (v29 * v32) + v30*v31
-				v33 := ((((v4 - 0.65486073*v2) - 0.14231484*v7) + 0.8412535*v11) - 0.959493*v15) + 0.41541502*v19
-				v34 := ((((-0.7557496 * v3) + 0.98982143*v8) - 0.54064083*v12) - 0.28173256*v16) + 0.90963197*v20
-				v35 := *at(table, 4*l+192)
-				v36 := *at(table, 4*l+224)
-				*at(dstRe, 4*dstStride+4*l) = (v33 * v35) - v34*v36
-				*at(dstIm, 4*dstStride+4*l) = (v33 * v36) + v34*v35
-				v37 := ((((v4 - 0.959493*v2) + 0.8412535*v7) - 0.65486073*v11) + 0.41541502*v15) - 0.14231484*v19
-				v38 := ((((-0.28173256 * v3) + 0.54064083*v8) - 0.7557496*v12) + 0.90963197*v16) - 0.98982143*v20
-				v39 := *at(table, 4*l+256)
-				v40 := *at(table, 4*l+288)
-				*at(dstRe, 5*dstStride+4*l) = (v37 * v39) - v38*v40
-				*at(dstIm, 5*dstStride+4*l) = (v37 * v40) + v38*v39
-			}
-		}
-	}
-}
-
-func halve13Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, srcStride+4*l)
-				v1 := *at(srcRe, 12*srcStride+4*l)
-				v2 := v0 + v1
-				v3 := v0 - v1
-				v4 := *at(srcRe, 4*l)
-				v5 := *at(srcRe, 2*srcStride+4*l)
-				v6 := *at(srcRe, 11*srcStride+4*l)
-				v7 := v5 + v6
-				v8 := v5 - v6
-				v9 := *at(srcRe, 3*srcStride+4*l)
-				v10 := *at(srcRe, 10*srcStride+4*l)
-				v11 := v9 + v10
-				v12 := v9 - v10
-				v13 := *at(srcRe, 4*srcStride+4*l)
-				v14 := *at(srcRe, 9*srcStride+4*l)
-				v15 := v13 + v14
-				v16 := v13 - v14
-				v17 := *at(srcRe, 5*srcStride+4*l)
-				v18 := *at(srcRe, 8*srcStride+4*l)
-				v19 := v17 + v18
-				v20 := v17 - v18
-				v21 := *at(srcRe, 6*srcStride+4*l)
-				v22 := *at(srcRe, 7*srcStride+4*l)
-				v23 := v21 + v22
-				v24 := v21 - v22
-				*at(dstRe, 4*l) = (((((v4 + v2) + v7) + v11) + v15) + v19) + v23
-				*at(dstIm, 4*l) = 0
-				v25 := (((((v4 + 0.885456*v2) + 0.56806475*v7) + 0.12053668*v11) - 0.3546049*v15) - 0.7485108*v19) - 0.97094184*v23
-				v26 := (((((-0.46472317 * v3) - 0.82298386*v8) - 0.99270886*v12) - 0.9350162*v16) - 0.66312265*v20) - 0.23931566*v24
-				v27 := *at(table, 4*l)
-				v28 := *at(table, 4*l+32)
-				*at(dstRe, dstStride+4*l) = (v25 * v27) - v26*v28
-				*at(dstIm, dstStride+4*l) = (v25 * v28) + v26*v27
-				v29 := (((((v4 + 0.56806475*v2) - 0.3546049*v7) - 0.97094184*v11) - 0.7485108*v15) + 0.12053668*v19) + 0.885456*v23
-				v30 := (((((-0.82298386 * v3) - 0.9350162*v8) - 0.23931566*v12) + 0.66312265*v16) + 0.99270886*v20) + 0.46472317*v24
-				v31 := *at(table, 4*l+64)
-				v32 := *at(table, 4*l+96)
-				*at(dstRe, 2*dstStride+4*l) = (v29 * v31) - v30*v32
-				*at(dstIm, 2*dstStride+4*l) = (v29 * v32) + v30*v31
-				v33 := (((((v4 + 0.12053668*v2) - 0.97094184*v7) - 0.3546049*v11) + 0.885456*v15) + 0.56806475*v19) - 0.7485108*v23
-				v34 := (((((-0.99270886 * v3) - 0.23931566*v8) + 0.9350162*v12) + 0.46472317*v16) - 0.82298386*v20) - 0.66312265*v24
-				v35 := *at(table, 4*l+128)
-				v36 := *at(table, 4*l+160)
-				*at(dstRe, 3*dstStride+4*l) = (v33 * v35) - v34*v36
-				*at(dstIm, 3*dstStride+4*l) = (v33 * v36) + v34*v35
-				v37 := (((((v4 - 0.3546049*v2) - 0.7485108*v7) + 0.885456*v11) + 0.12053668*v15) - 0.97094184*v19) + 0.56806475*v23
-				v38 := (((((-0.9350162 * v3) + 0.66312265*v8) + 0.46472317*v12) - 0.99270886*v16) + 0.23931566*v20) + 0.82298386*v24
-				v39 := *at(table, 4*l+192)
-				v40 := *at(table, 4*l+224)
-				*at(dstRe, 4*dstStride+4*l) = (v37 * v39) - v38*v40
-				*at(dstIm, 4*dstStride+4*l) = (v37 * v40) + v38*v39
-				v41 := (((((v4 - 0.7485108*v2) + 0.12053668*v7) + 0.56806475*v11) - 0.97094184*v15) + 0.885456*v19) - 0.3546049*v23
-				v42 := (((((-0.66312265 * v3) + 0.99270886*v8) - 0.82298386*v12) + 0.23931566*v16) + 0.46472317*v20) - 0.9350162*v24
-				v43 := *at(table, 4*l+256)
-				v44 := *at(table, 4*l+288)
-				*at(dstRe, 5*dstStride+4*l) = (v41 * v43) - v42*v44
-				*at(dstIm, 5*dstStride+4*l) = (v41 * v44) + v42*v43
-				v45 := (((((v4 - 0.97094184*v2) + 0.885456*v7) - 0.7485108*v11) + 0.56806475*v15) - 0.3546049*v19) + 0.12053668*v23
-				v46 := (((((-0.23931566 * v3) + 0.46472317*v8) - 0.66312265*v12) + 0.82298386*v16) - 0.9350162*v20) + 0.99270886*v24
-				v47 := *at(table, 4*l+320)
-				v48 := *at(table, 4*l+352)
-				*at(dstRe, 6*dstStride+4*l) = (v45 * v47) - v46*v48
-				*at(dstIm, 6*dstStride+4*l) = (v45 * v48) + v46*v47
-			}
-		}
-	}
-}
-
-func halve15Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			dstStride := w.dst.stride
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 3*srcStride+4*l)
-				v1 := *at(srcRe, 12*srcStride+4*l)
-				v2 := v0 + v1
-				v3 := v0 - v1
-				v4 := *at(srcRe, 4*l)
-				v5 := *at(srcRe, 6*srcStride+4*l)
-				v6 := *at(srcRe, 9*srcStride+4*l)
-				v7 := v5 + v6
-				v8 := v5 - v6
-				v9 := (v4 + v2) + v7
-				v10 := (v4 + 0.309017*v2) - 0.809017*v7
-				v11 := (-0.95105654 * v3) - 0.58778524*v8
-				v12 := (v4 - 0.809017*v2) + 0.309017*v7
-				v13 := (-0.58778524 * v3) + 0.95105654*v8
-				v14 := *at(srcRe, 8*srcStride+4*l)
-				v15 := *at(srcRe, 2*srcStride+4*l)
-				v16 := v14 + v15
-				v17 := v14 - v15
-				v18 := *at(srcRe, 5*srcStride+4*l)
-				v19 := *at(srcRe, 11*srcStride+4*l)
-				v20 := *at(srcRe, 14*srcStride+4*l)
-				v21 := v19 + v20
-				v22 := v19 - v20
-				v23 := (v18 + v16) + v21
-				v24 := (v18 + 0.309017*v16) - 0.809017*v21
-				v25 := (-0.95105654 * v17) - 0.58778524*v22
-				v26 := -1 * v25
-				v27 := (v18 - 0.809017*v16) + 0.309017*v21
-				v28 := (-0.58778524 * v17) + 0.95105654*v22
-				v29 := *at(srcRe, 13*srcStride+4*l)
-				v30 := *at(srcRe, 7*srcStride+4*l)
-				v31 := v29 + v30
-				v32 := v29 - v30
-				v33 := *at(srcRe, 10*srcStride+4*l)
-				v34 := *at(srcRe, srcStride+4*l)
-				v35 := *at(srcRe, 4*srcStride+4*l)
-				v36 := v34 + v35
-				v37 := v34 - v35
-				v38 := (v33 + v31) + v36
-				v39 := (v33 + 0.309017*v31) - 0.809017*v36
-				v40 := (-0.95105654 * v32) - 0.58778524*v37
-				v41 := -1 * v40
-				v42 := (v33 - 0.809017*v31) + 0.309017*v36
-				v43 := (-0.58778524 * v32) + 0.95105654*v37
-				v44 := v23 + v38
-				v45 := v9 - 0.5*v44
-				*at(dstRe, 4*l) = v9 + v44
-				*at(dstIm, 4*l) = 0
-				v46 := -1 * (-0.8660254 * (v23 - v38))
-				v47 := *at(table, 4*l+256)
-				v48 := *at(table, 4*l+288)
-				*at(dstRe, 5*dstStride+4*l) = (v45 * v47) - v46*v48
-				*at(dstIm, 5*dstStride+4*l) = (v45 * v48) + v46*v47
-				v49 := v24 + v39
-				v50 := v25 + v40
-				v51 := v10 + v49
-				v52 := v11 + v50
-				v53 := *at(table, 4*l+320)
-				v54 := *at(table, 4*l+352)
-				*at(dstRe, 6*dstStride+4*l) = (v51 * v53) - v52*v54
-				*at(dstIm, 6*dstStride+4*l) = (v51 * v54) + v52*v53
-				v55 := (v10 - 0.5*v49) - (-0.8660254 * (v25 - v40))
-				v56 := (v11 - 0.5*v50) + (-0.8660254 * (v24 - v39))
-				v57 := *at(table, 4*l)
-				v58 := *at(table, 4*l+32)
-				*at(dstRe, dstStride+4*l) = (v55 * v57) - v56*v58
-				*at(dstIm, dstStride+4*l) = (v55 * v58) + v56*v57
-				v59 := v12 - 0.5*(v27+v42)
-				v60 := v13 - 0.5*(v28+v43)
-				v61 := -0.8660254 * (v27 - v42)
-				v62 := -0.8660254 * (v28 - v43)
-				v63 := v59 - v62
-				v64 := v60 + v61
-				v65 := v59 + v62
-				v66 := v60 - v61
-				v67 := *at(table, 4*l+384)
-				v68 := *at(table, 4*l+416)
-				*at(dstRe, 7*dstStride+4*l) = (v63 * v67) - v64*v68
-				*at(dstIm, 7*dstStride+4*l) = (v63 * v68) + v64*v67
-				v69 := *at(table, 4*l+64)
-				v70 := *at(table, 4*l+96)
-				*at(dstRe, 2*dstStride+4*l) = (v65 * v69) - v66*v70
-				*at(dstIm, 2*dstStride+4*l) = (v65 * v70) + v66*v69
-				v71 := v12 + (v27 + v42)
-				v72 := (-1 * v13) + ((-1 * v28) + (-1 * v43))
-				v73 := *at(table, 4*l+128)
-				v74 := *at(table, 4*l+160)
-				*at(dstRe, 3*dstStride+4*l) = (v71 * v73) - v72*v74
-				*at(dstIm, 3*dstStride+4*l) = (v71 * v74) + v72*v73
-				v75 := (v10 - 0.5*(v24+v39)) - (-0.8660254 * (v26 - v41))
-				v76 := ((-1 * v11) - 0.5*(v26+v41)) + (-0.8660254 * (v24 - v39))
-				v77 := *at(table, 4*l+192)
-				v78 := *at(table, 4*l+224)
-				*at(dstRe, 4*dstStride+4*l) = (v75 * v77) - v76*v78
-				*at(dstIm, 4*dstStride+4*l) = (v75 * v78) + v76*v77
-			}
-		}
-	}
-}
-
-// weave interleaves the transforms of halve's bins, and the mirror images that
-// stand for the other bins. src is opposed.
-func weave(radix int, w *walk) {
-	switch radix {
-	case 5:
-		if vec.AVX2 {
-			weave5AVX2(w)
-		} else {
-			weave5Plain(w)
-		}
-	case 7:
-		if vec.AVX2 {
-			weave7AVX2(w)
-		} else {
-			weave7Plain(w)
-		}
-	case 9:
-		if vec.AVX2 {
-			weave9AVX2(w)
-		} else {
-			weave9Plain(w)
-		}
-	case 11:
-		if vec.AVX2 {
-			weave11AVX2(w)
-		} else {
-			weave11Plain(w)
-		}
-	case 13:
-		if vec.AVX2 {
-			weave13AVX2(w)
-		} else {
-			weave13Plain(w)
-		}
-	case 15:
-		if vec.AVX2 {
-			weave15AVX2(w)
-		} else {
-			weave15Plain(w)
-		}
-	default:
-		panic("cpufft: no kernel for this radix")
-	}
-}
-
-func weave5Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcIm, 4*srcStride-4*l)
-				v4 := *at(srcIm, 2*srcStride-4*l)
-				*at(dstRe, 20*l) = v0
-				*at(dstRe, 20*l+4) = v1
-				*at(dstRe, 20*l+8) = v2
-				*at(dstRe, 20*l+12) = v3
-				*at(dstRe, 20*l+16) = v4
-				v5 := *at(srcRe, srcStride+4*l)
-				v6 := *at(srcRe, 3*srcStride+4*l)
-				v7 := *at(srcRe, 5*srcStride+4*l)
-				v8 := *at(srcIm, 5*srcStride-4*l)
-				v9 := *at(srcIm, 3*srcStride-4*l)
-				*at(dstIm, 20*l) = v5
-				*at(dstIm, 20*l+4) = v6
-				*at(dstIm, 20*l+8) = v7
-				*at(dstIm, 20*l+12) = 0 - v8
-				*at(dstIm, 20*l+16) = 0 - v9
-			}
-		}
-	}
-}
-
-func weave7Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcRe, 6*srcStride+4*l)
-				v4 := *at(srcIm, 6*srcStride-4*l)
-				v5 := *at(srcIm, 4*srcStride-4*l)
-				v6 := *at(srcIm, 2*srcStride-4*l)
-				*at(dstRe, 28*l) = v0
-				*at(dstRe, 28*l+4) = v1
-				*at(dstRe, 28*l+8) = v2
-				*at(dstRe, 28*l+12) = v3
-				*at(dstRe, 28*l+16) = v4
-				*at(dstRe, 28*l+20) = v5
-				*at(dstRe, 28*l+24) = v6
-				v7 := *at(srcRe, srcStride+4*l)
-				v8 := *at(srcRe, 3*srcStride+4*l)
-				v9 := *at(srcRe, 5*srcStride+4*l)
-				v10 := *at(srcRe, 7*srcStride+4*l)
-				v11 := *at(srcIm, 7*srcStride-4*l)
-				v12 := *at(srcIm, 5*srcStride-4*l)
-				v13 := *at(srcIm, 3*srcStride-4*l)
-				*at(dstIm, 28*l) = v7
-				*at(dstIm, 28*l+4) = v8
-				*at(dstIm, 28*l+8) = v9
-				*at(dstIm, 28*l+12) = v10
-				*at(dstIm, 28*l+16) = 0 - v11
-				*at(dstIm, 28*l+20) = 0 - v12
-				*at(dstIm, 28*l+24) = 0 - v13
-			}
-		}
-	}
-}
-
-func weave9Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcRe, 6*srcStride+4*l)
-				v4 := *at(srcRe, 8*srcStride+4*l)
-				v5 := *at(srcIm, 8*srcStride-4*l)
-				v6 := *at(srcIm, 6*srcStride-4*l)
-				v7 := *at(srcIm, 4*srcStride-4*l)
-				v8 := *at(srcIm, 2*srcStride-4*l)
-				*at(dstRe, 36*l) = v0
-				*at(dstRe, 36*l+4) = v1
-				*at(dstRe, 36*l+8) = v2
-				*at(dstRe, 36*l+12) = v3
-				*at(dstRe, 36*l+16) = v4
-				*at(dstRe, 36*l+20) = v5
-				*at(dstRe, 36*l+24) = v6
-				*at(dstRe, 36*l+28) = v7
-				*at(dstRe, 36*l+32) = v8
-				v9 := *at(srcRe, srcStride+4*l)
-				v10 := *at(srcRe, 3*srcStride+4*l)
-				v11 := *at(srcRe, 5*srcStride+4*l)
-				v12 := *at(srcRe, 7*srcStride+4*l)
-				v13 := *at(srcRe, 9*srcStride+4*l)
-				v14 := *at(srcIm, 9*srcStride-4*l)
-				v15 := *at(srcIm, 7*srcStride-4*l)
-				v16 := *at(srcIm, 5*srcStride-4*l)
-				v17 := *at(srcIm, 3*srcStride-4*l)
-				*at(dstIm, 36*l) = v9
-				*at(dstIm, 36*l+4) = v10
-				*at(dstIm, 36*l+8) = v11
-				*at(dstIm, 36*l+12) = v12
-				*at(dstIm, 36*l+16) = v13
-				*at(dstIm, 36*l+20) = 0 - v14
-				*at(dstIm, 36*l+24) = 0 - v15
-				*at(dstIm, 36*l+28) = 0 - v16
-				*at(dstIm, 36*l+32) = 0 - v17
-			}
-		}
-	}
-}
-
-func weave11Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcRe, 6*srcStride+4*l)
-				v4 := *at(srcRe, 8*srcStride+4*l)
-				v5 := *at(srcRe, 10*srcStride+4*l)
-				v6 := *at(srcIm, 10*srcStride-4*l)
-				v7 := *at(srcIm, 8*srcStride-4*l)
-				v8 := *at(srcIm, 6*srcStride-4*l)
-				v9 := *at(srcIm, 4*srcStride-4*l)
-				v10 := *at(srcIm, 2*srcStride-4*l)
-				*at(dstRe, 44*l) = v0
-				*at(dstRe, 44*l+4) = v1
-				*at(dstRe, 44*l+8) = v2
-				*at(dstRe, 44*l+12) = v3
-				*at(dstRe, 44*l+16) = v4
-				*at(dstRe, 44*l+20) = v5
-				*at(dstRe, 44*l+24) = v6
-				*at(dstRe, 44*l+28) = v7
-				*at(dstRe, 44*l+32) = v8
-				*at(dstRe, 44*l+36) = v9
-				*at(dstRe, 44*l+40) = v10
-				v11 := *at(srcRe, srcStride+4*l)
-				v12 := *at(srcRe, 3*srcStride+4*l)
-				v13 := *at(srcRe, 5*srcStride+4*l)
-				v14 := *at(srcRe, 7*srcStride+4*l)
-				v15 := *at(srcRe, 9*srcStride+4*l)
-				v16 := *at(srcRe, 11*srcStride+4*l)
-				v17 := *at(srcIm, 11*srcStride-4*l)
-				v18 := *at(srcIm, 9*srcStride-4*l)
-				v19 := *at(srcIm, 7*srcStride-4*l)
-				v20 := *at(srcIm, 5*srcStride-4*l)
-				v21 := *at(srcIm, 3*srcStride-4*l)
-				*at(dstIm, 44*l) = v11
-				*at(dstIm, 44*l+4) = v12
-				*at(dstIm, 44*l+8) = v13
-				*at(dstIm, 44*l+12) = v14
-				*at(dstIm, 44*l+16) = v15
-				*at(dstIm, 44*l+20) = v16
-				*at(dstIm, 44*l+24) = 0 - v17
-				*at(dstIm, 44*l+28) = 0 - v18
-				*at(dstIm, 44*l+32) = 0 - v19
-				*at(dstIm, 44*l+36) = 0 - v20
-				*at(dstIm, 44*l+40) = 0 - v21
-			}
-		}
-	}
-}
-
-func weave13Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcRe, 6*srcStride+4*l)
-				v4 := *at(srcRe, 8*srcStride+4*l)
-				v5 := *at(srcRe, 10*srcStride+4*l)
-				v6 := *at(srcRe, 12*srcStride+4*l)
-				v7 := *at(srcIm, 12*srcStride-4*l)
-				v8 := *at(srcIm, 10*srcStride-4*l)
-				v9 := *at(srcIm, 8*srcStride-4*l)
-				v10 := *at(srcIm, 6*srcStride-4*l)
-				v11 := *at(srcIm, 4*srcStride-4*l)
-				v12 := *at(srcIm, 2*srcStride-4*l)
-				*at(dstRe, 52*l) = v0
-				*at(dstRe, 52*l+4) = v1
-				*at(dstRe, 52*l+8) = v2
-				*at(dstRe, 52*l+12) = v3
-				*at(dstRe, 52*l+16) = v4
-				*at(dstRe, 52*l+20) = v5
-				*at(dstRe, 52*l+24) = v6
-				*at(dstRe, 52*l+28) = v7
-				*at(dstRe, 52*l+32) = v8
-				*at(dstRe, 52*l+36) = v9
-				*at(dstRe, 52*l+40) = v10
-				*at(dstRe, 52*l+44) = v11
-				*at(dstRe, 52*l+48) = v12
-				v13 := *at(srcRe, srcStride+4*l)
-				v14 := *at(srcRe, 3*srcStride+4*l)
-				v15 := *at(srcRe, 5*srcStride+4*l)
-				v16 := *at(srcRe, 7*srcStride+4*l)
-				v17 := *at(srcRe, 9*srcStride+4*l)
-				v18 := *at(srcRe, 11*srcStride+4*l)
-				v19 := *at(srcRe, 13*srcStride+4*l)
-				v20 := *at(srcIm, 13*srcStride-4*l)
-				v21 := *at(srcIm, 11*srcStride-4*l)
-				v22 := *at(srcIm, 9*srcStride-4*l)
-				v23 := *at(srcIm, 7*srcStride-4*l)
-				v24 := *at(srcIm, 5*srcStride-4*l)
-				v25 := *at(srcIm, 3*srcStride-4*l)
-				*at(dstIm, 52*l) = v13
-				*at(dstIm, 52*l+4) = v14
-				*at(dstIm, 52*l+8) = v15
-				*at(dstIm, 52*l+12) = v16
-				*at(dstIm, 52*l+16) = v17
-				*at(dstIm, 52*l+20) = v18
-				*at(dstIm, 52*l+24) = v19
-				*at(dstIm, 52*l+28) = 0 - v20
-				*at(dstIm, 52*l+32) = 0 - v21
-				*at(dstIm, 52*l+36) = 0 - v22
-				*at(dstIm, 52*l+40) = 0 - v23
-				*at(dstIm, 52*l+44) = 0 - v24
-				*at(dstIm, 52*l+48) = 0 - v25
-			}
-		}
-	}
-}
-
-func weave15Plain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 2*srcStride+4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcRe, 6*srcStride+4*l)
-				v4 := *at(srcRe, 8*srcStride+4*l)
-				v5 := *at(srcRe, 10*srcStride+4*l)
-				v6 := *at(srcRe, 12*srcStride+4*l)
-				v7 := *at(srcRe, 14*srcStride+4*l)
-				v8 := *at(srcIm, 14*srcStride-4*l)
-				v9 := *at(srcIm, 12*srcStride-4*l)
-				v10 := *at(srcIm, 10*srcStride-4*l)
-				v11 := *at(srcIm, 8*srcStride-4*l)
-				v12 := *at(srcIm, 6*srcStride-4*l)
-				v13 := *at(srcIm, 4*srcStride-4*l)
-				v14 := *at(srcIm, 2*srcStride-4*l)
-				*at(dstRe, 60*l) = v0
-				*at(dstRe, 60*l+4) = v1
-				*at(dstRe, 60*l+8) = v2
-				*at(dstRe, 60*l+12) = v3
-				*at(dstRe, 60*l+16) = v4
-				*at(dstRe, 60*l+20) = v5
-				*at(dstRe, 60*l+24) = v6
-				*at(dstRe, 60*l+28) = v7
-				*at(dstRe, 60*l+32) = v8
-				*at(dstRe, 60*l+36) = v9
-				*at(dstRe, 60*l+40) = v10
-				*at(dstRe, 60*l+44) = v11
-				*at(dstRe, 60*l+48) = v12
-				*at(dstRe, 60*l+52) = v13
-				*at(dstRe, 60*l+56) = v14
-				v15 := *at(srcRe, srcStride+4*l)
-				v16 := *at(srcRe, 3*srcStride+4*l)
-				v17 := *at(srcRe, 5*srcStride+4*l)
-				v18 := *at(srcRe, 7*srcStride+4*l)
-				v19 := *at(srcRe, 9*srcStride+4*l)
-				v20 := *at(srcRe, 11*srcStride+4*l)
-				v21 := *at(srcRe, 13*srcStride+4*l)
-				v22 := *at(srcRe, 15*srcStride+4*l)
-				v23 := *at(srcIm, 15*srcStride-4*l)
-				v24 := *at(srcIm, 13*srcStride-4*l)
-				v25 := *at(srcIm, 11*srcStride-4*l)
-				v26 := *at(srcIm, 9*srcStride-4*l)
-				v27 := *at(srcIm, 7*srcStride-4*l)
-				v28 := *at(srcIm, 5*srcStride-4*l)
-				v29 := *at(srcIm, 3*srcStride-4*l)
-				*at(dstIm, 60*l) = v15
-				*at(dstIm, 60*l+4) = v16
-				*at(dstIm, 60*l+8) = v17
-				*at(dstIm, 60*l+12) = v18
-				*at(dstIm, 60*l+16) = v19
-				*at(dstIm, 60*l+20) = v20
-				*at(dstIm, 60*l+24) = v21
-				*at(dstIm, 60*l+28) = v22
-				*at(dstIm, 60*l+32) = 0 - v23
-				*at(dstIm, 60*l+36) = 0 - v24
-				*at(dstIm, 60*l+40) = 0 - v25
-				*at(dstIm, 60*l+44) = 0 - v26
-				*at(dstIm, 60*l+48) = 0 - v27
-				*at(dstIm, 60*l+52) = 0 - v28
-				*at(dstIm, 60*l+56) = 0 - v29
-			}
-		}
-	}
-}
-
-// spread is a butterfly of radix 8, followed by what twist does for bins 1 to 7.
-func spread(w *walk) {
-	if vec.AVX2 {
-		spreadAVX2(w)
-	} else {
-		spreadPlain(w)
-	}
-}
-
-func spreadPlain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
 			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
 			srcAt += w.src.step
 			dstAt += w.dst.step
 			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcIm, 4*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 2*srcStride+4*l)
-				v9 := *at(srcIm, 2*srcStride+4*l)
-				v10 := *at(srcRe, 6*srcStride+4*l)
-				v11 := *at(srcIm, 6*srcStride+4*l)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, srcStride+4*l)
-				v25 := *at(srcIm, srcStride+4*l)
-				v26 := *at(srcRe, 5*srcStride+4*l)
-				v27 := *at(srcIm, 5*srcStride+4*l)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 3*srcStride+4*l)
-				v33 := *at(srcIm, 3*srcStride+4*l)
-				v34 := *at(srcRe, 7*srcStride+4*l)
-				v35 := *at(srcIm, 7*srcStride+4*l)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 - v40
-				v49 := v17 - v41
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+32) = v17 + v41
-				v50 := *at(table, 4*l+192)
-				v51 := *at(table, 4*l+224)
-				*at(dstRe, 64*l+16) = (v48 * v50) - v49*v51
-				*at(dstRe, 64*l+48) = (v48 * v51) + v49*v50
-				v52 := v44 + v45
-				v53 := v45 - v44
-				v54 := v20 + 0.70710677*v52
-				v55 := v21 + 0.70710677*v53
-				v56 := v20 - 0.70710677*v52
-				v57 := v21 - 0.70710677*v53
-				v58 := *at(table, 4*l)
-				v59 := *at(table, 4*l+32)
-				*at(dstRe, 64*l+4) = (v54 * v58) - v55*v59
-				*at(dstRe, 64*l+36) = (v54 * v59) + v55*v58
-				v60 := *at(table, 4*l+256)
-				v61 := *at(table, 4*l+288)
-				*at(dstRe, 64*l+20) = (v56 * v60) - v57*v61
-				*at(dstRe, 64*l+52) = (v56 * v61) + v57*v60
-				v62 := v18 + v43
-				v63 := v19 - v42
-				v64 := v18 - v43
-				v65 := v19 + v42
-				v66 := *at(table, 4*l+64)
-				v67 := *at(table, 4*l+96)
-				*at(dstRe, 64*l+8) = (v62 * v66) - v63*v67
-				*at(dstRe, 64*l+40) = (v62 * v67) + v63*v66
-				v68 := *at(table, 4*l+320)
-				v69 := *at(table, 4*l+352)
-				*at(dstRe, 64*l+24) = (v64 * v68) - v65*v69
-				*at(dstRe, 64*l+56) = (v64 * v69) + v65*v68
-				v70 := v46 - v47
-				v71 := v47 + v46
-				v72 := v22 - 0.70710677*v70
-				v73 := v23 - 0.70710677*v71
-				v74 := v22 + 0.70710677*v70
-				v75 := v23 + 0.70710677*v71
-				v76 := *at(table, 4*l+128)
-				v77 := *at(table, 4*l+160)
-				*at(dstRe, 64*l+12) = (v72 * v76) - v73*v77
-				*at(dstRe, 64*l+44) = (v72 * v77) + v73*v76
-				v78 := *at(table, 4*l+384)
-				v79 := *at(table, 4*l+416)
-				*at(dstRe, 64*l+28) = (v74 * v78) - v75*v79
-				*at(dstRe, 64*l+60) = (v74 * v79) + v75*v78
-			}
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := *(*T)(srcRe)
+			v7 := *(*T)(srcIm)
+			v8 := v6 - 0.49999999999999994*v4
+			v9 := v7 - 0.49999999999999994*v5
+			*(*T)(dstRe) = v6 + v4
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v7 + v5
+			v10 := -0.8660254037844387 * (v0 - v2)
+			v11 := -0.8660254037844387 * (v1 - v3)
+			v12 := v8 - v11
+			v13 := v9 + v10
+			v14 := v8 + v11
+			v15 := v9 - v10
+			v16 := *(*T)(table)
+			v17 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v12 * v16) - v13*v17
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v12 * v17) + v13*v16
+			v18 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v14 * v18) - v15*v19
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v14 * v19) + v15*v18
 		}
 	}
 }
 
-// spreadPairs is spread for interleaved points at src.re.
-func spreadPairs(w *walk) {
-	if vec.AVX2 {
-		spreadPairsAVX2(w)
-	} else {
-		spreadPairsPlain(w)
-	}
-}
-
-func spreadPairsPlain(w *walk) {
+func twiddledR4Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
 		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
+		for range w.inner {
 			table := unsafe.Add(w.table.re, tableAt)
 			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 8*l)
-				v1 := *at(srcRe, 8*l+4)
-				v2 := *at(srcRe, 4*srcStride+8*l)
-				v3 := *at(srcRe, 4*srcStride+8*l+4)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 2*srcStride+8*l)
-				v9 := *at(srcRe, 2*srcStride+8*l+4)
-				v10 := *at(srcRe, 6*srcStride+8*l)
-				v11 := *at(srcRe, 6*srcStride+8*l+4)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, srcStride+8*l)
-				v25 := *at(srcRe, srcStride+8*l+4)
-				v26 := *at(srcRe, 5*srcStride+8*l)
-				v27 := *at(srcRe, 5*srcStride+8*l+4)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 3*srcStride+8*l)
-				v33 := *at(srcRe, 3*srcStride+8*l+4)
-				v34 := *at(srcRe, 7*srcStride+8*l)
-				v35 := *at(srcRe, 7*srcStride+8*l+4)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 - v40
-				v49 := v17 - v41
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+32) = v17 + v41
-				v50 := *at(table, 4*l+192)
-				v51 := *at(table, 4*l+224)
-				*at(dstRe, 64*l+16) = (v48 * v50) - v49*v51
-				*at(dstRe, 64*l+48) = (v48 * v51) + v49*v50
-				v52 := v44 + v45
-				v53 := v45 - v44
-				v54 := v20 + 0.70710677*v52
-				v55 := v21 + 0.70710677*v53
-				v56 := v20 - 0.70710677*v52
-				v57 := v21 - 0.70710677*v53
-				v58 := *at(table, 4*l)
-				v59 := *at(table, 4*l+32)
-				*at(dstRe, 64*l+4) = (v54 * v58) - v55*v59
-				*at(dstRe, 64*l+36) = (v54 * v59) + v55*v58
-				v60 := *at(table, 4*l+256)
-				v61 := *at(table, 4*l+288)
-				*at(dstRe, 64*l+20) = (v56 * v60) - v57*v61
-				*at(dstRe, 64*l+52) = (v56 * v61) + v57*v60
-				v62 := v18 + v43
-				v63 := v19 - v42
-				v64 := v18 - v43
-				v65 := v19 + v42
-				v66 := *at(table, 4*l+64)
-				v67 := *at(table, 4*l+96)
-				*at(dstRe, 64*l+8) = (v62 * v66) - v63*v67
-				*at(dstRe, 64*l+40) = (v62 * v67) + v63*v66
-				v68 := *at(table, 4*l+320)
-				v69 := *at(table, 4*l+352)
-				*at(dstRe, 64*l+24) = (v64 * v68) - v65*v69
-				*at(dstRe, 64*l+56) = (v64 * v69) + v65*v68
-				v70 := v46 - v47
-				v71 := v47 + v46
-				v72 := v22 - 0.70710677*v70
-				v73 := v23 - 0.70710677*v71
-				v74 := v22 + 0.70710677*v70
-				v75 := v23 + 0.70710677*v71
-				v76 := *at(table, 4*l+128)
-				v77 := *at(table, 4*l+160)
-				*at(dstRe, 64*l+12) = (v72 * v76) - v73*v77
-				*at(dstRe, 64*l+44) = (v72 * v77) + v73*v76
-				v78 := *at(table, 4*l+384)
-				v79 := *at(table, 4*l+416)
-				*at(dstRe, 64*l+28) = (v74 * v78) - v75*v79
-				*at(dstRe, 64*l+60) = (v74 * v79) + v75*v78
-			}
-		}
-	}
-}
-
-// spreadLong is spread with each twiddle as a product: the first lane's from the
-// table, times a block from fixed.
-func spreadLong(w *walk) {
-	if vec.AVX2 {
-		spreadLongAVX2(w)
-	} else {
-		spreadLongPlain(w)
-	}
-}
-
-func spreadLongPlain(w *walk) {
-	fixed := w.fixed
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcIm := unsafe.Add(w.src.im, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				v2 := *at(srcRe, 4*srcStride+4*l)
-				v3 := *at(srcIm, 4*srcStride+4*l)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 2*srcStride+4*l)
-				v9 := *at(srcIm, 2*srcStride+4*l)
-				v10 := *at(srcRe, 6*srcStride+4*l)
-				v11 := *at(srcIm, 6*srcStride+4*l)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, srcStride+4*l)
-				v25 := *at(srcIm, srcStride+4*l)
-				v26 := *at(srcRe, 5*srcStride+4*l)
-				v27 := *at(srcIm, 5*srcStride+4*l)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 3*srcStride+4*l)
-				v33 := *at(srcIm, 3*srcStride+4*l)
-				v34 := *at(srcRe, 7*srcStride+4*l)
-				v35 := *at(srcIm, 7*srcStride+4*l)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 - v40
-				v49 := v17 - v41
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+32) = v17 + v41
-				v50 := *at(table, 24)
-				v51 := *at(table, 28)
-				v52 := *at(fixed, 4*l+192)
-				v53 := *at(fixed, 4*l+224)
-				v54 := (v50 * v52) - v51*v53
-				v55 := (v50 * v53) + v51*v52
-				*at(dstRe, 64*l+16) = (v48 * v54) - v49*v55
-				*at(dstRe, 64*l+48) = (v48 * v55) + v49*v54
-				v56 := v44 + v45
-				v57 := v45 - v44
-				v58 := v20 + 0.70710677*v56
-				v59 := v21 + 0.70710677*v57
-				v60 := v20 - 0.70710677*v56
-				v61 := v21 - 0.70710677*v57
-				v62 := *at(table, 0)
-				v63 := *at(table, 4)
-				v64 := *at(fixed, 4*l)
-				v65 := *at(fixed, 4*l+32)
-				v66 := (v62 * v64) - v63*v65
-				v67 := (v62 * v65) + v63*v64
-				*at(dstRe, 64*l+4) = (v58 * v66) - v59*v67
-				*at(dstRe, 64*l+36) = (v58 * v67) + v59*v66
-				v68 := *at(table, 32)
-				v69 := *at(table, 36)
-				v70 := *at(fixed, 4*l+256)
-				v71 := *at(fixed, 4*l+288)
-				v72 := (v68 * v70) - v69*v71
-				v73 := (v68 * v71) + v69*v70
-				*at(dstRe, 64*l+20) = (v60 * v72) - v61*v73
-				*at(dstRe, 64*l+52) = (v60 * v73) + v61*v72
-				v74 := v18 + v43
-				v75 := v19 - v42
-				v76 := v18 - v43
-				v77 := v19 + v42
-				v78 := *at(table, 8)
-				v79 := *at(table, 12)
-				v80 := *at(fixed, 4*l+64)
-				v81 := *at(fixed, 4*l+96)
-				v82 := (v78 * v80) - v79*v81
-				v83 := (v78 * v81) + v79*v80
-				*at(dstRe, 64*l+8) = (v74 * v82) - v75*v83
-				*at(dstRe, 64*l+40) = (v74 * v83) + v75*v82
-				v84 := *at(table, 40)
-				v85 := *at(table, 44)
-				v86 := *at(fixed, 4*l+320)
-				v87 := *at(fixed, 4*l+352)
-				v88 := (v84 * v86) - v85*v87
-				v89 := (v84 * v87) + v85*v86
-				*at(dstRe, 64*l+24) = (v76 * v88) - v77*v89
-				*at(dstRe, 64*l+56) = (v76 * v89) + v77*v88
-				v90 := v46 - v47
-				v91 := v47 + v46
-				v92 := v22 - 0.70710677*v90
-				v93 := v23 - 0.70710677*v91
-				v94 := v22 + 0.70710677*v90
-				v95 := v23 + 0.70710677*v91
-				v96 := *at(table, 16)
-				v97 := *at(table, 20)
-				v98 := *at(fixed, 4*l+128)
-				v99 := *at(fixed, 4*l+160)
-				v100 := (v96 * v98) - v97*v99
-				v101 := (v96 * v99) + v97*v98
-				*at(dstRe, 64*l+12) = (v92 * v100) - v93*v101
-				*at(dstRe, 64*l+44) = (v92 * v101) + v93*v100
-				v102 := *at(table, 48)
-				v103 := *at(table, 52)
-				v104 := *at(fixed, 4*l+384)
-				v105 := *at(fixed, 4*l+416)
-				v106 := (v102 * v104) - v103*v105
-				v107 := (v102 * v105) + v103*v104
-				*at(dstRe, 64*l+28) = (v94 * v106) - v95*v107
-				*at(dstRe, 64*l+60) = (v94 * v107) + v95*v106
-			}
-		}
-	}
-}
-
-// spreadLongPairs is spreadLong for interleaved points at src.re.
-func spreadLongPairs(w *walk) {
-	if vec.AVX2 {
-		spreadLongPairsAVX2(w)
-	} else {
-		spreadLongPairsPlain(w)
-	}
-}
-
-func spreadLongPairsPlain(w *walk) {
-	fixed := w.fixed
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 8*l)
-				v1 := *at(srcRe, 8*l+4)
-				v2 := *at(srcRe, 4*srcStride+8*l)
-				v3 := *at(srcRe, 4*srcStride+8*l+4)
-				v4 := v0 + v2
-				v5 := v1 + v3
-				v6 := v0 - v2
-				v7 := v1 - v3
-				v8 := *at(srcRe, 2*srcStride+8*l)
-				v9 := *at(srcRe, 2*srcStride+8*l+4)
-				v10 := *at(srcRe, 6*srcStride+8*l)
-				v11 := *at(srcRe, 6*srcStride+8*l+4)
-				v12 := v8 + v10
-				v13 := v9 + v11
-				v14 := v8 - v10
-				v15 := v9 - v11
-				v16 := v4 + v12
-				v17 := v5 + v13
-				v18 := v4 - v12
-				v19 := v5 - v13
-				v20 := v6 + v15
-				v21 := v7 - v14
-				v22 := v6 - v15
-				v23 := v7 + v14
-				v24 := *at(srcRe, srcStride+8*l)
-				v25 := *at(srcRe, srcStride+8*l+4)
-				v26 := *at(srcRe, 5*srcStride+8*l)
-				v27 := *at(srcRe, 5*srcStride+8*l+4)
-				v28 := v24 + v26
-				v29 := v25 + v27
-				v30 := v24 - v26
-				v31 := v25 - v27
-				v32 := *at(srcRe, 3*srcStride+8*l)
-				v33 := *at(srcRe, 3*srcStride+8*l+4)
-				v34 := *at(srcRe, 7*srcStride+8*l)
-				v35 := *at(srcRe, 7*srcStride+8*l+4)
-				v36 := v32 + v34
-				v37 := v33 + v35
-				v38 := v32 - v34
-				v39 := v33 - v35
-				v40 := v28 + v36
-				v41 := v29 + v37
-				v42 := v28 - v36
-				v43 := v29 - v37
-				v44 := v30 + v39
-				v45 := v31 - v38
-				v46 := v30 - v39
-				v47 := v31 + v38
-				v48 := v16 - v40
-				v49 := v17 - v41
-				*at(dstRe, 64*l) = v16 + v40
-				*at(dstRe, 64*l+32) = v17 + v41
-				v50 := *at(table, 24)
-				v51 := *at(table, 28)
-				v52 := *at(fixed, 4*l+192)
-				v53 := *at(fixed, 4*l+224)
-				v54 := (v50 * v52) - v51*v53
-				v55 := (v50 * v53) + v51*v52
-				*at(dstRe, 64*l+16) = (v48 * v54) - v49*v55
-				*at(dstRe, 64*l+48) = (v48 * v55) + v49*v54
-				v56 := v44 + v45
-				v57 := v45 - v44
-				v58 := v20 + 0.70710677*v56
-				v59 := v21 + 0.70710677*v57
-				v60 := v20 - 0.70710677*v56
-				v61 := v21 - 0.70710677*v57
-				v62 := *at(table, 0)
-				v63 := *at(table, 4)
-				v64 := *at(fixed, 4*l)
-				v65 := *at(fixed, 4*l+32)
-				v66 := (v62 * v64) - v63*v65
-				v67 := (v62 * v65) + v63*v64
-				*at(dstRe, 64*l+4) = (v58 * v66) - v59*v67
-				*at(dstRe, 64*l+36) = (v58 * v67) + v59*v66
-				v68 := *at(table, 32)
-				v69 := *at(table, 36)
-				v70 := *at(fixed, 4*l+256)
-				v71 := *at(fixed, 4*l+288)
-				v72 := (v68 * v70) - v69*v71
-				v73 := (v68 * v71) + v69*v70
-				*at(dstRe, 64*l+20) = (v60 * v72) - v61*v73
-				*at(dstRe, 64*l+52) = (v60 * v73) + v61*v72
-				v74 := v18 + v43
-				v75 := v19 - v42
-				v76 := v18 - v43
-				v77 := v19 + v42
-				v78 := *at(table, 8)
-				v79 := *at(table, 12)
-				v80 := *at(fixed, 4*l+64)
-				v81 := *at(fixed, 4*l+96)
-				v82 := (v78 * v80) - v79*v81
-				v83 := (v78 * v81) + v79*v80
-				*at(dstRe, 64*l+8) = (v74 * v82) - v75*v83
-				*at(dstRe, 64*l+40) = (v74 * v83) + v75*v82
-				v84 := *at(table, 40)
-				v85 := *at(table, 44)
-				v86 := *at(fixed, 4*l+320)
-				v87 := *at(fixed, 4*l+352)
-				v88 := (v84 * v86) - v85*v87
-				v89 := (v84 * v87) + v85*v86
-				*at(dstRe, 64*l+24) = (v76 * v88) - v77*v89
-				*at(dstRe, 64*l+56) = (v76 * v89) + v77*v88
-				v90 := v46 - v47
-				v91 := v47 + v46
-				v92 := v22 - 0.70710677*v90
-				v93 := v23 - 0.70710677*v91
-				v94 := v22 + 0.70710677*v90
-				v95 := v23 + 0.70710677*v91
-				v96 := *at(table, 16)
-				v97 := *at(table, 20)
-				v98 := *at(fixed, 4*l+128)
-				v99 := *at(fixed, 4*l+160)
-				v100 := (v96 * v98) - v97*v99
-				v101 := (v96 * v99) + v97*v98
-				*at(dstRe, 64*l+12) = (v92 * v100) - v93*v101
-				*at(dstRe, 64*l+44) = (v92 * v101) + v93*v100
-				v102 := *at(table, 48)
-				v103 := *at(table, 52)
-				v104 := *at(fixed, 4*l+384)
-				v105 := *at(fixed, 4*l+416)
-				v106 := (v102 * v104) - v103*v105
-				v107 := (v102 * v105) + v103*v104
-				*at(dstRe, 64*l+28) = (v94 * v106) - v95*v107
-				*at(dstRe, 64*l+60) = (v94 * v107) + v95*v106
-			}
-		}
-	}
-}
-
-// twist gives each lane of eight adjacent blocks a twiddle of its own, and
-// exchanges lanes with points.
-func twist(w *walk) {
-	if vec.AVX2 {
-		twistAVX2(w)
-	} else {
-		twistPlain(w)
-	}
-}
-
-func twistPlain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
-			table := unsafe.Add(w.table.re, tableAt)
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			dstRe := unsafe.Add(w.dst.re, dstAt)
-			srcAt += w.src.step
-			dstAt += w.dst.step
-			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, 4*l+32)
-				v2 := *at(table, 4*l)
-				v3 := *at(table, 4*l+32)
-				*at(dstRe, 64*l) = (v0 * v2) - v1*v3
-				*at(dstRe, 64*l+32) = (v0 * v3) + v1*v2
-				v4 := *at(srcRe, 4*l+64)
-				v5 := *at(srcRe, 4*l+96)
-				v6 := *at(table, 4*l+64)
-				v7 := *at(table, 4*l+96)
-				*at(dstRe, 64*l+4) = (v4 * v6) - v5*v7
-				*at(dstRe, 64*l+36) = (v4 * v7) + v5*v6
-				v8 := *at(srcRe, 4*l+128)
-				v9 := *at(srcRe, 4*l+160)
-				v10 := *at(table, 4*l+128)
-				v11 := *at(table, 4*l+160)
-				*at(dstRe, 64*l+8) = (v8 * v10) - v9*v11
-				*at(dstRe, 64*l+40) = (v8 * v11) + v9*v10
-				v12 := *at(srcRe, 4*l+192)
-				v13 := *at(srcRe, 4*l+224)
-				v14 := *at(table, 4*l+192)
-				v15 := *at(table, 4*l+224)
-				*at(dstRe, 64*l+12) = (v12 * v14) - v13*v15
-				*at(dstRe, 64*l+44) = (v12 * v15) + v13*v14
-				v16 := *at(srcRe, 4*l+256)
-				v17 := *at(srcRe, 4*l+288)
-				v18 := *at(table, 4*l+256)
-				v19 := *at(table, 4*l+288)
-				*at(dstRe, 64*l+16) = (v16 * v18) - v17*v19
-				*at(dstRe, 64*l+48) = (v16 * v19) + v17*v18
-				v20 := *at(srcRe, 4*l+320)
-				v21 := *at(srcRe, 4*l+352)
-				v22 := *at(table, 4*l+320)
-				v23 := *at(table, 4*l+352)
-				*at(dstRe, 64*l+20) = (v20 * v22) - v21*v23
-				*at(dstRe, 64*l+52) = (v20 * v23) + v21*v22
-				v24 := *at(srcRe, 4*l+384)
-				v25 := *at(srcRe, 4*l+416)
-				v26 := *at(table, 4*l+384)
-				v27 := *at(table, 4*l+416)
-				*at(dstRe, 64*l+24) = (v24 * v26) - v25*v27
-				*at(dstRe, 64*l+56) = (v24 * v27) + v25*v26
-				v28 := *at(srcRe, 4*l+448)
-				v29 := *at(srcRe, 4*l+480)
-				v30 := *at(table, 4*l+448)
-				v31 := *at(table, 4*l+480)
-				*at(dstRe, 64*l+28) = (v28 * v30) - v29*v31
-				*at(dstRe, 64*l+60) = (v28 * v31) + v29*v30
-			}
-		}
-	}
-}
-
-// tile transposes 8×8 floats from src.re to dst.re.
-func tile(w *walk) {
-	if vec.AVX2 {
-		tileAVX2(w)
-	} else {
-		tilePlain(w)
-	}
-}
-
-func tilePlain(w *walk) {
-	for o := range w.outer {
-		srcAt := o * w.src.jump
-		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
-			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcStride := w.src.stride
 			dstRe := unsafe.Add(w.dst.re, dstAt)
 			dstStride := w.dst.stride
 			srcAt += w.src.step
 			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, l*srcStride)
-				*at(dstRe, 4*l) = v0
-				v1 := *at(srcRe, l*srcStride+4)
-				*at(dstRe, dstStride+4*l) = v1
-				v2 := *at(srcRe, l*srcStride+8)
-				*at(dstRe, 2*dstStride+4*l) = v2
-				v3 := *at(srcRe, l*srcStride+12)
-				*at(dstRe, 3*dstStride+4*l) = v3
-				v4 := *at(srcRe, l*srcStride+16)
-				*at(dstRe, 4*dstStride+4*l) = v4
-				v5 := *at(srcRe, l*srcStride+20)
-				*at(dstRe, 5*dstStride+4*l) = v5
-				v6 := *at(srcRe, l*srcStride+24)
-				*at(dstRe, 6*dstStride+4*l) = v6
-				v7 := *at(srcRe, l*srcStride+28)
-				*at(dstRe, 7*dstStride+4*l) = v7
-			}
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			v2 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v9 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v10 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v12 := v8 + v10
+			v13 := v9 + v11
+			v14 := v8 - v10
+			v15 := v9 - v11
+			v16 := v4 - v12
+			v17 := v5 - v13
+			*(*T)(dstRe) = v4 + v12
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v5 + v13
+			v18 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v16 * v18) - v17*v19
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v16 * v19) + v17*v18
+			v20 := v6 + v15
+			v21 := v7 - v14
+			v22 := v6 - v15
+			v23 := v7 + v14
+			v24 := *(*T)(table)
+			v25 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v20 * v24) - v21*v25
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v20 * v25) + v21*v24
+			v26 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v27 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v22 * v26) - v23*v27
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v22 * v27) + v23*v26
 		}
 	}
 }
 
-// untangle turns bins k and h−k of a real row's transform as h complex points
-// into the row's own bins. Both sides are opposed.
-func untangle(w *walk) {
-	if vec.AVX2 {
-		untangleAVX2(w)
-	} else {
-		untanglePlain(w)
-	}
-}
-
-func untanglePlain(w *walk) {
+func twiddledR5Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
 		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
+		for range w.inner {
 			table := unsafe.Add(w.table.re, tableAt)
 			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
 			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
 			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
 			dstStride := w.dst.stride
 			srcAt += w.src.step
 			dstAt += w.dst.step
 			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, srcStride+4*l)
-				v2 := *at(srcIm, -4*l)
-				v3 := *at(srcIm, srcStride-4*l)
-				v4 := v0 - v2
-				v5 := v1 + v3
-				v6 := *at(table, 4*l)
-				v7 := *at(table, 4*l+32)
-				v8 := (v4 * v6) - v5*v7
-				v9 := (v4 * v7) + v5*v6
-				*at(dstRe, 4*l) = v2 + v8
-				*at(dstRe, dstStride+4*l) = v9 - v3
-				*at(dstIm, -4*l) = v0 - v8
-				*at(dstIm, dstStride-4*l) = v9 - v1
-			}
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(srcIm)
+			v10 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v12 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v13 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v14 := v10 + v12
+			v15 := v11 + v13
+			v16 := v10 - v12
+			v17 := v11 - v13
+			*(*T)(dstRe) = (v8 + v4) + v14
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = (v9 + v5) + v15
+			v18 := (v8 + 0.3090169943749474*v4) - 0.8090169943749473*v14
+			v19 := (v9 + 0.3090169943749474*v5) - 0.8090169943749473*v15
+			v20 := (-0.9510565162951536 * v6) - 0.5877852522924731*v16
+			v21 := (-0.9510565162951536 * v7) - 0.5877852522924731*v17
+			v22 := v18 - v21
+			v23 := v19 + v20
+			v24 := v18 + v21
+			v25 := v19 - v20
+			v26 := *(*T)(table)
+			v27 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v22 * v26) - v23*v27
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v22 * v27) + v23*v26
+			v28 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v24 * v28) - v25*v29
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v24 * v29) + v25*v28
+			v30 := (v8 - 0.8090169943749473*v4) + 0.3090169943749474*v14
+			v31 := (v9 - 0.8090169943749473*v5) + 0.3090169943749474*v15
+			v32 := (-0.5877852522924731 * v6) + 0.9510565162951536*v16
+			v33 := (-0.5877852522924731 * v7) + 0.9510565162951536*v17
+			v34 := v30 - v33
+			v35 := v31 + v32
+			v36 := v30 + v33
+			v37 := v31 - v32
+			v38 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v39 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v34 * v38) - v35*v39
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v34 * v39) + v35*v38
+			v40 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v41 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v36 * v40) - v37*v41
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v36 * v41) + v37*v40
 		}
 	}
 }
 
-// tangle undoes untangle.
-func tangle(w *walk) {
-	if vec.AVX2 {
-		tangleAVX2(w)
-	} else {
-		tanglePlain(w)
-	}
-}
-
-func tanglePlain(w *walk) {
+func twiddledR7Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
 		tableAt := o * w.table.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-				tableAt -= w.table.back
-			}
+		for range w.inner {
 			table := unsafe.Add(w.table.re, tableAt)
 			srcRe := unsafe.Add(w.src.re, srcAt)
-			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
 			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
 			dstRe := unsafe.Add(w.dst.re, dstAt)
-			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
 			dstStride := w.dst.stride
 			srcAt += w.src.step
 			dstAt += w.dst.step
 			tableAt += w.table.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcRe, srcStride+4*l)
-				v2 := *at(srcIm, -4*l)
-				v3 := *at(srcIm, srcStride-4*l)
-				v4 := v0 - v2
-				v5 := v1 + v3
-				v6 := *at(table, 4*l)
-				v7 := *at(table, 4*l+32)
-				v8 := (v4 * v6) + v5*v7
-				v9 := (v5 * v6) - v4*v7
-				*at(dstRe, 4*l) = v2 + v8
-				*at(dstRe, dstStride+4*l) = v9 - v3
-				*at(dstIm, -4*l) = v0 - v8
-				*at(dstIm, dstStride-4*l) = v9 - v1
-			}
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 6*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 6*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(srcIm)
+			v10 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v12 := *(*T)(unsafe.Add(srcRe, 5*srcStride))
+			v13 := *(*T)(unsafe.Add(srcIm, 5*srcStride))
+			v14 := v10 + v12
+			v15 := v11 + v13
+			v16 := v10 - v12
+			v17 := v11 - v13
+			v18 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v19 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v20 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v21 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v22 := v18 + v20
+			v23 := v19 + v21
+			v24 := v18 - v20
+			v25 := v19 - v21
+			*(*T)(dstRe) = ((v8 + v4) + v14) + v22
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = ((v9 + v5) + v15) + v23
+			v26 := ((v8 + 0.6234898018587335*v4) - 0.2225209339563144*v14) - 0.9009688679024191*v22
+			v27 := ((v9 + 0.6234898018587335*v5) - 0.2225209339563144*v15) - 0.9009688679024191*v23
+			v28 := ((-0.7818314824680298 * v6) - 0.9749279121818236*v16) - 0.4338837391175581*v24
+			v29 := ((-0.7818314824680298 * v7) - 0.9749279121818236*v17) - 0.4338837391175581*v25
+			v30 := v26 - v29
+			v31 := v27 + v28
+			v32 := v26 + v29
+			v33 := v27 - v28
+			v34 := *(*T)(table)
+			v35 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v30 * v34) - v31*v35
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v30 * v35) + v31*v34
+			v36 := *(*T)(unsafe.Add(table, 10*int(unsafe.Sizeof(w.scale))))
+			v37 := *(*T)(unsafe.Add(table, 11*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = (v32 * v36) - v33*v37
+			*(*T)(unsafe.Add(dstRe, 6*dstStride+int(unsafe.Sizeof(w.scale)))) = (v32 * v37) + v33*v36
+			v38 := ((v8 - 0.2225209339563144*v4) - 0.9009688679024191*v14) + 0.6234898018587335*v22
+			v39 := ((v9 - 0.2225209339563144*v5) - 0.9009688679024191*v15) + 0.6234898018587335*v23
+			v40 := ((-0.9749279121818236 * v6) + 0.4338837391175581*v16) + 0.7818314824680298*v24
+			v41 := ((-0.9749279121818236 * v7) + 0.4338837391175581*v17) + 0.7818314824680298*v25
+			v42 := v38 - v41
+			v43 := v39 + v40
+			v44 := v38 + v41
+			v45 := v39 - v40
+			v46 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v47 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v42 * v46) - v43*v47
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v42 * v47) + v43*v46
+			v48 := *(*T)(unsafe.Add(table, 8*int(unsafe.Sizeof(w.scale))))
+			v49 := *(*T)(unsafe.Add(table, 9*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = (v44 * v48) - v45*v49
+			*(*T)(unsafe.Add(dstRe, 5*dstStride+int(unsafe.Sizeof(w.scale)))) = (v44 * v49) + v45*v48
+			v50 := ((v8 - 0.9009688679024191*v4) + 0.6234898018587335*v14) - 0.2225209339563144*v22
+			v51 := ((v9 - 0.9009688679024191*v5) + 0.6234898018587335*v15) - 0.2225209339563144*v23
+			v52 := ((-0.4338837391175581 * v6) + 0.7818314824680298*v16) - 0.9749279121818236*v24
+			v53 := ((-0.4338837391175581 * v7) + 0.7818314824680298*v17) - 0.9749279121818236*v25
+			v54 := v50 - v53
+			v55 := v51 + v52
+			v56 := v50 + v53
+			v57 := v51 - v52
+			v58 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v59 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v54 * v58) - v55*v59
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v54 * v59) + v55*v58
+			v60 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v61 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v56 * v60) - v57*v61
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v56 * v61) + v57*v60
 		}
 	}
 }
 
-// unfold writes re − im upwards and re + im downwards. dst is opposed.
-func unfold(w *walk) {
-	if vec.AVX2 {
-		unfoldAVX2(w)
-	} else {
-		unfoldPlain(w)
-	}
-}
-
-func unfoldPlain(w *walk) {
+func twiddledR8Plain[T float](w *walk[T]) {
 	for o := range w.outer {
 		srcAt := o * w.src.jump
 		dstAt := o * w.dst.jump
-		for left := w.inner; left > 0; left-- {
-			if left == 1 {
-				srcAt -= w.src.back
-				dstAt -= w.dst.back
-			}
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			v2 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v9 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v10 := *(*T)(unsafe.Add(srcRe, 6*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 6*srcStride))
+			v12 := v8 + v10
+			v13 := v9 + v11
+			v14 := v8 - v10
+			v15 := v9 - v11
+			v16 := v4 + v12
+			v17 := v5 + v13
+			v18 := v4 - v12
+			v19 := v5 - v13
+			v20 := v6 + v15
+			v21 := v7 - v14
+			v22 := v6 - v15
+			v23 := v7 + v14
+			v24 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v25 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v26 := *(*T)(unsafe.Add(srcRe, 5*srcStride))
+			v27 := *(*T)(unsafe.Add(srcIm, 5*srcStride))
+			v28 := v24 + v26
+			v29 := v25 + v27
+			v30 := v24 - v26
+			v31 := v25 - v27
+			v32 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v33 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v34 := *(*T)(unsafe.Add(srcRe, 7*srcStride))
+			v35 := *(*T)(unsafe.Add(srcIm, 7*srcStride))
+			v36 := v32 + v34
+			v37 := v33 + v35
+			v38 := v32 - v34
+			v39 := v33 - v35
+			v40 := v28 + v36
+			v41 := v29 + v37
+			v42 := v28 - v36
+			v43 := v29 - v37
+			v44 := v30 + v39
+			v45 := v31 - v38
+			v46 := v30 - v39
+			v47 := v31 + v38
+			v48 := v16 - v40
+			v49 := v17 - v41
+			*(*T)(dstRe) = v16 + v40
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v17 + v41
+			v50 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v51 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v48 * v50) - v49*v51
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v48 * v51) + v49*v50
+			v52 := v44 + v45
+			v53 := v45 - v44
+			v54 := v20 + 0.7071067811865476*v52
+			v55 := v21 + 0.7071067811865476*v53
+			v56 := v20 - 0.7071067811865476*v52
+			v57 := v21 - 0.7071067811865476*v53
+			v58 := *(*T)(table)
+			v59 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v54 * v58) - v55*v59
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v54 * v59) + v55*v58
+			v60 := *(*T)(unsafe.Add(table, 8*int(unsafe.Sizeof(w.scale))))
+			v61 := *(*T)(unsafe.Add(table, 9*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = (v56 * v60) - v57*v61
+			*(*T)(unsafe.Add(dstRe, 5*dstStride+int(unsafe.Sizeof(w.scale)))) = (v56 * v61) + v57*v60
+			v62 := v18 + v43
+			v63 := v19 - v42
+			v64 := v18 - v43
+			v65 := v19 + v42
+			v66 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v67 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v62 * v66) - v63*v67
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v62 * v67) + v63*v66
+			v68 := *(*T)(unsafe.Add(table, 10*int(unsafe.Sizeof(w.scale))))
+			v69 := *(*T)(unsafe.Add(table, 11*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = (v64 * v68) - v65*v69
+			*(*T)(unsafe.Add(dstRe, 6*dstStride+int(unsafe.Sizeof(w.scale)))) = (v64 * v69) + v65*v68
+			v70 := v46 - v47
+			v71 := v47 + v46
+			v72 := v22 - 0.7071067811865476*v70
+			v73 := v23 - 0.7071067811865476*v71
+			v74 := v22 + 0.7071067811865476*v70
+			v75 := v23 + 0.7071067811865476*v71
+			v76 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v77 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v72 * v76) - v73*v77
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v72 * v77) + v73*v76
+			v78 := *(*T)(unsafe.Add(table, 12*int(unsafe.Sizeof(w.scale))))
+			v79 := *(*T)(unsafe.Add(table, 13*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = (v74 * v78) - v75*v79
+			*(*T)(unsafe.Add(dstRe, 7*dstStride+int(unsafe.Sizeof(w.scale)))) = (v74 * v79) + v75*v78
+		}
+	}
+}
+
+func twiddledR11Plain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 10*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 10*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(srcIm)
+			v10 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v12 := *(*T)(unsafe.Add(srcRe, 9*srcStride))
+			v13 := *(*T)(unsafe.Add(srcIm, 9*srcStride))
+			v14 := v10 + v12
+			v15 := v11 + v13
+			v16 := v10 - v12
+			v17 := v11 - v13
+			v18 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v19 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v20 := *(*T)(unsafe.Add(srcRe, 8*srcStride))
+			v21 := *(*T)(unsafe.Add(srcIm, 8*srcStride))
+			v22 := v18 + v20
+			v23 := v19 + v21
+			v24 := v18 - v20
+			v25 := v19 - v21
+			v26 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v27 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v28 := *(*T)(unsafe.Add(srcRe, 7*srcStride))
+			v29 := *(*T)(unsafe.Add(srcIm, 7*srcStride))
+			v30 := v26 + v28
+			v31 := v27 + v29
+			v32 := v26 - v28
+			v33 := v27 - v29
+			v34 := *(*T)(unsafe.Add(srcRe, 5*srcStride))
+			v35 := *(*T)(unsafe.Add(srcIm, 5*srcStride))
+			v36 := *(*T)(unsafe.Add(srcRe, 6*srcStride))
+			v37 := *(*T)(unsafe.Add(srcIm, 6*srcStride))
+			v38 := v34 + v36
+			v39 := v35 + v37
+			v40 := v34 - v36
+			v41 := v35 - v37
+			*(*T)(dstRe) = ((((v8 + v4) + v14) + v22) + v30) + v38
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = ((((v9 + v5) + v15) + v23) + v31) + v39
+			v42 := ((((v8 + 0.8412535328311812*v4) + 0.4154150130018864*v14) - 0.14231483827328514*v22) - 0.6548607339452851*v30) - 0.9594929736144974*v38
+			v43 := ((((v9 + 0.8412535328311812*v5) + 0.4154150130018864*v15) - 0.14231483827328514*v23) - 0.6548607339452851*v31) - 0.9594929736144974*v39
+			v44 := ((((-0.5406408174555976 * v6) - 0.9096319953545183*v16) - 0.9898214418809328*v24) - 0.7557495743542583*v32) - 0.28173255684142967*v40
+			v45 := ((((-0.5406408174555976 * v7) - 0.9096319953545183*v17) - 0.9898214418809328*v25) - 0.7557495743542583*v33) - 0.28173255684142967*v41
+			v46 := v42 - v45
+			v47 := v43 + v44
+			v48 := v42 + v45
+			v49 := v43 - v44
+			v50 := *(*T)(table)
+			v51 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v46 * v50) - v47*v51
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v46 * v51) + v47*v50
+			v52 := *(*T)(unsafe.Add(table, 18*int(unsafe.Sizeof(w.scale))))
+			v53 := *(*T)(unsafe.Add(table, 19*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = (v48 * v52) - v49*v53
+			*(*T)(unsafe.Add(dstRe, 10*dstStride+int(unsafe.Sizeof(w.scale)))) = (v48 * v53) + v49*v52
+			v54 := ((((v8 + 0.4154150130018864*v4) - 0.6548607339452851*v14) - 0.9594929736144974*v22) - 0.14231483827328514*v30) + 0.8412535328311812*v38
+			v55 := ((((v9 + 0.4154150130018864*v5) - 0.6548607339452851*v15) - 0.9594929736144974*v23) - 0.14231483827328514*v31) + 0.8412535328311812*v39
+			v56 := ((((-0.9096319953545183 * v6) - 0.7557495743542583*v16) + 0.28173255684142967*v24) + 0.9898214418809328*v32) + 0.5406408174555976*v40
+			v57 := ((((-0.9096319953545183 * v7) - 0.7557495743542583*v17) + 0.28173255684142967*v25) + 0.9898214418809328*v33) + 0.5406408174555976*v41
+			v58 := v54 - v57
+			v59 := v55 + v56
+			v60 := v54 + v57
+			v61 := v55 - v56
+			v62 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v63 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v58 * v62) - v59*v63
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v58 * v63) + v59*v62
+			v64 := *(*T)(unsafe.Add(table, 16*int(unsafe.Sizeof(w.scale))))
+			v65 := *(*T)(unsafe.Add(table, 17*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = (v60 * v64) - v61*v65
+			*(*T)(unsafe.Add(dstRe, 9*dstStride+int(unsafe.Sizeof(w.scale)))) = (v60 * v65) + v61*v64
+			v66 := ((((v8 - 0.14231483827328514*v4) - 0.9594929736144974*v14) + 0.4154150130018864*v22) + 0.8412535328311812*v30) - 0.6548607339452851*v38
+			v67 := ((((v9 - 0.14231483827328514*v5) - 0.9594929736144974*v15) + 0.4154150130018864*v23) + 0.8412535328311812*v31) - 0.6548607339452851*v39
+			v68 := ((((-0.9898214418809328 * v6) + 0.28173255684142967*v16) + 0.9096319953545183*v24) - 0.5406408174555976*v32) - 0.7557495743542583*v40
+			v69 := ((((-0.9898214418809328 * v7) + 0.28173255684142967*v17) + 0.9096319953545183*v25) - 0.5406408174555976*v33) - 0.7557495743542583*v41
+			v70 := v66 - v69
+			v71 := v67 + v68
+			v72 := v66 + v69
+			v73 := v67 - v68
+			v74 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v75 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v70 * v74) - v71*v75
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v70 * v75) + v71*v74
+			v76 := *(*T)(unsafe.Add(table, 14*int(unsafe.Sizeof(w.scale))))
+			v77 := *(*T)(unsafe.Add(table, 15*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = (v72 * v76) - v73*v77
+			*(*T)(unsafe.Add(dstRe, 8*dstStride+int(unsafe.Sizeof(w.scale)))) = (v72 * v77) + v73*v76
+			v78 := ((((v8 - 0.6548607339452851*v4) - 0.14231483827328514*v14) + 0.8412535328311812*v22) - 0.9594929736144974*v30) + 0.4154150130018864*v38
+			v79 := ((((v9 - 0.6548607339452851*v5) - 0.14231483827328514*v15) + 0.8412535328311812*v23) - 0.9594929736144974*v31) + 0.4154150130018864*v39
+			v80 := ((((-0.7557495743542583 * v6) + 0.9898214418809328*v16) - 0.5406408174555976*v24) - 0.28173255684142967*v32) + 0.9096319953545183*v40
+			v81 := ((((-0.7557495743542583 * v7) + 0.9898214418809328*v17) - 0.5406408174555976*v25) - 0.28173255684142967*v33) + 0.9096319953545183*v41
+			v82 := v78 - v81
+			v83 := v79 + v80
+			v84 := v78 + v81
+			v85 := v79 - v80
+			v86 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v87 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v82 * v86) - v83*v87
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v82 * v87) + v83*v86
+			v88 := *(*T)(unsafe.Add(table, 12*int(unsafe.Sizeof(w.scale))))
+			v89 := *(*T)(unsafe.Add(table, 13*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = (v84 * v88) - v85*v89
+			*(*T)(unsafe.Add(dstRe, 7*dstStride+int(unsafe.Sizeof(w.scale)))) = (v84 * v89) + v85*v88
+			v90 := ((((v8 - 0.9594929736144974*v4) + 0.8412535328311812*v14) - 0.6548607339452851*v22) + 0.4154150130018864*v30) - 0.14231483827328514*v38
+			v91 := ((((v9 - 0.9594929736144974*v5) + 0.8412535328311812*v15) - 0.6548607339452851*v23) + 0.4154150130018864*v31) - 0.14231483827328514*v39
+			v92 := ((((-0.28173255684142967 * v6) + 0.5406408174555976*v16) - 0.7557495743542583*v24) + 0.9096319953545183*v32) - 0.9898214418809328*v40
+			v93 := ((((-0.28173255684142967 * v7) + 0.5406408174555976*v17) - 0.7557495743542583*v25) + 0.9096319953545183*v33) - 0.9898214418809328*v41
+			v94 := v90 - v93
+			v95 := v91 + v92
+			v96 := v90 + v93
+			v97 := v91 - v92
+			v98 := *(*T)(unsafe.Add(table, 8*int(unsafe.Sizeof(w.scale))))
+			v99 := *(*T)(unsafe.Add(table, 9*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = (v94 * v98) - v95*v99
+			*(*T)(unsafe.Add(dstRe, 5*dstStride+int(unsafe.Sizeof(w.scale)))) = (v94 * v99) + v95*v98
+			v100 := *(*T)(unsafe.Add(table, 10*int(unsafe.Sizeof(w.scale))))
+			v101 := *(*T)(unsafe.Add(table, 11*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = (v96 * v100) - v97*v101
+			*(*T)(unsafe.Add(dstRe, 6*dstStride+int(unsafe.Sizeof(w.scale)))) = (v96 * v101) + v97*v100
+		}
+	}
+}
+
+func twiddledR13Plain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 12*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 12*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(srcIm)
+			v10 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v12 := *(*T)(unsafe.Add(srcRe, 11*srcStride))
+			v13 := *(*T)(unsafe.Add(srcIm, 11*srcStride))
+			v14 := v10 + v12
+			v15 := v11 + v13
+			v16 := v10 - v12
+			v17 := v11 - v13
+			v18 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v19 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v20 := *(*T)(unsafe.Add(srcRe, 10*srcStride))
+			v21 := *(*T)(unsafe.Add(srcIm, 10*srcStride))
+			v22 := v18 + v20
+			v23 := v19 + v21
+			v24 := v18 - v20
+			v25 := v19 - v21
+			v26 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v27 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v28 := *(*T)(unsafe.Add(srcRe, 9*srcStride))
+			v29 := *(*T)(unsafe.Add(srcIm, 9*srcStride))
+			v30 := v26 + v28
+			v31 := v27 + v29
+			v32 := v26 - v28
+			v33 := v27 - v29
+			v34 := *(*T)(unsafe.Add(srcRe, 5*srcStride))
+			v35 := *(*T)(unsafe.Add(srcIm, 5*srcStride))
+			v36 := *(*T)(unsafe.Add(srcRe, 8*srcStride))
+			v37 := *(*T)(unsafe.Add(srcIm, 8*srcStride))
+			v38 := v34 + v36
+			v39 := v35 + v37
+			v40 := v34 - v36
+			v41 := v35 - v37
+			v42 := *(*T)(unsafe.Add(srcRe, 6*srcStride))
+			v43 := *(*T)(unsafe.Add(srcIm, 6*srcStride))
+			v44 := *(*T)(unsafe.Add(srcRe, 7*srcStride))
+			v45 := *(*T)(unsafe.Add(srcIm, 7*srcStride))
+			v46 := v42 + v44
+			v47 := v43 + v45
+			v48 := v42 - v44
+			v49 := v43 - v45
+			*(*T)(dstRe) = (((((v8 + v4) + v14) + v22) + v30) + v38) + v46
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = (((((v9 + v5) + v15) + v23) + v31) + v39) + v47
+			v50 := (((((v8 + 0.88545602565321*v4) + 0.5680647467311558*v14) + 0.12053668025532305*v22) - 0.3546048870425356*v30) - 0.7485107481711011*v38) - 0.970941817426052*v46
+			v51 := (((((v9 + 0.88545602565321*v5) + 0.5680647467311558*v15) + 0.12053668025532305*v23) - 0.3546048870425356*v31) - 0.7485107481711011*v39) - 0.970941817426052*v47
+			v52 := (((((-0.4647231720437685 * v6) - 0.8229838658936565*v16) - 0.992708874098054*v24) - 0.9350162426854147*v32) - 0.6631226582407952*v40) - 0.23931566428755774*v48
+			v53 := (((((-0.4647231720437685 * v7) - 0.8229838658936565*v17) - 0.992708874098054*v25) - 0.9350162426854147*v33) - 0.6631226582407952*v41) - 0.23931566428755774*v49
+			v54 := v50 - v53
+			v55 := v51 + v52
+			v56 := v50 + v53
+			v57 := v51 - v52
+			v58 := *(*T)(table)
+			v59 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v54 * v58) - v55*v59
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v54 * v59) + v55*v58
+			v60 := *(*T)(unsafe.Add(table, 22*int(unsafe.Sizeof(w.scale))))
+			v61 := *(*T)(unsafe.Add(table, 23*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 12*dstStride)) = (v56 * v60) - v57*v61
+			*(*T)(unsafe.Add(dstRe, 12*dstStride+int(unsafe.Sizeof(w.scale)))) = (v56 * v61) + v57*v60
+			v62 := (((((v8 + 0.5680647467311558*v4) - 0.3546048870425356*v14) - 0.970941817426052*v22) - 0.7485107481711011*v30) + 0.12053668025532305*v38) + 0.88545602565321*v46
+			v63 := (((((v9 + 0.5680647467311558*v5) - 0.3546048870425356*v15) - 0.970941817426052*v23) - 0.7485107481711011*v31) + 0.12053668025532305*v39) + 0.88545602565321*v47
+			v64 := (((((-0.8229838658936565 * v6) - 0.9350162426854147*v16) - 0.23931566428755774*v24) + 0.6631226582407952*v32) + 0.992708874098054*v40) + 0.4647231720437685*v48
+			v65 := (((((-0.8229838658936565 * v7) - 0.9350162426854147*v17) - 0.23931566428755774*v25) + 0.6631226582407952*v33) + 0.992708874098054*v41) + 0.4647231720437685*v49
+			v66 := v62 - v65
+			v67 := v63 + v64
+			v68 := v62 + v65
+			v69 := v63 - v64
+			v70 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v71 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v66 * v70) - v67*v71
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v66 * v71) + v67*v70
+			v72 := *(*T)(unsafe.Add(table, 20*int(unsafe.Sizeof(w.scale))))
+			v73 := *(*T)(unsafe.Add(table, 21*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 11*dstStride)) = (v68 * v72) - v69*v73
+			*(*T)(unsafe.Add(dstRe, 11*dstStride+int(unsafe.Sizeof(w.scale)))) = (v68 * v73) + v69*v72
+			v74 := (((((v8 + 0.12053668025532305*v4) - 0.970941817426052*v14) - 0.3546048870425356*v22) + 0.88545602565321*v30) + 0.5680647467311558*v38) - 0.7485107481711011*v46
+			v75 := (((((v9 + 0.12053668025532305*v5) - 0.970941817426052*v15) - 0.3546048870425356*v23) + 0.88545602565321*v31) + 0.5680647467311558*v39) - 0.7485107481711011*v47
+			v76 := (((((-0.992708874098054 * v6) - 0.23931566428755774*v16) + 0.9350162426854147*v24) + 0.4647231720437685*v32) - 0.8229838658936565*v40) - 0.6631226582407952*v48
+			v77 := (((((-0.992708874098054 * v7) - 0.23931566428755774*v17) + 0.9350162426854147*v25) + 0.4647231720437685*v33) - 0.8229838658936565*v41) - 0.6631226582407952*v49
+			v78 := v74 - v77
+			v79 := v75 + v76
+			v80 := v74 + v77
+			v81 := v75 - v76
+			v82 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v83 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v78 * v82) - v79*v83
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v78 * v83) + v79*v82
+			v84 := *(*T)(unsafe.Add(table, 18*int(unsafe.Sizeof(w.scale))))
+			v85 := *(*T)(unsafe.Add(table, 19*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = (v80 * v84) - v81*v85
+			*(*T)(unsafe.Add(dstRe, 10*dstStride+int(unsafe.Sizeof(w.scale)))) = (v80 * v85) + v81*v84
+			v86 := (((((v8 - 0.3546048870425356*v4) - 0.7485107481711011*v14) + 0.88545602565321*v22) + 0.12053668025532305*v30) - 0.970941817426052*v38) + 0.5680647467311558*v46
+			v87 := (((((v9 - 0.3546048870425356*v5) - 0.7485107481711011*v15) + 0.88545602565321*v23) + 0.12053668025532305*v31) - 0.970941817426052*v39) + 0.5680647467311558*v47
+			v88 := (((((-0.9350162426854147 * v6) + 0.6631226582407952*v16) + 0.4647231720437685*v24) - 0.992708874098054*v32) + 0.23931566428755774*v40) + 0.8229838658936565*v48
+			v89 := (((((-0.9350162426854147 * v7) + 0.6631226582407952*v17) + 0.4647231720437685*v25) - 0.992708874098054*v33) + 0.23931566428755774*v41) + 0.8229838658936565*v49
+			v90 := v86 - v89
+			v91 := v87 + v88
+			v92 := v86 + v89
+			v93 := v87 - v88
+			v94 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v95 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v90 * v94) - v91*v95
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v90 * v95) + v91*v94
+			v96 := *(*T)(unsafe.Add(table, 16*int(unsafe.Sizeof(w.scale))))
+			v97 := *(*T)(unsafe.Add(table, 17*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = (v92 * v96) - v93*v97
+			*(*T)(unsafe.Add(dstRe, 9*dstStride+int(unsafe.Sizeof(w.scale)))) = (v92 * v97) + v93*v96
+			v98 := (((((v8 - 0.7485107481711011*v4) + 0.12053668025532305*v14) + 0.5680647467311558*v22) - 0.970941817426052*v30) + 0.88545602565321*v38) - 0.3546048870425356*v46
+			v99 := (((((v9 - 0.7485107481711011*v5) + 0.12053668025532305*v15) + 0.5680647467311558*v23) - 0.970941817426052*v31) + 0.88545602565321*v39) - 0.3546048870425356*v47
+			v100 := (((((-0.6631226582407952 * v6) + 0.992708874098054*v16) - 0.8229838658936565*v24) + 0.23931566428755774*v32) + 0.4647231720437685*v40) - 0.9350162426854147*v48
+			v101 := (((((-0.6631226582407952 * v7) + 0.992708874098054*v17) - 0.8229838658936565*v25) + 0.23931566428755774*v33) + 0.4647231720437685*v41) - 0.9350162426854147*v49
+			v102 := v98 - v101
+			v103 := v99 + v100
+			v104 := v98 + v101
+			v105 := v99 - v100
+			v106 := *(*T)(unsafe.Add(table, 8*int(unsafe.Sizeof(w.scale))))
+			v107 := *(*T)(unsafe.Add(table, 9*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = (v102 * v106) - v103*v107
+			*(*T)(unsafe.Add(dstRe, 5*dstStride+int(unsafe.Sizeof(w.scale)))) = (v102 * v107) + v103*v106
+			v108 := *(*T)(unsafe.Add(table, 14*int(unsafe.Sizeof(w.scale))))
+			v109 := *(*T)(unsafe.Add(table, 15*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = (v104 * v108) - v105*v109
+			*(*T)(unsafe.Add(dstRe, 8*dstStride+int(unsafe.Sizeof(w.scale)))) = (v104 * v109) + v105*v108
+			v110 := (((((v8 - 0.970941817426052*v4) + 0.88545602565321*v14) - 0.7485107481711011*v22) + 0.5680647467311558*v30) - 0.3546048870425356*v38) + 0.12053668025532305*v46
+			v111 := (((((v9 - 0.970941817426052*v5) + 0.88545602565321*v15) - 0.7485107481711011*v23) + 0.5680647467311558*v31) - 0.3546048870425356*v39) + 0.12053668025532305*v47
+			v112 := (((((-0.23931566428755774 * v6) + 0.4647231720437685*v16) - 0.6631226582407952*v24) + 0.8229838658936565*v32) - 0.9350162426854147*v40) + 0.992708874098054*v48
+			v113 := (((((-0.23931566428755774 * v7) + 0.4647231720437685*v17) - 0.6631226582407952*v25) + 0.8229838658936565*v33) - 0.9350162426854147*v41) + 0.992708874098054*v49
+			v114 := v110 - v113
+			v115 := v111 + v112
+			v116 := v110 + v113
+			v117 := v111 - v112
+			v118 := *(*T)(unsafe.Add(table, 10*int(unsafe.Sizeof(w.scale))))
+			v119 := *(*T)(unsafe.Add(table, 11*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = (v114 * v118) - v115*v119
+			*(*T)(unsafe.Add(dstRe, 6*dstStride+int(unsafe.Sizeof(w.scale)))) = (v114 * v119) + v115*v118
+			v120 := *(*T)(unsafe.Add(table, 12*int(unsafe.Sizeof(w.scale))))
+			v121 := *(*T)(unsafe.Add(table, 13*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = (v116 * v120) - v117*v121
+			*(*T)(unsafe.Add(dstRe, 7*dstStride+int(unsafe.Sizeof(w.scale)))) = (v116 * v121) + v117*v120
+		}
+	}
+}
+
+func twiddledR17Plain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 16*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 16*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(srcIm)
+			v10 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v12 := *(*T)(unsafe.Add(srcRe, 15*srcStride))
+			v13 := *(*T)(unsafe.Add(srcIm, 15*srcStride))
+			v14 := v10 + v12
+			v15 := v11 + v13
+			v16 := v10 - v12
+			v17 := v11 - v13
+			v18 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v19 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v20 := *(*T)(unsafe.Add(srcRe, 14*srcStride))
+			v21 := *(*T)(unsafe.Add(srcIm, 14*srcStride))
+			v22 := v18 + v20
+			v23 := v19 + v21
+			v24 := v18 - v20
+			v25 := v19 - v21
+			v26 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v27 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v28 := *(*T)(unsafe.Add(srcRe, 13*srcStride))
+			v29 := *(*T)(unsafe.Add(srcIm, 13*srcStride))
+			v30 := v26 + v28
+			v31 := v27 + v29
+			v32 := v26 - v28
+			v33 := v27 - v29
+			v34 := *(*T)(unsafe.Add(srcRe, 5*srcStride))
+			v35 := *(*T)(unsafe.Add(srcIm, 5*srcStride))
+			v36 := *(*T)(unsafe.Add(srcRe, 12*srcStride))
+			v37 := *(*T)(unsafe.Add(srcIm, 12*srcStride))
+			v38 := v34 + v36
+			v39 := v35 + v37
+			v40 := v34 - v36
+			v41 := v35 - v37
+			v42 := *(*T)(unsafe.Add(srcRe, 6*srcStride))
+			v43 := *(*T)(unsafe.Add(srcIm, 6*srcStride))
+			v44 := *(*T)(unsafe.Add(srcRe, 11*srcStride))
+			v45 := *(*T)(unsafe.Add(srcIm, 11*srcStride))
+			v46 := v42 + v44
+			v47 := v43 + v45
+			v48 := v42 - v44
+			v49 := v43 - v45
+			v50 := *(*T)(unsafe.Add(srcRe, 7*srcStride))
+			v51 := *(*T)(unsafe.Add(srcIm, 7*srcStride))
+			v52 := *(*T)(unsafe.Add(srcRe, 10*srcStride))
+			v53 := *(*T)(unsafe.Add(srcIm, 10*srcStride))
+			v54 := v50 + v52
+			v55 := v51 + v53
+			v56 := v50 - v52
+			v57 := v51 - v53
+			v58 := *(*T)(unsafe.Add(srcRe, 8*srcStride))
+			v59 := *(*T)(unsafe.Add(srcIm, 8*srcStride))
+			v60 := *(*T)(unsafe.Add(srcRe, 9*srcStride))
+			v61 := *(*T)(unsafe.Add(srcIm, 9*srcStride))
+			v62 := v58 + v60
+			v63 := v59 + v61
+			v64 := v58 - v60
+			v65 := v59 - v61
+			*(*T)(dstRe) = (((((((v8 + v4) + v14) + v22) + v30) + v38) + v46) + v54) + v62
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = (((((((v9 + v5) + v15) + v23) + v31) + v39) + v47) + v55) + v63
+			v66 := (((((((v8 + 0.9324722294043558*v4) + 0.7390089172206591*v14) + 0.44573835577653825*v22) + 0.09226835946330199*v30) - 0.27366299007208283*v38) - 0.6026346363792563*v46) - 0.8502171357296142*v54) - 0.9829730996839018*v62
+			v67 := (((((((v9 + 0.9324722294043558*v5) + 0.7390089172206591*v15) + 0.44573835577653825*v23) + 0.09226835946330199*v31) - 0.27366299007208283*v39) - 0.6026346363792563*v47) - 0.8502171357296142*v55) - 0.9829730996839018*v63
+			v68 := (((((((-0.3612416661871529 * v6) - 0.6736956436465572*v16) - 0.8951632913550623*v24) - 0.9957341762950346*v32) - 0.961825643172819*v40) - 0.7980172272802396*v48) - 0.5264321628773557*v56) - 0.18374951781657034*v64
+			v69 := (((((((-0.3612416661871529 * v7) - 0.6736956436465572*v17) - 0.8951632913550623*v25) - 0.9957341762950346*v33) - 0.961825643172819*v41) - 0.7980172272802396*v49) - 0.5264321628773557*v57) - 0.18374951781657034*v65
+			v70 := v66 - v69
+			v71 := v67 + v68
+			v72 := v66 + v69
+			v73 := v67 - v68
+			v74 := *(*T)(table)
+			v75 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v70 * v74) - v71*v75
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v70 * v75) + v71*v74
+			v76 := *(*T)(unsafe.Add(table, 30*int(unsafe.Sizeof(w.scale))))
+			v77 := *(*T)(unsafe.Add(table, 31*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 16*dstStride)) = (v72 * v76) - v73*v77
+			*(*T)(unsafe.Add(dstRe, 16*dstStride+int(unsafe.Sizeof(w.scale)))) = (v72 * v77) + v73*v76
+			v78 := (((((((v8 + 0.7390089172206591*v4) + 0.09226835946330199*v14) - 0.6026346363792563*v22) - 0.9829730996839018*v30) - 0.8502171357296142*v38) - 0.27366299007208283*v46) + 0.44573835577653825*v54) + 0.9324722294043558*v62
+			v79 := (((((((v9 + 0.7390089172206591*v5) + 0.09226835946330199*v15) - 0.6026346363792563*v23) - 0.9829730996839018*v31) - 0.8502171357296142*v39) - 0.27366299007208283*v47) + 0.44573835577653825*v55) + 0.9324722294043558*v63
+			v80 := (((((((-0.6736956436465572 * v6) - 0.9957341762950346*v16) - 0.7980172272802396*v24) - 0.18374951781657034*v32) + 0.5264321628773557*v40) + 0.961825643172819*v48) + 0.8951632913550623*v56) + 0.3612416661871529*v64
+			v81 := (((((((-0.6736956436465572 * v7) - 0.9957341762950346*v17) - 0.7980172272802396*v25) - 0.18374951781657034*v33) + 0.5264321628773557*v41) + 0.961825643172819*v49) + 0.8951632913550623*v57) + 0.3612416661871529*v65
+			v82 := v78 - v81
+			v83 := v79 + v80
+			v84 := v78 + v81
+			v85 := v79 - v80
+			v86 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v87 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v82 * v86) - v83*v87
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v82 * v87) + v83*v86
+			v88 := *(*T)(unsafe.Add(table, 28*int(unsafe.Sizeof(w.scale))))
+			v89 := *(*T)(unsafe.Add(table, 29*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 15*dstStride)) = (v84 * v88) - v85*v89
+			*(*T)(unsafe.Add(dstRe, 15*dstStride+int(unsafe.Sizeof(w.scale)))) = (v84 * v89) + v85*v88
+			v90 := (((((((v8 + 0.44573835577653825*v4) - 0.6026346363792563*v14) - 0.9829730996839018*v22) - 0.27366299007208283*v30) + 0.7390089172206591*v38) + 0.9324722294043558*v46) + 0.09226835946330199*v54) - 0.8502171357296142*v62
+			v91 := (((((((v9 + 0.44573835577653825*v5) - 0.6026346363792563*v15) - 0.9829730996839018*v23) - 0.27366299007208283*v31) + 0.7390089172206591*v39) + 0.9324722294043558*v47) + 0.09226835946330199*v55) - 0.8502171357296142*v63
+			v92 := (((((((-0.8951632913550623 * v6) - 0.7980172272802396*v16) + 0.18374951781657034*v24) + 0.961825643172819*v32) + 0.6736956436465572*v40) - 0.3612416661871529*v48) - 0.9957341762950346*v56) - 0.5264321628773557*v64
+			v93 := (((((((-0.8951632913550623 * v7) - 0.7980172272802396*v17) + 0.18374951781657034*v25) + 0.961825643172819*v33) + 0.6736956436465572*v41) - 0.3612416661871529*v49) - 0.9957341762950346*v57) - 0.5264321628773557*v65
+			v94 := v90 - v93
+			v95 := v91 + v92
+			v96 := v90 + v93
+			v97 := v91 - v92
+			v98 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v99 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v94 * v98) - v95*v99
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v94 * v99) + v95*v98
+			v100 := *(*T)(unsafe.Add(table, 26*int(unsafe.Sizeof(w.scale))))
+			v101 := *(*T)(unsafe.Add(table, 27*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 14*dstStride)) = (v96 * v100) - v97*v101
+			*(*T)(unsafe.Add(dstRe, 14*dstStride+int(unsafe.Sizeof(w.scale)))) = (v96 * v101) + v97*v100
+			v102 := (((((((v8 + 0.09226835946330199*v4) - 0.9829730996839018*v14) - 0.27366299007208283*v22) + 0.9324722294043558*v30) + 0.44573835577653825*v38) - 0.8502171357296142*v46) - 0.6026346363792563*v54) + 0.7390089172206591*v62
+			v103 := (((((((v9 + 0.09226835946330199*v5) - 0.9829730996839018*v15) - 0.27366299007208283*v23) + 0.9324722294043558*v31) + 0.44573835577653825*v39) - 0.8502171357296142*v47) - 0.6026346363792563*v55) + 0.7390089172206591*v63
+			v104 := (((((((-0.9957341762950346 * v6) - 0.18374951781657034*v16) + 0.961825643172819*v24) + 0.3612416661871529*v32) - 0.8951632913550623*v40) - 0.5264321628773557*v48) + 0.7980172272802396*v56) + 0.6736956436465572*v64
+			v105 := (((((((-0.9957341762950346 * v7) - 0.18374951781657034*v17) + 0.961825643172819*v25) + 0.3612416661871529*v33) - 0.8951632913550623*v41) - 0.5264321628773557*v49) + 0.7980172272802396*v57) + 0.6736956436465572*v65
+			v106 := v102 - v105
+			v107 := v103 + v104
+			v108 := v102 + v105
+			v109 := v103 - v104
+			v110 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v111 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v106 * v110) - v107*v111
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v106 * v111) + v107*v110
+			v112 := *(*T)(unsafe.Add(table, 24*int(unsafe.Sizeof(w.scale))))
+			v113 := *(*T)(unsafe.Add(table, 25*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 13*dstStride)) = (v108 * v112) - v109*v113
+			*(*T)(unsafe.Add(dstRe, 13*dstStride+int(unsafe.Sizeof(w.scale)))) = (v108 * v113) + v109*v112
+			v114 := (((((((v8 - 0.27366299007208283*v4) - 0.8502171357296142*v14) + 0.7390089172206591*v22) + 0.44573835577653825*v30) - 0.9829730996839018*v38) + 0.09226835946330199*v46) + 0.9324722294043558*v54) - 0.6026346363792563*v62
+			v115 := (((((((v9 - 0.27366299007208283*v5) - 0.8502171357296142*v15) + 0.7390089172206591*v23) + 0.44573835577653825*v31) - 0.9829730996839018*v39) + 0.09226835946330199*v47) + 0.9324722294043558*v55) - 0.6026346363792563*v63
+			v116 := (((((((-0.961825643172819 * v6) + 0.5264321628773557*v16) + 0.6736956436465572*v24) - 0.8951632913550623*v32) - 0.18374951781657034*v40) + 0.9957341762950346*v48) - 0.3612416661871529*v56) - 0.7980172272802396*v64
+			v117 := (((((((-0.961825643172819 * v7) + 0.5264321628773557*v17) + 0.6736956436465572*v25) - 0.8951632913550623*v33) - 0.18374951781657034*v41) + 0.9957341762950346*v49) - 0.3612416661871529*v57) - 0.7980172272802396*v65
+			v118 := v114 - v117
+			v119 := v115 + v116
+			v120 := v114 + v117
+			v121 := v115 - v116
+			v122 := *(*T)(unsafe.Add(table, 8*int(unsafe.Sizeof(w.scale))))
+			v123 := *(*T)(unsafe.Add(table, 9*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = (v118 * v122) - v119*v123
+			*(*T)(unsafe.Add(dstRe, 5*dstStride+int(unsafe.Sizeof(w.scale)))) = (v118 * v123) + v119*v122
+			v124 := *(*T)(unsafe.Add(table, 22*int(unsafe.Sizeof(w.scale))))
+			v125 := *(*T)(unsafe.Add(table, 23*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 12*dstStride)) = (v120 * v124) - v121*v125
+			*(*T)(unsafe.Add(dstRe, 12*dstStride+int(unsafe.Sizeof(w.scale)))) = (v120 * v125) + v121*v124
+			v126 := (((((((v8 - 0.6026346363792563*v4) - 0.27366299007208283*v14) + 0.9324722294043558*v22) - 0.8502171357296142*v30) + 0.09226835946330199*v38) + 0.7390089172206591*v46) - 0.9829730996839018*v54) + 0.44573835577653825*v62
+			v127 := (((((((v9 - 0.6026346363792563*v5) - 0.27366299007208283*v15) + 0.9324722294043558*v23) - 0.8502171357296142*v31) + 0.09226835946330199*v39) + 0.7390089172206591*v47) - 0.9829730996839018*v55) + 0.44573835577653825*v63
+			v128 := (((((((-0.7980172272802396 * v6) + 0.961825643172819*v16) - 0.3612416661871529*v24) - 0.5264321628773557*v32) + 0.9957341762950346*v40) - 0.6736956436465572*v48) - 0.18374951781657034*v56) + 0.8951632913550623*v64
+			v129 := (((((((-0.7980172272802396 * v7) + 0.961825643172819*v17) - 0.3612416661871529*v25) - 0.5264321628773557*v33) + 0.9957341762950346*v41) - 0.6736956436465572*v49) - 0.18374951781657034*v57) + 0.8951632913550623*v65
+			v130 := v126 - v129
+			v131 := v127 + v128
+			v132 := v126 + v129
+			v133 := v127 - v128
+			v134 := *(*T)(unsafe.Add(table, 10*int(unsafe.Sizeof(w.scale))))
+			v135 := *(*T)(unsafe.Add(table, 11*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = (v130 * v134) - v131*v135
+			*(*T)(unsafe.Add(dstRe, 6*dstStride+int(unsafe.Sizeof(w.scale)))) = (v130 * v135) + v131*v134
+			v136 := *(*T)(unsafe.Add(table, 20*int(unsafe.Sizeof(w.scale))))
+			v137 := *(*T)(unsafe.Add(table, 21*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 11*dstStride)) = (v132 * v136) - v133*v137
+			*(*T)(unsafe.Add(dstRe, 11*dstStride+int(unsafe.Sizeof(w.scale)))) = (v132 * v137) + v133*v136
+			v138 := (((((((v8 - 0.8502171357296142*v4) + 0.44573835577653825*v14) + 0.09226835946330199*v22) - 0.6026346363792563*v30) + 0.9324722294043558*v38) - 0.9829730996839018*v46) + 0.7390089172206591*v54) - 0.27366299007208283*v62
+			v139 := (((((((v9 - 0.8502171357296142*v5) + 0.44573835577653825*v15) + 0.09226835946330199*v23) - 0.6026346363792563*v31) + 0.9324722294043558*v39) - 0.9829730996839018*v47) + 0.7390089172206591*v55) - 0.27366299007208283*v63
+			v140 := (((((((-0.5264321628773557 * v6) + 0.8951632913550623*v16) - 0.9957341762950346*v24) + 0.7980172272802396*v32) - 0.3612416661871529*v40) - 0.18374951781657034*v48) + 0.6736956436465572*v56) - 0.961825643172819*v64
+			v141 := (((((((-0.5264321628773557 * v7) + 0.8951632913550623*v17) - 0.9957341762950346*v25) + 0.7980172272802396*v33) - 0.3612416661871529*v41) - 0.18374951781657034*v49) + 0.6736956436465572*v57) - 0.961825643172819*v65
+			v142 := v138 - v141
+			v143 := v139 + v140
+			v144 := v138 + v141
+			v145 := v139 - v140
+			v146 := *(*T)(unsafe.Add(table, 12*int(unsafe.Sizeof(w.scale))))
+			v147 := *(*T)(unsafe.Add(table, 13*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = (v142 * v146) - v143*v147
+			*(*T)(unsafe.Add(dstRe, 7*dstStride+int(unsafe.Sizeof(w.scale)))) = (v142 * v147) + v143*v146
+			v148 := *(*T)(unsafe.Add(table, 18*int(unsafe.Sizeof(w.scale))))
+			v149 := *(*T)(unsafe.Add(table, 19*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = (v144 * v148) - v145*v149
+			*(*T)(unsafe.Add(dstRe, 10*dstStride+int(unsafe.Sizeof(w.scale)))) = (v144 * v149) + v145*v148
+			v150 := (((((((v8 - 0.9829730996839018*v4) + 0.9324722294043558*v14) - 0.8502171357296142*v22) + 0.7390089172206591*v30) - 0.6026346363792563*v38) + 0.44573835577653825*v46) - 0.27366299007208283*v54) + 0.09226835946330199*v62
+			v151 := (((((((v9 - 0.9829730996839018*v5) + 0.9324722294043558*v15) - 0.8502171357296142*v23) + 0.7390089172206591*v31) - 0.6026346363792563*v39) + 0.44573835577653825*v47) - 0.27366299007208283*v55) + 0.09226835946330199*v63
+			v152 := (((((((-0.18374951781657034 * v6) + 0.3612416661871529*v16) - 0.5264321628773557*v24) + 0.6736956436465572*v32) - 0.7980172272802396*v40) + 0.8951632913550623*v48) - 0.961825643172819*v56) + 0.9957341762950346*v64
+			v153 := (((((((-0.18374951781657034 * v7) + 0.3612416661871529*v17) - 0.5264321628773557*v25) + 0.6736956436465572*v33) - 0.7980172272802396*v41) + 0.8951632913550623*v49) - 0.961825643172819*v57) + 0.9957341762950346*v65
+			v154 := v150 - v153
+			v155 := v151 + v152
+			v156 := v150 + v153
+			v157 := v151 - v152
+			v158 := *(*T)(unsafe.Add(table, 14*int(unsafe.Sizeof(w.scale))))
+			v159 := *(*T)(unsafe.Add(table, 15*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = (v154 * v158) - v155*v159
+			*(*T)(unsafe.Add(dstRe, 8*dstStride+int(unsafe.Sizeof(w.scale)))) = (v154 * v159) + v155*v158
+			v160 := *(*T)(unsafe.Add(table, 16*int(unsafe.Sizeof(w.scale))))
+			v161 := *(*T)(unsafe.Add(table, 17*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = (v156 * v160) - v157*v161
+			*(*T)(unsafe.Add(dstRe, 9*dstStride+int(unsafe.Sizeof(w.scale)))) = (v156 * v161) + v157*v160
+		}
+	}
+}
+
+func twiddledR19Plain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v1 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v2 := *(*T)(unsafe.Add(srcRe, 18*srcStride))
+			v3 := *(*T)(unsafe.Add(srcIm, 18*srcStride))
+			v4 := v0 + v2
+			v5 := v1 + v3
+			v6 := v0 - v2
+			v7 := v1 - v3
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(srcIm)
+			v10 := *(*T)(unsafe.Add(srcRe, 2*srcStride))
+			v11 := *(*T)(unsafe.Add(srcIm, 2*srcStride))
+			v12 := *(*T)(unsafe.Add(srcRe, 17*srcStride))
+			v13 := *(*T)(unsafe.Add(srcIm, 17*srcStride))
+			v14 := v10 + v12
+			v15 := v11 + v13
+			v16 := v10 - v12
+			v17 := v11 - v13
+			v18 := *(*T)(unsafe.Add(srcRe, 3*srcStride))
+			v19 := *(*T)(unsafe.Add(srcIm, 3*srcStride))
+			v20 := *(*T)(unsafe.Add(srcRe, 16*srcStride))
+			v21 := *(*T)(unsafe.Add(srcIm, 16*srcStride))
+			v22 := v18 + v20
+			v23 := v19 + v21
+			v24 := v18 - v20
+			v25 := v19 - v21
+			v26 := *(*T)(unsafe.Add(srcRe, 4*srcStride))
+			v27 := *(*T)(unsafe.Add(srcIm, 4*srcStride))
+			v28 := *(*T)(unsafe.Add(srcRe, 15*srcStride))
+			v29 := *(*T)(unsafe.Add(srcIm, 15*srcStride))
+			v30 := v26 + v28
+			v31 := v27 + v29
+			v32 := v26 - v28
+			v33 := v27 - v29
+			v34 := *(*T)(unsafe.Add(srcRe, 5*srcStride))
+			v35 := *(*T)(unsafe.Add(srcIm, 5*srcStride))
+			v36 := *(*T)(unsafe.Add(srcRe, 14*srcStride))
+			v37 := *(*T)(unsafe.Add(srcIm, 14*srcStride))
+			v38 := v34 + v36
+			v39 := v35 + v37
+			v40 := v34 - v36
+			v41 := v35 - v37
+			v42 := *(*T)(unsafe.Add(srcRe, 6*srcStride))
+			v43 := *(*T)(unsafe.Add(srcIm, 6*srcStride))
+			v44 := *(*T)(unsafe.Add(srcRe, 13*srcStride))
+			v45 := *(*T)(unsafe.Add(srcIm, 13*srcStride))
+			v46 := v42 + v44
+			v47 := v43 + v45
+			v48 := v42 - v44
+			v49 := v43 - v45
+			v50 := *(*T)(unsafe.Add(srcRe, 7*srcStride))
+			v51 := *(*T)(unsafe.Add(srcIm, 7*srcStride))
+			v52 := *(*T)(unsafe.Add(srcRe, 12*srcStride))
+			v53 := *(*T)(unsafe.Add(srcIm, 12*srcStride))
+			v54 := v50 + v52
+			v55 := v51 + v53
+			v56 := v50 - v52
+			v57 := v51 - v53
+			v58 := *(*T)(unsafe.Add(srcRe, 8*srcStride))
+			v59 := *(*T)(unsafe.Add(srcIm, 8*srcStride))
+			v60 := *(*T)(unsafe.Add(srcRe, 11*srcStride))
+			v61 := *(*T)(unsafe.Add(srcIm, 11*srcStride))
+			v62 := v58 + v60
+			v63 := v59 + v61
+			v64 := v58 - v60
+			v65 := v59 - v61
+			v66 := *(*T)(unsafe.Add(srcRe, 9*srcStride))
+			v67 := *(*T)(unsafe.Add(srcIm, 9*srcStride))
+			v68 := *(*T)(unsafe.Add(srcRe, 10*srcStride))
+			v69 := *(*T)(unsafe.Add(srcIm, 10*srcStride))
+			v70 := v66 + v68
+			v71 := v67 + v69
+			v72 := v66 - v68
+			v73 := v67 - v69
+			*(*T)(dstRe) = ((((((((v8 + v4) + v14) + v22) + v30) + v38) + v46) + v54) + v62) + v70
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = ((((((((v9 + v5) + v15) + v23) + v31) + v39) + v47) + v55) + v63) + v71
+			v74 := ((((((((v8 + 0.9458172417006347*v4) + 0.7891405093963937*v14) + 0.5469481581224268*v22) + 0.24548548714079915*v30) - 0.08257934547233232*v38) - 0.4016954246529694*v46) - 0.677281571625741*v54) - 0.8794737512064891*v62) - 0.9863613034027223*v70
+			v75 := ((((((((v9 + 0.9458172417006347*v5) + 0.7891405093963937*v15) + 0.5469481581224268*v23) + 0.24548548714079915*v31) - 0.08257934547233232*v39) - 0.4016954246529694*v47) - 0.677281571625741*v55) - 0.8794737512064891*v63) - 0.9863613034027223*v71
+			v76 := ((((((((-0.32469946920468346 * v6) - 0.6142127126896678*v16) - 0.8371664782625285*v24) - 0.9694002659393304*v32) - 0.9965844930066698*v40) - 0.9157733266550574*v48) - 0.7357239106731317*v56) - 0.47594739303707356*v64) - 0.1645945902807339*v72
+			v77 := ((((((((-0.32469946920468346 * v7) - 0.6142127126896678*v17) - 0.8371664782625285*v25) - 0.9694002659393304*v33) - 0.9965844930066698*v41) - 0.9157733266550574*v49) - 0.7357239106731317*v57) - 0.47594739303707356*v65) - 0.1645945902807339*v73
+			v78 := v74 - v77
+			v79 := v75 + v76
+			v80 := v74 + v77
+			v81 := v75 - v76
+			v82 := *(*T)(table)
+			v83 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, dstStride)) = (v78 * v82) - v79*v83
+			*(*T)(unsafe.Add(dstRe, dstStride+int(unsafe.Sizeof(w.scale)))) = (v78 * v83) + v79*v82
+			v84 := *(*T)(unsafe.Add(table, 34*int(unsafe.Sizeof(w.scale))))
+			v85 := *(*T)(unsafe.Add(table, 35*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 18*dstStride)) = (v80 * v84) - v81*v85
+			*(*T)(unsafe.Add(dstRe, 18*dstStride+int(unsafe.Sizeof(w.scale)))) = (v80 * v85) + v81*v84
+			v86 := ((((((((v8 + 0.7891405093963937*v4) + 0.24548548714079915*v14) - 0.4016954246529694*v22) - 0.8794737512064891*v30) - 0.9863613034027223*v38) - 0.677281571625741*v46) - 0.08257934547233232*v54) + 0.5469481581224268*v62) + 0.9458172417006347*v70
+			v87 := ((((((((v9 + 0.7891405093963937*v5) + 0.24548548714079915*v15) - 0.4016954246529694*v23) - 0.8794737512064891*v31) - 0.9863613034027223*v39) - 0.677281571625741*v47) - 0.08257934547233232*v55) + 0.5469481581224268*v63) + 0.9458172417006347*v71
+			v88 := ((((((((-0.6142127126896678 * v6) - 0.9694002659393304*v16) - 0.9157733266550574*v24) - 0.47594739303707356*v32) + 0.1645945902807339*v40) + 0.7357239106731317*v48) + 0.9965844930066698*v56) + 0.8371664782625285*v64) + 0.32469946920468346*v72
+			v89 := ((((((((-0.6142127126896678 * v7) - 0.9694002659393304*v17) - 0.9157733266550574*v25) - 0.47594739303707356*v33) + 0.1645945902807339*v41) + 0.7357239106731317*v49) + 0.9965844930066698*v57) + 0.8371664782625285*v65) + 0.32469946920468346*v73
+			v90 := v86 - v89
+			v91 := v87 + v88
+			v92 := v86 + v89
+			v93 := v87 - v88
+			v94 := *(*T)(unsafe.Add(table, 2*int(unsafe.Sizeof(w.scale))))
+			v95 := *(*T)(unsafe.Add(table, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = (v90 * v94) - v91*v95
+			*(*T)(unsafe.Add(dstRe, 2*dstStride+int(unsafe.Sizeof(w.scale)))) = (v90 * v95) + v91*v94
+			v96 := *(*T)(unsafe.Add(table, 32*int(unsafe.Sizeof(w.scale))))
+			v97 := *(*T)(unsafe.Add(table, 33*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 17*dstStride)) = (v92 * v96) - v93*v97
+			*(*T)(unsafe.Add(dstRe, 17*dstStride+int(unsafe.Sizeof(w.scale)))) = (v92 * v97) + v93*v96
+			v98 := ((((((((v8 + 0.5469481581224268*v4) - 0.4016954246529694*v14) - 0.9863613034027223*v22) - 0.677281571625741*v30) + 0.24548548714079915*v38) + 0.9458172417006347*v46) + 0.7891405093963937*v54) - 0.08257934547233232*v62) - 0.8794737512064891*v70
+			v99 := ((((((((v9 + 0.5469481581224268*v5) - 0.4016954246529694*v15) - 0.9863613034027223*v23) - 0.677281571625741*v31) + 0.24548548714079915*v39) + 0.9458172417006347*v47) + 0.7891405093963937*v55) - 0.08257934547233232*v63) - 0.8794737512064891*v71
+			v100 := ((((((((-0.8371664782625285 * v6) - 0.9157733266550574*v16) - 0.1645945902807339*v24) + 0.7357239106731317*v32) + 0.9694002659393304*v40) + 0.32469946920468346*v48) - 0.6142127126896678*v56) - 0.9965844930066698*v64) - 0.47594739303707356*v72
+			v101 := ((((((((-0.8371664782625285 * v7) - 0.9157733266550574*v17) - 0.1645945902807339*v25) + 0.7357239106731317*v33) + 0.9694002659393304*v41) + 0.32469946920468346*v49) - 0.6142127126896678*v57) - 0.9965844930066698*v65) - 0.47594739303707356*v73
+			v102 := v98 - v101
+			v103 := v99 + v100
+			v104 := v98 + v101
+			v105 := v99 - v100
+			v106 := *(*T)(unsafe.Add(table, 4*int(unsafe.Sizeof(w.scale))))
+			v107 := *(*T)(unsafe.Add(table, 5*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = (v102 * v106) - v103*v107
+			*(*T)(unsafe.Add(dstRe, 3*dstStride+int(unsafe.Sizeof(w.scale)))) = (v102 * v107) + v103*v106
+			v108 := *(*T)(unsafe.Add(table, 30*int(unsafe.Sizeof(w.scale))))
+			v109 := *(*T)(unsafe.Add(table, 31*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 16*dstStride)) = (v104 * v108) - v105*v109
+			*(*T)(unsafe.Add(dstRe, 16*dstStride+int(unsafe.Sizeof(w.scale)))) = (v104 * v109) + v105*v108
+			v110 := ((((((((v8 + 0.24548548714079915*v4) - 0.8794737512064891*v14) - 0.677281571625741*v22) + 0.5469481581224268*v30) + 0.9458172417006347*v38) - 0.08257934547233232*v46) - 0.9863613034027223*v54) - 0.4016954246529694*v62) + 0.7891405093963937*v70
+			v111 := ((((((((v9 + 0.24548548714079915*v5) - 0.8794737512064891*v15) - 0.677281571625741*v23) + 0.5469481581224268*v31) + 0.9458172417006347*v39) - 0.08257934547233232*v47) - 0.9863613034027223*v55) - 0.4016954246529694*v63) + 0.7891405093963937*v71
+			v112 := ((((((((-0.9694002659393304 * v6) - 0.47594739303707356*v16) + 0.7357239106731317*v24) + 0.8371664782625285*v32) - 0.32469946920468346*v40) - 0.9965844930066698*v48) - 0.1645945902807339*v56) + 0.9157733266550574*v64) + 0.6142127126896678*v72
+			v113 := ((((((((-0.9694002659393304 * v7) - 0.47594739303707356*v17) + 0.7357239106731317*v25) + 0.8371664782625285*v33) - 0.32469946920468346*v41) - 0.9965844930066698*v49) - 0.1645945902807339*v57) + 0.9157733266550574*v65) + 0.6142127126896678*v73
+			v114 := v110 - v113
+			v115 := v111 + v112
+			v116 := v110 + v113
+			v117 := v111 - v112
+			v118 := *(*T)(unsafe.Add(table, 6*int(unsafe.Sizeof(w.scale))))
+			v119 := *(*T)(unsafe.Add(table, 7*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = (v114 * v118) - v115*v119
+			*(*T)(unsafe.Add(dstRe, 4*dstStride+int(unsafe.Sizeof(w.scale)))) = (v114 * v119) + v115*v118
+			v120 := *(*T)(unsafe.Add(table, 28*int(unsafe.Sizeof(w.scale))))
+			v121 := *(*T)(unsafe.Add(table, 29*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 15*dstStride)) = (v116 * v120) - v117*v121
+			*(*T)(unsafe.Add(dstRe, 15*dstStride+int(unsafe.Sizeof(w.scale)))) = (v116 * v121) + v117*v120
+			v122 := ((((((((v8 - 0.08257934547233232*v4) - 0.9863613034027223*v14) + 0.24548548714079915*v22) + 0.9458172417006347*v30) - 0.4016954246529694*v38) - 0.8794737512064891*v46) + 0.5469481581224268*v54) + 0.7891405093963937*v62) - 0.677281571625741*v70
+			v123 := ((((((((v9 - 0.08257934547233232*v5) - 0.9863613034027223*v15) + 0.24548548714079915*v23) + 0.9458172417006347*v31) - 0.4016954246529694*v39) - 0.8794737512064891*v47) + 0.5469481581224268*v55) + 0.7891405093963937*v63) - 0.677281571625741*v71
+			v124 := ((((((((-0.9965844930066698 * v6) + 0.1645945902807339*v16) + 0.9694002659393304*v24) - 0.32469946920468346*v32) - 0.9157733266550574*v40) + 0.47594739303707356*v48) + 0.8371664782625285*v56) - 0.6142127126896678*v64) - 0.7357239106731317*v72
+			v125 := ((((((((-0.9965844930066698 * v7) + 0.1645945902807339*v17) + 0.9694002659393304*v25) - 0.32469946920468346*v33) - 0.9157733266550574*v41) + 0.47594739303707356*v49) + 0.8371664782625285*v57) - 0.6142127126896678*v65) - 0.7357239106731317*v73
+			v126 := v122 - v125
+			v127 := v123 + v124
+			v128 := v122 + v125
+			v129 := v123 - v124
+			v130 := *(*T)(unsafe.Add(table, 8*int(unsafe.Sizeof(w.scale))))
+			v131 := *(*T)(unsafe.Add(table, 9*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = (v126 * v130) - v127*v131
+			*(*T)(unsafe.Add(dstRe, 5*dstStride+int(unsafe.Sizeof(w.scale)))) = (v126 * v131) + v127*v130
+			v132 := *(*T)(unsafe.Add(table, 26*int(unsafe.Sizeof(w.scale))))
+			v133 := *(*T)(unsafe.Add(table, 27*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 14*dstStride)) = (v128 * v132) - v129*v133
+			*(*T)(unsafe.Add(dstRe, 14*dstStride+int(unsafe.Sizeof(w.scale)))) = (v128 * v133) + v129*v132
+			v134 := ((((((((v8 - 0.4016954246529694*v4) - 0.677281571625741*v14) + 0.9458172417006347*v22) - 0.08257934547233232*v30) - 0.8794737512064891*v38) + 0.7891405093963937*v46) + 0.24548548714079915*v54) - 0.9863613034027223*v62) + 0.5469481581224268*v70
+			v135 := ((((((((v9 - 0.4016954246529694*v5) - 0.677281571625741*v15) + 0.9458172417006347*v23) - 0.08257934547233232*v31) - 0.8794737512064891*v39) + 0.7891405093963937*v47) + 0.24548548714079915*v55) - 0.9863613034027223*v63) + 0.5469481581224268*v71
+			v136 := ((((((((-0.9157733266550574 * v6) + 0.7357239106731317*v16) + 0.32469946920468346*v24) - 0.9965844930066698*v32) + 0.47594739303707356*v40) + 0.6142127126896678*v48) - 0.9694002659393304*v56) + 0.1645945902807339*v64) + 0.8371664782625285*v72
+			v137 := ((((((((-0.9157733266550574 * v7) + 0.7357239106731317*v17) + 0.32469946920468346*v25) - 0.9965844930066698*v33) + 0.47594739303707356*v41) + 0.6142127126896678*v49) - 0.9694002659393304*v57) + 0.1645945902807339*v65) + 0.8371664782625285*v73
+			v138 := v134 - v137
+			v139 := v135 + v136
+			v140 := v134 + v137
+			v141 := v135 - v136
+			v142 := *(*T)(unsafe.Add(table, 10*int(unsafe.Sizeof(w.scale))))
+			v143 := *(*T)(unsafe.Add(table, 11*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = (v138 * v142) - v139*v143
+			*(*T)(unsafe.Add(dstRe, 6*dstStride+int(unsafe.Sizeof(w.scale)))) = (v138 * v143) + v139*v142
+			v144 := *(*T)(unsafe.Add(table, 24*int(unsafe.Sizeof(w.scale))))
+			v145 := *(*T)(unsafe.Add(table, 25*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 13*dstStride)) = (v140 * v144) - v141*v145
+			*(*T)(unsafe.Add(dstRe, 13*dstStride+int(unsafe.Sizeof(w.scale)))) = (v140 * v145) + v141*v144
+			v146 := ((((((((v8 - 0.677281571625741*v4) - 0.08257934547233232*v14) + 0.7891405093963937*v22) - 0.9863613034027223*v30) + 0.5469481581224268*v38) + 0.24548548714079915*v46) - 0.8794737512064891*v54) + 0.9458172417006347*v62) - 0.4016954246529694*v70
+			v147 := ((((((((v9 - 0.677281571625741*v5) - 0.08257934547233232*v15) + 0.7891405093963937*v23) - 0.9863613034027223*v31) + 0.5469481581224268*v39) + 0.24548548714079915*v47) - 0.8794737512064891*v55) + 0.9458172417006347*v63) - 0.4016954246529694*v71
+			v148 := ((((((((-0.7357239106731317 * v6) + 0.9965844930066698*v16) - 0.6142127126896678*v24) - 0.1645945902807339*v32) + 0.8371664782625285*v40) - 0.9694002659393304*v48) + 0.47594739303707356*v56) + 0.32469946920468346*v64) - 0.9157733266550574*v72
+			v149 := ((((((((-0.7357239106731317 * v7) + 0.9965844930066698*v17) - 0.6142127126896678*v25) - 0.1645945902807339*v33) + 0.8371664782625285*v41) - 0.9694002659393304*v49) + 0.47594739303707356*v57) + 0.32469946920468346*v65) - 0.9157733266550574*v73
+			v150 := v146 - v149
+			v151 := v147 + v148
+			v152 := v146 + v149
+			v153 := v147 - v148
+			v154 := *(*T)(unsafe.Add(table, 12*int(unsafe.Sizeof(w.scale))))
+			v155 := *(*T)(unsafe.Add(table, 13*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = (v150 * v154) - v151*v155
+			*(*T)(unsafe.Add(dstRe, 7*dstStride+int(unsafe.Sizeof(w.scale)))) = (v150 * v155) + v151*v154
+			v156 := *(*T)(unsafe.Add(table, 22*int(unsafe.Sizeof(w.scale))))
+			v157 := *(*T)(unsafe.Add(table, 23*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 12*dstStride)) = (v152 * v156) - v153*v157
+			*(*T)(unsafe.Add(dstRe, 12*dstStride+int(unsafe.Sizeof(w.scale)))) = (v152 * v157) + v153*v156
+			v158 := ((((((((v8 - 0.8794737512064891*v4) + 0.5469481581224268*v14) - 0.08257934547233232*v22) - 0.4016954246529694*v30) + 0.7891405093963937*v38) - 0.9863613034027223*v46) + 0.9458172417006347*v54) - 0.677281571625741*v62) + 0.24548548714079915*v70
+			v159 := ((((((((v9 - 0.8794737512064891*v5) + 0.5469481581224268*v15) - 0.08257934547233232*v23) - 0.4016954246529694*v31) + 0.7891405093963937*v39) - 0.9863613034027223*v47) + 0.9458172417006347*v55) - 0.677281571625741*v63) + 0.24548548714079915*v71
+			v160 := ((((((((-0.47594739303707356 * v6) + 0.8371664782625285*v16) - 0.9965844930066698*v24) + 0.9157733266550574*v32) - 0.6142127126896678*v40) + 0.1645945902807339*v48) + 0.32469946920468346*v56) - 0.7357239106731317*v64) + 0.9694002659393304*v72
+			v161 := ((((((((-0.47594739303707356 * v7) + 0.8371664782625285*v17) - 0.9965844930066698*v25) + 0.9157733266550574*v33) - 0.6142127126896678*v41) + 0.1645945902807339*v49) + 0.32469946920468346*v57) - 0.7357239106731317*v65) + 0.9694002659393304*v73
+			v162 := v158 - v161
+			v163 := v159 + v160
+			v164 := v158 + v161
+			v165 := v159 - v160
+			v166 := *(*T)(unsafe.Add(table, 14*int(unsafe.Sizeof(w.scale))))
+			v167 := *(*T)(unsafe.Add(table, 15*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = (v162 * v166) - v163*v167
+			*(*T)(unsafe.Add(dstRe, 8*dstStride+int(unsafe.Sizeof(w.scale)))) = (v162 * v167) + v163*v166
+			v168 := *(*T)(unsafe.Add(table, 20*int(unsafe.Sizeof(w.scale))))
+			v169 := *(*T)(unsafe.Add(table, 21*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 11*dstStride)) = (v164 * v168) - v165*v169
+			*(*T)(unsafe.Add(dstRe, 11*dstStride+int(unsafe.Sizeof(w.scale)))) = (v164 * v169) + v165*v168
+			v170 := ((((((((v8 - 0.9863613034027223*v4) + 0.9458172417006347*v14) - 0.8794737512064891*v22) + 0.7891405093963937*v30) - 0.677281571625741*v38) + 0.5469481581224268*v46) - 0.4016954246529694*v54) + 0.24548548714079915*v62) - 0.08257934547233232*v70
+			v171 := ((((((((v9 - 0.9863613034027223*v5) + 0.9458172417006347*v15) - 0.8794737512064891*v23) + 0.7891405093963937*v31) - 0.677281571625741*v39) + 0.5469481581224268*v47) - 0.4016954246529694*v55) + 0.24548548714079915*v63) - 0.08257934547233232*v71
+			v172 := ((((((((-0.1645945902807339 * v6) + 0.32469946920468346*v16) - 0.47594739303707356*v24) + 0.6142127126896678*v32) - 0.7357239106731317*v40) + 0.8371664782625285*v48) - 0.9157733266550574*v56) + 0.9694002659393304*v64) - 0.9965844930066698*v72
+			v173 := ((((((((-0.1645945902807339 * v7) + 0.32469946920468346*v17) - 0.47594739303707356*v25) + 0.6142127126896678*v33) - 0.7357239106731317*v41) + 0.8371664782625285*v49) - 0.9157733266550574*v57) + 0.9694002659393304*v65) - 0.9965844930066698*v73
+			v174 := v170 - v173
+			v175 := v171 + v172
+			v176 := v170 + v173
+			v177 := v171 - v172
+			v178 := *(*T)(unsafe.Add(table, 16*int(unsafe.Sizeof(w.scale))))
+			v179 := *(*T)(unsafe.Add(table, 17*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = (v174 * v178) - v175*v179
+			*(*T)(unsafe.Add(dstRe, 9*dstStride+int(unsafe.Sizeof(w.scale)))) = (v174 * v179) + v175*v178
+			v180 := *(*T)(unsafe.Add(table, 18*int(unsafe.Sizeof(w.scale))))
+			v181 := *(*T)(unsafe.Add(table, 19*int(unsafe.Sizeof(w.scale))))
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = (v176 * v180) - v177*v181
+			*(*T)(unsafe.Add(dstRe, 10*dstStride+int(unsafe.Sizeof(w.scale)))) = (v176 * v181) + v177*v180
+		}
+	}
+}
+
+func leafR2Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			*(*T)(dstRe) = v2 + scale*v4
+			*(*T)(dstIm) = v3 + scale*v5
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v2 - scale*v4
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v3 - scale*v5
+		}
+	}
+}
+
+func leafR3Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := *(*T)(srcRe)
+			v9 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v10 := scale * v8
+			v11 := scale * v9
+			v12 := v10 - 0.49999999999999994*v6
+			v13 := v11 - 0.49999999999999994*v7
+			*(*T)(dstRe) = v10 + v6
+			*(*T)(dstIm) = v11 + v7
+			v14 := -0.8660254037844387 * (v2 - scale*v4)
+			v15 := -0.8660254037844387 * (v3 - scale*v5)
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v12 - v15
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v13 + v14
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v12 + v15
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v13 - v14
+		}
+	}
+}
+
+func leafR4Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v11 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v16 := v12 + scale*v14
+			v17 := v13 + scale*v15
+			v18 := v12 - scale*v14
+			v19 := v13 - scale*v15
+			*(*T)(dstRe) = v6 + v16
+			*(*T)(dstIm) = v7 + v17
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v6 - v16
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v7 - v17
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v8 + v19
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v18
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v8 - v19
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v9 + v18
+		}
+	}
+}
+
+func leafR5Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(srcRe)
+			v11 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v16 := scale * v14
+			v17 := scale * v15
+			v18 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v20 := v16 + scale*v18
+			v21 := v17 + scale*v19
+			v22 := v16 - scale*v18
+			v23 := v17 - scale*v19
+			*(*T)(dstRe) = (v12 + v6) + v20
+			*(*T)(dstIm) = (v13 + v7) + v21
+			v24 := (v12 + 0.3090169943749474*v6) - 0.8090169943749473*v20
+			v25 := (v13 + 0.3090169943749474*v7) - 0.8090169943749473*v21
+			v26 := (-0.9510565162951536 * v8) - 0.5877852522924731*v22
+			v27 := (-0.9510565162951536 * v9) - 0.5877852522924731*v23
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v24 - v27
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v25 + v26
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v24 + v27
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v25 - v26
+			v28 := (v12 - 0.8090169943749473*v6) + 0.3090169943749474*v20
+			v29 := (v13 - 0.8090169943749473*v7) + 0.3090169943749474*v21
+			v30 := (-0.5877852522924731 * v8) + 0.9510565162951536*v22
+			v31 := (-0.5877852522924731 * v9) + 0.9510565162951536*v23
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v28 - v31
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v29 + v30
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v28 + v31
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v29 - v30
+		}
+	}
+}
+
+func leafR7Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 12*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 13*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(srcRe)
+			v11 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v16 := scale * v14
+			v17 := scale * v15
+			v18 := *(*T)(unsafe.Add(srcRe, 10*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(srcRe, 11*int(unsafe.Sizeof(w.scale))))
+			v20 := v16 + scale*v18
+			v21 := v17 + scale*v19
+			v22 := v16 - scale*v18
+			v23 := v17 - scale*v19
+			v24 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v25 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v26 := scale * v24
+			v27 := scale * v25
+			v28 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v30 := v26 + scale*v28
+			v31 := v27 + scale*v29
+			v32 := v26 - scale*v28
+			v33 := v27 - scale*v29
+			*(*T)(dstRe) = ((v12 + v6) + v20) + v30
+			*(*T)(dstIm) = ((v13 + v7) + v21) + v31
+			v34 := ((v12 + 0.6234898018587335*v6) - 0.2225209339563144*v20) - 0.9009688679024191*v30
+			v35 := ((v13 + 0.6234898018587335*v7) - 0.2225209339563144*v21) - 0.9009688679024191*v31
+			v36 := ((-0.7818314824680298 * v8) - 0.9749279121818236*v22) - 0.4338837391175581*v32
+			v37 := ((-0.7818314824680298 * v9) - 0.9749279121818236*v23) - 0.4338837391175581*v33
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v34 - v37
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v35 + v36
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = v34 + v37
+			*(*T)(unsafe.Add(dstIm, 6*dstStride)) = v35 - v36
+			v38 := ((v12 - 0.2225209339563144*v6) - 0.9009688679024191*v20) + 0.6234898018587335*v30
+			v39 := ((v13 - 0.2225209339563144*v7) - 0.9009688679024191*v21) + 0.6234898018587335*v31
+			v40 := ((-0.9749279121818236 * v8) + 0.4338837391175581*v22) + 0.7818314824680298*v32
+			v41 := ((-0.9749279121818236 * v9) + 0.4338837391175581*v23) + 0.7818314824680298*v33
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v38 - v41
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v39 + v40
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = v38 + v41
+			*(*T)(unsafe.Add(dstIm, 5*dstStride)) = v39 - v40
+			v42 := ((v12 - 0.9009688679024191*v6) + 0.6234898018587335*v20) - 0.2225209339563144*v30
+			v43 := ((v13 - 0.9009688679024191*v7) + 0.6234898018587335*v21) - 0.2225209339563144*v31
+			v44 := ((-0.4338837391175581 * v8) + 0.7818314824680298*v22) - 0.9749279121818236*v32
+			v45 := ((-0.4338837391175581 * v9) + 0.7818314824680298*v23) - 0.9749279121818236*v33
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v42 - v45
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v43 + v44
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v42 + v45
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v43 - v44
+		}
+	}
+}
+
+func leafR8Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v11 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 12*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 13*int(unsafe.Sizeof(w.scale))))
+			v16 := v12 + scale*v14
+			v17 := v13 + scale*v15
+			v18 := v12 - scale*v14
+			v19 := v13 - scale*v15
+			v20 := v6 + v16
+			v21 := v7 + v17
+			v22 := v6 - v16
+			v23 := v7 - v17
+			v24 := v8 + v19
+			v25 := v9 - v18
+			v26 := v8 - v19
+			v27 := v9 + v18
+			v28 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v30 := scale * v28
+			v31 := scale * v29
+			v32 := *(*T)(unsafe.Add(srcRe, 10*int(unsafe.Sizeof(w.scale))))
+			v33 := *(*T)(unsafe.Add(srcRe, 11*int(unsafe.Sizeof(w.scale))))
+			v34 := v30 + scale*v32
+			v35 := v31 + scale*v33
+			v36 := v30 - scale*v32
+			v37 := v31 - scale*v33
+			v38 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v39 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v40 := scale * v38
+			v41 := scale * v39
+			v42 := *(*T)(unsafe.Add(srcRe, 14*int(unsafe.Sizeof(w.scale))))
+			v43 := *(*T)(unsafe.Add(srcRe, 15*int(unsafe.Sizeof(w.scale))))
+			v44 := v40 + scale*v42
+			v45 := v41 + scale*v43
+			v46 := v40 - scale*v42
+			v47 := v41 - scale*v43
+			v48 := v34 + v44
+			v49 := v35 + v45
+			v50 := v34 - v44
+			v51 := v35 - v45
+			v52 := v36 + v47
+			v53 := v37 - v46
+			v54 := v36 - v47
+			v55 := v37 + v46
+			*(*T)(dstRe) = v20 + v48
+			*(*T)(dstIm) = v21 + v49
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v20 - v48
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v21 - v49
+			v56 := v52 + v53
+			v57 := v53 - v52
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v24 + 0.7071067811865476*v56
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v25 + 0.7071067811865476*v57
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = v24 - 0.7071067811865476*v56
+			*(*T)(unsafe.Add(dstIm, 5*dstStride)) = v25 - 0.7071067811865476*v57
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v22 + v51
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v23 - v50
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = v22 - v51
+			*(*T)(unsafe.Add(dstIm, 6*dstStride)) = v23 + v50
+			v58 := v54 - v55
+			v59 := v55 + v54
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v26 - 0.7071067811865476*v58
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v27 - 0.7071067811865476*v59
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = v26 + 0.7071067811865476*v58
+			*(*T)(unsafe.Add(dstIm, 7*dstStride)) = v27 + 0.7071067811865476*v59
+		}
+	}
+}
+
+func leafR11Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 20*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 21*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(srcRe)
+			v11 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v16 := scale * v14
+			v17 := scale * v15
+			v18 := *(*T)(unsafe.Add(srcRe, 18*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(srcRe, 19*int(unsafe.Sizeof(w.scale))))
+			v20 := v16 + scale*v18
+			v21 := v17 + scale*v19
+			v22 := v16 - scale*v18
+			v23 := v17 - scale*v19
+			v24 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v25 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v26 := scale * v24
+			v27 := scale * v25
+			v28 := *(*T)(unsafe.Add(srcRe, 16*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(srcRe, 17*int(unsafe.Sizeof(w.scale))))
+			v30 := v26 + scale*v28
+			v31 := v27 + scale*v29
+			v32 := v26 - scale*v28
+			v33 := v27 - scale*v29
+			v34 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v35 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v36 := scale * v34
+			v37 := scale * v35
+			v38 := *(*T)(unsafe.Add(srcRe, 14*int(unsafe.Sizeof(w.scale))))
+			v39 := *(*T)(unsafe.Add(srcRe, 15*int(unsafe.Sizeof(w.scale))))
+			v40 := v36 + scale*v38
+			v41 := v37 + scale*v39
+			v42 := v36 - scale*v38
+			v43 := v37 - scale*v39
+			v44 := *(*T)(unsafe.Add(srcRe, 10*int(unsafe.Sizeof(w.scale))))
+			v45 := *(*T)(unsafe.Add(srcRe, 11*int(unsafe.Sizeof(w.scale))))
+			v46 := scale * v44
+			v47 := scale * v45
+			v48 := *(*T)(unsafe.Add(srcRe, 12*int(unsafe.Sizeof(w.scale))))
+			v49 := *(*T)(unsafe.Add(srcRe, 13*int(unsafe.Sizeof(w.scale))))
+			v50 := v46 + scale*v48
+			v51 := v47 + scale*v49
+			v52 := v46 - scale*v48
+			v53 := v47 - scale*v49
+			*(*T)(dstRe) = ((((v12 + v6) + v20) + v30) + v40) + v50
+			*(*T)(dstIm) = ((((v13 + v7) + v21) + v31) + v41) + v51
+			v54 := ((((v12 + 0.8412535328311812*v6) + 0.4154150130018864*v20) - 0.14231483827328514*v30) - 0.6548607339452851*v40) - 0.9594929736144974*v50
+			v55 := ((((v13 + 0.8412535328311812*v7) + 0.4154150130018864*v21) - 0.14231483827328514*v31) - 0.6548607339452851*v41) - 0.9594929736144974*v51
+			v56 := ((((-0.5406408174555976 * v8) - 0.9096319953545183*v22) - 0.9898214418809328*v32) - 0.7557495743542583*v42) - 0.28173255684142967*v52
+			v57 := ((((-0.5406408174555976 * v9) - 0.9096319953545183*v23) - 0.9898214418809328*v33) - 0.7557495743542583*v43) - 0.28173255684142967*v53
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v54 - v57
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v55 + v56
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = v54 + v57
+			*(*T)(unsafe.Add(dstIm, 10*dstStride)) = v55 - v56
+			v58 := ((((v12 + 0.4154150130018864*v6) - 0.6548607339452851*v20) - 0.9594929736144974*v30) - 0.14231483827328514*v40) + 0.8412535328311812*v50
+			v59 := ((((v13 + 0.4154150130018864*v7) - 0.6548607339452851*v21) - 0.9594929736144974*v31) - 0.14231483827328514*v41) + 0.8412535328311812*v51
+			v60 := ((((-0.9096319953545183 * v8) - 0.7557495743542583*v22) + 0.28173255684142967*v32) + 0.9898214418809328*v42) + 0.5406408174555976*v52
+			v61 := ((((-0.9096319953545183 * v9) - 0.7557495743542583*v23) + 0.28173255684142967*v33) + 0.9898214418809328*v43) + 0.5406408174555976*v53
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v58 - v61
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v59 + v60
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = v58 + v61
+			*(*T)(unsafe.Add(dstIm, 9*dstStride)) = v59 - v60
+			v62 := ((((v12 - 0.14231483827328514*v6) - 0.9594929736144974*v20) + 0.4154150130018864*v30) + 0.8412535328311812*v40) - 0.6548607339452851*v50
+			v63 := ((((v13 - 0.14231483827328514*v7) - 0.9594929736144974*v21) + 0.4154150130018864*v31) + 0.8412535328311812*v41) - 0.6548607339452851*v51
+			v64 := ((((-0.9898214418809328 * v8) + 0.28173255684142967*v22) + 0.9096319953545183*v32) - 0.5406408174555976*v42) - 0.7557495743542583*v52
+			v65 := ((((-0.9898214418809328 * v9) + 0.28173255684142967*v23) + 0.9096319953545183*v33) - 0.5406408174555976*v43) - 0.7557495743542583*v53
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v62 - v65
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v63 + v64
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = v62 + v65
+			*(*T)(unsafe.Add(dstIm, 8*dstStride)) = v63 - v64
+			v66 := ((((v12 - 0.6548607339452851*v6) - 0.14231483827328514*v20) + 0.8412535328311812*v30) - 0.9594929736144974*v40) + 0.4154150130018864*v50
+			v67 := ((((v13 - 0.6548607339452851*v7) - 0.14231483827328514*v21) + 0.8412535328311812*v31) - 0.9594929736144974*v41) + 0.4154150130018864*v51
+			v68 := ((((-0.7557495743542583 * v8) + 0.9898214418809328*v22) - 0.5406408174555976*v32) - 0.28173255684142967*v42) + 0.9096319953545183*v52
+			v69 := ((((-0.7557495743542583 * v9) + 0.9898214418809328*v23) - 0.5406408174555976*v33) - 0.28173255684142967*v43) + 0.9096319953545183*v53
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v66 - v69
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v67 + v68
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = v66 + v69
+			*(*T)(unsafe.Add(dstIm, 7*dstStride)) = v67 - v68
+			v70 := ((((v12 - 0.9594929736144974*v6) + 0.8412535328311812*v20) - 0.6548607339452851*v30) + 0.4154150130018864*v40) - 0.14231483827328514*v50
+			v71 := ((((v13 - 0.9594929736144974*v7) + 0.8412535328311812*v21) - 0.6548607339452851*v31) + 0.4154150130018864*v41) - 0.14231483827328514*v51
+			v72 := ((((-0.28173255684142967 * v8) + 0.5406408174555976*v22) - 0.7557495743542583*v32) + 0.9096319953545183*v42) - 0.9898214418809328*v52
+			v73 := ((((-0.28173255684142967 * v9) + 0.5406408174555976*v23) - 0.7557495743542583*v33) + 0.9096319953545183*v43) - 0.9898214418809328*v53
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = v70 - v73
+			*(*T)(unsafe.Add(dstIm, 5*dstStride)) = v71 + v72
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = v70 + v73
+			*(*T)(unsafe.Add(dstIm, 6*dstStride)) = v71 - v72
+		}
+	}
+}
+
+func leafR13Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 24*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 25*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(srcRe)
+			v11 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v16 := scale * v14
+			v17 := scale * v15
+			v18 := *(*T)(unsafe.Add(srcRe, 22*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(srcRe, 23*int(unsafe.Sizeof(w.scale))))
+			v20 := v16 + scale*v18
+			v21 := v17 + scale*v19
+			v22 := v16 - scale*v18
+			v23 := v17 - scale*v19
+			v24 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v25 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v26 := scale * v24
+			v27 := scale * v25
+			v28 := *(*T)(unsafe.Add(srcRe, 20*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(srcRe, 21*int(unsafe.Sizeof(w.scale))))
+			v30 := v26 + scale*v28
+			v31 := v27 + scale*v29
+			v32 := v26 - scale*v28
+			v33 := v27 - scale*v29
+			v34 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v35 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v36 := scale * v34
+			v37 := scale * v35
+			v38 := *(*T)(unsafe.Add(srcRe, 18*int(unsafe.Sizeof(w.scale))))
+			v39 := *(*T)(unsafe.Add(srcRe, 19*int(unsafe.Sizeof(w.scale))))
+			v40 := v36 + scale*v38
+			v41 := v37 + scale*v39
+			v42 := v36 - scale*v38
+			v43 := v37 - scale*v39
+			v44 := *(*T)(unsafe.Add(srcRe, 10*int(unsafe.Sizeof(w.scale))))
+			v45 := *(*T)(unsafe.Add(srcRe, 11*int(unsafe.Sizeof(w.scale))))
+			v46 := scale * v44
+			v47 := scale * v45
+			v48 := *(*T)(unsafe.Add(srcRe, 16*int(unsafe.Sizeof(w.scale))))
+			v49 := *(*T)(unsafe.Add(srcRe, 17*int(unsafe.Sizeof(w.scale))))
+			v50 := v46 + scale*v48
+			v51 := v47 + scale*v49
+			v52 := v46 - scale*v48
+			v53 := v47 - scale*v49
+			v54 := *(*T)(unsafe.Add(srcRe, 12*int(unsafe.Sizeof(w.scale))))
+			v55 := *(*T)(unsafe.Add(srcRe, 13*int(unsafe.Sizeof(w.scale))))
+			v56 := scale * v54
+			v57 := scale * v55
+			v58 := *(*T)(unsafe.Add(srcRe, 14*int(unsafe.Sizeof(w.scale))))
+			v59 := *(*T)(unsafe.Add(srcRe, 15*int(unsafe.Sizeof(w.scale))))
+			v60 := v56 + scale*v58
+			v61 := v57 + scale*v59
+			v62 := v56 - scale*v58
+			v63 := v57 - scale*v59
+			*(*T)(dstRe) = (((((v12 + v6) + v20) + v30) + v40) + v50) + v60
+			*(*T)(dstIm) = (((((v13 + v7) + v21) + v31) + v41) + v51) + v61
+			v64 := (((((v12 + 0.88545602565321*v6) + 0.5680647467311558*v20) + 0.12053668025532305*v30) - 0.3546048870425356*v40) - 0.7485107481711011*v50) - 0.970941817426052*v60
+			v65 := (((((v13 + 0.88545602565321*v7) + 0.5680647467311558*v21) + 0.12053668025532305*v31) - 0.3546048870425356*v41) - 0.7485107481711011*v51) - 0.970941817426052*v61
+			v66 := (((((-0.4647231720437685 * v8) - 0.8229838658936565*v22) - 0.992708874098054*v32) - 0.9350162426854147*v42) - 0.6631226582407952*v52) - 0.23931566428755774*v62
+			v67 := (((((-0.4647231720437685 * v9) - 0.8229838658936565*v23) - 0.992708874098054*v33) - 0.9350162426854147*v43) - 0.6631226582407952*v53) - 0.23931566428755774*v63
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v64 - v67
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v65 + v66
+			*(*T)(unsafe.Add(dstRe, 12*dstStride)) = v64 + v67
+			*(*T)(unsafe.Add(dstIm, 12*dstStride)) = v65 - v66
+			v68 := (((((v12 + 0.5680647467311558*v6) - 0.3546048870425356*v20) - 0.970941817426052*v30) - 0.7485107481711011*v40) + 0.12053668025532305*v50) + 0.88545602565321*v60
+			v69 := (((((v13 + 0.5680647467311558*v7) - 0.3546048870425356*v21) - 0.970941817426052*v31) - 0.7485107481711011*v41) + 0.12053668025532305*v51) + 0.88545602565321*v61
+			v70 := (((((-0.8229838658936565 * v8) - 0.9350162426854147*v22) - 0.23931566428755774*v32) + 0.6631226582407952*v42) + 0.992708874098054*v52) + 0.4647231720437685*v62
+			v71 := (((((-0.8229838658936565 * v9) - 0.9350162426854147*v23) - 0.23931566428755774*v33) + 0.6631226582407952*v43) + 0.992708874098054*v53) + 0.4647231720437685*v63
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v68 - v71
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v69 + v70
+			*(*T)(unsafe.Add(dstRe, 11*dstStride)) = v68 + v71
+			*(*T)(unsafe.Add(dstIm, 11*dstStride)) = v69 - v70
+			v72 := (((((v12 + 0.12053668025532305*v6) - 0.970941817426052*v20) - 0.3546048870425356*v30) + 0.88545602565321*v40) + 0.5680647467311558*v50) - 0.7485107481711011*v60
+			v73 := (((((v13 + 0.12053668025532305*v7) - 0.970941817426052*v21) - 0.3546048870425356*v31) + 0.88545602565321*v41) + 0.5680647467311558*v51) - 0.7485107481711011*v61
+			v74 := (((((-0.992708874098054 * v8) - 0.23931566428755774*v22) + 0.9350162426854147*v32) + 0.4647231720437685*v42) - 0.8229838658936565*v52) - 0.6631226582407952*v62
+			v75 := (((((-0.992708874098054 * v9) - 0.23931566428755774*v23) + 0.9350162426854147*v33) + 0.4647231720437685*v43) - 0.8229838658936565*v53) - 0.6631226582407952*v63
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v72 - v75
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v73 + v74
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = v72 + v75
+			*(*T)(unsafe.Add(dstIm, 10*dstStride)) = v73 - v74
+			v76 := (((((v12 - 0.3546048870425356*v6) - 0.7485107481711011*v20) + 0.88545602565321*v30) + 0.12053668025532305*v40) - 0.970941817426052*v50) + 0.5680647467311558*v60
+			v77 := (((((v13 - 0.3546048870425356*v7) - 0.7485107481711011*v21) + 0.88545602565321*v31) + 0.12053668025532305*v41) - 0.970941817426052*v51) + 0.5680647467311558*v61
+			v78 := (((((-0.9350162426854147 * v8) + 0.6631226582407952*v22) + 0.4647231720437685*v32) - 0.992708874098054*v42) + 0.23931566428755774*v52) + 0.8229838658936565*v62
+			v79 := (((((-0.9350162426854147 * v9) + 0.6631226582407952*v23) + 0.4647231720437685*v33) - 0.992708874098054*v43) + 0.23931566428755774*v53) + 0.8229838658936565*v63
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v76 - v79
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v77 + v78
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = v76 + v79
+			*(*T)(unsafe.Add(dstIm, 9*dstStride)) = v77 - v78
+			v80 := (((((v12 - 0.7485107481711011*v6) + 0.12053668025532305*v20) + 0.5680647467311558*v30) - 0.970941817426052*v40) + 0.88545602565321*v50) - 0.3546048870425356*v60
+			v81 := (((((v13 - 0.7485107481711011*v7) + 0.12053668025532305*v21) + 0.5680647467311558*v31) - 0.970941817426052*v41) + 0.88545602565321*v51) - 0.3546048870425356*v61
+			v82 := (((((-0.6631226582407952 * v8) + 0.992708874098054*v22) - 0.8229838658936565*v32) + 0.23931566428755774*v42) + 0.4647231720437685*v52) - 0.9350162426854147*v62
+			v83 := (((((-0.6631226582407952 * v9) + 0.992708874098054*v23) - 0.8229838658936565*v33) + 0.23931566428755774*v43) + 0.4647231720437685*v53) - 0.9350162426854147*v63
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = v80 - v83
+			*(*T)(unsafe.Add(dstIm, 5*dstStride)) = v81 + v82
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = v80 + v83
+			*(*T)(unsafe.Add(dstIm, 8*dstStride)) = v81 - v82
+			v84 := (((((v12 - 0.970941817426052*v6) + 0.88545602565321*v20) - 0.7485107481711011*v30) + 0.5680647467311558*v40) - 0.3546048870425356*v50) + 0.12053668025532305*v60
+			v85 := (((((v13 - 0.970941817426052*v7) + 0.88545602565321*v21) - 0.7485107481711011*v31) + 0.5680647467311558*v41) - 0.3546048870425356*v51) + 0.12053668025532305*v61
+			v86 := (((((-0.23931566428755774 * v8) + 0.4647231720437685*v22) - 0.6631226582407952*v32) + 0.8229838658936565*v42) - 0.9350162426854147*v52) + 0.992708874098054*v62
+			v87 := (((((-0.23931566428755774 * v9) + 0.4647231720437685*v23) - 0.6631226582407952*v33) + 0.8229838658936565*v43) - 0.9350162426854147*v53) + 0.992708874098054*v63
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = v84 - v87
+			*(*T)(unsafe.Add(dstIm, 6*dstStride)) = v85 + v86
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = v84 + v87
+			*(*T)(unsafe.Add(dstIm, 7*dstStride)) = v85 - v86
+		}
+	}
+}
+
+func leafR17Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 32*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 33*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(srcRe)
+			v11 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v16 := scale * v14
+			v17 := scale * v15
+			v18 := *(*T)(unsafe.Add(srcRe, 30*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(srcRe, 31*int(unsafe.Sizeof(w.scale))))
+			v20 := v16 + scale*v18
+			v21 := v17 + scale*v19
+			v22 := v16 - scale*v18
+			v23 := v17 - scale*v19
+			v24 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v25 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v26 := scale * v24
+			v27 := scale * v25
+			v28 := *(*T)(unsafe.Add(srcRe, 28*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(srcRe, 29*int(unsafe.Sizeof(w.scale))))
+			v30 := v26 + scale*v28
+			v31 := v27 + scale*v29
+			v32 := v26 - scale*v28
+			v33 := v27 - scale*v29
+			v34 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v35 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v36 := scale * v34
+			v37 := scale * v35
+			v38 := *(*T)(unsafe.Add(srcRe, 26*int(unsafe.Sizeof(w.scale))))
+			v39 := *(*T)(unsafe.Add(srcRe, 27*int(unsafe.Sizeof(w.scale))))
+			v40 := v36 + scale*v38
+			v41 := v37 + scale*v39
+			v42 := v36 - scale*v38
+			v43 := v37 - scale*v39
+			v44 := *(*T)(unsafe.Add(srcRe, 10*int(unsafe.Sizeof(w.scale))))
+			v45 := *(*T)(unsafe.Add(srcRe, 11*int(unsafe.Sizeof(w.scale))))
+			v46 := scale * v44
+			v47 := scale * v45
+			v48 := *(*T)(unsafe.Add(srcRe, 24*int(unsafe.Sizeof(w.scale))))
+			v49 := *(*T)(unsafe.Add(srcRe, 25*int(unsafe.Sizeof(w.scale))))
+			v50 := v46 + scale*v48
+			v51 := v47 + scale*v49
+			v52 := v46 - scale*v48
+			v53 := v47 - scale*v49
+			v54 := *(*T)(unsafe.Add(srcRe, 12*int(unsafe.Sizeof(w.scale))))
+			v55 := *(*T)(unsafe.Add(srcRe, 13*int(unsafe.Sizeof(w.scale))))
+			v56 := scale * v54
+			v57 := scale * v55
+			v58 := *(*T)(unsafe.Add(srcRe, 22*int(unsafe.Sizeof(w.scale))))
+			v59 := *(*T)(unsafe.Add(srcRe, 23*int(unsafe.Sizeof(w.scale))))
+			v60 := v56 + scale*v58
+			v61 := v57 + scale*v59
+			v62 := v56 - scale*v58
+			v63 := v57 - scale*v59
+			v64 := *(*T)(unsafe.Add(srcRe, 14*int(unsafe.Sizeof(w.scale))))
+			v65 := *(*T)(unsafe.Add(srcRe, 15*int(unsafe.Sizeof(w.scale))))
+			v66 := scale * v64
+			v67 := scale * v65
+			v68 := *(*T)(unsafe.Add(srcRe, 20*int(unsafe.Sizeof(w.scale))))
+			v69 := *(*T)(unsafe.Add(srcRe, 21*int(unsafe.Sizeof(w.scale))))
+			v70 := v66 + scale*v68
+			v71 := v67 + scale*v69
+			v72 := v66 - scale*v68
+			v73 := v67 - scale*v69
+			v74 := *(*T)(unsafe.Add(srcRe, 16*int(unsafe.Sizeof(w.scale))))
+			v75 := *(*T)(unsafe.Add(srcRe, 17*int(unsafe.Sizeof(w.scale))))
+			v76 := scale * v74
+			v77 := scale * v75
+			v78 := *(*T)(unsafe.Add(srcRe, 18*int(unsafe.Sizeof(w.scale))))
+			v79 := *(*T)(unsafe.Add(srcRe, 19*int(unsafe.Sizeof(w.scale))))
+			v80 := v76 + scale*v78
+			v81 := v77 + scale*v79
+			v82 := v76 - scale*v78
+			v83 := v77 - scale*v79
+			*(*T)(dstRe) = (((((((v12 + v6) + v20) + v30) + v40) + v50) + v60) + v70) + v80
+			*(*T)(dstIm) = (((((((v13 + v7) + v21) + v31) + v41) + v51) + v61) + v71) + v81
+			v84 := (((((((v12 + 0.9324722294043558*v6) + 0.7390089172206591*v20) + 0.44573835577653825*v30) + 0.09226835946330199*v40) - 0.27366299007208283*v50) - 0.6026346363792563*v60) - 0.8502171357296142*v70) - 0.9829730996839018*v80
+			v85 := (((((((v13 + 0.9324722294043558*v7) + 0.7390089172206591*v21) + 0.44573835577653825*v31) + 0.09226835946330199*v41) - 0.27366299007208283*v51) - 0.6026346363792563*v61) - 0.8502171357296142*v71) - 0.9829730996839018*v81
+			v86 := (((((((-0.3612416661871529 * v8) - 0.6736956436465572*v22) - 0.8951632913550623*v32) - 0.9957341762950346*v42) - 0.961825643172819*v52) - 0.7980172272802396*v62) - 0.5264321628773557*v72) - 0.18374951781657034*v82
+			v87 := (((((((-0.3612416661871529 * v9) - 0.6736956436465572*v23) - 0.8951632913550623*v33) - 0.9957341762950346*v43) - 0.961825643172819*v53) - 0.7980172272802396*v63) - 0.5264321628773557*v73) - 0.18374951781657034*v83
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v84 - v87
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v85 + v86
+			*(*T)(unsafe.Add(dstRe, 16*dstStride)) = v84 + v87
+			*(*T)(unsafe.Add(dstIm, 16*dstStride)) = v85 - v86
+			v88 := (((((((v12 + 0.7390089172206591*v6) + 0.09226835946330199*v20) - 0.6026346363792563*v30) - 0.9829730996839018*v40) - 0.8502171357296142*v50) - 0.27366299007208283*v60) + 0.44573835577653825*v70) + 0.9324722294043558*v80
+			v89 := (((((((v13 + 0.7390089172206591*v7) + 0.09226835946330199*v21) - 0.6026346363792563*v31) - 0.9829730996839018*v41) - 0.8502171357296142*v51) - 0.27366299007208283*v61) + 0.44573835577653825*v71) + 0.9324722294043558*v81
+			v90 := (((((((-0.6736956436465572 * v8) - 0.9957341762950346*v22) - 0.7980172272802396*v32) - 0.18374951781657034*v42) + 0.5264321628773557*v52) + 0.961825643172819*v62) + 0.8951632913550623*v72) + 0.3612416661871529*v82
+			v91 := (((((((-0.6736956436465572 * v9) - 0.9957341762950346*v23) - 0.7980172272802396*v33) - 0.18374951781657034*v43) + 0.5264321628773557*v53) + 0.961825643172819*v63) + 0.8951632913550623*v73) + 0.3612416661871529*v83
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v88 - v91
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v89 + v90
+			*(*T)(unsafe.Add(dstRe, 15*dstStride)) = v88 + v91
+			*(*T)(unsafe.Add(dstIm, 15*dstStride)) = v89 - v90
+			v92 := (((((((v12 + 0.44573835577653825*v6) - 0.6026346363792563*v20) - 0.9829730996839018*v30) - 0.27366299007208283*v40) + 0.7390089172206591*v50) + 0.9324722294043558*v60) + 0.09226835946330199*v70) - 0.8502171357296142*v80
+			v93 := (((((((v13 + 0.44573835577653825*v7) - 0.6026346363792563*v21) - 0.9829730996839018*v31) - 0.27366299007208283*v41) + 0.7390089172206591*v51) + 0.9324722294043558*v61) + 0.09226835946330199*v71) - 0.8502171357296142*v81
+			v94 := (((((((-0.8951632913550623 * v8) - 0.7980172272802396*v22) + 0.18374951781657034*v32) + 0.961825643172819*v42) + 0.6736956436465572*v52) - 0.3612416661871529*v62) - 0.9957341762950346*v72) - 0.5264321628773557*v82
+			v95 := (((((((-0.8951632913550623 * v9) - 0.7980172272802396*v23) + 0.18374951781657034*v33) + 0.961825643172819*v43) + 0.6736956436465572*v53) - 0.3612416661871529*v63) - 0.9957341762950346*v73) - 0.5264321628773557*v83
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v92 - v95
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v93 + v94
+			*(*T)(unsafe.Add(dstRe, 14*dstStride)) = v92 + v95
+			*(*T)(unsafe.Add(dstIm, 14*dstStride)) = v93 - v94
+			v96 := (((((((v12 + 0.09226835946330199*v6) - 0.9829730996839018*v20) - 0.27366299007208283*v30) + 0.9324722294043558*v40) + 0.44573835577653825*v50) - 0.8502171357296142*v60) - 0.6026346363792563*v70) + 0.7390089172206591*v80
+			v97 := (((((((v13 + 0.09226835946330199*v7) - 0.9829730996839018*v21) - 0.27366299007208283*v31) + 0.9324722294043558*v41) + 0.44573835577653825*v51) - 0.8502171357296142*v61) - 0.6026346363792563*v71) + 0.7390089172206591*v81
+			v98 := (((((((-0.9957341762950346 * v8) - 0.18374951781657034*v22) + 0.961825643172819*v32) + 0.3612416661871529*v42) - 0.8951632913550623*v52) - 0.5264321628773557*v62) + 0.7980172272802396*v72) + 0.6736956436465572*v82
+			v99 := (((((((-0.9957341762950346 * v9) - 0.18374951781657034*v23) + 0.961825643172819*v33) + 0.3612416661871529*v43) - 0.8951632913550623*v53) - 0.5264321628773557*v63) + 0.7980172272802396*v73) + 0.6736956436465572*v83
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v96 - v99
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v97 + v98
+			*(*T)(unsafe.Add(dstRe, 13*dstStride)) = v96 + v99
+			*(*T)(unsafe.Add(dstIm, 13*dstStride)) = v97 - v98
+			v100 := (((((((v12 - 0.27366299007208283*v6) - 0.8502171357296142*v20) + 0.7390089172206591*v30) + 0.44573835577653825*v40) - 0.9829730996839018*v50) + 0.09226835946330199*v60) + 0.9324722294043558*v70) - 0.6026346363792563*v80
+			v101 := (((((((v13 - 0.27366299007208283*v7) - 0.8502171357296142*v21) + 0.7390089172206591*v31) + 0.44573835577653825*v41) - 0.9829730996839018*v51) + 0.09226835946330199*v61) + 0.9324722294043558*v71) - 0.6026346363792563*v81
+			v102 := (((((((-0.961825643172819 * v8) + 0.5264321628773557*v22) + 0.6736956436465572*v32) - 0.8951632913550623*v42) - 0.18374951781657034*v52) + 0.9957341762950346*v62) - 0.3612416661871529*v72) - 0.7980172272802396*v82
+			v103 := (((((((-0.961825643172819 * v9) + 0.5264321628773557*v23) + 0.6736956436465572*v33) - 0.8951632913550623*v43) - 0.18374951781657034*v53) + 0.9957341762950346*v63) - 0.3612416661871529*v73) - 0.7980172272802396*v83
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = v100 - v103
+			*(*T)(unsafe.Add(dstIm, 5*dstStride)) = v101 + v102
+			*(*T)(unsafe.Add(dstRe, 12*dstStride)) = v100 + v103
+			*(*T)(unsafe.Add(dstIm, 12*dstStride)) = v101 - v102
+			v104 := (((((((v12 - 0.6026346363792563*v6) - 0.27366299007208283*v20) + 0.9324722294043558*v30) - 0.8502171357296142*v40) + 0.09226835946330199*v50) + 0.7390089172206591*v60) - 0.9829730996839018*v70) + 0.44573835577653825*v80
+			v105 := (((((((v13 - 0.6026346363792563*v7) - 0.27366299007208283*v21) + 0.9324722294043558*v31) - 0.8502171357296142*v41) + 0.09226835946330199*v51) + 0.7390089172206591*v61) - 0.9829730996839018*v71) + 0.44573835577653825*v81
+			v106 := (((((((-0.7980172272802396 * v8) + 0.961825643172819*v22) - 0.3612416661871529*v32) - 0.5264321628773557*v42) + 0.9957341762950346*v52) - 0.6736956436465572*v62) - 0.18374951781657034*v72) + 0.8951632913550623*v82
+			v107 := (((((((-0.7980172272802396 * v9) + 0.961825643172819*v23) - 0.3612416661871529*v33) - 0.5264321628773557*v43) + 0.9957341762950346*v53) - 0.6736956436465572*v63) - 0.18374951781657034*v73) + 0.8951632913550623*v83
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = v104 - v107
+			*(*T)(unsafe.Add(dstIm, 6*dstStride)) = v105 + v106
+			*(*T)(unsafe.Add(dstRe, 11*dstStride)) = v104 + v107
+			*(*T)(unsafe.Add(dstIm, 11*dstStride)) = v105 - v106
+			v108 := (((((((v12 - 0.8502171357296142*v6) + 0.44573835577653825*v20) + 0.09226835946330199*v30) - 0.6026346363792563*v40) + 0.9324722294043558*v50) - 0.9829730996839018*v60) + 0.7390089172206591*v70) - 0.27366299007208283*v80
+			v109 := (((((((v13 - 0.8502171357296142*v7) + 0.44573835577653825*v21) + 0.09226835946330199*v31) - 0.6026346363792563*v41) + 0.9324722294043558*v51) - 0.9829730996839018*v61) + 0.7390089172206591*v71) - 0.27366299007208283*v81
+			v110 := (((((((-0.5264321628773557 * v8) + 0.8951632913550623*v22) - 0.9957341762950346*v32) + 0.7980172272802396*v42) - 0.3612416661871529*v52) - 0.18374951781657034*v62) + 0.6736956436465572*v72) - 0.961825643172819*v82
+			v111 := (((((((-0.5264321628773557 * v9) + 0.8951632913550623*v23) - 0.9957341762950346*v33) + 0.7980172272802396*v43) - 0.3612416661871529*v53) - 0.18374951781657034*v63) + 0.6736956436465572*v73) - 0.961825643172819*v83
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = v108 - v111
+			*(*T)(unsafe.Add(dstIm, 7*dstStride)) = v109 + v110
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = v108 + v111
+			*(*T)(unsafe.Add(dstIm, 10*dstStride)) = v109 - v110
+			v112 := (((((((v12 - 0.9829730996839018*v6) + 0.9324722294043558*v20) - 0.8502171357296142*v30) + 0.7390089172206591*v40) - 0.6026346363792563*v50) + 0.44573835577653825*v60) - 0.27366299007208283*v70) + 0.09226835946330199*v80
+			v113 := (((((((v13 - 0.9829730996839018*v7) + 0.9324722294043558*v21) - 0.8502171357296142*v31) + 0.7390089172206591*v41) - 0.6026346363792563*v51) + 0.44573835577653825*v61) - 0.27366299007208283*v71) + 0.09226835946330199*v81
+			v114 := (((((((-0.18374951781657034 * v8) + 0.3612416661871529*v22) - 0.5264321628773557*v32) + 0.6736956436465572*v42) - 0.7980172272802396*v52) + 0.8951632913550623*v62) - 0.961825643172819*v72) + 0.9957341762950346*v82
+			v115 := (((((((-0.18374951781657034 * v9) + 0.3612416661871529*v23) - 0.5264321628773557*v33) + 0.6736956436465572*v43) - 0.7980172272802396*v53) + 0.8951632913550623*v63) - 0.961825643172819*v73) + 0.9957341762950346*v83
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = v112 - v115
+			*(*T)(unsafe.Add(dstIm, 8*dstStride)) = v113 + v114
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = v112 + v115
+			*(*T)(unsafe.Add(dstIm, 9*dstStride)) = v113 - v114
+		}
+	}
+}
+
+func leafR19Plain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt+*(*int)(table))
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(unsafe.Add(srcRe, 2*int(unsafe.Sizeof(w.scale))))
+			v1 := *(*T)(unsafe.Add(srcRe, 3*int(unsafe.Sizeof(w.scale))))
+			v2 := scale * v0
+			v3 := scale * v1
+			v4 := *(*T)(unsafe.Add(srcRe, 36*int(unsafe.Sizeof(w.scale))))
+			v5 := *(*T)(unsafe.Add(srcRe, 37*int(unsafe.Sizeof(w.scale))))
+			v6 := v2 + scale*v4
+			v7 := v3 + scale*v5
+			v8 := v2 - scale*v4
+			v9 := v3 - scale*v5
+			v10 := *(*T)(srcRe)
+			v11 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v12 := scale * v10
+			v13 := scale * v11
+			v14 := *(*T)(unsafe.Add(srcRe, 4*int(unsafe.Sizeof(w.scale))))
+			v15 := *(*T)(unsafe.Add(srcRe, 5*int(unsafe.Sizeof(w.scale))))
+			v16 := scale * v14
+			v17 := scale * v15
+			v18 := *(*T)(unsafe.Add(srcRe, 34*int(unsafe.Sizeof(w.scale))))
+			v19 := *(*T)(unsafe.Add(srcRe, 35*int(unsafe.Sizeof(w.scale))))
+			v20 := v16 + scale*v18
+			v21 := v17 + scale*v19
+			v22 := v16 - scale*v18
+			v23 := v17 - scale*v19
+			v24 := *(*T)(unsafe.Add(srcRe, 6*int(unsafe.Sizeof(w.scale))))
+			v25 := *(*T)(unsafe.Add(srcRe, 7*int(unsafe.Sizeof(w.scale))))
+			v26 := scale * v24
+			v27 := scale * v25
+			v28 := *(*T)(unsafe.Add(srcRe, 32*int(unsafe.Sizeof(w.scale))))
+			v29 := *(*T)(unsafe.Add(srcRe, 33*int(unsafe.Sizeof(w.scale))))
+			v30 := v26 + scale*v28
+			v31 := v27 + scale*v29
+			v32 := v26 - scale*v28
+			v33 := v27 - scale*v29
+			v34 := *(*T)(unsafe.Add(srcRe, 8*int(unsafe.Sizeof(w.scale))))
+			v35 := *(*T)(unsafe.Add(srcRe, 9*int(unsafe.Sizeof(w.scale))))
+			v36 := scale * v34
+			v37 := scale * v35
+			v38 := *(*T)(unsafe.Add(srcRe, 30*int(unsafe.Sizeof(w.scale))))
+			v39 := *(*T)(unsafe.Add(srcRe, 31*int(unsafe.Sizeof(w.scale))))
+			v40 := v36 + scale*v38
+			v41 := v37 + scale*v39
+			v42 := v36 - scale*v38
+			v43 := v37 - scale*v39
+			v44 := *(*T)(unsafe.Add(srcRe, 10*int(unsafe.Sizeof(w.scale))))
+			v45 := *(*T)(unsafe.Add(srcRe, 11*int(unsafe.Sizeof(w.scale))))
+			v46 := scale * v44
+			v47 := scale * v45
+			v48 := *(*T)(unsafe.Add(srcRe, 28*int(unsafe.Sizeof(w.scale))))
+			v49 := *(*T)(unsafe.Add(srcRe, 29*int(unsafe.Sizeof(w.scale))))
+			v50 := v46 + scale*v48
+			v51 := v47 + scale*v49
+			v52 := v46 - scale*v48
+			v53 := v47 - scale*v49
+			v54 := *(*T)(unsafe.Add(srcRe, 12*int(unsafe.Sizeof(w.scale))))
+			v55 := *(*T)(unsafe.Add(srcRe, 13*int(unsafe.Sizeof(w.scale))))
+			v56 := scale * v54
+			v57 := scale * v55
+			v58 := *(*T)(unsafe.Add(srcRe, 26*int(unsafe.Sizeof(w.scale))))
+			v59 := *(*T)(unsafe.Add(srcRe, 27*int(unsafe.Sizeof(w.scale))))
+			v60 := v56 + scale*v58
+			v61 := v57 + scale*v59
+			v62 := v56 - scale*v58
+			v63 := v57 - scale*v59
+			v64 := *(*T)(unsafe.Add(srcRe, 14*int(unsafe.Sizeof(w.scale))))
+			v65 := *(*T)(unsafe.Add(srcRe, 15*int(unsafe.Sizeof(w.scale))))
+			v66 := scale * v64
+			v67 := scale * v65
+			v68 := *(*T)(unsafe.Add(srcRe, 24*int(unsafe.Sizeof(w.scale))))
+			v69 := *(*T)(unsafe.Add(srcRe, 25*int(unsafe.Sizeof(w.scale))))
+			v70 := v66 + scale*v68
+			v71 := v67 + scale*v69
+			v72 := v66 - scale*v68
+			v73 := v67 - scale*v69
+			v74 := *(*T)(unsafe.Add(srcRe, 16*int(unsafe.Sizeof(w.scale))))
+			v75 := *(*T)(unsafe.Add(srcRe, 17*int(unsafe.Sizeof(w.scale))))
+			v76 := scale * v74
+			v77 := scale * v75
+			v78 := *(*T)(unsafe.Add(srcRe, 22*int(unsafe.Sizeof(w.scale))))
+			v79 := *(*T)(unsafe.Add(srcRe, 23*int(unsafe.Sizeof(w.scale))))
+			v80 := v76 + scale*v78
+			v81 := v77 + scale*v79
+			v82 := v76 - scale*v78
+			v83 := v77 - scale*v79
+			v84 := *(*T)(unsafe.Add(srcRe, 18*int(unsafe.Sizeof(w.scale))))
+			v85 := *(*T)(unsafe.Add(srcRe, 19*int(unsafe.Sizeof(w.scale))))
+			v86 := scale * v84
+			v87 := scale * v85
+			v88 := *(*T)(unsafe.Add(srcRe, 20*int(unsafe.Sizeof(w.scale))))
+			v89 := *(*T)(unsafe.Add(srcRe, 21*int(unsafe.Sizeof(w.scale))))
+			v90 := v86 + scale*v88
+			v91 := v87 + scale*v89
+			v92 := v86 - scale*v88
+			v93 := v87 - scale*v89
+			*(*T)(dstRe) = ((((((((v12 + v6) + v20) + v30) + v40) + v50) + v60) + v70) + v80) + v90
+			*(*T)(dstIm) = ((((((((v13 + v7) + v21) + v31) + v41) + v51) + v61) + v71) + v81) + v91
+			v94 := ((((((((v12 + 0.9458172417006347*v6) + 0.7891405093963937*v20) + 0.5469481581224268*v30) + 0.24548548714079915*v40) - 0.08257934547233232*v50) - 0.4016954246529694*v60) - 0.677281571625741*v70) - 0.8794737512064891*v80) - 0.9863613034027223*v90
+			v95 := ((((((((v13 + 0.9458172417006347*v7) + 0.7891405093963937*v21) + 0.5469481581224268*v31) + 0.24548548714079915*v41) - 0.08257934547233232*v51) - 0.4016954246529694*v61) - 0.677281571625741*v71) - 0.8794737512064891*v81) - 0.9863613034027223*v91
+			v96 := ((((((((-0.32469946920468346 * v8) - 0.6142127126896678*v22) - 0.8371664782625285*v32) - 0.9694002659393304*v42) - 0.9965844930066698*v52) - 0.9157733266550574*v62) - 0.7357239106731317*v72) - 0.47594739303707356*v82) - 0.1645945902807339*v92
+			v97 := ((((((((-0.32469946920468346 * v9) - 0.6142127126896678*v23) - 0.8371664782625285*v33) - 0.9694002659393304*v43) - 0.9965844930066698*v53) - 0.9157733266550574*v63) - 0.7357239106731317*v73) - 0.47594739303707356*v83) - 0.1645945902807339*v93
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v94 - v97
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v95 + v96
+			*(*T)(unsafe.Add(dstRe, 18*dstStride)) = v94 + v97
+			*(*T)(unsafe.Add(dstIm, 18*dstStride)) = v95 - v96
+			v98 := ((((((((v12 + 0.7891405093963937*v6) + 0.24548548714079915*v20) - 0.4016954246529694*v30) - 0.8794737512064891*v40) - 0.9863613034027223*v50) - 0.677281571625741*v60) - 0.08257934547233232*v70) + 0.5469481581224268*v80) + 0.9458172417006347*v90
+			v99 := ((((((((v13 + 0.7891405093963937*v7) + 0.24548548714079915*v21) - 0.4016954246529694*v31) - 0.8794737512064891*v41) - 0.9863613034027223*v51) - 0.677281571625741*v61) - 0.08257934547233232*v71) + 0.5469481581224268*v81) + 0.9458172417006347*v91
+			v100 := ((((((((-0.6142127126896678 * v8) - 0.9694002659393304*v22) - 0.9157733266550574*v32) - 0.47594739303707356*v42) + 0.1645945902807339*v52) + 0.7357239106731317*v62) + 0.9965844930066698*v72) + 0.8371664782625285*v82) + 0.32469946920468346*v92
+			v101 := ((((((((-0.6142127126896678 * v9) - 0.9694002659393304*v23) - 0.9157733266550574*v33) - 0.47594739303707356*v43) + 0.1645945902807339*v53) + 0.7357239106731317*v63) + 0.9965844930066698*v73) + 0.8371664782625285*v83) + 0.32469946920468346*v93
+			*(*T)(unsafe.Add(dstRe, 2*dstStride)) = v98 - v101
+			*(*T)(unsafe.Add(dstIm, 2*dstStride)) = v99 + v100
+			*(*T)(unsafe.Add(dstRe, 17*dstStride)) = v98 + v101
+			*(*T)(unsafe.Add(dstIm, 17*dstStride)) = v99 - v100
+			v102 := ((((((((v12 + 0.5469481581224268*v6) - 0.4016954246529694*v20) - 0.9863613034027223*v30) - 0.677281571625741*v40) + 0.24548548714079915*v50) + 0.9458172417006347*v60) + 0.7891405093963937*v70) - 0.08257934547233232*v80) - 0.8794737512064891*v90
+			v103 := ((((((((v13 + 0.5469481581224268*v7) - 0.4016954246529694*v21) - 0.9863613034027223*v31) - 0.677281571625741*v41) + 0.24548548714079915*v51) + 0.9458172417006347*v61) + 0.7891405093963937*v71) - 0.08257934547233232*v81) - 0.8794737512064891*v91
+			v104 := ((((((((-0.8371664782625285 * v8) - 0.9157733266550574*v22) - 0.1645945902807339*v32) + 0.7357239106731317*v42) + 0.9694002659393304*v52) + 0.32469946920468346*v62) - 0.6142127126896678*v72) - 0.9965844930066698*v82) - 0.47594739303707356*v92
+			v105 := ((((((((-0.8371664782625285 * v9) - 0.9157733266550574*v23) - 0.1645945902807339*v33) + 0.7357239106731317*v43) + 0.9694002659393304*v53) + 0.32469946920468346*v63) - 0.6142127126896678*v73) - 0.9965844930066698*v83) - 0.47594739303707356*v93
+			*(*T)(unsafe.Add(dstRe, 3*dstStride)) = v102 - v105
+			*(*T)(unsafe.Add(dstIm, 3*dstStride)) = v103 + v104
+			*(*T)(unsafe.Add(dstRe, 16*dstStride)) = v102 + v105
+			*(*T)(unsafe.Add(dstIm, 16*dstStride)) = v103 - v104
+			v106 := ((((((((v12 + 0.24548548714079915*v6) - 0.8794737512064891*v20) - 0.677281571625741*v30) + 0.5469481581224268*v40) + 0.9458172417006347*v50) - 0.08257934547233232*v60) - 0.9863613034027223*v70) - 0.4016954246529694*v80) + 0.7891405093963937*v90
+			v107 := ((((((((v13 + 0.24548548714079915*v7) - 0.8794737512064891*v21) - 0.677281571625741*v31) + 0.5469481581224268*v41) + 0.9458172417006347*v51) - 0.08257934547233232*v61) - 0.9863613034027223*v71) - 0.4016954246529694*v81) + 0.7891405093963937*v91
+			v108 := ((((((((-0.9694002659393304 * v8) - 0.47594739303707356*v22) + 0.7357239106731317*v32) + 0.8371664782625285*v42) - 0.32469946920468346*v52) - 0.9965844930066698*v62) - 0.1645945902807339*v72) + 0.9157733266550574*v82) + 0.6142127126896678*v92
+			v109 := ((((((((-0.9694002659393304 * v9) - 0.47594739303707356*v23) + 0.7357239106731317*v33) + 0.8371664782625285*v43) - 0.32469946920468346*v53) - 0.9965844930066698*v63) - 0.1645945902807339*v73) + 0.9157733266550574*v83) + 0.6142127126896678*v93
+			*(*T)(unsafe.Add(dstRe, 4*dstStride)) = v106 - v109
+			*(*T)(unsafe.Add(dstIm, 4*dstStride)) = v107 + v108
+			*(*T)(unsafe.Add(dstRe, 15*dstStride)) = v106 + v109
+			*(*T)(unsafe.Add(dstIm, 15*dstStride)) = v107 - v108
+			v110 := ((((((((v12 - 0.08257934547233232*v6) - 0.9863613034027223*v20) + 0.24548548714079915*v30) + 0.9458172417006347*v40) - 0.4016954246529694*v50) - 0.8794737512064891*v60) + 0.5469481581224268*v70) + 0.7891405093963937*v80) - 0.677281571625741*v90
+			v111 := ((((((((v13 - 0.08257934547233232*v7) - 0.9863613034027223*v21) + 0.24548548714079915*v31) + 0.9458172417006347*v41) - 0.4016954246529694*v51) - 0.8794737512064891*v61) + 0.5469481581224268*v71) + 0.7891405093963937*v81) - 0.677281571625741*v91
+			v112 := ((((((((-0.9965844930066698 * v8) + 0.1645945902807339*v22) + 0.9694002659393304*v32) - 0.32469946920468346*v42) - 0.9157733266550574*v52) + 0.47594739303707356*v62) + 0.8371664782625285*v72) - 0.6142127126896678*v82) - 0.7357239106731317*v92
+			v113 := ((((((((-0.9965844930066698 * v9) + 0.1645945902807339*v23) + 0.9694002659393304*v33) - 0.32469946920468346*v43) - 0.9157733266550574*v53) + 0.47594739303707356*v63) + 0.8371664782625285*v73) - 0.6142127126896678*v83) - 0.7357239106731317*v93
+			*(*T)(unsafe.Add(dstRe, 5*dstStride)) = v110 - v113
+			*(*T)(unsafe.Add(dstIm, 5*dstStride)) = v111 + v112
+			*(*T)(unsafe.Add(dstRe, 14*dstStride)) = v110 + v113
+			*(*T)(unsafe.Add(dstIm, 14*dstStride)) = v111 - v112
+			v114 := ((((((((v12 - 0.4016954246529694*v6) - 0.677281571625741*v20) + 0.9458172417006347*v30) - 0.08257934547233232*v40) - 0.8794737512064891*v50) + 0.7891405093963937*v60) + 0.24548548714079915*v70) - 0.9863613034027223*v80) + 0.5469481581224268*v90
+			v115 := ((((((((v13 - 0.4016954246529694*v7) - 0.677281571625741*v21) + 0.9458172417006347*v31) - 0.08257934547233232*v41) - 0.8794737512064891*v51) + 0.7891405093963937*v61) + 0.24548548714079915*v71) - 0.9863613034027223*v81) + 0.5469481581224268*v91
+			v116 := ((((((((-0.9157733266550574 * v8) + 0.7357239106731317*v22) + 0.32469946920468346*v32) - 0.9965844930066698*v42) + 0.47594739303707356*v52) + 0.6142127126896678*v62) - 0.9694002659393304*v72) + 0.1645945902807339*v82) + 0.8371664782625285*v92
+			v117 := ((((((((-0.9157733266550574 * v9) + 0.7357239106731317*v23) + 0.32469946920468346*v33) - 0.9965844930066698*v43) + 0.47594739303707356*v53) + 0.6142127126896678*v63) - 0.9694002659393304*v73) + 0.1645945902807339*v83) + 0.8371664782625285*v93
+			*(*T)(unsafe.Add(dstRe, 6*dstStride)) = v114 - v117
+			*(*T)(unsafe.Add(dstIm, 6*dstStride)) = v115 + v116
+			*(*T)(unsafe.Add(dstRe, 13*dstStride)) = v114 + v117
+			*(*T)(unsafe.Add(dstIm, 13*dstStride)) = v115 - v116
+			v118 := ((((((((v12 - 0.677281571625741*v6) - 0.08257934547233232*v20) + 0.7891405093963937*v30) - 0.9863613034027223*v40) + 0.5469481581224268*v50) + 0.24548548714079915*v60) - 0.8794737512064891*v70) + 0.9458172417006347*v80) - 0.4016954246529694*v90
+			v119 := ((((((((v13 - 0.677281571625741*v7) - 0.08257934547233232*v21) + 0.7891405093963937*v31) - 0.9863613034027223*v41) + 0.5469481581224268*v51) + 0.24548548714079915*v61) - 0.8794737512064891*v71) + 0.9458172417006347*v81) - 0.4016954246529694*v91
+			v120 := ((((((((-0.7357239106731317 * v8) + 0.9965844930066698*v22) - 0.6142127126896678*v32) - 0.1645945902807339*v42) + 0.8371664782625285*v52) - 0.9694002659393304*v62) + 0.47594739303707356*v72) + 0.32469946920468346*v82) - 0.9157733266550574*v92
+			v121 := ((((((((-0.7357239106731317 * v9) + 0.9965844930066698*v23) - 0.6142127126896678*v33) - 0.1645945902807339*v43) + 0.8371664782625285*v53) - 0.9694002659393304*v63) + 0.47594739303707356*v73) + 0.32469946920468346*v83) - 0.9157733266550574*v93
+			*(*T)(unsafe.Add(dstRe, 7*dstStride)) = v118 - v121
+			*(*T)(unsafe.Add(dstIm, 7*dstStride)) = v119 + v120
+			*(*T)(unsafe.Add(dstRe, 12*dstStride)) = v118 + v121
+			*(*T)(unsafe.Add(dstIm, 12*dstStride)) = v119 - v120
+			v122 := ((((((((v12 - 0.8794737512064891*v6) + 0.5469481581224268*v20) - 0.08257934547233232*v30) - 0.4016954246529694*v40) + 0.7891405093963937*v50) - 0.9863613034027223*v60) + 0.9458172417006347*v70) - 0.677281571625741*v80) + 0.24548548714079915*v90
+			v123 := ((((((((v13 - 0.8794737512064891*v7) + 0.5469481581224268*v21) - 0.08257934547233232*v31) - 0.4016954246529694*v41) + 0.7891405093963937*v51) - 0.9863613034027223*v61) + 0.9458172417006347*v71) - 0.677281571625741*v81) + 0.24548548714079915*v91
+			v124 := ((((((((-0.47594739303707356 * v8) + 0.8371664782625285*v22) - 0.9965844930066698*v32) + 0.9157733266550574*v42) - 0.6142127126896678*v52) + 0.1645945902807339*v62) + 0.32469946920468346*v72) - 0.7357239106731317*v82) + 0.9694002659393304*v92
+			v125 := ((((((((-0.47594739303707356 * v9) + 0.8371664782625285*v23) - 0.9965844930066698*v33) + 0.9157733266550574*v43) - 0.6142127126896678*v53) + 0.1645945902807339*v63) + 0.32469946920468346*v73) - 0.7357239106731317*v83) + 0.9694002659393304*v93
+			*(*T)(unsafe.Add(dstRe, 8*dstStride)) = v122 - v125
+			*(*T)(unsafe.Add(dstIm, 8*dstStride)) = v123 + v124
+			*(*T)(unsafe.Add(dstRe, 11*dstStride)) = v122 + v125
+			*(*T)(unsafe.Add(dstIm, 11*dstStride)) = v123 - v124
+			v126 := ((((((((v12 - 0.9863613034027223*v6) + 0.9458172417006347*v20) - 0.8794737512064891*v30) + 0.7891405093963937*v40) - 0.677281571625741*v50) + 0.5469481581224268*v60) - 0.4016954246529694*v70) + 0.24548548714079915*v80) - 0.08257934547233232*v90
+			v127 := ((((((((v13 - 0.9863613034027223*v7) + 0.9458172417006347*v21) - 0.8794737512064891*v31) + 0.7891405093963937*v41) - 0.677281571625741*v51) + 0.5469481581224268*v61) - 0.4016954246529694*v71) + 0.24548548714079915*v81) - 0.08257934547233232*v91
+			v128 := ((((((((-0.1645945902807339 * v8) + 0.32469946920468346*v22) - 0.47594739303707356*v32) + 0.6142127126896678*v42) - 0.7357239106731317*v52) + 0.8371664782625285*v62) - 0.9157733266550574*v72) + 0.9694002659393304*v82) - 0.9965844930066698*v92
+			v129 := ((((((((-0.1645945902807339 * v9) + 0.32469946920468346*v23) - 0.47594739303707356*v33) + 0.6142127126896678*v43) - 0.7357239106731317*v53) + 0.8371664782625285*v63) - 0.9157733266550574*v73) + 0.9694002659393304*v83) - 0.9965844930066698*v93
+			*(*T)(unsafe.Add(dstRe, 9*dstStride)) = v126 - v129
+			*(*T)(unsafe.Add(dstIm, 9*dstStride)) = v127 + v128
+			*(*T)(unsafe.Add(dstRe, 10*dstStride)) = v126 + v129
+			*(*T)(unsafe.Add(dstIm, 10*dstStride)) = v127 - v128
+		}
+	}
+}
+
+func unfoldPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		for range w.inner {
 			srcRe := unsafe.Add(w.src.re, srcAt)
 			srcIm := unsafe.Add(w.src.im, srcAt)
 			dstRe := unsafe.Add(w.dst.re, dstAt)
 			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
 			srcAt += w.src.step
 			dstAt += w.dst.step
-			for l := range lanes {
-				v0 := *at(srcRe, 4*l)
-				v1 := *at(srcIm, 4*l)
-				*at(dstRe, 4*l) = v0 - v1
-				*at(dstIm, -4*l) = v0 + v1
-			}
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			*(*T)(dstRe) = v0 - v1
+			*(*T)(dstIm) = v0 + v1
 		}
 	}
+}
+
+func untanglePlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) - v5*v7
+			v9 := (v4 * v7) + v5*v6
+			*(*T)(dstRe) = v2 + v8
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v9 - v3
+			*(*T)(dstIm) = v0 - v8
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v1
+		}
+	}
+}
+
+func tanglePlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) + v5*v7
+			v9 := (v5 * v6) - v4*v7
+			*(*T)(dstIm) = v2 + v8
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v3
+			*(*T)(dstRe) = v0 - v8
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v9 - v1
+		}
+	}
+}
+
+func untanglePairsPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) - v5*v7
+			v9 := (v4 * v7) + v5*v6
+			*(*T)(dstRe) = v2 + v8
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v9 - v3
+			*(*T)(dstIm) = v0 - v8
+			*(*T)(unsafe.Add(dstIm, int(unsafe.Sizeof(w.scale)))) = v9 - v1
+		}
+	}
+}
+
+func tanglePairsPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstStride := w.dst.stride
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, int(unsafe.Sizeof(w.scale))))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) + v5*v7
+			v9 := (v5 * v6) - v4*v7
+			*(*T)(dstIm) = v2 + v8
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v3
+			*(*T)(dstRe) = v0 - v8
+			*(*T)(unsafe.Add(dstRe, dstStride)) = v9 - v1
+		}
+	}
+}
+
+func partPlain[T float](w *walk[T]) {
+	flip := w.flip
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		for range w.inner {
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, int(unsafe.Sizeof(w.scale))))
+			*(*T)(dstRe) = v0
+			*(*T)(dstIm) = v1 * flip
+		}
+	}
+}
+
+func joinPlain[T float](w *walk[T]) {
+	flip := w.flip
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		for range w.inner {
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			*(*T)(dstRe) = v0
+			*(*T)(unsafe.Add(dstRe, int(unsafe.Sizeof(w.scale)))) = v1 * flip
+		}
+	}
+}
+
+func productPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			tableStride := w.table.stride
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcIm := unsafe.Add(w.src.im, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(srcIm)
+			v2 := *(*T)(table)
+			v3 := *(*T)(unsafe.Add(table, tableStride))
+			*(*T)(dstRe) = (v0 * v2) - v1*v3
+			*(*T)(dstIm) = (v0 * v3) + v1*v2
+		}
+	}
+}
+
+func productRealPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			tableStride := w.table.stride
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(table)
+			v2 := *(*T)(unsafe.Add(table, tableStride))
+			*(*T)(dstRe) = v0 * v1
+			*(*T)(dstIm) = v0 * v2
+		}
+	}
+}
+
+var plain64 = kit[float64]{
+	lanes: 1,
+	loops: [kernels][]loop[float64]{
+		twiddledKernel: {
+			1:  {twiddledR1Plain[float64], 7.7},
+			2:  {twiddledR2Plain[float64], 13.9},
+			3:  {twiddledR3Plain[float64], 24.4},
+			4:  {twiddledR4Plain[float64], 30.0},
+			5:  {twiddledR5Plain[float64], 49.0},
+			7:  {twiddledR7Plain[float64], 81.1},
+			8:  {twiddledR8Plain[float64], 77.1},
+			11: {twiddledR11Plain[float64], 172.8},
+			13: {twiddledR13Plain[float64], 234.4},
+			17: {twiddledR17Plain[float64], 393.8},
+			19: {twiddledR19Plain[float64], 493.5},
+		},
+		leafKernel: {
+			2:  {leafR2Plain[float64], 12.6},
+			3:  {leafR3Plain[float64], 21.2},
+			4:  {leafR4Plain[float64], 23.8},
+			5:  {leafR5Plain[float64], 40.5},
+			7:  {leafR7Plain[float64], 66.5},
+			8:  {leafR8Plain[float64], 58.6},
+			11: {leafR11Plain[float64], 143.6},
+			13: {leafR13Plain[float64], 196.7},
+			17: {leafR17Plain[float64], 336.8},
+			19: {leafR19Plain[float64], 425.6},
+		},
+		unfoldKernel: {
+			0: {unfoldPlain[float64], 8.4},
+		},
+		untangleKernel: {
+			0: {untanglePlain[float64], 14.0},
+		},
+		tangleKernel: {
+			0: {tanglePlain[float64], 14.0},
+		},
+		untanglePairsKernel: {
+			0: {untanglePairsPlain[float64], 14.0},
+		},
+		tanglePairsKernel: {
+			0: {tanglePairsPlain[float64], 14.0},
+		},
+		partKernel: {
+			0: {partPlain[float64], 8.4},
+		},
+		joinKernel: {
+			0: {joinPlain[float64], 8.4},
+		},
+		productKernel: {
+			0: {productPlain[float64], 10.0},
+		},
+		productRealKernel: {
+			0: {productRealPlain[float64], 8.8},
+		},
+	},
 }

@@ -1,152 +1,140 @@
 package cpufft
 
-import (
-	"math"
-	"slices"
-)
-
-// radixCosts gives the cycles that a pass takes for a block, as measured on Ice
-// Lake in the first-level cache. A twiddled cost of 0 means there is only a leaf.
-var radixCosts = []struct {
-	radix          int
-	twiddled, leaf float64
-}{
-	{2, 3.5, 4.3}, {3, 4.4, 4}, {4, 4, 3.9}, {5, 5.6, 5.1}, {6, 5.6, 4.6}, {7, 7, 6.7}, {8, 5.5, 4.9},
-	{9, 7.9, 7}, {10, 7.2, 7}, {11, 10.1, 10}, {12, 6.9, 5.9}, {13, 12.3, 12.2}, {14, 8.8, 8.4},
-	{15, 8.7, 7.8}, {16, 7.2, 6.7}, {20, 0, 7}, {25, 0, 10},
-}
-
-// The cycles for a block of the other kernels, and for a call of any.
-const (
-	spreadCost    = 8
-	twistCost     = 6.5
-	transposeCost = 5
-	productCost   = 4
-	copyCost      = 3
-	clashCost     = 5 // for a leaf whose lines evict each other half written
-	callCost      = 50
-)
-
-// Floats a page apart share a set of the first-level cache, which holds so many lines.
-const pageFloats, cacheWays = 1024, 8
-
-// maxHeight keeps a few groups of a grid's columns in the first-level cache.
-const maxHeight = 128
-
-// recipe is a ladder's radices, and its cycles for each block.
-type recipe struct {
-	radices []int
-	cost    float64
-}
+import "math"
 
 // planner picks methods by estimate, never by timing, so that a length always
-// gives the same bits. It remembers the best passes for each length.
-type planner map[int]recipe
+// gives the same bits with one instruction set.
+type planner[T float] struct {
+	kits[T]
+	choosers []chooser[T]
+	// batches says that a call brings many split rows. If not it brings one, and
+	// a spectrum is in pairs.
+	batches bool
+}
 
-// passes returns twiddled passes whose radices multiply to n, the largest first
-// so that a long row soon falls into the cache.
-func (p planner) passes(n int) recipe {
-	best, ok := p[n]
-	if ok || n == 1 {
-		return best
+func newPlanner[T float](all kits[T], batches bool) *planner[T] {
+	p := &planner[T]{kits: all, batches: batches}
+	for _, k := range all {
+		p.choosers = append(p.choosers, chooser[T]{k, map[int]recipe{}})
 	}
-	best.cost = math.Inf(1)
-	for _, r := range radixCosts {
-		if r.twiddled > 0 && n%r.radix == 0 {
-			if rest := p.passes(n / r.radix); rest.cost+r.twiddled < best.cost {
-				best = recipe{append([]int{r.radix}, rest.radices...), rest.cost + r.twiddled}
+	return p
+}
+
+func newPlanner32() *planner[float32] { return newPlanner(activeKits(&vector32, &plain32), true) }
+func newPlanner64() *planner[float64] { return newPlanner(activeKits(&vector64, &plain64), false) }
+
+// A design is a method that is not built yet, and its cycles for a row.
+type design[M sized] struct {
+	cost  float64
+	build func() M
+}
+
+func noDesign[M sized]() design[M] { return design[M]{cost: math.Inf(1)} }
+
+// offer takes another design if that is quicker.
+func (d *design[M]) offer(cost float64, build func() M) {
+	if cost < d.cost {
+		d.cost, d.build = cost, build
+	}
+}
+
+// rowsInCache is how many complex rows of n points go through their steps
+// together. It leaves room for their source and destination.
+func (p *planner[T]) rowsInCache(n int) int {
+	if !p.batches {
+		return 1
+	}
+	return max(1, cachedBytes/4/sizeOf[T]()/n)
+}
+
+// complex returns the best method for n points that takes pairs on the given sides.
+func (p *planner[T]) complex(n int, f form) design[method[T]] {
+	var d design[method[T]]
+	if isSmooth(n) {
+		d = p.smooth(n, f)
+	} else {
+		m, cost := p.convolution(2*n - 1)
+		d = design[method[T]]{cost, func() method[T] { return p.newBluestein(n, n, m) }}
+	}
+	return design[method[T]]{d.cost, func() method[T] {
+		m := d.build()
+		if f&^m.takes() != 0 {
+			return &repacked[T]{m, p.filledBy(n), n}
+		}
+		return m
+	}}
+}
+
+// smooth returns the best method for a smooth length, allowing for the cost of
+// the pairs that it does not take.
+func (p *planner[T]) smooth(n int, f form) design[method[T]] {
+	rows := p.rowsInCache(n)
+	if n == 1 {
+		return design[method[T]]{1, func() method[T] { return &straight[T]{nil, rows} }}
+	}
+	best := noDesign[method[T]]()
+	for _, c := range p.choosers {
+		if c.lanes == 1 {
+			r := c.whole(n)
+			best.offer(float64(n)*r.cost+2*callCost/float64(rows), func() method[T] { return &straight[T]{newLadder(c.kit, r.radices, 1), rows} })
+			continue
+		}
+		if n%c.lanes == 0 {
+			best.offer(c.cycles(wholeKernel, n/c.lanes), func() method[T] { return &whole[T]{c.kit, n / c.lanes, rows} })
+		}
+		best.offer(c.cycles(shortKernel, n)/float64(c.lanes), func() method[T] { return &shortRows[T]{c.kit, n} })
+		if cost, radices := p.across(c, n); radices != nil {
+			best.offer(cost, func() method[T] { return newAcross(c.kit, radices) })
+		}
+		for height := c.lanes; height <= min(maxHeight, n/c.lanes); height++ {
+			if n%height == 0 {
+				p.offerGrid(&best, c, n, height, f)
 			}
 		}
 	}
-	slices.Sort(best.radices)
-	slices.Reverse(best.radices)
-	p[n] = best
 	return best
 }
 
-// ladder has an infinite cost for 1, and for a length that is not smooth.
-func (p planner) ladder(n int) recipe { return p.strided(n, 1) }
+// maxHeight keeps a few groups of a grid's columns in the first-level cache, and
+// maxAcross a group of rows.
+const maxHeight, maxAcross = 128, 256
 
-// strided returns the best ladder whose bins are written stride floats apart.
-func (p planner) strided(n, stride int) recipe {
-	best := recipe{cost: math.Inf(1)}
-	for _, r := range radixCosts {
-		if n%r.radix != 0 {
-			continue
-		}
-		first, apart := p.passes(n/r.radix), n/r.radix*stride
-		cost := first.cost + r.leaf
-		if 2*r.radix*min(apart&-apart, pageFloats) > cacheWays*pageFloats {
-			cost += clashCost
-		}
-		if cost < best.cost {
-			best = recipe{append(slices.Clip(first.radices), r.radix), cost}
-		}
+// across returns the cost and the radices of a row as a lane, or none.
+func (p *planner[T]) across(c chooser[T], n int) (cost float64, radices []int) {
+	if !p.batches || n > maxAcross || c.loops[shortKernel] == nil {
+		return 0, nil
 	}
-	return best
+	r := c.whole(n)
+	return float64(n) / float64(c.lanes) * (r.cost + 4*c.perBlock(tileKernel, 0, c.lanes)), r.radices
 }
 
-func (p planner) isSmooth(n int) bool { return p.ladder(n).radices != nil }
-
-// along returns the ladder for octets of n points, and its cycles for a row.
-func (p planner) along(n int) recipe {
-	width := n / lanes
-	turns, _ := groups(width)
-	r := p.strided(width, lanes)
-	r.cost = float64(width)*r.cost + float64(turns*lanes)*spreadCost
-	return r
-}
-
-// height returns the best grid's height for a smooth n, or 0 if n goes better
-// across rows, and the cycles that a row will take.
-func (p planner) height(n int) (best int, least float64) {
-	least = math.Inf(1)
-	if n%lanes == 0 && n >= lanes*lanes {
-		return lanes, p.along(n).cost
+func (p *planner[T]) offerGrid(best *design[method[T]], c chooser[T], n, height int, f form) {
+	width, rows := n/height, p.rowsInCache(n)
+	along := c.ladder(width, height, f)
+	columnTurns, _ := c.groups(width)
+	binTurns, _ := c.groups(height)
+	cost := float64(binTurns*width) * along.cost
+	if c.has(spreadKernel, height) {
+		cost += float64(columnTurns*height) * (c.perBlock(spreadKernel, height, height) + c.clash(height, width))
+		best.offer(cost+float64(len(along.radices)+1)*callCost/float64(rows), func() method[T] { return newSpread(c.kit, height, along.radices, rows) })
+		return
 	}
-	for height := lanes + 1; height <= min(maxHeight, n/lanes); height++ {
-		if n%height != 0 {
-			continue
-		}
-		down, along := p.ladder(height), p.strided(n/height, height)
-		if len(down.radices) == 1 {
-			down.cost += copyCost
-		}
-		columnTurns, _ := groups(n / height)
-		binTurns, _ := groups(height)
-		calls := (columnTurns*height/(cachedBlocks/2)+1)*(len(down.radices)+2) + len(along.radices)
-		cost := float64(binTurns*n/height)*along.cost +
-			float64(columnTurns)*(float64(height)*down.cost+float64(binTurns*lanes)*twistCost) + float64(calls)*callCost
-		if cost < least {
-			best, least = height, cost
-		}
+	down := c.whole(height)
+	if f&srcPairs != 0 {
+		down.cost += c.perBlock(partKernel, 0, 1)
 	}
-	if cost := float64(n) / lanes * (p.ladder(n).cost + 2*transposeCost); best == 0 || n <= cachedBlocks && cost < least {
-		return 0, cost
-	}
-	return best, least
-}
-
-// smooth plans a smooth length over 1.
-func (p planner) smooth(n int) method {
-	switch height, _ := p.height(n); {
-	case n >= minShort && n <= maxShort:
-		return shortRows(n)
-	case height == 0:
-		return newAcross(p.ladder(n).radices)
-	case height == lanes:
-		return newOctets(p.along(n).radices)
-	default:
-		return newGrid(p.ladder(height).radices, p.strided(n/height, height).radices)
-	}
+	calls := ceilDiv(columnTurns, c.columnGroups(height))*(len(down.radices)+2) + len(along.radices)
+	cost += float64(columnTurns)*(float64(height)*down.cost+float64(binTurns*c.lanes)*c.perBlock(twistKernel, 0, c.lanes)) + float64(calls)*callCost
+	best.offer(cost, func() method[T] { return newGrid(c.kit, down.radices, along.radices, rows) })
 }
 
 // convolution returns the quickest length of at least n for Bluestein's method,
 // a multiple of eight with no factor over 7, and the cycles that a row will take.
-func (p planner) convolution(n int) (best int, least float64) {
-	n = max(n, lanes*lanes)
-	least = math.Inf(1)
-	for sevens := lanes; sevens < 2*n; sevens *= 7 {
+func (p *planner[T]) convolution(n int) (best int, least float64) {
+	const factor = 8
+	n, least = max(n, 4*factor), math.Inf(1)
+	c := p.choosers[0]
+	for sevens := factor; sevens < 2*n; sevens *= 7 {
 		for fives := sevens; fives < 2*n; fives *= 5 {
 			for threes := fives; threes < 2*n; threes *= 3 {
 				m := threes
@@ -156,7 +144,7 @@ func (p planner) convolution(n int) (best int, least float64) {
 				if m > n+n/3 { // some 2^k, 3·2^k or 5·2^k is nearer, and quicker
 					continue
 				}
-				if cost := 2 * (p.along(m).cost + float64(m)/lanes*productCost); cost < least {
+				if cost := 2 * (p.smooth(m, 0).cost + float64(m/c.lanes)*c.perBlock(productKernel, 0, 1)); cost < least {
 					best, least = m, cost
 				}
 			}
@@ -165,24 +153,54 @@ func (p planner) convolution(n int) (best int, least float64) {
 	return best, least
 }
 
-// oddRadix returns the best radix by which to halve a real row of odd length, or
-// 0 if there is none.
-func (p planner) oddRadix(n int) (best int) {
-	least := math.Inf(1)
-	for radix := 5; radix <= 15; radix += 2 {
-		m := n / radix
-		if n%radix != 0 || m < minHalved {
-			continue
+// minPacked is the shortest even length that is quicker packed than across rows.
+const minPacked = 34
+
+// real returns the best method for rows of n reals.
+func (p *planner[T]) real(n int) realMethod[T] {
+	best := noDesign[realMethod[T]]()
+	for _, c := range p.choosers {
+		if c.has(shortRealKernel, n) {
+			return &shortRows[T]{c.kit, n}
 		}
-		var row float64
-		if p.isSmooth(m) {
-			_, row = p.height(m)
-		} else {
-			_, row = p.convolution(2*m - 1)
+		if cost, radices := p.across(c, n); radices != nil && (n%2 == 1 || n < minPacked) {
+			best.offer(0.8*cost, func() realMethod[T] { return newAcross(c.kit, radices) })
 		}
-		turns, _ := groups(m)
-		if cost := float64(radix/2+1)*row + float64(turns*radix)*p.ladder(radix).cost; cost < least {
-			best, least = radix, cost
+	}
+	if n%2 == 1 {
+		half := p.half(n)
+		best.offer(half.cost, func() realMethod[T] {
+			m := &odd[T]{half.build(), p.filledBy(n / 2), n}
+			if p.batches {
+				return m
+			}
+			return &paired[T]{m, m.kit, n/2 + 1}
+		})
+	} else if best.build == nil {
+		return p.newPacked(n)
+	}
+	return best.build()
+}
+
+// half returns the best way to the half spectra of an odd length.
+func (p *planner[T]) half(n int) design[halfMethod[T]] {
+	best := noDesign[halfMethod[T]]()
+	if isSmooth(n) {
+		d := p.smooth(n, 0)
+		best.offer(d.cost+float64(n)/2+callCost, func() halfMethod[T] { return &widened[T]{d.build(), n} })
+	} else {
+		m, cost := p.convolution(n + n/2)
+		best.offer(cost, func() halfMethod[T] { return p.newBluestein(n, n/2+1, m) })
+	}
+	for _, c := range p.choosers {
+		for radix := range c.loops[halveKernel] {
+			if !c.has(halveKernel, radix) || n%radix != 0 || n/radix/2 < c.lanes {
+				continue
+			}
+			inner := p.complex(n/radix, 0)
+			turns, _ := c.groups(n / radix)
+			cost := float64(radix/2+1)*inner.cost + float64(turns)*(c.cycles(halveKernel, radix)+c.cycles(weaveKernel, radix)/2) + 2*callCost
+			best.offer(cost, func() halfMethod[T] { return newHalved(c.kit, n, radix, inner.build()) })
 		}
 	}
 	return best

@@ -13,7 +13,7 @@ import (
 )
 
 func isSmooth(n int) bool {
-	for _, prime := range []int{2, 3, 5, 7, 11, 13} {
+	for _, prime := range []int{2, 3, 5, 7, 11, 13, 17, 19} {
 		for n%prime == 0 {
 			n /= prime
 		}

@@ -6,39 +6,44 @@ import (
 	"github.com/spectro/spectro/internal/butterfly"
 )
 
+// lineFloats is the most floats in a cache line.
+const lineFloats = lineBytes / 4
+
 // aligned drops the floats of x that lie before a cache line begins: fewer than
-// a block. Nothing but speed depends on it.
-func aligned(x []float32) []float32 {
-	return x[-uintptr(unsafe.Pointer(&x[0]))/floatBytes%block:]
+// lineFloats. Nothing but speed depends on it.
+func aligned[T float](x []T) []T {
+	return x[-uintptr(unsafe.Pointer(&x[0]))%lineBytes/unsafe.Sizeof(x[0]):]
 }
 
-func wholeBlocks(floats int) int { return (floats + block - 1) / block * block }
+func wholeLines(floats int) int { return ceilDiv(floats, lineFloats) * lineFloats }
 
 // newTable returns n aligned floats.
-func newTable(n int) []float32 { return aligned(make([]float32, n+block))[:n] }
+func newTable[T float](n int) []T { return aligned(make([]T, n+lineFloats))[:n] }
 
-// setLane writes one lane of a table's block.
-func setLane(table []float32, index, lane int, w complex128) {
-	table[index*block+lane], table[index*block+lanes+lane] = float32(real(w)), float32(imag(w))
-}
+func appendPair[T float](table []T, w complex128) []T { return append(table, T(real(w)), T(imag(w))) }
 
-// firstLane returns the first of count things that a turn takes.
-func firstLane(turn, count int) int { return min(turn*lanes, count-lanes) }
-
-// laneTwiddles returns, for each turn over so many columns, a block of
-// Root(column·bin, n) for each of the bins.
-func laneTwiddles(n, columns int, bins []int) []float32 {
-	turns, _ := groups(columns)
-	table, root := newTable(turns*len(bins)*block), newRoots(n)
+// laneTable returns, for each turn over so many columns, a block of value(column, bin) for each of the bins.
+func (k *kit[T]) laneTable(columns int, bins []int, value func(column, bin int) complex128) []T {
+	turns, _ := k.groups(columns)
+	table := newTable[T](turns * len(bins) * k.block())
+	rest := table
 	for turn := range turns {
-		first := firstLane(turn, columns)
-		for b, bin := range bins {
-			for l := range lanes {
-				setLane(table, turn*len(bins)+b, l, root.at((first+l)*bin))
+		first := k.firstLane(turn, columns)
+		for _, bin := range bins {
+			for l := range k.lanes {
+				w := value(first+l, bin)
+				rest[l], rest[k.lanes+l] = T(real(w)), T(imag(w))
 			}
+			rest = rest[k.block():]
 		}
 	}
 	return table
+}
+
+// laneTwiddles is the laneTable of Root(column·bin, n).
+func (k *kit[T]) laneTwiddles(n, columns int, bins []int) []T {
+	root := newRoots(n)
+	return k.laneTable(columns, bins, func(column, bin int) complex128 { return root.at(column * bin) })
 }
 
 // upTo returns the numbers from 1 to last.

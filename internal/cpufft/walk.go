@@ -2,16 +2,8 @@ package cpufft
 
 import "unsafe"
 
-const (
-	lanes = 8
-	// block is the floats of one point in scratch: eight reals, then eight
-	// imaginaries, which is one cache line.
-	block      = 2 * lanes
-	floatBytes = 4
-)
-
 // stream says where a kernel finds one of its arguments. Distances are in bytes.
-type stream struct {
+type stream[T float] struct {
 	re, im unsafe.Pointer
 	stride int // between the points of a butterfly
 	step   int // between turns of the inner loop
@@ -28,41 +20,52 @@ type stream struct {
 }
 
 // walk is a kernel's two loops, of at least one turn each.
-type walk struct {
-	dst, src, table stream
+type walk[T float] struct {
+	dst, src, table stream[T]
 	outer, inner    int
 	fixed           unsafe.Pointer
-	scale           float32
+	scale, flip     T
+}
+
+// hidden returns w, but keeps the compiler from moving it to the heap for a call
+// through a function value. No kernel keeps its argument.
+func hidden[T float](w *walk[T]) *walk[T] {
+	address := uintptr(unsafe.Pointer(w))
+	return *(**walk[T])(unsafe.Pointer(&address))
 }
 
 // parts is where the first real and the first imaginary part of some data lie.
-type parts struct{ re, im unsafe.Pointer }
+type parts[T float] struct{ re, im unsafe.Pointer }
 
 // split returns the parts of x, whose imaginaries begin at im.
-func split(x []float32, im int) parts { return parts{unsafe.Pointer(&x[0]), unsafe.Pointer(&x[im])} }
+func split[T float](x []T, im int) parts[T] {
+	return parts[T]{unsafe.Pointer(&x[0]), unsafe.Pointer(&x[im])}
+}
 
-func (p parts) swappedIf(swap bool) parts {
+func (p parts[T]) swappedIf(swap bool) parts[T] {
 	if swap {
-		return parts{p.im, p.re}
+		return parts[T]{p.im, p.re}
 	}
 	return p
 }
 
-func (p parts) plus(floats int) parts {
-	return parts{unsafe.Add(p.re, floats*floatBytes), unsafe.Add(p.im, floats*floatBytes)}
+func (p parts[T]) plus(floats int) parts[T] {
+	bytes := floats * int(unsafe.Sizeof(T(0)))
+	return parts[T]{unsafe.Add(p.re, bytes), unsafe.Add(p.im, bytes)}
 }
 
 // to returns the bytes from p to the first part of q.
-func (p parts) to(q parts) int { return int(min(uintptr(q.re), uintptr(q.im)) - uintptr(p.re)) }
+func (p parts[T]) to(q parts[T]) int { return int(min(uintptr(q.re), uintptr(q.im)) - uintptr(p.re)) }
 
 // set fills in a stream from distances in floats.
-func (s *stream) set(p parts, stride, step, jump, back int) {
+func (s *stream[T]) set(p parts[T], stride, step, jump, back int) {
+	bytes := int(unsafe.Sizeof(T(0)))
 	s.re, s.im = p.re, p.im
-	s.stride, s.step, s.jump, s.back = stride*floatBytes, step*floatBytes, jump*floatBytes, back*floatBytes
+	s.stride, s.step, s.jump, s.back = stride*bytes, step*bytes, jump*bytes, back*bytes
 }
 
 // turn returns where turn i of outer turn o lies.
-func (s *stream) turn(o, i, inner int) (re, im unsafe.Pointer) {
+func (s *stream[T]) turn(o, i, inner int) (re, im unsafe.Pointer) {
 	offset := i * s.step
 	if i == inner-1 {
 		offset -= s.back
@@ -73,109 +76,29 @@ func (s *stream) turn(o, i, inner int) (re, im unsafe.Pointer) {
 	return unsafe.Add(s.re, o*s.jump+offset), unsafe.Add(s.im, o*s.jump+offset)
 }
 
-func at(p unsafe.Pointer, bytes int) *float32 { return (*float32)(unsafe.Add(p, bytes)) }
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// gather finds the blocks for a turn of a plain leaf, and scales them in place.
-func gather(p, table unsafe.Pointer, blocks int, scale float32) unsafe.Pointer {
-	p = unsafe.Add(p, *(*int)(table))
-	if scale != 1 {
-		x := unsafe.Slice((*[4]float32)(p), blocks*block/4)
-		for i := range x {
-			v := &x[i]
-			v[0], v[1], v[2], v[3] = scale*v[0], scale*v[1], scale*v[2], scale*v[3]
+// pieces returns how many pieces of at most so many turns the walk has. A piece
+// is whole inner loops, or part of one.
+func (w *walk[T]) pieces(turns int) int {
+	return ceilDiv(w.outer, max(1, turns/w.inner)) * ceilDiv(w.inner, turns)
+}
+
+func (w *walk[T]) runPiece(l *loop[T], index, turns int) {
+	outer, cuts := max(1, turns/w.inner), ceilDiv(w.inner, turns)
+	o, i, piece := index/cuts*outer, index%cuts*turns, *w
+	piece.outer, piece.inner = min(outer, w.outer-o), min(turns, w.inner-i)
+	for _, s := range [...]*stream[T]{&piece.dst, &piece.src, &piece.table} {
+		s.re, s.im = s.turn(o, i, w.inner)
+		if piece.inner == 1 || i+piece.inner < w.inner {
+			s.back = 0
 		}
 	}
-	return p
+	l.run(hidden(&piece))
 }
 
-// groups returns the turns that count lanes take, and by how many lanes the
-// last turn overlaps the one before.
-func groups(count int) (turns, overlap int) { return (count + lanes - 1) / lanes, -count & (lanes - 1) }
-
-// kernel names one of the generated loops.
-type kernel int
-
-const (
-	twiddledKernel kernel = iota
-	leafKernel
-	shortKernel
-	shortRealKernel
-	shortRealInverseKernel
-	halveKernel
-	weaveKernel
-	spreadKernel
-	spreadPairsKernel
-	spreadLongKernel
-	spreadLongPairsKernel
-	twistKernel
-	tileKernel
-	untangleKernel
-	tangleKernel
-	unfoldKernel
-)
-
-// maxTurns keeps a call of assembly, which Go cannot preempt, to about 0.1 ms.
-const maxTurns = 2048
-
-// run runs a kernel. Those before spreadKernel have a radix to choose.
-func (w *walk) run(k kernel, radix int) {
-	if w.outer*w.inner > maxTurns {
-		w.runPieces(k, radix)
-	} else {
-		w.call(k, radix)
-	}
-}
-
-func (w *walk) call(k kernel, radix int) {
-	switch k {
-	case twiddledKernel:
-		twiddled(radix, w)
-	case leafKernel:
-		leaf(radix, w)
-	case shortKernel:
-		short(radix, w)
-	case shortRealKernel:
-		shortReal(radix, w)
-	case shortRealInverseKernel:
-		shortRealInverse(radix, w)
-	case halveKernel:
-		halve(radix, w)
-	case weaveKernel:
-		weave(radix, w)
-	case spreadKernel:
-		spread(w)
-	case spreadPairsKernel:
-		spreadPairs(w)
-	case spreadLongKernel:
-		spreadLong(w)
-	case spreadLongPairsKernel:
-		spreadLongPairs(w)
-	case unfoldKernel:
-		unfold(w)
-	case twistKernel:
-		twist(w)
-	case tileKernel:
-		tile(w)
-	case untangleKernel:
-		untangle(w)
-	case tangleKernel:
-		tangle(w)
-	}
-}
-
-func (w *walk) runPieces(k kernel, radix int) {
-	outer := max(1, maxTurns/w.inner)
-	for o := 0; o < w.outer; o += outer {
-		for i := 0; i < w.inner; i += maxTurns {
-			piece := *w
-			piece.outer, piece.inner = min(outer, w.outer-o), min(maxTurns, w.inner-i)
-			for _, s := range [...]*stream{&piece.dst, &piece.src, &piece.table} {
-				s.re, s.im = s.turn(o, i, w.inner)
-				if piece.inner == 1 || i+piece.inner < w.inner {
-					s.back = 0
-				}
-			}
-			piece.call(k, radix)
-		}
-	}
+// share gives a team the pieces of a walk.
+func (w *walk[T]) share(l *loop[T], team Team) {
+	shared, turns := *w, int(teamCycles/l.cycles)&^7 // whole cache lines
+	team(w.pieces(turns), func(piece int) { shared.runPiece(l, piece, turns) })
 }

@@ -20,10 +20,10 @@ func FIR(dst, src, taps []float32, gain float32) {
 }
 
 func fir(dst, src, taps []float32, gain float32) {
-	if AVX2 {
+	if Active != Plain {
 		const step = 8 * piece / firRun
 		for i := 0; i < len(dst); i += step {
-			firAVX2(&dst[i], &src[i], &taps[0], min(step, len(dst)-i), len(taps), gain)
+			firVector(&dst[i], &src[i], &taps[0], min(step, len(dst)-i), len(taps), gain)
 		}
 		return
 	}
@@ -47,12 +47,12 @@ const DotsWidth = 8
 // The order of a sum may depend on where it falls.
 func Dots(dst []float32, dstStride int, src []float32, srcStride int, taps []float32) {
 	i := 0
-	if len(taps) > 0 && vectorised(len(taps)) == len(taps) {
+	if len(taps) > 0 && Active != Plain {
 		for ; (i+DotsWidth-1)*dstStride < len(dst); i += DotsWidth {
 			windows := src[i*srcStride:][:(DotsWidth-1)*srcStride+len(taps)]
 			var sums [DotsWidth]float32
-			if len(taps) <= lanes*firRun {
-				dotsAVX2(&sums[0], &windows[0], &taps[0], srcStride, len(taps))
+			if len(taps) <= Active.lanes()*firRun {
+				dotsVector(&sums[0], &windows[0], &taps[0], srcStride, len(taps))
 			} else {
 				sums = longDots(windows, srcStride, taps)
 			}
@@ -68,8 +68,9 @@ func Dots(dst []float32, dstStride int, src []float32, srcStride int, taps []flo
 
 func longDots(windows []float32, stride int, taps []float32) (sums [DotsWidth]float32) {
 	var banked [DotsWidth]float64
-	for k := 0; k < len(taps); k += lanes * firRun {
-		dotsAVX2(&sums[0], &windows[k], &taps[k], stride, min(lanes*firRun, len(taps)-k))
+	run := Active.lanes() * firRun
+	for k := 0; k < len(taps); k += run {
+		dotsVector(&sums[0], &windows[k], &taps[k], stride, min(run, len(taps)-k))
 		for j := range sums {
 			banked[j] += float64(sums[j])
 		}

@@ -8,9 +8,9 @@ import "math"
 func Mul(dst, a, b []float32) {
 	mustMatch(len(dst), len(a))
 	mustMatch(len(dst), len(b))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			mulAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+			mulVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -25,9 +25,9 @@ func Mul(dst, a, b []float32) {
 func Add(dst, a, b []float32) {
 	mustMatch(len(dst), len(a))
 	mustMatch(len(dst), len(b))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			addAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+			addVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -42,9 +42,9 @@ func Add(dst, a, b []float32) {
 func Sub(dst, a, b []float32) {
 	mustMatch(len(dst), len(a))
 	mustMatch(len(dst), len(b))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			subAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+			subVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -59,9 +59,9 @@ func Sub(dst, a, b []float32) {
 func MulAdd(dst, a, b []float32) {
 	mustMatch(len(dst), len(a))
 	mustMatch(len(dst), len(b))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			mulAddAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+			mulAddVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -76,9 +76,9 @@ func MulAdd(dst, a, b []float32) {
 // Scale is dst[i] = k * src[i].
 func Scale(dst, src []float32, k float32) {
 	mustMatch(len(dst), len(src))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			scaleAVX2(&dst[i], &src[i], min(piece, len(dst)-i), k)
+			scaleVector(&dst[i], &src[i], min(piece, len(dst)-i), k)
 		}
 		return
 	}
@@ -91,9 +91,9 @@ func Scale(dst, src []float32, k float32) {
 // AddScaled is dst[i] += k * src[i].
 func AddScaled(dst, src []float32, k float32) {
 	mustMatch(len(dst), len(src))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			addScaledAVX2(&dst[i], &src[i], min(piece, len(dst)-i), k)
+			addScaledVector(&dst[i], &src[i], min(piece, len(dst)-i), k)
 		}
 		return
 	}
@@ -108,9 +108,9 @@ func AddScaled(dst, src []float32, k float32) {
 func Max(dst, a, b []float32) {
 	mustMatch(len(dst), len(a))
 	mustMatch(len(dst), len(b))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			maxAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+			maxVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -125,9 +125,9 @@ func Max(dst, a, b []float32) {
 func Power(dst, re, im []float32, gain float32) {
 	mustMatch(len(dst), len(re))
 	mustMatch(len(dst), len(im))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			powerAVX2(&dst[i], &re[i], &im[i], min(piece, len(dst)-i), gain)
+			powerVector(&dst[i], &re[i], &im[i], min(piece, len(dst)-i), gain)
 		}
 		return
 	}
@@ -142,9 +142,9 @@ func Power(dst, re, im []float32, gain float32) {
 func AddPower(dst, re, im []float32) {
 	mustMatch(len(dst), len(re))
 	mustMatch(len(dst), len(im))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			addPowerAVX2(&dst[i], &re[i], &im[i], min(piece, len(dst)-i))
+			addPowerVector(&dst[i], &re[i], &im[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -160,9 +160,9 @@ func AddPower(dst, re, im []float32) {
 func MaxPower(dst, re, im []float32) {
 	mustMatch(len(dst), len(re))
 	mustMatch(len(dst), len(im))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			maxPowerAVX2(&dst[i], &re[i], &im[i], min(piece, len(dst)-i))
+			maxPowerVector(&dst[i], &re[i], &im[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -178,25 +178,25 @@ func MaxPower(dst, re, im []float32) {
 func Div(dst, a, b []float32, least float32) {
 	mustMatch(len(dst), len(a))
 	mustMatch(len(dst), len(b))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			divAVX2(&dst[i], &a[i], &b[i], min(piece, len(dst)-i), least)
+			divVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i), least)
 		}
 		return
 	}
 	for i := range dst {
 		v0 := b[i]
 		v1 := a[i]
-		dst[i] = v1 / (pick((least < v0), v0, 1))
+		dst[i] = v1 / (pick((v0 > least), v0, 1))
 	}
 }
 
 // Sqrt is dst[i] = √src[i].
 func Sqrt(dst, src []float32) {
 	mustMatch(len(dst), len(src))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			sqrtAVX2(&dst[i], &src[i], min(piece, len(dst)-i))
+			sqrtVector(&dst[i], &src[i], min(piece, len(dst)-i))
 		}
 		return
 	}
@@ -210,22 +210,21 @@ func Sqrt(dst, src []float32) {
 // the last place. Zero, infinity, NaN and negative values go as in math.Log10.
 func Log10(dst, src []float32, floor, factor float32) {
 	mustMatch(len(dst), len(src))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			log10AVX2(&dst[i], &src[i], min(piece, len(dst)-i), floor, factor)
+			log10Vector(&dst[i], &src[i], min(piece, len(dst)-i), floor, factor)
 		}
 		return
 	}
 	for i := range dst {
 		v0 := src[i]
 		v1 := max(v0, floor)
-		v2 := v1 < 1.1754944e-38
-		v3 := v1 * (pick(v2, 1.6777216e+07, 1))
-		v4 := fromInt(toInt((fromInt(toInt(v3) - toInt(0.70710677)))) & toInt(math.Float32frombits(0xff800000)))
-		v5 := fromInt(toInt(v3) - toInt(v4))
-		v6 := (v5 - 1) / (v5 + 1)
-		v7 := v6 * v6
-		dst[i] = factor * (pick((v1 < math.Float32frombits(0x7f800000)), (pick((v1 < 0), math.Float32frombits(0x7fc00000), (pick((0 < v1), ((v6 * (0.868589 + (0.28952965+(0.1737178+(0.12408414+0.09650988*v7)*v7)*v7)*v7)) + ((float32(toInt(v4)))-(pick(v2, 2.013266e+08, 0)))*3.5885574e-08), math.Float32frombits(0xff800000))))), v1))
+		v2 := v1 * (pick((1.1754944e-38 > v1), 1.6777216e+07, 1))
+		v3 := fromInt(toInt(math.Float32frombits(0xff800000)) & toInt((fromInt(toInt(v2) - toInt(0.70710677)))))
+		v4 := fromInt(toInt(v2) - toInt(v3))
+		v5 := (v4 - 1) / (v4 + 1)
+		v6 := v5 * v5
+		dst[i] = factor * (pick((math.Float32frombits(0x7f800000) > v1), (pick((0 > v1), math.Float32frombits(0x7fc00000), (pick((v1 > 0), ((v5 * (0.868589 + (0.28952965+(0.1737178+(0.12408414+0.09650988*v6)*v6)*v6)*v6)) + ((float32(toInt(v3)))-(pick((1.1754944e-38 > v1), 2.013266e+08, 0)))*3.5885574e-08), math.Float32frombits(0xff800000))))), v1))
 	}
 }
 
@@ -236,9 +235,9 @@ func ComplexMulParts(dstRe, dstIm, aRe, aIm, bRe, bIm []float32) {
 	mustMatch(len(dstRe), len(aIm))
 	mustMatch(len(dstRe), len(bRe))
 	mustMatch(len(dstRe), len(bIm))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dstRe); i += piece {
-			complexMulPartsAVX2(&dstRe[i], &dstIm[i], &aRe[i], &aIm[i], &bRe[i], &bIm[i], min(piece, len(dstRe)-i))
+			complexMulPartsVector(&dstRe[i], &dstIm[i], &aRe[i], &aIm[i], &bRe[i], &bIm[i], min(piece, len(dstRe)-i))
 		}
 		return
 	}
@@ -259,9 +258,9 @@ func ComplexMulAddParts(dstRe, dstIm, aRe, aIm, bRe, bIm []float32) {
 	mustMatch(len(dstRe), len(aIm))
 	mustMatch(len(dstRe), len(bRe))
 	mustMatch(len(dstRe), len(bIm))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dstRe); i += piece {
-			complexMulAddPartsAVX2(&dstRe[i], &dstIm[i], &aRe[i], &aIm[i], &bRe[i], &bIm[i], min(piece, len(dstRe)-i))
+			complexMulAddPartsVector(&dstRe[i], &dstIm[i], &aRe[i], &aIm[i], &bRe[i], &bIm[i], min(piece, len(dstRe)-i))
 		}
 		return
 	}
@@ -281,9 +280,9 @@ func ComplexMulAddParts(dstRe, dstIm, aRe, aIm, bRe, bIm []float32) {
 // below −87 give 0.
 func Exp(dst, src []float32, shift, scale float32) {
 	mustMatch(len(dst), len(src))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			expAVX2(&dst[i], &src[i], min(piece, len(dst)-i), shift, scale)
+			expVector(&dst[i], &src[i], min(piece, len(dst)-i), shift, scale)
 		}
 		return
 	}
@@ -293,26 +292,26 @@ func Exp(dst, src []float32, shift, scale float32) {
 		v2 := 1.2583039e+07 + v1*1.442695
 		v3 := v2 - 1.2583039e+07
 		v4 := (v1 - v3*0.6933594) - v3*-0.00021219444
-		dst[i] = pick((v1 < -87), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v4)*v4)*v4)*v4)*v4)*v4)*v4) * (fromInt(toInt(v2) << 23))))
+		dst[i] = pick((-87 > v1), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v4)*v4)*v4)*v4)*v4)*v4)*v4) * (fromInt(toInt(v2) << 23))))
 	}
 }
 
 // SiLU is dst[i] = src[i] / (1 + exp(-src[i])). Values below −87 give 0.
 func SiLU(dst, src []float32) {
 	mustMatch(len(dst), len(src))
-	if AVX2 {
+	if Active != Plain {
 		for i := 0; i < len(dst); i += piece {
-			siLUAVX2(&dst[i], &src[i], min(piece, len(dst)-i))
+			siLUVector(&dst[i], &src[i], min(piece, len(dst)-i))
 		}
 		return
 	}
 	for i := range dst {
 		v0 := src[i]
-		v1 := pick((v0 < -87), 0, v0)
+		v1 := pick((-87 > v0), 0, v0)
 		v2 := 0 - v1
 		v3 := 1.2583039e+07 + v2*1.442695
 		v4 := v3 - 1.2583039e+07
 		v5 := (v2 - v4*0.6933594) - v4*-0.00021219444
-		dst[i] = v1 / (1 + (pick((v2 < -87), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v5)*v5)*v5)*v5)*v5)*v5)*v5) * (fromInt(toInt(v3) << 23))))))
+		dst[i] = v1 / (1 + (pick((-87 > v2), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v5)*v5)*v5)*v5)*v5)*v5)*v5) * (fromInt(toInt(v3) << 23))))))
 	}
 }

@@ -17,20 +17,17 @@ func (m Matrix) Block(i, j, rows, cols int) Matrix {
 // mustFit panics unless all of m, which is not empty, lies within its Data.
 func (m Matrix) mustFit() { _ = m.Data[(m.Rows-1)*m.Stride+m.Cols-1] }
 
-type productBlock func(dst, a, b *float32, dstStride, aStride, bStride, terms int, mask *int32)
+type productBlock func(dst, a, b *float32, dstStride, aStride, bStride, terms, columns int)
 
-// productBlocks are tallest first. Six rows of two vectors fill the registers.
+// productBlocks are tallest first. Six rows of two vectors fill AVX2's registers.
 var productBlocks = [...]struct {
-	rows         int
-	wide, masked productBlock
+	rows       int
+	wide, edge productBlock
 }{
-	{6, product6AVX2, product6MaskedAVX2},
-	{2, product2AVX2, product2MaskedAVX2},
-	{1, product1AVX2, product1MaskedAVX2},
+	{6, product6Vector, product6EdgeVector},
+	{2, product2Vector, product2EdgeVector},
+	{1, product1Vector, product1EdgeVector},
 }
-
-// laneMasks[lanes-n:] selects the first n lanes.
-var laneMasks = [2 * lanes]int32{-1, -1, -1, -1, -1, -1, -1, -1}
 
 // MatMulAdd is dst += a·b, for a b that fits in the cache. dst may not overlap a or b.
 func MatMulAdd(dst, a, b Matrix) {
@@ -43,20 +40,23 @@ func MatMulAdd(dst, a, b Matrix) {
 	dst.mustFit()
 	a.mustFit()
 	b.mustFit()
-	if !AVX2 {
+	if Active == Plain {
 		matMulAddPlain(dst, a, b)
 		return
 	}
-	i := 0
+	i, lanes, edge := 0, Active.lanes(), Active.lanes()
+	if Active == NEON {
+		edge = 1 // it has no masks
+	}
 	for _, block := range productBlocks {
 		for ; i+block.rows <= dst.Rows; i += block.rows {
 			for j := 0; j < dst.Cols; {
 				product, width := block.wide, 2*lanes
 				if dst.Cols-j < width {
-					product, width = block.masked, min(lanes, dst.Cols-j)
+					product, width = block.edge, min(edge, dst.Cols-j)
 				}
 				product(&dst.Data[i*dst.Stride+j], &a.Data[i*a.Stride], &b.Data[j],
-					dst.Stride, a.Stride, b.Stride, a.Cols, &laneMasks[max(0, lanes-width)])
+					dst.Stride, a.Stride, b.Stride, a.Cols, width)
 				j += width
 			}
 		}
@@ -94,10 +94,12 @@ func Transpose(dst, src Matrix) {
 	}
 	dst.mustFit()
 	src.mustFit()
-	whole := vectorised(src.Rows)
-	j := 0
+	j, whole, lanes := 0, 0, Active.narrowLanes()
+	if lanes > 1 {
+		whole = src.Rows &^ (lanes - 1)
+	}
 	for ; whole > 0 && j+lanes <= src.Cols; j += lanes {
-		transposeAVX2(&dst.Data[j*dst.Stride], &src.Data[j], dst.Stride, src.Stride, whole/lanes)
+		transposeVector(&dst.Data[j*dst.Stride], &src.Data[j], dst.Stride, src.Stride, whole/lanes)
 	}
 	for column := j; column < src.Cols; column++ {
 		for i := range whole {

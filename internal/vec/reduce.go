@@ -6,12 +6,16 @@ import "math"
 func Dot(a, b []float32) float32 {
 	mustMatch(len(a), len(b))
 	var sum float64
-	whole := vectorised(len(a))
-	for i := 0; i < whole; i += piece {
-		sum += float64(dotAVX2(&a[i], &b[i], min(piece, whole-i)))
+	if Active == Plain {
+		for i, v := range a {
+			sum += float64(v * b[i])
+		}
+		return float32(sum)
 	}
-	for i := whole; i < len(a); i++ {
-		sum += float64(a[i] * b[i])
+	for i := 0; i < len(a); i += piece {
+		var part float32
+		dotVector(&part, &a[i], &b[i], min(piece, len(a)-i))
+		sum += float64(part)
 	}
 	return float32(sum)
 }
@@ -21,7 +25,9 @@ func MaxOf(x []float32) float32 {
 	largest := float32(math.Inf(-1))
 	whole := vectorised(len(x))
 	for i := 0; i < whole; i += piece {
-		largest = max(largest, maxOfAVX2(&x[i], min(piece, whole-i)))
+		var part float32
+		maxOfVector(&part, &x[i], min(piece, whole-i))
+		largest = max(largest, part)
 	}
 	for _, v := range x[whole:] {
 		largest = max(largest, v)

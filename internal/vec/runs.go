@@ -8,10 +8,13 @@ type Run struct {
 	Weights []float32
 }
 
+const blockRows = 8
+
 // Runs is a matrix of short runs, such as a filter bank, laid out for Apply.
 type Runs struct {
 	rows    []Run
 	columns int
+	lanes   int // in the vectors below
 	// For each block of eight rows, index has a number of steps and then eight
 	// columns a step. weights has a vector, padded with zeros, for each column.
 	index   []uint32
@@ -22,11 +25,12 @@ type Runs struct {
 
 // NewRuns returns the matrix of the given rows, which it keeps.
 func NewRuns(columns int, rows []Run) *Runs {
-	m := &Runs{rows: rows, columns: columns}
-	if !AVX2 || columns < lanes {
+	m := &Runs{rows: rows, columns: columns, lanes: Active.narrowLanes()}
+	lanes := m.lanes
+	if lanes == 1 || columns < lanes {
 		return m
 	}
-	for block := range slices.Chunk(rows, lanes) {
+	for block := range slices.Chunk(rows, blockRows) {
 		steps := 1
 		for _, r := range block {
 			steps = max(steps, (len(r.Weights)+lanes-1)/lanes)
@@ -34,7 +38,7 @@ func NewRuns(columns int, rows []Run) *Runs {
 		m.lastIndex, m.lastWeight = len(m.index), len(m.weights)
 		m.index = append(m.index, uint32(steps))
 		for from := 0; from < steps*lanes; from += lanes {
-			for i := range lanes {
+			for i := range blockRows {
 				m.addVector(block[min(i, len(block)-1)], from)
 			}
 		}
@@ -42,13 +46,13 @@ func NewRuns(columns int, rows []Run) *Runs {
 	return m
 }
 
-// addVector lays out up to eight weights of r, so that their load stays within the columns.
+// addVector lays out up to a vector of the weights of r, so that their load stays within the columns.
 func (m *Runs) addVector(r Run, from int) {
 	from = min(from, len(r.Weights))
-	column := min(r.Start+from, m.columns-lanes)
-	var v [lanes]float32
+	column := min(r.Start+from, m.columns-m.lanes)
+	v := make([]float32, m.lanes)
 	copy(v[r.Start+from-column:], r.Weights[from:])
-	m.index, m.weights = append(m.index, uint32(column)), append(m.weights, v[:]...)
+	m.index, m.weights = append(m.index, uint32(column)), append(m.weights, v...)
 }
 
 // Apply is dst[i] = Dot(rows[i].Weights, x[rows[i].Start:]), except that a value
@@ -56,18 +60,18 @@ func (m *Runs) addVector(r Run, from int) {
 func (m *Runs) Apply(dst, x []float32) {
 	mustMatch(len(m.rows), len(dst))
 	mustMatch(m.columns, len(x))
-	if !AVX2 || m.index == nil {
+	if Active == Plain || m.index == nil {
 		for i, r := range m.rows {
 			dst[i] = Dot(r.Weights, x[r.Start:][:len(r.Weights)])
 		}
 		return
 	}
-	if blocks := len(dst) / lanes; blocks > 0 {
-		runsAVX2(&dst[0], &x[0], &m.weights[0], &m.index[0], blocks)
+	if blocks := len(dst) / blockRows; blocks > 0 {
+		runsVector(&dst[0], &x[0], &m.weights[0], &m.index[0], blocks)
 	}
-	if rest := dst[len(dst)&^(lanes-1):]; len(rest) > 0 {
-		var last [lanes]float32
-		runsAVX2(&last[0], &x[0], &m.weights[m.lastWeight], &m.index[m.lastIndex], 1)
+	if rest := dst[len(dst)&^(blockRows-1):]; len(rest) > 0 {
+		var last [blockRows]float32
+		runsVector(&last[0], &x[0], &m.weights[m.lastWeight], &m.index[m.lastIndex], 1)
 		copy(rest, last[:])
 	}
 }

@@ -13,12 +13,9 @@ import (
 	"math"
 )
 
-const (
-	lanes = 8
-	// piece is the most elements that one call of assembly takes. Go cannot
-	// preempt assembly, and this many last some tens of microseconds.
-	piece = 1 << 15
-)
+// piece is the most elements that one call of assembly takes. Go cannot preempt
+// assembly, and this many last some tens of microseconds.
+const piece = 1 << 15
 
 func mustMatch(want, got int) {
 	if got != want {
@@ -34,10 +31,10 @@ func mismatch(want, got int) {
 // vectorised returns how many of n elements to give to assembly that takes only
 // whole vectors.
 func vectorised(n int) int {
-	if !AVX2 {
+	if Active == Plain {
 		return 0
 	}
-	return n &^ (lanes - 1)
+	return n &^ (Active.lanes() - 1)
 }
 
 // ComplexMul is dst = a * b on one split row each.

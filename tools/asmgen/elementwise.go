@@ -1,15 +1,9 @@
 package main
 
-import (
-	"strings"
-
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import "strings"
 
 // elementwise is an exported function of package vec that runs a body over
-// slices of one length. The last few elements take the same instructions as the
-// rest, a lane at a time, so that a result does not depend on its position.
+// slices of one length.
 type elementwise struct {
 	name, doc  string
 	slices     string // the names of the []float32 arguments, with spaces between
@@ -17,9 +11,9 @@ type elementwise struct {
 	body       func(*program)
 }
 
-// get and set read and write the current element of a slice.
+// get and put read and write the current element of a slice.
 func (p *program) get(slice string) *node    { return p.load(in(slice, 0)) }
-func (p *program) set(slice string, v *node) { p.store(in(slice, 0), v) }
+func (p *program) put(slice string, v *node) { p.store(in(slice, 0), v) }
 
 // unrollBelow is the size of body, in operations, whose loop overhead matters.
 const unrollBelow = 8
@@ -31,40 +25,34 @@ func (e elementwise) print(t *target) {
 		passed = ", " + strings.Join(parameters, ", ")
 		floats = passed + " float32"
 	}
-	name := strings.ToLower(e.name[:1]) + e.name[1:]
+	name, length, out := strings.ToLower(e.name[:1])+e.name[1:], "len("+slices[0]+")", &t.common
 
-	t.printf("// %[1]s %s\nfunc %[1]s(%[3]s []float32%s) {", e.name, e.doc, list, floats)
+	out.line("// ", e.name, " ", e.doc, "\nfunc ", e.name, "(", list, " []float32", floats, ") {")
 	for _, s := range slices[1:] {
-		t.printf("mustMatch(len(%s), len(%s))", slices[0], s)
+		out.line("mustMatch(", length, ", len(", s, "))")
 	}
-	t.printf("if AVX2 {\nfor i := 0; i < len(%s); i += piece {", slices[0])
-	t.printf("%sAVX2(&%s[i], min(piece, len(%s)-i)%s)\n}\nreturn\n}", name, strings.Join(slices, "[i], &"), slices[0], passed)
-	t.printf("for i := range %s {", slices[0])
-	t.printPlain(e.body, func(at place) string { return at.array + "[i]" })
-	t.printf("}\n}\n")
+	out.line("if Active != Plain {\nfor i := 0; i < ", length, "; i += piece {")
+	out.line(name, "Vector(&", strings.Join(slices, "[i], &"), "[i], min(piece, ", length, "-i)", passed, ")\n}\nreturn\n}")
+	out.line("for i := range ", slices[0], " {")
+	out.printPlain(shape{plain, single}.describe(e.body), func(at place) string { return at.array + "[i]" })
+	out.line("}\n}\n")
 
-	t.function(name, "("+list+" *float32, n int"+floats+")")
-	f := t.newFrame()
-	for _, parameter := range parameters {
-		f.setParameter(parameter, t.Load(t.Param(parameter), reg.X0))
-	}
-	base := map[string]reg.Register{}
-	for _, s := range slices {
-		base[s] = t.integer(s)
-	}
-	i, n := t.counter(), t.integer("n")
-	widths := []int{4 * lanes, lanes, 1}
-	if len(describe(e.body, true)) >= unrollBelow {
-		widths = widths[1:]
-	}
-	for _, width := range widths {
-		t.strips(i, n, width, func() {
-			for first := 0; first < width; first += lanes {
-				f.printAVX2(e.body, width == 1, func(at place) operand.Mem {
-					return element(base[at.array], i).Offset(first * floatBytes)
-				})
-			}
-		})
-	}
-	t.ret()
+	t.vectorLoop(name, list+" *float32, n int"+floats, func(f *function) {
+		for _, parameter := range parameters {
+			f.setParameter(parameter, f.arguments[parameter])
+		}
+		s, all := f.newSweep(f.integer("n")), arrays{}
+		for _, slice := range slices {
+			all[slice] = f.element(f.integer(slice), s.i)
+		}
+		if len(f.describe(e.body)) < unrollBelow {
+			const vectors = 4
+			s.strips(vectors*f.lanes(), func() {
+				for v := range vectors {
+					f.print(func(at place) address { return all.locate(at).plus(v * f.bytes) }, e.body)
+				}
+			})
+		}
+		s.rest(func() { f.print(all.locate, e.body) })
+	})
 }

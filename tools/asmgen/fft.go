@@ -1,96 +1,115 @@
 package main
 
 import (
-	"fmt"
+	"math/bits"
 	"slices"
-)
 
-// block is the floats of one point in cpufft's scratch: eight reals, then eight imaginaries.
-const block = 2 * lanes
+	"github.com/spectro/spectro/internal/butterfly"
+)
 
 var (
-	radices      = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
-	leafRadices  = slices.Concat(radices, []int{20, 25})
-	shortLengths = radices[2:]
-	oddRadices   = []int{5, 7, 9, 11, 13, 15}
+	shortLengths = only(isNarrow, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
+	oddRadices   = only(func(s shape) bool { return isVector(s) && s.set != avx512 }, 5, 7, 9, 11, 13, 15, 17, 19)
+	// A whole row is so many vectors.
+	wholeVectors = only(func(s shape) bool { return s == shape{avx512, single} }, 2, 4, 8)
 )
 
-func fftKernels(t *target) {
-	t.printf("import \"github.com/spectro/spectro/internal/vec\"\n")
-	family(t, append([]int{1}, radices...), twiddled, kernel{name: "twiddled", fetches: "src",
-		doc: "is a pass of decimation in frequency, into blocks: a butterfly, then\n" +
-			"// a twiddle for each bin but the first, which all lanes share."})
-	family(t, leafRadices, leaf, kernel{name: "leaf", gathers: true, fetches: "src dst",
-		doc: "is the last pass: the scale and a butterfly of adjacent blocks. The table\n" +
-			"// holds an int for each turn, the bytes to add to src."})
-	family(t, shortLengths, short, kernel{name: "short",
-		doc: "is the whole scaled transform of eight adjacent rows."})
-	family(t, shortLengths, shortReal, kernel{name: "shortReal",
-		doc: "is short for real rows, at src.re. Their half spectra go to dst.re."})
-	family(t, shortLengths, shortRealInverse, kernel{name: "shortRealInverse", doc: "undoes shortReal."})
-	family(t, oddRadices, halve, kernel{name: "halve",
-		doc: "is a butterfly of real points at src.re that gives the bins up to the\n" +
-			"// middle, each lane with twiddles of its own."})
-	family(t, oddRadices, weave, kernel{name: "weave",
-		doc: "interleaves the transforms of halve's bins, and the mirror images that\n" +
-			"// stand for the other bins. src is opposed."})
-	for _, k := range []kernel{
-		{name: "spread", fetches: "dst", body: func(p *program) { spread(p, p.point, p.laneTwiddle) },
-			doc: "is a butterfly of radix 8, followed by what twist does for bins 1 to 7."},
-		{name: "spreadPairs", fetches: "dst", body: func(p *program) { spread(p, p.interleavedPoint, p.laneTwiddle) },
-			doc: "is spread for interleaved points at src.re."},
-		{name: "spreadLong", body: func(p *program) { spread(p, p.point, p.factoredTwiddle) },
-			doc: "is spread with each twiddle as a product: the first lane's from the\n// table, times a block from fixed."},
-		{name: "spreadLongPairs", body: func(p *program) { spread(p, p.interleavedPoint, p.factoredTwiddle) },
-			doc: "is spreadLong for interleaved points at src.re."},
-		{name: "twist", body: twist,
-			doc: "gives each lane of eight adjacent blocks a twiddle of its own, and\n// exchanges lanes with points."},
-		{name: "tile", body: tile, doc: "transposes 8×8 floats from src.re to dst.re."},
-		{name: "untangle", body: func(p *program) { mirror(p, false) },
-			doc: "turns bins k and h−k of a real row's transform as h complex points\n" +
-				"// into the row's own bins. Both sides are opposed."},
-		{name: "tangle", body: func(p *program) { mirror(p, true) }, doc: "undoes untangle."},
-		{name: "unfold", body: unfold, doc: "writes re − im upwards and re + im downwards. dst is opposed."},
-	} {
-		k.print(t)
+// passRadices has every prime to 19. Plain Go has few others, since it is slow to compile.
+func passRadices(s shape) []int {
+	if s.set == plain {
+		return []int{1, 2, 3, 4, 5, 7, 8, 11, 13, 17, 19}
 	}
+	return []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 19}
 }
 
-// family prints a kernel for every radix, and a function that picks one.
-func family(t *target, radices []int, body func(p *program, radix int), k kernel) {
-	t.printf("// %[1]s %s\nfunc %[1]s(radix int, w *walk) {\nswitch radix {", k.name, k.doc)
-	for _, radix := range radices {
-		t.printf("case %[2]d:\nif vec.AVX2 {\n%[1]s%[2]dAVX2(w)\n} else {\n%[1]s%[2]dPlain(w)\n}", k.name, radix)
-	}
-	t.printf("default:\npanic(\"cpufft: no kernel for this radix\")\n}\n}\n")
-	for _, radix := range radices {
-		member := k
-		member.name, member.radix, member.body = fmt.Sprint(k.name, radix), radix, func(p *program) { body(p, radix) }
-		member.printPlain(t)
-		member.printAVX2(t)
-	}
+func leafRadices(s shape) []int {
+	return append(passRadices(s)[1:], only(isVector, 20, 25)(s)...)
+}
+
+// spreadRadices are whole vectors of bins.
+func spreadRadices(s shape) []int {
+	most := max(8, s.registers/2)
+	return slices.DeleteFunc(only(isVector, 2, 4, 8, 16)(s), func(radix int) bool { return radix < s.lanes() || radix > min(most, 4*s.lanes()) })
+}
+
+var fftKernels = []kernel{
+	{name: "twiddled", radices: passRadices, body: twiddled, fetches: "src",
+		doc: "is a pass of decimation in frequency, into blocks: a butterfly, then\n" +
+			"// a twiddle for each bin but the first, which all lanes share."},
+	{name: "leaf", radices: leafRadices, body: leaf((*program).setPoint), gathers: true, fetches: "src dst",
+		doc: "is the last pass: the scale and a butterfly of adjacent blocks. The table\n" +
+			"// holds an int for each turn, the bytes to add to src."},
+	{name: "leafPairs", radices: only(isVector, 3, 4, 5, 7, 8, 10, 16), body: leaf((*program).setPair), gathers: true, fetches: "src dst",
+		doc: "is leaf for pairs at dst.re. Pairs, here and below, have their imaginary\n// parts multiplied by flip."},
+	{name: "spread", radices: spreadRadices, body: spread((*program).point, (*program).laneTwiddle), fetches: "dst",
+		doc: "is a butterfly, followed by what twist does for all bins but the first.\n" +
+			"// Each vector of bins goes to a point of dst."},
+	{name: "spreadPairs", radices: spreadRadices, body: spread((*program).pairPoint, (*program).laneTwiddle), fetches: "dst",
+		doc: "is spread for pairs at src.re."},
+	{name: "spreadLong", radices: spreadRadices, body: spread((*program).point, (*program).factoredTwiddle),
+		doc: "is spread with each twiddle as a product: the first lane's from the\n// table, times a block from fixed."},
+	{name: "spreadLongPairs", radices: spreadRadices, body: spread((*program).pairPoint, (*program).factoredTwiddle),
+		doc: "is spreadLong for pairs at src.re."},
+	{name: "twist", radices: only(isVector, 0), body: twist,
+		doc: "gives each lane of a square of adjacent blocks a twiddle of its own,\n// and exchanges lanes with points."},
+	{name: "tile", radices: only(isVector, 0), body: tile, doc: "transposes a square of floats from src.re to dst.re."},
+
+	{name: "whole", radices: wholeVectors, body: whole(func(p *program, v int) pair { return p.splitVector("src", v) }),
+		doc: "is the whole scaled transform of a row of so many vectors."},
+	{name: "wholePairs", radices: wholeVectors, body: whole(func(p *program, v int) pair { return p.loadPairs(in("srcRe", 0).plus(v * p.block())) }),
+		doc: "is whole for pairs at src.re, with no flip."},
+	{name: "short", radices: shortLengths, body: short, doc: "is the whole scaled transform of adjacent rows, one to a lane."},
+	{name: "shortReal", radices: shortLengths, body: shortReal,
+		doc: "is short for real rows, at src.re. Their half spectra go to dst.re."},
+	{name: "shortRealInverse", radices: shortLengths, body: shortRealInverse, doc: "undoes shortReal."},
+
+	{name: "halve", radices: oddRadices, body: halve,
+		doc: "is a butterfly of real points at src.re that gives the bins up to the\n" +
+			"// middle, each lane with twiddles of its own."},
+	{name: "weave", radices: oddRadices, body: weave, opposed: "src",
+		doc: "interleaves the transforms of halve's bins, and the mirror images that\n" +
+			"// stand for the other bins. src is opposed."},
+	{name: "unfold", radices: everywhere, body: unfold, opposed: "dst", doc: "writes re − im upwards and re + im downwards. dst is opposed."},
+	{name: "untangle", radices: everywhere, body: mirror(splitEnd, splitEnd, false), opposed: "src dst",
+		doc: "turns bins k and h−k of a real row's transform as h complex points\n" +
+			"// into the row's own bins. Both sides are opposed."},
+	{name: "tangle", radices: everywhere, body: mirror(splitEnd, splitEnd, true), opposed: "src dst",
+		doc: "undoes untangle, but exchanges k with h−k."},
+	{name: "untanglePairs", radices: only(isDouble, 0), body: mirror(pairsEnd, splitEnd, false), opposed: "src dst",
+		doc: "is untangle for pairs at dst, with no flip."},
+	{name: "tanglePairs", radices: only(isDouble, 0), body: mirror(splitEnd, pairsEnd, true), opposed: "src dst",
+		doc: "is tangle for pairs at src, with no flip."},
+
+	{name: "part", radices: everywhere, body: func(p *program, _ int) { p.setPoint(0, p.pairPoint(0)) }, doc: "splits pairs."},
+	{name: "join", radices: everywhere, body: func(p *program, _ int) { p.setPair(0, p.point(0)) }, doc: "undoes part."},
+	{name: "product", radices: everywhere, body: func(p *program, _ int) { p.setPoint(0, p.complexMul(p.point(0), p.factor())) },
+		doc: "multiplies by the table, whose imaginary parts are its point 1."},
+	{name: "productReal", radices: everywhere, body: func(p *program, _ int) {
+		x, c := p.get("srcRe"), p.factor()
+		p.setPoint(0, pair{p.mul(x, c.re), p.mul(x, c.im)})
+	}, doc: "is product for real points at src.re."},
 }
 
 func (p *program) point(j int) pair { return pair{p.load(in("srcRe", j)), p.load(in("srcIm", j))} }
-
-func (p *program) interleavedPoint(j int) pair {
-	re, im := p.loadPairs(in("srcRe", j))
-	return pair{re, im}
-}
+func (p *program) factor() pair     { return splitEnd.load(p, in("table", 0)) }
 
 func (p *program) setPoint(j int, v pair) {
 	p.store(in("dstRe", j), v.re)
 	p.store(in("dstIm", j), v.im)
 }
 
-// block reads one of an array's adjacent blocks, which the kernel must not write.
-func (p *program) block(array string, j int) pair {
-	at := place{array: array, offset: j * block, pitch: 1, steady: true}
-	return pair{p.load(at), p.load(at.plus(lanes))}
+func (p *program) flipped(v pair) pair { return pair{v.re, p.mul(v.im, p.parameter("flip"))} }
+
+func (p *program) pairPoint(j int) pair  { return p.flipped(p.loadPairs(in("srcRe", j))) }
+func (p *program) setPair(j int, v pair) { p.storePairs(in("dstRe", j), p.flipped(v)) }
+
+// blockOf reads one of an array's adjacent blocks, which the kernel must not write.
+func (p *program) blockOf(array string, j int) pair {
+	return pair{p.steady(array, 0, 2*j), p.steady(array, 0, 2*j+1)}
 }
 
-func (p *program) sourceBlock(j int) pair { return p.block("srcRe", j) }
-func (p *program) laneTwiddle(j int) pair { return p.block("table", j) }
+func (p *program) sourceBlock(j int) pair { return p.blockOf("srcRe", j) }
+func (p *program) laneTwiddle(j int) pair { return p.blockOf("table", j) }
 
 func (p *program) sharedTwiddle(j int) pair {
 	at := place{array: "table", offset: 2 * j}
@@ -98,7 +117,7 @@ func (p *program) sharedTwiddle(j int) pair {
 }
 
 func (p *program) factoredTwiddle(j int) pair {
-	return p.complexMul(p.sharedTwiddle(j), p.block("fixed", j))
+	return p.complexMul(p.sharedTwiddle(j), p.blockOf("fixed", j))
 }
 
 // transposer returns a function that takes each of n bins, in any order, and
@@ -106,10 +125,7 @@ func (p *program) factoredTwiddle(j int) pair {
 func (p *program) transposer(n int, re, im place) func(k int, v pair) {
 	reals, imaginaries := make([]*node, n), make([]*node, n)
 	return func(k int, v pair) {
-		if !p.vector {
-			p.store(re.plus(k), v.re)
-			p.store(im.plus(k), v.im)
-		} else if reals[k], imaginaries[k] = v.re, v.im; !slices.Contains(reals, nil) {
+		if reals[k], imaginaries[k] = v.re, v.im; !slices.Contains(reals, nil) {
 			p.storeTransposed(re, reals)
 			p.storeTransposed(im, imaginaries)
 		}
@@ -117,9 +133,9 @@ func (p *program) transposer(n int, re, im place) func(k int, v pair) {
 }
 
 // toBlocks is a transposer that makes an adjacent block of each lane.
-func (p *program) toBlocks() func(k int, v pair) {
-	at := place{array: "dstRe", pitch: block}
-	return p.transposer(lanes, at, at.plus(lanes))
+func (p *program) toBlocks(point int) func(k int, v pair) {
+	at := place{array: "dstRe", point: point, pitch: p.block()}
+	return p.transposer(p.lanes(), at, at.plus(p.lanes()))
 }
 
 func twiddled(p *program, radix int) {
@@ -128,17 +144,14 @@ func twiddled(p *program, radix int) {
 			v = p.complexMul(v, p.sharedTwiddle(k-1))
 		}
 		p.store(in("dstRe", k), v.re)
-		p.store(in("dstRe", k).plus(lanes), v.im)
+		p.store(in("dstRe", k).plus(p.lanes()), v.im)
 	})
 }
 
-// leaf leaves the scale to gather in plain Go, where it cannot be fused.
-func leaf(p *program, radix int) {
-	var scale *node
-	if p.vector {
-		scale = p.parameter("scale")
+func leaf(output func(p *program, k int, v pair)) func(*program, int) {
+	return func(p *program, radix int) {
+		p.butterfly(radix, p.parameter("scale"), p.sourceBlock, func(k int, v pair) { output(p, k, v) })
 	}
-	p.butterfly(radix, scale, p.sourceBlock, p.setPoint)
 }
 
 func short(p *program, n int) {
@@ -148,26 +161,79 @@ func short(p *program, n int) {
 		p.transposer(n, place{array: "dstRe", pitch: 2 * n}, place{array: "dstIm", pitch: 2 * n}))
 }
 
-func spread(p *program, input, twiddle func(j int) pair) {
-	set := p.toBlocks()
-	p.butterfly(lanes, nil, input, func(k int, v pair) {
-		if k > 0 {
-			v = p.complexMul(v, twiddle(k-1))
+func spread(input, twiddle func(p *program, j int) pair) func(*program, int) {
+	return func(p *program, radix int) {
+		groups := make([]func(int, pair), radix/p.lanes())
+		for g := range groups {
+			groups[g] = p.toBlocks(g)
 		}
-		set(k, v)
-	})
+		p.butterfly(radix, nil, func(j int) pair { return input(p, j) }, func(k int, v pair) {
+			if k > 0 {
+				v = p.complexMul(v, twiddle(p, k-1))
+			}
+			groups[k/p.lanes()](k%p.lanes(), v)
+		})
+	}
 }
 
-func twist(p *program) {
-	set := p.toBlocks()
-	for k := range lanes {
+func twist(p *program, _ int) {
+	set := p.toBlocks(0)
+	for k := range p.lanes() {
 		set(k, p.complexMul(p.sourceBlock(k), p.laneTwiddle(k)))
 	}
 }
 
-func tile(p *program) {
-	column := p.loadTransposed(place{array: "srcRe", across: true}, lanes)
-	for k := range lanes {
+func tile(p *program, _ int) {
+	column := p.loadTransposed(place{array: "srcRe", across: true}, p.lanes())
+	for k := range p.lanes() {
 		p.store(in("dstRe", k), column(k))
 	}
+}
+
+func (p *program) splitVector(side string, v int) pair {
+	return pair{p.load(in(side+"Re", 0).plus(v * p.lanes())), p.load(in(side+"Im", 0).plus(v * p.lanes()))}
+}
+
+// whole keeps a row in registers through Stockham's passes. After those that
+// give the first done bins, point j of the sequence for bin k lies at j·done + k.
+// The passes before the last take done to a vector's lanes.
+func whole(input func(p *program, v int) pair) func(*program, int) {
+	return func(p *program, vectors int) {
+		n, radix := vectors*p.lanes(), min(vectors, 4)
+		read := func(v int) pair { return input(p, v) }
+		for done := 1; done < p.lanes(); done *= radix {
+			var row []pair
+			for v := range vectors / radix {
+				bins := make([]pair, radix)
+				p.butterfly(radix, nil, func(j int) pair { return read(v + j*vectors/radix) }, func(k int, x pair) {
+					root := func(l int) complex128 { return butterfly.Root((v*p.lanes()+l)/done*k, n/done) }
+					if bins[k] = x; k > 0 {
+						bins[k] = p.complexMul(x, pair{
+							p.floats(func(l int) float64 { return real(root(l)) }),
+							p.floats(func(l int) float64 { return imag(root(l)) }),
+						})
+					}
+				})
+				row = append(row, p.interleave(bins, done)...)
+			}
+			read = func(v int) pair { return row[v] }
+		}
+		p.butterfly(vectors, p.parameter("scale"), read, func(k int, x pair) {
+			p.store(in("dstRe", 0).plus(k*p.lanes()), x.re)
+			p.store(in("dstIm", 0).plus(k*p.lanes()), x.im)
+		})
+	}
+}
+
+// interleave takes runs of so many lanes from each of the vectors in turn.
+func (p *program) interleave(v []pair, run int) []pair {
+	for range bits.Len(uint(len(v))) - 1 {
+		next, half := make([]pair, len(v)), len(v)/2
+		for i := range half {
+			next[2*i].re, next[2*i+1].re = p.zip(v[i].re, v[i+half].re, run)
+			next[2*i].im, next[2*i+1].im = p.zip(v[i].im, v[i+half].im, run)
+		}
+		v = next
+	}
+	return v
 }

@@ -75,27 +75,48 @@ func weave(p *program, radix int) {
 	}
 }
 
-// mirror takes a from the end that moves up and b from the other, with real
-// parts at point 0 and imaginary ones at point 1. With d = c·(a − conj b), it
-// gives conj b + d and conj(a − d). The table holds c, and the inverse uses its
-// conjugate.
-func mirror(p *program, inverse bool) {
-	a := pair{p.load(in("srcRe", 0)), p.load(in("srcRe", 1))}
-	b := pair{p.load(backwards("src", 0)), p.load(backwards("src", 1))}
-	x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
-	var d pair
-	if inverse {
-		d = pair{p.mulAdd(p.mul(x.re, c.re), x.im, c.im), p.mulSub(p.mul(x.im, c.re), x.re, c.im)}
-	} else {
-		d = p.complexMul(x, c)
-	}
-	p.store(in("dstRe", 0), p.add(b.re, d.re))
-	p.store(in("dstRe", 1), p.sub(d.im, b.im))
-	p.store(backwards("dst", 0), p.sub(a.re, d.re))
-	p.store(backwards("dst", 1), p.sub(d.im, a.im))
+// An end is how a kernel reads or writes complex points at both ends of an opposed stream.
+type end struct {
+	load  func(p *program, at place) pair
+	store func(p *program, at place, v pair)
 }
 
-func unfold(p *program) {
+// A split end has real parts at point 0 and imaginary ones at point 1.
+var (
+	pairsEnd = end{(*program).loadPairs, (*program).storePairs}
+	splitEnd = end{
+		func(p *program, at place) pair { return pair{p.load(at), p.load(at.next())} },
+		func(p *program, at place, v pair) {
+			p.store(at, v.re)
+			p.store(at.next(), v.im)
+		},
+	}
+)
+
+func (at place) next() place {
+	at.point++
+	return at
+}
+
+// mirror takes a from the end that moves up and b from the other. With
+// d = c·(a − conj b), it gives conj b + d and conj(a − d). The table holds c. The
+// inverse uses its conjugate, and exchanges the results: a forward transform of
+// points in reverse order is an inverse one.
+func mirror(dst, src end, inverse bool) func(*program, int) {
+	return func(p *program, _ int) {
+		a, b := src.load(p, in("srcRe", 0)), src.load(p, backwards("src", 0))
+		x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
+		d, first, second := p.complexMul(x, c), in("dstRe", 0), backwards("dst", 0)
+		if inverse {
+			d = pair{p.mulAdd(p.mul(x.re, c.re), x.im, c.im), p.mulSub(p.mul(x.im, c.re), x.re, c.im)}
+			first, second = second, first
+		}
+		dst.store(p, first, pair{p.add(b.re, d.re), p.sub(d.im, b.im)})
+		dst.store(p, second, pair{p.sub(a.re, d.re), p.sub(d.im, a.im)})
+	}
+}
+
+func unfold(p *program, _ int) {
 	v := p.point(0)
 	p.store(in("dstRe", 0), p.sub(v.re, v.im))
 	p.store(backwards("dst", 0), p.add(v.re, v.im))

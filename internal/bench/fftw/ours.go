@@ -29,8 +29,8 @@ func besideGonum(n int) {
 	src := fill(make([]float32, batchFloats))
 	run := planOurs(size{n: n}, 1, make([]float32, batchFloats), src)
 	plain := func() {
-		defer func(before bool) { vec.AVX2 = before }(vec.AVX2)
-		vec.AVX2 = false
+		defer func(before vec.Set) { vec.Active = before }(vec.Active)
+		vec.Active = vec.Plain
 		run()
 	}
 	plan, x, y := fourier.NewCmplxFFT(n), make([]complex128, n), make([]complex128, n)

@@ -12,7 +12,7 @@ import (
 
 // Fenced returns a copy of x, of which one side touches a page that can be
 // neither read nor written. It lasts until the test ends.
-func Fenced[T float32 | byte](t testing.TB, side Side, x []T) []T {
+func Fenced[T float32 | float64 | complex128 | byte](t testing.TB, side Side, x []T) []T {
 	t.Helper()
 	if len(x) == 0 {
 		return nil

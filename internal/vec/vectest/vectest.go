@@ -1,4 +1,4 @@
-// Package vectest helps to test code that has an assembly and a plain Go form.
+// Package vectest helps to test code that has a form for each instruction set.
 package vectest
 
 import (
@@ -9,28 +9,27 @@ import (
 	"github.com/spectro/spectro/internal/vec"
 )
 
-// Each runs f as the subtests avx2 and plain. The first is skipped where the
-// build or the processor lacks it. The tests must not be parallel.
+// Each runs f as a subtest for every instruction set that the build and the
+// processor have. The tests must not be parallel.
 func Each(t *testing.T, f func(t *testing.T)) {
 	t.Helper()
-	t.Run("avx2", func(t *testing.T) {
-		if !vec.AVX2 {
-			t.Skip("no AVX2 assembly here")
-		}
-		f(t)
-	})
-	t.Run("plain", func(t *testing.T) {
-		Plain(t)
-		f(t)
-	})
+	for _, set := range vec.Supported {
+		t.Run(set.String(), func(t *testing.T) {
+			Use(t, set)
+			f(t)
+		})
+	}
+}
+
+// Use changes the instruction set until the test or benchmark ends.
+func Use(t testing.TB, set vec.Set) {
+	before := vec.Active
+	vec.Active = set
+	t.Cleanup(func() { vec.Active = before })
 }
 
 // Plain turns the assembly off until the test or benchmark ends.
-func Plain(t testing.TB) {
-	before := vec.AVX2
-	vec.AVX2 = false
-	t.Cleanup(func() { vec.AVX2 = before })
-}
+func Plain(t testing.TB) { Use(t, vec.Plain) }
 
 // SameBits reports whether a and b are the same, taking all NaNs as one value.
 func SameBits(a, b []float32) bool {

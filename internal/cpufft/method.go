@@ -1,0 +1,164 @@
+package cpufft
+
+import "fmt"
+
+// form says which sides of a job hold pairs, each a real part and an imaginary
+// one. The others hold split rows.
+type form uint8
+
+const (
+	srcPairs form = 1 << iota
+	dstPairs
+	allPairs = srcPairs | dstPairs
+)
+
+// pitch returns the floats from point to point on one side.
+func (f form) pitch(side form) int {
+	if f&side != 0 {
+		return 2
+	}
+	return 1
+}
+
+// A job is one row or more to transform. Its maker has checked the lengths.
+type job[T float] struct {
+	dst, src, scratch []T
+	// home is where the results will go in the end, if that is not dst. It may be prefetched.
+	home  []T
+	team  Team // nil for the calling goroutine alone
+	rows  int
+	scale T
+	form
+	// inverse exchanges the parts of split rows. If a side holds pairs, it
+	// conjugates that side instead, and is an inverse only if both do.
+	inverse bool
+}
+
+// sides returns the parts of rows of n points.
+func (j *job[T]) sides(n int) (dst, src parts[T]) {
+	swap := j.inverse && j.form == 0
+	return split(j.dst, n).swappedIf(swap), split(j.src, n).swappedIf(swap)
+}
+
+func (j *job[T]) flip() T {
+	if j.inverse {
+		return -1
+	}
+	return 1
+}
+
+// inner returns a forward job on other rows, with the same scale and team.
+func (j *job[T]) inner(dst, src []T, rows int, f form, scratch []T) job[T] {
+	return job[T]{dst: dst, src: src, scratch: scratch, team: j.team, rows: rows, scale: j.scale, form: f}
+}
+
+// sized is what every kind of method says of itself.
+type sized interface {
+	fmt.Stringer
+	scratch() int
+	// batch is how many rows make a call efficient and stay in the nearest cache.
+	batch() int
+}
+
+// method is a way to transform complex rows of one length. dst may be src.
+type method[T float] interface {
+	sized
+	// takes says which sides may hold pairs.
+	takes() form
+	transform(j job[T])
+}
+
+// straight transforms rows in plain Go, whose ladder has one lane.
+type straight[T float] struct {
+	along    *ladder[T] // nil for one point
+	together int
+}
+
+func (s *straight[T]) takes() form { return allPairs }
+func (s *straight[T]) batch() int  { return s.together }
+
+func (s *straight[T]) String() string {
+	if s.along == nil {
+		return "copy"
+	}
+	return s.along.String()
+}
+
+func (s *straight[T]) scratch() int {
+	if s.along == nil {
+		return 0
+	}
+	return s.along.scratch(s.together)
+}
+
+func (s *straight[T]) transform(j job[T]) {
+	if s.along == nil {
+		for i, v := range j.src[:2*j.rows] {
+			j.dst[i] = j.scale * v
+		}
+		return
+	}
+	n := s.along.n
+	side := func(x []T, which form) lanesAt[T] {
+		at := lanesAt[T]{parts: split(x, n), stride: 1, step: 2 * n}
+		if j.form&which != 0 {
+			at.parts, at.stride = split(x, 1), 2
+		}
+		at.parts = at.swappedIf(j.inverse)
+		return at
+	}
+	for row := 0; row < j.rows; row += s.together {
+		to, from := side(j.dst[2*n*row:], dstPairs), side(j.src[2*n*row:], srcPairs)
+		s.along.transform(&to, &from, min(s.together, j.rows-row), j.scale, j.scratch, j.team)
+	}
+}
+
+// repacked gives a method the pairs that it does not take, by way of scratch.
+type repacked[T float] struct {
+	method[T]
+	kit *kit[T]
+	n   int
+}
+
+func (r *repacked[T]) takes() form  { return allPairs }
+func (r *repacked[T]) held() int    { return wholeLines(2 * r.n * r.batch()) }
+func (r *repacked[T]) scratch() int { return r.held() + r.method.scratch() }
+
+func (r *repacked[T]) transform(j job[T]) {
+	missing := j.form &^ r.method.takes()
+	if missing == 0 {
+		r.method.transform(j)
+		return
+	}
+	held, together := j.scratch[:r.held()], r.batch()
+	for row := 0; row < j.rows; row += together {
+		to, from := j.dst[2*r.n*row:], j.src[2*r.n*row:]
+		inner := j.inner(to, from, min(together, j.rows-row), j.form&^missing, j.scratch[len(held):])
+		inner.inverse = j.inverse && inner.form != 0
+		if missing&srcPairs != 0 {
+			r.kit.repack(srcPairs, held, from, r.n, inner.rows, j.flip(), j.team)
+			inner.src = held
+		}
+		if missing&dstPairs != 0 {
+			inner.dst = held
+		}
+		r.method.transform(inner)
+		if missing&dstPairs != 0 {
+			r.kit.repack(dstPairs, to, held, r.n, inner.rows, j.flip(), j.team)
+		}
+	}
+}
+
+// repack copies rows of n points from pairs to split rows, or back.
+func (k *kit[T]) repack(f form, dst, src []T, n, rows int, flip T, team Team) {
+	turns, overlap := k.groups(n)
+	w := walk[T]{outer: rows, inner: turns, flip: flip}
+	to, from := f.pitch(dstPairs), f.pitch(srcPairs)
+	w.dst.set(split(dst, n), 0, to*k.lanes, 2*n, to*overlap)
+	w.src.set(split(src, n), 0, from*k.lanes, 2*n, from*overlap)
+	if f == srcPairs {
+		k.run(&w, partKernel, 0, team)
+	} else {
+		k.run(&w, joinKernel, 0, team)
+	}
+}
