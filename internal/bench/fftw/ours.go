@@ -3,11 +3,14 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
 
-	"gonum.org/v1/gonum/dsp/fourier"
+	gonum "gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/spectro/spectro/fft"
-	"github.com/spectro/spectro/internal/vec"
+	"github.com/spectro/spectro/fft/fourier"
 	"github.com/spectro/spectro/kernels"
 )
 
@@ -24,38 +27,87 @@ func planOurs(c size, threads int, dst, src []float32) (run func()) {
 	return func() { check(plan.Forward(dst, src)) }
 }
 
-func besideGonum(n int) {
-	rows := batchFloats / (2 * n)
-	src := fill(make([]float32, batchFloats))
-	run := planOurs(size{n: n}, 1, make([]float32, batchFloats), src)
-	plain := func() {
-		defer func(before vec.Set) { vec.Active = before }(vec.Active)
-		vec.Active = vec.Plain
-		run()
-	}
-	plan, x, y := fourier.NewCmplxFFT(n), make([]complex128, n), make([]complex128, n)
-	for j := range x {
-		x[j] = complex128(complex(src[j], src[n+j]))
-	}
-	best := race(run, plain, func() { plan.Coefficients(y, x) })
-	ours, inGo, gonum := best[0]/float64(rows), best[1]/float64(rows), best[2]
-	fmt.Printf("\nn = %d, ns a transform: gonum %.0f; spectro %.0f, %.1f×; in plain Go %.0f, %.1f×\n", n, gonum, ours, gonum/ours, inGo, gonum/inGo)
+// transforms are the constructors that package fourier shares with gonum.
+type transforms struct {
+	real    func(n int) func(dst []complex128, seq []float64) []complex128
+	complex func(n int) func(dst, seq []complex128) []complex128
 }
 
+var (
+	ofFourier = transforms{
+		func(n int) func([]complex128, []float64) []complex128 { return fourier.NewFFT(n).Coefficients },
+		func(n int) func(_, _ []complex128) []complex128 { return fourier.NewCmplxFFT(n).Coefficients },
+	}
+	ofGonum = transforms{
+		func(n int) func([]complex128, []float64) []complex128 { return gonum.NewFFT(n).Coefficients },
+		func(n int) func(_, _ []complex128) []complex128 { return gonum.NewCmplxFFT(n).Coefficients },
+	}
+)
+
+func pairs(x []float64) []complex128 {
+	return unsafe.Slice((*complex128)(unsafe.Pointer(&x[0])), len(x)/2)
+}
+
+// plan returns a run of transforms of one row.
+func (t transforms) plan(c size, dst, src []float64) (run func()) {
+	to, calls := pairs(dst), c.calls()
+	if c.real {
+		transform := t.real(c.n)
+		return func() {
+			for range calls {
+				transform(to, src)
+			}
+		}
+	}
+	transform, from := t.complex(c.n), pairs(src)
+	return func() {
+		for range calls {
+			transform(to, from)
+		}
+	}
+}
+
+// besideFourier returns the times for a row of package fourier and of a peer's
+// run on the same memory, and the distance between the results.
+func besideFourier(c size, dst, src []float64, peer func()) (ours, theirs, difference float64) {
+	run := ofFourier.plan(c, dst, fill(src))
+	peer()
+	want := slices.Clone(dst)
+	run()
+	difference = distance(dst, want)
+	best := race(run, peer)
+	return best[0] / float64(c.calls()), best[1] / float64(c.calls()), difference
+}
+
+func besideGonum(sizes []size) {
+	compare("gonum, float64", "gonum", 1e-12, sizes, func(c size) (ours, theirs, difference float64) {
+		in, out := c.lengths()
+		dst, src := make([]float64, out), make([]float64, in)
+		return besideFourier(c, dst, src, ofGonum.plan(c, dst, src))
+	})
+}
+
+// threads prints the speed of several threads over one, and the most that the
+// cores allow: that of as many one-thread plans, each busy with its own share.
 func threads(n, points int) {
 	rows := points / n
 	dst, src := make([]float32, 2*n*rows), fill(make([]float32, 2*n*rows))
-	counts := []int{1}
+	one := planOurs(size{n: n}, 1, dst, src)
+	fmt.Printf("\n| threads | ms for %d rows of %d | speed | the cores' limit |\n|---|---|---|---|\n", rows, n)
 	for count := 2; count <= runtime.GOMAXPROCS(0); count *= 2 {
-		counts = append(counts, count)
-	}
-	var sides []func()
-	for _, count := range counts {
-		sides = append(sides, planOurs(size{n: n}, count, dst, src))
-	}
-	fmt.Printf("\n| threads | ms for %d rows of %d | speed |\n|---|---|---|\n", rows, n)
-	best := race(sides...)
-	for i, count := range counts {
-		fmt.Printf("| %d | %.2f | %.2f× |\n", count, best[i]/1e6, best[0]/best[i])
+		// Each share is the whole batch where that is one row.
+		share := max(1, rows/count) * 2 * n
+		var shares []func()
+		for range count {
+			shares = append(shares, planOurs(size{n: n}, 1, make([]float32, share), fill(make([]float32, share))))
+		}
+		best := race(one, planOurs(size{n: n}, count, dst, src), func() {
+			var wg sync.WaitGroup
+			for _, run := range shares {
+				wg.Go(run)
+			}
+			wg.Wait()
+		})
+		fmt.Printf("| %d | %.2f | %.2f× | %.2f× |\n", count, best[1]/1e6, best[0]/best[1], best[0]/best[2]*float64(count*share)/float64(len(src)))
 	}
 }
