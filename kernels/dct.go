@@ -147,7 +147,7 @@ func (op DCT) onCPU(c *cpuRun) error {
 	if op.Inverse {
 		body = dctTask.inverse
 	}
-	return spread(c, t, op.Src.Len()/op.N, fftCost(op.N), body)
+	return spreadRows(c, t, op.Src.Len()/op.N, op.N, body)
 }
 
 type dctTask struct {
@@ -179,7 +179,7 @@ func (t dctTask) forward(w *worker, from, to int) {
 			vec.Deinterleave(v[:half], v[n-half:], x[:2*half])
 			slices.Reverse(v[n-half:])
 		}
-		t.plan.Forward(spectrum, v, t.scale, scratch)
+		t.plan.ForwardWith(w.Team, spectrum, v, t.scale, scratch)
 		for ; len(dst) > 0; dst, spectrum = dst[n:], spectrum[2*bins:] {
 			re, im := spectrum[:bins], spectrum[bins:][:bins]
 			vec.ComplexMulParts(dst[:bins], im, re, im, cos, sin)
@@ -201,7 +201,7 @@ func (t dctTask) inverse(w *worker, from, to int) {
 			vec.ComplexMulParts(im, re, im, src[:bins], cos, sin)
 			re[0] *= t.weight
 		}
-		t.plan.Inverse(v, spectrum, t.scale, scratch)
+		t.plan.InverseWith(w.Team, v, spectrum, t.scale, scratch)
 		for at := 0; at < len(dst); at += n {
 			x, v := dst[at:][:n], v[at:][:n]
 			x[n-1] = v[half]

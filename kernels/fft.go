@@ -8,6 +8,7 @@ import (
 	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
+	"github.com/spectro/spectro/kernels/internal/cpurun"
 )
 
 // MaxFFT is the greatest length of a transform.
@@ -84,15 +85,28 @@ func (op FFT) onCPU(c *cpuRun) error {
 	}
 	t := fftTask{cpufft.Complex(op.N), c.floats(op.Dst), c.floats(op.Src), op.N, op.Width, max(op.Inner, 1), op.Inverse, cmp.Or(op.Scale, 1)}
 	if op.Width == 0 {
-		return spread(c, t, len(t.src)/(2*op.N), fftCost(op.N), fftTask.rows)
+		return spreadRows(c, t, len(t.src)/(2*op.N), op.N, fftTask.rows)
 	}
 	strips := len(t.src) / (2 * op.N * op.Width) * ceilDiv(op.Width, columnStrip)
 	return spread(c, t, strips, fftCost(min(op.N*min(op.Width, columnStrip), MaxFFT)), fftTask.strips)
 }
 
+// hugeRow is the length from which a row takes too long to wait for when a run
+// is cancelled, and too much scratch for each thread to have its own.
+const hugeRow = 1 << 21
+
+// spreadRows is spread for transforms of n complex points. Threads share each
+// row if the rows are huge, or long and too few to go round.
+func spreadRows[T any](c *cpuRun, task T, rows, n int, body func(task T, w *worker, from, to int)) error {
+	if n >= hugeRow || n >= cpufft.LongRow && 2*rows <= c.Threads() {
+		return cpurun.Share(&c.Run, task, rows, body)
+	}
+	return spread(c, task, rows, fftCost(n), body)
+}
+
 func (t fftTask) rows(w *worker, from, to int) {
 	from, to = from*2*t.n, to*2*t.n
-	t.plan.Transform(t.dst[from:to], t.src[from:to], t.inverse, t.scale, w.Scratch(t.plan.Scratch()))
+	t.plan.TransformWith(w.Team, t.dst[from:to], t.src[from:to], t.inverse, t.scale, w.Scratch(t.plan.Scratch()))
 }
 
 func (t fftTask) strips(w *worker, from, to int) {

@@ -55,15 +55,15 @@ func (op RealFFT) onCPU(c *cpuRun) error {
 	}
 	dstRow, srcRow := op.rowLens()
 	t := realFFTTask{cpufft.Real(op.N), c.floats(op.Dst), c.floats(op.Src), dstRow, srcRow, op.Inverse, cmp.Or(op.Scale, 1)}
-	return spread(c, t, len(t.src)/srcRow, fftCost(op.N)/2, realFFTTask.rows)
+	return spreadRows(c, t, len(t.src)/srcRow, op.N/2+1, realFFTTask.rows)
 }
 
 func (t realFFTTask) rows(w *worker, from, to int) {
 	dst, src := t.dst[from*t.dstRow:to*t.dstRow], t.src[from*t.srcRow:to*t.srcRow]
 	if scratch := w.Scratch(t.plan.Scratch()); t.inverse {
-		t.plan.Inverse(dst, src, t.scale, scratch)
+		t.plan.InverseWith(w.Team, dst, src, t.scale, scratch)
 	} else {
-		t.plan.Forward(dst, src, t.scale, scratch)
+		t.plan.ForwardWith(w.Team, dst, src, t.scale, scratch)
 	}
 }
 

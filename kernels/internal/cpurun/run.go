@@ -60,6 +60,9 @@ func (r *Run) Err() error {
 	return r.dev.Ready(r.ctx)
 }
 
+// Threads returns how many threads the run may use.
+func (r *Run) Threads() int { return r.dev.Threads() }
+
 // Next starts the next step. Temporaries whose last use is past lose their memory.
 func (r *Run) Next() {
 	if r.step++; len(r.temps) == 0 {
@@ -78,6 +81,7 @@ func (r *Run) End(err error) error {
 	for _, t := range r.temps {
 		r.retire(t)
 	}
+	r.spare = slices.DeleteFunc(r.spare, giveUp)
 	for _, store := range r.held {
 		store.Release()
 	}
@@ -160,7 +164,7 @@ func (r *Run) temp(s *memory.Store) *temp {
 // replaces one, so that the spares never outnumber the temporaries live at once.
 func (r *Run) takeSpare(n int) []float32 {
 	if len(r.spare) == 0 {
-		return memory.Aligned(n)
+		return newBlock(n)
 	}
 	best := 0
 	for i, s := range r.spare {
@@ -171,7 +175,7 @@ func (r *Run) takeSpare(n int) []float32 {
 	data := r.spare[best]
 	r.spare = slices.Delete(r.spare, best, best+1)
 	if len(data) < n {
-		return memory.Aligned(n)
+		return newBlock(n)
 	}
 	return data
 }

@@ -17,6 +17,9 @@ const (
 
 // A Worker is what one goroutine of a spread has to itself.
 type Worker struct {
+	// Team is nil except under Share.
+	Team func(pieces int, body func(piece int)) bool
+
 	block []float32
 	used  int
 }
@@ -31,7 +34,12 @@ func TakeWorker() *Worker {
 }
 
 // Release ends the use of a worker from TakeWorker.
-func (w *Worker) Release() { workers.Put(w) }
+func (w *Worker) Release() {
+	if w.Team = nil; giveUp(w.block) {
+		w.block = nil
+	}
+	workers.Put(w)
+}
 
 // Scratch returns n dirty float32s that start on a cache line. They last until
 // the body returns, and do not overlap those of its earlier calls.
@@ -39,7 +47,7 @@ func (w *Worker) Scratch(n int) []float32 {
 	from := w.used
 	w.used += (n + memory.LineLen - 1) &^ (memory.LineLen - 1)
 	if w.used > len(w.block) {
-		w.block = memory.Aligned(w.used) // earlier slices keep the old block alive
+		w.block = newBlock(w.used) // earlier slices keep the old block alive
 	}
 	return w.block[from : from+n : from+n]
 }
@@ -77,7 +85,7 @@ func Spread[T any](r *Run, task T, items, cost int, body func(task T, w *Worker,
 			err = r.Err()
 		}
 	}
-	workers.Put(w)
+	w.Release()
 	return err
 }
 
@@ -86,7 +94,7 @@ func spreadOver[T any](r *Run, threads int, task T, items, piece int, body func(
 	var next atomic.Int64
 	InParallel(threads, func() {
 		w := workers.Get().(*Worker)
-		defer workers.Put(w)
+		defer w.Release()
 		for r.Err() == nil {
 			from := int(next.Add(int64(piece))) - piece
 			if from >= items {
