@@ -22,7 +22,7 @@ var mayImport = map[string][]string{
 	"examples":           {"spectral", "fft", "kernels"},
 	"spectral":           {"fft", "kernels", "internal/atomicfile", "internal/vec"},
 	"fft":                {"kernels"},
-	"fft/fourier":        {"internal/cpufft"},
+	"fft/fourier":        {"internal/butterfly", "internal/cpufft"},
 	"kernels":            {"shaders", "internal/butterfly", "internal/cpufft", "internal/recipe", "internal/vec"},
 	"shaders":            {"internal/butterfly", "internal/recipe"},
 	"internal":           {"spectral", "fft", "kernels"}, // test support and benchmarks
