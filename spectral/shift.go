@@ -21,7 +21,9 @@ func ShiftFrequency(re, im []float32, first int64, hz, rate float64) error {
 	turns := new(big.Rat).Quo(new(big.Rat).SetFloat64(hz), new(big.Rat).SetFloat64(rate))
 	scaled := new(big.Int).Mul(turns.Num(), whole)
 	step := scaled.Mod(scaled.Div(scaled, turns.Denom()), whole).Uint64()
-	phasor := func(n int64) (sin, cos float64) { return math.Sincos(float64(int64(step*uint64(n))) * 0x1p-63 * math.Pi) }
+	phasor := func(n int64) (sin, cos float64) {
+		return math.Sincos(float64(int64(step*uint64(n))) * 0x1p-63 * math.Pi)
+	}
 
 	// Each sample's phasor is the product of its span's and one from a table.
 	const span = 512

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"unsafe"
 )
 
 // A Writer writes an array whose first axis grows with the data. It is not safe for concurrent use.
@@ -45,7 +46,7 @@ func NewWriter(w io.WriteSeeker, t Type, inner ...int) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("npy: the header is completed last, so the output must seek: %w", err)
 	}
-	wr := &Writer{file: w, out: bufio.NewWriterSize(w, 256<<10), start: start, kind: t, inner: append([]int(nil), inner...), rowLen: rowLen}
+	wr := &Writer{file: w, out: bufio.NewWriterSize(w, 32<<10), start: start, kind: t, inner: append([]int(nil), inner...), rowLen: rowLen}
 	_, _ = wr.out.Write(wr.header()) // a failure stays in out
 	return wr, nil
 }
@@ -97,7 +98,14 @@ func (w *Writer) Write(columns ...[]float32) error {
 			return fmt.Errorf("npy: column %d has %d values and column 0 has %d; want equal lengths", c, len(column), total)
 		}
 	}
-	for at := 0; at < total; {
+	at := 0
+	if littleEndian := binary.NativeEndian.Uint16([]byte{1, 0}) == 1; littleEndian && len(columns) == 1 {
+		if _, err := w.out.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(columns[0]))), 4*total)); err != nil {
+			return fmt.Errorf("npy: %w", err)
+		}
+		at = total
+	}
+	for at < total {
 		if w.out.Available() < stride {
 			if err := w.out.Flush(); err != nil {
 				return fmt.Errorf("npy: %w", err)

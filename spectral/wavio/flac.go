@@ -28,12 +28,20 @@ var flacSpeakers = [9]uint32{3: 0x7, 4: 0x33, 5: 0x37, 6: 0x3f, 7: 0x70f, 8: 0x6
 
 // A flacDecoder decodes the packets that its scanner finds, several at once.
 type flacDecoder struct {
-	scanner *flacScanner
+	scanner   *flacScanner
+	*flacRoom            // nil before the first batch, and at the end
+	ready     []flacSlot // the part of batch that was not delivered
+	next      int        // frames delivered of ready[0]
+}
+
+// A flacRoom is the memory that decoding takes. It goes from one file to the
+// next, since clearing it anew is a fifth of the work on a short clip.
+type flacRoom struct {
 	workers []flacframe.Decoder
 	batch   []flacSlot
-	ready   []flacSlot // the part of batch that was not delivered
-	next    int        // frames delivered of ready[0]
 }
+
+var flacRooms = sync.Pool{New: func() any { return new(flacRoom) }}
 
 // A flacSlot is a packet that owns its bytes, with its samples.
 type flacSlot struct {
@@ -102,7 +110,12 @@ func (d *flacDecoder) SeekNear(frame int64) int64 {
 
 func (d *flacDecoder) Decode(dst pcm.Block) (int, error) {
 	if len(d.ready) == 0 {
+		if d.flacRoom == nil {
+			d.flacRoom, _ = flacRooms.Get().(*flacRoom)
+		}
 		if d.decodeBatch(dst.Len() * dst.Channels()); len(d.ready) == 0 {
+			flacRooms.Put(d.flacRoom)
+			d.flacRoom, d.ready = nil, nil
 			return 0, io.EOF
 		}
 	}

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Time `spectro mel` on a folder of five-second FLAC files beside a librosa loop on the same cores.
 
-Both write log-mel bands, 400/160/80, as .npy files. The loop has a process for each core, and
+Both write log-mel bands as .npy files, at two sizes. The loop has a process for each core, and
 its time leaves out Python's start and librosa's first call. A figure is the best turn.
 """
 
 import argparse
+import functools
 import multiprocessing
 import os
 import pathlib
@@ -22,6 +23,7 @@ import soundfile
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 RATE = 16000
+SIZES = [(2048, 512, 128), (400, 160, 80)]  # FFT, hop and bands: both sides' defaults, and a speech model's
 
 
 def make_clips(folder, count):
@@ -33,9 +35,9 @@ def make_clips(folder, count):
         soundfile.write(folder / f"{i}.flac", clip, RATE, subtype="PCM_16")
 
 
-def features(path):
+def features(sizes, path):
     y, rate = librosa.load(path, sr=None)
-    mel = librosa.feature.melspectrogram(y=y, sr=rate, n_fft=400, hop_length=160, n_mels=80)
+    mel = librosa.feature.melspectrogram(y=y, sr=rate, n_fft=sizes[0], hop_length=sizes[1], n_mels=sizes[2])
     numpy.save(path.parent.parent / "librosa" / f"{path.stem}.npy", librosa.power_to_db(mel, top_db=None).T)
 
 
@@ -49,9 +51,9 @@ def timed(out, work):
     return time.perf_counter() - start, sum(after[2:4]) - sum(before[2:4])
 
 
-def librosa_loop(paths):
+def librosa_loop(sizes, paths):
     with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
-        pool.map(features, paths)
+        pool.map(functools.partial(features, sizes), paths)
 
 
 def main():
@@ -66,15 +68,16 @@ def main():
         theirs.mkdir()
         make_clips(clips, args.files)
         paths = sorted(clips.iterdir())
-        features(paths[0])
-        command = [args.binary, "mel", clips, *"--device cpu --nfft 400 --hop 160 --mels 80 --format npy --out-dir".split(), ours]
-        turns = [(timed(ours, lambda: subprocess.run(command, check=True)), timed(theirs, lambda: librosa_loop(paths)))
-                 for _ in range(args.turns)]
-        worst = max(abs(numpy.load(ours / p.name) - numpy.load(p)).max() for p in theirs.iterdir())
-    print("| Seconds | spectro | librosa | Ratio |\n|---|--:|--:|--:|")
-    for name, (a, b) in zip(["wall", "CPU"], numpy.min(turns, axis=0).T):
-        print(f"| {name} | {a:.2f} | {b:.2f} | {b / a:.1f} |")
-    print(f"\nThe results differ by at most {worst:.2g} dB. The target is 5.")
+        print("| Sizes | s | CPU s | librosa, s | CPU s | Ratio | By CPU time | Difference, dB |\n|---" + "|--:" * 7 + "|")
+        for sizes in SIZES:
+            features(sizes, paths[0])
+            flags = "--device cpu --nfft {} --hop {} --mels {} --format npy".format(*sizes).split()
+            command = [args.binary, "mel", clips, *flags, "--out-dir", ours]
+            a, b = numpy.min([(timed(ours, lambda: subprocess.run(command, check=True)),
+                               timed(theirs, lambda: librosa_loop(sizes, paths))) for _ in range(args.turns)], axis=0)
+            worst = max(abs(numpy.load(ours / p.name) - numpy.load(p)).max() for p in theirs.iterdir())
+            cells = ["/".join(map(str, sizes)), *(f"{v:.2f}" for v in [*a, *b, *(b / a)]), f"{worst:.1g}"]
+            print("| " + " | ".join(cells) + " |", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/spectral/wavio"
@@ -38,7 +39,8 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 		defer bar.Finish()
 		blocks := make(chan decoded)
 		in.decoding = make(chan struct{})
-		go in.decodeAhead(ctx, frames, blocks)
+		room, _ := blockRooms.Get().(*blockRoom)
+		go in.decodeAhead(ctx, room, frames, blocks)
 		for empty := true; ctx.Err() == nil; empty = false {
 			var b decoded
 			select {
@@ -53,9 +55,11 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 				return
 			}
 			bar.Add(int64(n))
-			switch end := errors.Is(b.err, io.EOF); {
-			case b.err == nil:
+			if b.err == nil {
 				continue
+			}
+			blockRooms.Put(room) // the decoder has sent its last block
+			switch end := errors.Is(b.err, io.EOF); {
 			case !end:
 				yield(nil, console.About(in.Name, b.err))
 			case empty && n == 0:
@@ -95,17 +99,24 @@ type decoded struct {
 	err      error // io.EOF with the last block
 }
 
+// A blockRoom holds the two blocks that take turns. The files of an archive pass it on.
+type blockRoom [2][]float32
+
+var blockRooms = sync.Pool{New: func() any { return new(blockRoom) }}
+
+// block returns one of the two, with any content.
+func (r *blockRoom) block(turn, channels, frames int) [][]float32 {
+	r[turn] = slices.Grow(r[turn][:0], channels*frames)[:channels*frames]
+	return slices.Collect(slices.Chunk(r[turn], frames))
+}
+
 // decodeAhead sends blocks until one has an error. A send succeeds only once the
 // receiver is done with the block before, so two buffers can take turns.
-func (in *Input) decodeAhead(ctx context.Context, frames int, blocks chan<- decoded) {
+func (in *Input) decodeAhead(ctx context.Context, room *blockRoom, frames int, blocks chan<- decoded) {
 	defer close(in.decoding)
-	var buffers [2][][]float32
 	for turn := 0; ; turn = 1 - turn {
-		if buffers[turn] == nil {
-			buffers[turn] = MakeChannels(in.Channels, frames)
-		}
 		var b decoded
-		b.samples, b.err = in.read(buffers[turn])
+		b.samples, b.err = in.read(room.block(turn, in.Channels, frames))
 		b.findings = in.findings(b.err != nil)
 		select {
 		case blocks <- b:
