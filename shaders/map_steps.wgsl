@@ -54,6 +54,14 @@ fn unit(x: vec4f) -> vec4f {
     return bitcast<vec4f>(vec4u(0x7f000000u) - clamp(bitcast<vec4u>(x) & INFINITY_BITS, vec4u(0x00800000u), vec4u(0x7e800000u)));
 }
 
+// Scaling by a power of two keeps the squares within range.
+fn hypot(a: vec4f, b: vec4f) -> vec4f {
+    let down = unit(abs(a) + abs(b));
+    let x = mul(a, down);
+    let y = mul(b, down);
+    return mul(root(x * x + y * y), unit(down));
+}
+
 fn exponent(x: vec4f) -> vec4f { return vec4f(bitcast<vec4u>(x) >> vec4u(23u)) - 127.0; }
 
 // Adding 2^23 leaves the biased exponent in the low bits.

@@ -103,7 +103,7 @@ func TestDelayEstimatorMaxLag(t *testing.T) {
 		}
 		for i, delay := range want {
 			single, err := spectral.Delay(reference, measured[i*n:][:n], spectral.DelayConfig{MaxLag: 20})
-			if within := 0.01 + 2/math.Sqrt(float64(n)); err != nil || !(math.Abs(float64(got[i])-delay) < within && math.Abs(float64(got[i])-single) < 0.25) {
+			if within := 0.01 + 2/math.Sqrt(float64(n)); err != nil || !(math.Abs(float64(got[i])-delay) < within && math.Abs(float64(got[i])-single) < within) {
 				t.Errorf("N %d: got %v, want %v; Delay gives %v, %v", n, got[i], delay, single, err)
 			}
 		}

@@ -315,3 +315,183 @@ func SiLU(dst, src []float32) {
 		dst[i] = v1 / (1 + (pick((-87 > v2), 0, ((1 + (1+(0.5+(0.16666667+(0.041666668+(0.008333334+(0.0013888889+0.0001984127*v5)*v5)*v5)*v5)*v5)*v5)*v5) * (fromInt(toInt(v3) << 23))))))
 	}
 }
+
+// Quotient is dst[i] = a[i] / b[i].
+func Quotient(dst, a, b []float32) {
+	mustMatch(len(dst), len(a))
+	mustMatch(len(dst), len(b))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			quotientVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := a[i]
+		v1 := b[i]
+		dst[i] = v0 / v1
+	}
+}
+
+// ProductPlus is dst[i] = a[i]*b[i] + c[i].
+func ProductPlus(dst, a, b, c []float32) {
+	mustMatch(len(dst), len(a))
+	mustMatch(len(dst), len(b))
+	mustMatch(len(dst), len(c))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			productPlusVector(&dst[i], &a[i], &b[i], &c[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := c[i]
+		v1 := a[i]
+		v2 := b[i]
+		dst[i] = v0 + v1*v2
+	}
+}
+
+// Floor is dst[i] = ⌊src[i]⌋.
+func Floor(dst, src []float32) {
+	mustMatch(len(dst), len(src))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			floorVector(&dst[i], &src[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := src[i]
+		v1 := fromInt(toInt((fromInt(toInt(8.388608e+06) & toInt(math.Float32frombits(0x7fffffff))))) - toInt((fromInt(toInt(v0) & toInt(math.Float32frombits(0x80000000))))))
+		v2 := (v0 + v1) - v1
+		dst[i] = pick((8.388608e+06 > (fromInt(toInt(v0) & toInt(math.Float32frombits(0x7fffffff))))), (fromInt(toInt((fromInt(toInt((pick((v2 > v0), (v2 - 1), v2))) & toInt(math.Float32frombits(0x7fffffff))))) - toInt((fromInt(toInt(v0) & toInt(math.Float32frombits(0x80000000))))))), v0)
+	}
+}
+
+// CopySign gives dst[i] the size of size[i] and the sign of sign[i].
+func CopySign(dst, size, sign []float32) {
+	mustMatch(len(dst), len(size))
+	mustMatch(len(dst), len(sign))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			copySignVector(&dst[i], &size[i], &sign[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := size[i]
+		v1 := sign[i]
+		dst[i] = fromInt(toInt((fromInt(toInt(v0) & toInt(math.Float32frombits(0x7fffffff))))) - toInt((fromInt(toInt(v1) & toInt(math.Float32frombits(0x80000000))))))
+	}
+}
+
+// IfLess is dst[i] = yes[i] where a[i] < b[i], and elsewhere no[i].
+func IfLess(dst, a, b, yes, no []float32) {
+	mustMatch(len(dst), len(a))
+	mustMatch(len(dst), len(b))
+	mustMatch(len(dst), len(yes))
+	mustMatch(len(dst), len(no))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			ifLessVector(&dst[i], &a[i], &b[i], &yes[i], &no[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := b[i]
+		v1 := a[i]
+		v2 := yes[i]
+		v3 := no[i]
+		dst[i] = pick((v0 > v1), v2, v3)
+	}
+}
+
+// IfAtMost is dst[i] = yes[i] where a[i] ≤ b[i], and elsewhere no[i].
+func IfAtMost(dst, a, b, yes, no []float32) {
+	mustMatch(len(dst), len(a))
+	mustMatch(len(dst), len(b))
+	mustMatch(len(dst), len(yes))
+	mustMatch(len(dst), len(no))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			ifAtMostVector(&dst[i], &a[i], &b[i], &yes[i], &no[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := b[i]
+		v1 := a[i]
+		v2 := yes[i]
+		v3 := no[i]
+		dst[i] = pick((v0 >= v1), v2, v3)
+	}
+}
+
+// Unit is dst[i] = 2^−e, where e is the exponent of src[i], kept within ±126.
+func Unit(dst, src []float32) {
+	mustMatch(len(dst), len(src))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			unitVector(&dst[i], &src[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := src[i]
+		v1 := fromInt(toInt(v0) & toInt(math.Float32frombits(0x7f800000)))
+		dst[i] = fromInt(toInt(math.Float32frombits(0x7f000000)) - toInt((pick((1.1754944e-38 > v1), 1.1754944e-38, (pick((v1 > 8.507059e+37), 8.507059e+37, v1))))))
+	}
+}
+
+// Hypot is dst[i] = √(a[i]² + b[i]²), without overflow or underflow on the way.
+func Hypot(dst, a, b []float32) {
+	mustMatch(len(dst), len(a))
+	mustMatch(len(dst), len(b))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			hypotVector(&dst[i], &a[i], &b[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := a[i]
+		v1 := b[i]
+		v2 := fromInt(toInt(((fromInt(toInt(v0) & toInt(math.Float32frombits(0x7fffffff)))) + (fromInt(toInt(v1) & toInt(math.Float32frombits(0x7fffffff)))))) & toInt(math.Float32frombits(0x7f800000)))
+		v3 := pick((1.1754944e-38 > v2), 1.1754944e-38, (pick((v2 > 8.507059e+37), 8.507059e+37, v2)))
+		v4 := fromInt(toInt(math.Float32frombits(0x7f000000)) - toInt(v3))
+		v5 := v0 * v4
+		v6 := v1 * v4
+		dst[i] = (float32(math.Sqrt(float64(((v5 * v5) + v6*v6))))) * v3
+	}
+}
+
+// Exponent is dst[i] = log₂ src[i], for normal powers of two.
+func Exponent(dst, src []float32) {
+	mustMatch(len(dst), len(src))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			exponentVector(&dst[i], &src[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := src[i]
+		dst[i] = -127 + (float32(toInt(v0)))*1.1920929e-07
+	}
+}
+
+// Power2 is dst[i] = 2^src[i], for whole numbers from −126 to 127.
+func Power2(dst, src []float32) {
+	mustMatch(len(dst), len(src))
+	if Active != Plain {
+		for i := 0; i < len(dst); i += piece {
+			power2Vector(&dst[i], &src[i], min(piece, len(dst)-i))
+		}
+		return
+	}
+	for i := range dst {
+		v0 := src[i]
+		dst[i] = fromInt(toInt((v0 + 8.388735e+06)) << 23)
+	}
+}

@@ -105,3 +105,33 @@ func product1EdgeVector(dst, a, b *float32, dstStride, aStride, bStride, terms, 
 
 //go:noescape
 func transposeVector(dst, src *float32, dstStride, srcStride, squares int)
+
+//go:noescape
+func quotientVector(dst, a, b *float32, n int)
+
+//go:noescape
+func productPlusVector(dst, a, b, c *float32, n int)
+
+//go:noescape
+func floorVector(dst, src *float32, n int)
+
+//go:noescape
+func copySignVector(dst, size, sign *float32, n int)
+
+//go:noescape
+func ifLessVector(dst, a, b, yes, no *float32, n int)
+
+//go:noescape
+func ifAtMostVector(dst, a, b, yes, no *float32, n int)
+
+//go:noescape
+func unitVector(dst, src *float32, n int)
+
+//go:noescape
+func hypotVector(dst, a, b *float32, n int)
+
+//go:noescape
+func exponentVector(dst, src *float32, n int)
+
+//go:noescape
+func power2Vector(dst, src *float32, n int)

@@ -2268,6 +2268,756 @@ again1:
 	BGT again1
 	RET
 
+TEXT ·quotientVector(SB), $0-32
+	MOVD n+24(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD a+8(FP), R5
+	MOVD b+16(FP), R6
+	ADD $-16, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVQ (R24), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	ADD R2<<2, R4, R25
+	FMOVQ F0, (R25)
+	FMOVQ 16(R16), F0
+	FMOVQ 16(R24), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 16(R25)
+	FMOVQ 32(R16), F0
+	FMOVQ 32(R24), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 32(R25)
+	FMOVQ 48(R16), F0
+	FMOVQ 48(R24), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 48(R25)
+	ADD $16, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVQ (R24), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	ADD R2<<2, R4, R25
+	FMOVQ F0, (R25)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done6
+strip5:
+	ADD R2<<2, R5, R16
+	FMOVS (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVS (R24), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip5
+done6:
+	RET
+
+TEXT ·productPlusVector(SB), $0-40
+	MOVD n+32(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD a+8(FP), R5
+	MOVD b+16(FP), R6
+	MOVD c+24(FP), R7
+	ADD $-16, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R7, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R5, R24
+	FMOVQ (R24), F1
+	ADD R2<<2, R6, R25
+	FMOVQ (R25), F2
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R16
+	FMOVQ F0, (R16)
+	ADD R2<<2, R7, R24
+	FMOVQ 16(R24), F0
+	ADD R2<<2, R5, R25
+	FMOVQ 16(R25), F1
+	ADD R2<<2, R6, R16
+	FMOVQ 16(R16), F2
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R24
+	FMOVQ F0, 16(R24)
+	ADD R2<<2, R7, R25
+	FMOVQ 32(R25), F0
+	ADD R2<<2, R5, R16
+	FMOVQ 32(R16), F1
+	ADD R2<<2, R6, R24
+	FMOVQ 32(R24), F2
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R25
+	FMOVQ F0, 32(R25)
+	ADD R2<<2, R7, R16
+	FMOVQ 48(R16), F0
+	ADD R2<<2, R5, R24
+	FMOVQ 48(R24), F1
+	ADD R2<<2, R6, R25
+	FMOVQ 48(R25), F2
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R16
+	FMOVQ F0, 48(R16)
+	ADD $16, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R7, R24
+	FMOVQ (R24), F0
+	ADD R2<<2, R5, R25
+	FMOVQ (R25), F1
+	ADD R2<<2, R6, R16
+	FMOVQ (R16), F2
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R24
+	FMOVQ F0, (R24)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done6
+strip5:
+	ADD R2<<2, R7, R25
+	FMOVS (R25), F0
+	ADD R2<<2, R5, R16
+	FMOVS (R16), F1
+	ADD R2<<2, R6, R24
+	FMOVS (R24), F2
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip5
+done6:
+	RET
+
+TEXT ·floorVector(SB), $0-24
+	MOVD $constants<>(SB), R26
+	MOVD n+16(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD src+8(FP), R5
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	FMOVQ 464(R26), F1
+	FMOVQ 480(R26), F2
+	VAND V2.B16, V1.B16, V3.B16
+	FMOVQ 496(R26), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VSUB V5.S4, V3.S4, V3.S4
+	WORD $0x4e23d405 // fadd v5.4s, v0.4s, v3.4s
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	FMOVQ (R26), F5
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
+	VBSL V3.B16, V5.B16, V6.B16
+	VAND V2.B16, V6.B16, V3.B16
+	VAND V4.B16, V0.B16, V4.B16
+	VSUB V4.S4, V3.S4, V3.S4
+	VAND V2.B16, V0.B16, V2.B16
+	WORD $0x6ea2e421 // fcmgt v1.4s, v1.4s, v2.4s
+	VBSL V0.B16, V3.B16, V1.B16
+	ADD R2<<2, R4, R24
+	FMOVQ F1, (R24)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R25
+	FMOVS (R25), F0
+	FMOVQ 464(R26), F1
+	FMOVQ 480(R26), F2
+	VAND V2.B16, V1.B16, V3.B16
+	FMOVQ 496(R26), F4
+	VAND V4.B16, V0.B16, V5.B16
+	VSUB V5.S4, V3.S4, V3.S4
+	WORD $0x4e23d405 // fadd v5.4s, v0.4s, v3.4s
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	FMOVQ (R26), F5
+	WORD $0x4ea5d465 // fsub v5.4s, v3.4s, v5.4s
+	WORD $0x6ea0e466 // fcmgt v6.4s, v3.4s, v0.4s
+	VBSL V3.B16, V5.B16, V6.B16
+	VAND V2.B16, V6.B16, V3.B16
+	VAND V4.B16, V0.B16, V4.B16
+	VSUB V4.S4, V3.S4, V3.S4
+	VAND V2.B16, V0.B16, V2.B16
+	WORD $0x6ea2e421 // fcmgt v1.4s, v1.4s, v2.4s
+	VBSL V0.B16, V3.B16, V1.B16
+	ADD R2<<2, R4, R16
+	FMOVS F1, (R16)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	RET
+
+TEXT ·copySignVector(SB), $0-32
+	MOVD $constants<>(SB), R26
+	MOVD n+24(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD size+8(FP), R5
+	MOVD sign+16(FP), R6
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVQ (R24), F1
+	FMOVQ 480(R26), F2
+	VAND V2.B16, V0.B16, V0.B16
+	FMOVQ 496(R26), F2
+	VAND V2.B16, V1.B16, V1.B16
+	VSUB V1.S4, V0.S4, V0.S4
+	ADD R2<<2, R4, R25
+	FMOVQ F0, (R25)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R16
+	FMOVS (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVS (R24), F1
+	FMOVQ 480(R26), F2
+	VAND V2.B16, V0.B16, V0.B16
+	FMOVQ 496(R26), F2
+	VAND V2.B16, V1.B16, V1.B16
+	VSUB V1.S4, V0.S4, V0.S4
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	RET
+
+TEXT ·ifLessVector(SB), $0-48
+	MOVD n+40(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD a+8(FP), R5
+	MOVD b+16(FP), R6
+	MOVD yes+24(FP), R7
+	MOVD no+32(FP), R8
+	ADD $-16, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R6, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R5, R24
+	FMOVQ (R24), F1
+	ADD R2<<2, R7, R25
+	FMOVQ (R25), F2
+	ADD R2<<2, R8, R16
+	FMOVQ (R16), F3
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R24
+	FMOVQ F0, (R24)
+	ADD R2<<2, R6, R25
+	FMOVQ 16(R25), F0
+	ADD R2<<2, R5, R16
+	FMOVQ 16(R16), F1
+	ADD R2<<2, R7, R24
+	FMOVQ 16(R24), F2
+	ADD R2<<2, R8, R25
+	FMOVQ 16(R25), F3
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R16
+	FMOVQ F0, 16(R16)
+	ADD R2<<2, R6, R24
+	FMOVQ 32(R24), F0
+	ADD R2<<2, R5, R25
+	FMOVQ 32(R25), F1
+	ADD R2<<2, R7, R16
+	FMOVQ 32(R16), F2
+	ADD R2<<2, R8, R24
+	FMOVQ 32(R24), F3
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R25
+	FMOVQ F0, 32(R25)
+	ADD R2<<2, R6, R16
+	FMOVQ 48(R16), F0
+	ADD R2<<2, R5, R24
+	FMOVQ 48(R24), F1
+	ADD R2<<2, R7, R25
+	FMOVQ 48(R25), F2
+	ADD R2<<2, R8, R16
+	FMOVQ 48(R16), F3
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R24
+	FMOVQ F0, 48(R24)
+	ADD $16, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R6, R25
+	FMOVQ (R25), F0
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F1
+	ADD R2<<2, R7, R24
+	FMOVQ (R24), F2
+	ADD R2<<2, R8, R25
+	FMOVQ (R25), F3
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R16
+	FMOVQ F0, (R16)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done6
+strip5:
+	ADD R2<<2, R6, R24
+	FMOVS (R24), F0
+	ADD R2<<2, R5, R25
+	FMOVS (R25), F1
+	ADD R2<<2, R7, R16
+	FMOVS (R16), F2
+	ADD R2<<2, R8, R24
+	FMOVS (R24), F3
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip5
+done6:
+	RET
+
+TEXT ·ifAtMostVector(SB), $0-48
+	MOVD n+40(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD a+8(FP), R5
+	MOVD b+16(FP), R6
+	MOVD yes+24(FP), R7
+	MOVD no+32(FP), R8
+	ADD $-16, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R6, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R5, R24
+	FMOVQ (R24), F1
+	ADD R2<<2, R7, R25
+	FMOVQ (R25), F2
+	ADD R2<<2, R8, R16
+	FMOVQ (R16), F3
+	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R24
+	FMOVQ F0, (R24)
+	ADD R2<<2, R6, R25
+	FMOVQ 16(R25), F0
+	ADD R2<<2, R5, R16
+	FMOVQ 16(R16), F1
+	ADD R2<<2, R7, R24
+	FMOVQ 16(R24), F2
+	ADD R2<<2, R8, R25
+	FMOVQ 16(R25), F3
+	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R16
+	FMOVQ F0, 16(R16)
+	ADD R2<<2, R6, R24
+	FMOVQ 32(R24), F0
+	ADD R2<<2, R5, R25
+	FMOVQ 32(R25), F1
+	ADD R2<<2, R7, R16
+	FMOVQ 32(R16), F2
+	ADD R2<<2, R8, R24
+	FMOVQ 32(R24), F3
+	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R25
+	FMOVQ F0, 32(R25)
+	ADD R2<<2, R6, R16
+	FMOVQ 48(R16), F0
+	ADD R2<<2, R5, R24
+	FMOVQ 48(R24), F1
+	ADD R2<<2, R7, R25
+	FMOVQ 48(R25), F2
+	ADD R2<<2, R8, R16
+	FMOVQ 48(R16), F3
+	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R24
+	FMOVQ F0, 48(R24)
+	ADD $16, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R6, R25
+	FMOVQ (R25), F0
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F1
+	ADD R2<<2, R7, R24
+	FMOVQ (R24), F2
+	ADD R2<<2, R8, R25
+	FMOVQ (R25), F3
+	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R16
+	FMOVQ F0, (R16)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done6
+strip5:
+	ADD R2<<2, R6, R24
+	FMOVS (R24), F0
+	ADD R2<<2, R5, R25
+	FMOVS (R25), F1
+	ADD R2<<2, R7, R16
+	FMOVS (R16), F2
+	ADD R2<<2, R8, R24
+	FMOVS (R24), F3
+	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
+	VBSL V3.B16, V2.B16, V0.B16
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip5
+done6:
+	RET
+
+TEXT ·unitVector(SB), $0-24
+	MOVD $constants<>(SB), R26
+	MOVD n+16(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD src+8(FP), R5
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	FMOVQ 224(R26), F1
+	VAND V1.B16, V0.B16, V0.B16
+	FMOVQ 512(R26), F1
+	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
+	VBSL V0.B16, V1.B16, V2.B16
+	FMOVQ 32(R26), F1
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	VBSL V2.B16, V1.B16, V0.B16
+	FMOVQ 528(R26), F1
+	VSUB V0.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R24
+	FMOVQ F0, (R24)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R25
+	FMOVS (R25), F0
+	FMOVQ 224(R26), F1
+	VAND V1.B16, V0.B16, V0.B16
+	FMOVQ 512(R26), F1
+	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
+	VBSL V0.B16, V1.B16, V2.B16
+	FMOVQ 32(R26), F1
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	VBSL V2.B16, V1.B16, V0.B16
+	FMOVQ 528(R26), F1
+	VSUB V0.S4, V1.S4, V0.S4
+	ADD R2<<2, R4, R16
+	FMOVS F0, (R16)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	RET
+
+TEXT ·hypotVector(SB), $0-32
+	MOVD $constants<>(SB), R26
+	MOVD n+24(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD a+8(FP), R5
+	MOVD b+16(FP), R6
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVQ (R24), F1
+	FMOVQ 480(R26), F2
+	VAND V2.B16, V0.B16, V3.B16
+	VAND V2.B16, V1.B16, V2.B16
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 224(R26), F3
+	VAND V3.B16, V2.B16, V2.B16
+	FMOVQ 512(R26), F3
+	WORD $0x6ea3e444 // fcmgt v4.4s, v2.4s, v3.4s
+	VBSL V2.B16, V3.B16, V4.B16
+	FMOVQ 32(R26), F3
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	VBSL V4.B16, V3.B16, V2.B16
+	FMOVQ 528(R26), F3
+	VSUB V2.S4, V3.S4, V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFMLA V1.S4, V1.S4, V0.S4
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	ADD R2<<2, R4, R25
+	FMOVQ F0, (R25)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R16
+	FMOVS (R16), F0
+	ADD R2<<2, R6, R24
+	FMOVS (R24), F1
+	FMOVQ 480(R26), F2
+	VAND V2.B16, V0.B16, V3.B16
+	VAND V2.B16, V1.B16, V2.B16
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 224(R26), F3
+	VAND V3.B16, V2.B16, V2.B16
+	FMOVQ 512(R26), F3
+	WORD $0x6ea3e444 // fcmgt v4.4s, v2.4s, v3.4s
+	VBSL V2.B16, V3.B16, V4.B16
+	FMOVQ 32(R26), F3
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	VBSL V4.B16, V3.B16, V2.B16
+	FMOVQ 528(R26), F3
+	VSUB V2.S4, V3.S4, V3.S4
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFMLA V1.S4, V1.S4, V0.S4
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	RET
+
+TEXT ·exponentVector(SB), $0-24
+	MOVD $constants<>(SB), R26
+	MOVD n+16(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD src+8(FP), R5
+	ADD $-16, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ 560(R26), F1
+	FMOVQ 544(R26), F2
+	VFMLA V1.S4, V0.S4, V2.S4
+	ADD R2<<2, R4, R24
+	FMOVQ F2, (R24)
+	FMOVQ 16(R16), F0
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ 560(R26), F1
+	FMOVQ 544(R26), F2
+	VFMLA V1.S4, V0.S4, V2.S4
+	FMOVQ F2, 16(R24)
+	FMOVQ 32(R16), F0
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ 560(R26), F1
+	FMOVQ 544(R26), F2
+	VFMLA V1.S4, V0.S4, V2.S4
+	FMOVQ F2, 32(R24)
+	FMOVQ 48(R16), F0
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ 560(R26), F1
+	FMOVQ 544(R26), F2
+	VFMLA V1.S4, V0.S4, V2.S4
+	FMOVQ F2, 48(R24)
+	ADD $16, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R25
+	FMOVQ (R25), F0
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ 560(R26), F1
+	FMOVQ 544(R26), F2
+	VFMLA V1.S4, V0.S4, V2.S4
+	ADD R2<<2, R4, R16
+	FMOVQ F2, (R16)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done6
+strip5:
+	ADD R2<<2, R5, R24
+	FMOVS (R24), F0
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	FMOVQ 560(R26), F1
+	FMOVQ 544(R26), F2
+	VFMLA V1.S4, V0.S4, V2.S4
+	ADD R2<<2, R4, R25
+	FMOVS F2, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip5
+done6:
+	RET
+
+TEXT ·power2Vector(SB), $0-24
+	MOVD $constants<>(SB), R26
+	MOVD n+16(FP), R1
+	MOVD $0, R2
+	MOVD dst+0(FP), R4
+	MOVD src+8(FP), R5
+	ADD $-16, R1, R3
+	CMP R3, R2
+	BGT done2
+strip1:
+	ADD R2<<2, R5, R16
+	FMOVQ (R16), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VSHL $23, V0.S4, V0.S4
+	ADD R2<<2, R4, R24
+	FMOVQ F0, (R24)
+	FMOVQ 16(R16), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VSHL $23, V0.S4, V0.S4
+	FMOVQ F0, 16(R24)
+	FMOVQ 32(R16), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VSHL $23, V0.S4, V0.S4
+	FMOVQ F0, 32(R24)
+	FMOVQ 48(R16), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VSHL $23, V0.S4, V0.S4
+	FMOVQ F0, 48(R24)
+	ADD $16, R2
+	CMP R3, R2
+	BLE strip1
+done2:
+	ADD $-4, R1, R3
+	CMP R3, R2
+	BGT done4
+strip3:
+	ADD R2<<2, R5, R25
+	FMOVQ (R25), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VSHL $23, V0.S4, V0.S4
+	ADD R2<<2, R4, R16
+	FMOVQ F0, (R16)
+	ADD $4, R2
+	CMP R3, R2
+	BLE strip3
+done4:
+	ADD $-1, R1, R3
+	CMP R3, R2
+	BGT done6
+strip5:
+	ADD R2<<2, R5, R24
+	FMOVS (R24), F0
+	FMOVQ 576(R26), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VSHL $23, V0.S4, V0.S4
+	ADD R2<<2, R4, R25
+	FMOVS F0, (R25)
+	ADD $1, R2
+	CMP R3, R2
+	BLE strip5
+done6:
+	RET
+
 DATA constants<>+0(SB)/8, $0x3f8000003f800000
 DATA constants<>+8(SB)/8, $0x3f8000003f800000
 DATA constants<>+16(SB)/8, $0x0000000000000000
@@ -2326,4 +3076,20 @@ DATA constants<>+432(SB)/8, $0x3f0000003f000000
 DATA constants<>+440(SB)/8, $0x3f0000003f000000
 DATA constants<>+448(SB)/8, $0xc2ae0000c2ae0000
 DATA constants<>+456(SB)/8, $0xc2ae0000c2ae0000
-GLOBL constants<>(SB), RODATA|NOPTR, $464
+DATA constants<>+464(SB)/8, $0x4b0000004b000000
+DATA constants<>+472(SB)/8, $0x4b0000004b000000
+DATA constants<>+480(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+488(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+496(SB)/8, $0x8000000080000000
+DATA constants<>+504(SB)/8, $0x8000000080000000
+DATA constants<>+512(SB)/8, $0x7e8000007e800000
+DATA constants<>+520(SB)/8, $0x7e8000007e800000
+DATA constants<>+528(SB)/8, $0x7f0000007f000000
+DATA constants<>+536(SB)/8, $0x7f0000007f000000
+DATA constants<>+544(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+552(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+560(SB)/8, $0x3400000034000000
+DATA constants<>+568(SB)/8, $0x3400000034000000
+DATA constants<>+576(SB)/8, $0x4b00007f4b00007f
+DATA constants<>+584(SB)/8, $0x4b00007f4b00007f
+GLOBL constants<>(SB), RODATA|NOPTR, $592

@@ -95,3 +95,23 @@ func product1EdgeVector(dst, a, b *float32, dstStride, aStride, bStride, terms, 
 func transposeVector(dst, src *float32, dstStride, srcStride, squares int) {
 	panic("this build has no assembly")
 }
+
+func quotientVector(dst, a, b *float32, n int) { panic("this build has no assembly") }
+
+func productPlusVector(dst, a, b, c *float32, n int) { panic("this build has no assembly") }
+
+func floorVector(dst, src *float32, n int) { panic("this build has no assembly") }
+
+func copySignVector(dst, size, sign *float32, n int) { panic("this build has no assembly") }
+
+func ifLessVector(dst, a, b, yes, no *float32, n int) { panic("this build has no assembly") }
+
+func ifAtMostVector(dst, a, b, yes, no *float32, n int) { panic("this build has no assembly") }
+
+func unitVector(dst, src *float32, n int) { panic("this build has no assembly") }
+
+func hypotVector(dst, a, b *float32, n int) { panic("this build has no assembly") }
+
+func exponentVector(dst, src *float32, n int) { panic("this build has no assembly") }
+
+func power2Vector(dst, src *float32, n int) { panic("this build has no assembly") }

@@ -37,6 +37,10 @@ var elementwise = []struct {
 		}
 		return a
 	}},
+	{"Quotient", vec.Quotient, func(_, a, b float64) float64 { return a / b }},
+	{"ProductPlus", func(dst, a, b []float32) { vec.ProductPlus(dst, a, b, dst) }, func(d, a, b float64) float64 { return a*b + d }},
+	{"Floor", func(dst, a, _ []float32) { vec.Floor(dst, a) }, func(_, a, _ float64) float64 { return math.Floor(a) }},
+	{"Hypot", vec.Hypot, func(_, a, b float64) float64 { return math.Hypot(a, b) }},
 	{"Sqrt", func(dst, a, _ []float32) { vec.Sqrt(dst, a) }, func(_, a, _ float64) float64 { return math.Sqrt(a) }},
 	{"Log10", func(dst, a, _ []float32) { vec.Log10(dst, a, 0.25, 10) }, func(_, a, _ float64) float64 { return 10 * math.Log10(max(a, 0.25)) }},
 }

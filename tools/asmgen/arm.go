@@ -35,7 +35,7 @@ var (
 // the registers and the precision.
 var encodings = map[string]uint32{
 	"fadd": 0x4e20d400, "fsub": 0x4ea0d400, "fmul": 0x6e20dc00, "fdiv": 0x6e20fc00, "fmax": 0x4e20f400,
-	"fcmgt": 0x6ea0e400, "fsqrt": 0x6ea1f800, "scvtf": 0x4e21d800,
+	"fcmgt": 0x6ea0e400, "fcmge": 0x6e20e400, "fsqrt": 0x6ea1f800, "scvtf": 0x4e21d800,
 	"fmul by lane": 0x4f809000, "fmla by lane": 0x4f801000, "fmls by lane": 0x4f805000,
 }
 

@@ -28,6 +28,7 @@ func main() {
 		stereoLoops,
 		firLoops,
 		tensorLoops,
+		formulaLoops,
 	} {
 		write(vec)
 	}

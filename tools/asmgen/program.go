@@ -86,6 +86,7 @@ var (
 	opSqrt   = &op{plain: "float32(math.Sqrt(float64(%s)))", x86: "VSQRTPS", neon: "fsqrt"}
 
 	opGreater   = &op{plain: "%s > %s", x86: "VCMPPS $0x1e,", neon: "fcmgt"}
+	opAtLeast   = &op{plain: "%s >= %s", x86: "VCMPPS $0x1d,", neon: "fcmge"}
 	opUnordered = &op{x86: "VCMPPS $0x03,"}
 	opSelect    = &op{plain: "pick(%s, %s, %s)", neon: "VBSL", overwrites: true} // condition, yes, no
 	opBlend     = &op{x86: "VBLENDVPS"}                                          // no, yes, condition

@@ -61,7 +61,7 @@ func (b *builder) quotient(x, y number) number {
 	case y.isReal():
 		return number{b.div(x.re, y.re), b.div(x.im, y.re)}
 	}
-	down := b.unitOf(y.re, y.im)
+	down := b.do(opUnit, b.add(b.abs(y.re), b.abs(y.im))) // keeps the squares within range
 	y = number{b.mul(y.re, down), b.mul(y.im, down)}
 	norm := b.norm(y)
 	y.re = b.ifAtMost(norm, b.k(0), b.k(1), y.re)

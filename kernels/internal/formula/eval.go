@@ -177,6 +177,8 @@ func (p *Program) apply(s *step, dst []float32, values [][]float32) {
 		vec.Quotient(dst, in(0), in(1))
 	case opSqrt:
 		vec.Sqrt(dst, in(0))
+	case opHypot:
+		vec.Hypot(dst, in(0), in(1))
 	case opFloor:
 		vec.Floor(dst, in(0))
 	case opMulAdd:

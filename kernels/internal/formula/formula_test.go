@@ -75,7 +75,7 @@ func TestRepeatsAreComputedOnce(t *testing.T) {
 	}
 	roots := 0
 	for _, s := range p.steps {
-		if s.op == opSqrt {
+		if s.op == opHypot {
 			roots++
 		}
 	}

@@ -163,15 +163,9 @@ func (b *builder) atan2(y, x ref) ref {
 	return b.do(opCopySign, angle, y)
 }
 
-// hypot scales by a power of two, so that the squares stay within range.
 func (b *builder) hypot(x, y ref) ref {
 	if x == absent || y == absent {
 		return b.abs(max(x, y))
 	}
-	down := b.unitOf(x, y)
-	x, y = b.mul(x, down), b.mul(y, down)
-	return b.mul(b.do(opSqrt, b.mulAdd(x, x, b.mul(y, y))), b.do(opUnit, down))
+	return b.do(opHypot, x, y)
 }
-
-// unitOf returns a power of two that brings the larger of x and y near to 1.
-func (b *builder) unitOf(x, y ref) ref { return b.do(opUnit, b.add(b.abs(x), b.abs(y))) }

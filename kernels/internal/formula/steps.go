@@ -17,6 +17,7 @@ const (
 	opMul
 	opDiv
 	opSqrt
+	opHypot
 	opFloor
 	opMulAdd   // a·b + c, fused or not; only where the last bit does not matter
 	opCopySign // the size of a with the sign of b
