@@ -95,3 +95,20 @@ func TestLinkedFoldersAreSearchedOnce(t *testing.T) {
 	tabulateAll(t, "in --out-dir out").succeeds(t)
 	holdsOnly(t, "out", "far/a.npy", "x/a.npy", "y/a.npy")
 }
+
+func TestARecordingInANamedFolderIsNeverReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveTones(t, "rec/a.wav", "rec/b.wav", "rec/day2/a.wav", "rec/day2/c.wav", "rec/.kept/a.wav", "other/a.wav")
+	before := contents(t, "rec/day2/a.wav") + contents(t, "rec/.kept/a.wav")
+	for _, out := range []string{"rec/day2", "rec/new/../day2 --force"} {
+		runLine(t, "resample rec --rate 4k --out-dir "+out).says(t, exitFailed, "never overwritten", "c.wav, are left out", "1 of 2 files failed")
+	}
+	runLine(t, "resample rec --rate 4k --force --out-dir rec/.kept").says(t, exitFailed, "never overwritten")
+	if contents(t, "rec/day2/a.wav")+contents(t, "rec/.kept/a.wav") != before {
+		t.Error("a recording changed")
+	}
+	const elsewhere = "resample rec/a.wav --rate 4k --out-dir other"
+	runLine(t, elsewhere).says(t, exitFailed, "--force")
+	runLine(t, elsewhere+" --force").succeeds(t)
+	runLine(t, elsewhere).succeeds(t)
+}

@@ -77,4 +77,5 @@ func TestNormalizeAvoidsClipping(t *testing.T) {
 func TestBitsAreRefusedBeforeWork(t *testing.T) {
 	t.Chdir(t.TempDir())
 	spectro(t, "resample", "missing.wav", "--rate", "8k", "--bits", "16", "-o", "a.npy").says(t, exitUsage, "spectro: --bits is for WAV")
+	spectro(t, "resample", "missing.wav", "--rate", "8k", "--bits", "32", "-o", "a.flac").says(t, exitUsage, "8, 16 or 24")
 }

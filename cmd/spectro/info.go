@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/clock"
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/cmd/spectro/internal/input"
@@ -34,8 +35,18 @@ peak of 0 dB and an RMS level of -3 dB.`,
 		Args: flags.Args("IN..."),
 	}
 	batch := archive.NewBatch(a.Env, cmd)
+	var zone clock.Zone
+	zone.AddFlag(cmd)
+	measure := func(ctx context.Context, in *input.Input, _ *kernels.Device) (summary, error) {
+		s, err := summarize(ctx, in)
+		var skipped error
+		if s.Start, skipped = zone.Text(in); skipped != nil {
+			a.Warnf("%s: %v", in.Name, skipped)
+		}
+		return s, err
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return archive.Collect(cmd.Context(), batch, batch.Find(args), nil, summarize, func(s summary) error {
+		return archive.Collect(cmd.Context(), batch, batch.Find(args), nil, measure, func(s summary) error {
 			if asJSON {
 				return console.PrintJSON(a.Console, s)
 			}
@@ -58,6 +69,7 @@ type summary struct {
 	Speakers  uint32            `json:"speakers,omitempty"`
 	IQ        bool              `json:"iq,omitempty"`
 	Center    float64           `json:"center,omitempty"`
+	Start     string            `json:"start,omitempty"`
 	Frames    int64             `json:"frames"`
 	Duration  float64           `json:"duration"`
 	Peak      float64           `json:"peak"`
@@ -67,7 +79,7 @@ type summary struct {
 	Warnings  []string          `json:"warnings,omitempty"`
 }
 
-func summarize(ctx context.Context, in *input.Input, _ *kernels.Device) (summary, error) {
+func summarize(ctx context.Context, in *input.Input) (summary, error) {
 	info := in.Info()
 	s := summary{
 		File: in.Name, Container: info.Container, Encoding: info.Encoding, Bits: info.Bits,
@@ -147,6 +159,9 @@ func (s summary) text() string {
 		field("channels", "%d (%s)", s.Channels, strings.Join(s.Labels, ", "))
 	default:
 		field("channels", "%d", s.Channels)
+	}
+	if s.Start != "" {
+		field("start", "%s", s.Start)
 	}
 	field("length", "%d:%02d:%02d.%03d (%d frames)", ms/3600000, ms/60000%60, ms/1000%60, ms%1000, s.Frames)
 	field("peak", "%s dB", decibels(s.Peak))

@@ -88,7 +88,8 @@ func TestRedirectedInputIsNeverOverwritten(t *testing.T) {
 func TestRedirectedAudioHasItsLengthUnlessAppended(t *testing.T) {
 	t.Chdir(t.TempDir())
 	saveTones(t, "a.wav")
-	for mode, want := range map[int]string{os.O_TRUNC: contents(t, "a.wav"), os.O_APPEND: string(wavBytes(t, 8000, tone(5000, 8000, 100, 0.5)))} {
+	runLine(t, "resample --rate 8k a.wav -o file.wav").succeeds(t)
+	for mode, want := range map[int]string{os.O_TRUNC: contents(t, "file.wav"), os.O_APPEND: runLine(t, "resample --rate 8k a.wav -o -").succeeds(t)} {
 		f, err := os.OpenFile(filepath.Join(t.TempDir(), "b.wav"), os.O_WRONLY|os.O_CREATE|mode, 0o666)
 		must(t, err)
 		cmd := process(t, "resample --rate 8k a.wav -o -")
@@ -96,6 +97,40 @@ func TestRedirectedAudioHasItsLengthUnlessAppended(t *testing.T) {
 		must(t, errors.Join(cmd.Run(), f.Close()))
 		if got := contents(t, f.Name()); got != want {
 			t.Errorf("mode %#x: the file starts with %q, want %q", mode, got[:min(len(got), 96)], want[:96])
+		}
+	}
+}
+
+func TestADescriptorIsAppendedTo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveTones(t, "a.wav")
+	must(t, os.WriteFile("log", []byte("old\n"), 0o666))
+	log, err := os.OpenFile("log", os.O_WRONLY|os.O_APPEND, 0)
+	must(t, err)
+	cmd := process(t, "psd a.wav --format csv -o /dev/fd/3")
+	cmd.ExtraFiles = []*os.File{log}
+	must(t, errors.Join(cmd.Run(), log.Close()))
+	if got := contents(t, "log"); !strings.HasPrefix(got, "old\nfrequency,") {
+		t.Errorf("the log starts with %.30q", got)
+	}
+}
+
+// Each task of an array runs the example with a spectro that only prints its arguments.
+func TestSlurmExamplesCoverTheArchiveOrRefuse(t *testing.T) {
+	examples, err := filepath.Abs("../../examples/slurm")
+	must(t, err)
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("spectro", []byte("#!/bin/sh\necho \"$@\"\n"), 0o777))
+	for _, script := range []string{"spectrograms.sbatch", "survey.sbatch"} {
+		for array, want := range map[string]string{"0 0 7 1 8": "--shard 1/8", "7 1 7 2 4": "--shard 4/4", "2 1 7 1 3": "uneven gaps"} {
+			cmd := exec.CommandContext(t.Context(), "sh", filepath.Join(examples, script), "in", "out")
+			cmd.Env = []string{"PATH=.:" + os.Getenv("PATH")}
+			for i, name := range []string{"ID", "MIN", "MAX", "STEP", "COUNT"} {
+				cmd.Env = append(cmd.Env, "SLURM_ARRAY_TASK_"+name+"="+strings.Fields(array)[i])
+			}
+			if said, _ := cmd.CombinedOutput(); !strings.Contains(string(said), want) {
+				t.Errorf("%s as task %s: got %q, want %q", script, array, said, want)
+			}
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
 	"github.com/spectro/spectro/cmd/spectro/internal/archive"
+	"github.com/spectro/spectro/cmd/spectro/internal/clock"
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/device"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
@@ -28,6 +29,9 @@ type spectrogramCommand struct {
 	scale    spectral.Scale
 	axis     spectral.Axis
 	waveform bool
+	relative bool
+	onClock  bool
+	zone     clock.Zone
 
 	plans archive.Cache[stftKey, *spectral.STFT]
 }
@@ -64,7 +68,10 @@ a line for each frame, under a line of frequencies in Hz.`,
 	c.look.AddFlags(cmd)
 	flags.Enum(cmd, &c.axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog, spectral.AxisMel}, "spacing of frequencies")
 	cmd.Flags().BoolVar(&c.waveform, "waveform", false, "draw the waveform above each panel")
-	flags.Group(cmd, flags.Picture, "axis", "waveform")
+	picture.RelativeFlag(cmd, &c.relative)
+	cmd.Flags().BoolVar(&c.onClock, "clock", false, "label the time axis with the time of day")
+	c.zone.AddFlag(cmd)
+	flags.Group(cmd, flags.Picture, "axis", "waveform", "relative", "clock", "timezone")
 	return cmd
 }
 
@@ -101,6 +108,11 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	p := c.look.Spectrogram(j.In, sig)
 	defer picture.Recycle(p)
 	p.Waveform = c.waveform
+	if c.onClock || c.zone.Given() {
+		if p.Clock, err = c.zone.Start(j.In); err != nil {
+			return err
+		}
+	}
 	columns, rows, err := p.GridSize()
 	if err != nil {
 		return err
@@ -136,7 +148,10 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	}
 	frames := p.Panels[0].Grid.Duration * used.Rate / float64(used.Hop)
 	c.Verbosef("%s: %v, into %d × %d cells", j.In.Name, f, columns, rows)
-	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), kind, f.String(), picture.Pooled(used.Pooling, frames, columns))
+	if c.relative {
+		c.look.Relative(p)
+	}
+	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), kind, f.String(), picture.Pooled(used.Pooling, frames, columns), picture.RelativeCaption(c.relative))
 	return j.Out.Draw(p)
 }
 

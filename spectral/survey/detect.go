@@ -52,14 +52,12 @@ type Detector struct {
 	cfg       DetectorConfig
 	frames    spectra
 	low, high int // the first and the last bin of the band
-	width     int // the bins that are kept: those below the band, and a few above
+	width     int // the bins of a frame; those outside the band tell what spills into it
 	window    int // blocks in the Background
 }
 
-const (
-	blockFrames = 32 // share a background
-	guardBins   = 8  // above the band, in which to find what leaks into it
-)
+// blockFrames share a background.
+const blockFrames = 32
 
 // NewDetector returns a plan that runs on dev, or on the CPU if dev is nil.
 func NewDetector(dev *kernels.Device, cfg DetectorConfig) (*Detector, error) {
@@ -77,7 +75,7 @@ func NewDetector(dev *kernels.Device, cfg DetectorConfig) (*Detector, error) {
 	if p.low > p.high {
 		return nil, fmt.Errorf("survey: no bin lies from %g to %g Hz; want a wider band, or a larger FFT than %d", cfg.MinFreq, cfg.MaxFreq, cfg.N)
 	}
-	p.width = min(frames.bins, p.high+1+guardBins)
+	p.width = frames.bins
 	// Frames wait for as long as the window, so it is bounded where rates are very high.
 	const leastBlocks, mostValues = 32, 1 << 23
 	block := blockFrames * p.step()

@@ -57,7 +57,7 @@ func (s *DetectorStream) Push(ctx context.Context, dst []Event, chunk []float32)
 	width := s.plan.width
 	err := s.frames.push(ctx, chunk, func(frame []float32) error {
 		full := s.open
-		if full.rows = append(full.rows, frame[:width]...); len(full.rows) < (blockFrames+2)*width {
+		if full.rows = append(full.rows, frame...); len(full.rows) < (blockFrames+2)*width {
 			return nil
 		}
 		s.begin(full.rows[blockFrames*width:])

@@ -75,11 +75,16 @@ func TestNoiseMakesNoEvents(t *testing.T) {
 		t.Errorf("plain noise: %+v", events)
 	}
 	for name, gain := range map[string]func(t float64) float64{
-		"rise":    func(t float64) float64 { return t / 3 },
-		"fall":    func(t float64) float64 { return -t / 3 },
-		"swell":   func(t float64) float64 { return 10 * math.Sin(2*math.Pi*t/60) },
-		"steps":   func(t float64) float64 { return 20 * math.Mod(math.Floor(t/20.03), 2) },
-		"dropout": func(t float64) float64 { return math.Log(math.Floor(math.Mod(t, 5)/0.5*0.999)) * 1e-9 },
+		"rise":  func(t float64) float64 { return t / 3 },
+		"fall":  func(t float64) float64 { return -t / 3 },
+		"swell": func(t float64) float64 { return 10 * math.Sin(2*math.Pi*t/60) },
+		"steps": func(t float64) float64 { return 20 * math.Mod(math.Floor(t/20.03), 2) },
+		"dropout": func(t float64) float64 {
+			if math.Mod(t, 5) < 0.5 {
+				return math.Inf(-1)
+			}
+			return 0
+		},
 	} {
 		y := slices.Clone(x[:90*rate])
 		for at := 0; at < len(y); at += 16 {
@@ -124,6 +129,9 @@ func TestOnlyTheBandIsSearched(t *testing.T) {
 	addChirp(x, rate, 1, 0.5, 4300, 4300, 0.9)
 	addChirp(x, rate, 3, 0.5, 1700, 1700, 0.9)
 	addChirp(x, rate, 5, 0.5, 3010, 3010, 0.1)
+	for i, hz := range []float64{1234, 5678} { // with sharp ends
+		vec.Add(x[(8+i)*rate:][:4321], x[(8+i)*rate:][:4321], tone(rate, 1, hz, 0.5)[77:][:4321])
+	}
 	copy(x[7*rate:], noise(6, rate/2, 0.01)) // which is as loud outside it
 	events := detect(t, DetectorConfig{MinFreq: 2000, MaxFreq: 4000}, x)
 	checkCalls(t, events, []call{{5, 0.5, 3010, 3010}, {7, 0.5, 2000, 4000}})

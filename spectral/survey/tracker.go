@@ -73,6 +73,7 @@ func (t *tracker) search(b *block, background []float32) {
 		if sumBins(t.cells, t.three); reaches(t.cells) {
 			t.maskBelow()
 			t.maskAbove()
+			t.maskClick(rows[:width], rows[2*width:][:width])
 			t.examine(frame)
 		}
 		t.frame++
@@ -98,9 +99,31 @@ func (t *tracker) maskBelow() {
 	least := gust
 	for k := max(1, p.low-4); k <= p.high; k++ {
 		least = min(least, mean(three[max(0, k-3):k+1]))
-		// The least of noisy levels is low, and a cell has three bins.
-		if floor := 3 * min(2*least, 2*reach/float32(k)/float32(k)); floor > t.noise[k] {
-			t.heights[k] = t.cells[k] / floor
+		// The least of noisy levels is low, so it counts double.
+		t.lower(k, 2*min(least, reach/float32(k)/float32(k)))
+	}
+}
+
+// lower takes a bin's height from a floor, in place of the background, if that is higher.
+func (t *tracker) lower(bin int, floor float32) {
+	if floor > 0 {
+		t.heights[bin] = min(t.heights[bin], t.cells[bin]/(3*floor))
+	}
+}
+
+// maskClick lowers the heights of what a tone outside the band spreads into it when it
+// starts or stops sharply between two frames. At d bins from it, that is 1/(πd)² of its power.
+func (t *tracker) maskClick(before, after []float32) {
+	p := t.plan
+	for _, side := range [][2]int{{0, p.low}, {p.high + 1, p.width}} {
+		outside := t.three[side[0]:side[1]]
+		peak := side[0] + max(0, slices.Index(outside, vec.MaxOf(outside)))
+		if max(before[peak], after[peak]) < 8*min(before[peak], after[peak]) {
+			continue
+		}
+		for k := p.low; k <= p.high; k++ {
+			d := math.Pi * float32(k-peak)
+			t.lower(k, t.three[peak]/(d*d))
 		}
 	}
 }
@@ -115,7 +138,8 @@ func mean(x []float32) (sum float32) {
 // maskAbove clears the skirt of a sound whose peak lies above the band.
 func (t *tracker) maskAbove() {
 	p := t.plan
-	if slices.Max(t.three[p.high+1:]) < 4*t.three[p.high] {
+	const reach = 8 // bins, over which a window's leakage falls by 60 dB
+	if slices.Max(t.three[p.high+1:min(p.high+1+reach, p.width)]) < 4*t.three[p.high] {
 		return
 	}
 	for k := p.high; k >= p.low && t.cells[k] < t.cells[k+1]; k-- {

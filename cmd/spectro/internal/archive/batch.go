@@ -63,6 +63,9 @@ func (b *Batch) Find(args []string) []input.Recording {
 	return found
 }
 
+// Shard returns which part of how many this run does, or zeros without --shard.
+func (b *Batch) Shard() (part, parts int) { return int(b.shard.k), int(b.shard.n) }
+
 // Holds reports whether a recording is this shard's. A folder that gave none is every shard's to report.
 func (b *Batch) Holds(r input.Recording) bool { return r.Err != nil || b.shard.holds(r.Rel) }
 

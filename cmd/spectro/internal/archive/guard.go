@@ -15,6 +15,7 @@ import (
 type Guard struct {
 	console *console.Console
 	folders []string          // resolved, each with a separator at its end
+	inputs  map[string]bool   // resolved
 	aside   []input.Recording // those in the folder of the results
 }
 
@@ -44,8 +45,19 @@ func (b *Batch) FindApart(args []string, results string) (found []input.Recordin
 	return found, folders, g
 }
 
+// Keep has Check refuse these inputs too, for results whose names are not known in advance.
+func (g *Guard) Keep(inputs []string) {
+	g.inputs = map[string]bool{}
+	for _, path := range inputs {
+		g.inputs[input.Resolve(path)] = true
+	}
+}
+
 // Check refuses a target that is a recording in one of the folders, unless spectro made it. Not even --force lifts that.
 func (g *Guard) Check(t output.Target) error {
+	if g.inputs != nil && g.inputs[input.Resolve(t.Path)] {
+		return fmt.Errorf("its result would replace the input %s, which is never overwritten; choose another folder for the results", t.Path)
+	}
 	if len(g.folders) == 0 || !t.Sound() || !t.Foreign() {
 		return nil
 	}

@@ -14,8 +14,8 @@ type shard struct{ k, n uint64 }
 
 func parseShard(s string) (shard, error) {
 	before, after, _ := strings.Cut(s, "/")
-	k, errK := strconv.ParseUint(strings.TrimSpace(before), 10, 64)
-	n, errN := strconv.ParseUint(strings.TrimSpace(after), 10, 64)
+	k, errK := strconv.ParseUint(strings.TrimSpace(before), 10, 63)
+	n, errN := strconv.ParseUint(strings.TrimSpace(after), 10, 63)
 	if errK != nil || errN != nil || k < 1 || k > n {
 		return shard{}, errors.New("want K/N with K from 1 to N, such as 2/8")
 	}

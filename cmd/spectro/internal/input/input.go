@@ -94,6 +94,11 @@ func (in *Input) selectPart() error {
 	if err := in.Choose(s.Channels); err != nil {
 		return err
 	}
+	return in.selectTime()
+}
+
+func (in *Input) selectTime() error {
+	info, s := in.info, in.selected
 	frames := func(seconds float64) int64 { return int64(math.Round(seconds * in.Rate)) }
 	first := frames(s.Start + s.Delay)
 	in.Start, in.limit = float64(first)/in.Rate, math.MaxInt64
@@ -140,21 +145,6 @@ func (in *Input) Choose(c Channels) error {
 
 // Info describes the whole recording, as it was known when it was opened.
 func (in *Input) Info() audio.Info { return in.info }
-
-// Metadata returns the tags and speakers for audio that is made from the selected part.
-func (in *Input) Metadata() *wavio.Metadata {
-	m := in.metadata.Clone()
-	m.Skip(in.Start)
-	m.SetCenter(in.Center)
-	if c := in.selected.Channels; !c.All() {
-		indices := make([]int, len(c.Numbers))
-		for i, n := range c.Numbers {
-			indices[i] = n - 1
-		}
-		m.Select(indices)
-	}
-	return m
-}
 
 // Reader returns the decoder, which stands at the selected start. It must not be used while Blocks runs.
 func (in *Input) Reader() *audio.Reader { return in.reader }

@@ -3,6 +3,7 @@ package input
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -34,6 +35,14 @@ func (in *Input) IQSignals() (Signals, error) {
 		s.Count, s.IQ, s.Center = s.Count/2, true, in.Center
 	}
 	return s, nil
+}
+
+// Numbered returns the signals as those of the given stored channels, if there is a number for each.
+func (s Signals) Numbered(numbers []int) Signals {
+	if len(numbers) > slices.Max(s.Channels(s.Count-1)) {
+		s.numbers = numbers
+	}
+	return s
 }
 
 // Channels returns the indices in a block of the channels of signal i.

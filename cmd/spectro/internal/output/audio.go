@@ -1,9 +1,9 @@
 package output
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -28,11 +28,14 @@ func (f *SampleFormat) AddFlags(cmd *cobra.Command, d *Destination) {
 	flags.Group(cmd, flags.Output, "normalize")
 }
 
-// AddBitsFlag adds --bits, and refuses it before any work unless d is WAV.
+// AddBitsFlag adds --bits, and refuses it before any work unless d can hold them.
 func (f *SampleFormat) AddBitsFlag(cmd *cobra.Command, d *Destination) {
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if format, err := d.chosenFormat(); err == nil && format != "wav" && f.bits != wavio.Float32 {
-			return console.Usagef("--bits is for WAV; %s holds floats", format)
+		switch t, err := d.Chosen(); {
+		case err == nil && !t.Sound() && f.bits != wavio.Float32:
+			return console.Usagef("--bits is for WAV and FLAC; %s holds floats", t.Format)
+		case t.Format == "flac" && cmd.Flags().Changed("bits") && flacBits[f.bits] == 0:
+			return console.Usagef("FLAC is written with --bits 8, 16 or 24; for more, write .wav")
 		}
 		return nil
 	}
@@ -46,7 +49,7 @@ func (f *SampleFormat) AddBitsFlag(cmd *cobra.Command, d *Destination) {
 			return 0, fmt.Errorf("want %s", flags.OneOf(choices))
 		}
 		return e, nil
-	}, "WAV samples: dithered integers of 8, 16, 24 or 32 bits, or float (default float)")
+	}, "samples: dithered integers of 8, 16, 24 or 32 bits, or float (default float, or 24 for FLAC)")
 	flags.Complete(cmd, "bits", choices...)
 	flags.Group(cmd, flags.Output, "bits")
 }
@@ -83,11 +86,9 @@ func (o *Output) Audio(s Sound, f SampleFormat, produce func(loop.Sink) error) e
 
 func (o *Output) startAudio(s Sound, bits wavio.Encoding) (loop.Sink, error) {
 	switch o.Format {
-	case "wav":
-		if s.Rate != math.Trunc(s.Rate) {
-			return nil, fmt.Errorf("WAV cannot hold a rate of %.10g Hz; write .npy or .csv", s.Rate)
-		}
-		return o.wav(wavio.WriterConfig{Rate: int(s.Rate), Channels: s.Channels, Encoding: bits})
+	case "wav", "flac":
+		w, err := o.sound(s, bits)
+		return func(block [][]float32) error { return console.About(o.Path, w.Write(block)) }, err
 	case "npy":
 		w, err := o.npy(npy.Float32, s.Channels)
 		return func(block [][]float32) error { return w.Write(block...) }, err
@@ -95,8 +96,33 @@ func (o *Output) startAudio(s Sound, bits wavio.Encoding) (loop.Sink, error) {
 	return o.audioCSV(s.Rate, s.Channels)
 }
 
-// wav starts a WAV file. Clipping is reported when the output is complete.
-func (o *Output) wav(cfg wavio.WriterConfig) (loop.Sink, error) {
+// Excerpt copies the selected part of a recording to WAV or FLAC, bit for bit.
+func (o *Output) Excerpt(ctx context.Context, in *input.Input) error {
+	e := in.Lossless()
+	if o.Format == "flac" && flacBits[e] == 0 {
+		return fmt.Errorf("FLAC cannot hold its %v samples bit for bit; write .wav", e)
+	}
+	w, err := o.sound(Like(in), e)
+	if err != nil {
+		return err
+	}
+	return in.Exact(ctx, func(block [][]float64) error { return console.About(o.Path, w.WriteExact(block)) })
+}
+
+// flacBits are the depths of FLAC that hold each encoding.
+var flacBits = map[wavio.Encoding]int{wavio.PCM8: 8, wavio.PCM16: 16, wavio.PCM24: 24, wavio.ALaw: 16, wavio.MuLaw: 16}
+
+// sound starts a WAV or FLAC file. Clipping is reported when the output is complete.
+func (o *Output) sound(s Sound, e wavio.Encoding) (*wavio.Writer, error) {
+	cfg, remedy := wavio.WriterConfig{ExactRate: s.Rate, Channels: s.Channels, Encoding: e, Mark: true}, "leave out --bits"
+	if o.Format == "flac" {
+		cfg.Encoding, cfg.Bits, remedy = wavio.FLAC, flacBits[e], "write .wav"
+	}
+	if s.Source != nil {
+		if cfg.Metadata = s.Source.Metadata(); s.Channels != s.Source.Channels {
+			cfg.Metadata.Select(nil)
+		}
+	}
 	var stream io.Writer = o.Writer
 	if o.canSeek() {
 		stream = o.file
@@ -109,11 +135,11 @@ func (o *Output) wav(cfg wavio.WriterConfig) (loop.Sink, error) {
 	}
 	o.finish = func() error {
 		if n := w.Clipped(); n > 0 {
-			o.set.console.Warnf("%s: %d samples beyond full scale were clipped; add --normalize, or leave out --bits to keep them", o.Path, n)
+			o.set.console.Warnf("%s: %d samples beyond full scale were clipped; add --normalize, or %s to keep them", o.Path, n, remedy)
 		}
 		return w.Close()
 	}
-	return func(block [][]float32) error { return console.About(o.Path, w.Write(block)) }, nil
+	return w, nil
 }
 
 func (o *Output) audioCSV(rate float64, channels int) (loop.Sink, error) {

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +19,7 @@ import (
 // The formats of a command whose result is a picture or numbers, and of one whose result is audio.
 var (
 	AnalysisFormats = []string{"png", "svg", "pdf", "npy", "csv"}
-	AudioFormats    = []string{"wav", "npy", "csv"}
+	AudioFormats    = []string{"wav", "flac", "npy", "csv"}
 )
 
 var (
@@ -105,7 +106,12 @@ func (s *Set) Target(d *Destination, inputs ...string) (Target, error) {
 		if t.Sound() || len(inputs) == 0 {
 			return t, ErrUnnamed
 		}
-		t.Path = NameFor(filepath.Base(inputs[len(inputs)-1]), t.Format)
+		last := inputs[len(inputs)-1]
+		t.Path = NameFor(filepath.Base(last), t.Format)
+		if stat := input.Stat(last); stat != nil && stat.IsDir() {
+			folder, _ := filepath.Abs(last) // "." has a name too
+			t.Path = cmp.Or(strings.Trim(filepath.Base(folder), `/\`), "recordings") + "." + t.Format
+		}
 	}
 	return t, s.Protect(inputs, []Target{t})
 }

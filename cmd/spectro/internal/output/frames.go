@@ -16,6 +16,7 @@ type FrameTable struct {
 	Columns []string
 	Complex bool                    // a frame is a split row
 	Time    func(frame int) float64 // from the start of the selection
+	Gaps    bool                    // NaN marks what was not recorded, and is no overflow
 }
 
 // FrequencyNames returns frequencies in Hz as the names of columns.
@@ -30,13 +31,16 @@ func FrequencyNames(frequencies []float64) []string {
 	return names
 }
 
-// Frames starts a table of the frames of an input.
+// Frames starts a table of the frames of an input, or of none in particular if that is nil.
 func (o *Output) Frames(in *input.Input, t FrameTable) (loop.FrameSink, error) {
 	start := o.framesNPY
 	if o.Format == "csv" {
 		start = o.framesCSV
 	}
 	write, err := start(in, t)
+	if t.Gaps {
+		return write, err
+	}
 	return func(frames []float32) error {
 		if err := checkFinite(frames); err != nil {
 			return err
@@ -84,10 +88,13 @@ func (o *Output) framesCSV(in *input.Input, t FrameTable) (loop.FrameSink, error
 		}
 	}
 	w, err := o.csv(header...)
-	line := 0
+	line, start := 0, 0.0
+	if in != nil {
+		start = in.Start
+	}
 	return func(frames []float32) error {
 		for row := range slices.Chunk(frames, len(header)-keys) {
-			place := [2]float64{nanoseconds(in.Start + t.Time(line/t.Signals.Count)), float64(t.Signals.Number(line % t.Signals.Count))}
+			place := [2]float64{nanoseconds(start + t.Time(line/t.Signals.Count)), float64(t.Signals.Number(line % t.Signals.Count))}
 			if err := w.row(place[:keys], row); err != nil {
 				return err
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/input"
 	"github.com/spectro/spectro/spectral/npy"
 	"github.com/spectro/spectro/spectral/specplot"
+	"github.com/spectro/spectro/spectral/wavio"
 )
 
 // Protect refuses targets that are inputs under any name: a link, another
@@ -83,7 +84,8 @@ func (t Target) Foreign() bool {
 	case t.Drawn():
 		return !specplot.Marked(f, pictureFormats[t.Format])
 	case t.Sound():
-		return false
+		r, err := wavio.NewReader(f)
+		return err != nil || !r.Info().Marked
 	}
 	h, err := npy.ReadHeader(f)
 	return err != nil || !h.Marked

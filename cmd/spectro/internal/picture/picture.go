@@ -117,7 +117,14 @@ func (l *PanelLook) Drawn(d *output.Destination) (bool, error) {
 // Spectrogram returns a picture of an input with a grid to fill for each signal.
 // Its caption is provisional, and only keeps the room for one.
 func (l *PanelLook) Spectrogram(in *input.Input, sig input.Signals) *specplot.Spectrogram {
-	p := &specplot.Spectrogram{Style: l.Heading(in.Title(), in.Source()), Colormap: l.colormap, Start: in.Start, Raw: l.raw}
+	p := l.Panels(sig)
+	p.Style, p.Start = l.Heading(in.Title(), in.Source()), in.Start
+	return p
+}
+
+// Panels returns a picture with a grid to fill for each signal, and no heading yet.
+func (l *PanelLook) Panels(sig input.Signals) *specplot.Spectrogram {
+	p := &specplot.Spectrogram{Colormap: l.colormap, Raw: l.raw}
 	p.Min, p.Max, p.Range = l.levels.Limits()
 	for i := range sig.Count {
 		p.Panels = append(p.Panels, specplot.Panel{Label: sig.Label(i), Grid: grids.Get().(*spectral.Grid)})
