@@ -25,10 +25,12 @@ func init() {
 		composed("reduce/sum", reduction(kernels.ReduceSum)),
 		composed("compose/gate", spectralGate),
 		composed("compose/gcc-phat", gccPHAT),
+		composed("compose/delays", delays),
 		composed("compose/zoom", zoom),
 		composed("compose/mix-down", mixDown),
 		Case{Name: "small/empty", Setup: smallCall(func(*fft.Plan, kernels.Buffer) kernels.Op { return kernels.Sequence{} })},
 		Case{Name: "small/fft", Setup: smallCall(func(p *fft.Plan, b kernels.Buffer) kernels.Op { return p.ForwardOp(b, b) })},
+		Case{Name: "small/uncompiled", Setup: smallUncompiled},
 		Case{Name: "small/slices", Setup: smallSlices},
 	)
 }
@@ -143,6 +145,15 @@ func gccPHAT(dev *kernels.Device, samples int) (pipeline, error) {
 	}, Params{"rows": rows, "width": composedWidth}}, err
 }
 
+// delays compares each row with itself a few samples on, since rows that have nothing in common have no right answer.
+func delays(dev *kernels.Device, samples int) (pipeline, error) {
+	const lag = 12
+	plan, err := spectral.NewDelayEstimator(dev, spectral.DelayEstimatorConfig{N: composedWidth, MaxLag: 256})
+	return pipeline{samples / composedWidth, []int{samples + lag}, func(dst kernels.Buffer, src []kernels.Buffer) kernels.Op {
+		return plan.ApplyOp(dst, src[0].Slice(lag, samples+lag), src[0].Slice(0, samples))
+	}, Params{"rows": samples / composedWidth, "width": composedWidth}}, err
+}
+
 func zoom(dev *kernels.Device, samples int) (pipeline, error) {
 	const bins = 1024
 	plan, err := fft.NewZoom(dev, fft.ZoomConfig{N: composedWidth, Bins: bins, From: 0.1, To: 0.15})
@@ -190,6 +201,13 @@ func smallCall(op func(*fft.Plan, kernels.Buffer) kernels.Op) func(*Env) (Work, 
 		program, err := e.Dev.Compile(op(plan, e.Random(2*smallN)))
 		return Work{Run: program.Run, Bytes: 16 * smallN, Params: Params{"n": smallN}}, err
 	}
+}
+
+func smallUncompiled(e *Env) (Work, error) {
+	plan, err := fft.New(e.Dev, smallN)
+	dst, src := e.Alloc(2*smallN), e.Random(2*smallN)
+	run := func(ctx context.Context) error { return e.Dev.Run(ctx, plan.ForwardOp(dst, src)) }
+	return Work{Run: run, Bytes: 16 * smallN, Params: Params{"n": smallN}}, err
 }
 
 func smallSlices(e *Env) (Work, error) {

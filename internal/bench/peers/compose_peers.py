@@ -69,6 +69,8 @@ def small(name, p):
 
     if name == "small/fft":
         yield Peer("torch", resident, target=0.5)
+    elif name == "small/uncompiled":
+        yield Peer("torch", resident)
     elif name == "small/slices":
         yield Peer("torch", lambda: torch.fft.fft(host.cuda()).cpu())
 
