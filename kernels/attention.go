@@ -101,16 +101,26 @@ type attentionMergeParams struct {
 	scale                  float32
 }
 
+// An attentionShape is how a kernel shares out its work.
+type attentionShape struct {
+	file     string
+	defines  [2]setting
+	groups   int // for each stretch of the keys
+	splitLen int // the keys in a stretch
+	teams    int // in a workgroup, each of which is a split
+}
+
 func (op Attention) onGPU(g *gpuPlan) error {
 	if op = op.withDefaults(); op.heads()*op.HeadDim == 0 {
 		return nil
 	}
-	side := op.gridSide(g.Limits)
-	tile := 4 * side
-	groups := op.Batch * op.KVHeads * ceilDiv(op.Seq*op.share(), tile)
 	keys := min(op.reach()+op.Seq-1, op.KVLen)
-	splitLen := op.splitLen(g.Limits, side, groups, keys)
-	splits := ceilDiv(keys, splitLen)
+	shape := op.inTiles(g.Limits, keys)
+	if op.Seq*op.share() <= 8 && op.HeadDim <= 4*sharingThreads {
+		shape = op.inTeams(keys)
+	}
+	stretches := ceilDiv(keys, shape.splitLen)
+	splits := stretches * shape.teams
 
 	sums, stats := op.Dst, Buffer{}
 	if splits > 1 {
@@ -118,16 +128,19 @@ func (op Attention) onGPU(g *gpuPlan) error {
 	}
 	wide := op.HeadDim%4 == 0 && g.aligned(4, op.Dst, op.Q, op.K, op.V)
 	scale := float32(math.Log2E / math.Sqrt(float64(op.HeadDim)))
-	k := loadKernel("tensor attention", wideDefine(wide), define("SIDE", side), define("CHUNKS", ceilDiv(op.HeadDim, tile)),
-		view(4, "q", "k", "v"), storeView(wide, "dst"))
-	dispatch(g, k, groups*splits, attentionParams{
+	k := loadKernel("tensor softmax "+shape.file, wideDefine(wide), shape.defines[0], shape.defines[1], storeView(wide, "q", "k", "v", "dst"))
+	dispatch(g, k, shape.groups*stretches, attentionParams{
 		dst: sums, q: op.Q, k: op.K, v: op.V, stats: stats,
 		batch: op.Batch, seq: op.Seq, kvHeads: op.KVHeads, share: op.share(), headDim: op.HeadDim,
-		kvLen: op.KVLen, capacity: op.Capacity, reach: op.reach(), splits: splits, splitLen: splitLen, scale: scale,
+		kvLen: op.KVLen, capacity: op.Capacity, reach: op.reach(), splits: splits, splitLen: shape.splitLen, scale: scale,
 	})
 	if splits > 1 {
-		k = loadKernel("tensor attention_merge", wideDefine(wide), define("THREADS", tensorThreads), view(4, "sums"), storeView(wide, "dst"))
-		dispatch(g, k, ceilDiv(op.heads()*ceilDiv(op.HeadDim, 4), tensorThreads), attentionMergeParams{
+		parts := 2
+		if splits > 16 {
+			parts = 64
+		}
+		k = loadKernel("tensor attention_merge", wideDefine(wide), define("THREADS", tensorThreads), define("PARTS", parts), storeView(wide, "sums", "dst"))
+		dispatch(g, k, ceilDiv(op.heads()*ceilDiv(op.HeadDim, 4), tensorThreads/parts), attentionMergeParams{
 			dst: op.Dst, sums: sums, stats: stats, heads: op.heads(), headDim: op.HeadDim, splits: splits, scale: scale,
 		})
 	}
@@ -135,8 +148,27 @@ func (op Attention) onGPU(g *gpuPlan) error {
 }
 
 // attentionGroups is the workgroups of 64 threads that splitting aims for. On an
-// H200, a token over 65,536 keys takes a third longer with 256.
+// H100, a token over 65,536 keys takes much the same time with half or twice as many.
 const attentionGroups = 1024
+
+// inTeams shapes the kernel for few queries.
+func (op Attention) inTeams(keys int) attentionShape {
+	const leastTurns = 8
+	lanes := max(teamSize(op.HeadDim, 4, sharingThreads), 16)
+	s := attentionShape{file: "attention_few", defines: [2]setting{define("THREADS", sharingThreads), define("LANES", lanes)},
+		groups: op.Batch * op.KVHeads * ceilDiv(op.Seq*op.share(), 4), teams: sharingThreads / lanes}
+	turns := ceilDiv(keys, 4*s.teams*max(1, attentionGroups/s.groups))
+	s.splitLen = 4 * s.teams * min(max(turns, leastTurns), maxLoopTurns/(lanes+3))
+	return s
+}
+
+// inTiles shapes the kernel for many.
+func (op Attention) inTiles(limits program.Limits, keys int) attentionShape {
+	side := op.gridSide(limits)
+	groups := op.Batch * op.KVHeads * ceilDiv(op.Seq*op.share(), 4*side)
+	return attentionShape{file: "attention", defines: [2]setting{define("SIDE", side), define("CHUNKS", ceilDiv(op.HeadDim, 4*side))},
+		groups: groups, splitLen: op.splitLen(limits, side, groups, keys), teams: 1}
+}
 
 // gridSide returns the side of a workgroup's square of threads, each of which
 // covers four queries, keys and columns. Large tiles serve where they fit and are filled.
@@ -148,8 +180,8 @@ func (op Attention) gridSide(limits program.Limits) int {
 	return 8
 }
 
-// splitLen returns the keys that one workgroup walks. Few queries, as in
-// decoding, keep a device busy only if their keys are shared out.
+// splitLen returns the keys that one workgroup walks. Few queries
+// keep a device busy only if their keys are shared out.
 func (op Attention) splitLen(limits program.Limits, side, groups, keys int) int {
 	const leastTiles, mostSplits = 4, 64 // beyond these, merging costs more than splitting saves
 	tile := 4 * side

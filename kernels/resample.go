@@ -11,7 +11,7 @@ import "github.com/spectro/spectro/internal/vec"
 // where h is row f·phases of Table, interpolated linearly between two rows if
 // that is no whole number. Table has phases+1 rows of Taps values; with Up phases
 // nothing is interpolated. A row of Src is zero outside its N points.
-// Dst must not overlap Src.
+// Dst must not overlap Src. A sample that is not finite may also spoil outputs near those that read it.
 type Resample struct {
 	Dst, Src Buffer
 	Table    Buffer
@@ -74,6 +74,9 @@ func (o Resample) onGPU(g *gpuPlan) error {
 		mostShare = 8
 	)
 	if o.rows()*o.Len == 0 || o.decimateOnGPU(g) {
+		return nil
+	}
+	if o.inTiles(g) {
 		return nil
 	}
 	share, stride := mostShare, roundUp(threads, o.Up)

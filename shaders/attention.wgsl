@@ -1,27 +1,17 @@
-// Attention by online softmax. Follows tensor.wgsl.
+// Attention for many queries. Follows softmax.wgsl.
 //
 // A workgroup takes TILE queries that share a key head and walks their keys, TILE
 // at a time. Its threads form a SIDE x SIDE grid. Each holds the scores of four
 // queries for four keys, and the sums of those queries for four columns of each
-// of the CHUNKS tiles that cover a head. When a larger score turns up, the sums
-// so far are scaled down to it, so no score outlives its tile.
-//
-// Queries are numbered position * share + head, share being the query heads to a
-// key head: grouped heads then fill a tile even when decoding one token.
-//
-// With several splits, a workgroup walks only one stretch of the keys and leaves
-// its sums, peak and total for attention_merge.wgsl.
-//
-// The first position sees p.reach keys, and each later one sees one more, up to p.kv_len.
+// of the CHUNKS tiles that cover a head. It fetches its block of the next tile
+// while it works on the present one.
 
 const TILE = 4u * SIDE;
-const LARGEST = 1e38; // scores saturate here, so that their differences are finite
 
-// The two factors of a product: [factor][term / 4][term % 4][quad ^ (term / 4)].
-// The exclusive or keeps transposed stores off each other's memory banks.
+// The two factors of a product, in blocks: [factor][term / 4][column][quad ^ (term / 4)].
+// The exclusive or keeps stores off each other's memory banks.
 var<workgroup> tiles: array<array<array<array<vec4f, SIDE>, 4>, SIDE>, 2>;
 
-// put stores a block whose columns are four successive terms.
 fn put(factor: u32, terms: u32, quad: u32, block: mat4x4f) {
     let slot = (quad ^ terms) % SIDE;
     tiles[factor][terms][0][slot] = block[0];
@@ -30,17 +20,36 @@ fn put(factor: u32, terms: u32, quad: u32, block: mat4x4f) {
     tiles[factor][terms][3][slot] = block[3];
 }
 
-// add_product adds this thread's block of the tiles' product. Its columns come
-// from factor 1, and the four queries of factor 0 run down each.
-fn add_product(start: mat4x4f, place: vec2u) -> mat4x4f {
+// take returns a block with a column for each term. One that was put with its terms down the columns is turned.
+fn take(factor: u32, terms: u32, quad: u32, turned: bool) -> mat4x4f {
+    let slot = (quad ^ terms) % SIDE;
+    let block = mat4x4f(tiles[factor][terms][0][slot], tiles[factor][terms][1][slot],
+                        tiles[factor][terms][2][slot], tiles[factor][terms][3][slot]);
+    if turned {
+        return transpose(block);
+    }
+    return block;
+}
+
+fn add_blocks(sum: mat4x4f, terms: u32, place: vec2u, turned: bool) -> mat4x4f {
+    return add_outers(sum, take(1u, terms, place.x, turned), take(0u, terms, place.y, turned));
+}
+
+fn add_four_blocks(start: mat4x4f, terms: u32, place: vec2u, turned: bool) -> mat4x4f {
+    let sum = add_blocks(add_blocks(start, terms, place, turned), terms + 1u, place, turned);
+    return add_blocks(add_blocks(sum, terms + 2u, place, turned), terms + 3u, place, turned);
+}
+
+// add_product adds this thread's block of the tiles' product. Its columns come from factor 1, and
+// the four queries of factor 0 run down each. Large tiles take a quarter longer as a loop, on an H100.
+fn add_product(start: mat4x4f, place: vec2u, turned: bool) -> mat4x4f {
     var sum = start;
+    if SIDE == 16u {
+        sum = add_four_blocks(add_four_blocks(sum, 0u, place, turned), 4u, place, turned);
+        return add_four_blocks(add_four_blocks(sum, 8u, place, turned), 12u, place, turned);
+    }
     for (var terms = 0u; terms < SIDE; terms++) {
-        let a = (place.y ^ terms) % SIDE;
-        let b = (place.x ^ terms) % SIDE;
-        sum = add_outer(sum, tiles[1][terms][0][b], tiles[0][terms][0][a]);
-        sum = add_outer(sum, tiles[1][terms][1][b], tiles[0][terms][1][a]);
-        sum = add_outer(sum, tiles[1][terms][2][b], tiles[0][terms][2][a]);
-        sum = add_outer(sum, tiles[1][terms][3][b], tiles[0][terms][3][a]);
+        sum = add_blocks(sum, terms, place, turned);
     }
     return sum;
 }
@@ -56,22 +65,6 @@ fn across_row(x: vec4f, place: vec2u, maximum: bool) -> vec4f {
     }
     workgroupBarrier();
     return all;
-}
-
-// masked saturates the scores of one key, and gives hidden ones less than any other.
-fn masked(score: vec4f, key: u32, ends: vec4u) -> vec4f {
-    let finite = select(score, sign(score) * LARGEST, abs(score) > vec4f(LARGEST));
-    return select(vec4f(-2.0 * LARGEST), finite, vec4u(key) < ends);
-}
-
-fn scaled(m: mat4x4f, by: vec4f) -> mat4x4f {
-    return mat4x4f(m[0] * by, m[1] * by, m[2] * by, m[3] * by);
-}
-
-// heads_of numbers four successive queries as q and dst number their heads.
-fn heads_of(query: u32, batch: u32, kv_head: u32) -> vec4u {
-    let four = query + vec4u(0u, 1u, 2u, 3u);
-    return ((batch * p.seq + four / p.share) * p.kv_heads + kv_head) * p.share + four % p.share;
 }
 
 @compute @workgroup_size(SIDE * SIDE)
@@ -94,83 +87,65 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
 
     // For fetching, threads lie along the rows of q, k and v.
     let fetch = vec2u(thread % SIDE, thread / SIDE);
-    let q_at = heads_of(first + 4u * fetch.y, batch, kv_head) * p.head_dim;
-    let q_live = vec4u(first + 4u * fetch.y + vec4u(0u, 1u, 2u, 3u) < vec4u(queries));
+    let q_at = heads_of(first + 4u * fetch.y, batch, kv_head) * p.head_dim + 4u * fetch.x;
     let stride = p.kv_heads * p.head_dim;
-    let kv_at = batch * p.capacity * stride + kv_head * p.head_dim;
+    let kv_at = (batch * p.capacity + 4u * fetch.y) * stride + kv_head * p.head_dim + 4u * fetch.x;
 
     let place = grid_place(thread, SIDE);
     let query = first + 4u * place.y;
-    let ends = min(p.reach + (query + vec4u(0u, 1u, 2u, 3u)) / p.share, vec4u(end));
+    let ends = ends_of(query, end);
 
     var peak = vec4f(-LARGEST);
     var total = vec4f();
     var sums = array<mat4x4f, CHUNKS>();
+    var next_q = peek_queries(q_at);
+    var next = k_peek_block(kv_at + split * p.split_len * stride, stride);
     for (var key = split * p.split_len; key < end; key += TILE) {
-        let rows = left(end, key + 4u * fetch.y);
-        let at = kv_at + (key + 4u * fetch.y) * stride;
+        let at = kv_at + key * stride;
 
         var s = mat4x4f();
         for (var chunk = 0u; chunk < CHUNKS; chunk++) {
-            let column = chunk * TILE + 4u * fetch.x;
-            let count = left(p.head_dim, column);
-            let q = mat4x4f(
-                q_load(q_at.x + column, count * q_live.x),
-                q_load(q_at.y + column, count * q_live.y),
-                q_load(q_at.z + column, count * q_live.z),
-                q_load(q_at.w + column, count * q_live.w),
-            );
-            let k = k_load_block(at + column, stride, rows, count);
-            put(0u, fetch.x, fetch.y, transpose(q));
-            put(1u, fetch.x, fetch.y, transpose(k));
+            let count = left(p.head_dim, chunk * TILE + 4u * fetch.x);
+            put(0u, fetch.x, fetch.y, trimmed(next_q, 4u, count));
+            put(1u, fetch.x, fetch.y, trimmed(next, 4u, count));
             workgroupBarrier();
-            s = add_product(s, place);
+            if CHUNKS > 1u {
+                next_q = peek_queries(q_at + (chunk + 1u) % CHUNKS * TILE);
+            }
+            if chunk + 1u < CHUNKS {
+                next = k_peek_block(at + (chunk + 1u) * TILE, stride);
+            } else {
+                next = v_peek_block(at, stride);
+            }
+            s = add_product(s, place, true);
             workgroupBarrier();
         }
-        var v = v_load_block(at + 4u * fetch.x, stride, rows, left(p.head_dim, 4u * fetch.x));
 
-        let mine = key + 4u * place.x;
-        s = mat4x4f(masked(s[0], mine, ends), masked(s[1], mine + 1u, ends),
-                    masked(s[2], mine + 2u, ends), masked(s[3], mine + 3u, ends));
-        let top = max(peak, across_row(max(max(s[0], s[1]), max(s[2], s[3])), place, true));
+        s = masked(s, key + 4u * place.x, ends);
+        let top = max(peak, across_row(largest(s), place, true));
         let fade = exp2((peak - top) * p.scale);
-        let weights = mat4x4f(exp2((s[0] - top) * p.scale), exp2((s[1] - top) * p.scale),
-                              exp2((s[2] - top) * p.scale), exp2((s[3] - top) * p.scale));
+        let weights = weights_of(s, top);
         peak = top;
-        total = total * fade + ((weights[0] + weights[1]) + (weights[2] + weights[3]));
+        total = total * fade + summed(weights);
         put(0u, place.x, place.y, weights);
 
         for (var chunk = 0u; chunk < CHUNKS; chunk++) {
-            put(1u, fetch.y, fetch.x, v);
+            put(1u, fetch.y, fetch.x, trimmed(next, left(end, key + 4u * fetch.y), left(p.head_dim, chunk * TILE + 4u * fetch.x)));
             workgroupBarrier();
             if chunk + 1u < CHUNKS {
-                let column = (chunk + 1u) * TILE + 4u * fetch.x;
-                v = v_load_block(at + column, stride, rows, left(p.head_dim, column));
+                next = v_peek_block(at + (chunk + 1u) * TILE, stride);
+            } else {
+                next = k_peek_block(at + TILE * stride, stride);
             }
-            sums[chunk] = add_product(scaled(sums[chunk], fade), place);
+            sums[chunk] = add_product(scaled(sums[chunk], fade), place, false);
             workgroupBarrier();
         }
     }
     total = across_row(total, place, false);
 
     let heads = heads_of(query, batch, kv_head) * p.splits + split;
-    let live = left(queries, query);
-    var norm = 1.0 / total;
-    if p.splits > 1u {
-        norm = vec4f(1.0);
-        if place.x < min(live, 4u) {
-            stats_set(2u * heads[place.x], peak[place.x]);
-            stats_set(2u * heads[place.x] + 1u, total[place.x]);
-        }
-    }
+    keep_stats(heads, left(queries, query), place.x, peak, total);
     for (var chunk = 0u; chunk < CHUNKS; chunk++) {
-        let column = chunk * TILE + 4u * place.x;
-        let count = left(p.head_dim, column);
-        let at = heads * p.head_dim + column;
-        let y = transpose(scaled(sums[chunk], norm));
-        if live > 0u { dst_store(at.x, count, y[0]); }
-        if live > 1u { dst_store(at.y, count, y[1]); }
-        if live > 2u { dst_store(at.z, count, y[2]); }
-        if live > 3u { dst_store(at.w, count, y[3]); }
+        keep_sums(heads, left(queries, query), chunk * TILE + 4u * place.x, sums[chunk], total);
     }
 }

@@ -1,62 +1,81 @@
 // dst = src * transpose(weight) + bias + residual, a square tile of dst for each
 // workgroup. Follows tensor.wgsl.
 //
-// The threads form a 16 x 16 grid, and each sums BLOCKS x BLOCKS blocks of 4 x 4
-// outputs in registers. The inputs pass through workgroup memory in slabs,
-// transposed, so that one quad holds the same term of four rows. A thread
-// fetches one 4 x 4 block of the next slab while it works on the present one.
+// The tile is BLOCKS x BLOCKS squares of 64. The threads form a grid of 16 x 8, and each
+// sums two blocks of 4 x 4 outputs of every square in registers. The inputs pass through
+// workgroup memory in slabs, transposed, so that one quad holds the same term of four rows.
+// A thread fetches one block of each input's next slab while it works on the present one.
 
 const ACROSS = 16u * BLOCKS;     // quads along a side of the tile
 const DEEP = 128u / ACROSS;      // quads along a row of a slab
 
-// [src or weight][term / 4][term % 4][row / 4, shuffled]
-var<workgroup> slabs: array<array<array<array<vec4f, ACROSS>, 4>, DEEP>, 2>;
+// [term / 4][term % 4][row / 4, shuffled], the last in two parts so that threads share a constant.
+var<workgroup> xs: array<array<array<array<vec4f, 8>, (2u * BLOCKS)>, 4>, DEEP>;
+var<workgroup> ws: array<array<array<array<vec4f, 16>, BLOCKS>, 4>, DEEP>;
 
-var<private> sum00: mat4x4f;
-var<private> sum01: mat4x4f;
-var<private> sum10: mat4x4f;
-var<private> sum11: mat4x4f;
+// A thread's blocks of one square, 32 rows apart.
+struct Share { upper: mat4x4f, lower: mat4x4f }
+
+var<private> sum00: Share;
+var<private> sum01: Share;
+var<private> sum10: Share;
+var<private> sum11: Share;
 
 // shuffle spreads the threads that store one row's terms over the memory banks.
 fn shuffle(quad: u32, deep: u32) -> u32 {
     return quad ^ (deep * (8u / DEEP));
 }
 
+fn put(quad: u32, deep: u32, term: u32, x: vec4f, w: vec4f) {
+    xs[deep][term][quad / 8u][shuffle(quad % 8u, deep)] = x;
+    ws[deep][term][quad / 16u][shuffle(quad % 16u, deep)] = w;
+}
+
+fn added(sum: Share, upper: vec4f, lower: vec4f, w: vec4f) -> Share {
+    return Share(add_outer(sum.upper, upper, w), add_outer(sum.lower, lower, w));
+}
+
 fn add_term(deep: u32, term: u32, place: vec2u) {
-    let row = shuffle(place.y, deep) % 16u;
-    let out = shuffle(place.x, deep) % 16u;
-    let x0 = slabs[0][deep][term][row];
-    let w0 = slabs[1][deep][term][out];
-    sum00 = add_outer(sum00, x0, w0);
+    let row = shuffle(place.y, deep);
+    let out = shuffle(place.x, deep);
+    let x0 = xs[deep][term][0][row];
+    let x1 = xs[deep][term][1][row];
+    let w0 = ws[deep][term][0][out];
+    sum00 = added(sum00, x0, x1, w0);
     if BLOCKS == 2u {
-        let x1 = slabs[0][deep][term][row + 16u];
-        let w1 = slabs[1][deep][term][out + 16u];
-        sum01 = add_outer(sum01, x0, w1);
-        sum10 = add_outer(sum10, x1, w0);
-        sum11 = add_outer(sum11, x1, w1);
+        let x2 = xs[deep][term][2u * BLOCKS - 2u][row];
+        let x3 = xs[deep][term][2u * BLOCKS - 1u][row];
+        let w1 = ws[deep][term][BLOCKS - 1u][out];
+        sum01 = added(sum01, x0, x1, w1);
+        sum10 = added(sum10, x2, x3, w0);
+        sum11 = added(sum11, x2, x3, w1);
     }
 }
 
-fn fetch(input: u32, at: u32, rows: u32, count: u32) -> mat4x4f {
-    if input == 1u {
-        return weight_load_block(at, p.stride, rows, count);
-    }
-    return src_load_block(at, p.stride, rows, count);
-}
-
-fn finish(row: u32, out: u32, sum: mat4x4f) {
+fn finish_block(row: u32, out: u32, sum: mat4x4f) {
     let rows = left(p.rows, row);
     let count = left(p.outs, out);
     let at = row * p.outs + out;
-    let bias = bias_load(out, count * p.has_bias);
-    let y = sum + mat4x4f(bias, bias, bias, bias) + residual_load_block(at, p.outs, rows * p.has_residual, count);
+    var y = sum;
+    if p.has_bias == 1u {
+        let bias = bias_peek(out);
+        y += mat4x4f(bias, bias, bias, bias);
+    }
+    if p.has_residual == 1u {
+        y += residual_peek_block(at, p.outs);
+    }
     if rows > 0u { dst_store(at, count, y[0]); }
     if rows > 1u { dst_store(at + p.outs, count, y[1]); }
     if rows > 2u { dst_store(at + 2u * p.outs, count, y[2]); }
     if rows > 3u { dst_store(at + 3u * p.outs, count, y[3]); }
 }
 
-@compute @workgroup_size(256)
+fn finish(row: u32, out: u32, sum: Share) {
+    finish_block(row, out, sum.upper);
+    finish_block(row + 32u, out, sum.lower);
+}
+
+@compute @workgroup_size(128)
 fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3u,
         @builtin(local_invocation_index) thread: u32) {
     let side = 4u * ACROSS;
@@ -67,26 +86,25 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         return;
     }
 
-    // Half the threads fetch src and half fetch weight.
-    let input = thread / 128u;
-    let quad = thread % 128u / DEEP;
+    // What is fetched from rows past the last reaches only sums that are not stored.
+    let quad = thread / DEEP;
     let deep = thread % DEEP;
-    let first = select(corner.y, corner.x, input == 1u) + 4u * quad;
-    let rows = left(select(p.rows, p.outs, input == 1u), first);
-    let at = first * p.stride + 4u * deep;
-    let depth = left(p.depth, 4u * deep);
-    let slot = shuffle(quad, deep);
+    let at = (corner + 4u * quad) * p.stride + 4u * deep;
     let place = grid_place(thread, 16u);
 
-    var next = fetch(input, at, rows, depth);
-    for (var k = 4u * DEEP; k < p.depth + 4u * DEEP; k += 4u * DEEP) {
-        let block = transpose(next);
-        slabs[input][deep][0][slot] = block[0];
-        slabs[input][deep][1][slot] = block[1];
-        slabs[input][deep][2][slot] = block[2];
-        slabs[input][deep][3][slot] = block[3];
+    var next_x = src_peek_block(at.y, p.stride);
+    var next_w = weight_peek_block(at.x, p.stride);
+    for (var k = 0u; k < p.depth; k += 4u * DEEP) {
+        let terms = left(p.depth, k + 4u * deep);
+        let x = transpose(trimmed(next_x, 4u, terms));
+        let w = transpose(trimmed(next_w, 4u, terms));
+        put(quad, deep, 0u, x[0], w[0]);
+        put(quad, deep, 1u, x[1], w[1]);
+        put(quad, deep, 2u, x[2], w[2]);
+        put(quad, deep, 3u, x[3], w[3]);
         workgroupBarrier();
-        next = fetch(input, at + k, rows, left(depth, k));
+        next_x = src_peek_block(at.y + k + 4u * DEEP, p.stride);
+        next_w = weight_peek_block(at.x + k + 4u * DEEP, p.stride);
         for (var d = 0u; d < DEEP; d++) {
             add_term(d, 0u, place);
             add_term(d, 1u, place);

@@ -22,6 +22,18 @@ fn add_outer(sum: mat4x4f, a: vec4f, b: vec4f) -> mat4x4f {
     );
 }
 
+// add_outers adds the outer products of the four columns of a with those of b.
+fn add_outers(sum: mat4x4f, a: mat4x4f, b: mat4x4f) -> mat4x4f {
+    return add_outer(add_outer(add_outer(add_outer(sum, a[0], b[0]), a[1], b[1]), a[2], b[2]), a[3], b[3]);
+}
+
+// trimmed keeps the first count words of the first rows columns of a block that was peeked at, and clears the rest.
+fn trimmed(block: mat4x4f, rows: u32, count: u32) -> mat4x4f {
+    let kept = select(vec4u(), vec4u(rows), vec4u(0u, 1u, 2u, 3u) * (1u - WIDE) < vec4u(count));
+    return mat4x4f(select(vec4f(), block[0], kept > vec4u(0u)), select(vec4f(), block[1], kept > vec4u(1u)),
+                   select(vec4f(), block[2], kept > vec4u(2u)), select(vec4f(), block[3], kept > vec4u(3u)));
+}
+
 // grid_place lays threads on a square, so that next-door threads share a column
 // and those two apart share a row. Workgroup memory serves a quad that such
 // threads both want in one access.

@@ -85,6 +85,20 @@ fn BUF_store_bits(i: u32, count: u32, v: vec4u) {
 fn BUF_load(i: u32, count: u32) -> vec4f { return bitcast<vec4f>(BUF_load_bits(i, count)); }
 fn BUF_store(i: u32, count: u32, v: vec4f) { BUF_store_bits(i, count, bitcast<vec4u>(v)); }
 
+// peek reads four words even past the end of the buffer, where they may be anything. A load that
+// waits on a condition holds up the thread, whereas this one may be in flight during other work.
+fn BUF_peek(i: u32) -> vec4f {
+    if WIDE == 1u {
+        return BUF_at4(i / 4u, 0u);
+    }
+    return vec4f(BUF_at1(i, 0u), BUF_at1(i, 1u), BUF_at1(i, 2u), BUF_at1(i, 3u));
+}
+
+// peek_block does so in four rows, stride apart, for the columns of a matrix.
+fn BUF_peek_block(i: u32, stride: u32) -> mat4x4f {
+    return mat4x4f(BUF_peek(i), BUF_peek(i + stride), BUF_peek(i + 2u * stride), BUF_peek(i + 3u * stride));
+}
+
 // load_block reads a quad from each of min(rows, 4) rows, stride apart, into the columns of a matrix.
 fn BUF_load_block(i: u32, stride: u32, rows: u32, count: u32) -> mat4x4f {
     return mat4x4f(
