@@ -6,7 +6,7 @@ import (
 )
 
 // maxFusedMean bounds the samples that one team adds up for a frame's mean.
-const maxFusedMean = 1 << 13
+const maxFusedMean = 1 << 12
 
 // fusesEmphasis reports whether the FFT's load can do both Detrend and Emphasis,
 // as it can for the frames of speech models.
@@ -24,13 +24,17 @@ type frameMeansParams struct {
 
 // frameMeans returns the mean that Detrend takes from each frame.
 func (o STFT) frameMeans(g *gpuPlan) Buffer {
-	const team = 16
+	const team = 8
 	rows := o.signals() * o.Frames
 	means := Temp(rows)
-	k := loadKernel("team frame_means", define("THREADS", eachThreads), define("LEAST_THREADS", eachThreads))
+	fitted := cmp.Or(o.DetrendLen, o.N)
+	inside := o.Start >= 0 && o.Start+(o.Frames-1)*o.Hop+fitted <= o.samples()
+	wide := flag(inside && (o.Start|o.Hop|fitted)%4 == 0 && (o.signals() == 1 || o.samples()%4 == 0) && g.aligned(4, o.Src))
+	k := loadKernel("team frame_means", define("THREADS", eachThreads), define("LEAST_THREADS", eachThreads),
+		define("WIDE", wide), view(1+3*wide, "src"))
 	dispatch(g, k, ceilDiv(rows, eachThreads/team), frameMeansParams{
 		dst: means, src: o.Src, rows: rows, team: team, frames: o.Frames, samples: o.samples(),
-		hop: o.Hop, fitted: cmp.Or(o.DetrendLen, o.N), start: int32(o.Start),
+		hop: o.Hop, fitted: fitted, start: int32(o.Start),
 	})
 	return means
 }

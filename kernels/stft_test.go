@@ -137,6 +137,7 @@ func stftCases() []stftCase {
 		{STFT: op{N: 64, Hop: 3, Frames: 10, Output: power, Pool: math.MaxInt}, samples: 600},
 		{STFT: op{N: 64, Hop: 20, Frames: 9, Start: -5, Detrend: 1}, samples: 250},
 		{STFT: op{N: 64, Hop: 20, Frames: 19, Start: -8, Detrend: 1, DetrendLen: 50, Emphasis: 0.9, Signals: 2}, samples: 400},
+		{STFT: op{N: 64, Hop: 20, Frames: 17, Start: 8, Detrend: 1, DetrendLen: 52, Emphasis: 0.9, Signals: 2}, samples: 400},
 		{STFT: op{N: 15, Hop: 4, Frames: 9, Start: -5, Emphasis: 0.5, Reflect: true}, samples: 50, complex: true},
 		{STFT: op{N: 1024, Hop: 200, Frames: 3, Detrend: 2, DetrendLen: 700, Output: power}, samples: 1400},
 		{STFT: op{N: 15, Hop: 4, Frames: 9, Detrend: 2, Signals: 2}, samples: 50, complex: true},

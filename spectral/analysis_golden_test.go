@@ -123,8 +123,13 @@ func TestAnalysisAgreesWithScipyAndLibrosa(t *testing.T) {
 		t.Fatal(err)
 	}
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		for _, c := range cases {
+		for i, c := range cases {
 			if c.Kind == "get_window" { // package window's
+				continue
+			}
+			// Software Vulkan takes a second to compile a kernel, and package kernels tests each. So it
+			// takes one case of a kind, and none of the CQT, which has a tighter reference elsewhere.
+			if last := i+1 == len(cases) || cases[i+1].Kind != c.Kind; dev.Info().Software && (!last || c.Kind == "cqt") {
 				continue
 			}
 			t.Run(fmt.Sprintf("%s/%s", c.Kind, c.Settings), func(t *testing.T) { c.run(t, dev) })

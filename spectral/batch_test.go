@@ -76,6 +76,18 @@ func checkBatch(t *testing.T, dev *kernels.Device, name string, plan func(*kerne
 	}
 }
 
+func countOps(op kernels.Op) int {
+	ops, ok := op.(kernels.Sequence)
+	if !ok {
+		return 1
+	}
+	n := 0
+	for _, op := range ops {
+		n += countOps(op)
+	}
+	return n
+}
+
 func TestEachClipOfABatchIsAsIfAlone(t *testing.T) {
 	type device = *kernels.Device
 	stft := func(cfg spectral.STFTConfig) func(device) batchPlan {
@@ -102,6 +114,9 @@ func TestEachClipOfABatchIsAsIfAlone(t *testing.T) {
 		"reflected Kaldi": {kaldi(spectral.KaldiConfig{Reflect: true, MFCC: 5}), []int{10, 700, 35, 64, 13, 1501}},
 		"decimator":       {resampler(3, 1), []int{9000, 9001, 1, 7000, 20000}},
 		"resampler":       {resampler(44100, 16000), []int{9000, 9001, 1, 7000, 100}},
+		"Whisper": {func(dev device) batchPlan {
+			return must(spectral.NewWhisper(dev, spectral.WhisperConfig{Rate: 8000}))
+		}, []int{3000, 500, 30*8000 + 900, 40, 1}},
 		"MFCC": {func(dev device) batchPlan {
 			return must(spectral.NewMel(dev, spectral.MelConfig{Rate: 8000, N: 64, Hop: 20, Bands: 10, MFCC: 4, TopDB: 20}))
 		}, short},
@@ -118,16 +133,26 @@ func TestEachClipOfABatchIsAsIfAlone(t *testing.T) {
 	}
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		for name, c := range cases {
+			// Software Vulkan is slow to compile, so it takes the plans that between them have every op.
+			if dev.Info().Software && !slices.Contains([]string{"MFCC", "reflected Kaldi", "decimator", "PCEN", "CMVN"}, name) {
+				continue
+			}
 			checkBatch(t, dev, name, c.plan, c.lengths)
-			checkBatch(t, dev, name, c.plan, slices.Repeat(c.lengths[1:2], 5))
-		}
-		whisper := func(dev device) batchPlan { return must(spectral.NewWhisper(dev, spectral.WhisperConfig{Rate: 8000})) }
-		if dev == devtest.CPU {
-			checkBatch(t, dev, "Whisper", whisper, []int{3000, 500, 30*8000 + 900, 40, 1})
-		} else if !testing.Short() {
-			checkBatch(t, dev, "Whisper", whisper, []int{3000, 500})
+			if !dev.Info().Software {
+				checkBatch(t, dev, name, c.plan, slices.Repeat(c.lengths[1:2], 5))
+			}
 		}
 	})
+	for name, c := range cases {
+		p := c.plan(nil)
+		steps := func(lengths []int) int {
+			clips := batchClips(lengths)
+			return countOps(p.ApplyBatchOp(kernels.Temp(len(slices.Concat(resultsFor(p, clips)...))), kernels.Wrap(slices.Concat(clips...)), lengths))
+		}
+		if few, many := steps(c.lengths), steps(slices.Repeat(c.lengths, 5)); few != many || few < 2 {
+			t.Errorf("%s: a batch takes %d ops, and one of five times the clips %d", name, few, many)
+		}
+	}
 }
 
 // The clips take many blocks of a small arena, and some are larger than a block.

@@ -42,6 +42,7 @@ func TestCQTIsTheDirectSum(t *testing.T) {
 		cfg     spectral.CQTConfig
 		samples int
 	}{
+		{spectral.CQTConfig{Rate: 22050, MinFreq: 1000, Bins: 20}, 3000},
 		{spectral.CQTConfig{Rate: 22050}, 30000},
 		{spectral.CQTConfig{Rate: 44100, Hop: 441, MinFreq: 200, BinsPerOctave: 24, Bins: 162}, 9000},
 		{spectral.CQTConfig{Rate: 8000, Hop: 3, MinFreq: 100}, 400},
@@ -51,12 +52,16 @@ func TestCQTIsTheDirectSum(t *testing.T) {
 	}
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
 		for i, c := range cases {
-			if dev != devtest.CPU && i > 0 && i < len(cases)-1 { // the geometry does not depend on the device
+			if dev.Info().Software && i > 0 { // the geometry does not depend on the device
 				continue
 			}
 			p, x := must(spectral.NewCQT(dev, c.cfg)), devtest.Noise(1, c.samples)
 			checkAllForms(t, dev, fmt.Sprintf("%+v", c), formsOf(p, len(x)), x, must(fft.Convert[float32](nil, directCQT(p.Config(), x))), 1e-4)
 		}
+		cfg, x := spectral.CQTConfig{Rate: 22050, MinFreq: 1000, BinsPerOctave: 12, Bins: 20, Chroma: true}, devtest.Noise(1, 3000)
+		onCPU := must(spectral.NewCQT(nil, cfg))
+		want := make([]float32, onCPU.OutputLen(len(x)))
+		checkAllForms(t, dev, "chroma", formsOf(must(spectral.NewCQT(dev, cfg)), len(x)), x, must(want, onCPU.Apply(want, x)), 1e-5)
 	})
 }
 

@@ -50,6 +50,9 @@ func TestKaldiAgreesWithTorchaudio(t *testing.T) {
 		for name, cfg := range map[string]spectral.KaldiConfig{
 			"fbank23": {}, "fbank80": {Bands: 80}, "fbank80_nosnip": {Bands: 80, Reflect: true}, "mfcc13": {MFCC: 13},
 		} {
+			if dev.Info().Software && name != "fbank80" {
+				continue
+			}
 			want := must(npy.ReadFile("../testdata/kaldi/" + name + ".npy")).Data
 			for form, got := range formsOf(must(spectral.NewKaldi(dev, cfg)), len(x)).results(t, dev, x, false) {
 				if e := worstError(got, want); !(e < 1e-3) {
@@ -101,7 +104,7 @@ func directKaldi(cfg spectral.KaldiConfig, x []float32) (want []float64) {
 
 func TestKaldiAtOtherSizes(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		for _, sizes := range [][2]int{{32, 7}, {21, 50}, {25, 10}} {
+		for _, sizes := range [][2]int{{32, 7}, {21, 51}, {25, 9}} {
 			for _, reflect := range []bool{false, true} {
 				cfg := spectral.KaldiConfig{
 					Rate: 8000, WindowLen: sizes[0], Hop: sizes[1], Window: window.Hamming(), Reflect: reflect,

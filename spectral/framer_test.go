@@ -104,7 +104,7 @@ func TestSlicesOfAnyLengthGoInBlocks(t *testing.T) {
 		}
 		run(t, nil, devtest.CPU.BlockLen()+1001)
 	})
-	t.Run("gpu", func(t *testing.T) { run(t, devtest.GPU(t, kernels.Config{ArenaLimit: 1 << 20}), 300001) })
+	t.Run("gpu", func(t *testing.T) { run(t, devtest.GPU(t, kernels.Config{ArenaLimit: 1 << 18}), 70001) })
 }
 
 // analysisStreams returns a new stream of each kind that runs in constant memory.
