@@ -1,6 +1,10 @@
 package fft
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+)
 
 // Split writes the rows of n complex points in src to dst as split rows, and
 // returns dst. A nil dst is allocated; any other must hold 2·len(src) float32s.
@@ -12,6 +16,7 @@ func Split[C complex64 | complex128](dst []float32, src []C, n int) ([]float32, 
 	if err != nil {
 		return nil, err
 	}
+	src = apartFrom(dst, src)
 	for at := 0; at < len(src); at += n {
 		re, im := dst[2*at:][:n], dst[2*at+n:][:n]
 		for j, v := range src[at:][:n] {
@@ -33,6 +38,7 @@ func Join[C complex64 | complex128](dst []C, src []float32, n int) ([]C, error) 
 	if err != nil {
 		return nil, err
 	}
+	src = apartFrom(dst, src)
 	for at := 0; at < len(dst); at += n {
 		re, im, row := src[2*at:][:n], src[2*at+n:][:n], dst[at:][:n]
 		for j := range row {
@@ -43,16 +49,28 @@ func Join[C complex64 | complex128](dst []C, src []float32, n int) ([]C, error) 
 }
 
 // Convert copies src to dst at dst's precision, and returns dst. A nil dst is
-// allocated; any other must be as long as src.
+// allocated; any other must be as long as src, and may overlap it.
 func Convert[D, S float32 | float64](dst []D, src []S) ([]D, error) {
 	dst, err := destination(dst, len(src))
 	if err != nil {
 		return nil, err
 	}
-	for i, v := range src {
+	for i, v := range apartFrom(dst, src) {
 		dst[i] = D(v)
 	}
 	return dst, nil
+}
+
+// apartFrom returns src, or a copy if it shares memory with dst.
+func apartFrom[D, S float32 | float64 | complex64 | complex128](dst []D, src []S) []S {
+	if len(dst) == 0 || len(src) == 0 {
+		return src
+	}
+	d, s := uintptr(unsafe.Pointer(&dst[0])), uintptr(unsafe.Pointer(&src[0]))
+	if d < s+uintptr(len(src))*unsafe.Sizeof(src[0]) && s < d+uintptr(len(dst))*unsafe.Sizeof(dst[0]) {
+		return slices.Clone(src)
+	}
+	return src
 }
 
 // destination returns dst if it holds n values, and a new slice if it is nil.

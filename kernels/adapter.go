@@ -1,8 +1,10 @@
 package kernels
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,15 +14,36 @@ import (
 
 func noGPU(cause error) error { return fmt.Errorf("kernels: %w: %w", ErrNoGPU, cause) }
 
-func openGPU(cfg Config) (*Device, error) {
-	hw, err := gpu.Open(cfg.candidates, cfg.DefaultLimits)
-	if err != nil {
-		return nil, noGPU(err)
+// openGPU opens the best adapter that cfg allows. Under Auto it must also get probe right.
+func openGPU(cfg Config, probe func() checkCase) (*Device, error) {
+	var distrusted []int
+	var reason error
+	choose := func(adapters []gpu.Adapter) ([]int, error) {
+		chosen, err := cfg.candidates(adapters)
+		if chosen = slices.DeleteFunc(chosen, func(i int) bool { return slices.Contains(distrusted, i) }); err == nil && len(chosen) == 0 {
+			err = reason
+		}
+		return chosen, err
 	}
-	d := new(Device)
-	d.cpu.Configure(cfg.Threads, 0)
-	d.gpu = gpurun.New(hw, cfg.ArenaLimit, d.cpu.Threads)
-	return d, nil
+	for {
+		hw, err := gpu.Open(choose, cfg.DefaultLimits)
+		if err != nil {
+			return nil, noGPU(err)
+		}
+		d := new(Device)
+		d.cpu.Configure(cfg.Threads, 0)
+		if d.gpu = gpurun.New(hw, cfg.ArenaLimit, d.cpu.Threads); cfg.Backend == GPU {
+			return d, nil
+		}
+		// An ArenaLimit that is too small for the probe is no fault of the GPU's.
+		err = d.runCheck(context.Background(), probe()).Err
+		if err == nil || errors.Is(err, ErrArenaFull) && !errors.Is(err, gpu.ErrOutOfMemory) {
+			d.fallsBack = true
+			return d, nil
+		}
+		d.gpu.Close()
+		distrusted, reason = append(distrusted, hw.Adapter.Index), fmt.Errorf("%s failed a small check: %w", hw.Adapter.Name, err)
+	}
 }
 
 // candidates returns the indices of the adapters to try.
@@ -28,16 +51,25 @@ func (cfg Config) candidates(adapters []gpu.Adapter) ([]int, error) {
 	if cfg.Adapter != "" {
 		return namedAdapters(adapters, cfg.Adapter)
 	}
-	var chosen []int
+	var hardware, hidden, software []int
+	allotted := gpu.Allotted(adapters)
 	for i, a := range adapters {
-		if cfg.Backend == GPU || !a.Software {
-			chosen = append(chosen, i)
+		switch {
+		case a.Software:
+			software = append(software, i)
+		case allotted[i]:
+			hardware = append(hardware, i)
+		default:
+			hidden = append(hidden, i)
 		}
 	}
-	if len(chosen) == 0 {
-		return nil, errors.New("found only a software adapter")
+	if cfg.Backend == GPU {
+		return slices.Concat(hardware, hidden, software), nil
 	}
-	return chosen, nil
+	if len(hardware) == 0 {
+		return nil, errors.New("found no hardware adapter that this process may use")
+	}
+	return hardware, nil
 }
 
 // namedAdapters takes a number that is no index, such as 4090, as part of a name.

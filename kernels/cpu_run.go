@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/spectro/spectro/kernels/internal/cpurun"
+	"github.com/spectro/spectro/kernels/internal/memory"
 )
 
 // A cpuRun takes ops through a cpurun.Run. Runs are pooled with their memory, so
@@ -13,14 +14,15 @@ import (
 type cpuRun struct {
 	cpurun.Run
 	checker checker
-	nesting int // calls of run in progress
+	copies  map[*memory.Store][]float32 // of allocations, if they are a GPU's
+	nesting int                         // calls of run in progress
 }
 
 var cpuRuns = sync.Pool{New: func() any { return new(cpuRun) }}
 
-func runOnCPU(ctx context.Context, d *Device, ops []Op) error {
+func runOnCPU(ctx context.Context, d *Device, ops []Op, copies map[*memory.Store][]float32) error {
 	c := cpuRuns.Get().(*cpuRun)
-	c.checker.dev = d
+	c.checker.dev, c.copies = d, copies
 	err := c.checker.all(ops)
 	if err == nil {
 		err = c.Begin(ctx, &d.cpu, c.checker.uses)
@@ -30,6 +32,7 @@ func runOnCPU(ctx context.Context, d *Device, ops []Op) error {
 		err = c.End(err)
 	}
 	c.checker.reset(nil)
+	c.copies = nil
 	cpuRuns.Put(c)
 	return err
 }
@@ -93,7 +96,12 @@ func (c *cpuRun) run(op Op) error {
 
 // floats returns the memory behind b, or nil for the zero Buffer. Call it from
 // onCPU itself, not from the body of a spread.
-func (c *cpuRun) floats(b Buffer) []float32 { return c.Floats(b.span) }
+func (c *cpuRun) floats(b Buffer) []float32 {
+	if s := b.span; c.copies != nil && s.Is(memory.Allocated) {
+		return c.copies[s.Store][s.Off:][:s.Len:s.Len]
+	}
+	return c.Floats(b.span)
+}
 
 type worker = cpurun.Worker
 

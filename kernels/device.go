@@ -13,7 +13,8 @@ import (
 // Backend says what runs a device's ops.
 type Backend int
 
-// The back ends.
+// The back ends. Auto trusts a GPU only after a small check, and if its driver
+// later refuses a kernel, does that run's work on the CPU.
 const (
 	Auto Backend = iota // a hardware GPU if there is one that works, else the CPU
 	GPU                 // any WebGPU adapter, hardware before software, else ErrNoGPU
@@ -39,8 +40,8 @@ type Config struct {
 
 	// Adapter chooses the GPU: its index in [Adapters], or part of its name in
 	// any case. If that adapter cannot be had, Open fails under Auto too.
-	// Empty means the best, and then Auto keeps to the NVIDIA cards that
-	// CUDA_VISIBLE_DEVICES names, if it is set.
+	// Empty means the best of those that CUDA_VISIBLE_DEVICES, if it is set,
+	// leaves to this process; only GPU goes on to the others.
 	Adapter string
 
 	// Threads is the most goroutines that one call computes on, or on a GPU
@@ -62,6 +63,8 @@ type Config struct {
 type Device struct {
 	cpu cpurun.Device  // on a GPU too, for its threads and whether it is closed
 	gpu *gpurun.Device // nil on the CPU
+
+	fallsBack bool // work that the GPU cannot compile goes to the CPU
 }
 
 var defaultDevice Device
@@ -109,7 +112,7 @@ func Open(cfg Config) (*Device, error) {
 		return nil, fmt.Errorf("kernels: Adapter is %q, but the back end is the CPU; want Auto or GPU", cfg.Adapter)
 	}
 	if cfg.Backend != CPU {
-		if d, err := openGPU(cfg); err == nil || cfg.Backend == GPU || cfg.Adapter != "" {
+		if d, err := openGPU(cfg, probeCheck); err == nil || cfg.Backend == GPU || cfg.Adapter != "" {
 			return d, err
 		}
 	}
@@ -143,7 +146,7 @@ func (d *Device) Run(ctx context.Context, ops ...Op) error {
 	if d.gpu != nil {
 		return d.runOnGPU(ctx, ops)
 	}
-	return runOnCPU(ctx, d, ops)
+	return runOnCPU(ctx, d, ops, nil)
 }
 
 // Stream runs each op that blocks yields, in order, overlapping the upload,

@@ -44,20 +44,30 @@ func (d *Device) runOnGPU(ctx context.Context, ops []Op) error {
 	if err != nil {
 		return err
 	}
-	return p.run(ctx, d)
+	if err = p.run(ctx, d); d.leavesToCPU(err) {
+		return d.runInPlaceOfGPU(ctx, p.plan.Uses, ops)
+	}
+	return err
 }
 
 func (d *Device) streamOnGPU(ctx context.Context, blocks iter.Seq[Op]) error {
-	return d.gpu.Stream(ctx, func(yield func(*gpurun.Job, error) bool) {
+	return d.gpu.Stream(ctx, func(flow *gpurun.Flow) error {
 		for op := range blocks {
 			p, err := d.lower([]Op{op})
 			if err != nil {
-				yield(nil, err)
-				return
+				return err
 			}
-			if !yield(p.job, p.refusal) {
-				return
+			if p.refusal != nil {
+				return p.refusal
+			}
+			if err = flow.Start(p.job); d.leavesToCPU(err) {
+				flow.Settle()
+				err = d.runInPlaceOfGPU(ctx, p.plan.Uses, []Op{op})
+			}
+			if err != nil {
+				return err
 			}
 		}
+		return nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 // Info describes an open device, or an adapter that could be opened.
 type Info struct {
 	Backend  Backend // GPU or CPU
+	Index    int     // a GPU's place in [Adapters]
 	Name     string  // the adapter's name, or the CPU's architecture
 	API      string  // "Vulkan", "Metal" or "D3D12"; empty for the CPU
 	Software bool    // an adapter that runs on the CPU, far slower than the CPU back end
@@ -52,7 +53,7 @@ func Adapters() ([]Info, error) {
 
 func adapterInfo(a gpu.Adapter) Info {
 	return Info{
-		Backend: GPU, Name: a.Name, API: a.API, Software: a.Software,
+		Backend: GPU, Index: a.Index, Name: a.Name, API: a.API, Software: a.Software,
 		ArenaLimit: 4 * gpurun.DefaultLimit(a), BufferLimit: a.BufferBytes,
 		WorkgroupBytes: a.WorkgroupBytes, Invocations: a.Invocations,
 	}

@@ -32,6 +32,10 @@ func TestMaximaKeepNaNsAndInfinities(t *testing.T) {
 		"Pool": {2 * n, []float32{nan, low}, func(dst, src kernels.Buffer) kernels.Op {
 			return kernels.Pool{Dst: dst, Src: src, Width: n, Group: 79, Max: true}
 		}},
+		"Pool with a logarithm": {2 * n, []float32{nan}, func(dst, src kernels.Buffer) kernels.Op {
+			return kernels.Pool{Dst: dst, Src: src, Width: n, Group: 79, Max: true, Log: kernels.Log{Factor: 1, Floor: 1e-3}}
+		}},
+		"STFT with a logarithm": {frames * bins, []float32{nan}, stft(0, 0, kernels.Log{Factor: 1, Floor: 1e-2})},
 		"Bands": {3 * frames, []float32{nan, low}, func(dst, src kernels.Buffer) kernels.Op {
 			return kernels.Bands{Dst: dst, Src: src, Bank: bank, Max: true}
 		}},

@@ -122,8 +122,7 @@ func (op Permute) onGPU(g *gpuPlan) error {
 	const tileLen = 16 * sharingThreads
 	if stays := p.srcInner() == 0; stays || x*y < tileLen || y < 16 {
 		wide = wide && stays
-		whole := p.n%4 == 0 && g.aligned(4, op.Dst)
-		k := loadKernel("tensor permute_gather", wideDefine(wide), define("THREADS", tensorThreads), storeView(wide, "src"), storeView(whole, "dst"))
+		k := loadKernel("tensor permute_gather", wideDefine(wide), define("THREADS", tensorThreads), view(1+3*flag(wide), "src"), storeView(wide, "dst"))
 		dispatch(g, k, ceilDiv(p.n, 4*tensorThreads), p.params(op, p.n, 0))
 		return nil
 	}
@@ -136,7 +135,7 @@ func (op Permute) onGPU(g *gpuPlan) error {
 	}
 	tiles := p.n / (x * y) * ceilDiv(x, 4*across) * ceilDiv(y, tileLen/(4*across))
 	p.pairInner()
-	k := loadKernel("tensor permute_tile", wideDefine(wide), define("THREADS", sharingThreads), storeView(wide, "dst", "src"))
+	k := loadKernel("tensor permute_tile", wideDefine(wide), define("THREADS", sharingThreads), view(1+3*flag(wide), "dst", "src"))
 	dispatch(g, k, tiles, p.params(op, tiles, across))
 	return nil
 }

@@ -63,15 +63,42 @@ func TestWithoutADriver(t *testing.T) {
 	stillWorks(t, dev)
 }
 
-// A software adapter's memory is the process's, so capping that provokes the driver's refusal.
-func TestDriverOutOfMemory(t *testing.T) {
-	if !devtest.SharedGPU(t).Info().Software {
-		t.Skip("needs a software adapter")
+// onSoftware opens Mesa's software adapter, whose memory is the process's.
+func onSoftware(t *testing.T) *kernels.Device {
+	t.Helper()
+	dev, err := kernels.Open(kernels.Config{Backend: kernels.GPU, Adapter: "llvmpipe"})
+	if errors.Is(err, kernels.ErrNoGPU) {
+		t.Skip(err)
 	}
+	must(t, err)
+	t.Cleanup(func() { must(t, dev.Close()) })
+	return dev
+}
+
+func TestFreeAndCloseReleaseMemory(t *testing.T) {
+	const n, mb = 1 << 24, 4 << 24 / 1e6
+	check := func(t *testing.T, dev *kernels.Device) {
+		t.Helper()
+		a, b := alloc(t, dev, n), alloc(t, dev, n)
+		devtest.Run(t, dev, kernels.Copy{Dst: a, Src: b}, kernels.Copy{Dst: b, Src: a})
+		for i, release := range []func() error{a.Free, dev.Close} {
+			before := residentMB(t)
+			if must(t, release()); before-residentMB(t) < 0.8*mb {
+				t.Errorf("release %d of %.0f MB took resident memory from %.0f to %.0f", i, mb, before, residentMB(t))
+			}
+		}
+		wantError(t, errors.Join(a.Err(), b.Err()), kernels.ErrClosed, "") // both were still referred to
+	}
+	t.Run("cpu", func(t *testing.T) { check(t, devtest.Open(t, kernels.Config{Backend: kernels.CPU})) })
+	t.Run("gpu", func(t *testing.T) { check(t, onSoftware(t)) })
+}
+
+// Capping the process's memory provokes the driver's refusal.
+func TestDriverOutOfMemory(t *testing.T) {
+	dev := onSoftware(t)
 	if !inChild(t) {
 		return
 	}
-	dev := devtest.GPU(t, kernels.Config{})
 	stillWorks(t, dev)
 	var limit syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_AS, &limit))

@@ -3,9 +3,15 @@
 package kernels_test
 
 import (
-	"math"
+	"runtime"
+	"runtime/debug"
 	"testing"
 )
 
-// residentMB is unknown here.
-func residentMB(*testing.T) float64 { return math.NaN() }
+// residentMB knows only Go's own heap here.
+func residentMB(*testing.T) float64 {
+	debug.FreeOSMemory()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapInuse) / 1e6
+}

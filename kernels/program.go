@@ -29,10 +29,12 @@ func (d *Device) Compile(ops ...Op) (*Program, error) {
 		if err == nil {
 			err = d.gpu.Compile(context.Background(), p.job)
 		}
-		if err != nil {
+		if err == nil {
+			return &Program{dev: d, gpu: p}, nil
+		}
+		if !d.leavesToCPU(err) {
 			return nil, err
 		}
-		return &Program{dev: d, gpu: p}, nil
 	}
 	c := checker{dev: d}
 	if err := c.all(ops); err != nil {

@@ -69,3 +69,8 @@ func SelfCheckedOps() (names []string) {
 	}
 	return names
 }
+
+// OpenProbing is Open of a GPU, with op, which writes n float32s, as Auto's check.
+func OpenProbing(cfg Config, n int, op func(dst Buffer) Op) (*Device, error) {
+	return openGPU(cfg, func() checkCase { return checkCase{"test", rounding, n, op} })
+}

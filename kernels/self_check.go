@@ -17,7 +17,8 @@ type CheckResult struct {
 }
 
 // SelfCheck runs a small case of each family of kernels on the GPU and on the
-// CPU and compares them, to catch a driver that miscompiles. It takes some
+// CPU and compares them, to catch a driver that miscompiles, or that skips the
+// largest workgroups it claims to run. It takes some
 // seconds, nearly all spent compiling. The error joins those of the results,
 // so it is nil only if all passed. A CPU device has nothing to compare, and
 // gives no results.
@@ -49,7 +50,11 @@ func (d *Device) runCheck(ctx context.Context, c checkCase) CheckResult {
 	// The GPU's output starts as NaNs, so that a value it never writes is noticed.
 	got, want := slices.Repeat([]float32{float32(math.NaN())}, c.outputLen), make([]float32, c.outputLen)
 	poison := Copy{Dst: Wrap(got), Src: Constant(got)}
-	if r.Err = d.Run(ctx, poison, c.op(Wrap(got))); r.Err != nil {
+	p, err := d.lower([]Op{poison, c.op(Wrap(got))})
+	if r.Err = err; err == nil {
+		r.Err = p.run(ctx, d) // unlike d.Run, this never falls back to the CPU
+	}
+	if r.Err != nil {
 		return r
 	}
 	if r.Err = defaultDevice.Run(ctx, c.op(Wrap(want))); r.Err != nil {

@@ -55,6 +55,24 @@ func formulaChecks() []checkCase {
 	}
 }
 
+// probeCheck is the one case that Auto waits for. It compiles quickly, and still
+// needs a table, workgroup memory and barriers.
+func probeCheck() checkCase {
+	const n = 2 * 2 * 64
+	return checkCase{"probe", rounding, n, func(dst Buffer) Op { return FFT{Dst: dst, Src: checkInput(1, n), N: 64, Radix2: true} }}
+}
+
+// largestWorkgroupCopy is a Copy that a GPU makes with the most invocations and
+// workgroup memory that any plan may use.
+type largestWorkgroupCopy struct{ Copy }
+
+func (op largestWorkgroupCopy) onGPU(g *gpuPlan) error {
+	words := g.Limits.WorkgroupBytes / 4
+	k := loadKernel("fill_workgroup", define("THREADS", g.Limits.Invocations), define("WORDS", words))
+	dispatch(g, k, ceilDiv(op.Src.Len(), words), copyParams{dst: op.Dst, src: op.Src, n: op.Src.Len()})
+	return nil
+}
+
 func transformChecks() []checkCase {
 	fft := func(name string, rows int, shape FFT) checkCase {
 		n := rows * 2 * shape.N * max(shape.Width, 1)
@@ -66,10 +84,12 @@ func transformChecks() []checkCase {
 	}
 	return []checkCase{
 		{"copy", exactly, 4099, func(dst Buffer) Op { return Copy{Dst: dst, Src: checkInput(1, 4099)} }},
+		{"largest workgroup", exactly, 1 << 16, func(dst Buffer) Op { return largestWorkgroupCopy{Copy{Dst: dst, Src: checkInput(1, 1<<16)}} }},
 		fft("FFT, short rows", 301, FFT{N: 16}),
 		fft("FFT, power of two", 5, FFT{N: 1024}),
 		fft("FFT, mixed radix, inverse", 9, FFT{N: 420, Inverse: true}),
 		fft("FFT, prime", 3, FFT{N: 251}),
+		fft("FFT, long rows", 2, FFT{N: 1 << 14}), // as many registers as a workgroup can have
 		fft("FFT, several passes", 2, FFT{N: 1 << 16}),
 		fft("FFT, across rows", 2, FFT{N: 64, Width: 40}),
 		fft("FFT, radix 2", 3, FFT{N: 256, Radix2: true}),
@@ -174,11 +194,11 @@ func tensorChecks() []checkCase {
 			return Linear{Dst: dst, Src: checkInput(1, rows*width), Weight: checkInput(2, 70*width), Bias: checkInput(3, 70), Rows: rows, In: width, Out: 70}
 		}}
 	}
-	attention := func(name string, queries int) checkCase {
+	attention := func(name string, queries, heads int) checkCase {
 		return checkCase{name, functions, queries * width, func(dst Buffer) Op {
 			return Attention{
 				Dst: dst, Q: checkInput(1, queries*width), K: checkInput(2, n/2), V: checkInput(3, n/2),
-				Seq: queries, QHeads: heads, KVHeads: heads / 2, HeadDim: dim, StartPos: seq - queries, Causal: true,
+				Seq: queries, QHeads: heads, KVHeads: heads / 2, HeadDim: width / heads, StartPos: seq - queries, Causal: true,
 			}
 		}}
 	}
@@ -191,6 +211,9 @@ func tensorChecks() []checkCase {
 		{"RMS norm", functions, n, func(dst Buffer) Op {
 			return RMSNorm{Dst: dst, Src: checkInput(1, n), Weight: checkInput(2, width), Rows: seq, Width: width}
 		}},
+		{"RMS norm, long rows", functions, 2 * 9000, func(dst Buffer) Op {
+			return RMSNorm{Dst: dst, Src: checkInput(1, 2*9000), Rows: 2, Width: 9000}
+		}},
 		{"elementwise", functions, n, func(dst Buffer) Op {
 			return Sequence{
 				SwiGLU{Dst: dst, Src: checkInput(1, 2*n), Rows: seq, Width: width},
@@ -201,7 +224,8 @@ func tensorChecks() []checkCase {
 		}},
 		linear("linear, one row", 1),
 		linear("linear", seq),
-		attention("attention, one query", 1),
-		attention("attention", seq),
+		attention("attention, one query", 1, heads),
+		attention("attention", seq, heads),
+		attention("attention, large tiles", seq, heads/2),
 	}
 }

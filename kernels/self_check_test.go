@@ -2,9 +2,9 @@ package kernels_test
 
 import (
 	"context"
+	"embed"
+	"io/fs"
 	"math"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,13 +24,16 @@ func TestSelfCheckPasses(t *testing.T) {
 	}
 }
 
+//go:embed *.go
+var sources embed.FS
+
 func TestSelfCheckCoversEveryOp(t *testing.T) {
-	files, err := filepath.Glob("*.go")
+	files, err := fs.Glob(sources, "*.go")
 	must(t, err)
 	declaration := regexp.MustCompile(`(?m)^func \(\w+ ([A-Z]\w*)\) onGPU\(`)
 	checked, ops := append(kernels.SelfCheckedOps(), "Sequence"), 0
 	for _, file := range slices.DeleteFunc(files, func(f string) bool { return strings.HasSuffix(f, "_test.go") }) {
-		source, err := os.ReadFile(file)
+		source, err := sources.ReadFile(file)
 		must(t, err)
 		for _, match := range declaration.FindAllStringSubmatch(string(source), -1) {
 			if ops++; !slices.Contains(checked, match[1]) {
@@ -39,7 +42,7 @@ func TestSelfCheckCoversEveryOp(t *testing.T) {
 		}
 	}
 	if ops == 0 {
-		t.Skip("needs the package's source")
+		t.Error("found no ops")
 	}
 }
 

@@ -134,16 +134,22 @@ func TestStressRunsQueueForASmallArena(t *testing.T) {
 	must(t, alloc(t, dev, 5*n).Free())
 }
 
-// logGrowth calls step count times, and logs the memory in use after the first tenth and at the end.
-func logGrowth(t *testing.T, count int, step func(i int)) {
+// checkGrowth calls step count times. From the first tenth on, resident memory may
+// grow by each bytes a step, and by slackMB for the allocators' noise.
+func checkGrowth(t *testing.T, count int, each float64, step func(i int)) {
 	t.Helper()
-	goroutines, start, early := runtime.NumGoroutine(), time.Now(), 0.0
+	const slackMB = 16
+	goroutines, early := runtime.NumGoroutine(), 0.0
 	for i := range count {
 		if step(i); i == count/10 {
 			early = residentMB(t)
 		}
 	}
-	t.Logf("%d times in %.1f s; %.1f MB resident after a tenth, %.1f MB at the end", count, time.Since(start).Seconds(), early, residentMB(t))
+	late := residentMB(t)
+	t.Logf("%d steps; %.1f MB resident after a tenth, %.1f MB at the end", count, early, late)
+	if most := slackMB + each*float64(count)/1e6; late-early > most {
+		t.Errorf("resident memory grew from %.1f to %.1f MB; want at most %.1f more", early, late, most)
+	}
 	if now := runtime.NumGoroutine(); now > goroutines+1 { // the last may still be ending
 		t.Errorf("%d goroutines became %d", goroutines, now)
 	}
@@ -154,7 +160,7 @@ func TestStressManyRuns(t *testing.T) {
 	count, x := quickOrFull(500, 100_000), []float32{0}
 	p, err := dev.Compile(adder(kernels.Wrap(x), 1))
 	must(t, err)
-	logGrowth(t, count, func(i int) {
+	checkGrowth(t, count, 0, func(i int) {
 		if must(t, p.Run(t.Context())); x[0] != float32(i+1) {
 			t.Fatalf("run %d gave %v", i, x[0])
 		}
@@ -165,7 +171,8 @@ func TestStressManyRuns(t *testing.T) {
 }
 
 func TestStressOpenAndClose(t *testing.T) {
-	logGrowth(t, quickOrFull(4, 100), func(int) {
+	// Drivers keep a little of each device.
+	checkGrowth(t, quickOrFull(4, 100), 2e6, func(int) {
 		dev := devtest.GPU(t, kernels.Config{})
 		stillWorks(t, dev)
 		must(t, dev.Close())

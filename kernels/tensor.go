@@ -25,8 +25,13 @@ const (
 // wideDefine tells tensor.wgsl whether every quad that its kernel touches is whole and aligned.
 func wideDefine(wide bool) setting { return define("WIDE", flag(wide)) }
 
-// storeView binds buffers as quads only if wide, since no store may be narrower than an element.
-func storeView(wide bool, buffers ...string) setting { return view(1+3*flag(wide), buffers...) }
+// storeView binds buffers that are stored in quads, or unless wide, in quads where those are whole and aligned.
+func storeView(wide bool, buffers ...string) setting {
+	if wide {
+		return view(4, buffers...)
+	}
+	return view(program.Mixed, buffers...)
+}
 
 // teamKernel loads a tensor kernel that also calls team.wgsl. It returns the
 // workgroups that hold the given number of teams.

@@ -18,12 +18,12 @@ fn is_nan(v: vec4f) -> vec4<bool> { return (bitcast<vec4u>(v) & vec4u(0x7fffffff
 // The maximum, or a NaN if either is one: max would hide it.
 fn larger(a: vec4f, b: vec4f) -> vec4f { return select(a, b, ((b > a) & !is_nan(a)) | is_nan(b)); }
 
-// factor·log₂(max(v, least)), or v if factor is 0. The comparison lets a NaN through.
+// factor·log₂(max(v, least)), or v if factor is 0. A NaN comes through.
 fn logged(v: vec4f, factor: f32, least: f32) -> vec4f {
     if factor == 0.0 {
         return v;
     }
-    return factor * log2(select(v, vec4f(least), v < vec4f(least)));
+    return factor * log2(larger(v, vec4f(least)));
 }
 
 @compute @workgroup_size(THREADS)

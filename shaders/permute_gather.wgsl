@@ -22,10 +22,5 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         dst_set_bits4(i / 4u, src_bits4(at.x / 4u));
         return;
     }
-    let v = vec4u(src_bits(at.x), src_bits(at.y), src_bits(at.z), src_bits(at.w));
-    if p.count - i >= 4u && p.dst % 4u == 0u {
-        dst_set_bits4(i / 4u, v);
-    } else {
-        dst_store_bits(i, p.count - i, v);
-    }
+    dst_store_bits(i, p.count - i, vec4u(src_bits(at.x), src_bits(at.y), src_bits(at.z), src_bits(at.w)));
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/device"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/internal/bench"
 	"github.com/spectro/spectro/kernels"
@@ -18,6 +19,7 @@ func init() { register(newBenchCommand) }
 
 func newBenchCommand(a *app) *cobra.Command {
 	var backend kernels.Backend
+	var adapter string
 	var asJSON, list bool
 	cmd := &cobra.Command{
 		Use:   "bench [PATTERN...]",
@@ -50,9 +52,9 @@ is the ceiling for work that is bound by memory.`,
 				return a.Print(names)
 			}
 
-			dev, err := kernels.Open(kernels.Config{Backend: backend})
+			dev, err := device.Open(backend, adapter)
 			if err != nil {
-				return fmt.Errorf("--device %s: %w", backend, err)
+				return err
 			}
 			defer dev.Close()
 			return bench.Run(cmd.Context(), dev, cases, func(r bench.Result) error {
@@ -66,6 +68,7 @@ is the ceiling for work that is bound by memory.`,
 	flags.Enum(cmd, &backend, "device", []kernels.Backend{kernels.Auto, kernels.GPU, kernels.CPU},
 		"what to time; auto is a hardware GPU if there is one")
 	flags.Group(cmd, flags.General, "device")
+	device.AddAdapterFlag(cmd, &adapter)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().BoolVar(&list, "list", false, "only name the cases")
 	cmd.MarkFlagsMutuallyExclusive("json", "list")

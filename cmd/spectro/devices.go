@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
+	"github.com/spectro/spectro/cmd/spectro/internal/device"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/kernels"
 )
@@ -18,30 +19,36 @@ func init() { register(newDevicesCommand) }
 
 func newDevicesCommand(a *app) *cobra.Command {
 	var asJSON, check bool
+	var adapter string
 	cmd := &cobra.Command{
 		Use:   "devices",
 		Short: "List what can compute here, and check the GPU",
 		Long: `Devices lists the GPUs, best first, and then the CPU. If there is no GPU, it
-says what to install. --device gpu takes the first GPU listed; --device auto
-never takes a software one, which is far slower than the CPU.
+says what to install. --device gpu takes the first GPU listed, and --adapter any
+other. --device auto never takes a software one, which is far slower than the
+CPU, nor a card that CUDA_VISIBLE_DEVICES hides.
 
-Drivers can miscompile. --check runs each family of kernels on the first GPU
-and on the CPU, and prints their relative difference. It fails if one is more
-than rounding explains, or if there is no GPU to check.`,
+Drivers can miscompile. --check runs each family of kernels, up to the largest
+workgroups, on one GPU and on the CPU, and prints their relative difference. It
+fails if one is more than rounding explains, or if there is no GPU to check.`,
 		Example: `  spectro devices
-  spectro devices --check`,
+  spectro devices --check
+  spectro devices --check --adapter 1`,
 		Args: flags.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if adapter != "" && !check {
+				return console.Usagef("--adapter says which GPU to check, so it needs --check")
+			}
 			adapters, noGPU := kernels.Adapters()
 			var devices []deviceReport
 			var cpu *kernels.Device
-			for _, info := range append(adapters, cpu.Info()) {
-				devices = append(devices, reportDevice(info))
+			for i, info := range append(adapters, cpu.Info()) {
+				devices = append(devices, reportDevice(i, info))
 			}
 			var verdict error
 			switch {
 			case check && noGPU == nil:
-				verdict = checkGPU(cmd.Context(), devices)
+				verdict = checkGPU(cmd.Context(), devices, adapter)
 			case check:
 				verdict = fmt.Errorf("nothing to check: %s", withoutPackage(noGPU))
 			case noGPU != nil:
@@ -62,6 +69,7 @@ than rounding explains, or if there is no GPU to check.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
 	cmd.Flags().BoolVar(&check, "check", false, "compare each family of GPU kernels with the CPU")
+	device.AddAdapterFlag(cmd, &adapter)
 	return cmd
 }
 
@@ -70,10 +78,12 @@ func withoutPackage(err error) string { return strings.TrimPrefix(err.Error(), "
 // A deviceReport describes an adapter or the CPU.
 type deviceReport struct {
 	Device         string        `json:"device"`
+	Index          int           `json:"index"` // in this list, as --adapter takes it
 	Name           string        `json:"name"`
 	API            string        `json:"api,omitempty"`
 	Software       bool          `json:"software"`
 	ArenaBytes     int           `json:"arena_bytes"`
+	BufferBytes    int           `json:"buffer_bytes"`
 	Threads        int           `json:"threads,omitempty"`
 	WorkgroupBytes int           `json:"workgroup_bytes,omitempty"`
 	Invocations    int           `json:"invocations,omitempty"`
@@ -88,10 +98,11 @@ type checkReport struct {
 	Problem string   `json:"problem,omitempty"`
 }
 
-func reportDevice(info kernels.Info) deviceReport {
+func reportDevice(index int, info kernels.Info) deviceReport {
 	d := deviceReport{
-		Device: info.Backend.String(), Name: info.Name, API: info.API, Software: info.Software,
-		ArenaBytes: info.ArenaLimit, WorkgroupBytes: info.WorkgroupBytes, Invocations: info.Invocations,
+		Device: info.Backend.String(), Index: index, Name: info.Name, API: info.API, Software: info.Software,
+		ArenaBytes: info.ArenaLimit, BufferBytes: info.BufferLimit,
+		WorkgroupBytes: info.WorkgroupBytes, Invocations: info.Invocations,
 	}
 	if info.Backend == kernels.CPU {
 		d.Threads = info.Threads
@@ -100,20 +111,15 @@ func reportDevice(info kernels.Info) deviceReport {
 }
 
 // checkGPU checks the GPU that opens, and adds the results to its entry in devices.
-func checkGPU(ctx context.Context, devices []deviceReport) error {
-	dev, err := kernels.Open(kernels.Config{Backend: kernels.GPU})
+func checkGPU(ctx context.Context, devices []deviceReport, adapter string) error {
+	dev, err := device.Open(kernels.GPU, adapter)
 	if err != nil {
 		return err
 	}
 	defer dev.Close()
 	results, err := dev.SelfCheck(ctx)
 	info := dev.Info()
-	for i, d := range devices {
-		if d.Name == info.Name && d.API == info.API {
-			devices[i].Checks = reportChecks(results)
-			break
-		}
-	}
+	devices[info.Index].Checks = reportChecks(results)
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%s failed the check; update its driver, or use --device cpu", info.Name)
 	}
@@ -141,11 +147,12 @@ func (d deviceReport) text() string {
 		fmt.Fprintf(&b, "%d threads\n", d.Threads)
 		return b.String()
 	}
+	fmt.Fprintf(&b, "adapter %d, ", d.Index)
 	if d.Software {
 		b.WriteString("software ")
 	}
-	fmt.Fprintf(&b, "%s, arena of up to %.0f MiB, workgroups of %d invocations and %d KiB\n",
-		d.API, float64(d.ArenaBytes)/(1<<20), d.Invocations, d.WorkgroupBytes>>10)
+	fmt.Fprintf(&b, "%s, buffers of up to %.0f MiB, workgroups of %d invocations and %d KiB\n",
+		d.API, float64(d.BufferBytes)/(1<<20), d.Invocations, d.WorkgroupBytes>>10)
 	for _, c := range d.Checks {
 		if c.OK {
 			fmt.Fprintf(&b, "     ok      %-26s %.1e\n", c.Name, *c.Error)

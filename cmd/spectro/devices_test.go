@@ -39,7 +39,7 @@ func TestDevicesListsTheGPUsAndThenTheCPU(t *testing.T) {
 
 func TestDevicesChecksTheGPU(t *testing.T) {
 	devtest.SharedGPU(t)
-	checks := decodeDevices(t, spectro(t, "devices", "--check", "--json").succeeds(t))[0].Checks
+	checks := decodeDevices(t, spectro(t, "devices", "--check", "--adapter", "0", "--json").succeeds(t))[0].Checks
 	if len(checks) == 0 {
 		t.Fatal("nothing was checked")
 	}
@@ -48,6 +48,19 @@ func TestDevicesChecksTheGPU(t *testing.T) {
 			t.Errorf("got %+v", c)
 		}
 	}
+}
+
+func TestAdapterChoosesTheGPU(t *testing.T) {
+	name := devtest.SharedGPU(t).Info().Name
+	t.Chdir(t.TempDir())
+	saveWAV(t, "in.wav", 8000, devtest.Noise(1, 4000))
+	psd := func(flags ...string) []string {
+		return append([]string{"psd", "in.wav", "--nfft", "64", "-o", "out.csv"}, flags...)
+	}
+	spectro(t, psd("-v", "--adapter", strings.ToLower(name[:5]))...).says(t, exitDone, "running on the GPU ("+name)
+	spectro(t, psd("--adapter", "99")...).says(t, exitFailed, "0 ("+name)
+	spectro(t, psd("--adapter", "0", "--device", "cpu")...).says(t, exitUsage, "--device cpu")
+	spectro(t, "devices", "--adapter", "0").says(t, exitUsage, "--check")
 }
 
 func TestDevicesReportsAFailedCheck(t *testing.T) {

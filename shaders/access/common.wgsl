@@ -71,7 +71,7 @@ fn BUF_load_bits(i: u32, count: u32) -> vec4u {
 fn BUF_store_bits(i: u32, count: u32, v: vec4u) {
     let at = p.BUF + i;
     if count > 0u {
-        if WIDE == 1u {
+        if WIDE == 1u || (count >= 4u && at % 4u == 0u) {
             BUF_put4(at / 4u, v);
         } else {
             BUF_put1(at, v.x);

@@ -7,10 +7,11 @@ fn level(i: u32, far: u32, v: vec2f) -> f32 {
     return power * gain(i, far);
 }
 
-// A level as it is stored. The comparison lets a NaN through, where max would hide it.
+// A level as it is stored. max would hide a NaN, and compilers turn a comparison into max.
 fn stored(value: f32) -> f32 {
     if LOG {
-        return p.log_factor * log2(select(value, p.log_floor, value < p.log_floor));
+        let is_nan = (bitcast<u32>(value) & 0x7fffffffu) > 0x7f800000u;
+        return p.log_factor * log2(select(max(value, p.log_floor), value, is_nan));
     }
     return value;
 }

@@ -29,6 +29,7 @@ func describeAll(adapters []*wgpu.Adapter) ([]Adapter, error) {
 	list := make([]Adapter, len(adapters))
 	for i, a := range adapters {
 		list[i] = describe(a.GetInfo(), a.GetLimits().Limits)
+		list[i].Index = i
 	}
 	return list, nil
 }

@@ -42,7 +42,8 @@ type Device struct {
 	params          []uint32 // what uniforms holds
 	layouts         [1 + maxBindings]layout
 	pipelines       lru.Cache[unique.Handle[string], *wgpu.ComputePipeline]
-	evicted         []*wgpu.ComputePipeline // perhaps part of the batch being built
+	refusals        lru.Cache[unique.Handle[string], error] // of shaders that do not compile
+	evicted         []*wgpu.ComputePipeline                 // perhaps part of the batch being built
 	groups          map[string]*wgpu.BindGroup
 	steps           []step    // of the batch being built
 	previous        recording // of the latest submit
@@ -65,6 +66,7 @@ func Open(choose func([]Adapter) ([]int, error), defaultLimits bool) (*Device, e
 	for _, i := range chosen {
 		d := &Device{releaseAdapters: release, pages: make(map[*Page]struct{}), groups: make(map[string]*wgpu.BindGroup)}
 		if err = d.open(adapters[i], defaultLimits); err == nil {
+			d.Adapter.Index = i
 			return d, nil
 		}
 		d.release()
@@ -84,7 +86,7 @@ func (d *Device) open(a *wgpu.Adapter, defaultLimits bool) (err error) {
 	}
 	d.queue = d.device.GetQueue()
 	d.Adapter = describe(a.GetInfo(), d.device.GetLimits().Limits)
-	d.pipelines.Budget = maxPipelines
+	d.pipelines.Budget, d.refusals.Budget = maxPipelines, maxPipelines
 	d.pipelines.Evicted = func(p *wgpu.ComputePipeline) { d.evicted = append(d.evicted, p) }
 	d.spare = d.NewPage(maxBindings * alignLen)
 	return d.commit(d.spare)
@@ -96,6 +98,11 @@ func (d *Device) Close() {
 		d.mapped.Lock()
 		d.closed.Store(true)
 		d.mapped.Unlock()
+		// A write that no submit has carried keeps the device alive inside wgpu. The
+		// next device's id then differs from its queue's, and its first submit aborts.
+		lock()
+		d.queue.Submit()
+		unlock()
 		// Releasing a busy device waits only 5 s and then frees what the GPU is using.
 		_ = d.await(context.Background(), func() bool {
 			lock()

@@ -269,6 +269,35 @@ func TestRepeatedBatches(t *testing.T) {
 	}
 }
 
+// Whatever outlives its device inside wgpu makes the next device abort.
+func TestDevicesCloseCleanlyInAnyState(t *testing.T) {
+	for name, batches := range map[string]func(*Page) []*Batch{
+		"a kernel that does not compile": func(page *Page) []*Batch {
+			b := counting(Span{page, 0, 1})
+			b.Dispatches[0].Shader = shader(strings.Replace(counter, "fn main", "fn other", 1))
+			return []*Batch{b}
+		},
+		"a refused binding": func(page *Page) []*Batch {
+			b := counting(Span{page, 0, 1})
+			b.Bindings[0].Addr = 1
+			return []*Batch{b}
+		},
+		"commands recorded ahead": func(page *Page) []*Batch { return slices.Repeat([]*Batch{counting(Span{page, 0, 1})}, 4) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d, page := open(t, 64)
+			for _, b := range batches(page) {
+				_, _ = d.Submit(t.Context(), b) // most are meant to fail
+			}
+			_, err := d.Borrow(t.Context(), Down, 1, 2)
+			must(t, err)
+			d.Close()
+			d, page = open(t, 64)
+			stillWorks(t, d, page)
+		})
+	}
+}
+
 func TestLargeGridsFold(t *testing.T) {
 	for _, groups := range []int{0, 1, maxGroups, maxGroups + 1, 2*maxGroups + 1, math.MaxInt32} {
 		if x, y := fold(groups); x > maxGroups || y > maxGroups || x*y < groups || x*y >= groups+y {

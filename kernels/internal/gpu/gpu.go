@@ -27,6 +27,7 @@ const ParamWords = 64
 
 // Adapter describes a GPU, or a driver that imitates one.
 type Adapter struct {
+	Index          int // in Adapters
 	Name           string
 	API            string // Vulkan, Metal or D3D12
 	Vendor         int    // its PCI id

@@ -3,6 +3,7 @@
 package gpu
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -74,12 +75,13 @@ func (d *Device) pipelineFor(ctx context.Context, s *Shader) (*wgpu.ComputePipel
 	if p, ok := d.pipelines.Get(s.Source); ok {
 		return p, nil
 	}
-	if err := ctx.Err(); err != nil {
+	refusal, _ := d.refusals.Get(s.Source)
+	if err := cmp.Or(ctx.Err(), refusal); err != nil {
 		return nil, err
 	}
 	p, err := d.compile(s)
 	if err != nil {
-		return nil, fmt.Errorf("kernel %s %w: %w", s.Name, ErrCompile, err)
+		return nil, d.refusals.Add(s.Source, fmt.Errorf("kernel %s %w: %w", s.Name, ErrCompile, err), 1)
 	}
 	return d.pipelines.Add(s.Source, p, 1), nil
 }

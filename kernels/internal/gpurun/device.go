@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -188,23 +187,15 @@ func (d *Device) Compile(ctx context.Context, job *Job) error {
 
 // Run runs a job and waits for its results.
 func (d *Device) Run(ctx context.Context, job *Job) error {
-	f := flow{dev: d, ctx: ctx}
-	return f.finish(f.start(job))
+	f := Flow{dev: d, ctx: ctx}
+	return f.finish(f.Start(job))
 }
 
-// Stream runs jobs in order, overlapping their transfers and work. It stops at the first error.
-func (d *Device) Stream(ctx context.Context, jobs iter.Seq2[*Job, error]) (err error) {
-	f := flow{dev: d, ctx: ctx}
-	defer func() { err = f.finish(err) }() // also if jobs panics
-	for job, err := range jobs {
-		if err == nil {
-			err = f.start(job)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+// Stream calls feed with a flow, and waits for all that it started there.
+func (d *Device) Stream(ctx context.Context, feed func(*Flow) error) (err error) {
+	f := Flow{dev: d, ctx: ctx}
+	defer func() { err = f.finish(err) }() // also if feed panics
+	return feed(&f)
 }
 
 // Read copies an allocation to dst.

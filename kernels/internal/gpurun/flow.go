@@ -27,11 +27,11 @@ type Tuning struct {
 // went up and still fit one chunk: spilling into a second took 23 ms.
 var defaultTuning = Tuning{ChunkLen: 1 << 22, BlockLen: 6000 << 10, Depth: 3, Threads: 8, PieceLen: 1 << 15}
 
-// A flow carries the jobs of one call through the device. The calling
+// A Flow carries the jobs of one call through the device. The calling
 // goroutine fills staging buffers and submits, the GPU works through its queue,
 // and a second goroutine drains results, so the three overlap. A call that
 // makes one submit needs no second goroutine.
-type flow struct {
+type Flow struct {
 	dev *Device
 	ctx context.Context
 
@@ -48,11 +48,11 @@ type result struct {
 	chunk   chunk
 }
 
-// start submits a job. It is a single submit if its transfers fit one chunk each
+// Start submits a job. It is a single submit if its transfers fit one chunk each
 // way; further chunks go in submits of their own, before and after.
-func (f *flow) start(job *Job) error {
+func (f *Flow) Start(job *Job) error {
 	if f.readsResults(job) {
-		f.settle()
+		f.Settle()
 	}
 	l := lease{dev: f.dev, regions: job.regions}
 	before, after := max(len(job.uploads)-1, 0), max(len(job.downloads)-1, 0)
@@ -88,7 +88,7 @@ func (f *flow) start(job *Job) error {
 }
 
 // stage borrows a submission's staging buffers and fills the one that goes up.
-func (f *flow) stage(s *submission) (err error) {
+func (f *Flow) stage(s *submission) (err error) {
 	d := f.dev
 	if d.Closed() {
 		return memory.ErrDeviceClosed
@@ -109,7 +109,7 @@ func (f *flow) stage(s *submission) (err error) {
 
 // expect adds a result, and blocks while too many are in flight. The first
 // waits in recent until it is known whether there will be more.
-func (f *flow) expect(r result) {
+func (f *Flow) expect(r result) {
 	if f.queue == nil && len(f.recent) > 0 {
 		f.queue = make(chan result, f.dev.Tuning.Depth)
 		go func() {
@@ -126,7 +126,7 @@ func (f *flow) expect(r result) {
 	f.recent = append(f.recent[max(0, len(f.recent)-f.dev.Tuning.Depth):], r)
 }
 
-func (f *flow) collect(r result) {
+func (f *Flow) collect(r result) {
 	defer f.inFlight.Done()
 	defer r.staging.Return()
 	if f.err() != nil {
@@ -142,7 +142,7 @@ func (f *flow) collect(r result) {
 	}
 }
 
-func (f *flow) err() error {
+func (f *Flow) err() error {
 	if err := f.failure.Load(); err != nil {
 		return *err
 	}
@@ -150,7 +150,7 @@ func (f *flow) err() error {
 }
 
 // readsResults reports whether job uploads memory that a result may be on its way to.
-func (f *flow) readsResults(job *Job) bool {
+func (f *Flow) readsResults(job *Job) bool {
 	for _, r := range f.recent {
 		for _, part := range r.chunk.parts {
 			for _, c := range job.uploads {
@@ -165,8 +165,8 @@ func (f *flow) readsResults(job *Job) bool {
 	return false
 }
 
-// settle waits for everything in flight to be collected.
-func (f *flow) settle() {
+// Settle waits for everything in flight to be collected.
+func (f *Flow) Settle() {
 	if f.queue == nil && len(f.recent) > 0 {
 		f.collect(f.recent[0])
 	}
@@ -175,8 +175,8 @@ func (f *flow) settle() {
 }
 
 // finish ends the flow, and returns err or else its own first error.
-func (f *flow) finish(err error) error {
-	f.settle()
+func (f *Flow) finish(err error) error {
+	f.Settle()
 	if f.queue != nil {
 		close(f.queue)
 	}

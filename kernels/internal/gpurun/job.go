@@ -153,6 +153,7 @@ func (job *Job) placeTemps(p *program.Program) map[*memory.Store]place {
 		for _, s := range pass.Buffers {
 			if at := places[s.Store]; s.Is(memory.Temp) && last[s.Store] == i {
 				lists[at.region-first].Give(at.off, s.Len)
+				last[s.Store] = -1 // it may be bound twice
 			}
 		}
 	}

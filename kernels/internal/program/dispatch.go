@@ -14,8 +14,8 @@ import (
 // Dispatch adds a pass of groups workgroups to p, unless there are none. P is a
 // struct as params.go describes, and the same one for every pass of a kernel.
 //
-// Buffers of one store share a binding, so no two bindings ever overlap: WebGPU
-// forbids that, and compilers assume it.
+// Buffers of one store share a binding, so that bindings do not overlap: WebGPU
+// forbids that, and compilers count on it. Only the width Mixed breaks the rule.
 func Dispatch[P any](p *Program, k *Kernel, groups int, params P) error {
 	if groups == 0 {
 		return nil
@@ -69,10 +69,14 @@ func (p *Program) add(k *Kernel, groups int, params unsafe.Pointer) error {
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
 	}
+	v := k.variant(slots)
+	pass.Shader = v.shader
+	for _, slot := range v.twins {
+		pass.Buffers = append(pass.Buffers, pass.Buffers[slot])
+	}
 	if len(pass.Buffers) > p.Limits.Bindings {
 		return fmt.Errorf("it binds %d buffers; this GPU's limit is %d", len(pass.Buffers), p.Limits.Bindings)
 	}
-	pass.Shader = k.shader(slots)
 	p.Passes = append(p.Passes, pass)
 	return nil
 }

@@ -7,8 +7,15 @@ import (
 	"unique"
 )
 
-// Atomic is the width of a buffer whose words are reached atomically.
-const Atomic = -1
+// Widths beside 1, 2 and 4. Of the buffers that share a binding, the least decides.
+const (
+	// Mixed is for a buffer that is stored in both words and quads. It is bound
+	// twice, the only overlap of bindings that there is: WebGPU forbids it, and wgpu
+	// allows it. Without it, such kernels take a fifth to a third longer on an H100.
+	Mixed = -1
+	// Atomic is for a buffer whose words are reached atomically.
+	Atomic = -2
+)
 
 // A Kernel is WGSL that declares neither its parameters nor its bindings: those
 // are generated. Keep and reuse it, since it remembers what was generated.
@@ -24,11 +31,17 @@ type Kernel struct {
 	calls   [][]string // those accessors, for each
 
 	mu      sync.Mutex
-	shaders map[bindingSlots]*Shader
+	shaders map[bindingSlots]variant
 }
 
 // bindingSlots holds the binding of each of a kernel's buffers.
 type bindingSlots [ParamWords]uint8
+
+// A variant is a shader, and the bindings that it repeats after the others.
+type variant struct {
+	shader *Shader
+	twins  []int
+}
 
 // A Shader is a kernel made whole for one way of sharing bindings.
 type Shader struct {
@@ -54,7 +67,7 @@ func (k *Kernel) prepare(params reflect.Value) error {
 	}
 	for name, width := range k.widths {
 		if !k.isBuffer(name) || accessorFiles[width] == "" {
-			return fmt.Errorf("%s has the width %d; want a buffer of %v, and 1, 2, 4 or Atomic", name, width, k.params)
+			return fmt.Errorf("%s has the width %d; want a buffer of %v, and 1, 2, 4, Mixed or Atomic", name, width, k.params)
 		}
 	}
 	called := callsIn(k.body)
@@ -66,17 +79,17 @@ func (k *Kernel) prepare(params reflect.Value) error {
 			k.buffers, k.calls = append(k.buffers, i), append(k.calls, calls)
 		}
 	}
-	k.shaders = make(map[bindingSlots]*Shader)
+	k.shaders = make(map[bindingSlots]variant)
 	return nil
 }
 
-func (k *Kernel) shader(slots bindingSlots) *Shader {
+func (k *Kernel) variant(slots bindingSlots) variant {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	s := k.shaders[slots]
-	if s == nil {
-		s = k.link(slots[:len(k.buffers)])
-		k.shaders[slots] = s
+	v, ok := k.shaders[slots]
+	if !ok {
+		v = k.link(slots[:len(k.buffers)])
+		k.shaders[slots] = v
 	}
-	return s
+	return v
 }

@@ -19,8 +19,8 @@ import (
 const accessorPrefix = "BUF_"
 
 var (
-	accessorFiles = map[int]string{1: "words", 2: "pairs", 4: "quads", Atomic: "atomics"}
-	elementTypes  = map[int]string{1: "u32", 2: "vec2u", 4: "vec4u", Atomic: "atomic<u32>"}
+	accessorFiles = map[int]string{1: "words", 2: "pairs", 4: "quads", Mixed: "mixed", Atomic: "atomics"}
+	elementTypes  = map[int]string{1: "u32", 2: "vec2u", 4: "vec4u", Mixed: "u32", Atomic: "atomic<u32>"}
 )
 
 // An accessor is a function of shaders/access, and the others that it calls.
@@ -75,7 +75,7 @@ func accessorsOf(buffer string, called map[string]bool) (names []string) {
 }
 
 // link returns the shader in which buffer i has binding slots[i].
-func (k *Kernel) link(slots []uint8) *Shader {
+func (k *Kernel) link(slots []uint8) variant {
 	var widths []int // of each binding: the narrowest of its buffers'
 	for i, slot := range slots {
 		width := cmp.Or(k.widths[k.fields[k.buffers[i]].name], 1)
@@ -92,11 +92,18 @@ func (k *Kernel) link(slots []uint8) *Shader {
 	}
 	s.WriteString("}\n@group(0) @binding(0) var<uniform> p: Params;\n")
 	// Buffers may share a page, and WebGPU refuses one that is bound as both read and read_write.
+	declare := func(binding int, name string, width int) {
+		fmt.Fprintf(&s, "@group(0) @binding(%d) var<storage, read_write> %s: array<%s>;\n", binding, name, elementTypes[width])
+	}
+	var twins []int
 	for slot, width := range widths {
-		fmt.Fprintf(&s, "@group(0) @binding(%d) var<storage, read_write> binding%[1]d: array<%s>;\n", slot+1, elementTypes[width])
+		if declare(slot+1, fmt.Sprint("binding", slot+1), width); width == Mixed {
+			twins = append(twins, slot)
+			declare(len(widths)+len(twins), fmt.Sprint("twin", slot+1), 4)
+		}
 	}
 	for i, slot := range slots {
-		names := strings.NewReplacer("BUF", k.fields[k.buffers[i]].name, "BINDING", fmt.Sprint("binding", slot+1))
+		names := strings.NewReplacer("BUF", k.fields[k.buffers[i]].name, "BINDING", fmt.Sprint("binding", slot+1), "TWIN", fmt.Sprint("twin", slot+1))
 		needed := slices.Clone(k.calls[i])
 		for n := 0; n < len(needed); n++ {
 			a := accessors()[widths[slot]][needed[n]]
@@ -108,5 +115,5 @@ func (k *Kernel) link(slots []uint8) *Shader {
 			}
 		}
 	}
-	return &Shader{Name: k.name, Source: unique.Make(s.String()), Bindings: len(widths)}
+	return variant{&Shader{Name: k.name, Source: unique.Make(s.String()), Bindings: len(widths) + len(twins)}, twins}
 }

@@ -13,10 +13,11 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
-// A Choice is the --device flag, and the one device that a run opens.
+// A Choice is the --device and --adapter flags, and the one device that a run opens.
 type Choice struct {
 	console *console.Console
 	backend kernels.Backend
+	adapter string
 	once    sync.Once
 	dev     *kernels.Device
 	err     error
@@ -25,26 +26,52 @@ type Choice struct {
 // NewChoice returns a choice that explains itself on con.
 func NewChoice(con *console.Console) *Choice { return &Choice{console: con} }
 
-// AddFlags adds --device.
+// AddFlags adds --device and --adapter.
 func (c *Choice) AddFlags(cmd *cobra.Command) {
 	flags.Enum(cmd, &c.backend, "device", []kernels.Backend{kernels.Auto, kernels.GPU, kernels.CPU},
 		"where to compute (auto takes whichever finishes sooner)")
 	flags.Group(cmd, flags.General, "device")
+	AddAdapterFlag(cmd, &c.adapter)
+}
+
+// AddAdapterFlag adds --adapter alone.
+func AddAdapterFlag(cmd *cobra.Command, adapter *string) {
+	cmd.Flags().StringVar(adapter, "adapter", "", "use the GPU with this `N|NAME` in spectro devices; part of a name will do")
+	flags.Group(cmd, flags.General, "adapter")
+}
+
+// Open opens a back end. Naming an adapter asks for that GPU.
+func Open(backend kernels.Backend, adapter string) (*kernels.Device, error) {
+	asked := "--device " + backend.String()
+	if adapter != "" {
+		if backend == kernels.CPU {
+			return nil, console.Usagef("--adapter chooses a GPU, so it cannot go with --device cpu")
+		}
+		backend, asked = kernels.GPU, "--adapter"
+	}
+	dev, err := kernels.Open(kernels.Config{Backend: backend, Adapter: adapter})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", asked, console.Plainly(err))
+	}
+	return dev, nil
 }
 
 // Open returns the run's device, which the first call chooses for the work w.
 func (c *Choice) Open(w Work) (*kernels.Device, error) {
 	c.once.Do(func() {
 		backend, why := chooseBackend(c.backend, w, runtime.GOMAXPROCS(0))
-		if c.dev, c.err = kernels.Open(kernels.Config{Backend: backend}); c.err != nil {
-			c.err = console.Fatal(fmt.Errorf("--device %s: %w", c.backend, console.Plainly(c.err)))
+		if c.adapter != "" {
+			backend, why = c.backend, "--adapter "+c.adapter
+		}
+		if c.dev, c.err = Open(backend, c.adapter); c.err != nil {
+			c.err = console.Fatal(c.err)
 			return
 		}
 		switch info := c.dev.Info(); {
 		case info.Backend == kernels.GPU:
 			c.console.Verbosef("running on the GPU (%s, %s): %s", info.Name, info.API, why)
 		case backend == kernels.Auto:
-			c.console.Verbosef("running on the CPU (%d threads): there is no hardware GPU", info.Threads)
+			c.console.Verbosef("running on the CPU (%d threads): there is no hardware GPU to use", info.Threads)
 		default:
 			c.console.Verbosef("running on the CPU (%d threads): %s", info.Threads, why)
 		}
