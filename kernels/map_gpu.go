@@ -36,7 +36,7 @@ func (op Map) onGPU(g *gpuPlan) error {
 	if err != nil || p.rows == 0 {
 		return err
 	}
-	params := mapParams{points: p.rows * p.width, width: p.width, rowStep: mapThreads / p.width, colStep: mapThreads % p.width,
+	params := mapParams{zero: 0, otherZero: 0, points: p.rows * p.width, width: p.width, rowStep: mapThreads / p.width, colStep: mapThreads % p.width,
 		dst: op.Dst, args: make([]Buffer, len(op.Args)), values: make([]float32, len(op.Args))}
 	variant := mapVariant{program: p.program}
 	for i, a := range op.Args {

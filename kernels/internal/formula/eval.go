@@ -104,8 +104,9 @@ func (p *Program) Eval(dst []float32, args []Operand, inPlace bool, g Grid, from
 	slotLen, stride := g.slotLen(), len(p.results)*g.width
 	p.evalUniform(args, values, scratch, slotLen)
 
-	// One part of a complex result would overwrite what the other has yet to read.
-	direct := !(inPlace && len(p.results) == 2) && (g.blockRows == 1 || len(p.results) == 1)
+	// The parts of a complex result go through scratch if one would overwrite what
+	// the other has yet to read, or if their rows alternate within a block.
+	direct := len(p.results) == 1 || !inPlace && g.blockRows == 1
 	for i := from; i < to; i++ {
 		b := g.block(i)
 		n, dst := b.rows*b.width, dst[b.row*stride+b.col:]
