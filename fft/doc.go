@@ -4,6 +4,7 @@
 // For a single transform on the CPU, call [Forward], [Inverse], [ForwardReal]
 // or [InverseReal]. For batches, repeated work or a GPU, make a [Plan] once
 // with [New], [NewReal], [NewND], [NewRealND] or [NewDCT], and reuse it.
+// [NewZoom] and [NewCZT] plan the spectrum of one band, and the chirp-z transform.
 //
 // # Layout
 //

@@ -7,7 +7,8 @@
 // on the device between them. [Device.Compile] does the planning once for work
 // that repeats, and [Device.Stream] passes data of any size through the device
 // in blocks. Packages fft and spectral make the ops for their plans, and are the
-// easier way in to transforms and filters.
+// easier way in to transforms and filters. [Map] and [Reduce] put your own
+// formulas between them.
 //
 // These rules hold throughout:
 //
