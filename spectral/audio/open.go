@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spectro/spectro/spectral/internal/flacframe"
+	"github.com/spectro/spectro/spectral/internal/mp3frame"
 	"github.com/spectro/spectro/spectral/internal/pcm"
 	"github.com/spectro/spectro/spectral/internal/sniff"
 	"github.com/spectro/spectro/spectral/internal/source"
@@ -117,7 +118,9 @@ func (r *Reader) decode(s *source.Source, name string) error {
 		return r.ownRate(r.openAIFF(s))
 	case has(0, "\x93NUMPY"):
 		return r.openNumPy(s)
-	case raw != "" && !has(0, "OggS\x00"):
+	case has(0, "OggS\x00"):
+		return r.ownRate(r.openOgg(s))
+	case raw != "":
 		s.Rewind()
 		return r.openRaw(s, raw)
 	case s.Has(257, "ustar") && extension(name) == "sigmf":
@@ -133,8 +136,21 @@ func (r *Reader) decode(s *source.Source, name string) error {
 		return invalid("it holds an ID3 tag and no audio")
 	case mishap != "":
 		return invalid("%s", mishap)
-	case known == "" && sniff.Text(head):
-		return invalid("this is text, not audio: it starts with %q", head[:min(len(head), 24)])
+	case known == "" && !tagged && sniff.Text(head):
+		return r.openCSV(s)
+	}
+	// A capture of a broadcast starts anywhere in a frame, and a tag may be followed by padding.
+	reach := 2 << 10
+	if tagged || extension(name) == "mp3" {
+		reach = 128 << 10
+	}
+	if known == "" || known == "MP3" || known == "MP2" || known == "MP1" {
+		if at := findMP3(s, reach, 4); at >= 0 {
+			return r.ownRate(r.openMP3(s, at))
+		}
+	}
+	if h, ok := mp3frame.ParseHeader(s.Peek(mp3frame.HeaderSize)); ok && len(s.Peek(4*h.Size)) < 4*h.Size {
+		return r.ownRate(r.openMP3(s, 0))
 	}
 	return foreignError{known}
 }

@@ -66,6 +66,9 @@ func Mishap(head []byte) string {
 
 // Text reports whether head has none of the control characters that text lacks.
 func Text(head []byte) bool {
+	if source.HasAt(head, 0, "\xff\xfe") || source.HasAt(head, 0, "\xfe\xff") { // UTF-16
+		return bytes.Count(head, []byte{0}) > len(head)/3
+	}
 	for _, c := range head {
 		if c < '\t' || c > '\r' && c < 0x1a {
 			return false
