@@ -62,6 +62,20 @@ func TestTimeline(t *testing.T) {
 	}
 }
 
+func TestADutyCycleIsOneColumn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i := range 120 {
+		if i != 60 {
+			saveWAV(t, time.Unix(1717200000+600*int64(i), 0).UTC().Format("card/20060102_150405.wav"), 100, tone(100, 100, 10, 0.5))
+		}
+	}
+	runLine(t, "timeline card --nfft 16 -o a.npy").says(t, exitDone, "a column is 600 s")
+	shape, levels := loadNPY(t, "a.npy")
+	if recorded := slices.DeleteFunc(levels, func(v float32) bool { return v != v }); shape[0] != 120 || len(recorded) != 119*9 {
+		t.Errorf("the shape is %v, with %d values", shape, len(recorded))
+	}
+}
+
 func TestTimelineNamesWhatItLeavesOut(t *testing.T) {
 	saveCard(t)
 	saveCall(t, "card/take.wav", 16000, 1000)

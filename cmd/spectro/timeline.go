@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -68,7 +69,7 @@ the other parts that --shard made, to merge them.`,
 	c.to.AddFlags(cmd, append(slices.Clone(output.AnalysisFormats), savedFormat)...)
 	a.Device.AddFlags(cmd)
 	c.zone.AddFlag(cmd)
-	flags.Value(cmd, &c.resolution, "resolution", "time", flags.ParseDuration, "the time in a column (default a round one that gives 2400 columns or more)")
+	flags.Value(cmd, &c.resolution, "resolution", "time", flags.ParseDuration, "the time in a column (default a round one that gives 2400 columns, or the recorder's cycle)")
 	flags.Count(cmd, &c.n, "nfft", 4, analysis.MaxFrameLen, "FFT size at the highest rate (default 1024)")
 	c.Selection.AddIQFlags(cmd)
 	c.band.AddFlags(cmd)
@@ -216,6 +217,10 @@ func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args 
 		cfg.Channels = max(1, cfg.Channels/2)
 	}
 	line, err := survey.NewTimeline(dev, cfg)
+	if cycle := dutyCycle(entries); err == nil && c.resolution == 0 && cycle > line.Config().Resolution && cfg.Duration >= 100*cycle {
+		cfg.Resolution = cycle // else the pauses would stripe the picture
+		line, err = survey.NewTimeline(dev, cfg)
+	}
 	if err != nil {
 		return nil, label, fmt.Errorf("from %s to %s: %w (--resolution)", first.Name, last.Name, console.Plainly(err))
 	}
@@ -223,6 +228,21 @@ func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args 
 		return nil, label, err
 	}
 	return line, label, nil
+}
+
+// dutyCycle returns the usual time from one start to the next if most recordings are followed by a pause, and else 0.
+func dutyCycle(entries []clock.Entry) float64 {
+	slices.SortFunc(entries, func(a, b clock.Entry) int { return a.Start.Compare(b.Start) })
+	var cycles []float64
+	for i, e := range entries[1:] {
+		if cycle := e.Start.Sub(entries[i].Start).Seconds(); cycle > entries[i].Length+1 {
+			cycles = append(cycles, math.Round(cycle))
+		}
+	}
+	if slices.Sort(cycles); 2*len(cycles) < len(entries) {
+		return 0
+	}
+	return cycles[len(cycles)/2]
 }
 
 // offset returns where the selected part of a recording lies on a timeline.

@@ -13,7 +13,7 @@ import (
 // An Event is a stretch of a recording that stands above its background.
 type Event struct {
 	Start, End float64 // from the recording's first sample
-	Low, High  float64 // in Hz: the bins that come within 20 dB of its greatest height over the background
+	Low, High  float64 // in Hz: the bins whose energy, relative to their background, is within 20 dB of the greatest
 	Peak       float64 // the level of its strongest tone, in dBFS
 	PeakFreq   float64
 	Channel    int // for the caller to set, counted from 0

@@ -229,7 +229,7 @@ func TestZeroValues(t *testing.T) {
 
 func BenchmarkMinuteAt48kHz(b *testing.B) {
 	x := noise(1, 60*48000, 0.01)
-	for at := 1.0; at < 59; at += 5 {
+	for at := 1.0; at < 59; at += 0.6 {
 		addChirp(x, 48000, at, 0.3, 3000, 5000, 0.1)
 	}
 	b.Run("spectrogram", func(b *testing.B) {

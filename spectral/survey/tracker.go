@@ -10,8 +10,8 @@ import (
 const (
 	// hysteresis is the share of the threshold, −4 dB, at which an event goes on near its latest bins.
 	hysteresis = 0.4
-	// boxDepth is the share of an event's greatest height, −20 dB, at which its box ends.
-	// Lower, the click of a sharp start would widen it.
+	// boxDepth is the share, −20 dB, of an event's greatest sum of heights in a bin at which its
+	// box ends. Being a sum over time, it leaves out a click within a song.
 	boxDepth = 0.01
 	// leastNoise stands in for the background of digital silence.
 	leastNoise = 1e-30
@@ -28,19 +28,20 @@ type tracker struct {
 	open        bool
 	first, last int64     // the open event's frames
 	from, to    int       // the bins that stood out in its last
-	greatest    []float32 // height of each bin
+	sums        []float64 // of the heights of each bin
 	peak        [3]float32
 	peakBin     int
 
 	silence, noise, three, cells, heights []float32
+	raised                                []int
 }
 
 func newTracker(p *Detector) tracker {
 	row := func() []float32 { return make([]float32, p.width) }
 	return tracker{
-		plan: p, threshold: float32(math.Pow(10, p.cfg.Threshold/10)),
-		silence:  slices.Repeat([]float32{leastNoise}, p.width),
-		greatest: row(), noise: row(), three: row(), cells: row(), heights: row(),
+		plan: p, raised: make([]int, p.width), threshold: float32(math.Pow(10, p.cfg.Threshold/10)),
+		silence: slices.Repeat([]float32{leastNoise}, p.width),
+		sums:    make([]float64, p.width), noise: row(), three: row(), cells: row(), heights: row(),
 	}
 }
 
@@ -71,6 +72,7 @@ func (t *tracker) search(b *block, background []float32) {
 		vec.Add(t.three, rows[:width], frame)
 		vec.Add(t.three, t.three, rows[2*width:][:width])
 		if sumBins(t.cells, t.three); reaches(t.cells) {
+			t.findRaised()
 			t.maskBelow()
 			t.maskAbove()
 			t.maskClick(rows[:width], rows[2*width:][:width])
@@ -80,24 +82,37 @@ func (t *tracker) search(b *block, background []float32) {
 	}
 }
 
+// findRaised lists the bins of the band that could be part of an event.
+func (t *tracker) findRaised() {
+	// Heights are not negative, so they order as their bits do, and the loop needs no branch.
+	raised, n, least := t.raised[:cap(t.raised)], 0, math.Float32bits(hysteresis*t.threshold)
+	for i, h := range t.heights[t.plan.low : t.plan.high+1] {
+		raised[n] = t.plan.low + i
+		n += int((least - math.Float32bits(h)) >> 31)
+	}
+	t.raised = raised[:n]
+}
+
 // maskBelow lowers the heights of what a gust below the band spills into it, by
 // leakage or by its own tail. That falls all the way from the gust, by 6 dB an octave
 // or more, whereas a call is a bump: so the least level on the way up is a floor.
 func (t *tracker) maskBelow() {
 	p, three := t.plan, t.three
-	if p.cfg.IQ {
+	if p.cfg.IQ || len(t.raised) == 0 {
 		return
 	}
 	var gust, reach float32
 	for k, v := range three[:p.low] {
-		gust, reach = max(gust, v), max(reach, v*float32(max(k, 1))*float32(max(k, 1)))
+		if t.heights[k] > hysteresis*t.threshold { // a steady rumble is in the background already
+			gust, reach = max(gust, v), max(reach, v*float32(max(k, 1))*float32(max(k, 1)))
+		}
 	}
 	// A sound that is as strong just inside the band is no gust.
 	if near := three[p.low:min(p.low+4, p.width)]; gust < 8*mean(near) {
 		return
 	}
 	least := gust
-	for k := max(1, p.low-4); k <= p.high; k++ {
+	for k := max(1, p.low-4); k <= t.raised[len(t.raised)-1]; k++ {
 		least = min(least, mean(three[max(0, k-3):k+1]))
 		// The least of noisy levels is low, so it counts double.
 		t.lower(k, 2*min(least, reach/float32(k)/float32(k)))
@@ -116,12 +131,15 @@ func (t *tracker) lower(bin int, floor float32) {
 func (t *tracker) maskClick(before, after []float32) {
 	p := t.plan
 	for _, side := range [][2]int{{0, p.low}, {p.high + 1, p.width}} {
+		if vec.MaxOf(t.heights[side[0]:side[1]]) <= t.threshold {
+			continue
+		}
 		outside := t.three[side[0]:side[1]]
 		peak := side[0] + max(0, slices.Index(outside, vec.MaxOf(outside)))
 		if max(before[peak], after[peak]) < 8*min(before[peak], after[peak]) {
 			continue
 		}
-		for k := p.low; k <= p.high; k++ {
+		for _, k := range t.raised {
 			d := math.Pi * float32(k-peak)
 			t.lower(k, t.three[peak]/(d*d))
 		}
@@ -150,7 +168,7 @@ func (t *tracker) maskAbove() {
 // examine adds the frame to an event if any of its cells stands out.
 func (t *tracker) examine(frame []float32) {
 	from, to, sounding := -1, -1, t.sounding()
-	for k := t.plan.low; k <= t.plan.high; k++ {
+	for _, k := range t.raised {
 		h := t.heights[k]
 		if h <= t.threshold && (h <= hysteresis*t.threshold || !sounding || k < t.from-2 || k > t.to+2) {
 			continue
@@ -162,7 +180,7 @@ func (t *tracker) examine(frame []float32) {
 			from = k
 			t.join()
 		}
-		t.greatest[k] = max(t.greatest[k], h)
+		t.sums[k] += float64(h)
 		if frame[k] >= t.peak[1] {
 			t.peak, t.peakBin = [3]float32(frame[k-1:]), k
 		}
@@ -178,7 +196,7 @@ func (t *tracker) join() {
 		t.finish()
 	}
 	if !t.open {
-		clear(t.greatest)
+		clear(t.sums)
 		t.open, t.first, t.peak = true, t.frame, [3]float32{}
 	}
 	t.last = t.frame
@@ -197,12 +215,11 @@ func (t *tracker) finish() {
 	if e.End-e.Start < c.MinDuration {
 		return
 	}
-	least := boxDepth * min(vec.MaxOf(t.greatest), math.MaxFloat32)
-	low, high := p.low, p.high
-	for t.greatest[low] < least {
+	low, high, least := p.low, p.high, boxDepth*slices.Max(t.sums)
+	for t.sums[low] < least {
 		low++
 	}
-	for t.greatest[high] < least {
+	for t.sums[high] < least {
 		high--
 	}
 	hertz := func(bin float64) float64 {
