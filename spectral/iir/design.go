@@ -189,7 +189,8 @@ func pair(zeros, poles []factor) (sections []Section) {
 		z := slices.MinFunc(zeros, func(a, b factor) int { return cmp.Compare(distance(a), distance(b)) })
 		i := slices.Index(zeros, z)
 		zeros = slices.Delete(zeros, i, i+1)
-		sections = append(sections, Section{1, -real(z[0] + z[1]), real(z[0] * z[1]), -real(p[0] + p[1]), real(p[0] * p[1])})
+		// The zeros of every design lie on the unit circle, so their product is 1, −1, or for a single one 0.
+		sections = append(sections, Section{1, -real(z[0] + z[1]), math.Round(real(z[0] * z[1])), -real(p[0] + p[1]), real(p[0] * p[1])})
 	}
 	slices.Reverse(sections)
 	return sections

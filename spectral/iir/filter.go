@@ -76,13 +76,20 @@ func (f *Filter) memory() int {
 // A State is a filter part of the way through a float64 signal. It is for one
 // goroutine. The zero State leaves a signal as it is.
 type State struct {
-	sections []Section
+	sections []Section    // the filter's, each divided by its B0
+	gain     float64      // the product of those
 	past     [][2]float64 // the last two inputs of each section, and then the last two outputs
 }
 
 // NewState returns the filter at rest.
 func (f *Filter) NewState() *State {
-	return &State{f.sections, make([][2]float64, len(f.sections)+1)}
+	s := &State{f.Sections(), 1, make([][2]float64, len(f.sections)+1)}
+	for i, c := range s.sections {
+		if gain := s.gain * c.B0; math.Abs(gain) > 1e-200 && math.Abs(gain) < 1e20 {
+			s.sections[i], s.gain = Section{1, c.B1 / c.B0, c.B2 / c.B0, c.A1, c.A2}, gain
+		}
+	}
+	return s
 }
 
 // Settle puts the filter in the state that an input which has always been level would leave.
@@ -100,14 +107,22 @@ const blockLen = 1024
 // Filter replaces the next samples of the signal by the filter's output. It allocates nothing.
 func (s *State) Filter(x []float64) {
 	for len(x) > 0 && len(s.sections) > 0 {
-		block := x[:min(len(x), blockLen)]
+		block := x[:max(min(len(x), blockLen)&^1, 1)]
 		x = x[len(block):]
-		i, out := 0, s.past[0]
-		for ; i+1 < len(s.sections); i += 2 {
-			s.past[i], s.past[i+1], out = twoSections(block, (*[2]Section)(s.sections[i:]), (*[3][2]float64)(s.past[i:]))
-		}
-		if i < len(s.sections) {
-			s.past[i], out = oneSection(block, &s.sections[i], s.past[i], s.past[i+1])
+		var out [2]float64
+		for i := 0; i < len(s.sections); i += 2 {
+			c, gain := s.sections[i:], 1.0
+			if len(c) <= 2 {
+				gain = s.gain
+			}
+			switch {
+			case len(c) == 1:
+				s.past[i], out = oneSection(block, &c[0], s.past[i], s.past[i+1], gain)
+			case c[0].plain() && c[1].plain() && len(block)%2 == 0:
+				s.past[i], s.past[i+1], out = twoPlainSections(block, (*[2]Section)(c), (*[3][2]float64)(s.past[i:]), gain)
+			default:
+				s.past[i], s.past[i+1], out = twoSections(block, (*[2]Section)(c), (*[3][2]float64)(s.past[i:]), gain)
+			}
 		}
 		s.past[len(s.sections)] = out
 		// Ringing that decays into float64's subnormal numbers would stay there, and slow
@@ -123,22 +138,40 @@ func (s *State) Filter(x []float64) {
 // The sections are in direct form I, with the last output added last: a sample
 // then waits for the one before it for only a product and a sum.
 
-func oneSection(x []float64, c *Section, in, out [2]float64) (_, _ [2]float64) {
+func oneSection(x []float64, c *Section, in, out [2]float64, gain float64) (_, _ [2]float64) {
 	x1, x2, y1, y2 := in[0], in[1], out[0], out[1]
 	for i, v := range x {
 		y := c.B0*v + c.B1*x1 + c.B2*x2 - c.A2*y2 - c.A1*y1
-		x[i], x1, x2, y1, y2 = y, v, x1, y, y1
+		x[i], x1, x2, y1, y2 = gain*y, v, x1, y, y1
 	}
 	return [2]float64{x1, x2}, [2]float64{y1, y2}
 }
 
 // twoSections fills that wait with a second section's work.
-func twoSections(x []float64, c *[2]Section, past *[3][2]float64) (_, _, _ [2]float64) {
+func twoSections(x []float64, c *[2]Section, past *[3][2]float64, gain float64) (_, _, _ [2]float64) {
 	x1, x2, m1, m2, y1, y2 := past[0][0], past[0][1], past[1][0], past[1][1], past[2][0], past[2][1]
 	for i, v := range x {
-		m := c[0].B0*v + c[0].B1*x1 + c[0].B2*x2 - c[0].A2*m2 - c[0].A1*m1
+		m := c[0].B2*x2 + c[0].B1*x1 + c[0].B0*v - c[0].A2*m2 - c[0].A1*m1
 		y := c[1].B2*m2 + c[1].B1*m1 + c[1].B0*m - c[1].A2*y2 - c[1].A1*y1
-		x[i], x1, x2, m1, m2, y1, y2 = y, v, x1, m, m1, y, y1
+		x[i], x1, x2, m1, m2, y1, y2 = gain*y, v, x1, m, m1, y, y1
+	}
+	return [2]float64{x1, x2}, [2]float64{m1, m2}, [2]float64{y1, y2}
+}
+
+// plain reports whether the section's zeros are a pair on the unit circle, as nearly all of a design's are.
+func (s Section) plain() bool { return s.B0 == 1 && s.B2 == 1 }
+
+// twoPlainSections is twoSections without the products by 1. It takes two samples
+// a turn, so that the newer and the older values change roles and not places.
+func twoPlainSections(x []float64, c *[2]Section, past *[3][2]float64, gain float64) (_, _, _ [2]float64) {
+	x1, x2, m1, m2, y1, y2 := past[0][0], past[0][1], past[1][0], past[1][1], past[2][0], past[2][1]
+	for i := 0; i < len(x)-1; i += 2 {
+		u, v := x[i], x[i+1]
+		m := x2 + c[0].B1*x1 + u - c[0].A2*m2 - c[0].A1*m1
+		y2 = m2 + c[1].B1*m1 + m - c[1].A2*y2 - c[1].A1*y1
+		n := x1 + c[0].B1*u + v - c[0].A2*m1 - c[0].A1*m
+		y1 = m1 + c[1].B1*m + n - c[1].A2*y1 - c[1].A1*y2
+		x[i], x[i+1], x1, x2, m1, m2 = gain*y2, gain*y1, v, u, n, m
 	}
 	return [2]float64{x1, x2}, [2]float64{m1, m2}, [2]float64{y1, y2}
 }

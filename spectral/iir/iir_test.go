@@ -152,7 +152,7 @@ func TestRefusals(t *testing.T) {
 
 func BenchmarkApply(b *testing.B) {
 	for name, x := range map[string][]float32{"sound": signal(1 << 20), "silence": append(signal(100), make([]float32, 1<<20-100)...)} {
-		for _, order := range []int{2, 4, 8} {
+		for _, order := range []int{2, 4, 8, 16} {
 			for _, mode := range []iir.Mode{iir.FromRest, iir.ZeroPhase} {
 				b.Run(fmt.Sprintf("%s/order=%d/mode=%d", name, order, mode), func(b *testing.B) {
 					f, y := must(iir.Design(iir.Config{Rate: 48000, Lowpass: 1000, Order: order})), make([]float32, len(x))
