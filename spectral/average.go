@@ -90,9 +90,6 @@ func (m *runningMean) add(ctx context.Context, chunk tracks) error {
 const maxHeldRows = 1 << 20
 
 func (m *runningMean) push(ctx context.Context, chunk tracks, last bool) error {
-	if m.totals == nil {
-		m.totals = make([]float64, m.width)
-	}
 	var exponents [2]int
 	j := m.job()
 	j.review = func(rows []float32) (job, bool) {
@@ -107,6 +104,9 @@ func (m *runningMean) push(ctx context.Context, chunk tracks, last bool) error {
 	}
 	var err error
 	m.rows, err = m.framer.push(ctx, j, m.rows[:0], chunk, last)
+	if m.totals == nil && len(m.rows) > 0 {
+		m.totals = make([]float64, m.width)
+	}
 	x, y := exponents[0], exponents[1]
 	bins, undo := m.bins(), [4]int{2 * x, 2 * y, x + y, x + y}
 	for at := 0; at < len(m.rows); at += bins {

@@ -78,8 +78,11 @@ type Cross struct {
 
 // NewCross returns a plan that runs on dev, or on the CPU if dev is nil.
 func NewCross(dev *kernels.Device, cfg WelchConfig) (*Cross, error) {
-	if cfg.IQ || cfg.Max {
-		return nil, errors.New("spectral: IQ or Max is set; a cross spectrum takes real signals, and their mean")
+	if cfg.IQ {
+		return nil, errors.New("spectral: IQ is set; a cross spectrum takes real signals")
+	}
+	if cfg.Max {
+		return nil, errors.New("spectral: Max is set; a cross spectrum is a mean")
 	}
 	s, err := newSegments(cfg)
 	if err != nil {

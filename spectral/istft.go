@@ -35,6 +35,9 @@ func checkInverse(cfg STFTConfig, window []float64) error {
 	if cfg.Scale != ScaleComplex {
 		return fmt.Errorf("spectral: a plan with the %v scale has no inverse; use ScaleComplex, or GriffinLim for magnitudes", cfg.Scale)
 	}
+	if cfg.Detrend != DetrendNone {
+		return fmt.Errorf("spectral: %w: Detrend has removed part of each frame", ErrNotInvertible)
+	}
 	if covers(window, cfg.Hop) {
 		return nil
 	}

@@ -31,10 +31,11 @@ type OverviewConfig struct {
 	// 12 ms and the signal over 30 s, a third.
 	Hop int
 
-	// WindowLen, Window, Pad and IQ are as in [STFTConfig].
+	// WindowLen, Window, Pad, Detrend and IQ are as in [STFTConfig].
 	WindowLen int
 	Window    window.Window
 	Pad       Padding
+	Detrend   Detrend
 	IQ        bool
 
 	// The rows divide MinFreq to MaxFreq evenly along the Axis. A zero MaxFreq is
@@ -87,7 +88,7 @@ func NewOverview(dev *kernels.Device, cfg OverviewConfig) (*Overview, error) {
 	}
 	var err error
 	p.stft, err = NewSTFT(dev, STFTConfig{
-		Rate: cfg.Rate, N: cfg.N, WindowLen: cfg.WindowLen, Hop: cfg.Hop, Window: cfg.Window, Pad: cfg.Pad, Scale: ScaleDBFS, IQ: cfg.IQ,
+		Rate: cfg.Rate, N: cfg.N, WindowLen: cfg.WindowLen, Hop: cfg.Hop, Window: cfg.Window, Pad: cfg.Pad, Detrend: cfg.Detrend, Scale: ScaleDBFS, IQ: cfg.IQ,
 	})
 	if err != nil {
 		return nil, err

@@ -21,8 +21,9 @@ type PowerSpectrum struct {
 	// them. With Max it is that of the held spectrum.
 	MeanSquare float64
 
-	window []float64 // at most windowPoints of its values
-	tone   float64   // the factor from Power to the mean square of a tone
+	window    []float64 // at most windowPoints of its values
+	tone      float64   // the factor from Power to the mean square of a tone
+	integrals int       // how often the signal has been integrated
 }
 
 // windowPoints are enough to give the shape of a window's main lobe.
@@ -101,6 +102,7 @@ func (s *PowerSpectrum) Integrate(times int) (lowest float64, err error) {
 			s.Power[k] = math.NaN()
 		}
 	}
+	s.integrals += times
 	return lowest, nil
 }
 
@@ -154,8 +156,13 @@ func (s *PowerSpectrum) Peaks(n int, low, high float64) ([]Peak, error) {
 	slices.SortStableFunc(crests, func(a, b int) int { return cmp.Compare(power[b], power[a]) })
 	var peaks []Peak
 	for _, k := range crests[:min(len(crests), 2*min(max(n, 0), len(crests))+8)] { // refining may change their order
-		offset := s.offset(math.Sqrt(power[k-1]), math.Sqrt(power[k]), math.Sqrt(power[k+1]), stretch)
-		p := Peak{Frequency: (float64(first+k) + offset) * step, Power: power[k] / math.Pow(s.leakage(offset*stretch), 2)}
+		// Integration has weighted each bin by its own frequency, and not by the tone's.
+		weight := func(bin float64) float64 {
+			return math.Pow((float64(first)+bin)/float64(first+k), float64(2*s.integrals))
+		}
+		magnitude := func(bin int) float64 { return math.Sqrt(power[bin] * weight(float64(bin))) }
+		offset := s.offset(magnitude(k-1), magnitude(k), magnitude(k+1), stretch)
+		p := Peak{Frequency: (float64(first+k) + offset) * step, Power: power[k] / math.Pow(s.leakage(offset*stretch), 2) / weight(float64(k)+offset)}
 		if p.Amplitude = math.Sqrt(p.Power * s.tone); !c.IQ {
 			p.Amplitude *= math.Sqrt2
 		}

@@ -61,6 +61,9 @@ type STFTConfig struct {
 	Window window.Window // periodic Hann unless set
 	Pad    Padding
 	Scale  Scale
+	// Detrend is removed from all N samples of each frame. PadZero makes a step of
+	// an offset at the signal's ends, and the other paddings do not. Such frames have no inverse.
+	Detrend Detrend
 	// IQ makes the signal complex, one split row, and the spectrum two-sided:
 	// N bins, from DC up through the positive frequencies and then the negative.
 	IQ bool
@@ -84,6 +87,9 @@ func NewSTFT(dev *kernels.Device, cfg STFTConfig) (*STFT, error) {
 	if cfg.Pad < PadZero || cfg.Pad > PadNone {
 		return nil, fmt.Errorf("spectral: Pad is %d; want PadZero, PadReflect or PadNone", int(cfg.Pad))
 	}
+	if err := cfg.Detrend.check(); err != nil {
+		return nil, err
+	}
 	s, err := frameSizes{cfg.N, cfg.WindowLen, cfg.Hop}.resolve(cfg.Window, 2048, func(n int) int { return max(1, n/4) })
 	if err != nil {
 		return nil, err
@@ -94,7 +100,7 @@ func NewSTFT(dev *kernels.Device, cfg STFTConfig) (*STFT, error) {
 		return nil, err
 	}
 
-	p := &STFT{cfg: cfg, template: kernels.STFT{Window: t.frame, N: s.n, Hop: s.hop, Reflect: cfg.Pad == PadReflect}}
+	p := &STFT{cfg: cfg, template: kernels.STFT{Window: t.frame, N: s.n, Hop: s.hop, Reflect: cfg.Pad == PadReflect, Detrend: int(cfg.Detrend)}}
 	p.frameJob = frameJob{
 		dev: dev, framing: framing{n: s.n, hop: s.hop, paired: cfg.IQ}, group: 1, width: p.Bins(), takesRows: true,
 		op: func(dst kernels.Buffer, b frameBlock) kernels.Op { return p.kernel(dst, b) },

@@ -85,13 +85,21 @@ func (s *AlignedStream) search() {
 		return
 	}
 	s.searched = energy
-	// Unrelated noise reaches a prominence of about 7 at some lag.
-	const certain = 10
+	// Unrelated noise reaches a prominence of about 7 at some lag. Most delays are
+	// short and plain to see, and the start of the signals then saves the time for the whole.
+	const certain, obvious, start = 10, 50, 1 << 17
+	if max(len(x), len(y)) < 4*start || !s.find(x[:min(len(x), start)], y[:min(len(y), start)], obvious) {
+		s.find(x, y, certain)
+	}
+}
+
+func (s *AlignedStream) find(x, y []float32, prominence float64) bool {
 	peak, err := findDelay(x, y, DelayConfig{})
 	overlap := min(float64(len(x))+min(peak.lag, 0), float64(len(y))-max(peak.lag, 0))
-	if err == nil && peak.prominence > certain && overlap >= float64(s.plan.cfg.WindowLen) {
+	if err == nil && peak.prominence > prominence && overlap >= float64(s.plan.cfg.WindowLen) {
 		s.align(peak.lag)
 	}
+	return s.found
 }
 
 func (s *AlignedStream) align(delay float64) {

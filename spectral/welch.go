@@ -22,6 +22,13 @@ const (
 // String returns "none", "constant" or "linear".
 func (d Detrend) String() string { return enumName("Detrend", int(d), "none", "constant", "linear") }
 
+func (d Detrend) check() error {
+	if d < DetrendNone || d > DetrendLinear {
+		return fmt.Errorf("spectral: Detrend is %d; want DetrendNone, DetrendConstant or DetrendLinear", int(d))
+	}
+	return nil
+}
+
 // WelchConfig describes a [Welch] or a [Cross]. The zero value has the defaults
 // of scipy.signal.welch, except that it does not detrend.
 type WelchConfig struct {
@@ -57,8 +64,8 @@ func newSegments(cfg WelchConfig) (segments, error) {
 	if err := checkRate(cfg.Rate); err != nil {
 		return segments{}, err
 	}
-	if cfg.Detrend < DetrendNone || cfg.Detrend > DetrendLinear {
-		return segments{}, fmt.Errorf("spectral: Detrend is %d; want DetrendNone, DetrendConstant or DetrendLinear", int(cfg.Detrend))
+	if err := cfg.Detrend.check(); err != nil {
+		return segments{}, err
 	}
 	s, err := frameSizes{cfg.N, cfg.WindowLen, cfg.Hop}.resolve(cfg.Window, 256, func(n int) int { return n - n/2 })
 	if err != nil {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -21,11 +20,7 @@ import (
 func init() { register(newConvolveCommand) }
 
 func newConvolveCommand(a *app) *cobra.Command {
-	var mode spectral.Mode
-	r := &convolveRun{mostFrames: kernels.MaxTaps}
-	r.design = func(dev *kernels.Device, taps []float32, rates spectral.ResamplerConfig) (*spectral.Convolver, error) {
-		return spectral.NewConvolver(dev, taps, spectral.ConvolverConfig{Mode: mode, Resample: rates})
-	}
+	r := &convolveRun{}
 	cmd := &cobra.Command{
 		Use:   "convolve IN IR",
 		Short: "Convolve a recording with an impulse response",
@@ -41,32 +36,23 @@ and keeps its gain. The level is otherwise untouched, unless --normalize is give
 		Args: flags.Args("IN", "IR"),
 		RunE: func(cmd *cobra.Command, args []string) error { return r.runOn(cmd.Context(), args[0], args[1]) },
 	}
-	r.addFlags(a, cmd)
-	flags.Enum(cmd, &mode, "mode", []spectral.Mode{spectral.ModeFull, spectral.ModeSame, spectral.ModeValid},
+	r.Archive = archive.New(a.Env, cmd, output.AudioFormats...)
+	r.samples.AddFlags(cmd, &r.Destination)
+	flags.Enum(cmd, &r.mode, "mode", []spectral.Mode{spectral.ModeFull, spectral.ModeSame, spectral.ModeValid},
 		"part of the result, as in scipy.signal")
 	return cmd
 }
 
-// A convolveRun is what convolve and deconvolve share: each makes a filter from
-// every channel of its second argument, and applies those to its first.
+// A convolveRun makes a filter from every channel of its second argument, and applies those to its first.
 type convolveRun struct {
 	*archive.Archive
 	samples output.SampleFormat
-	length  float64 // the most seconds of a result, or 0
-
-	mostFrames int // of the second argument
-	// design makes the plan for one channel, which is at rates.From, for signals at rates.To.
-	design func(dev *kernels.Device, x []float32, rates spectral.ResamplerConfig) (*spectral.Convolver, error)
+	mode    spectral.Mode
 
 	name     string
 	rate     int
 	response [][]float32
 	plans    archive.Cache[int, []*spectral.Convolver]
-}
-
-func (r *convolveRun) addFlags(a *app, cmd *cobra.Command) {
-	r.Archive = archive.New(a.Env, cmd, output.AudioFormats...)
-	r.samples.AddFlags(cmd, &r.Destination)
 }
 
 func (r *convolveRun) runOn(ctx context.Context, signal, response string) error {
@@ -80,7 +66,7 @@ func (r *convolveRun) runOn(ctx context.Context, signal, response string) error 
 	if r.rate, err = in.WholeRate(); err != nil {
 		return console.About(in.Name, err)
 	}
-	if r.response, err = in.ReadAll(ctx, r.mostFrames); err != nil {
+	if r.response, err = in.ReadAll(ctx, kernels.MaxTaps); err != nil {
 		return err
 	}
 	estimate := func(in *input.Input) device.Work {
@@ -97,18 +83,15 @@ func (r *convolveRun) process(ctx context.Context, j archive.Job) error {
 	sound := output.Like(j.In)
 	sound.Channels = len(routes)
 	return j.Out.Audio(sound, r.samples, func(write loop.Sink) error {
-		if r.length > 0 {
-			write = loop.Truncated(write, max(1, int64(math.Round(r.length*j.In.Rate))))
-		}
 		return loop.Run(ctx, j.In.Blocks(ctx, convolutionBlock(len(r.response[0]), len(routes))), routes, write)
 	})
 }
 
 // routes pairs the channels of the signal with those of the response.
 func (r *convolveRun) routes(j archive.Job) ([]loop.Route, error) {
-	if j.In.Channels != len(r.response) && j.In.Channels != 1 && len(r.response) != 1 {
-		return nil, fmt.Errorf("its %d channels do not pair with the %d of %s; the counts must be equal, or one of them 1 (see --channel)",
-			j.In.Channels, len(r.response), r.name)
+	count, err := pairedChannels(j.In, len(r.response), r.name)
+	if err != nil {
+		return nil, err
 	}
 	rate, err := j.In.WholeRate()
 	if err != nil {
@@ -117,7 +100,7 @@ func (r *convolveRun) routes(j archive.Job) ([]loop.Route, error) {
 	plans, err := r.plans.Get(rate, func() (plans []*spectral.Convolver, err error) {
 		plans = make([]*spectral.Convolver, len(r.response))
 		for c, x := range r.response {
-			if plans[c], err = r.design(j.Dev, x, spectral.ResamplerConfig{From: r.rate, To: rate}); err != nil {
+			if plans[c], err = spectral.NewConvolver(j.Dev, x, spectral.ConvolverConfig{Mode: r.mode, Resample: spectral.ResamplerConfig{From: r.rate, To: rate}}); err != nil {
 				return nil, console.About(r.name, err)
 			}
 		}
@@ -129,11 +112,19 @@ func (r *convolveRun) routes(j archive.Job) ([]loop.Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	routes := make([]loop.Route, max(j.In.Channels, len(plans)))
+	routes := make([]loop.Route, count)
 	for c := range routes {
 		routes[c] = loop.Through(plans[c%len(plans)].NewStream()).From(c % j.In.Channels)
 	}
 	return routes, nil
+}
+
+// pairedChannels returns how many results a recording gives with the channels of another file.
+func pairedChannels(in *input.Input, channels int, name string) (int, error) {
+	if in.Channels != channels && in.Channels != 1 && channels != 1 {
+		return 0, fmt.Errorf("its %d channels do not pair with the %d of %s; the counts must be equal, or one of them 1 (see --channel)", in.Channels, channels, name)
+	}
+	return max(in.Channels, channels), nil
 }
 
 // convolutionBlock returns the frames to convolve at a time. Each block reads a

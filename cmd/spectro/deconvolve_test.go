@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,9 +51,39 @@ func TestDeconvolveResamplesTheSweep(t *testing.T) {
 	spectro(t, strings.Fields("sweep --rate 16k --duration 1 -o sweep.wav")...).succeeds(t)
 	spectro(t, strings.Fields("resample sweep.wav --rate 8k -o recorded.wav")...).succeeds(t)
 	spectro(t, strings.Fields("deconvolve recorded.wav sweep.wav -o out.wav")...).says(t, exitDone, "note: sweep.wav: resampled")
-	if first := loadAudio(t, "out.wav").Channels[0][0]; first < 0.95 || first > 1 {
-		t.Errorf("the first sample is %g, want the impulse of a system that changes nothing", first)
+	if peak := slices.Max(loadAudio(t, "out.wav").Channels[0]); peak < 0.95 || peak > 1 {
+		t.Errorf("the peak is %g, want the impulse of a system that changes nothing", peak)
 	}
+}
+
+func TestDeconvolveOfALoopBack(t *testing.T) {
+	t.Chdir(t.TempDir())
+	sweep := audioResult(t, "sweep --rate 16k --fmax 3k --duration 1").Channels[0]
+	saveWAV(t, "sweep.wav", 16000, make([]float32, len(sweep)), sweep) // with an idle side
+	saveWAV(t, "wire.wav", 16000, slices.Concat(sweep, make([]float32, 4000)))
+	spectro(t, strings.Fields("deconvolve wire.wav sweep.wav -o h.wav")...).says(t, exitDone, "note: wire.wav: the result starts", "before the recording")
+	for row := range slices.Chunk(numbersOf(t, "response h.wav --nfft 1600 --fmin 20 --fmax 3k --delay auto", 299, 4), 4) {
+		if math.Abs(float64(row[1])-1) > 0.011 || math.Abs(float64(row[2])) > 0.01 {
+			t.Fatalf("the row is %v, want a gain of 1 and no phase", row)
+		}
+	}
+	spectro(t, strings.Fields("deconvolve wire.wav sweep.wav --duration 0.7 -o h.wav")...).says(t, exitDone, "warning: wire.wav: it misses 0.29")
+	checkAudioRefusals(t, exitFailed, map[string]string{"deconvolve sweep.wav wire.wav --channel 2": "swapped"})
+}
+
+func TestDistortionOfASquareLaw(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x := audioResult(t, "sweep --rate 16k --fmax 3k --duration 2 --level 0").Channels[0]
+	saveWAV(t, "sweep.wav", 16000, x)
+	for i, v := range x {
+		x[i] += 0.1 * v * v
+	}
+	saveWAV(t, "rec.wav", 16000, delayed(x, 100, 0.5))
+	lines := linesOf(t, "distortion rec.wav sweep.wav --harmonics 3 --fmin 1k")
+	if got := strings.Join(lines[0], " ") + " " + strings.Join(lines[1], " "); !regexp.MustCompile(`^frequency thd h2 h3 1000 0\.0(49|50)\d* 0\.0(49|50)\d* NaN$`).MatchString(got) {
+		t.Errorf("the table starts %q, want 5%% of the second harmonic and no third", got)
+	}
+	checkTexts(t, strings.Fields("distortion rec.wav sweep.wav"), "THD", "H5", "dB re fundamental")
 }
 
 func TestDeconvolveRefusesASilentSweep(t *testing.T) {

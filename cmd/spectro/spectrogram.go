@@ -29,6 +29,8 @@ type spectrogramCommand struct {
 	scale    spectral.Scale
 	axis     spectral.Axis
 	waveform bool
+	detrend  spectral.Detrend
+	units    analysis.Units
 	relative bool
 	onClock  bool
 	zone     clock.Zone
@@ -61,6 +63,8 @@ a line for each frame, under a line of frequencies in Hz.`,
 	c.Archive = archive.New(a.Env, cmd, output.AnalysisFormats...)
 	c.framing.AddFlags(cmd, analysis.MaxFrameLen, "to suit a picture; 2048 for numbers", "to suit a picture; a quarter of the window for numbers")
 	c.framing.AddPadFlag(cmd)
+	analysis.DetrendFlag(cmd, &c.detrend, "what to remove from each frame, which makes --pad reflect the default")
+	c.units.AddFlags(cmd)
 	flags.Enum(cmd, &c.scale, "scale", []spectral.Scale{spectral.ScaleDBFS, spectral.ScalePower, spectral.ScaleMagnitude, spectral.ScaleComplex},
 		"what the numbers are, unscaled but for dbfs")
 	c.Selection.AddIQFlags(cmd)
@@ -79,6 +83,9 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 	drawn, err := c.look.Drawn(&c.Destination)
 	if err = cmp.Or(err, c.framing.Check(), c.band.Check(c.axis == spectral.AxisLinear), c.Selection.Check()); err != nil {
 		return err
+	}
+	if c.detrend != spectral.DetrendNone && !cmd.Flags().Changed("pad") {
+		c.framing.Pad = spectral.PadReflect // zeros would turn an offset into a step
 	}
 	process, kept, likely := c.tabulate, 1.0, c.framing
 	if drawn {
@@ -119,7 +126,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	}
 	plan, err := spectral.NewOverview(j.Dev, spectral.OverviewConfig{
 		Rate: j.In.Rate, Length: j.In.LikelyFrames(), Columns: columns, Rows: rows,
-		N: f.N, WindowLen: f.WindowLen, Hop: f.Hop, Window: f.Window, Pad: f.Pad, IQ: sig.IQ,
+		N: f.N, WindowLen: f.WindowLen, Hop: f.Hop, Window: f.Window, Pad: f.Pad, Detrend: c.detrend, IQ: sig.IQ,
 		Axis: c.axis, MinFreq: low, MaxFreq: high, Pooling: c.look.Pooling, Waveform: c.waveform,
 	})
 	if err != nil {
@@ -133,6 +140,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	if err := loop.Run(ctx, j.In.Blocks(ctx, picture.Block/j.In.Channels), routes, nil); err != nil {
 		return err
 	}
+	c.units.ConvertPicture(p, sig)
 	kind := sig.Kind()
 	if sig.Center != 0 && c.axis != spectral.AxisLinear {
 		kind = "offsets from " + input.Hertz(sig.Center)
@@ -163,7 +171,7 @@ func (c *spectrogramCommand) tabulate(ctx context.Context, j archive.Job, sig in
 	plan, err := c.plans.Get(stftKey{j.In.Rate, sig.IQ}, func() (*spectral.STFT, error) {
 		return spectral.NewSTFT(j.Dev, spectral.STFTConfig{
 			Rate: j.In.Rate, N: cmp.Or(f.N, max(f.WindowLen, analysis.LibrosaN)), WindowLen: f.WindowLen, Hop: f.Hop,
-			Window: f.Window, Pad: f.Pad, Scale: c.scale, IQ: sig.IQ,
+			Window: f.Window, Pad: f.Pad, Detrend: c.detrend, Scale: c.scale, IQ: sig.IQ,
 		})
 	})
 	if err != nil {
@@ -188,6 +196,7 @@ func (c *spectrogramCommand) tabulate(ctx context.Context, j archive.Job, sig in
 	var picked []float32
 	return source.Run(ctx, j.In, sig, func(frames []float32) error {
 		picked = view.Pick(picked[:0], frames)
+		c.units.Convert(picked, c.scale, sig)
 		return sink(picked)
 	})
 }

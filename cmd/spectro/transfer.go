@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"math/cmplx"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +27,7 @@ type transferCommand struct {
 	part       input.Selection
 	to         output.Destination
 	refChannel input.Channels
-	delay      float64
+	delay      analysis.Delay
 	estimator  string
 }
 
@@ -42,9 +40,12 @@ func newTransferCommand(a *app) *cobra.Command {
 MEASURED, over the time that both cover. A mono REF serves every channel of
 MEASURED; otherwise their channels are paired in order.
 
+The delay between them is measured, whichever leads, and the segments are lined
+up by it. It stays in the phase unless --delay auto takes it out.
+
 As .npy or .csv the result has a row for each bin: the frequency in Hz, then for
 each channel the gain as a ratio, the phase in radians and the coherence.`,
-		Example: `  spectro transfer noise.wav room.wav --nfft 32768 --delay 12ms -o room.png
+		Example: `  spectro transfer noise.wav room.wav --nfft 32768 --delay auto -o room.png
   spectro transfer both.wav both.wav --ref-channel 1 --channel 2 -o amp.csv`,
 		Args: flags.Args("REF", "MEASURED"),
 		RunE: c.execute,
@@ -54,7 +55,7 @@ each channel the gain as a ratio, the phase in radians and the coherence.`,
 	a.Device.AddFlags(cmd)
 	c.AddAveragingFlags(cmd, 80)
 	flags.Value(cmd, &c.refChannel, "ref-channel", "channel", input.ParseChannels, "the channel of REF (default as --channel, unless REF is mono)")
-	flags.Time(cmd, &c.delay, "delay", "how late MEASURED is, to be taken off before the analysis")
+	c.delay.AddFlag(cmd, "how late MEASURED is, or if negative how early, to take off before the analysis; or auto")
 	flags.Choice(cmd, &c.estimator, "estimator", []string{"h1", "h2"}, "h1 suits noise in MEASURED, and h2 noise in REF")
 	return cmd
 }
@@ -68,7 +69,7 @@ func (c *transferCommand) execute(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	part := c.part
-	part.Channels = c.refChannel
+	part.Channels, part.Delay = c.refChannel, max(-c.delay.Seconds, 0)
 	ref, err := input.Open(c.Console, args[0], part)
 	if err != nil {
 		return err
@@ -79,7 +80,7 @@ func (c *transferCommand) execute(cmd *cobra.Command, args []string) error {
 			return console.About(ref.Name, fmt.Errorf("%w; choose one with --ref-channel", err))
 		}
 	}
-	part.Channels, part.Delay = c.part.Channels, c.delay
+	part.Channels, part.Delay = c.part.Channels, max(c.delay.Seconds, 0)
 	measured, err := input.Open(c.Console, args[1], part)
 	if err != nil {
 		return err
@@ -111,54 +112,59 @@ func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref,
 	}
 	settings := strings.ToUpper(c.estimator) + " · " + analysis.DescribeWelch(plan.Config(), spectra[0].Segments)
 	c.Verbosef("%s: %s", measured.Name, settings)
-	sig, view := measured.Signals(), analysis.NewBinView(plan.Frequencies())
-	graphs := []specplot.Graph{c.LevelGraph("Gain (dB)"), {Title: "Phase (°)", Degrees: true}, {Title: "Coherence", Max: 1.04}}
-	var columns []output.Column
-	for i := range spectra {
-		h, coherence := c.response(&spectra[i], i == 0)
-		columns = append(columns,
-			output.Column{Name: sig.ColumnName("gain", i), Values: analysis.Mapped(h, cmplx.Abs)},
-			output.Column{Name: sig.ColumnName("phase", i), Values: analysis.Mapped(h, cmplx.Phase)},
-			output.Column{Name: sig.ColumnName("coherence", i), Values: coherence})
-		gain := analysis.Mapped(h, func(h complex128) float64 { return analysis.Decibels(real(h * cmplx.Conj(h))) })
-		phase := analysis.Mapped(h, func(h complex128) float64 { return cmplx.Phase(h) * 180 / math.Pi })
-		for g, values := range [][]float32{gain, phase, coherence} {
-			graphs[g].Curves = append(graphs[g].Curves, specplot.Curve{Name: sig.Label(i), Values: values})
+	curves := &analysis.Curves{
+		Title: ref.Title() + " → " + measured.Title(), Caption: []string{measured.Source(), settings, c.Smoothing()},
+		Frequencies: plan.Frequencies(), Low: low, High: high,
+		Graphs: []specplot.Graph{c.LevelGraph("Gain (dB)"), {Title: "Phase (°)", Degrees: true}, {Title: "Coherence", Max: 1.04}},
+	}
+	sig, delays, moved := measured.Signals(), make([]float64, len(spectra)), false
+	for i, s := range spectra {
+		h := s.H1()
+		if c.estimator == "h2" {
+			h = s.H2()
 		}
+		r := s.Response(h, plan.Config())
+		if delays[i], moved = r.Delay, moved || s.Shift != 0; c.delay.Auto {
+			r.Advance(r.Delay)
+		}
+		if err := r.Smooth(c.Smooth); err != nil {
+			return err
+		}
+		if slices.Max(s.XX) == 0 {
+			c.Warnf("%s: it is silent, so the gain of 0 for channel %d is no measurement", ref.Name, sig.Number(i))
+		}
+		curves.AddResponse(sig, i, r)
+		curves.Columns = append(curves.Columns, analysis.Column{Name: sig.ColumnName("coherence", i), Values: r.Coherence})
+		curves.Add(2, sig.Label(i), analysis.Narrowed(r.Coherence))
 	}
-	if !out.Drawn() {
-		return view.Write(out, low, high, columns)
-	}
-	if c.delay > 0 {
-		settings += fmt.Sprintf(" · %.6g ms of delay removed", 1000*(measured.Start-ref.Start))
-	}
-	chart := c.Chart(c.Look.Heading(ref.Title()+" → "+measured.Title(), measured.Source(), settings), view.Frequencies, low, high)
-	chart.Graphs = graphs
-	return out.Draw(chart)
-}
-
-// response returns the transfer function and the coherence, of whose weakness it may warn.
-func (c *transferCommand) response(s *spectral.CrossSpectrum, warn bool) (h []complex128, coherence []float32) {
-	if h = s.H1(); c.estimator == "h2" {
-		h = s.H2()
-	}
-	values, err := s.Coherence()
-	if warn && errors.Is(err, spectral.ErrOneSegment) {
+	if spectra[0].Segments == 1 {
 		c.Warnf("%v; use longer recordings or a smaller --nfft", spectral.ErrOneSegment)
 	}
-	return h, analysis.Mapped(values, func(v float64) float64 { return v })
+	switch late := analysis.Milliseconds(delays...); {
+	case c.delay.Auto:
+		c.Notef("%s: took out its delay of %s", measured.Name, late)
+		curves.Caption = append(curves.Caption, late+" of delay removed")
+	case c.delay.Seconds != 0:
+		curves.Caption = append(curves.Caption, analysis.Milliseconds(measured.Start-ref.Start)+" of delay removed")
+	case moved:
+		c.Notef("%s: lined up by its delay of %s, which stays in the phase; --delay auto takes it out", measured.Name, late)
+		curves.Caption = append(curves.Caption, late+" of delay")
+	}
+	return c.Write(out, curves)
 }
 
 // estimate returns the spectra of each measured channel with its reference, and the plan that made them.
 func (c *transferCommand) estimate(ctx context.Context, dev *kernels.Device, ref, measured *input.Input) (plan *spectral.Cross, spectra []spectral.CrossSpectrum, err error) {
 	size := analysis.BlockLen(measured.Channels)
+	// A delay that is given has moved where the recordings start.
+	align := spectral.AlignConfig{Known: c.delay.Given && !c.delay.Auto, Search: max(min(1<<21, (1<<24)/measured.Channels), 1<<14)}
 	spectra = make([]spectral.CrossSpectrum, measured.Channels)
-	err = loop.RunPlanned(ctx, input.Paired(ref.Blocks(ctx, size), measured.Blocks(ctx, size)), func(frames int) (routes []loop.Route, err error) {
-		if plan, err = spectral.NewCross(dev, c.Config(ref.Rate, frames)); err != nil {
+	err = loop.RunPlanned(ctx, input.Paired(ref.Blocks(ctx, size), measured.Blocks(ctx, size), align.Search), func(int) (routes []loop.Route, err error) {
+		if plan, err = spectral.NewCross(dev, c.Config(ref.Rate, int(min(ref.Delivered(), measured.Delivered())), 0)); err != nil {
 			return nil, err
 		}
 		for i := range spectra {
-			stream := plan.NewStream()
+			stream := plan.NewAlignedStream(align)
 			routes = append(routes, loop.Gather(
 				func(ctx context.Context, pair [][]float32) error { return stream.Push(ctx, pair[0], pair[1]) },
 				func(ctx context.Context) error { return stream.Flush(ctx, &spectra[i]) },

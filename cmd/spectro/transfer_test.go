@@ -62,11 +62,31 @@ func TestTransferFlags(t *testing.T) {
 			t.Errorf("%s: the row is %v, want a gain of %g and a coherence of 0.5", estimator, row, want)
 		}
 	}
-	if got := strings.Join(linesOf(t, "transfer ref.wav late.wav")[0], " "); got != "frequency gain phase coherence" {
+	if got := strings.Join(linesOf(t, "transfer ref.wav ref.wav")[0], " "); got != "frequency gain phase coherence" {
 		t.Errorf("the header is %q", got)
 	}
 	checkTexts(t, strings.Fields("transfer ref.wav late.wav --delay 0.1"), "ref.wav → late.wav", "Gain (dB)", "Phase (°)", "Coherence", "100 ms")
 	spectro(t, "transfer", "ref.wav", "late.wav", "--nfft", "32768", "-o", "one.csv").says(t, exitDone, "warning", "one segment")
+}
+
+func TestTransferLinesUpByItself(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x := whiteNoise(20000, 1, 1e-20)
+	saveWAV(t, "ref.wav", 8000, x)
+	saveWAV(t, "late.wav", 8000, delayed(x, 1201, 0.5))
+	saveWAV(t, "later.wav", 8000, delayed(x, 300001, 0.5)) // after the reference has ended
+	saveWAV(t, "early.wav", 8000, delayed(x[401:], 0, 0.5))
+	for line, want := range map[string]struct {
+		delay float64
+		note  string
+	}{
+		"late.wav": {1201, "lined up by its delay of 150.125 ms"}, "later.wav": {300001, "37500.125 ms"}, "early.wav --smooth 1/3": {-401, "-50.125 ms"},
+		"early.wav --delay auto": {0, "took out its delay of -50.125 ms"}, "early.wav --delay=-50.125ms": {},
+	} {
+		spectro(t, strings.Fields("transfer --nfft 256 -o out.npy ref.wav "+line)...).says(t, exitDone, want.note)
+		_, table := loadNPY(t, "out.npy")
+		checkResponse(t, table, 4, 1, 0.5, want.delay)
+	}
 }
 
 func TestTransferRefusals(t *testing.T) {

@@ -77,17 +77,41 @@ func (e energy) mean(from, to int) float64 {
 	return (e.remaining[from] - e.remaining[to]) / float64(to-from)
 }
 
-// floor returns a span of steps that holds the noise floor: the first on which
-// the level, 20 dB down, has stopped falling, or else the last tenth. The end is
-// no guide if there is such a span, since the noise of a deconvolved sweep fades there.
-func (e energy) floor(top float64) (from, to int) {
-	n := len(e.remaining) - 1
-	for t := int(max(30*e.cycle, 40)); 2*t <= n; t += t / 8 {
-		if first := e.mean(t, 3*t/2); first < top/100 && e.mean(3*t/2, 2*t) > 0.7*first {
-			return t, 2 * t
+// uncut returns the steps before a cliff, at which a gate or an editor has cut the
+// response off, or else all. A cliff is a fall of 20 dB that no decay has led up to.
+func (e energy) uncut() int {
+	n, w := len(e.remaining)-1, int(max(5*e.cycle, 30))
+	for t := 3 * w; t+2*w <= n; t += w / 4 {
+		last := e.mean(t-w, t)
+		if e.mean(t+w, t+2*w) < last/100 && e.mean(t-3*w, t-2*w) < 5*last && e.remaining[t+w] < last*float64(w)/3 {
+			return t
+		}
+	}
+	return n
+}
+
+// floor returns a span of the first n steps that holds the noise floor: the first on
+// which the level, 20 dB down, has stopped falling, or else the last tenth. The end
+// is no guide if there is such a span, since the noise of a deconvolved sweep fades there.
+func (e energy) floor(n int, top float64) (from, to int) {
+	for t := int(max(30*e.cycle, 40)); t < n; t += t / 16 {
+		// At its pace so far, the decay would lose 8 dB from one half of the span to the next.
+		fallen := 10 * math.Log10(top/e.mean(t-t/8, t))
+		half := int(max(float64(t)*8/max(fallen, 16), 15*e.cycle, 20))
+		if fallen > 18 && t+2*half <= n && e.mean(t+half, t+2*half) > 0.7*e.mean(t, t+half) {
+			return t, e.steady(t, half, min(n, t+4*half))
 		}
 	}
 	return n - max(n/10, 1), n
+}
+
+// steady returns how far, in spans of half, the level that starts at a step keeps within 3 dB.
+func (e energy) steady(from, half, n int) int {
+	to := from + 2*half
+	for level := e.mean(from, to); to+half <= n && e.mean(to, to+half) > level/2 && e.mean(to, to+half) < 2*level; {
+		to += half
+	}
+	return to
 }
 
 // A line is a level in dB against steps.
@@ -140,7 +164,7 @@ func (e energy) lateSlope(end, window int, floor, noise float64) line {
 // decayCurve returns the energy that is still to come at each step,
 // without the noise, until the sound meets it. It returns nil if there is no decay.
 func (e energy) decayCurve() []float64 {
-	n, window := len(e.remaining)-1, int(max(2*e.cycle, 10))
+	n, window := e.uncut(), int(max(2*e.cycle, 10))
 	if n < 2*window {
 		return nil
 	}
@@ -148,7 +172,7 @@ func (e energy) decayCurve() []float64 {
 	for at := 0; at+window <= n; at += window / 2 {
 		top = max(top, e.mean(at, at+window))
 	}
-	from, end := e.floor(top)
+	from, end := e.floor(n, top)
 	floor := max(e.mean(from, end), 1e-14*top) // float32 samples hold nothing lower
 	noise, late := 0.0, line{}
 	for range 4 {

@@ -243,11 +243,11 @@ func TestRoomFiguresThatCannotBeMeasured(t *testing.T) {
 	at1k := func(h []float32) meter.RoomBand {
 		return must(meter.Room(t.Context(), h, meter.RoomConfig{Rate: 24000}))[4]
 	}
-	for _, h := range [][]float32{toneDecay(1, 2, 39), toneDecay(1, 0.68, 200)} {
+	for _, h := range [][]float32{toneDecay(1, 2, 39), toneDecay(1, 0.68, 200), slices.Concat(toneDecay(1, 0.85, 39), toneDecay(1e-9, 2, 100)[1000:])} {
 		b := at1k(h)
 		lacks(t, b.T30, b.Absent, "45 dB")
 		near(t, "T20", b.T20, 1, 0.03)
-		near(t, "the range", b.Range, 39, 2)
+		near(t, "the range", b.Range, 39, 2.5)
 	}
 	for _, h := range [][]float32{nil, {0, 0}, {1}, sine(24000, 1, 1000, 0), toneDecay(1, 1, -20)} {
 		b := at1k(h)

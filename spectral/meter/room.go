@@ -60,6 +60,8 @@ func Room(ctx context.Context, impulse []float32, cfg RoomConfig) ([]RoomBand, e
 		impulse = impulse[:len(impulse)-1]
 	}
 	onset := slices.IndexFunc(impulse, func(v float32) bool { return max(v, -v) >= peak/10 })
+	// In a room the loudest reflection follows the direct sound closely.
+	loudest := slices.IndexFunc(impulse, func(v float32) bool { return max(v, -v) == peak })
 	var bands []RoomBand
 	for _, band := range cmp.Or(cfg.Bands, Octave).between(50, 10000) {
 		if ctx != nil && ctx.Err() != nil {
@@ -70,6 +72,8 @@ func Room(ctx context.Context, impulse []float32, cfg RoomConfig) ([]RoomBand, e
 		switch {
 		case peak == 0:
 			b.absent(allFigures, "the response is silent")
+		case float64(loudest-onset) > cfg.Rate/2:
+			b.absent(allFigures, "it is no impulse response: its peak comes over 0.5 s after its first sound")
 		case !band.fits(cfg.Rate):
 			b.absent(allFigures, aboveNyquist(cfg.Rate))
 		default:

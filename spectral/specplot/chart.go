@@ -54,6 +54,10 @@ type Graph struct {
 	// FromZero starts bounds that are taken from the curves at 0, for amplitudes.
 	FromZero bool
 
+	// Typical leaves outliers out of bounds that are taken from the curves, as the
+	// group delay has at every notch. The bounds then hold 96% of each curve's width.
+	Typical bool
+
 	// Degrees says that values are angles from −180 to 180. The axis is labelled
 	// in parts of a turn, and a curve is broken where it wraps round.
 	Degrees bool
@@ -225,6 +229,11 @@ func (g Graph) axis(frequencies []float64, across axis, count float64) axis {
 func (g Graph) extent(frequencies []float64, across axis) (lo, hi float64) {
 	lo, hi = math.Inf(1), math.Inf(-1)
 	for _, curve := range g.Curves {
+		if g.Typical {
+			least, most := curve.typical(curve.along(frequencies), across)
+			lo, hi = min(lo, least), max(hi, most)
+			continue
+		}
 		for i, value := range curve.Values {
 			if v, f := float64(value), curve.along(frequencies)[i]; finite(v) && f >= across.min && f <= across.max {
 				lo, hi = min(lo, v), max(hi, v)
@@ -247,6 +256,24 @@ func (g Graph) extent(frequencies []float64, across axis) (lo, hi float64) {
 		return lo - least, hi + least
 	}
 	return lo, hi
+}
+
+// typical returns the values between which a curve lies for all but 2% of its width at either extreme.
+func (c Curve) typical(frequencies []float64, across axis) (lo, hi float64) {
+	var values []float64
+	next := 0.0
+	for i, f := range frequencies {
+		for v := float64(c.Values[i]); f >= across.min && f <= across.max && next <= across.position(f); next += 1e-3 {
+			if finite(v) {
+				values = append(values, v)
+			}
+		}
+	}
+	if len(values) == 0 {
+		return math.Inf(1), math.Inf(-1)
+	}
+	slices.Sort(values)
+	return values[len(values)/50], values[len(values)-1-len(values)/50]
 }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

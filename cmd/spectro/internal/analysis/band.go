@@ -10,7 +10,6 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 	"github.com/spectro/spectro/cmd/spectro/internal/input"
-	"github.com/spectro/spectro/cmd/spectro/internal/output"
 )
 
 // A Band holds --fmin and --fmax, which are infinite unless given.
@@ -130,15 +129,7 @@ func (v BinView) Pick(dst, spectra []float32) []float32 {
 	return dst
 }
 
-// Write writes a row for each bin from low to high: its frequency, then the columns, which are in the transform's order.
-func (v BinView) Write(out *output.Output, low, high float64, columns []output.Column) error {
-	v, err := v.Crop(low, high)
-	if err != nil {
-		return err
-	}
-	picked := make([]output.Column, len(columns))
-	for i, c := range columns {
-		picked[i] = output.Column{Name: c.Name, Values: v.Pick(nil, c.Values)}
-	}
-	return out.Columns("frequency", v.Frequencies, picked)
+// Rising returns a value for each of the transform's bins in the order of their frequencies.
+func (v BinView) Rising(bins []float64) []float64 {
+	return slices.Concat(bins[v.first:], bins[:v.first])
 }

@@ -4,6 +4,7 @@ package archive
 import (
 	"cmp"
 	"context"
+	"io"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -40,6 +41,27 @@ func New(env Env, cmd *cobra.Command, formats ...string) *Archive {
 	cmd.Flags().BoolVar(&ar.skipExisting, "skip-existing", false, "leave out files whose result exists, to resume")
 	flags.Group(cmd, flags.ManyFiles, "out-dir", "skip-existing")
 	return ar
+}
+
+// NewOnCPU is New for a command that has no work for a GPU. Its help leaves out
+// the flags that choose one, which a script may give to every command.
+func NewOnCPU(env Env, cmd *cobra.Command, formats ...string) *Archive {
+	ar := New(env, cmd, formats...)
+	for _, name := range []string{"device", "adapter"} {
+		_ = cmd.Flags().MarkHidden(name) // it fails only for a flag that does not exist
+	}
+	return ar
+}
+
+// PrintBeside prints text that goes with a result: to standard output or, if that is where d sends the result, to standard error.
+func (env Env) PrintBeside(d *output.Destination, text string) error {
+	if t, _ := d.Chosen(); text == "" {
+		return nil
+	} else if t.Stdout() {
+		_, err := io.WriteString(env.Stderr, text)
+		return err
+	}
+	return env.Print(text)
 }
 
 // A Job is one recording with its open result.

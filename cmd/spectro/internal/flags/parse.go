@@ -113,21 +113,33 @@ func ParsePositiveFrequency(s string) (float64, error) {
 	return hz, err
 }
 
-// ParseBand reads two frequencies from 45-55, 45:55 or 1k-2k.
-func ParseBand(s string) (band [2]float64, err error) {
-	edges := strings.Split(strings.ReplaceAll(s, ":", "-"), "-")
-	if len(edges) != len(band) {
+// ParseBand reads two frequencies above 0 from 45-55, 45:55 or 1k-2k.
+func ParseBand(s string) ([2]float64, error) {
+	band, err := ParseSignedBand(s)
+	if err == nil && band[0] <= 0 {
+		return band, errors.New("want frequencies above 0")
+	}
+	return band, err
+}
+
+var bandEdges = regexp.MustCompile(`^(-?[^-:]+)[-:] *(-?[^-:]+)$`)
+
+// ParseSignedBand is ParseBand for frequencies of either sign, as in -20k:-10k.
+func ParseSignedBand(s string) (band [2]float64, err error) {
+	edges := bandEdges.FindStringSubmatch(s)
+	if edges == nil {
 		return band, errors.New("want two frequencies, as in 45-55 or 1k-2k")
 	}
+	edges = edges[1:]
 	for i, edge := range edges {
-		if band[i], err = ParsePositiveFrequency(strings.TrimSpace(edge)); err != nil {
+		if band[i], err = ParseFrequency(strings.TrimSpace(edge)); err != nil {
 			return band, err
 		}
 	}
 	switch {
 	case band[0] >= band[1]:
 		return band, errors.New("want the lower frequency first")
-	case strings.ContainsAny(edges[1], "km") && !strings.ContainsAny(edges[0], "kmh") && band[0] < band[1]/1000:
+	case strings.ContainsAny(edges[1], "km") && !strings.ContainsAny(edges[0], "kmh") && band[0] != 0 && math.Abs(band[0]) < band[1]/1000:
 		return band, errors.New("the first frequency's unit is ambiguous; write 1k-2k, or 1Hz-2k")
 	}
 	return band, nil

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,19 +73,30 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 // Delivered returns how many frames Blocks has yielded so far. Any goroutine may ask.
 func (in *Input) Delivered() int64 { return in.delivered.Load() }
 
-// Paired yields the channels of a and then those of b, over the time that both
-// cover. Their blocks must be of one length.
-func Paired(a, b Blocks) Blocks {
+// Paired yields the channels of a and then those of b, whose blocks must be of one
+// length. Once either has ended its channels are short or empty, and the other
+// goes on for about so many frames more.
+func Paired(a, b Blocks, beyond int) Blocks {
 	return func(yield func([][]float32, error) bool) {
-		next, stop := iter.Pull2(a)
-		defer stop()
-		for y, errB := range b {
-			x, errA, more := next()
-			if err := cmp.Or(errB, errA); err != nil {
-				yield(nil, err)
-				return
+		nextA, stopA := iter.Pull2(a)
+		defer stopA()
+		nextB, stopB := iter.Pull2(b)
+		defer stopB()
+		var last [2][][]float32
+		for left := beyond; left >= 0; {
+			for i, next := range []func() ([][]float32, error, bool){nextA, nextB} {
+				block, err, more := next()
+				if err != nil {
+					yield(nil, err)
+					return
+				}
+				if !more {
+					block = Cut(last[i], 0, 0)
+				}
+				last[i] = block
 			}
-			if !more || !yield(Cut(slices.Concat(x, y), 0, min(len(x[0]), len(y[0]))), nil) {
+			n, m := len(last[0][0]), len(last[1][0])
+			if left -= max(n-m, m-n); n+m == 0 || !yield(slices.Concat(last[0], last[1]), nil) {
 				return
 			}
 		}

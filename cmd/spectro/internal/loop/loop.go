@@ -3,6 +3,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -54,6 +55,18 @@ func Through(s Stream) Route {
 func Into(push func(ctx context.Context, chunk []float32) error, flush func(context.Context) error) Route {
 	var row joiner
 	return Gather(func(ctx context.Context, signal [][]float32) error { return push(ctx, row.join(signal)) }, flush)
+}
+
+// ThroughInto is Into for the results of a stream.
+func ThroughInto(s Stream, push func(ctx context.Context, chunk []float32) error, flush func(context.Context) error) Route {
+	var results []float32
+	return Into(func(ctx context.Context, chunk []float32) (err error) {
+		results, err = s.Push(ctx, results[:0], chunk)
+		return cmp.Or(err, push(ctx, results))
+	}, func(ctx context.Context) (err error) {
+		results, err = s.Flush(ctx, results[:0])
+		return cmp.Or(err, push(ctx, results), flush(ctx))
+	})
 }
 
 // Gather is Into for a stream that takes one slice a channel. Flush may be nil.
@@ -173,13 +186,4 @@ func (l *runner) advance(step func(route int, dst []float32) ([]float32, error))
 	l.results, l.spare = l.spare, finished
 	l.sinking.Go(func() error { return l.sink(finished) })
 	return nil
-}
-
-// Truncated returns a sink that passes on only the first n values of each route.
-func Truncated(sink Sink, n int64) Sink {
-	return func(results [][]float32) error {
-		kept := min(n, int64(len(results[0])))
-		n -= kept
-		return sink(input.Cut(results, 0, int(kept)))
-	}
 }

@@ -44,6 +44,9 @@ func (t Target) Drawn() bool {
 	return ok
 }
 
+// Stdout reports whether the target is standard output.
+func (t Target) Stdout() bool { return isStdout(t.Path) }
+
 // Sound reports whether the format is a recording's, which is never given a name by default.
 func (t Target) Sound() bool { return slices.Contains(soundFormats, t.Format) }
 
