@@ -1,7 +1,7 @@
 // Package kernels runs signal-processing and tensor operations on a GPU,
 // through WebGPU, or on the CPU, behind one interface.
 //
-// A [Device] owns one arena of float32s. A [Buffer] is a span of that arena or
+// A [Device] owns one arena of float32s, made of pages that come and go as needed. A [Buffer] is a span of that arena or
 // of Go memory, and an [Op] is plain data that names its buffers and sizes.
 // [Device.Run] runs ops in order; on a GPU they make one submit, so data stays
 // on the device between them. [Device.Compile] does the planning once for work

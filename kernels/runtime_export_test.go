@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/spectro/spectro/kernels/internal/gpurun"
 	"github.com/spectro/spectro/kernels/internal/program"
@@ -74,3 +75,16 @@ func SelfCheckedOps() (names []string) {
 func OpenProbing(cfg Config, n int, op func(dst Buffer) Op) (*Device, error) {
 	return openGPU(cfg, func() checkCase { return checkCase{"test", rounding, n, op} })
 }
+
+// ZeroOps returns the zero value of each op that SelfCheck runs.
+func ZeroOps() (ops []Op) {
+	for _, c := range checkCases() {
+		for _, op := range appendFlat(nil, []Op{c.op(Temp(c.outputLen))}) {
+			ops = append(ops, reflect.Zero(reflect.TypeOf(op)).Interface().(Op))
+		}
+	}
+	return ops
+}
+
+// OnlyForTests names the methods in this file that need a GPU.
+var OnlyForTests = map[string]bool{"GPUState": true, "LimitPipelines": true, "TuneTransfers": true}
