@@ -5,10 +5,10 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -67,11 +67,35 @@ func TestStressLongRecordingUnderAMemoryCap(t *testing.T) {
 		must(t, err)
 		start := time.Now()
 		must(t, cmd.Start())
+		peak := watchResident(cmd.Process.Pid)
 		printed, _ := io.Copy(io.Discard, stdout) // a failure shows as too few bytes
 		if err := cmd.Wait(); err != nil || printed < int64(c.bytes) {
 			t.Errorf("%s: printed %d bytes of %d and ended with %v:\n%.500s", c.line, printed, c.bytes, err, &messages)
 		}
-		peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-		t.Logf("%-58s %5.1f s %4d MiB", c.line, time.Since(start).Seconds(), peak>>10)
+		mib := peak() >> 10
+		t.Logf("%-58s %5.1f s %4d MiB", c.line, time.Since(start).Seconds(), mib)
+		if mib == 0 || mib > 256 {
+			t.Errorf("%s: %d MiB were resident; want 1 to 256", c.line, mib)
+		}
 	}
+}
+
+// watchResident follows a process's peak resident KiB until the function that it returns is called.
+// The peak that wait reports will not do: it starts at the parent's.
+func watchResident(pid int) (stop func() int) {
+	peak := make(chan int)
+	go func() {
+		for kib := 0; ; {
+			status, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/status")) // empty once it has ended
+			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
+				_, _ = fmt.Sscan(rest, &kib)
+			}
+			select {
+			case peak <- kib:
+				return
+			case <-time.After(5 * time.Millisecond):
+			}
+		}
+	}()
+	return func() int { return <-peak }
 }
