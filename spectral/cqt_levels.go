@@ -78,7 +78,7 @@ func (cfg CQTConfig) complete(levels []cqtLevel) error {
 		}
 	}
 	if weights > maxCQTWeights {
-		return fmt.Errorf("spectral: %d bins from %g Hz at a hop of %d take %d weights, past the limit of %d; use fewer bins or a longer hop",
+		return fmt.Errorf("spectral: %d bins from %.5g Hz at a hop of %d take %d weights, past the limit of %d; use fewer bins or a longer hop",
 			cfg.Bins, cfg.MinFreq, cfg.Hop, weights, maxCQTWeights)
 	}
 	for i := range slices.Backward(levels) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
@@ -40,7 +41,8 @@ func (c *melCommand) pipeline(j archive.Job, hop float64) (*features.Pipeline, e
 			if err != nil {
 				return nil, err
 			}
-			p.Steps, p.Settings = append(p.Steps, resampler), "resampled to "+input.Hertz(rate)+" · "
+			p.Steps, p.Growth = append(p.Steps, resampler), resampler.OutputLen(1)
+			p.Settings = "resampled to " + input.Hertz(rate) + " · "
 		}
 		plan, settings, err := c.bandPlan(j, rate, key.hop)
 		if err != nil {
@@ -54,7 +56,9 @@ func (c *melCommand) pipeline(j archive.Job, hop float64) (*features.Pipeline, e
 				p.Columns[i] = fmt.Sprint("mfcc_", i)
 			}
 		}
-		p.Settings += settings
+		if p.Settings += settings; c.preset == "kaldi" {
+			p.TooShort = errors.New("it is shorter than one frame; use a smaller --win-length, or --pad reflect")
+		}
 		return p, c.addFrameSteps(j.Dev, p)
 	})
 }
@@ -70,6 +74,7 @@ func (c *melCommand) addFrameSteps(dev *kernels.Device, p *features.Pipeline) er
 	}
 	if c.deltas > 0 {
 		add(spectral.NewDeltas(dev, spectral.DeltasConfig{Width: width, Order: c.deltas}))
+		p.TooShort = errors.New("it is shorter than the 9 frames that deltas take; use a smaller --hop")
 		for i := range c.deltas * width {
 			p.Columns = append(p.Columns, fmt.Sprintf("delta%d_%s", 1+i/width, p.Columns[i%width]))
 		}

@@ -185,5 +185,5 @@ func TestMelRefusals(t *testing.T) {
 		"mel in.wav --deltas 1":                      ".npy",
 		"mel in.wav --top-db -3":                     "--top-db",
 	})
-	checkRefusals(t, exitFailed, map[string]string{"mel in.wav --fmax 8k": "8000 Hz", "mel in.wav --deltas 1 -o a.npy": "deltas take 9"})
+	checkRefusals(t, exitFailed, map[string]string{"mel in.wav --fmax 8k": "8000 Hz", "mel in.wav --deltas 1 -o a.npy": "9 frames", "mel in.wav --preset kaldi --duration 10ms -o a.npy": "--pad reflect"})
 }

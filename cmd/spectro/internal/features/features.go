@@ -2,7 +2,9 @@
 package features
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/archive"
@@ -29,6 +31,8 @@ type Pipeline struct {
 	Frequencies []float64               // of the columns, if they are frequencies
 	Time        func(frame int) float64 // in seconds
 	Settings    string                  // for a caption
+	Growth      int                     // the samples that a first step resamples each to, if that is above 1
+	TooShort    error                   // if not nil, what to say of a recording that gives too few frames
 
 	queue queue
 }
@@ -45,11 +49,15 @@ func (p *Pipeline) newStream() *spectral.FrameStream {
 func (p *Pipeline) run(ctx context.Context, j archive.Job, sig input.Signals, sink loop.FrameSink) error {
 	j.Verbosef("%s: %s", j.In.Name, p.Settings)
 	source := loop.FrameSource{Width: len(p.Columns), Hop: int(min(max(1, (p.Time(1)-p.Time(0))*j.In.Rate), input.DefaultBlock))}
-	source.NewStream = func() loop.Stream { return p.newStream() }
+	source.NewStream, source.Growth = func() loop.Stream { return p.newStream() }, p.Growth
 	if j.Dev.Info().Backend == kernels.GPU { // the CPU already has a file for each core
 		source.NewStream = func() loop.Stream { return &clipStream{pipeline: p, job: j, most: maxClip / sig.Count} }
 	}
-	return source.Run(ctx, j.In, sig, sink)
+	err := source.Run(ctx, j.In, sig, sink)
+	if errors.Is(err, loop.ErrNoFrame) || errors.Is(err, spectral.ErrTooShort) {
+		return cmp.Or(p.TooShort, err)
+	}
+	return err
 }
 
 // Write writes the frames of a job as a table.
