@@ -28,7 +28,7 @@ const maxIterations = 10000
 // device throughout, which needs room for five times the magnitudes.
 type GriffinLim struct {
 	cfg  GriffinLimConfig
-	stft STFT
+	stft *STFT
 }
 
 // NewGriffinLim returns a plan that runs on dev, or on the CPU if dev is nil.
@@ -47,7 +47,7 @@ func NewGriffinLim(dev *kernels.Device, cfg GriffinLimConfig) (*GriffinLim, erro
 	case !(cfg.Momentum <= 1):
 		return nil, fmt.Errorf("spectral: Momentum is %g; want at most 1", cfg.Momentum)
 	}
-	return &GriffinLim{cfg, *stft}, nil
+	return &GriffinLim{cfg, stft}, nil
 }
 
 // Apply fills dst with a signal whose magnitudes, frames × bins, approach src.
@@ -58,6 +58,9 @@ func (p *GriffinLim) Apply(dst, src []float32) error {
 
 // ApplyContext is Apply with a context that can cancel it.
 func (p *GriffinLim) ApplyContext(ctx context.Context, dst, src []float32) error {
+	if p.stft == nil {
+		return errZero
+	}
 	if err := checkApart(dst, src); err != nil {
 		return err
 	}
@@ -66,10 +69,10 @@ func (p *GriffinLim) ApplyContext(ctx context.Context, dst, src []float32) error
 
 // ApplyOp returns Apply as an op on buffers.
 func (p *GriffinLim) ApplyOp(dst, src kernels.Buffer) kernels.Op {
-	stft, bins := &p.stft, p.stft.Bins()
-	if err := stft.check(); err != nil {
-		return kernels.Fail(err)
+	if p.stft == nil {
+		return kernels.Fail(errZero)
 	}
+	stft, bins := p.stft, p.stft.Bins()
 	if samples := stft.samples(dst.Len()); src.Len() != stft.Frames(samples)*bins {
 		return kernels.Fail(fmt.Errorf("spectral: src holds %d magnitudes; a signal of %d samples has %d frames of %d",
 			src.Len(), samples, stft.Frames(samples), bins))
