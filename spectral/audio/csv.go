@@ -131,7 +131,7 @@ func (r *Reader) openCSV(s *source.Source) error {
 }
 
 // chooseColumns finds the times, and leaves out text and a column that only counts the rows.
-func (t *table) chooseColumns(lines []string) error {
+func (t *table) chooseColumns(lines []string) (err error) {
 	var rows [][]string
 	for _, line := range lines[t.first:] {
 		if cells := t.split(nil, line); len(cells) >= len(t.numeric) {
@@ -152,12 +152,13 @@ func (t *table) chooseColumns(lines []string) error {
 	for c, name := range t.names {
 		_, isNumber := t.number(rows[0][c])
 		always, byOnes := rises(c)
-		isTime := !isNumber && isValue(rows[0][c]) || timeName.MatchString(name) && (always || !strings.EqualFold(name, "x"))
+		isTime := !isNumber && isValue(rows[0][c]) || timeName.MatchString(name) && (always || c == 0)
 		several := slices.Contains(t.numeric[c+1:], true) || len(t.columns) > 0
 		switch {
 		case !t.numeric[c]:
 			t.owner.note("the column %s holds text, and is left out", t.title(c))
 		case several && byOnes && !isTime && (name == "" && c == 0 || indexName.MatchString(name)):
+			t.owner.note("the column %s only counts the rows, and is left out", t.title(c))
 		case several && isTime && t.timeAt >= 0:
 			// Of a date and a time of day, the second is the finer.
 			if t.named && rows[0][t.timeAt] == rows[min(1, len(rows)-1)][t.timeAt] {
@@ -175,7 +176,10 @@ func (t *table) chooseColumns(lines []string) error {
 		return invalid("the table has %d columns of samples; want 1 to %d, and a row for each frame", len(t.columns), wavio.MaxChannels)
 	}
 	if t.timeAt >= 0 {
-		t.times = newTimeColumn(&t.csvLayout, t.timeAt, rows[0][t.timeAt])
+		// A given rate makes the times' unit no matter.
+		if t.times, err = newTimeColumn(&t.csvLayout, t.timeAt, rows[0][t.timeAt]); t.owner.cfg.Rate == 0 {
+			return err
+		}
 	} else if t.owner.cfg.Rate == 0 {
 		return failure(ErrNoRate, "the table has no column of times")
 	}
@@ -201,7 +205,7 @@ func (t *table) row(cells []string, line int, whole bool) error {
 	case len(cells) < need || len(cells) > len(t.numeric):
 		return invalid("line %d has %d cells, starting with %.40q, where the others have %d", line, len(cells), cells[0], len(t.numeric))
 	}
-	if t.timeAt >= 0 {
+	if t.times != nil {
 		var ok bool
 		if t.last, ok = t.times.read(cells[t.timeAt]); !ok && len(cells) == len(t.names) && slices.Equal(cells, t.names) {
 			return nil // the names again, where tables were joined

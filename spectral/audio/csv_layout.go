@@ -102,7 +102,7 @@ func shape(cells []string) (letters string, values int) {
 func findLayout(lines []string) (best csvLayout, usual string) {
 	most := 0.0
 	for _, separator := range []rune{';', '\t', '|', ',', 0, ' '} {
-		l, counts := csvLayout{separator: separator}, map[string]float64{}
+		l, scores := csvLayout{separator: separator}, map[string]float64{}
 		for _, line := range lines {
 			cells := l.split(nil, line)
 			letters, values := shape(cells)
@@ -110,9 +110,9 @@ func findLayout(lines []string) (best csvLayout, usual string) {
 				continue
 			}
 			// Under a wrong separator a line is one cell, or holds some that are no values.
-			counts[letters] += float64(values) / float64(len(cells)) * (1 + 0.01*float64(min(len(cells), 2)))
-			if counts[letters] > most {
-				best, usual, most = l, letters, counts[letters]
+			scores[letters] += float64(values) / float64(len(cells)) * (1 + 0.01*float64(min(len(cells), 2)))
+			if scores[letters] > most {
+				best, usual, most = l, letters, scores[letters]
 			}
 		}
 	}
@@ -149,25 +149,27 @@ func readLayout(lines []string) (csvLayout, bool) {
 		letters, _ := shape(l.split(nil, line))
 		return letters == usual
 	})
-	var above [][]string
+	var above [][]string // lines of text, the nearest first
 	for i := l.first - 1; i >= 0 && len(above) < 2; i-- {
 		cells := l.split(nil, strings.TrimLeft(lines[i], "#% "))
-		letters, values := shape(cells)
-		switch {
+		switch letters, values := shape(cells); {
 		case len(cells) == 0:
-		case len(above) == 0 && values > 0 && (letters[0] == 'v' || len(cells) == len(usual) && cells[0] != "") && !isComment(lines[i]):
+		case len(above) == 0 && values > 0 && (letters[0] == 'v' || len(cells) == len(usual)) && !isComment(lines[i]) && !(cells[0] == "" && counts(cells[1:])):
 			l.first = i
-		case len(cells) == len(usual) || len(above) == 0 && len(cells) > len(usual) && l.separator != ' ':
-			above = append(above, cells[:len(usual)])
 		default:
-			i = 0
+			above = append(above, cells)
 		}
 	}
 	l.names, l.units = make([]string, len(usual)), make([]string, len(usual))
-	if len(above) == 2 && unitCell.MatchString(above[0][0]) {
-		l.names, l.units = above[1], above[0]
-	} else if len(above) > 0 {
-		l.names = above[0]
+	fits := func(i int) bool {
+		return i < len(above) && (len(above[i]) == len(usual) || len(above[i]) > len(usual) && i == 0 && l.separator != ' ')
+	}
+	namesTime := func(cell string) bool { return timeName.MatchString(cell) && !unitCell.MatchString(cell) }
+	if fits(1) && len(usual) > 1 && !slices.ContainsFunc(above[0], namesTime) && (slices.ContainsFunc(above[1], namesTime) || slices.ContainsFunc(above[0], unitCell.MatchString)) {
+		copy(l.names, above[1])
+		copy(l.units, above[0])
+	} else if fits(0) {
+		copy(l.names, above[0])
 	}
 	for _, letter := range usual {
 		l.numeric = append(l.numeric, letter == 'v')
@@ -178,17 +180,21 @@ func readLayout(lines []string) (csvLayout, bool) {
 
 func isComment(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "%") }
 
-// skipCountingHeader passes the names 0,1,2,… that pandas gives to columns that have none.
-func (l *csvLayout) skipCountingHeader(lines []string) {
-	cells := l.split(nil, lines[l.first])
+// counts reports whether cells are 0,1,2,…, the names that pandas gives to columns that have none.
+func counts(cells []string) bool {
 	for i, cell := range cells {
 		if cell != strconv.Itoa(i) {
-			return
+			return false
 		}
 	}
-	if len(cells) > 1 && l.first == 0 && len(lines) > 1 {
+	return true
+}
+
+// skipCountingHeader passes such names where the next line, of fractions, shows them to be no row.
+func (l *csvLayout) skipCountingHeader(lines []string) {
+	if l.first == 0 && len(lines) > 1 && len(l.names) > 1 && counts(l.split(nil, lines[0])) {
 		next := l.split(nil, lines[1])
-		if len(next) > 1 && !slices.ContainsFunc(next, func(cell string) bool { return !strings.Contains(cell, ".") }) {
+		if len(next) == len(l.names) && !slices.ContainsFunc(next, func(cell string) bool { return !strings.Contains(cell, ".") }) {
 			l.first++
 		}
 	}

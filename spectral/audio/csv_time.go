@@ -1,6 +1,7 @@
 package audio
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -9,11 +10,11 @@ import (
 )
 
 var (
-	// clockCell matches a date, year first or with points day first, and a time of day and zone, or either alone.
-	clockCell = regexp.MustCompile(`^(?:(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?\.\d\d?\.\d{4})(?:[T ]+|$))?` +
+	// clockCell matches a date in digits and a time of day and zone, or either alone.
+	clockCell = regexp.MustCompile(`^(?:(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})(?:[T, ]+|$))?` +
 		`(?:(\d+):(\d\d)(?::(\d\d))?([.,]\d+)? ?(Z|UTC|[-+]\d\d:?\d\d)?)?$`)
 	unitCell  = regexp.MustCompile(`(?i)^[(\[]?(s|secs?|seconds?|ms|us|µs|μs|ns|min|h)[)\]]?$`)
-	timeName  = regexp.MustCompile(`(?i)^(t|ts|x)$|time|date|zeit|temps|tiempo|elapsed|second|^millis|^micros|^(t[ _]*)?[(\[]?(s|sec|ms|us|µs|μs|ns)[)\]]?$`)
+	timeName  = regexp.MustCompile(`(?i)^(t|ts)$|time|date|zeit|temps|tiempo|elapsed|second|^millis|^micros|^(t[ _]*)?[(\[]?(s|sec|ms|us|µs|μs|ns)[)\]]?$`)
 	indexName = regexp.MustCompile(`(?i)^(index|idx|n|no\.?|nr\.?|#|id|row|frame|samples?|unnamed: 0|sample[ _]?(index|number|no\.?))$`)
 	nonLetter = regexp.MustCompile(`[^\pL]+|([a-z])([A-Z])`)
 )
@@ -37,7 +38,7 @@ type timeColumn struct {
 	step   float64 // the finest digit that was written, in seconds
 }
 
-func newTimeColumn(l *csvLayout, c int, first string) *timeColumn {
+func newTimeColumn(l *csvLayout, c int, first string) (*timeColumn, error) {
 	t := &timeColumn{layout: l, step: math.Inf(1)}
 	for word := range strings.FieldsSeq(strings.ToLower(nonLetter.ReplaceAllString(l.names[c]+" "+l.units[c], "$1 $2"))) {
 		if unit, ok := unitSeconds[word]; ok {
@@ -47,7 +48,7 @@ func newTimeColumn(l *csvLayout, c int, first string) *timeColumn {
 	x, isNumber := l.number(first)
 	if t.clock = !isNumber; t.clock {
 		t.start, t.zoned, _ = parseClock(first)
-		return t
+		return t, nil
 	}
 	// Seconds since 1970 have had ten digits since 2001, which also gives away their unit.
 	for _, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {
@@ -55,13 +56,17 @@ func newTimeColumn(l *csvLayout, c int, first string) *timeColumn {
 			t.unit, t.start, t.zoned = unit, time.UnixMicro(int64(math.Round(s*1e6))).UTC(), true
 		}
 	}
-	if t.origin = x; t.unit == 0 {
-		t.unit = 1
+	// A spreadsheet counts days since 1900, and a logger may count seconds since midnight.
+	const year2000, year2100 = 36526, 73051
+	if name := strings.ToLower(l.names[c]); t.unit == 0 && x >= year2000 && x < year2100 && (strings.Contains(name, "date") || strings.Contains(name, "stamp")) {
+		return nil, failure(ErrNoRate, "the time %s may be in seconds or a spreadsheet's days, and its column's name has no unit, such as (s) or (days)", first)
 	}
-	return t
+	t.origin, t.unit = x, cmp.Or(t.unit, 1)
+	return t, nil
 }
 
-// parseClock reads a match of clockCell. A time with no date falls in the year 1. digit is the unit of its last digit.
+// parseClock reads a match of clockCell. A time with no date, or with one such as 01/02/2024 that has two
+// readings, falls in the year 1. digit is the unit of its last digit.
 func parseClock(cell string) (t time.Time, zoned bool, digit float64) {
 	p := clockCell.FindStringSubmatch(cell)
 	if p == nil || cell == "" {
@@ -74,7 +79,7 @@ func parseClock(cell string) (t time.Time, zoned bool, digit float64) {
 	var err error
 	if strings.Contains(p[1], ".") {
 		t, err = time.Parse("2.1.2006", p[1])
-	} else if p[1] != "" {
+	} else if len(p[1]) > 4 && !strings.ContainsAny(p[1][:4], "/-") {
 		t, err = time.Parse("2006-1-2", strings.ReplaceAll(p[1], "/", "-"))
 	}
 	seconds := 3600*number(p[2]) + 60*number(p[3]) + number(p[4])

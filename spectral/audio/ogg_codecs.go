@@ -119,7 +119,7 @@ func openVorbis(headers [][]byte, addTag func(key, value string)) (oggCodec, err
 		return true, errors.Join(c.decoder.ReadHeader(h), c.decoder.ReadHeader(setup))
 	}, headers[2])
 	if err != nil {
-		return nil, foreignError{"Ogg Vorbis with an unusual or damaged header"}
+		return nil, foreignError{"Ogg Vorbis with unusual code books, as for 5.1 channels, or damaged ones"}
 	}
 	// The library keeps the modes to itself, but a silent packet of each shows its length.
 	for mode := range c.blocks {

@@ -13,6 +13,8 @@ import (
 	"github.com/mewkiz/flac"
 	"github.com/mewkiz/flac/frame"
 	"github.com/mewkiz/flac/meta"
+
+	"github.com/spectro/spectro/spectral/internal/source"
 )
 
 // encodeFLAC rounds x to 16 bits, in place, and returns it as FLAC of unstated length.
@@ -74,14 +76,17 @@ func TestFLACSeeks(t *testing.T) {
 	}
 }
 
-func TestFLACSeekingSkipsTheAudio(t *testing.T) {
+// The first seek scans for packets, and later ones start from the marks that it left.
+func TestLaterFLACSeeksSkipTheAudio(t *testing.T) {
+	const frames = 1 << 20
 	if testing.Short() {
-		t.Skip("encodes 4 MB")
+		t.Skip("encodes 2 MB")
 	}
-	const frames = 2 << 20
 	f := &meteredFile{Reader: bytes.NewReader(encodeFLAC(noise(1, frames), 1024, false))}
-	check(t, must(NewReader(f)).SeekFrame(frames-5))
-	if f.read > frames/2 {
+	r := must(NewReader(f))
+	check(t, errors.Join(r.SeekFrame(frames-5), r.SeekFrame(0)))
+	f.read = 0
+	if check(t, r.SeekFrame(frames-5000)); f.read > frames/2 {
 		t.Errorf("read %d of %d bytes", f.read, f.Size())
 	}
 }
@@ -106,6 +111,60 @@ func TestDamagedFLACIsNeverMisread(t *testing.T) {
 			if !errors.Is(err, ErrInvalid) && (err != nil || len(a.Warnings) == 0) {
 				t.Errorf("%s with byte %d changed: got %v and no warning", name, at, err)
 			}
+		}
+	}
+}
+
+// packetsOf returns a file's header, and then each of its packets.
+func packetsOf(file []byte) (parts [][]byte) {
+	s := source.New(bytes.NewReader(file))
+	_, stream, _ := openFLAC(s, &findings{})
+	parts = append(parts, file[:s.Pos])
+	for scanner := stream.(*flacDecoder).scanner; ; {
+		p, ok := scanner.next()
+		if !ok {
+			return parts
+		}
+		parts = append(parts, slices.Clone(p.bytes))
+	}
+}
+
+func TestJoinedCutAndDamagedFLAC(t *testing.T) {
+	const each = 2000
+	x := noise(1, 50*each)
+	file := encodeFLAC(x, each, false)
+	p, all := packetsOf(file), x[0]
+	packets := func(from, to int) []byte { return slices.Concat(p[1+from : 1+to]...) }
+	silenced := func(from, to int) []float32 {
+		return slices.Concat(all[:from*each], make([]float32, (to-from)*each), all[to*each:])
+	}
+	flipped := slices.Clone(p[8])
+	flipped[100] ^= 1
+	for name, c := range map[string]struct {
+		file    []byte
+		want    []float32
+		warning WarningKind
+	}{
+		"joined":                {le(file, file, file), slices.Repeat(all, 3), Recovered},
+		"joined by stream copy": {le(file, packets(0, 50), packets(0, 50)), slices.Repeat(all, 3), Recovered},
+		"cut, then joined":      {le(p[0], packets(0, 9), p[10][:500], file), slices.Concat(all[:9*each], all), Recovered},
+		"packets missing":       {le(p[0], packets(0, 10), packets(20, 50)), slices.Concat(all[:10*each], all[20*each:]), Recovered},
+		"a wrong bit":           {le(p[0], packets(0, 7), flipped, packets(8, 50)), silenced(7, 8), Recovered},
+		"a hole":                {le(p[0], packets(0, 7), p[8][:99], make([]byte, 9000), packets(10, 50)), silenced(7, 10), Recovered},
+		"no header":             {packets(3, 50), all[3*each:], Recovered},
+		"cut, then zeros":       {le(file[:len(file)-99], make([]byte, 100_000)), all[:49*each], Truncated},
+		"cut, then noise":       {le(file[:len(file)-99], fixture("source.wav")), all[:49*each], Truncated},
+	} {
+		bothWays(t, name, c.file, func(t *testing.T, in io.Reader) {
+			a := must(ReadAll(in))
+			sameSamples(t, a.Channels, [][]float32{c.want})
+			sameWarnings(t, a.Warnings, c.warning)
+		})
+		r, got := must(NewReader(bytes.NewReader(c.file))), makeChannels(1, 300)
+		for _, at := range []int{len(c.want) - 300, 8*each - 100, len(c.want) / 2, 10*each - 1, len(c.want) * 9 / 10} {
+			check(t, r.SeekFrame(int64(at)))
+			must(r.Read(got))
+			sameSamples(t, got, [][]float32{c.want[at : at+300]})
 		}
 	}
 }

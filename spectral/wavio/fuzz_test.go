@@ -15,7 +15,7 @@ import (
 func FuzzReader(f *testing.F) {
 	for _, path := range must(filepath.Glob("../../testdata/formats/*.[wf]*")) {
 		b := fixture(filepath.Base(path))
-		f.Add(b[:min(len(b), 1500)])
+		f.Add(b[:min(len(b), 2500)])
 	}
 	for _, c := range structures() {
 		f.Add(c.file[:min(len(c.file), 1500)])

@@ -257,14 +257,20 @@ func (f *wavFile) passStructure(open bool) bool {
 	}
 }
 
+const repeatedHeader = "the WAV header is repeated inside the file, as when files are joined or written to a pipe; all the audio was read"
+
 // passChunk consumes a chunk after the first audio. It reports whether that starts a run, or else whether to go on.
 func (f *wavFile) passChunk() (started, ok bool) {
 	s := f.src
 	id, size, _ := f.chunks.next()
 	switch {
+	case id == "data" && f.repeated && f.run.declared == unknownSize && len(s.Peek(2)) < 2:
+		// In a pipe, the header that was meant to replace the first lands at the end.
+		f.recover(repeatedHeader)
+		return false, false
 	case id == "data" && (size > 0 || !s.AtEnd()):
 		if f.repeated {
-			f.recover("the WAV header is repeated inside the file, as when files are joined or written to a pipe; all the audio was read")
+			f.recover(repeatedHeader)
 		} else if f.frames > 0 {
 			f.recover("the audio is in several chunks; all were read")
 		}
@@ -296,9 +302,9 @@ func (f *wavFile) passOther(open bool) (started, ok bool) {
 		s.Skip(int64(zeros))
 		return false, true
 	case rest < f.chunks.headerSize() || zeros == rest && (rest <= mostPadding || !open):
-		// A wrong container size alone is common, and says nothing where it is larger than any trailer.
-		if missing := f.chunks.end - s.Pos - int64(rest); rest <= mostPadding && missing > 8 && f.chunks.end < unknownSize && !open &&
-			!f.joined && (f.recovered && f.run.declared > 0 || rest > 0 && zeros < rest) {
+		// A wrong container size alone is common. It counts with part of a chunk's header, or where audio comes in many chunks.
+		short := rest <= mostPadding && f.chunks.end < unknownSize && f.chunks.end-s.Pos-int64(rest) > 8 && !open && !f.joined
+		if several := f.frames > f.format.frames(f.run.end-f.run.start); short && (several || zeros < rest) {
 			f.warnCutAfterAudio()
 		}
 	case open:

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spectro/spectro/spectral/internal/tagtext"
 )
 
 // A hundred stereo frames of 16 bits, and the chunks that hold them.
@@ -34,6 +36,13 @@ type structure struct {
 
 func structures() []structure {
 	odd, id3 := chunk("abcd", []byte("odd")), le("ID3\x03\x00\x00\x00\x00\x00\x05", "hello")
+	const open = math.MaxUint32
+	empty, first, second := streamed(8, 0, someFormat, nil), someAudio[:120], someAudio[120:]
+	fullID3, v1 := tagtext.AppendID3(nil, [][2]string{{"a", "b"}}), le("TAG", make([]byte, 125))
+	var stamped []byte
+	for piece := range slices.Chunk(someAudio, 32) {
+		stamped = le(stamped, chunk("time", make([]byte, 10)), chunk("data", piece))
+	}
 	ds64 := chunk("ds64", le(uint64(1000), uint64(400), uint64(100), uint32(0)))
 	return []structure{
 		{"chunks everywhere", riffFile(chunk("JUNK", make([]byte, 20000)), odd, someFormat, someTags, someData, odd, someTags), 100, nil},
@@ -50,7 +59,25 @@ func structures() []structure {
 		{"no frames", riffFile(someFormat, chunk("data", nil)), 0, nil},
 		{"no frames, then tags", riffFile(someFormat, chunk("data", nil), someTags), 0, nil},
 		{"size counts a pad byte", riffFile(someFormat, chunk("data", someAudio[:41])), 10, nil},
+		{"tags after a pipe's audio", streamed(open, open, someFormat, le(someAudio, someTags)), 100, nil},
+		{"ID3v1 after a pipe's audio", streamed(0x7fff0024, 0x7fff0000, someFormat, le(someAudio, v1)), 100, nil},
+		{"a chunk beyond the RIFF size", le(riffFile(someFormat, someData), odd), 100, nil},
 
+		{"size left at 44", streamed(80, 44, someFormat, someAudio), 100, []WarningKind{Recovered}},
+		{"stale inside a frame, then tags", streamed(80, 43, someFormat, le(someAudio, someTags)), 100, []WarningKind{Recovered}},
+		{"size counts the tags", riffFile(someFormat, chunk("data", le(someAudio, someTags))), 100, []WarningKind{Recovered}},
+		{"size too large, then tags", streamed(900036, 900000, someFormat, le(someAudio, someTags)), 100, []WarningKind{Recovered}},
+		{"libsndfile's pipe", le(empty, empty, someAudio, streamed(8, 400, someFormat, nil)), 100, []WarningKind{Recovered}},
+		{"joined files", le(riffFile(someFormat, chunk("data", first), someTags), riffFile(someFormat, chunk("data", second))), 100, []WarningKind{Recovered}},
+		{"joined pipes", le(streamed(open, open, someFormat, first), streamed(open, open, someFormat, second)), 100, []WarningKind{Recovered}},
+		{"a tag inside", streamed(open, open, someFormat, le(first, fullID3, second)), 100, []WarningKind{Recovered}},
+		{"time stamps", streamed(0, 0, someFormat, stamped), 100, []WarningKind{Recovered}},
+		{"joined to another format", le(riffFile(someFormat, someData), riffFile(format(tagPCM, 1, 16), someData)), 100, []WarningKind{Unread}},
+		{"reserved room", le(riffFile(someFormat, someData), make([]byte, 300_000)), 100, []WarningKind{Unread}},
+		{"text after", le(riffFile(someFormat, someData), strings.Repeat("<p>Thank you</p>\n", 9)), 100, []WarningKind{Unread}},
+		{"cut short of nearly 2 GiB", streamed(0x7fffa024, 0x7fffa000, someFormat, someAudio), 100, []WarningKind{Truncated}},
+		{"cut short in its tags", riffFile(someFormat, someData, someTags)[:460], 100, []WarningKind{Truncated}},
+		{"mono's frame size doubled", riffFile(rawFormat(tagPCM, 2, 8000, 64000, 8, 16), someData), 100, []WarningKind{Inconsistent}},
 		{"ID3v2 before", le(id3, riffFile(someFormat, someData)), 100, []WarningKind{Recovered}},
 		{"missing pad byte", riffFile(someFormat, odd[:len(odd)-1], someData), 100, []WarningKind{Recovered}},
 		{"data first", riffFile(someData, someFormat, someTags), 100, []WarningKind{Recovered}},
@@ -72,6 +99,36 @@ func TestStructures(t *testing.T) {
 			sameSamples(t, a.Channels, int16s(someAudio[:4*c.frames]))
 			sameWarnings(t, a.Warnings, c.warning...)
 		})
+		r := must(NewReader(bytes.NewReader(c.file)))
+		for _, at := range []int{c.frames * 9 / 10, c.frames / 3} {
+			check(t, r.SeekFrame(int64(at)))
+			sameSamples(t, readInPieces(t, r, 7), int16s(someAudio[4*at:4*c.frames]))
+		}
+	}
+}
+
+func TestSilenceAfterAStaleSize(t *testing.T) {
+	audio := le(someAudio, make([]byte, 300_000), someAudio)
+	bothWays(t, "", streamed(436, 400, someFormat, audio), func(t *testing.T, in io.Reader) {
+		a := must(ReadAll(in))
+		sameSamples(t, a.Channels, int16s(audio))
+		sameWarnings(t, a.Warnings, Recovered)
+	})
+}
+
+func TestCoolEditFloats(t *testing.T) {
+	file := riffFile(chunk("fmt ", le(format(tagPCM, 1, 32)[8:], uint16(2), uint16(1))), chunk("data", le([]float32{16384, -49152})))
+	sameSamples(t, must(ReadAll(bytes.NewReader(file))).Channels, [][]float32{{0.5, -1.5}})
+}
+
+func TestSignaturesAreFoundAtAnyOffset(t *testing.T) {
+	for at := range 40 {
+		b := le(someAudio[:at], someTags)
+		for from := range at + 1 {
+			if got, none := findSignature(b, from, at+1), findSignature(b, from, at); got != at || none != -1 {
+				t.Fatalf("from %d: got %d and %d, want %d and -1", from, got, none, at)
+			}
+		}
 	}
 }
 
@@ -121,6 +178,9 @@ func TestEveryTruncation(t *testing.T) {
 }
 
 func TestPast4GiB(t *testing.T) {
+	if testing.Short() {
+		t.Skip("searches 4 GiB for tags")
+	}
 	const size = 1<<32 + 4000
 	for name, c := range map[string]struct {
 		header  []byte

@@ -26,3 +26,24 @@ for encoding in a-law mu-law ima-adpcm ms-adpcm; do
 	$sox source.wav -e $encoding $encoding.wav
 	$sox $encoding.wav -L -e signed -b 16 -t raw $encoding.raw
 done
+
+$sox source.wav 16.aiff
+$ffmpeg -i source.wav -c:a pcm_f32be -metadata title=Tïtle -write_id3v2 1 float-32.aifc
+$ffmpeg -i source.wav -f aiff - | cat >pipe-ffmpeg.aiff
+$sox source.wav -b 32 -t wav - vol 0.9 | flac -s -f --no-padding -l 32 --lax -b 256 - -o 32.flac
+$sox source.wav -b 32 -t raw 32.raw vol 0.9
+
+# Lossy codecs, each with FFmpeg's decoding of it at half its level as 24-bit FLAC.
+# The signal has a burst, for short windows, and is loud enough to be decoded beyond full scale.
+lossy() {
+	name=$1 decoder=$2
+	shift 2
+	$ffmpeg -i source.wav -af "asetnsamples=50:p=0,volume='if(between(t,0.06,0.09),1.4,0.1)':eval=frame" "$@" -metadata title=Tïtle "$name"
+	$ffmpeg $decoder -i "$name" -af volume=0.5 -map_metadata -1 -sample_fmt s32 -metadata_header_padding 0 "$name.flac"
+}
+
+lossy mpeg1.mp3 "" -ar 32000 -b:a 96k
+lossy mpeg2.mp3 "" -ar 22050 -b:a 32k -ac 1
+lossy mpeg25.mp3 "" -q:a 2 -write_xing 0
+lossy vorbis.ogg "" -channel_layout 3.0 -page_duration 20000
+lossy celt.opus "-c:a libopus -request_sample_fmt flt" -ac 1 -b:a 64k -application lowdelay -page_duration 40000
