@@ -107,6 +107,11 @@ func TestARecordingInANamedFolderIsNeverReplaced(t *testing.T) {
 	if contents(t, "rec/day2/a.wav")+contents(t, "rec/.kept/a.wav") != before {
 		t.Error("a recording changed")
 	}
+	must(t, os.MkdirAll("logs/day2", 0o777))
+	for _, name := range []string{"logs/a.csv", "logs/day2/a.csv"} {
+		must(t, os.WriteFile(name, []byte("time,x\n0,1\n1,2\n2,3\n"), 0o666))
+	}
+	runLine(t, "cut logs --format csv --force --out-dir logs/day2").says(t, exitFailed, "never overwritten")
 	const elsewhere = "resample rec/a.wav --rate 4k --out-dir other"
 	runLine(t, elsewhere).says(t, exitFailed, "--force")
 	runLine(t, elsewhere+" --force").succeeds(t)

@@ -32,6 +32,7 @@ type detectCommand struct {
 	*archive.Batch
 	to       output.Destination
 	zone     clock.Zone
+	units    analysis.Units
 	band     analysis.Band
 	cfg      survey.DetectorConfig
 	clips    string
@@ -70,6 +71,8 @@ Under --shard only part 1 has the header, so that cat joins the parts.`,
 	}
 	c.Batch = archive.NewBatch(a.Env, cmd)
 	c.AddManyFlags(cmd)
+	c.MostJobs = surveyJobs
+	c.units.AddFlags(cmd)
 	c.to.AddFlags(cmd, "txt", "csv")
 	a.Device.AddFlags(cmd)
 	c.zone.AddFlag(cmd)
@@ -123,13 +126,16 @@ func (c *detectCommand) execute(cmd *cobra.Command, args []string) error {
 	if cfg.Part, cfg.Parts = c.Shard(); t.Format == "csv" {
 		cfg.Format = survey.CSV
 	}
+	if c.units.Physical() {
+		cfg.Unit = c.units.LevelName()
+	}
 	estimate := func(in *input.Input) device.Work {
 		n := cmp.Or(c.cfg.N, 512)
 		return device.Of(in, spectral.STFTConfig{N: n, Hop: n / 2}.Flops(), 1)
 	}
 	var incomplete error
 	err = c.Outputs.Write(t, func(out *output.Output) error {
-		if err := out.Claim(cfg.Format.Header()); err != nil {
+		if err := out.Claim(cfg.Header()); err != nil {
 			return err
 		}
 		table, err := survey.NewTableWriter(out, cfg)
@@ -194,6 +200,7 @@ func (c *detectCommand) search(ctx context.Context, in *input.Input, dev *kernel
 		for _, e := range events {
 			e.Start, e.End, e.Channel = e.Start+in.Start, e.End+in.Start, sig.Number(i)-1
 			e.Low, e.High, e.PeakFreq = e.Low+in.Center, e.High+in.Center, e.PeakFreq+in.Center
+			e.Peak += float64(c.units.Offset(sig))
 			f.events = append(f.events, e)
 		}
 	}
@@ -250,7 +257,7 @@ func (c *detectCommand) writeClips(ctx context.Context, name string, f findings)
 			last = place
 		}
 		t := c.to.Beside(c.stems[name] + "_" + place + ".wav")
-		if err := c.guard.Check(t); err != nil {
+		if err := c.guard.Check(&t); err != nil {
 			return err
 		}
 		if err := t.MakeFolder(); err != nil {

@@ -84,7 +84,7 @@ func TestOnlyItsOwnResultsAreReplaced(t *testing.T) {
 	must(t, png.Encode(&art, image.NewGray(image.Rect(0, 0, 4, 4))))
 	must(t, npy.WriteFile("song.npy", &npy.Array{Shape: []int{1}, Data: []float32{1}}))
 	for format, theirs := range map[string]string{
-		"png": art.String(), "svg": "<svg/>", "pdf": "%PDF-1.4\n", "npy": contents(t, "song.npy"), "csv": "time,pitch\n0,440\n",
+		"png": art.String(), "svg": "<svg/>", "pdf": "%PDF-1.4\n", "npy": contents(t, "song.npy"), "csv": "time,amplitude\n0,440\n",
 	} {
 		name, line := "song."+format, "song.wav --width 300 --height 200 --format "+format
 		if format == "npy" || format == "csv" {

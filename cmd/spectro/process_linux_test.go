@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -23,7 +24,14 @@ func TestProcess(t *testing.T) {
 		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 2000, Max: 2000}))
 	}
 	os.Args = strings.Fields("spectro " + line)
-	main()
+	if os.Getenv("SPECTRO_TEST_PEAK") == "" {
+		main()
+	}
+	// The peak in a child's rusage would include its parent's.
+	status := newApp(os.Stdin, os.Stdout, os.Stderr).run(t.Context(), os.Args[1:])
+	_, peak, _ := strings.Cut(contents(t, "/proc/self/status"), "VmHWM:")
+	fmt.Fprintln(os.Stderr, "peak", strings.Fields(peak)[0])
+	os.Exit(status)
 }
 
 func process(t *testing.T, line string, env ...string) *exec.Cmd {

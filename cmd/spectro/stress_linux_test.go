@@ -5,9 +5,9 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +19,7 @@ import (
 // Every command gets a recording that, as float32s, is larger than the memory it may use.
 func TestStressLongRecordingUnderAMemoryCap(t *testing.T) {
 	const rate, capped = 48000, `ulimit -d 262144 && exec "$@"` // KiB
+	const mostKiB = 146_000                                     // 150 MB
 	seconds := 25 * 60
 	if os.Getenv("SPECTRO_STRESS") == "full" {
 		seconds = 10 * 3600
@@ -49,6 +50,9 @@ func TestStressLongRecordingUnderAMemoryCap(t *testing.T) {
 		{"mel long.wav --preset whisper --format npy", seconds * 100 * 80 * 4},
 		{"psd long.wav --format png", picture},
 		{"transfer long.wav long.wav --format png", picture},
+		{"timeline long.wav --resolution 0.1 --format npy", seconds * 10 * 513 * 4},
+		{"detect long.wav", 100},
+		{"cut long.wav", seconds * rate * 2},
 		{"convolve long.wav ir.wav", seconds * rate * 4},
 		{"filter long.wav --lowpass 4k", seconds * rate * 4},
 		{"resample long.wav --rate 44100", seconds * 44100 * 4},
@@ -59,7 +63,7 @@ func TestStressLongRecordingUnderAMemoryCap(t *testing.T) {
 			line += " --device cpu -o -"
 		}
 		// Each thread's stack counts too, so their number is fixed.
-		cmd := process(t, line, "GOMAXPROCS=2")
+		cmd := process(t, line, "GOMAXPROCS=2", "GOGC=100", "SPECTRO_TEST_PEAK=1")
 		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", capped, "sh"}, cmd.Args...)
 		var messages strings.Builder
 		cmd.Stderr = &messages
@@ -67,35 +71,15 @@ func TestStressLongRecordingUnderAMemoryCap(t *testing.T) {
 		must(t, err)
 		start := time.Now()
 		must(t, cmd.Start())
-		peak := watchResident(cmd.Process.Pid)
 		printed, _ := io.Copy(io.Discard, stdout) // a failure shows as too few bytes
 		if err := cmd.Wait(); err != nil || printed < int64(c.bytes) {
 			t.Errorf("%s: printed %d bytes of %d and ended with %v:\n%.500s", c.line, printed, c.bytes, err, &messages)
 		}
-		mib := peak() >> 10
-		t.Logf("%-58s %5.1f s %4d MiB", c.line, time.Since(start).Seconds(), mib)
-		if mib == 0 || mib > 256 {
-			t.Errorf("%s: %d MiB were resident; want 1 to 256", c.line, mib)
+		_, said, _ := strings.Cut("\n"+messages.String(), "\npeak ")
+		peak, err := strconv.Atoi(strings.TrimSpace(said))
+		if err != nil || peak > mostKiB {
+			t.Errorf("%s: a peak of %q KiB, want at most %d", c.line, said, mostKiB)
 		}
+		t.Logf("%-58s %5.1f s %4d MiB", c.line, time.Since(start).Seconds(), peak>>10)
 	}
-}
-
-// watchResident follows a process's peak resident KiB until the function that it returns is called.
-// The peak that wait reports will not do: it starts at the parent's.
-func watchResident(pid int) (stop func() int) {
-	peak := make(chan int)
-	go func() {
-		for kib := 0; ; {
-			status, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/status")) // empty once it has ended
-			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
-				_, _ = fmt.Sscan(rest, &kib)
-			}
-			select {
-			case peak <- kib:
-				return
-			case <-time.After(5 * time.Millisecond):
-			}
-		}
-	}()
-	return func() int { return <-peak }
 }

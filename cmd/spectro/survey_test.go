@@ -50,6 +50,9 @@ func TestTimeline(t *testing.T) {
 			t.Errorf("above its Nyquist frequency, a recording reads %v", row[65])
 		}
 	}
+	if spl := numbersOf(t, "timeline card --resolution 2 --nfft 256 --pool max --calibration 120", 7, 129)[16]; math.Abs(float64(spl)-100) > 0.1 {
+		t.Errorf("calibrated, the call reads %v", spl)
+	}
 	relative := numbersOf(t, "timeline card --resolution 2 --nfft 256 --fmin 1k --fmax 7k --relative", 7, 97)
 	if noise, call := relative[96], relative[0]; math.Abs(float64(noise)) > 1 || call < 40 {
 		t.Errorf("over their backgrounds, noise reads %v dB and a call %v", noise, call)
@@ -87,6 +90,8 @@ func TestTimelineNamesWhatItLeavesOut(t *testing.T) {
 		t.Errorf("the shape is %v", shape)
 	}
 	checkTexts(t, []string{"timeline", "card/take.wav"}, "Time (s)")
+	runLine(t, "timeline card/take.wav --shard 1/2 -o 1.npz").succeeds(t)
+	runLine(t, "timeline card/take.wav --shard 2/2 -o 2.npz").succeeds(t)
 	spectroPiped(t, []byte(contents(t, "card/take.wav")), "timeline", "-").succeeds(t)
 	saveCall(t, "old/WOOD_19700102_000000.wav", 16000, 1000)
 	saveCall(t, "spring_20240331_023000.wav", 16000, 1000)
@@ -150,6 +155,9 @@ func TestDetectAndItsClips(t *testing.T) {
 	start, _ := clip.Metadata.Start()
 	if len(clips) != 2 || !slices.Equal(clip.Channels[0], source.Channels[0][first:first+frames]) || start.Second() != 2 || math.Abs(float64(start.Nanosecond())/1e9-got[0]+0.1) > 1e-4 {
 		t.Errorf("the clips are %q, and the first has %d frames from %v", clips, len(clip.Channels[0]), start)
+	}
+	if table := runLine(t, "detect card --calibration 120 -o -").succeeds(t); !strings.Contains(table, "Peak Level (dB SPL)") || !strings.Contains(table, "\t100.0") {
+		t.Errorf("calibrated, the table is %s", table)
 	}
 	for range 2 {
 		runLine(t, "detect card --clips card/clips").succeeds(t)

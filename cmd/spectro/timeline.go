@@ -33,10 +33,14 @@ func init() { register(newTimelineCommand) }
 // savedFormat is that of a timeline which can be merged with others, or drawn again.
 const savedFormat = "npz"
 
+// surveyJobs keeps a survey's memory small on many processors, which share the transforms of that many files.
+const surveyJobs = 8
+
 type timelineCommand struct {
 	*archive.Batch
 	to         output.Destination
 	zone       clock.Zone
+	units      analysis.Units
 	band       analysis.Band
 	look       picture.PanelLook
 	axis       spectral.Axis
@@ -66,6 +70,8 @@ the other parts that --shard made, to merge them.`,
 	}
 	c.Batch = archive.NewBatch(a.Env, cmd)
 	c.AddManyFlags(cmd)
+	c.MostJobs = surveyJobs
+	c.units.AddFlags(cmd)
 	c.to.AddFlags(cmd, append(slices.Clone(output.AnalysisFormats), savedFormat)...)
 	a.Device.AddFlags(cmd)
 	c.zone.AddFlag(cmd)
@@ -89,7 +95,7 @@ func (c *timelineCommand) execute(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if named.Format == savedFormat {
-		if err := flags.Refuse(cmd, "is for when the timeline is drawn, and .npz keeps all of it", "fmin", "fmax", "relative"); err != nil {
+		if err := flags.Refuse(cmd, "is for when the timeline is drawn, and .npz keeps all of it", "fmin", "fmax", "relative", "calibration", "full-scale"); err != nil {
 			return err
 		}
 	}
@@ -104,8 +110,10 @@ func (c *timelineCommand) execute(cmd *cobra.Command, args []string) error {
 	if i := slices.IndexFunc(args, func(arg string) bool { return !saved(arg) }); i >= 0 {
 		return console.Usagef("%s is no saved timeline; give recordings or .npz files, not both", args[i])
 	}
-	settled := append(flags.Under(cmd, flags.Input), "resolution", "nfft", "pool", "shard")
-	if err := flags.Refuse(cmd, "was settled when the .npz was made", slices.DeleteFunc(settled, func(name string) bool { return name == "timezone" })...); err != nil {
+	settled := slices.DeleteFunc(append(flags.Under(cmd, flags.Input), "resolution", "nfft", "pool", "shard"), func(name string) bool {
+		return name == "timezone" || name == "calibration" || name == "full-scale"
+	})
+	if err := flags.Refuse(cmd, "was settled when the .npz was made", settled...); err != nil {
 		return err
 	}
 	return c.merge(args)
@@ -153,10 +161,10 @@ func (c *timelineCommand) survey(ctx context.Context, args []string) error {
 	err = archive.Collect(ctx, c.Batch, found, estimate, func(ctx context.Context, in *input.Input, dev *kernels.Device) (struct{}, error) {
 		e, entries := schedule.Of(in), schedule.Entries
 		if len(entries) == 0 {
-			if errors.Is(e.Err, clock.ErrNoStart) {
-				e.Err = nil // it is drawn from 0
-			}
 			entries = []clock.Entry{e}
+		}
+		if len(entries) == 1 {
+			e = alone(e)
 		}
 		if err := unplaced(e); err != nil {
 			return struct{}{}, err
@@ -179,6 +187,14 @@ func (c *timelineCommand) survey(ctx context.Context, args []string) error {
 	return cmp.Or(c.write(t, line, label), err)
 }
 
+// alone returns the entry of the only recording, which needs no start: it is drawn from 0.
+func alone(e clock.Entry) clock.Entry {
+	if errors.Is(e.Err, clock.ErrNoStart) {
+		e.Err = nil
+	}
+	return e
+}
+
 // unplaced says why a recording has no place on the timeline, if it has none.
 func unplaced(e clock.Entry) error {
 	if e.Err == nil && e.Overlaps != "" {
@@ -189,6 +205,9 @@ func unplaced(e clock.Entry) error {
 
 // plan returns an empty timeline that spans the entries. It is the same in every shard.
 func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args []string) (*survey.Timeline, survey.Label, error) {
+	if len(entries) == 1 {
+		entries = []clock.Entry{alone(entries[0])}
+	}
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e clock.Entry) bool { return unplaced(e) != nil })
 	label := survey.Label{Title: filepath.Base(input.Resolve(args[0])), Recordings: len(entries), Numbers: c.Selection.Channels.Numbers, Zone: c.zone.Name()}
 	if label.Part, label.Parts = c.Shard(); len(args) > 1 {
@@ -197,7 +216,7 @@ func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args 
 		label.Title = "stdin"
 	}
 	if len(entries) == 0 {
-		return nil, label, errors.New("no recording could be put on the timeline; --shard needs several")
+		return nil, label, errors.New("no recording could be put on the timeline")
 	}
 	first := slices.MinFunc(entries, func(a, b clock.Entry) int { return a.Start.Compare(b.Start) })
 	cfg := survey.TimelineConfig{

@@ -74,7 +74,7 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 			return err
 		}
 	}
-	if c.relative {
+	if c.units.ConvertPicture(p, sig); c.relative {
 		c.look.Relative(p)
 	} else {
 		c.look.FitRange(p)
@@ -113,6 +113,7 @@ func (c *timelineCommand) tabulate(out *output.Output, line *survey.Timeline, si
 			levels, err = line.Levels(levels, channel, i, i+1)
 		}
 		picked = view.Pick(picked[:0], levels)
+		c.units.Convert(picked, spectral.ScaleDBFS, sig)
 		return picked, err
 	}
 	var backgrounds []float32

@@ -34,7 +34,7 @@ type DetectorConfig struct {
 	N int
 
 	// Threshold is how far the mean power of three frames by three bins must rise
-	// over the background, in dB. The default is 10, which plain noise does not reach in months.
+	// over the background, in dB. The default is 10, which Gaussian noise all but never reaches.
 	Threshold float64
 	// Background is the time over which the background is found, 12 s by default but at
 	// least 1024 frames. A sound that lasts longer becomes background.

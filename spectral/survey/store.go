@@ -9,7 +9,7 @@ import (
 )
 
 // heldBytes is how much a store keeps in memory.
-var heldBytes = 16 << 20
+var heldBytes = 4 << 20
 
 // A store keeps rows of one length, as little-endian float32s: the first in memory,
 // and the others in a temporary file. The zero store is empty.

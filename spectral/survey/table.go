@@ -24,15 +24,6 @@ const (
 	CSV
 )
 
-// Header returns the line of column names that starts a table.
-func (f TableFormat) Header() string {
-	if f == CSV {
-		return "file,start,end,low,high,peak,clock\n"
-	}
-	return "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\t" +
-		"Begin File\tBegin Path\tFile Offset (s)\tPeak Freq (Hz)\tPeak Level (dBFS)\tClock\tAnnotation\n"
-}
-
 // A Source is the recording that events are in.
 type Source struct {
 	Path  string
@@ -45,9 +36,19 @@ type Source struct {
 // TableConfig describes a [TableWriter].
 type TableConfig struct {
 	Format TableFormat
+	Unit   string // of the peaks, for Raven's header; "dBFS" if empty
 	// Part of Parts, counted from 1, makes this a share of a table that is joined by
 	// concatenation: only part 1 has the header, and no two number a selection alike.
 	Part, Parts int
+}
+
+// Header returns the line of column names that starts a table.
+func (c TableConfig) Header() string {
+	if c.Format == CSV {
+		return "file,start,end,low,high,peak,clock\n"
+	}
+	return "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\t" +
+		"Begin File\tBegin Path\tFile Offset (s)\tPeak Freq (Hz)\tPeak Level (" + cmp.Or(c.Unit, "dBFS") + ")\tClock\tAnnotation\n"
 }
 
 // A TableWriter writes events as lines of a table. A spreadsheet takes no file's
@@ -65,7 +66,7 @@ func NewTableWriter(w io.Writer, cfg TableConfig) (*TableWriter, error) {
 		return nil, fmt.Errorf("survey: part %d of %d in format %d; want a writer, a part from 1, and Raven or CSV", cfg.Part, cfg.Parts, cfg.Format)
 	}
 	if cfg.Part == 1 {
-		if _, err := io.WriteString(w, cfg.Format.Header()); err != nil {
+		if _, err := io.WriteString(w, cfg.Header()); err != nil {
 			return nil, err
 		}
 	}

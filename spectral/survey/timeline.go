@@ -43,7 +43,7 @@ const maxChannels = 1024
 
 // A Timeline is a long-term spectral average: the levels of any number of
 // recordings, in columns of equal time. Streams add recordings to it in any order,
-// several at once, and the order does not change the result. Past 16 MiB the
+// several at once, and the order does not change the result. Past 4 MiB the
 // levels wait in a temporary file, which Close removes. It is safe for concurrent use.
 type Timeline struct {
 	dev  *kernels.Device
@@ -55,6 +55,7 @@ type Timeline struct {
 	pieces []piece
 	sorted bool
 	store  store
+	sums   []struct{ power, seconds float64 } // of each bin, for Levels
 }
 
 // A piece is what one recording gave one column of one channel.
@@ -200,7 +201,9 @@ func (t *Timeline) Levels(dst []float32, channel, first, end int) ([]float32, er
 	to, _ := slices.BinarySearchFunc(t.pieces, piece{Channel: channel, Column: max(first, end)}, piece.compare)
 	at := len(dst)
 	dst = slices.Grow(dst, t.bins)[:at+t.bins]
-	row, sums := dst[at:], make([]struct{ power, seconds float64 }, t.bins)
+	t.sums = slices.Grow(t.sums[:0], t.bins)[:t.bins]
+	row, sums := dst[at:], t.sums
+	clear(sums)
 	for _, p := range t.pieces[from:to] {
 		if err := t.store.read(row, p.row); err != nil {
 			return dst[:at], err

@@ -121,7 +121,7 @@ func (ar *Archive) plan(args []string) ([]task, error) {
 				continue
 			}
 		}
-		t.Err = cmp.Or(t.Err, guard.Check(t.target))
+		t.Err = cmp.Or(t.Err, guard.Check(&t.target))
 		tasks = append(tasks, t)
 	}
 	guard.warnOfStrays(all)

@@ -37,6 +37,7 @@ type Estimate func(in *input.Input) device.Work
 type Batch struct {
 	Env
 	Selection input.Selection
+	MostJobs  int // bounds the default of --jobs, unless 0
 
 	jobs  int
 	shard shard
@@ -142,7 +143,7 @@ func (b *Batch) each(ctx context.Context, found []input.Recording, estimate Esti
 	defer bar.Finish()
 	var failed atomic.Int64
 	g, running := errgroup.WithContext(ctx)
-	b.slots = make(chan struct{}, cmp.Or(b.jobs, runtime.GOMAXPROCS(0)))
+	b.slots = make(chan struct{}, cmp.Or(b.jobs, min(runtime.GOMAXPROCS(0), cmp.Or(b.MostJobs, maxJobs))))
 	g.SetLimit(cmp.Or(b.jobs, cap(b.slots)+idleJobs))
 	for i := 0; i < len(found) && running.Err() == nil; i++ {
 		started := make(chan struct{}) // so that files start in order

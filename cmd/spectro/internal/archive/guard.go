@@ -16,6 +16,7 @@ type Guard struct {
 	console *console.Console
 	folders []string          // resolved, each with a separator at its end
 	inputs  map[string]bool   // resolved
+	tables  bool              // some inputs are .csv or .npy
 	aside   []input.Recording // those in the folder of the results
 }
 
@@ -31,7 +32,7 @@ func (b *Batch) FindApart(args []string, results string) (found []input.Recordin
 		if r.Aside {
 			g.aside = append(g.aside, r)
 		} else {
-			found = append(found, r)
+			found, g.tables = append(found, r), g.tables || slices.Contains([]string{"csv", "npy"}, input.Extension(r.Path))
 		}
 	}
 	for _, arg := range args {
@@ -53,19 +54,18 @@ func (g *Guard) Keep(inputs []string) {
 	}
 }
 
-// Check refuses a target that is a recording in one of the folders, unless spectro made it. Not even --force lifts that.
-func (g *Guard) Check(t output.Target) error {
-	if g.inputs != nil && g.inputs[input.Resolve(t.Path)] {
-		return fmt.Errorf("its result would replace the input %s, which is never overwritten; choose another folder for the results", t.Path)
-	}
-	if len(g.folders) == 0 || !t.Sound() || !t.Foreign() {
+// Check refuses a target that is an input, and has one that may be a recording in one of the folders kept.
+func (g *Guard) Check(t *output.Target) error {
+	if len(g.folders)+len(g.inputs) == 0 || t.Drawn() {
 		return nil
 	}
 	path := input.Resolve(t.Path)
-	if !slices.ContainsFunc(g.folders, func(folder string) bool { return strings.HasPrefix(path, folder) }) {
-		return nil
+	if g.inputs[path] {
+		return fmt.Errorf("its result would replace the input %s, which is never overwritten; choose another folder for the results", t.Path)
 	}
-	return fmt.Errorf("its result would replace %s, a recording in a folder that was named, which is never overwritten; choose another folder for the results", t.Path)
+	// Tables are recordings only where they are read as such, and are otherwise for --force to decide.
+	t.Kept = (t.Sound() || g.tables) && slices.ContainsFunc(g.folders, func(folder string) bool { return strings.HasPrefix(path, folder) })
+	return nil
 }
 
 // warnOfStrays reports recordings that were left out for being in the folder of the results, and are none.

@@ -46,7 +46,7 @@ func describe(in *input.Input) Entry {
 
 // A Schedule is the places in time of all the recordings of a run, in all its shards.
 type Schedule struct {
-	Entries []Entry // in the order of the recordings; none if there is only one
+	Entries []Entry // in the order of the recordings; none for a single one without --shard
 	zone    Zone
 	byName  map[string]int
 }
@@ -63,7 +63,7 @@ func (z Zone) Schedule(ctx context.Context, b *archive.Batch, args []string, res
 		seen[cmp.Or(path, r.Path)] = true
 		return again
 	})
-	if len(found) < 2 {
+	if _, parts := b.Shard(); len(found) < 2 && parts == 0 {
 		return s, found, guard
 	}
 	s.Entries = make([]Entry, len(found))

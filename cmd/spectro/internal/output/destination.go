@@ -36,6 +36,8 @@ type Target struct {
 	// Guarded is set for a name that the user did not type, under which only what
 	// spectro made is replaced, unless there is --force.
 	Guarded bool
+	// Kept is like Guarded, for a place among the recordings of a named folder. Not even --force lifts it.
+	Kept bool
 }
 
 // Drawn reports whether the format is a picture's.

@@ -77,8 +77,8 @@ func (s *Set) create(t Target) (*Output, error) {
 		if !slices.Contains(textFormats, t.Format) && console.IsTerminal(s.console.Stdout) {
 			return nil, console.Usagef("standard output is a terminal, which cannot show %s; redirect it, or name a file", t.Format)
 		}
-	} else if t.Guarded && t.Foreign() {
-		return nil, errForeign
+	} else if t.refusal() != nil && t.Foreign() {
+		return nil, t.refusal()
 	} else if err := o.createFile(); err != nil {
 		return nil, err
 	}

@@ -96,18 +96,27 @@ func holdsData(path string) bool {
 	return isRegular(stat) && stat.Size() > 0
 }
 
-var errForeign = errors.New("spectro did not make the file that has this name; add --force to replace it, or choose another name")
+// refusal returns why a file that spectro did not make may not be replaced, or nil if it may.
+func (t Target) refusal() error {
+	switch {
+	case t.Kept:
+		return errors.New("it is a recording in a folder that was named, which is never overwritten; choose another folder for the results")
+	case t.Guarded:
+		return errors.New("spectro did not make the file that has this name; add --force to replace it, or choose another name")
+	}
+	return nil
+}
 
 // numbering matches what differs between the columns of two runs of one command: frequencies, and the numbers of channels.
 var numbering = regexp.MustCompile(`_?-?[0-9.]+`)
 
-// otherColumns, less their numbers, are those that another choice of flags gives a table.
-var otherColumns = []string{"", "channel", "re", "im", "mfcc", "density", "spectrum", "amplitude"}
+// frameColumns, less their numbers, are those that different flags give a table of frames.
+var frameColumns = []string{"", "re", "im", "mfcc"}
 
 // Claim refuses to replace a table under a guarded name, unless its first line is
 // one that this command writes: the given header, but for what flags change.
 func (o *Output) Claim(header string) error {
-	if !o.Guarded || !holdsData(o.Path) {
+	if o.refusal() == nil || !holdsData(o.Path) {
 		return nil
 	}
 	f, err := os.Open(o.Path)
@@ -118,9 +127,12 @@ func (o *Output) Claim(header string) error {
 	const longest = 1 << 26
 	first, _ := bufio.NewReader(io.LimitReader(f, longest)).ReadString('\n') // a part of it will differ
 	old, ours := columnKinds(first), columnKinds(header)
-	known := slices.Concat(ours[1:], otherColumns)
+	known := ours[1:]
+	if slices.Contains(frameColumns, ours[len(ours)-1]) {
+		known = slices.Concat(known, frameColumns, []string{"channel"})
+	}
 	if len(old) < 2 || old[0] != ours[0] || slices.ContainsFunc(old[1:], func(name string) bool { return !slices.Contains(known, name) }) {
-		return console.About(o.Path, errForeign)
+		return console.About(o.Path, o.refusal())
 	}
 	return nil
 }
