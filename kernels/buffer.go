@@ -41,7 +41,8 @@ func Temp(n int) Buffer {
 	if n < 0 {
 		return unusable(fmt.Errorf("Temp(%d): the length cannot be negative", n))
 	}
-	if n > memory.MachineLen() {
+	const largestOnGPU = 1 << 29 // a card may hold what a small container cannot
+	if n > max(memory.MachineLen(), largestOnGPU) {
 		return unusable(fmt.Errorf("%w: Temp(%d) exceeds this machine's %d bytes of memory", ErrArenaFull, n, 4*memory.MachineLen()))
 	}
 	return Buffer{memory.NewTemp(n)}

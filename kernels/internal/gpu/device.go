@@ -98,21 +98,26 @@ func (d *Device) Close() {
 		d.mapped.Lock()
 		d.closed.Store(true)
 		d.mapped.Unlock()
+		d.drain() // or the next submit could block, with the lock held
 		// A write that no submit has carried keeps the device alive inside wgpu. The
 		// next device's id then differs from its queue's, and its first submit aborts.
 		lock()
 		d.queue.Submit()
 		unlock()
-		// Releasing a busy device waits only 5 s and then frees what the GPU is using.
-		_ = d.await(context.Background(), func() bool {
-			lock()
-			defer unlock()
-			return d.poll() && len(d.fences) == 0
-		})
+		d.drain() // releasing a busy device waits only 5 s and then frees what the GPU is using
 		lock()
 		defer unlock()
 		d.release()
 		d.releaseAdapters()
+	})
+}
+
+// drain waits until the queue is idle.
+func (d *Device) drain() {
+	_ = d.await(context.Background(), func() bool { // that context never ends
+		lock()
+		defer unlock()
+		return d.poll() && len(d.fences) == 0
 	})
 }
 
