@@ -5,7 +5,9 @@ package cpurun
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -25,8 +27,11 @@ type Device struct {
 	closed    atomic.Bool
 
 	mu     sync.Mutex
-	stores map[weak.Pointer[memory.Store]]struct{} // for Close; weak, so that lost ones are collected
+	stores *storeSet // for Close; a pointer keeps Device comparable
 }
+
+// A storeSet is weak, so that allocations which their owner has lost are collected.
+type storeSet map[weak.Pointer[memory.Store]]struct{}
 
 // Configure sets the threads and the arena's limit in bytes before first use. 0 means the default.
 func (d *Device) Configure(threads, limitBytes int) {
@@ -79,11 +84,11 @@ func (d *Device) Alloc(n int) (*memory.Store, error) {
 	case n > d.Room():
 		return nil, memory.NoRoom(n, int(d.allocated.Load()), d.Limit())
 	case d.stores == nil:
-		d.stores = make(map[weak.Pointer[memory.Store]]struct{})
+		d.stores = &storeSet{}
 	}
 	s := &memory.Store{Len: n, Arena: d, Data: memory.Aligned(n)}
 	d.allocated.Add(int64(n))
-	d.stores[weak.Make(s)] = struct{}{}
+	(*d.stores)[weak.Make(s)] = struct{}{}
 	return s, nil
 }
 
@@ -93,17 +98,19 @@ func (d *Device) Reclaim(s *memory.Store) {
 	defer d.mu.Unlock()
 	s.Data = nil
 	d.allocated.Add(-int64(s.Len))
-	delete(d.stores, weak.Make(s))
+	delete(*d.stores, weak.Make(s))
 }
 
 // Close frees every allocation.
 func (d *Device) Close() {
 	d.mu.Lock()
 	d.closed.Store(true)
-	stores := d.stores
-	d.stores = nil
+	var stores []weak.Pointer[memory.Store]
+	if d.stores != nil {
+		stores = slices.Collect(maps.Keys(*d.stores))
+	}
 	d.mu.Unlock()
-	for key := range stores {
+	for _, key := range stores {
 		if s := key.Value(); s != nil {
 			s.Free()
 		}
