@@ -171,7 +171,7 @@ func (c *filterCommand) applyFIR(ctx context.Context, j archive.Job) error {
 		return err
 	}
 	c.Verbosef("%s: the filter has %d taps", j.In.Name, plan.Taps())
-	return j.Out.Audio(output.Like(j.In), c.samples, func(write loop.Sink) error {
+	return j.Out.Audio(output.AsLongAs(j.In), c.samples, func(write loop.Sink) error {
 		if !cfg.IQ {
 			return loop.Run(ctx, j.In.Blocks(ctx, 0), loop.Streams(j.In.Signals(), plan.NewStream), write)
 		}
@@ -220,7 +220,7 @@ func (c *filterCommand) applyIIR(ctx context.Context, j archive.Job) error {
 	if c.zeroPhase {
 		mode = iir.ZeroPhase
 	}
-	return j.Out.Audio(output.Like(j.In), c.samples, func(write loop.Sink) error {
+	return j.Out.Audio(output.AsLongAs(j.In), c.samples, func(write loop.Sink) error {
 		return loop.Run(ctx, j.In.Blocks(ctx, 0), loop.Streams(j.In.Signals(), func() *iir.Stream { return f.NewStream(mode) }), write)
 	})
 }

@@ -30,6 +30,10 @@ type WriterConfig struct {
 	// back exactly.
 	NoDither bool
 
+	// Frames, if not 0, is the length that will be written. It gives a WAV file its true
+	// sizes even in a pipe, and Close fails if the length turns out another.
+	Frames int64
+
 	// ExactRate takes the place of Rate, and may have a fraction. No header holds
 	// one, so the header gets the nearest whole rate and a tag the exact one.
 	ExactRate float64
@@ -64,9 +68,14 @@ var (
 // NewWriter starts a file in w, whose closing is left to the caller.
 //
 // If w can seek, Close puts the length in the header, and a WAV file that has passed
-// 4 GiB becomes RF64; such a w must not be in append mode. Otherwise the header
-// says "read to the end", as FFmpeg's does in a pipe.
-func NewWriter(w io.Writer, cfg WriterConfig) (*Writer, error) { return newWriter(w, cfg, -1) }
+// 4 GiB becomes RF64; such a w must not be in append mode. Otherwise, and
+// without Frames, the header says "read to the end", as FFmpeg's does in a pipe.
+func NewWriter(w io.Writer, cfg WriterConfig) (*Writer, error) {
+	if cfg.Frames < 0 || cfg.Frames > 1<<48 {
+		return nil, fmt.Errorf("wavio: cannot write %d frames; want up to 2^48, or 0 if the length is unknown", cfg.Frames)
+	}
+	return newWriter(w, cfg, cmp.Or(cfg.Frames, -1))
+}
 
 func newWriter(out io.Writer, cfg WriterConfig, planned int64) (*Writer, error) {
 	if out == nil {
@@ -244,6 +253,9 @@ func (w *Writer) Clipped() int64 {
 func (w *Writer) Close() error {
 	if w.out == nil {
 		return errZeroWriter
+	}
+	if w.err == nil && w.planned >= 0 && w.frames != w.planned {
+		w.err = fmt.Errorf("wavio: %d frames were written, but the header says %d", w.frames, w.planned)
 	}
 	size := w.frames * int64(w.cfg.frameSize())
 	if w.flac != nil && w.err == nil {

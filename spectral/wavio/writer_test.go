@@ -195,3 +195,16 @@ func BenchmarkWrite(b *testing.B) {
 		})
 	}
 }
+
+func TestAPipeGetsTheLengthThatIsKnown(t *testing.T) {
+	for _, written := range []int{3, 2} {
+		var pipe bytes.Buffer
+		w, err := NewWriter(&pipe, WriterConfig{Rate: 8000, Channels: 1, Encoding: PCM16, Frames: 3})
+		if err = errors.Join(err, w.Write([][]float32{make([]float32, written)}), w.Close()); (err == nil) != (written == 3) {
+			t.Errorf("%d frames of 3: %v", written, err)
+		}
+		if !bytes.Contains(pipe.Bytes(), []byte("data\x06\x00\x00\x00")) {
+			t.Errorf("the header is %q", pipe.Bytes())
+		}
+	}
+}

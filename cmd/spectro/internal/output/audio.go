@@ -58,12 +58,20 @@ func (f *SampleFormat) AddBitsFlag(cmd *cobra.Command, d *Destination) {
 type Sound struct {
 	Rate     float64
 	Channels int
+	Frames   int64 // above 0 if known from the start, for the header of a pipe
 	// Source is the recording that it is made from, if any, whose tags it keeps.
 	Source *input.Input
 }
 
 // Like returns a sound with the rate, channels and tags of an input.
 func Like(in *input.Input) Sound { return Sound{Rate: in.Rate, Channels: in.Channels, Source: in} }
+
+// AsLongAs is Like for a sound that also has the length of the input.
+func AsLongAs(in *input.Input) Sound {
+	s := Like(in)
+	s.Frames = in.Frames
+	return s
+}
 
 // Audio writes what produce gives to its sink, one slice a channel, in the output's format.
 func (o *Output) Audio(s Sound, f SampleFormat, produce func(loop.Sink) error) error {
@@ -102,7 +110,7 @@ func (o *Output) Excerpt(ctx context.Context, in *input.Input) error {
 	if o.Format == "flac" && flacBits[e] == 0 {
 		return fmt.Errorf("FLAC cannot hold its %v samples bit for bit; write .wav", e)
 	}
-	w, err := o.sound(Like(in), e)
+	w, err := o.sound(AsLongAs(in), e)
 	if err != nil {
 		return err
 	}
@@ -128,6 +136,8 @@ func (o *Output) sound(s Sound, e wavio.Encoding) (*wavio.Writer, error) {
 		stream = o.file
 	} else if f := o.redirected(); f != nil {
 		stream = f
+	} else {
+		cfg.Frames = max(s.Frames, 0)
 	}
 	w, err := wavio.NewWriter(stream, cfg)
 	if err != nil {
