@@ -31,6 +31,12 @@ func (c Colormap) String() string {
 // levels is the number of colours that the data is drawn in.
 const levels = 256 - shadeLen
 
+// Palette returns the colours that levels are drawn in, from the lowest to the highest.
+func (c Colormap) Palette(theme Theme) (color.Palette, error) {
+	p, err := c.palette(theme)
+	return p[min(shadeLen, len(p)):], err
+}
+
 // palette returns the theme's shades, followed by the map's colours from the
 // lowest level to the highest.
 func (c Colormap) palette(theme Theme) (color.Palette, error) {
