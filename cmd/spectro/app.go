@@ -19,11 +19,14 @@ const (
 )
 
 // An app is one run of the command.
-type app struct{ archive.Env }
+type app struct {
+	archive.Env
+	args []string // the command line, without the program's name
+}
 
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	con := &console.Console{Stdin: stdin, Stdout: stdout, Stderr: stderr}
-	return &app{archive.Env{Console: con, Outputs: output.NewSet(con), Device: device.NewChoice(con)}}
+	return &app{Env: archive.Env{Console: con, Outputs: output.NewSet(con), Device: device.NewChoice(con)}}
 }
 
 // run carries out a command line and returns the exit status.
@@ -31,7 +34,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root := newRootCommand(a)
 	requireShell(root)
 	requireTopic(root)
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	a.args = append([]string{}, args...) // cobra takes nil to mean os.Args
+	root.SetArgs(a.args)
 	cmd, err := root.ExecuteContextC(ctx)
 	_ = a.Device.Close() // its results are all written
 	if err == nil {
