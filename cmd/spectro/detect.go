@@ -162,7 +162,7 @@ func (c *detectCommand) execute(cmd *cobra.Command, args []string) error {
 // search returns the events in a recording, and writes their clips.
 func (c *detectCommand) search(ctx context.Context, in *input.Input, dev *kernels.Device) (findings, error) {
 	cfg := c.cfg
-	cfg.Rate, cfg.IQ = in.Rate, in.IQ
+	cfg.Rate, cfg.IQ, cfg.Lossy = in.Rate, in.IQ, in.Info().Bits == 0 && in.Info().Encoding != "csv"
 	sig, err := in.IQSignals()
 	if err != nil {
 		return findings{}, err

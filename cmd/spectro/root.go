@@ -30,15 +30,15 @@ func newRootCommand(a *app) *cobra.Command {
 	}
 	root.Use, root.Aliases = "spectro IN...", nil
 	root.Short = "Spectrograms, spectra and convolution on the GPU or the CPU"
-	root.Long = `Spectro draws spectrograms and spectra of WAV and FLAC recordings, and
-convolves, filters and resamples them, on the GPU or the CPU.
+	root.Long = `Spectro draws spectrograms and spectra of recordings, measures them, finds the
+events in them, and filters and resamples them, on the GPU or the CPU.
 
 Without a command it draws spectrograms: "spectro IN..." is "spectro
 spectrogram IN...". An input is a file, a folder, or - for standard input.`
 	root.Example = `  spectro speech.wav                      draws speech.png
   spectro night.wav --start 1:30:00 --duration 20s --fmax 12k -o call.pdf
   spectro recordings/ --out-dir pictures --skip-existing
-  ffmpeg -i song.mp3 -f wav - | spectro - -o song.png
+  spectro timeline card/ --timezone Europe/Berlin
   spectro mel speech.wav --preset whisper -o features.npy`
 	root.Version = version()
 	root.Args = rootArgs

@@ -48,17 +48,17 @@ func TestStartInName(t *testing.T) {
 func TestDaylightSavingNeitherDoublesNorDropsAnHour(t *testing.T) {
 	berlin := must(time.LoadLocation("Europe/Berlin"))
 	for _, night := range []string{"2024-03-30T23:10:00Z", "2024-10-26T23:10:00Z"} {
-		for _, minutes := range []time.Duration{7, 25, 60} {
+		for _, length := range []time.Duration{7 * time.Minute, 25 * time.Minute, time.Hour} {
 			var recordings []Recording
 			first := must(time.Parse(time.RFC3339, night))
-			for at := time.Duration(0); at < 4*time.Hour; at += minutes * time.Minute {
+			for at := time.Duration(0); at < 4*time.Hour; at += length {
 				wall := must(time.Parse(time.DateTime, first.Add(at).In(berlin).Format(time.DateTime)))
-				recordings = append(recordings, Recording{Start: wall, Duration: 60 * float64(minutes)})
+				recordings = append(recordings, Recording{Start: wall, Duration: length.Seconds()})
 			}
 			check(t, errors.Join(Place(recordings, berlin)...))
 			for i, r := range recordings {
-				if want := first.Add(time.Duration(i) * minutes * time.Minute); !r.Start.Equal(want) {
-					t.Errorf("files of %d minutes: one starts at %v, want %v", minutes, r.Start, want.In(berlin))
+				if want := first.Add(time.Duration(i) * length); !r.Start.Equal(want) {
+					t.Errorf("files of %v: one starts at %v, want %v", length, r.Start, want.In(berlin))
 				}
 			}
 		}

@@ -40,6 +40,11 @@ type DetectorConfig struct {
 	// least 1024 frames. A sound that lasts longer becomes background.
 	Background float64
 
+	// Lossy is for audio that has been through a codec such as MP3, which empties some
+	// bands and switches others on and off. Below the upper quartile of all bins,
+	// the background is then taken to fall by at most 6 dB an octave.
+	Lossy bool
+
 	// Events less than Merge apart are one. The default is ten frames, and a negative
 	// value joins none. Then those shorter than MinDuration are dropped.
 	Merge, MinDuration float64

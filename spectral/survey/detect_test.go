@@ -139,6 +139,16 @@ func TestOnlyTheBandIsSearched(t *testing.T) {
 	near(t, "its frequency", events[0].PeakFreq, 3010, 2)
 }
 
+func TestBandsThatACodecSwitchesMakeNoEvents(t *testing.T) {
+	x := bandNoise(9, 10*rate, 100, 5000, 0.01)
+	for second := range 10 {
+		part := x[second*rate:][:rate/4]
+		vec.Add(part, part, bandNoise(10, len(part), 5000, 5600, 0.003))
+	}
+	addChirp(x, rate, 4.5, 0.3, 2000, 3000, 0.05)
+	checkCalls(t, detect(t, DetectorConfig{Lossy: true}, x), []call{{4.5, 0.3, 2000, 3000}})
+}
+
 func TestMergeAndMinDuration(t *testing.T) {
 	x := make([]float32, 20*rate) // digital silence
 	for _, c := range []call{{0, 0.2, 2000, 2000}, {0.4, 0.2, 3000, 3000}, {3, 0.05, 2000, 2000}, {10, 4, 5000, 5000}} {

@@ -48,13 +48,13 @@ func ExampleTimeline() {
 			err = errors.Join(s.Push(context.Background(), whistle()), s.Flush(context.Background()))
 		}
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	for column := range line.Columns() {
 		levels, err := line.Levels(nil, 0, column, column+1)
 		if err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 		fmt.Printf("%.0f dBFS at %.0f Hz\n", levels[192], line.Frequencies()[192])
 	}

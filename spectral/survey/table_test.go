@@ -13,7 +13,7 @@ func TestNamesStayText(t *testing.T) {
 	events := []Event{{Start: 1.5, End: 2, Low: 1000, High: 2000.25, Peak: -20}}
 	for path, want := range map[string]string{
 		"a.wav": "a.wav", "20240601.wav": "20240601.wav", "=1+1.wav": "./=1+1.wav", "-a.wav": "./-a.wav", "@a": "./@a",
-		" =a.wav": "./ =a.wav", "1.5": "./1.5", "a,\"b\"\n.wav": "a,\"b\"\n.wav",
+		"+a.wav": "./+a.wav", "1.5": "./1.5", "a,\"b\"\n.wav": "a,\"b\"\n.wav",
 	} {
 		var b strings.Builder
 		check(t, must(NewTableWriter(&b, TableConfig{Format: CSV})).Write(Source{Path: path}, events))

@@ -89,7 +89,7 @@ func NewTimeline(dev *kernels.Device, cfg TimelineConfig) (*Timeline, error) {
 		t.bins = cfg.N
 	}
 	if cfg.Resolution*cfg.Rate < 1 {
-		return nil, fmt.Errorf("survey: columns of %g s; want at least a sample, %g s", cfg.Resolution, 1/cfg.Rate)
+		return nil, fmt.Errorf("survey: columns of %g s; want at least a sample, %.3g s", cfg.Resolution, 1/cfg.Rate)
 	}
 	if err := cfg.checkSpan(cfg.Duration); err != nil {
 		return nil, err

@@ -32,16 +32,16 @@ type tracker struct {
 	peak        [3]float32
 	peakBin     int
 
-	silence, noise, three, cells, heights []float32
-	raised                                []int
+	floor, noise, three, cells, heights []float32
+	raised                              []int
 }
 
 func newTracker(p *Detector) tracker {
 	row := func() []float32 { return make([]float32, p.width) }
 	return tracker{
 		plan: p, raised: make([]int, p.width), threshold: float32(math.Pow(10, p.cfg.Threshold/10)),
-		silence: slices.Repeat([]float32{leastNoise}, p.width),
-		sums:    make([]float64, p.width), noise: row(), three: row(), cells: row(), heights: row(),
+		floor: slices.Repeat([]float32{leastNoise}, p.width),
+		sums:  make([]float64, p.width), noise: row(), three: row(), cells: row(), heights: row(),
 	}
 }
 
@@ -58,7 +58,10 @@ func (t *tracker) sounding() bool { return t.open && t.last == t.frame-1 }
 func (t *tracker) search(b *block, background []float32) {
 	p, width := t.plan, t.plan.width
 	vec.Scale(t.noise, background, 3)
-	vec.Add(t.noise, t.noise, t.silence)
+	if p.cfg.Lossy {
+		t.bridgeHoles()
+	}
+	vec.Max(t.noise, t.noise, t.floor)
 	reaches := func(cells []float32) bool {
 		vec.Div(t.heights, cells, t.noise, 0)
 		return t.sounding() || vec.MaxOf(t.heights[p.low:p.high+1]) > t.threshold
@@ -79,6 +82,23 @@ func (t *tracker) search(b *block, background []float32) {
 			t.examine(frame)
 		}
 		t.frame++
+	}
+}
+
+// bridgeHoles sets the floor of each bin from the backgrounds below it, as DetectorConfig.Lossy says.
+func (t *tracker) bridgeHoles() {
+	const group = 8 // bins, whose median no tone sways
+	copy(t.three, t.noise)
+	slices.Sort(t.three)
+	quartile := t.three[3*len(t.three)/4]
+	var reach float32 // the greatest of level · bin² so far
+	for k := range t.floor {
+		if k >= group && k%group == 0 {
+			below := [group]float32(t.noise[k-group:])
+			slices.Sort(below[:])
+			reach = max(reach, min(below[group/2], quartile)*float32(k-group/2)*float32(k-group/2))
+		}
+		t.floor[k] = max(reach/float32(k+1)/float32(k+1), leastNoise)
 	}
 }
 

@@ -34,7 +34,7 @@ type Archive struct {
 func New(env Env, cmd *cobra.Command, formats ...string) *Archive {
 	ar := &Archive{Batch: NewBatch(env, cmd)}
 	ar.AddManyFlags(cmd)
-	ar.Destination.AddFlags(cmd, formats...)
+	ar.AddFlags(cmd, formats...)
 	env.Device.AddFlags(cmd)
 	cmd.Flags().StringVar(&ar.outDir, "out-dir", "", "`folder` for the results, in which an input folder's tree is kept")
 	_ = cmd.MarkFlagDirname("out-dir")

@@ -133,7 +133,10 @@ func (b *Batch) each(ctx context.Context, found []input.Recording, estimate Esti
 		if noDevice != nil {
 			return noDevice
 		}
-		return console.About(in.Name, do(i, in, dev))
+		if err = do(i, in, dev); console.IsFatal(err) {
+			return err // it is about no file in particular
+		}
+		return console.About(in.Name, err)
 	}
 	order := sequencer{finished: make([]bool, len(found)), done: done}
 	if len(found) == 1 {

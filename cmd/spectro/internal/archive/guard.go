@@ -56,7 +56,7 @@ func (g *Guard) Keep(inputs []string) {
 
 // Check refuses a target that is an input, and has one that may be a recording in one of the folders kept.
 func (g *Guard) Check(t *output.Target) error {
-	if len(g.folders)+len(g.inputs) == 0 || t.Drawn() {
+	if len(g.folders)+len(g.inputs) == 0 || t.Drawn() || !t.Taken() {
 		return nil
 	}
 	path := input.Resolve(t.Path)

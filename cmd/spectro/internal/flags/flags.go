@@ -117,7 +117,7 @@ func Refuse(cmd *cobra.Command, why string, names ...string) error {
 	return nil
 }
 
-// MaxLevel, in dB, bounds a level that has no limit of its own.
+// MaxLevel bounds, in dB, a level that has no limit of its own.
 const MaxLevel = 1000
 
 // Level adds a flag that takes decibels from least to most.

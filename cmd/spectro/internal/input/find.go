@@ -86,10 +86,11 @@ type walker struct {
 
 func (s Selection) walk(con *console.Console, folder string, results fs.FileInfo) []Recording {
 	w := walker{folder: folder, results: results, entered: map[string]bool{}, links: []Recording{{Path: Within(folder, "")}}}
-	for i := 0; i < len(w.links); i++ {
-		w.enter(w.links[i], Resolve(w.links[i].Path))
+	followed := 0
+	for ; followed < len(w.links); followed++ { // entering one may add more
+		w.enter(w.links[followed], Resolve(w.links[followed].Path))
 	}
-	if len(w.links) > 1 {
+	if followed > 1 {
 		key := strings.NewReplacer(string(filepath.Separator), "\x00")
 		slices.SortFunc(w.found, func(a, b Recording) int { return strings.Compare(key.Replace(a.Rel), key.Replace(b.Rel)) })
 	}
@@ -142,7 +143,7 @@ func Resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, base := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
 	if dir == "" || base == "" {
 		return path
 	}

@@ -17,19 +17,19 @@ import (
 // A Set is the outputs of one run. It is safe for concurrent use.
 type Set struct {
 	console    *console.Console
-	mu         sync.Mutex // held while a file is made, named or removed
-	unfinished map[*Output]struct{}
+	gate       sync.RWMutex // read-locked while a file is made, named or removed, so that Abandon falls between those
+	unfinished sync.Map     // of *Output
 }
 
 // NewSet returns a set whose standard output and messages are those of con.
-func NewSet(con *console.Console) *Set { return &Set{console: con, unfinished: map[*Output]struct{}{}} }
+func NewSet(con *console.Console) *Set { return &Set{console: con} }
 
 // Abandon removes the outputs being written, before a signal ends the process.
 // None is started or completed afterwards.
 func (s *Set) Abandon() {
-	s.mu.Lock() // for good
-	for o := range s.unfinished {
-		o.discard()
+	s.gate.Lock() // for good
+	for o := range s.unfinished.Range {
+		o.(*Output).discard()
 	}
 }
 
@@ -58,13 +58,13 @@ func (s *Set) Write(t Target, fill func(*Output) error) error {
 	if err == nil && o.file != nil {
 		err = console.About(t.Path, o.file.Prepare())
 	}
-	s.mu.Lock()
+	s.gate.RLock()
 	if err == nil && o.file != nil {
 		err = console.About(t.Path, o.file.Commit())
 	}
 	o.discard()
-	delete(s.unfinished, o)
-	s.mu.Unlock()
+	s.unfinished.Delete(o)
+	s.gate.RUnlock()
 	if err == nil {
 		s.console.Verbosef("wrote %s", t.Path)
 	}
@@ -83,9 +83,7 @@ func (s *Set) create(t Target) (*Output, error) {
 		return nil, err
 	}
 	o.Writer = bufio.NewWriterSize(o.stream, 64<<10)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unfinished[o] = struct{}{}
+	s.unfinished.Store(o, true)
 	return o, nil
 }
 
@@ -93,11 +91,11 @@ func (o *Output) createFile() (err error) {
 	// The lock keeps a signal from falling between making the hidden file and
 	// listing it. A named pipe has no hidden file, and opening one may wait for ever.
 	if stat := input.Stat(o.Path); stat == nil || stat.Mode().IsRegular() {
-		o.set.mu.Lock()
-		defer o.set.mu.Unlock()
+		o.set.gate.RLock()
+		defer o.set.gate.RUnlock()
 		defer func() {
 			if err == nil {
-				o.set.unfinished[o] = struct{}{}
+				o.set.unfinished.Store(o, true)
 			}
 		}()
 	}
@@ -130,8 +128,8 @@ func (o *Output) rewritable() (io.WriteSeeker, error) {
 	if o.canSeek() {
 		return o.file, nil
 	}
-	o.set.mu.Lock()
-	defer o.set.mu.Unlock()
+	o.set.gate.RLock()
+	defer o.set.gate.RUnlock()
 	spool, err := NewSpool()
 	if err != nil {
 		return nil, err
@@ -156,7 +154,7 @@ func (o *Output) complete() error {
 	return err
 }
 
-// discard removes all but a committed file. The caller holds the set's lock.
+// discard removes all but a committed file. The caller holds the set's gate.
 func (o *Output) discard() {
 	if o.file != nil {
 		o.file.Discard()

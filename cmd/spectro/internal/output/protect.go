@@ -62,7 +62,7 @@ func isRegular(stat fs.FileInfo) bool { return stat != nil && stat.Mode().IsRegu
 
 // resolved returns the path that the target will have once its folders are made: new/../a.wav is a.wav.
 func (t Target) resolved() string {
-	if t.Path == console.Stdio || input.Stat(t.Path) != nil {
+	if !strings.Contains(t.Path, "..") || input.Stat(t.Path) != nil {
 		return t.Path
 	}
 	return input.Resolve(t.Path)
@@ -90,6 +90,9 @@ func (t Target) Foreign() bool {
 	h, err := npy.ReadHeader(f)
 	return err != nil || !h.Marked
 }
+
+// Taken reports whether a file with contents is at the target.
+func (t Target) Taken() bool { return holdsData(t.resolved()) }
 
 func holdsData(path string) bool {
 	stat := input.Stat(path)
