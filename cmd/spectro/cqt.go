@@ -25,7 +25,7 @@ func init() { register(newCQTCommand) }
 
 type cqtCommand struct {
 	*archive.Archive
-	look    picture.PanelLook
+	picture picture.PanelFlags
 	cfg     spectral.CQTConfig // all but the rate
 	hopTime float64            // in seconds, if the hop was given as a time
 	scale   string
@@ -64,12 +64,12 @@ is a line for each frame, under a line of the bins' frequencies in Hz.`,
 	flags.CountOrTime(cmd, &c.cfg.Hop, &c.hopTime, "hop", 1, 1<<20, "samples, or a time as 10ms, from one frame to the next (default to suit a picture; 512 for numbers)")
 	flags.Choice(cmd, &c.scale, "scale", []string{"dbfs", "magnitude"}, "what the numbers are")
 	cmd.Flags().BoolVar(&c.cfg.Chroma, "chroma", false, "give the 12 pitch classes in place of the bins")
-	c.look.AddFlags(cmd)
+	c.picture.AddFlags(cmd)
 	return cmd
 }
 
 func (c *cqtCommand) execute(cmd *cobra.Command, args []string) (err error) {
-	c.drawn, err = c.look.Drawn(&c.Destination)
+	c.drawn, err = c.picture.Drawn(&c.Destination)
 	c.cfg.Scale = map[string]spectral.Scale{"dbfs": spectral.ScaleDBFS, "magnitude": spectral.ScaleMagnitude}[c.scale]
 	switch {
 	case err != nil:
@@ -96,7 +96,7 @@ func (c *cqtCommand) process(ctx context.Context, j archive.Job) error {
 		return c.plans.Get(key, func() (*features.Pipeline, error) { return c.pipeline(j.Dev, key) })
 	}
 	if c.drawn {
-		return features.Drawing{Look: &c.look, Pooling: c.pooling(), Pipeline: pipeline, Colour: c.colour}.Draw(ctx, j)
+		return features.Drawing{Picture: &c.picture, Pooling: c.pooling(), Pipeline: pipeline, Colour: c.colour}.Draw(ctx, j)
 	}
 	p, err := pipeline(0)
 	if err != nil {
@@ -128,15 +128,15 @@ func (c *cqtCommand) pipeline(dev *kernels.Device, key cqtKey) (*features.Pipeli
 
 // pooling takes the mean of chroma, in which every frame has a 1.
 func (c *cqtCommand) pooling() spectral.Pooling {
-	if c.cfg.Chroma && !c.look.Given("pool") {
+	if c.cfg.Chroma && !c.picture.Given("pool") {
 		return spectral.PoolMean
 	}
-	return c.look.Pooling
+	return c.picture.Pooling
 }
 
 func (c *cqtCommand) colour(p *specplot.Spectrogram) {
 	if p.Notes, p.RowTitle = true, "Bin"; c.cfg.Chroma {
 		p.Unit = "Share"
-		c.look.Limit(p, 1, func(float64) float64 { return 0 })
+		c.picture.Limit(p, 1, func(float64) float64 { return 0 })
 	}
 }

@@ -102,7 +102,7 @@ func (c *distortionCommand) process(ctx context.Context, j archive.Job, pairs []
 	if len(pairs) == 1 {
 		curves.Graphs = append(curves.Graphs, gain)
 	}
-	if curves.Low, curves.High = low, high; !c.Look.Given("fmax") && low < slices.Max(curves.Frequencies) {
+	if curves.Low, curves.High = low, high; !c.Picture.Given("fmax") && low < slices.Max(curves.Frequencies) {
 		curves.High = slices.Max(curves.Frequencies)
 	}
 	return c.Write(j.Out, curves)

@@ -128,7 +128,7 @@ func (r *levelsReport) JSON() (string, error) {
 	})
 }
 
-func (r *levelsReport) Write(out *output.Output, look *picture.Look) ([]string, error) {
+func (r *levelsReport) Write(out *output.Output, style *picture.Flags) ([]string, error) {
 	absent, chart := r.absent(false).Lines(len(r.totals)), &specplot.Chart{}
 	key, lay, caption := "time", r.overTime, fmt.Sprintf("intervals of %g s", r.interval)
 	if r.interval == 0 {
@@ -141,7 +141,7 @@ func (r *levelsReport) Write(out *output.Output, look *picture.Look) ([]string, 
 	if !slices.ContainsFunc(r.totals, func(l meter.Levels) bool { return !math.IsNaN(l.Leq) }) {
 		return nil, errors.New("it is silent, so there are no levels to draw")
 	}
-	chart.Style = look.Heading(r.in.Title(), r.in.Source(), caption)
+	chart.Style = style.Heading(r.in.Title(), r.in.Source(), caption)
 	return absent, out.Draw(chart)
 }
 

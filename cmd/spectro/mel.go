@@ -30,7 +30,7 @@ type melCommand struct {
 	*archive.Archive
 	framing             analysis.Framing
 	band                analysis.Band
-	look                picture.PanelLook
+	picture             picture.PanelFlags
 	bands, mfcc, deltas int
 	rate                int     // 0 for the recording's own
 	topDB               float64 // 0 for none
@@ -78,12 +78,12 @@ is a line for each frame, under a line of the bands' frequencies in Hz.`,
 	flags.Count(cmd, &c.deltas, "deltas", 0, 4, "append the derivatives in time up to this order")
 	cmd.Flags().BoolVar(&c.cmvn, "cmvn", false, "bring each column to a mean of 0 and a variance of 1 over the recording")
 	c.band.AddFlags(cmd)
-	c.look.AddFlags(cmd)
+	c.picture.AddFlags(cmd)
 	return cmd
 }
 
 func (c *melCommand) execute(cmd *cobra.Command, args []string) (err error) {
-	c.drawn, err = c.look.Drawn(&c.Destination)
+	c.drawn, err = c.picture.Drawn(&c.Destination)
 	if err = cmp.Or(err, c.framing.Check(), c.band.Check(false), c.settle(cmd)); err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (c *melCommand) settleKaldi(cmd *cobra.Command) error {
 func (c *melCommand) process(ctx context.Context, j archive.Job) error {
 	pipeline := func(hop float64) (*features.Pipeline, error) { return c.pipeline(j, hop) }
 	if c.drawn {
-		return features.Drawing{Look: &c.look, Pooling: c.pooling(), Pipeline: pipeline, Colour: c.colour}.Draw(ctx, j)
+		return features.Drawing{Picture: &c.picture, Pooling: c.pooling(), Pipeline: pipeline, Colour: c.colour}.Draw(ctx, j)
 	}
 	p, err := pipeline(0)
 	if err != nil {

@@ -12,10 +12,10 @@ import (
 func (c *melCommand) signed() bool { return c.mfcc > 0 || c.cmvn }
 
 func (c *melCommand) pooling() spectral.Pooling {
-	if c.signed() && !c.look.Given("pool") {
+	if c.signed() && !c.picture.Given("pool") {
 		return spectral.PoolMean
 	}
-	return c.look.Pooling
+	return c.picture.Pooling
 }
 
 // colour sets the unit, limits and colours that suit the kind of feature.
@@ -43,20 +43,20 @@ func (c *melCommand) colour(p *specplot.Spectrogram) {
 	case c.preset == "kaldi":
 		const depth = 18 // in natural logarithms of power: about 80 dB
 		top = max(math.Ceil(top), 4)
-		c.look.Limit(p, top, func(top float64) float64 { return top - depth })
+		c.picture.Limit(p, top, func(top float64) float64 { return top - depth })
 	case c.scale == "pcen":
 		p.Unit = "PCEN"
-		c.look.Limit(p, max(1, math.Ceil(quantile(p.Panels, 0, 0.995))), func(float64) float64 { return 0 })
+		c.picture.Limit(p, max(1, math.Ceil(quantile(p.Panels, 0, 0.995))), func(float64) float64 { return 0 })
 	default:
 		p.Unit = "dB"
 	}
 }
 
 func (c *melCommand) diverge(p *specplot.Spectrogram, top float64) {
-	if !c.look.Given("colormap") {
+	if !c.picture.Given("colormap") {
 		p.Colormap = specplot.Diverging
 	}
-	c.look.Limit(p, top, func(top float64) float64 { return -top })
+	c.picture.Limit(p, top, func(top float64) float64 { return -top })
 }
 
 // swing returns the size that all but a hundredth of the coefficients stay

@@ -108,7 +108,7 @@ func (c *melCommand) bandPlan(j archive.Job, rate float64, shorterHop int) (band
 }
 
 func (c *melCommand) kaldi(dev *kernels.Device, f analysis.Framing, rate, low, high float64) (bandPlan, string, error) {
-	if low == 0 && c.look.Given("fmin") {
+	if low == 0 && c.picture.Given("fmin") {
 		low = -1 // 0 would be the default
 	}
 	plan, err := spectral.NewKaldi(dev, spectral.KaldiConfig{

@@ -80,7 +80,7 @@ func (c *psdCommand) execute(cmd *cobra.Command, args []string) error {
 	err := cmp.Or(c.Check(&c.Destination, !c.logAxis), c.Selection.Check())
 	if c.scale == "amplitude" {
 		err = cmp.Or(err, flags.Refuse(cmd, "is in dB, and --scale amplitude is linear; --max takes an amplitude", "range"))
-		if _, top, _ := c.Levels.Limits(); c.Look.Given("max") && top <= 0 {
+		if _, top, _ := c.Levels.Limits(); c.Picture.Given("max") && top <= 0 {
 			err = cmp.Or(err, console.Usagef("--max is %g; with --scale amplitude, want an amplitude above 0", top))
 		}
 	}
@@ -93,7 +93,7 @@ func (c *psdCommand) execute(cmd *cobra.Command, args []string) error {
 	if (c.enveloped() || c.integrate > 0) && !cmd.Flags().Changed("detrend") {
 		c.Detrend = spectral.DetrendConstant
 	}
-	c.drawn, _ = c.Look.Drawn(&c.Destination) // Check has seen its error
+	c.drawn, _ = c.Picture.Drawn(&c.Destination) // Check has seen its error
 	estimate := func(in *input.Input) device.Work { return c.Framing.Work(in, 0) }
 	return c.Plot.Run(cmd, c.Archive, args, estimate, c.measure)
 }
@@ -111,7 +111,7 @@ func (c *psdCommand) measure(ctx context.Context, in *input.Input, dev *kernels.
 	if err != nil {
 		return nil, err
 	}
-	if width := c.envelope[1] - c.envelope[0]; c.enveloped() && !c.Look.Given("fmax") && low < width {
+	if width := c.envelope[1] - c.envelope[0]; c.enveloped() && !c.Picture.Given("fmax") && low < width {
 		if high = width; c.drawn && low < 1000 { // the envelope has nothing higher, and faults lie lower still
 			high = min(width, 1000)
 		}

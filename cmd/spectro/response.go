@@ -58,7 +58,7 @@ seconds. With --gate the rows start at 1/gate Hz, under which nothing is measure
 		if err := c.CheckPlot(&c.Destination, false); err != nil {
 			return err
 		}
-		c.drawn, _ = c.Look.Drawn(&c.Destination) // CheckPlot has seen its error
+		c.drawn, _ = c.Picture.Drawn(&c.Destination) // CheckPlot has seen its error
 		c.delay.Auto = c.delay.Auto || c.drawn && !c.delay.Given
 		return c.Plot.Run(cmd, c.Archive, args, nil, c.measure)
 	}
@@ -98,7 +98,7 @@ func (c *responseCommand) measure(ctx context.Context, in *input.Input, _ *kerne
 		curves.Columns = append(curves.Columns, analysis.Column{Name: in.Signals().ColumnName("group_delay", i), Values: r.GroupDelay})
 		curves.Add(2, in.Signals().Label(i), analysis.Mapped[float32](r.GroupDelay, func(s float64) float64 { return 1000 * s }))
 	}
-	if c.drawn && !c.Look.Given("fmin") && c.Axis == spectral.AxisLog {
+	if c.drawn && !c.Picture.Given("fmin") && c.Axis == spectral.AxisLog {
 		curves.Low = max(curves.Low, high/2400) // 10 Hz at 48 kHz
 	}
 	if curves.Low >= high {

@@ -131,10 +131,10 @@ func (r *roomReport) JSON() (string, error) {
 	return console.JSONLine(line)
 }
 
-func (r *roomReport) Write(out *output.Output, look *picture.Look) ([]string, error) {
+func (r *roomReport) Write(out *output.Output, style *picture.Flags) ([]string, error) {
 	absent := r.absent().Lines(len(r.channels))
 	if out.Drawn() {
-		return absent, r.draw(out, look)
+		return absent, r.draw(out, style)
 	}
 	var centres []float64
 	for _, b := range r.channels[0] {
@@ -154,7 +154,7 @@ func (r *roomReport) Write(out *output.Output, look *picture.Look) ([]string, er
 }
 
 // draw shows each band's decay, in a graph for each channel.
-func (r *roomReport) draw(out *output.Output, look *picture.Look) error {
+func (r *roomReport) draw(out *output.Output, style *picture.Flags) error {
 	const depth = 70
 	chart, end := &specplot.Chart{Time: true, Ordered: true}, 0.0
 	for c, bands := range r.channels {
@@ -181,6 +181,6 @@ func (r *roomReport) draw(out *output.Output, look *picture.Look) error {
 	if len(r.channels) == 1 && len(r.channels[0]) < 12 {
 		caption += " · the times are T20"
 	}
-	chart.Frequencies, chart.Style = []float64{0, end}, look.Heading(r.in.Title(), r.in.Source(), caption)
+	chart.Frequencies, chart.Style = []float64{0, end}, style.Heading(r.in.Title(), r.in.Source(), caption)
 	return out.Draw(chart)
 }

@@ -25,7 +25,7 @@ type spectrogramCommand struct {
 	*archive.Archive
 	framing  analysis.Framing
 	band     analysis.Band
-	look     picture.PanelLook
+	picture  picture.PanelFlags
 	scale    spectral.Scale
 	axis     spectral.Axis
 	waveform bool
@@ -69,7 +69,7 @@ a line for each frame, under a line of frequencies in Hz.`,
 		"what the numbers are, unscaled but for dbfs")
 	c.Selection.AddIQFlags(cmd)
 	c.band.AddFlags(cmd)
-	c.look.AddFlags(cmd)
+	c.picture.AddFlags(cmd)
 	flags.Enum(cmd, &c.axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog, spectral.AxisMel}, "spacing of frequencies")
 	cmd.Flags().BoolVar(&c.waveform, "waveform", false, "draw the waveform above each panel")
 	picture.RelativeFlag(cmd, &c.relative)
@@ -80,7 +80,7 @@ a line for each frame, under a line of frequencies in Hz.`,
 }
 
 func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
-	drawn, err := c.look.Drawn(&c.Destination)
+	drawn, err := c.picture.Drawn(&c.Destination)
 	if err = cmp.Or(err, c.framing.Check(), c.band.Check(c.axis == spectral.AxisLinear), c.Selection.Check()); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	if err != nil {
 		return err
 	}
-	p := c.look.Spectrogram(j.In, sig)
+	p := c.picture.Spectrogram(j.In, sig)
 	defer picture.Recycle(p)
 	p.Waveform = c.waveform
 	if c.onClock || c.zone.Given() {
@@ -127,7 +127,7 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	plan, err := spectral.NewOverview(j.Dev, spectral.OverviewConfig{
 		Rate: j.In.Rate, Length: j.In.LikelyFrames(), Columns: columns, Rows: rows,
 		N: f.N, WindowLen: f.WindowLen, Hop: f.Hop, Window: f.Window, Pad: f.Pad, Detrend: c.detrend, IQ: sig.IQ,
-		Axis: c.axis, MinFreq: low, MaxFreq: high, Pooling: c.look.Pooling, Waveform: c.waveform,
+		Axis: c.axis, MinFreq: low, MaxFreq: high, Pooling: c.picture.Pooling, Waveform: c.waveform,
 	})
 	if err != nil {
 		return err
@@ -157,9 +157,9 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	frames := p.Panels[0].Grid.Duration * used.Rate / float64(used.Hop)
 	c.Verbosef("%s: %v, into %d × %d cells", j.In.Name, f, columns, rows)
 	if c.relative {
-		c.look.Relative(p)
+		c.picture.Relative(p)
 	}
-	p.Style = c.look.Heading(j.In.Title(), j.In.Source(), kind, f.String(), picture.Pooled(used.Pooling, frames, columns), picture.RelativeCaption(c.relative))
+	p.Style = c.picture.Heading(j.In.Title(), j.In.Source(), kind, f.String(), picture.Pooled(used.Pooling, frames, columns), picture.RelativeCaption(c.relative))
 	return j.Out.Draw(p)
 }
 

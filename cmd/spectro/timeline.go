@@ -42,7 +42,7 @@ type timelineCommand struct {
 	zone       clock.Zone
 	units      analysis.Units
 	band       analysis.Band
-	look       picture.PanelLook
+	picture    picture.PanelFlags
 	axis       spectral.Axis
 	resolution float64
 	n          int
@@ -79,8 +79,8 @@ the other parts that --shard made, to merge them.`,
 	flags.Count(cmd, &c.n, "nfft", 4, analysis.MaxFrameLen, "FFT size at the highest rate (default 1024)")
 	c.Selection.AddIQFlags(cmd)
 	c.band.AddFlags(cmd)
-	c.look.Pooling = spectral.PoolMean
-	c.look.AddFlags(cmd)
+	c.picture.Pooling = spectral.PoolMean
+	c.picture.AddFlags(cmd)
 	flags.Group(cmd, flags.Own, "pool")
 	picture.RelativeFlag(cmd, &c.relative)
 	flags.Enum(cmd, &c.axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog, spectral.AxisMel}, "spacing of frequencies")
@@ -90,7 +90,7 @@ the other parts that --shard made, to merge them.`,
 
 func (c *timelineCommand) execute(cmd *cobra.Command, args []string) error {
 	named, err := c.to.Chosen()
-	_, errLook := c.look.Drawn(&c.to)
+	_, errLook := c.picture.Drawn(&c.to)
 	if err = cmp.Or(err, errLook, c.band.Check(true), c.Selection.Check()); err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (c *timelineCommand) merge(names []string) error {
 		return console.Plainly(err)
 	}
 	defer line.Close()
-	if !c.look.Given("timezone") && label.Zone != "" {
+	if !c.picture.Given("timezone") && label.Zone != "" {
 		_ = c.zone.Set(label.Zone) // else the start's own offset serves
 	}
 	return c.write(t, line, label)
@@ -220,7 +220,7 @@ func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args 
 	}
 	first := slices.MinFunc(entries, func(a, b clock.Entry) int { return a.Start.Compare(b.Start) })
 	cfg := survey.TimelineConfig{
-		Start: first.Start, Resolution: c.resolution, N: c.n, Max: c.look.Pooling == spectral.PoolMax, IQ: first.IQ, Center: first.Center,
+		Start: first.Start, Resolution: c.resolution, N: c.n, Max: c.picture.Pooling == spectral.PoolMax, IQ: first.IQ, Center: first.Center,
 	}
 	if !cfg.Start.IsZero() {
 		cfg.Start = cfg.Start.Add(clock.Seconds(first.From))

@@ -58,13 +58,13 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 	if cfg.Max {
 		pooling = "max"
 	}
-	p := c.look.Panels(sig)
+	p := c.picture.Panels(sig)
 	defer picture.Recycle(p)
 	p.Clock, p.Gaps = c.zone.Show(cfg.Start), true
 	if cfg.Start.IsZero() {
 		p.Start = c.Selection.Start
 	}
-	p.Style = c.look.Heading(label.Title, "to be filled in")
+	p.Style = c.picture.Heading(label.Title, "to be filled in")
 	columns, rows, err := p.GridSize()
 	if err != nil {
 		return err
@@ -75,12 +75,12 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 		}
 	}
 	if c.units.ConvertPicture(p, sig); c.relative {
-		c.look.Relative(p)
+		c.picture.Relative(p)
 	} else {
-		c.look.FitRange(p)
+		c.picture.FitRange(p)
 	}
 	pixel := clock.Seconds(max(cfg.Resolution, cfg.Duration/float64(columns)))
-	p.Style = c.look.Heading(label.Title, count, input.Hertz(cfg.Rate), sig.Kind(), fmt.Sprint("FFT ", cfg.N),
+	p.Style = c.picture.Heading(label.Title, count, input.Hertz(cfg.Rate), sig.Kind(), fmt.Sprint("FFT ", cfg.N),
 		fmt.Sprintf("%s of %s a column", pooling, roughly(pixel)), picture.RelativeCaption(c.relative))
 	return out.Draw(p)
 }

@@ -24,11 +24,11 @@ import (
 
 // A Plot holds the flags of a result that is curves against frequency.
 type Plot struct {
-	Band   Band
-	Look   picture.Look
-	Levels picture.LevelRange
-	Axis   spectral.Axis
-	Smooth float64 // in octaves
+	Band    Band
+	Picture picture.Flags
+	Levels  picture.LevelRange
+	Axis    spectral.Axis
+	Smooth  float64 // in octaves
 
 	overlay bool
 }
@@ -36,7 +36,7 @@ type Plot struct {
 // AddPlotFlags adds the flags of the band and the picture, with the default of --range.
 func (p *Plot) AddPlotFlags(cmd *cobra.Command, defaultRange float64) {
 	p.Band.AddFlags(cmd)
-	p.Look.AddFlags(cmd)
+	p.Picture.AddFlags(cmd)
 	p.Levels.AddFlags(cmd, defaultRange)
 	p.Axis = spectral.AxisLog
 	flags.Enum(cmd, &p.Axis, "axis", []spectral.Axis{spectral.AxisLinear, spectral.AxisLog}, "spacing of frequencies")
@@ -70,7 +70,7 @@ func (p *Plot) AddOverlayFlag(cmd *cobra.Command) {
 
 // CheckPlot refuses flags that conflict with each other or with the destination.
 func (p *Plot) CheckPlot(d *output.Destination, twoSided bool) error {
-	_, err := p.Look.Drawn(d)
+	_, err := p.Picture.Drawn(d)
 	return cmp.Or(err, p.Band.Check(twoSided))
 }
 
@@ -168,7 +168,7 @@ func (p *Plot) Write(out *output.Output, all ...*Curves) error {
 	if chart.LogFrequency {
 		chart.MinFreq = max(chart.MinFreq, 0)
 	}
-	chart.Style = p.Look.Heading(cmp.Or(first.Title, strings.Join(names, ", ")), caption...)
+	chart.Style = p.Picture.Heading(cmp.Or(first.Title, strings.Join(names, ", ")), caption...)
 	return out.Draw(chart)
 }
 

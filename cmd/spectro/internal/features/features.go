@@ -72,7 +72,7 @@ func (p *Pipeline) Write(ctx context.Context, j archive.Job) error {
 
 // A Drawing says how to draw a pipeline's frames.
 type Drawing struct {
-	Look    *picture.PanelLook
+	Picture *picture.PanelFlags
 	Pooling spectral.Pooling
 	// Pipeline is given a hop in seconds that leaves no column without a frame, or 0 if the length is not known.
 	Pipeline func(hop float64) (*Pipeline, error)
@@ -83,7 +83,7 @@ type Drawing struct {
 // Draw draws the frames of a job.
 func (d Drawing) Draw(ctx context.Context, j archive.Job) error {
 	sig := j.In.Signals()
-	s := d.Look.Spectrogram(j.In, sig)
+	s := d.Picture.Spectrogram(j.In, sig)
 	defer picture.Recycle(s)
 	columns, _, err := s.GridSize()
 	if err != nil {
@@ -102,7 +102,7 @@ func (d Drawing) Draw(ctx context.Context, j archive.Job) error {
 		return err
 	}
 	d.Colour(s)
-	s.Style = d.Look.Heading(j.In.Title(), j.In.Source(), p.Settings, picture.Pooled(cfg.Pooling, duration/cfg.Step, columns))
+	s.Style = d.Picture.Heading(j.In.Title(), j.In.Source(), p.Settings, picture.Pooled(cfg.Pooling, duration/cfg.Step, columns))
 	return j.Out.Draw(s)
 }
 

@@ -19,14 +19,14 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-// A Look holds the flags that every picture has.
-type Look struct {
+// Flags are those that every picture has.
+type Flags struct {
 	cmd   *cobra.Command
 	style specplot.Style
 }
 
 // AddFlags adds --width, --height, --theme, --title and --caption.
-func (l *Look) AddFlags(cmd *cobra.Command) {
+func (l *Flags) AddFlags(cmd *cobra.Command) {
 	l.cmd = cmd
 	flags.Count(cmd, &l.style.Width, "width", 1, specplot.MaxSide, "width of the picture in pixels (default 1280)")
 	flags.Count(cmd, &l.style.Height, "height", 1, specplot.MaxSide, "height of the picture in pixels (default to suit its panels)")
@@ -37,7 +37,7 @@ func (l *Look) AddFlags(cmd *cobra.Command) {
 }
 
 // Drawn reports whether the destination is a picture, and refuses flags that do not suit it.
-func (l *Look) Drawn(d *output.Destination) (bool, error) {
+func (l *Flags) Drawn(d *output.Destination) (bool, error) {
 	t, err := d.Chosen()
 	if err != nil {
 		return false, err
@@ -52,10 +52,10 @@ func (l *Look) Drawn(d *output.Destination) (bool, error) {
 }
 
 // Given reports whether the named flag is on the command line.
-func (l *Look) Given(name string) bool { return l.cmd.Flags().Changed(name) }
+func (l *Flags) Given(name string) bool { return l.cmd.Flags().Changed(name) }
 
 // Heading returns the style with a title and a caption, unless flags gave them.
-func (l *Look) Heading(title string, caption ...string) specplot.Style {
+func (l *Flags) Heading(title string, caption ...string) specplot.Style {
 	s := l.style
 	if !l.Given("title") {
 		s.Title = title
@@ -85,18 +85,18 @@ func (r LevelRange) Limits() (low, high, depth float64) {
 	return r.top - r.depth, r.top, r.depth
 }
 
-// A PanelLook holds the flags of a picture with a panel of cells for each channel.
-type PanelLook struct {
-	Look
+// PanelFlags are those of a picture with a panel of cells for each channel.
+type PanelFlags struct {
+	Flags
 	levels   LevelRange
 	colormap specplot.Colormap
 	Pooling  spectral.Pooling
 	raw      bool
 }
 
-// AddFlags adds the flags of a Look and a LevelRange, and --colormap, --pool and --raw.
-func (l *PanelLook) AddFlags(cmd *cobra.Command) {
-	l.Look.AddFlags(cmd)
+// AddFlags adds those of every picture, --max, --range, --colormap, --pool and --raw.
+func (l *PanelFlags) AddFlags(cmd *cobra.Command) {
+	l.Flags.AddFlags(cmd)
 	l.levels.AddFlags(cmd, 80)
 	maps := []specplot.Colormap{specplot.Ember, specplot.Ocean, specplot.Grey, specplot.Rainbow, specplot.Diverging}
 	flags.Enum(cmd, &l.colormap, "colormap", maps, "colours of the levels")
@@ -105,9 +105,9 @@ func (l *PanelLook) AddFlags(cmd *cobra.Command) {
 	flags.Group(cmd, flags.Picture, "colormap", "pool", "raw")
 }
 
-// Drawn is like a Look's, and also refuses text on a --raw picture.
-func (l *PanelLook) Drawn(d *output.Destination) (bool, error) {
-	drawn, err := l.Look.Drawn(d)
+// Drawn also refuses text on a --raw picture.
+func (l *PanelFlags) Drawn(d *output.Destination) (bool, error) {
+	drawn, err := l.Flags.Drawn(d)
 	if l.raw {
 		err = cmp.Or(err, flags.Refuse(l.cmd, "has no place in a --raw picture", "title", "caption", "waveform"))
 	}
@@ -116,14 +116,14 @@ func (l *PanelLook) Drawn(d *output.Destination) (bool, error) {
 
 // Spectrogram returns a picture of an input with a grid to fill for each signal.
 // Its caption is provisional, and only keeps the room for one.
-func (l *PanelLook) Spectrogram(in *input.Input, sig input.Signals) *specplot.Spectrogram {
+func (l *PanelFlags) Spectrogram(in *input.Input, sig input.Signals) *specplot.Spectrogram {
 	p := l.Panels(sig)
 	p.Style, p.Start = l.Heading(in.Title(), in.Source()), in.Start
 	return p
 }
 
 // Panels returns a picture with a grid to fill for each signal, and no heading yet.
-func (l *PanelLook) Panels(sig input.Signals) *specplot.Spectrogram {
+func (l *PanelFlags) Panels(sig input.Signals) *specplot.Spectrogram {
 	p := &specplot.Spectrogram{Colormap: l.colormap, Raw: l.raw}
 	p.Min, p.Max, p.Range = l.levels.Limits()
 	for i := range sig.Count {
@@ -134,7 +134,7 @@ func (l *PanelLook) Panels(sig input.Signals) *specplot.Spectrogram {
 
 // Limit sets the ends of the colour bar of values that are not decibels, where
 // --max and --range do not. Bottom gives the lower end that suits an upper one.
-func (l *PanelLook) Limit(p *specplot.Spectrogram, top float64, bottom func(top float64) float64) {
+func (l *PanelFlags) Limit(p *specplot.Spectrogram, top float64, bottom func(top float64) float64) {
 	if !l.Given("max") {
 		p.Max = top
 	}

@@ -24,7 +24,7 @@ func RelativeCaption(relative bool) string {
 
 // Relative makes a picture's levels relative to the background of their rows. Unless
 // flags say otherwise, the colours run from the background to about the highest level.
-func (l *PanelLook) Relative(p *specplot.Spectrogram) {
+func (l *PanelFlags) Relative(p *specplot.Spectrogram) {
 	for _, panel := range p.Panels {
 		survey.Relative(panel.Grid)
 	}
@@ -34,7 +34,7 @@ func (l *PanelLook) Relative(p *specplot.Spectrogram) {
 
 // FitRange narrows the colours to the levels that there are, unless flags fix them.
 // Long averages span far less than single frames.
-func (l *PanelLook) FitRange(p *specplot.Spectrogram) {
+func (l *PanelFlags) FitRange(p *specplot.Spectrogram) {
 	if !l.Given("max") && !l.Given("range") {
 		p.Range = min(max(5*(math.Ceil(quantile(p, 1)/5)-math.Floor(quantile(p, 0.02)/5)), 20), p.Range)
 	}

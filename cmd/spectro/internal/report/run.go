@@ -17,20 +17,20 @@ type Report interface {
 	Text() string
 	JSON() (string, error)
 	// Write draws the report, or writes its numbers. It returns the lines that say what is absent from them.
-	Write(out *output.Output, look *picture.Look) (absent []string, err error)
+	Write(out *output.Output, style *picture.Flags) (absent []string, err error)
 }
 
 // A Command prints a report on each recording, or writes each to a file.
 type Command struct {
 	*archive.Archive
-	look   picture.Look
-	AsJSON bool
+	picture picture.Flags
+	AsJSON  bool
 }
 
 // AddFlags adds those of an archive and a picture, and --json.
 func (c *Command) AddFlags(env archive.Env, cmd *cobra.Command) {
 	c.Archive = archive.NewOnCPU(env, cmd, output.AnalysisFormats...)
-	c.look.AddFlags(cmd)
+	c.picture.AddFlags(cmd)
 	cmd.Flags().BoolVar(&c.AsJSON, "json", false, "print one JSON object a line, with null for what cannot be measured")
 }
 
@@ -53,7 +53,7 @@ func (c *Command) Run(cmd *cobra.Command, args []string, toFiles bool, measure a
 			return cmp.Or(err, c.Print(line))
 		})
 	}
-	if _, err := c.look.Drawn(&c.Destination); err != nil {
+	if _, err := c.picture.Drawn(&c.Destination); err != nil {
 		return err
 	}
 	return c.Archive.Run(cmd.Context(), args, nil, func(ctx context.Context, j archive.Job) error {
@@ -61,7 +61,7 @@ func (c *Command) Run(cmd *cobra.Command, args []string, toFiles bool, measure a
 		if err != nil {
 			return err
 		}
-		absent, err := r.Write(j.Out, &c.look)
+		absent, err := r.Write(j.Out, &c.picture)
 		for _, line := range absent {
 			c.Notef("%s: %s", j.In.Name, line)
 		}
