@@ -50,9 +50,9 @@ type convolveRun struct {
 	mode    spectral.Mode
 
 	name     string
-	rate     int
+	rate     float64
 	response [][]float32
-	plans    archive.Cache[int, []*spectral.Convolver]
+	plans    archive.Cache[float64, []*spectral.Convolver]
 }
 
 func (r *convolveRun) runOn(ctx context.Context, signal, response string) error {
@@ -62,10 +62,7 @@ func (r *convolveRun) runOn(ctx context.Context, signal, response string) error 
 		return err
 	}
 	defer in.Close()
-	r.name = in.Name
-	if r.rate, err = in.WholeRate(); err != nil {
-		return console.About(in.Name, err)
-	}
+	r.name, r.rate = in.Name, in.Rate
 	if r.response, err = in.ReadAll(ctx, kernels.MaxTaps); err != nil {
 		return err
 	}
@@ -93,19 +90,17 @@ func (r *convolveRun) routes(j archive.Job) ([]loop.Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	rate, err := j.In.WholeRate()
-	if err != nil {
-		return nil, err
-	}
+	rate := j.In.Rate
+	from, to := input.Ratio(r.rate, rate)
 	plans, err := r.plans.Get(rate, func() (plans []*spectral.Convolver, err error) {
 		plans = make([]*spectral.Convolver, len(r.response))
 		for c, x := range r.response {
-			if plans[c], err = spectral.NewConvolver(j.Dev, x, spectral.ConvolverConfig{Mode: r.mode, Resample: spectral.ResamplerConfig{From: r.rate, To: rate}}); err != nil {
+			if plans[c], err = spectral.NewConvolver(j.Dev, x, spectral.ConvolverConfig{Mode: r.mode, Resample: spectral.ResamplerConfig{From: from, To: to}}); err != nil {
 				return nil, console.About(r.name, err)
 			}
 		}
 		if r.rate != rate {
-			r.Notef("%s: resampled from %d Hz to the %d Hz of %s", r.name, r.rate, rate, j.In.Name)
+			r.Notef("%s: resampled from %.10g Hz to the %.10g Hz of %s", r.name, r.rate, rate, j.In.Name)
 		}
 		return plans, nil
 	})

@@ -115,6 +115,12 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 	p := c.picture.Spectrogram(j.In, sig)
 	defer picture.Recycle(p)
 	p.Waveform = c.waveform
+	kind := sig.Kind()
+	if c.axis == spectral.AxisLinear {
+		p.Center = sig.Center
+	} else if sig.Center != 0 {
+		kind = "offsets from " + input.Hertz(sig.Center)
+	}
 	if c.onClock || c.zone.Given() {
 		if p.Clock, err = c.zone.Start(j.In); err != nil {
 			return err
@@ -141,14 +147,6 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 		return err
 	}
 	c.units.ConvertPicture(p, sig)
-	kind := sig.Kind()
-	if sig.Center != 0 && c.axis != spectral.AxisLinear {
-		kind = "offsets from " + input.Hertz(sig.Center)
-	} else {
-		for _, panel := range p.Panels {
-			panel.Grid.Edges = analysis.Around(sig.Center, panel.Grid.Edges)
-		}
-	}
 	used := streams[0].Config()
 	f.N, f.WindowLen, f.Hop = used.N, used.WindowLen, used.Hop
 	if f.Hop > f.WindowLen {

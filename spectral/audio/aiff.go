@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spectro/spectro/spectral/internal/pcm"
@@ -13,7 +14,7 @@ import (
 	"github.com/spectro/spectro/spectral/wavio"
 )
 
-var aiffTags = map[string]string{"NAME": "title", "AUTH": "artist", "(c) ": "copyright", "ANNO": "comment"}
+var aiffTags = map[string]string{"NAME": "title", "AUTH": "artist", "(c)": "copyright", "ANNO": "comment"}
 
 // An aiffFile is what the chunks of an AIFF or AIFF-C file have told so far.
 type aiffFile struct {
@@ -39,13 +40,19 @@ func (r *Reader) openAIFF(s *source.Source) error {
 		return err
 	}
 	f := &aiffFile{Reader: r, src: s}
-	r.info.Container = map[bool]string{false: "AIFF", true: "AIFF-C"}[s.Has(8, "AIFC")]
+	if r.info.Container = "AIFF"; s.Has(8, "AIFC") {
+		r.info.Container = "AIFF-C"
+	}
 	for s.Skip(12); f.atChunk(); {
 		h := s.Take(8)
-		id, size := string(h[:4]), int64(binary.BigEndian.Uint32(h[4:]))
+		id, size := strings.TrimSpace(string(h[:4])), int64(binary.BigEndian.Uint32(h[4:]))
 		if id == "SSND" && f.first == 0 {
 			f.passAudio(size)
 			continue
+		}
+		if id == "FORM" || id == "SSND" {
+			r.warn(wavio.Unread, "another AIFF file or audio chunk follows the first, and was not read")
+			break
 		}
 		if err := f.chunk(id, size); err != nil {
 			return err
@@ -87,7 +94,7 @@ func (f *aiffFile) chunk(id string, size int64) (err error) {
 	switch {
 	case aiffTags[id] != "":
 		f.metadata.Add(aiffTags[id], string(body()))
-	case strings.EqualFold(id, "ID3 "):
+	case strings.EqualFold(id, "ID3"):
 		tagtext.ID3(body(), f.metadata.Add)
 	case id == "COMM" && f.format.Width == 0:
 		b, codec, be := body(), "NONE", binary.BigEndian
@@ -152,7 +159,9 @@ func (f *aiffFile) passAudio(size int64) {
 		f.passRepeatedHeaders()
 	} else if f.declared >= 0 && f.declared <= f.size {
 		s.Skip(f.declared + size%2)
-		if rest := s.Peek(4097); len(rest) < 8 || f.atChunk() || source.HasAt(s.Peek(3), 0, "TAG") || len(bytes.Trim(s.Peek(4097), "\x00")) == 0 && len(rest) <= 4096 {
+		const mostPadding = 4096
+		rest := s.Peek(mostPadding + 1)
+		if len(rest) < 8 || len(rest) <= mostPadding && slices.Max(rest) == 0 || s.Has(0, "TAG") || f.atChunk() {
 			f.size = f.declared
 			return
 		}

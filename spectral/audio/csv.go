@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -94,6 +95,7 @@ func scanLines(b []byte, atEOF bool) (int, []byte, error) {
 func (r *Reader) openCSV(s *source.Source) error {
 	const sampleLines, sampleBytes, longestLine = 200, 256 << 10, 1 << 20
 	s.Unmark()
+	head := string(s.Peek(24))
 	in := bufio.NewScanner(transform.NewReader(s, unicode.BOMOverride(transform.Nop)))
 	in.Buffer(make([]byte, 64<<10), longestLine)
 	in.Split(scanLines)
@@ -102,9 +104,10 @@ func (r *Reader) openCSV(s *source.Source) error {
 		lines = append(lines, in.Text())
 	}
 	layout, ok := readLayout(lines)
-	if !ok {
-		text := strings.Join(lines, "")
-		return invalid("this is text with no rows of numbers: it starts with %q", text[:min(len(text), 24)])
+	if !ok && !utf8.ValidString(head) {
+		return failure(ErrUnknown, "it starts with %q", head[:min(len(head), 12)]) // bytes near 128 are also samples
+	} else if !ok {
+		return invalid("this is text with no rows of numbers: it starts with %q", head)
 	}
 	t := &table{owner: r, csvLayout: layout}
 	if cell, line := t.chooseDecimalMark(lines); cell != "" {
@@ -126,6 +129,8 @@ func (r *Reader) openCSV(s *source.Source) error {
 	}
 	if errors.Is(in.Err(), bufio.ErrTooLong) {
 		return invalid("a line is longer than %d MiB; want a row for each frame", longestLine>>20)
+	} else if s.Shrunk {
+		r.warn(wavio.Truncated, "the file became shorter while it was read")
 	}
 	return t.finish()
 }

@@ -154,7 +154,7 @@ func readLayout(lines []string) (csvLayout, bool) {
 		cells := l.split(nil, strings.TrimLeft(lines[i], "#% "))
 		switch letters, values := shape(cells); {
 		case len(cells) == 0:
-		case len(above) == 0 && values > 0 && (letters[0] == 'v' || len(cells) == len(usual)) && !isComment(lines[i]) && !(cells[0] == "" && counts(cells[1:])):
+		case len(above) == 0 && values > 0 && (letters[0] == 'v' || len(cells) == len(usual)) && !isComment(lines[i]) && (cells[0] != "" || !counts(cells[1:])):
 			l.first = i
 		default:
 			above = append(above, cells)

@@ -85,7 +85,7 @@ func (r *Reader) openFFmpeg(s *source.Source, name, what string) error {
 	}
 	info := f.wav.Info()
 	r.metadata = *f.wav.Metadata()
-	container, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(cmp.Or(what, "other"), "an "), "a "), " file")
+	container := shortName.FindStringSubmatch(cmp.Or(what, "other"))[1]
 	r.info = Info{Container: container, Encoding: "ffmpeg", Rate: float64(info.Rate), Channels: info.Channels, Frames: -1}
 	if err := r.start(&source.Source{}, f); err != nil {
 		return err
@@ -93,6 +93,9 @@ func (r *Reader) openFFmpeg(s *source.Source, name, what string) error {
 	r.info.Seekable, r.cursor.Seekable = f.path != "", f.path != ""
 	return r.ownRate(nil)
 }
+
+// shortName finds a format's name in the words that a message has for it.
+var shortName = regexp.MustCompile(`^(?:an? )?(.*?)(?:$| file| with| or| \()`)
 
 func (r *Reader) copyToFile(in io.Reader) (string, error) {
 	f, err := r.temporary()

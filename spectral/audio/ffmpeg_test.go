@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/spectro/spectro/spectral/wavio"
@@ -41,6 +43,22 @@ func TestFFmpeg(t *testing.T) {
 	// By its extension alone, FFmpeg would take this for samples at 44.1 kHz.
 	_, err = Open(save(t, dir, "unknown.sw", make([]byte, 4000)), cfg)
 	wantError(t, err, ErrUnknown, "starts with")
+}
+
+// A stand-in for FFmpeg records its arguments.
+func TestFFmpegIsAllowedLocalFilesOnly(t *testing.T) {
+	if runtime.GOOS == "windows" || testing.Short() {
+		t.Skip("runs a shell script")
+	}
+	dir := t.TempDir()
+	program := save(t, dir, "ffmpeg", []byte("#!/bin/sh\nprintf '%s\\n' \"$@\" >\"$0.args\"\n"))
+	check(t, os.Chmod(program, 0o700))
+	name := save(t, dir, "concat:a b.au", []byte(".snd\x00\x00"))
+	_, err := Open(name, Config{FFmpeg: program})
+	wantError(t, err, ErrInvalid, "Sun AU")
+	if args := string(must(os.ReadFile(program + ".args"))); !strings.Contains(args, "-protocol_whitelist\nfile\n-i\nfile:"+name+"\n") {
+		t.Errorf("got the arguments %q", args)
+	}
 }
 
 func TestFFmpegsComplaintIsAWarning(t *testing.T) {

@@ -31,6 +31,7 @@ func TestAIFF(t *testing.T) {
 		"FFmpeg's pipe":     {fixture("pipe-ffmpeg.aiff"), 1201, nil},
 		"libsndfile's pipe": {slices.Concat(header, header, plain[at+16:], header), 1201, []wavio.WarningKind{wavio.Recovered}},
 		"stale size":        {stale, 1201, []wavio.WarningKind{wavio.Recovered}},
+		"joined":            {slices.Concat(plain, plain), 1201, []wavio.WarningKind{wavio.Unread}},
 		"cut short":         {plain[:len(plain)-401], 1100, []wavio.WarningKind{wavio.Truncated}},
 	} {
 		bothWays(t, name, c.file, Config{}, func(t *testing.T, r *Reader) {
@@ -153,6 +154,7 @@ func TestRefusals(t *testing.T) {
 		"HTML":                {[]byte("<!DOCTYPE html>"), Config{FFmpeg: "ffmpeg"}, ErrInvalid},
 		"no rows of numbers":  {[]byte("Dear all"), Config{}, ErrInvalid},
 		"starts with":         {[]byte("\x01\x02\x03\x04"), Config{}, ErrUnknown},
+		`with "\x80\x81`:      {[]byte("\x80\x81\x80\x7f"), Config{}, ErrUnknown},
 		"M4A":                 {[]byte("\x00\x00\x00\x20ftypM4A "), Config{}, ErrUnsupported},
 		"on the PATH":         {[]byte(".snd\x00\x00"), Config{FFmpeg: filepath.Join(t.TempDir(), "ffmpeg")}, ErrUnsupported},
 		"GSM":                 {chunk("RIFF", le("WAVE", chunk("fmt ", le([]uint16{0x31, 1, 8000, 0, 0, 0, 65, 0})))), Config{}, ErrUnsupported},

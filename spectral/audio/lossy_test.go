@@ -9,6 +9,7 @@ import (
 
 	"github.com/spectro/spectro/spectral/internal/pcm"
 	"github.com/spectro/spectro/spectral/internal/source"
+	"github.com/spectro/spectro/spectral/internal/tagtext"
 	"github.com/spectro/spectro/spectral/wavio"
 )
 
@@ -80,7 +81,7 @@ func TestLossyFilesCutShort(t *testing.T) {
 
 func TestAroundMP3Audio(t *testing.T) {
 	file := fixture("mpeg25.mp3")
-	want, bare := decoded(t, file), file[bytes.Index(file, []byte{0xff, 0xe3}):]
+	want, bare := decoded(t, file), file[tagtext.ID3Size(file):]
 	for name, c := range map[string]struct {
 		file     []byte
 		warnings []wavio.WarningKind
@@ -130,6 +131,21 @@ func TestADamagedOggPageKeepsTheTime(t *testing.T) {
 			near(t, pcm.Cut(want, n-100, n), pcm.Cut(whole, n-100, n), 0)
 		}
 	}
+}
+
+func TestOpusPackets(t *testing.T) {
+	for packet, want := range map[string]string{
+		"\x00abc": "abc", "\x01abcd": "ab|cd", "\x02\x01abcd": "a|bcd", "\x03\x03abc": "a|b|c",
+		"\x03\xc3\x02\x00\x01abc..": "|a|bc", "\x02\x09abc": "", "\x03\x42\xff": "",
+	} {
+		if got := string(bytes.Join(splitOpus([]byte(packet)), []byte("|"))); got != want {
+			t.Errorf("%q: got %q, want %q", packet, got, want)
+		}
+	}
+	const pause = 9 << 3 // 20 ms of wideband speech, with no bytes
+	x, err := (&opusCodec{channels: 1, gain: 1}).newDecoder()([]byte{pause})
+	check(t, err)
+	near(t, [][]float32{x}, [][]float32{make([]float32, 960)}, 0)
 }
 
 func TestOpusGain(t *testing.T) {

@@ -1,6 +1,7 @@
 package audio
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"sort"
@@ -115,7 +116,7 @@ func (o *oggStream) startLink(page oggPage, addTag func(key, value string)) erro
 	}
 	place := oggPlace{frame: o.frame, serial: page.serial, granule: -1}
 	var headers [][]byte
-	for ok := true; ; {
+	for {
 		if page.serial == place.serial {
 			var whole [][]byte
 			whole, place.partial = page.packets(place.partial, tagtext.MostParsed)
@@ -123,8 +124,8 @@ func (o *oggStream) startLink(page oggPage, addTag func(key, value string)) erro
 				break
 			}
 		}
-		var skipped int64
-		if page, skipped, ok = o.pager.next(); !ok || skipped > 0 {
+		next, skipped, ok := o.pager.next()
+		if page = next; !ok || skipped > 0 {
 			return invalid("its Ogg headers are cut short or damaged")
 		}
 	}
@@ -293,4 +294,14 @@ func (o *oggStream) refill() error {
 	}
 	pcm.Deinterleave(stored, samples)
 	return nil
+}
+
+// guarded calls a library that may panic on damaged input.
+func guarded[T any](f func([]byte) (T, error), b []byte) (result T, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%v", p)
+		}
+	}()
+	return f(b)
 }

@@ -94,7 +94,6 @@ func (e foreignError) Error() string { return e.what }
 // openSource chooses the decoder. The name is empty if there is none.
 func (r *Reader) openSource(s *source.Source, name string) error {
 	s.Mark()
-	defer s.Unmark()
 	err := r.decode(s, name)
 	if s.Err != nil {
 		return fmt.Errorf("audio: %w", s.Err)
@@ -102,6 +101,7 @@ func (r *Reader) openSource(s *source.Source, name string) error {
 	if foreign, ok := errors.AsType[foreignError](err); ok {
 		return r.openFFmpeg(s, name, foreign.what)
 	}
+	s.Unmark()
 	return err
 }
 

@@ -62,9 +62,9 @@ func (t *triggered) advance() bool {
 		return true
 	}
 	if len(t.ahead) < 2*markerFrames && t.err == nil {
-		kept, n := copy(t.buf, t.ahead), 0
-		n, t.err = t.wav.Read([][]float32{t.buf[kept:]})
-		t.ahead = t.buf[:kept+n]
+		kept := copy(t.buf, t.ahead)
+		n, err := t.wav.Read([][]float32{t.buf[kept:]})
+		t.ahead, t.err = t.buf[:kept+n], err
 	}
 	switch at, blocks := findMarker(t.ahead); {
 	case at == 0:

@@ -30,10 +30,10 @@ func (r *Reader) openWAV(s *source.Source) error {
 		Container: info.Container, Encoding: info.Encoding.String(), Bits: info.Bits, Lossless: info.Encoding,
 		Rate: m.ExactRate(info.Rate), Channels: info.Channels, Frames: info.Frames, Exact: s.Seekable() && info.Encoding != wavio.FLAC,
 	}
-	switch {
-	case info.Encoding == wavio.IMAADPCM || info.Encoding == wavio.MSADPCM:
+	switch info.Encoding {
+	case wavio.IMAADPCM, wavio.MSADPCM:
 		r.info.Lossless = wavio.PCM16
-	case info.Encoding == wavio.FLAC:
+	case wavio.FLAC:
 		r.info.Lossless = wavio.PCM8 + wavio.Encoding((info.Bits-1)/8)
 	}
 	var stream pcm.Stream = &wavStream{wav: wav, owner: r}

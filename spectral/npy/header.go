@@ -26,6 +26,7 @@ type Type string
 // The types that are written.
 const (
 	Float32   Type = "<f4"
+	Float64   Type = "<f8"
 	Complex64 Type = "<c8"
 )
 
@@ -34,7 +35,7 @@ var numberTypes = []string{"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8",
 // Kind returns 'b' for booleans, 'i' and 'u' for integers, 'f' for floats and 'c'
 // for complex numbers, or 0 for a type that is not read.
 func (t Type) Kind() byte {
-	if len(t) < 3 || !strings.Contains("<>|=", string(t[:1])) || !slices.Contains(numberTypes, string(t[1:])) {
+	if len(t) < 3 || strings.IndexByte("<>|=", t[0]) < 0 || !slices.Contains(numberTypes, string(t[1:])) {
 		return 0
 	}
 	return t[1]

@@ -18,22 +18,22 @@ type Writer struct {
 	start  int64         // of the header in file
 	kind   Type
 	inner  []int
-	rowLen int64 // floats in one step of the first axis
-	floats int64
+	rowLen int64 // words of 4 bytes in one step of the first axis
+	words  int64
 	marked bool
 }
 
 var errClosed = errors.New("npy: the writer is closed, or did not come from NewWriter")
 
 // NewWriter starts an array of shape (n, inner...) in w, where n follows from how
-// much is written. The type is Float32 or Complex64. w needs no buffering, must
+// much is written. The type is Float32, Float64 or Complex64. w needs no buffering, must
 // not be in append mode, and its closing is left to the caller.
 func NewWriter(w io.WriteSeeker, t Type, inner ...int) (*Writer, error) {
 	if w == nil {
 		return nil, errors.New("npy: nil writer")
 	}
-	if t != Float32 && t != Complex64 {
-		return nil, fmt.Errorf("npy: cannot write the type %q; want Float32 or Complex64", t)
+	if t != Float32 && t != Float64 && t != Complex64 {
+		return nil, fmt.Errorf("npy: cannot write the type %q; want Float32, Float64 or Complex64", t)
 	}
 	rowLen := int64(t.Size() / 4)
 	for _, n := range inner {
@@ -58,7 +58,7 @@ const mark = ",   }"
 func (w *Writer) Mark() { w.marked = true }
 
 func (w *Writer) header() []byte {
-	return Header{Type: w.kind, Shape: append([]int{int(w.floats / w.rowLen)}, w.inner...), Marked: w.marked}.Bytes()
+	return Header{Type: w.kind, Shape: append([]int{int(w.words / w.rowLen)}, w.inner...), Marked: w.marked}.Bytes()
 }
 
 // Bytes returns the header in version 1.0, for a caller who writes the values. Its
@@ -88,6 +88,9 @@ func (h Header) Bytes() []byte {
 func (w *Writer) Write(columns ...[]float32) error {
 	if w.out == nil {
 		return errClosed
+	}
+	if w.kind == Float64 {
+		return errors.New("npy: an array of Float64 is written with WriteFloat64")
 	}
 	if len(columns) == 0 {
 		return nil
@@ -127,7 +130,22 @@ func (w *Writer) Write(columns ...[]float32) error {
 		}
 		at += n
 	}
-	w.floats += int64(len(columns) * total)
+	w.words += int64(len(columns) * total)
+	return nil
+}
+
+// WriteFloat64 appends values in C order to an array of Float64.
+func (w *Writer) WriteFloat64(values []float64) error {
+	if w.out == nil {
+		return errClosed
+	}
+	if w.kind != Float64 {
+		return fmt.Errorf("npy: an array of %q is written with Write", w.kind)
+	}
+	if err := binary.Write(w.out, binary.LittleEndian, values); err != nil {
+		return fmt.Errorf("npy: %w", err)
+	}
+	w.words += 2 * int64(len(values))
 	return nil
 }
 
@@ -138,8 +156,8 @@ func (w *Writer) Close() error {
 	if w.out = nil; out == nil {
 		return errClosed
 	}
-	if w.floats%w.rowLen != 0 {
-		return fmt.Errorf("npy: %d values do not make whole rows of %d", w.floats, w.rowLen)
+	if w.words%w.rowLen != 0 {
+		return fmt.Errorf("npy: %d bytes of values do not make whole rows of shape %v", 4*w.words, w.inner)
 	}
 	header := w.header()
 	err := out.Flush()
@@ -150,7 +168,7 @@ func (w *Writer) Close() error {
 		_, err = w.file.Write(header)
 	}
 	if err == nil {
-		_, err = w.file.Seek(w.start+int64(len(header))+4*w.floats, io.SeekStart)
+		_, err = w.file.Seek(w.start+int64(len(header))+4*w.words, io.SeekStart)
 	}
 	if err != nil {
 		return fmt.Errorf("npy: %w", err)

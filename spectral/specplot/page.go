@@ -46,6 +46,7 @@ type stack struct {
 	rows  int // of each panel, unless the style gives a height
 	above int // room above each panel
 	gap   int // further room between panels
+	left  int // further room for labels
 	right int // margin
 	top   int // further room above the first panel
 }
@@ -68,7 +69,7 @@ func newPage(style Style, st stack) (page, error) {
 	if err := checkSize(p.size.X, p.size.Y); err != nil {
 		return page{}, fmt.Errorf("%w (%d panels)", err, st.count)
 	}
-	left, right, rows := p.px(marginLeft), p.size.X-p.px(st.right), (p.size.Y-spare)/st.count
+	left, right, rows := p.px(marginLeft+st.left), p.size.X-p.px(st.right), (p.size.Y-spare)/st.count
 	if right-left < leastColumns || rows < leastRows {
 		return page{}, fmt.Errorf("%w: %d×%d pixels; the axes and %d panel(s) need at least %d×%d",
 			ErrSize, p.size.X, p.size.Y, st.count, left+leastColumns+p.px(st.right), spare+st.count*leastRows)

@@ -47,6 +47,10 @@ type Spectrogram struct {
 	// numbered from 0.
 	RowTitle string
 
+	// Center is added to the frequencies of a linear axis, as for I/Q that was
+	// tuned to it. The margin is then wider, for the longer labels.
+	Center float64
+
 	// Notes labels the vertical axis with the names of notes, where A4 is 440 Hz.
 	// Grids of 12 rows without edges are then the [PitchClasses].
 	Notes bool
@@ -72,6 +76,7 @@ const (
 	barGap      = 18
 	barWidth    = 14
 	barMargin   = 86
+	tunedMargin = 32
 	barTallest  = 560
 	labelLine   = 20
 	stripHeight = 56
@@ -104,6 +109,9 @@ func (s *Spectrogram) layout() (page, error) {
 	}
 	if s.Raw {
 		return rawPage(s.Style, st)
+	}
+	if s.Center != 0 {
+		st.left = tunedMargin
 	}
 	if s.labelled() {
 		st.above, st.gap = labelLine, 8
@@ -291,7 +299,7 @@ func (s *Spectrogram) rowAxis(p page, g *spectral.Grid) axis {
 		top := float64(g.Rows) - 0.5
 		return axis{s.RowTitle, -0.5, top, plot.LinearScale{}, every.ticks(0, top, func(v float64) string { return number(v, 0) })}
 	case edges.even():
-		return frequencyAxis(edges[0], edges[g.Rows], p.labels(height, tickGapY))
+		return frequencyAxis(s.Center+edges[0], s.Center+edges[g.Rows], p.labels(height, tickGapY))
 	default:
 		return warpedAxis(edges[0], edges[g.Rows], edges, p.labels(height, 22))
 	}

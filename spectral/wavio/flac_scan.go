@@ -21,7 +21,8 @@ type flacScanner struct {
 	info  Info
 	found *findings
 	flacPlace
-	marks []flacPlace // the start, and places on the way, in order
+	origin int64       // the frame that the first packet says it starts at
+	marks  []flacPlace // the start, and places on the way, in order
 
 	trial   flacframe.Decoder
 	samples []int32
@@ -43,7 +44,8 @@ type flacPacket struct {
 
 func newFLACScanner(s *source.Source, info Info, found *findings) *flacScanner {
 	start := flacPlace{pos: s.Pos}
-	return &flacScanner{src: s, info: info, found: found, flacPlace: start, marks: []flacPlace{start}}
+	h, _ := flacframe.ParseHeader(s.Peek(flacframe.LongestHeader))
+	return &flacScanner{src: s, info: info, found: found, origin: h.Start(), flacPlace: start, marks: []flacPlace{start}}
 }
 
 // seek goes to the packet that holds frame, or to the end, and returns its first frame.
@@ -163,7 +165,7 @@ func (f *flacScanner) recover() (flacPacket, bool) {
 	}
 	missing := f.last.FramesUntil(h) - int64(f.last.Frames)
 	if f.last.Frames == 0 {
-		missing = flacframe.Header{Frames: h.Frames, Variable: h.Variable}.FramesUntil(h)
+		missing = h.Start()
 	}
 	// Silence keeps the time of what follows, if the lost bytes had room for the lost packets.
 	const shortestPacket = 10
@@ -212,6 +214,8 @@ func (f *flacScanner) finish(cut, junk bool) {
 	}
 	switch {
 	case f.src.Err != nil || f.frame == declared && !cut:
+	case !cut && f.origin > 0 && f.frame+f.origin == declared:
+		f.found.warn(Inconsistent, "the header counts %s that were cut from the start; the rest was read", describeLength(f.origin, f.info.Rate))
 	case cut || f.frame < declared || f.src.Shrunk || junk && declared < 0:
 		f.found.warn(Truncated, "the recording is cut short or damaged after %s", f.length())
 	case declared >= 0:

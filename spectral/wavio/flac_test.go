@@ -2,6 +2,7 @@ package wavio
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -151,6 +152,7 @@ func TestJoinedCutAndDamagedFLAC(t *testing.T) {
 		"packets missing":       {le(p[0], packets(0, 10), packets(20, 50)), slices.Concat(all[:10*each], all[20*each:]), Recovered},
 		"a wrong bit":           {le(p[0], packets(0, 7), flipped, packets(8, 50)), silenced(7, 8), Recovered},
 		"a hole":                {le(p[0], packets(0, 7), p[8][:99], make([]byte, 9000), packets(10, 50)), silenced(7, 10), Recovered},
+		"its start cut off":     {le(p[0][:22], pack(binary.BigEndian, uint32(50*each)), p[0][26:], packets(3, 50)), all[3*each:], Inconsistent},
 		"no header":             {packets(3, 50), all[3*each:], Recovered},
 		"cut, then zeros":       {le(file[:len(file)-99], make([]byte, 100_000)), all[:49*each], Truncated},
 		"cut, then noise":       {le(file[:len(file)-99], fixture("source.wav")), all[:49*each], Truncated},

@@ -192,13 +192,7 @@ func (f *wavFile) nextRun() {
 	if r.declared == size {
 		f.chunks.align(size)
 	}
-	if f.done = !f.passStructure(r.declared == unknownSize); !f.done && f.run.declared == unknownSize && f.run.start-r.end > 0 && !f.joined {
-		// A tag that came in the middle of a frame spoils only that frame.
-		if block := int64(f.format.blockSize); block%2 == 0 && f.format.blockFrames == 1 {
-			s.Skip((block - size%block) % block)
-			f.startRun(unknownSize)
-		}
-	}
+	f.done = !f.passStructure(r.declared == unknownSize)
 }
 
 // passZeros consumes the many zeros after a declared end, and reports whether they start another run.
@@ -309,6 +303,10 @@ func (f *wavFile) passOther(open bool) (started, ok bool) {
 		}
 	case open:
 		f.recover("tags stand inside the audio; they were skipped")
+		// One that came in the middle of a frame spoils only that frame. With frames of an odd size, the rest may be a pad byte.
+		if block := int64(f.format.blockSize); block%2 == 0 && f.format.blockFrames == 1 {
+			s.Skip((block - (f.run.end-f.run.start)%block) % block)
+		}
 		f.startRun(unknownSize)
 		return true, true
 	default:

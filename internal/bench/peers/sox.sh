@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Times spectro beside sox and FFmpeg, and prints the ratios.
 #
-#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [convolve] [resample]
+#	internal/bench/peers/sox.sh [hour] [pipe] [short] [many] [convolve] [resample] [formats]
 #
 # With no case named it runs the first four, which are beside `sox … -n spectrogram`.
 # `convolve` is beside FFmpeg's afir and `resample` beside sox's rate, with float32
-# results from both sides. All need Linux, Python 3 and up to 1.5 GB of disk.
+# results from both sides. `formats` draws ten minutes of stereo in each format beside
+# FFmpeg's showspectrumpic, and times FFmpeg's decoding alone. All need Linux, Python 3 and up to 1.5 GB of disk.
 #
 #	SPECTRO  the binary to time; built from this checkout if unset
 #	DATA     a folder in which the test audio is kept for the next run
@@ -131,10 +132,25 @@ resample() {
 	echo "one hour from 48 to 16 kHz: $(took resample); sox $(took sox-rate): $(ratio sox-rate resample)× as fast (target 2×)"
 }
 
+formats() {
+	local file format
+	[[ -e $data/stereo.wav ]] || sox -M "$data/ten.wav" "|sox $data/ten.wav -p reverse" -b 16 "$data/stereo.wav" remix 1 1,2 repeat 59
+	for format in wav aiff flac mp3 ogg opus m4a; do
+		file=$data/stereo.$format
+		[[ -e $file ]] || ffmpeg -nostdin -v error -i "$data/stereo.wav" "$file"
+		for ((r = 0; r < rounds; r++)); do
+			timed "$format" "$SPECTRO" "$file" -o "$out/ours.png"
+			timed "picture-$format" ffmpeg -nostdin -v error -y -i "$file" -lavfi showspectrumpic=s=1118x514:mode=separate "$out/ffmpeg.png"
+			timed "decode-$format" ffmpeg -nostdin -v error -threads 1 -i "$file" -f null -
+		done
+		echo "$format: $(took "$format"); FFmpeg's picture $(took "picture-$format"); its decoding alone $(took "decode-$format")"
+	done
+}
+
 (($#)) || set -- hour pipe short many
 for name; do
 	case $name in
-	hour | pipe | short | many | convolve | resample) (taskset -pc "$cpus" $BASHPID >/dev/null; "$name") ;;
-	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many, convolve or resample" >&2 && exit 2 ;;
+	hour | pipe | short | many | convolve | resample | formats) (taskset -pc "$cpus" $BASHPID >/dev/null; "$name") ;;
+	*) echo "sox.sh: unknown case $name; want hour, pipe, short, many, convolve, resample or formats" >&2 && exit 2 ;;
 	esac
 done

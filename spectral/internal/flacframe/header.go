@@ -96,6 +96,9 @@ func (h Header) FramesUntil(next Header) int64 {
 	return (next.Number - h.Number) * int64(h.Frames)
 }
 
+// Start returns the frame that the number says the packet starts at, unless it is a stream's shorter last one.
+func (h Header) Start() int64 { return Header{Frames: h.Frames, Variable: h.Variable}.FramesUntil(h) }
+
 // MostBytes bounds the packet's size. Stored as they are, samples take up to 4
 // bytes each, and encoders fall back on that.
 func (h Header) MostBytes() int { return 8*h.Frames*h.Channels + 1024 }

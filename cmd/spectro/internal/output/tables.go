@@ -38,13 +38,30 @@ func (o *Output) Table(names ...string) (RowWriter, error) {
 	}, err
 }
 
+// wideTable is Table for a .npy of float64.
+func (o *Output) wideTable(names ...string) (RowWriter, error) {
+	w, err := o.npy(npy.Float64, len(names))
+	var row []float64
+	return func(keys []float64, values []float32) error {
+		row = append(row[:0], keys...)
+		for _, x := range values {
+			row = append(row, float64(x))
+		}
+		return w.WriteFloat64(row)
+	}, err
+}
+
 // Columns writes a whole table, with a row for each of the keys.
 func (o *Output) Columns(keyName string, keys []float64, columns []Column) error {
 	names := []string{keyName}
 	for _, c := range columns {
 		names = append(names, c.Name)
 	}
-	write, err := o.Table(names...)
+	start := o.Table
+	if o.Format == "npy" && len(keys) > 1 && math.Abs(keys[0]) > 1<<16*math.Abs(keys[1]-keys[0]) && math.Abs(keys[0]) > 1<<20 {
+		start = o.wideTable // float32 would move a radio's bins by a good part of their spacing
+	}
+	write, err := start(names...)
 	row := make([]float32, len(columns))
 	for k := 0; k < len(keys) && err == nil; k++ {
 		for i, c := range columns {

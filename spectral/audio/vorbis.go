@@ -3,85 +3,14 @@ package audio
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
 	"math/bits"
 
 	"github.com/jfreymuth/vorbis"
-	"github.com/pion/opus"
 
-	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/spectral/internal/source"
 	"github.com/spectro/spectro/spectral/internal/tagtext"
 )
-
-// guarded calls a library that may panic on damaged input.
-func guarded[T any](f func([]byte) (T, error), b []byte) (result T, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("%v", p)
-		}
-	}()
-	return f(b)
-}
-
-// An opusCodec is the header of Ogg Opus (RFC 7845).
-type opusCodec struct {
-	channels int
-	delay    int64
-	gain     float32
-}
-
-const opusRate, longestOpusPacket = 48000, 5760
-
-func openOpus(headers [][]byte, addTag func(key, value string)) (oggCodec, error) {
-	h, le := headers[0], binary.LittleEndian
-	if len(h) < 19 || h[9] == 0 || !source.HasAt(headers[1], 0, "OpusTags") {
-		return nil, invalid("its Opus header is damaged")
-	}
-	if version, family := h[8], h[18]; version > 15 || family != 0 || h[9] > 2 {
-		return nil, foreignError{"Ogg Opus with several streams, as for surround sound"}
-	}
-	tagtext.Vorbis(headers[1][8:], addTag)
-	decibels := float64(int16(le.Uint16(h[16:]))) / 256
-	return &opusCodec{int(h[9]), int64(le.Uint16(h[10:])), float32(math.Pow(10, decibels/20))}, nil
-}
-
-// Opus predicts each packet from the last, so its state only fades. After two seconds it is below float32's rounding.
-func (c *opusCodec) format() oggFormat {
-	return oggFormat{name: "opus", rate: opusRate, channels: c.channels, delay: c.delay, settling: 2 * opusRate}
-}
-
-// frames reads a packet's table of contents (RFC 6716, section 3.1).
-func (c *opusCodec) frames(packet []byte, _ *int) int {
-	if len(packet) == 0 {
-		return 0
-	}
-	config, count := packet[0]>>3, [4]int{1, 2, 2, 0}[packet[0]&3]
-	if count == 0 && len(packet) > 1 {
-		count = int(packet[1] & 63)
-	}
-	each := 120 << (config & 3)
-	if config < 12 {
-		each = [4]int{480, 960, 1920, 2880}[config&3]
-	} else if config < 16 {
-		each = 480 << (config & 1)
-	}
-	return min(count*each, longestOpusPacket)
-}
-
-func (c *opusCodec) newDecoder() func([]byte) ([]float32, error) {
-	d, broken := opus.NewDecoderWithOutput(opusRate, c.channels)
-	out := make([]float32, longestOpusPacket*c.channels)
-	return func(packet []byte) ([]float32, error) {
-		if broken != nil || len(packet) == 0 {
-			return nil, broken
-		}
-		n, err := d.DecodeToFloat32(packet, out)
-		vec.Scale(out[:n*c.channels], out[:n*c.channels], c.gain)
-		return out[:n*c.channels], err
-	}
-}
 
 // A vorbisCodec is the headers of Ogg Vorbis.
 type vorbisCodec struct {
