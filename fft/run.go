@@ -57,12 +57,11 @@ func (p *Plan) op(dir direction, dst, src kernels.Buffer) kernels.Op {
 // A call is the state of one transform of slices. Calls are pooled, so that
 // repeating one allocates nothing.
 type call struct {
-	plan      *Plan
-	dir       direction
-	dst, src  []float32
-	blockRows int
-	steps     steps
-	blocks    iter.Seq[kernels.Op] // yieldBlocks, bound once
+	plan     *Plan
+	dir      direction
+	dst, src []float32
+	steps    steps
+	blocks   iter.Seq[kernels.Op] // yieldBlocks, bound once
 }
 
 var calls = sync.Pool{New: func() any {
@@ -77,7 +76,7 @@ func (p *Plan) run(ctx context.Context, dir direction, dst, src []float32) error
 		return err
 	}
 	err = p.stream(ctx, dir, dst, src)
-	if errors.Is(err, kernels.ErrArenaFull) && p.kind != realKind && len(src) > 0 && &dst[0] != &src[0] {
+	if err != nil && errors.Is(err, kernels.ErrArenaFull) && p.kind != realKind && len(src) > 0 && &dst[0] != &src[0] {
 		// In place, a long row needs half the room.
 		copy(dst, src)
 		return p.stream(ctx, dir, dst, dst)
@@ -87,7 +86,7 @@ func (p *Plan) run(ctx context.Context, dir direction, dst, src []float32) error
 
 func (p *Plan) stream(ctx context.Context, dir direction, dst, src []float32) (err error) {
 	c := calls.Get().(*call)
-	if c.blockRows = p.blockRows(); len(src) <= c.blockRows*p.rowLen[dir] {
+	if len(src) <= p.rowLen[dir] || len(src)+len(dst) <= p.dev.BlockLen() {
 		err = p.dev.Run(ctx, c.steps.build(p, dir, kernels.Wrap(dst), kernels.Wrap(src))...)
 	} else {
 		c.plan, c.dir, c.dst, c.src = p, dir, dst, src
@@ -101,7 +100,7 @@ func (p *Plan) stream(ctx context.Context, dir direction, dst, src []float32) (e
 
 func (c *call) yieldBlocks(yield func(kernels.Op) bool) {
 	p := c.plan
-	for dst, src := range p.batches(c.dir, kernels.Wrap(c.dst), kernels.Wrap(c.src), c.blockRows) {
+	for dst, src := range p.batches(c.dir, kernels.Wrap(c.dst), kernels.Wrap(c.src), p.blockRows()) {
 		c.steps.reset()
 		if c.steps.build(p, c.dir, dst, src); !yield(&c.steps.ops) {
 			return

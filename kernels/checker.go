@@ -27,7 +27,9 @@ const maxOpDepth = 1000
 
 // reset readies c for dev, keeping its memory but nothing that it referred to.
 func (c *checker) reset(dev *Device) {
-	clear(c.uses)
+	for i := range c.uses { // for a few, quicker than clear
+		c.uses[i].Span = memory.Span{}
+	}
 	c.dev, c.uses, c.steps, c.depth, c.op, c.first = dev, c.uses[:0], 0, 0, nil, nil
 }
 

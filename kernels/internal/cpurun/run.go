@@ -17,6 +17,7 @@ type Run struct {
 	step int // numbered as the uses number it
 	err  error
 
+	worker  Worker // of the calling goroutine, when it works alone
 	held    []*memory.Store
 	gaps    program.Gaps
 	temps   []temp
@@ -65,9 +66,12 @@ func (r *Run) Threads() int { return r.dev.Threads() }
 
 // Next starts the next step. Temporaries whose last use is past lose their memory.
 func (r *Run) Next() {
-	if r.step++; len(r.temps) == 0 {
-		return
+	if r.step++; len(r.temps) > 0 {
+		r.retirePast()
 	}
+}
+
+func (r *Run) retirePast() {
 	r.temps = slices.DeleteFunc(r.temps, func(t temp) bool {
 		if t.last < r.step {
 			r.retire(t)
@@ -78,24 +82,32 @@ func (r *Run) Next() {
 
 // End lets go of all that the run referred to, and returns err or else its own failure.
 func (r *Run) End(err error) error {
+	if err == nil {
+		err = r.err
+	}
+	for i, store := range r.held {
+		store.Release()
+		r.held[i] = nil
+	}
+	if len(r.temps) > 0 || r.hasTurn {
+		r.endTemps()
+	}
+	if r.gaps.Found() {
+		r.gaps.Reset()
+	}
+	r.ctx, r.dev, r.err, r.held = nil, nil, nil, r.held[:0]
+	return err
+}
+
+func (r *Run) endTemps() {
 	for _, t := range r.temps {
 		r.retire(t)
-	}
-	r.spare = slices.DeleteFunc(r.spare, giveUp)
-	for _, store := range r.held {
-		store.Release()
 	}
 	if r.hasTurn {
 		<-r.dev.turn
 	}
-	if err == nil {
-		err = r.err
-	}
 	clear(r.temps)
-	clear(r.held)
-	r.gaps.Reset()
-	r.ctx, r.dev, r.err, r.temps, r.held, r.hasTurn = nil, nil, nil, r.temps[:0], r.held[:0], false
-	return err
+	r.temps, r.hasTurn = r.temps[:0], false
 }
 
 // Floats returns the memory behind s, or nil if s is absent. A temporary that no

@@ -35,10 +35,16 @@ func TakeWorker() *Worker {
 
 // Release ends the use of a worker from TakeWorker.
 func (w *Worker) Release() {
-	if w.Team = nil; giveUp(w.block) {
+	w.Team = nil
+	w.trim()
+	workers.Put(w)
+}
+
+// trim lets go of scratch that is too large to keep.
+func (w *Worker) trim() {
+	if giveUp(w.block) {
 		w.block = nil
 	}
-	workers.Put(w)
 }
 
 // Scratch returns n dirty float32s that start on a cache line. They last until
@@ -56,6 +62,7 @@ func (w *Worker) Scratch(n int) []float32 {
 // costing roughly cost flops. The pieces do not depend on the number of
 // threads, so neither do results. Small work stays on the calling goroutine,
 // and allocates nothing if body is a method expression rather than a closure.
+// A body must not call Spread.
 func Spread[T any](r *Run, task T, items, cost int, body func(task T, w *Worker, from, to int)) error {
 	if r.err != nil {
 		return r.err
@@ -76,7 +83,7 @@ func Spread[T any](r *Run, task T, items, cost int, body func(task T, w *Worker,
 			}
 		}
 	}
-	w := workers.Get().(*Worker)
+	w := &r.worker
 	var err error
 	for from := 0; from < items && err == nil; from += piece {
 		w.used = 0
@@ -85,7 +92,7 @@ func Spread[T any](r *Run, task T, items, cost int, body func(task T, w *Worker,
 			err = r.Err()
 		}
 	}
-	w.Release()
+	w.trim()
 	return err
 }
 

@@ -74,6 +74,9 @@ func (g *Gaps) covered(u *Use, earlier []Use) bool {
 	return reached >= u.Span.End()
 }
 
+// Found reports whether g refers to anything of a run.
+func (g *Gaps) Found() bool { return len(g.Temps)+len(g.parts) > 0 }
+
 // Reset forgets the run.
 func (g *Gaps) Reset() {
 	clear(g.Temps)
