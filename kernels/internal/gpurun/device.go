@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -62,7 +63,7 @@ func New(hw *gpu.Device, limitBytes int, threads func() int) *Device {
 func DefaultLimit(a gpu.Adapter) int {
 	const tebibyte = 1 << 38
 	if a.Discrete {
-		return min(tebibyte, int(^uint(0)>>4))
+		return min(tebibyte, math.MaxInt/8+1)
 	}
 	return memory.MachineLen() &^ (memory.Align - 1)
 }
