@@ -65,6 +65,24 @@ func TestTimeline(t *testing.T) {
 	}
 }
 
+func TestSurveysOfIQHaveTrueFrequencies(t *testing.T) {
+	t.Chdir(t.TempDir())
+	i, q := whiteNoise(32000, 1, 0.001), whiteNoise(32000, 2, 0.001)
+	for n := 16000; n < 20000; n++ {
+		sin, cos := math.Sincos(-2 * math.Pi * float64(n) / 4)
+		i[n], q[n] = i[n]+float32(0.1*cos), q[n]+float32(0.1*sin)
+	}
+	saveWAV(t, "a.wav", 16000, i, q)
+	checkTexts(t, strings.Fields("timeline a.wav --center 7.1M"), "7.096", "7.104")
+	lines := linesOf(t, "timeline a.wav --center 7.1M --nfft 16 --resolution 2 --pool max --fmin 7.096M --fmax 7.0965M")
+	if level, _ := strconv.ParseFloat(lines[1][1], 64); lines[0][1] != "7096000" || math.Abs(level+20) > 0.3 {
+		t.Errorf("got %q", lines)
+	}
+	if lines = linesOf(t, "detect a.wav --center 7.1M"); len(lines) != 2 || lines[1][3] > "7096000" || lines[1][4] < "7096000" || lines[1][4] > "7097" {
+		t.Errorf("got %q", lines)
+	}
+}
+
 func TestADutyCycleIsOneColumn(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for i := range 120 {

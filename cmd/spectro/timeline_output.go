@@ -60,7 +60,7 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 	}
 	p := c.picture.Panels(sig)
 	defer picture.Recycle(p)
-	p.Clock, p.Gaps = c.zone.Show(cfg.Start), true
+	p.Clock, p.Center, p.Gaps = c.zone.Show(cfg.Start), cfg.Center, true
 	if cfg.Start.IsZero() {
 		p.Start = c.Selection.Start
 	}
@@ -73,6 +73,7 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 		if err := line.Grid(panel.Grid, i, columns, c.axis.Edges(low, high, rows)); err != nil {
 			return err
 		}
+		panel.Grid.Edges = c.axis.Edges(low-cfg.Center, high-cfg.Center, rows)
 	}
 	if c.units.ConvertPicture(p, sig); c.relative {
 		c.picture.Relative(p)
