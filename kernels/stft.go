@@ -12,6 +12,9 @@ import (
 // each group of pooled frames.
 //
 // A real frame has N/2+1 bins. A complex frame has N, in the order of [FFT].
+//
+// A GPU squares each bin in float32, so its magnitudes and logarithms are right
+// only for bins from about 1e-19 to 1e19. The CPU's are right for any.
 type STFT struct {
 	Dst Buffer
 	// Src holds Signals signals of equal length, at least 1, one after another.

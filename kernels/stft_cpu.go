@@ -121,6 +121,7 @@ func (t stftTask) run(w *worker, from, to int) {
 		}
 		return
 	}
+	least, checked := o.leastTop()
 	for item := from; item < to; item++ {
 		dst := t.dst[item*width:][:width]
 		switch {
@@ -131,6 +132,11 @@ func (t stftTask) run(w *worker, from, to int) {
 			s.pooledLevels(dst, levels, s.firstFrame(item+1)-s.firstFrame(item))
 		default:
 			s.levels(dst)
+		}
+		if checked {
+			if top := vec.MaxOf(dst); !(top > least && top <= math.MaxFloat32) && s.exactRow(dst, item) {
+				continue
+			}
 		}
 		o.Log.apply(dst)
 	}

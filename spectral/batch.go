@@ -28,10 +28,13 @@ func (p *forms) ApplyBatch(ctx context.Context, dst, src [][]float32) error {
 	if err := p.dev.Run(ctx); err != nil { // cancelled, or closed
 		return err
 	}
-	if info := p.dev.Info(); info.Backend == kernels.CPU {
-		return p.batchInPlace(ctx, dst, src, info)
-	}
-	return p.batchInBlocks(ctx, dst, src)
+	return p.limits.run(p.dev, src, func(dev *kernels.Device) error {
+		on := *p
+		if on.dev = dev; dev.Info().Backend == kernels.CPU {
+			return on.batchInPlace(ctx, dst, src, dev.Info())
+		}
+		return on.batchInBlocks(ctx, dst, src)
+	})
 }
 
 // ApplyBatchOp returns ApplyBatch as an op on buffers. The clips lie end to end

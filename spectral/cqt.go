@@ -144,7 +144,7 @@ func (p *CQT) blockOp(dst kernels.Buffer, b frameBlock) kernels.Op {
 		return append(ops, kernels.Permute{Dst: dst, Src: tracks, Shape: []int{bins, 2, frames}})
 	}
 	const power = "real(x)*real(x) + imag(x)*imag(x)"
-	expr := [...]string{ScaleMagnitude: "abs(x)", ScalePower: power, ScaleDBFS: "10 * log10(max(" + power + ", 1e-20))"}[p.cfg.Scale]
+	expr := [...]string{ScaleMagnitude: "abs(x)", ScalePower: power, ScaleDBFS: "20 * log10(max(abs(x), 1e-10))"}[p.cfg.Scale]
 	levels, spectra := kernels.Temp(bins*frames), dst
 	if p.cfg.Chroma {
 		spectra = kernels.Temp(frames * bins)

@@ -74,30 +74,27 @@ func (s *Stimulus) Distortion(ctx context.Context, recorded []float32, cfg Disto
 	if len(d.Frequencies) < 2 || d.Frequencies[1] > high*cfg.Rate {
 		return nil, errors.New("spectral: no harmonic can be measured: the sweep, or what was recorded of it, is too short or spans too little")
 	}
+	fundamental, err := law.harmonicPowers(h.lags, arrival, 1)
+	if err != nil {
+		return nil, err
+	}
+	for _, hz := range d.Frequencies {
+		d.Gain = append(d.Gain, math.Sqrt(interpolate(fundamental[0], 2*hz/cfg.Rate)))
+	}
 	squares := make([]float64, len(d.Frequencies))
-	for k := 1; k <= highest; k++ {
-		power, err := law.harmonicPower(h.lags, arrival, k)
+	for k := 2; k <= highest; k++ {
+		powers, err := law.harmonicPowers(h.lags, arrival, k)
 		if err != nil {
 			return nil, err
 		}
-		values := make([]float64, len(d.Frequencies))
+		ratios := slices.Repeat([]float64{math.NaN()}, len(d.Frequencies))
 		for i, hz := range d.Frequencies {
-			f := hz / cfg.Rate
-			switch level := math.Sqrt(interpolate(power, 2*float64(k)*f)); {
-			case k == 1:
-				values[i] = level
-			case f > high || float64(k)*f > top || d.Gain[i] == 0:
-				values[i] = math.NaN()
-			default:
-				values[i] = level / d.Gain[i]
-				squares[i] += values[i] * values[i]
+			if f, at := hz/cfg.Rate, float64(k)*hz/cfg.Rate; f <= high && at <= top && d.Gain[i] > 0 {
+				ratios[i] = math.Sqrt(interpolate(powers[law.shortestWindow(fundamental, f, at)], 2*at)) / d.Gain[i]
+				squares[i] += ratios[i] * ratios[i]
 			}
 		}
-		if k == 1 {
-			d.Gain = values
-		} else {
-			d.Harmonics = append(d.Harmonics, values)
-		}
+		d.Harmonics = append(d.Harmonics, ratios)
 	}
 	d.THD = slices.Clone(d.Harmonics[0])
 	for i, second := range d.THD {
@@ -175,18 +172,46 @@ func (l sweepLaw) arrival(h []float32) int {
 	return at
 }
 
-// harmonicPower returns the power spectrum of harmonic k's response, smoothed
-// over a twelfth of an octave. Its window reaches a third of the way to the
-// harmonic before it and two thirds to the next, and half of each side is tapered.
-func (l sweepLaw) harmonicPower(h []float32, arrival, k int) ([]float64, error) {
+// distortionWindows is how many windows, each a quarter as long as the last, a harmonic is seen through.
+const distortionWindows = 5
+
+// reach returns the most samples that a window takes after an arrival.
+func (l sweepLaw) reach(window int) float64 { return math.Ldexp(l.growth, -2*window) }
+
+// shortestWindow returns the shortest window that holds 30 cycles of f, and all of
+// the system's own response at f and at its harmonic. It lets in the least noise,
+// and the least of what a digital system has folded back from above the Nyquist frequency.
+func (l sweepLaw) shortestWindow(fundamental [][]float64, f, harmonic float64) (window int) {
+	holds := func(window int, f float64) bool {
+		return math.Abs(interpolate(fundamental[window], 2*f)/interpolate(fundamental[0], 2*f)-1) < 0.02
+	}
+	for window = distortionWindows - 1; window > 0; window-- {
+		if l.reach(window)*f >= 30 && holds(window, f) && holds(window, harmonic) && holds(window-1, f) && holds(window-1, harmonic) {
+			break
+		}
+	}
+	return window
+}
+
+// harmonicPowers returns the power spectrum of harmonic k's response through each
+// window, smoothed over a twelfth of an octave. A window reaches at most a third of
+// the way to the harmonic before and two thirds to the next, and half of each side is tapered.
+func (l sweepLaw) harmonicPowers(h []float32, arrival, k int) (spectra [][]float64, err error) {
 	order := float64(k)
 	centre := float64(arrival) - l.growth*math.Log(order)
-	before, after := l.growth*math.Log(1+1/order)/3, l.growth*math.Log(1+1/max(order-1, 1))*2/3
-	from := min(max(int(centre-before), 0), len(h))
-	to := min(max(int(centre+after)+1, from), len(h))
-	power, err := powerSpectrumOf(h[from:to], transformLen(2*(to-from)+4), func(i int) float64 {
-		t := float64(from+i) - centre
-		return fadeIn(2*(1+t/before)) * fadeIn(2*(1-t/after))
-	})
-	return smoothedReals(power, 1.0/12), err
+	for window := range distortionWindows {
+		before := min(l.growth*math.Log(1+1/order)/3, l.reach(window)/2)
+		after := min(l.growth*math.Log(1+1/max(order-1, 1))*2/3, l.reach(window))
+		from := min(max(int(centre-before), 0), len(h))
+		to := min(max(int(centre+after)+1, from), len(h))
+		power, err := powerSpectrumOf(h[from:to], transformLen(max(2*(to-from), 4096)), func(i int) float64 {
+			t := float64(from+i) - centre
+			return fadeIn(2*(1+t/before)) * fadeIn(2*(1-t/after))
+		})
+		if err != nil {
+			return nil, err
+		}
+		spectra = append(spectra, smoothedReals(power, 1.0/12))
+	}
+	return spectra, nil
 }

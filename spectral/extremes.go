@@ -4,7 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
 
+	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels"
 )
 
@@ -42,6 +46,56 @@ func (j job) scaledDown(exponents [2]int) job {
 		return append(ops, op(dst, a, b, at, from, count))
 	}
 	return j
+}
+
+// sampleLimits say which samples an operation is wrong for on a GPU, whose squares
+// are all float32. The CPU's kernel is right for any.
+type sampleLimits int
+
+const (
+	anySamples sampleLimits = iota
+	notHuge                 // levels have a floor, which faint samples lie under
+	notHugeOrFaint
+)
+
+// run calls do with dev and then, if that is a GPU and some samples pass the
+// limits, with the CPU. The host looks at them while the GPU works.
+func (l sampleLimits) run(dev *kernels.Device, signals [][]float32, do func(*kernels.Device) error) error {
+	if l == anySamples || dev.Info().Backend == kernels.CPU {
+		return do(dev)
+	}
+	var passed atomic.Bool
+	var looking sync.WaitGroup
+	const share = 1 << 18 // samples that are worth a goroutine
+	samples := 0
+	for _, x := range signals {
+		samples += len(x)
+	}
+	threads := min(1+samples/share, 4)
+	for thread := range threads {
+		looking.Go(func() {
+			for _, x := range signals {
+				if l.passedBy(x[len(x)/threads*thread:][:len(x)/threads+len(x)%threads]) {
+					passed.Store(true)
+				}
+			}
+		})
+	}
+	err := do(dev)
+	if looking.Wait(); err == nil && passed.Load() {
+		return do(nil)
+	}
+	return err
+}
+
+func (l sampleLimits) passedBy(x []float32) bool {
+	for piece := range slices.Chunk(x, 1024) {
+		energy := vec.Dot(piece, piece)
+		if energy > 1e18 || l == notHugeOrFaint && energy < 1e-22 && slices.ContainsFunc(piece, func(v float32) bool { return v != 0 }) {
+			return true
+		}
+	}
+	return false
 }
 
 // peaks returns the greatest magnitude in each track of the held samples and a chunk.

@@ -22,6 +22,7 @@ type forms struct {
 	op      func(dst, src kernels.Buffer) kernels.Op
 	batchOp func(dst, src kernels.Buffer, lengths []int) kernels.Op
 	stream  func() *FrameStream
+	limits  sampleLimits
 }
 
 func (p *forms) checkInput(inputLen int) error {
@@ -78,7 +79,7 @@ func (j frameJob) forms() forms {
 		return forms{}
 	}
 	return forms{
-		dev: j.dev, outputLen: j.outputFor, op: j.forwardOp, batchOp: j.batchOp, stream: j.newStream,
+		dev: j.dev, outputLen: j.outputFor, op: j.forwardOp, batchOp: j.batchOp, stream: j.newStream, limits: j.limits,
 		checkLen: func(n int) error { return checkSplit("src", n, j.paired) },
 		footprint: func(n int) int {
 			n += 2 * (j.n + j.overrun + j.hop)

@@ -34,7 +34,8 @@ type job struct {
 	most         func() int // outputs in a block, a whole number of groups; it follows the device's free room
 	// op returns the op for count outputs that start at from. The tracks a and b
 	// are the signal from sample at on, and all that the outputs need of it.
-	op func(dst, a, b kernels.Buffer, at, from int64, count int) kernels.Op
+	op     func(dst, a, b kernels.Buffer, at, from int64, count int) kernels.Op
+	limits sampleLimits
 	// review, unless nil, sees the rows that a framer has made, and may return a job that makes them again.
 	review func(rows []float32) (again job, wanted bool)
 }
@@ -81,7 +82,9 @@ func (j job) blocks(dst []float32, src tracks, at, from, to int64, yield func(ke
 // whole writes the outputs of a whole signal to dst.
 func (j job) whole(ctx context.Context, dst []float32, src tracks) error {
 	from, to := j.outputs(int64(len(src[0])))
-	return j.dev.Stream(ctx, func(yield func(kernels.Op) bool) { j.blocks(dst, src, 0, from, to, yield) })
+	return j.limits.run(j.dev, src[:], func(dev *kernels.Device) error {
+		return dev.Stream(ctx, func(yield func(kernels.Op) bool) { j.blocks(dst, src, 0, from, to, yield) })
+	})
 }
 
 // A framer runs a job on a signal that arrives in chunks. It holds only the
@@ -153,10 +156,12 @@ func (f *framer) run(ctx context.Context, j job, dst []float32, chunk tracks, fr
 		f.join(chunk, held, int(min(max(end-f.seen, 0), int64(len(chunk[0])))))
 		defer f.join(chunk, held, 0)
 	}
-	return j.dev.Stream(ctx, func(yield func(kernels.Op) bool) {
-		if j.blocks(dst, f.held, f.seen-int64(held), from, seam, yield) {
-			j.blocks(dst[j.floats(seam-from):], chunk, f.seen, seam, to, yield)
-		}
+	return j.limits.run(j.dev, append(f.held[:], chunk[:]...), func(dev *kernels.Device) error {
+		return dev.Stream(ctx, func(yield func(kernels.Op) bool) {
+			if j.blocks(dst, f.held, f.seen-int64(held), from, seam, yield) {
+				j.blocks(dst[j.floats(seam-from):], chunk, f.seen, seam, to, yield)
+			}
+		})
 	})
 }
 

@@ -92,6 +92,7 @@ type frameJob struct {
 	group, width int // frames and float32s in a row; the signal's last group may be short
 	op           func(dst kernels.Buffer, b frameBlock) kernels.Op
 	scratch      int // float32s of temporaries for each frame, where they are many
+	limits       sampleLimits
 
 	// What a batch must know of op.
 	edge      kernels.Edge // what it finds outside the signal
@@ -123,7 +124,7 @@ func (j frameJob) blockFrames() int {
 func (j frameJob) job() job {
 	f, op := j.framing, j.op
 	return job{
-		dev: j.dev, reach: f, paired: j.paired, group: j.group, width: j.width, most: j.blockFrames,
+		dev: j.dev, reach: f, paired: j.paired, group: j.group, width: j.width, most: j.blockFrames, limits: j.limits,
 		op: func(dst, a, b kernels.Buffer, at, from int64, frames int) kernels.Op {
 			return op(dst, f.block(a, b, int(from*int64(f.hop)-int64(f.lead)-at), frames))
 		},

@@ -96,7 +96,7 @@ func NewKaldi(dev *kernels.Device, cfg KaldiConfig) (*Kaldi, error) {
 
 	j := frameJob{
 		dev: dev, framing: framing{n: cfg.WindowLen, hop: cfg.Hop}, group: 1, width: p.Width(), op: p.blockOp,
-		overrun: bank.N - cfg.WindowLen, edge: kernels.EdgeSymmetric, takesRows: !cfg.Reflect,
+		overrun: bank.N - cfg.WindowLen, edge: kernels.EdgeSymmetric, takesRows: !cfg.Reflect, limits: notHuge,
 	}
 	if cfg.Reflect { // there are (samples + Hop/2)/Hop frames
 		j.lead = j.n/2 - j.hop/2

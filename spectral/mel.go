@@ -104,7 +104,7 @@ func newMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 		}
 	}
 	p.stft, p.bands = *stft, stft.frameJob
-	p.bands.width = cfg.Bands
+	p.bands.width, p.bands.limits = cfg.Bands, max(stft.limits, notHuge)
 	all := p.bands
 	all.width, all.op = p.Width(), func(dst kernels.Buffer, b frameBlock) kernels.Op {
 		return p.finishOp(dst, slices.Repeat([]int{b.frames}, max(b.signals, 1)), func(levels kernels.Buffer) kernels.Op { return p.bands.op(levels, b) })

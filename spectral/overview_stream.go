@@ -177,7 +177,7 @@ func (s *OverviewStream) feed(ctx context.Context, chunk tracks) error {
 func (s *OverviewStream) transform(ctx context.Context, piece tracks, last bool) error {
 	stft, group := s.plan.stft, s.group
 	job := stft.frameJob
-	job.group = group
+	job.group, job.limits = group, anySamples // inRange sees to them
 	job.op = func(dst kernels.Buffer, b frameBlock) kernels.Op {
 		op := stft.kernel(dst, b)
 		op.Pool, op.Max, op.Log = group, s.plan.config.Pooling == PoolMax, kernels.Log{}

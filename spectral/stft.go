@@ -124,7 +124,7 @@ func (p *STFT) setScale(t taper) error {
 	case ScaleComplex:
 		p.width *= 2
 	case ScaleMagnitude:
-		o.Output = kernels.OutputMagnitude
+		o.Output, p.limits = kernels.OutputMagnitude, notHugeOrFaint
 	case ScalePower:
 		o.Output = kernels.OutputPower
 	case ScaleDBFS:
@@ -133,7 +133,7 @@ func (p *STFT) setScale(t taper) error {
 			return err
 		}
 		o.Output, o.Log = kernels.OutputPower, kernels.Log{Factor: 10, Floor: 1e-20}
-		o.Gain, o.EdgeGain = float32(gain), float32(gain)
+		o.Gain, o.EdgeGain, p.limits = float32(gain), float32(gain), notHuge
 		if !p.cfg.IQ {
 			o.Gain *= 4 // half of a sine's amplitude lies in its mirror bin
 		}

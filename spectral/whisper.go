@@ -65,7 +65,7 @@ func NewWhisper(dev *kernels.Device, cfg WhisperConfig) (*Whisper, error) {
 	p := &Whisper{cfg: cfg, mel: *mel, resampler: resampler}
 	p.forms = frameJob{ // its frames are the pieces
 		dev: dev, framing: framing{n: before + hop + after, hop: hop, lead: before, tail: hop + after - 1},
-		group: 1, width: WhisperFrames * cfg.Bands, op: p.blockOp,
+		group: 1, width: WhisperFrames * cfg.Bands, op: p.blockOp, limits: notHuge,
 	}.forms()
 	p.batchOp = p.clipsOp
 	p.footprint = func(n int) int { return resampler.footprint(n) + 3*p.outputLen(n) }

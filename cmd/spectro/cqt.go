@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
 	"github.com/spectro/spectro/cmd/spectro/internal/archive"
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
 	"github.com/spectro/spectro/cmd/spectro/internal/device"
@@ -29,6 +30,7 @@ type cqtCommand struct {
 	cfg     spectral.CQTConfig // all but the rate
 	hopTime float64            // in seconds, if the hop was given as a time
 	scale   string
+	units   analysis.Units
 	drawn   bool
 	plans   archive.Cache[cqtKey, *features.Pipeline]
 }
@@ -65,6 +67,7 @@ is a line for each frame, under a line of the bins' frequencies in Hz.`,
 	flags.Choice(cmd, &c.scale, "scale", []string{"dbfs", "magnitude"}, "what the numbers are")
 	cmd.Flags().BoolVar(&c.cfg.Chroma, "chroma", false, "give the 12 pitch classes in place of the bins")
 	c.picture.AddFlags(cmd)
+	c.units.AddFlags(cmd)
 	return cmd
 }
 
@@ -80,6 +83,11 @@ func (c *cqtCommand) execute(cmd *cobra.Command, args []string) (err error) {
 		return console.Usagef("--scale dbfs does not apply to --chroma, whose values are from 0 to 1")
 	case c.scale == "magnitude" && c.drawn && !c.cfg.Chroma:
 		return console.Usagef("--scale magnitude is for .npy and .csv; a picture shows dBFS")
+	}
+	if c.cfg.Chroma && c.units.Physical() {
+		return console.Usagef("--chroma is from 0 to 1, and has no physical unit")
+	} else if !c.cfg.Chroma && c.scale == "dbfs" {
+		c.Selection.Faintest = input.FaintestInDB
 	}
 	estimate := func(in *input.Input) device.Work {
 		return device.Of(in, c.cfg.Flops(), float64(cmp.Or(c.cfg.Bins, 84))/float64(cmp.Or(c.cfg.Hop, 512)))
@@ -117,6 +125,7 @@ func (c *cqtCommand) pipeline(dev *kernels.Device, key cqtKey) (*features.Pipeli
 		Steps: []features.Step{plan}, Frequencies: plan.Frequencies(), Columns: output.FrequencyNames(plan.Frequencies()), Time: plan.Time,
 		Settings: fmt.Sprintf("%d constant-Q bins from %.4g Hz · %d an octave · hop %d", cfg.Bins, cfg.MinFreq, cfg.BinsPerOctave, cfg.Hop),
 	}
+	p.Convert = func(frames []float32) { c.units.Convert(frames, cfg.Scale, input.Signals{}) }
 	if c.cfg.Bins == 0 && cfg.Bins < 7*cfg.BinsPerOctave && !c.drawn {
 		c.Notef("at %.10g Hz there are %d bins, short of seven octaves; --bins sets their number", cfg.Rate, cfg.Bins)
 	}
@@ -135,6 +144,7 @@ func (c *cqtCommand) pooling() spectral.Pooling {
 }
 
 func (c *cqtCommand) colour(p *specplot.Spectrogram) {
+	p.Unit = c.units.LevelName()
 	if p.Notes, p.RowTitle = true, "Bin"; c.cfg.Chroma {
 		p.Unit = "Share"
 		c.picture.Limit(p, 1, func(float64) float64 { return 0 })

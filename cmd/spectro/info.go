@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
+	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
 	"github.com/spectro/spectro/cmd/spectro/internal/archive"
 	"github.com/spectro/spectro/cmd/spectro/internal/clock"
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
@@ -18,6 +21,7 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/input"
 	"github.com/spectro/spectro/cmd/spectro/internal/loop"
 	"github.com/spectro/spectro/kernels"
+	"github.com/spectro/spectro/spectral/meter"
 )
 
 func init() { register(newInfoCommand) }
@@ -35,10 +39,16 @@ peak of 0 dB and an RMS level of -3 dB.`,
 		Args: flags.Args("IN..."),
 	}
 	batch := archive.NewBatch(a.Env, cmd)
+	var units analysis.Units
+	units.AddFlags(cmd)
 	var zone clock.Zone
 	zone.AddFlag(cmd)
 	measure := func(ctx context.Context, in *input.Input, _ *kernels.Device) (summary, error) {
 		s, err := summarize(ctx, in)
+		if units.Physical() {
+			s.Unit, s.Peak = units.Name, units.Scale()*s.Peak
+			floats.Scale(units.Scale(), s.RMS)
+		}
 		var skipped error
 		if s.Start, skipped = zone.Text(in); skipped != nil {
 			a.Warnf("%s: %v", in.Name, skipped)
@@ -72,6 +82,7 @@ type summary struct {
 	Start     string            `json:"start,omitempty"`
 	Frames    int64             `json:"frames"`
 	Duration  float64           `json:"duration"`
+	Unit      string            `json:"unit,omitempty"`
 	Peak      float64           `json:"peak"`
 	RMS       []float64         `json:"rms"`
 	Tags      map[string]string `json:"tags,omitempty"`
@@ -143,7 +154,11 @@ func (s summary) text() string {
 	field := func(name, format string, args ...any) {
 		fmt.Fprintf(&b, "  %-9s %s\n", console.Printable(name), console.Printable(fmt.Sprintf(format, args...)))
 	}
-	decibels := func(x float64) string { return fmt.Sprintf("%.2f", 20*math.Log10(x)) }
+	unit, levelName := meter.Unit{Name: cmp.Or(s.Unit, "FS")}, "dB"
+	if s.Unit != "" {
+		levelName = unit.LevelName()
+	}
+	decibels := func(x float64) string { return fmt.Sprintf("%.2f", unit.Level(x*x)) }
 	rms := make([]string, len(s.RMS))
 	for c, x := range s.RMS {
 		rms[c] = decibels(x)
@@ -164,8 +179,8 @@ func (s summary) text() string {
 		field("start", "%s", s.Start)
 	}
 	field("length", "%d:%02d:%02d.%03d (%d frames)", ms/3600000, ms/60000%60, ms/1000%60, ms%1000, s.Frames)
-	field("peak", "%s dB", decibels(s.Peak))
-	field("rms", "%s dB", strings.Join(rms, ", "))
+	field("peak", "%s %s", decibels(s.Peak), levelName)
+	field("rms", "%s %s", strings.Join(rms, ", "), levelName)
 	for _, key := range slices.Sorted(maps.Keys(s.Tags)) {
 		field(key, "%s", s.Tags[key])
 	}

@@ -35,6 +35,10 @@ func TestPhysicalUnits(t *testing.T) {
 	}
 	checkNear(t, "dB SPL", numbersOf(t, "a.wav --calibration 100 "+bin, 33, 1)[9], 93.98, 0.01)
 	checkNear(t, "dB re 1 g", numbersOf(t, "a.wav --full-scale 16g "+bin, 33, 1)[9], 15.05, 0.01)
+	checkNear(t, "cqt", numbersOf(t, "cqt a.wav --fmin 100 --bins 1 --calibration 100", 33, 1)[16], 93.98, 0.05)
+	if text := spectro(t, "info", "a.wav", "--calibration", "100").succeeds(t); !strings.Contains(text, "93.98 dB SPL") {
+		t.Errorf("info says %s", text)
+	}
 	checkHeader(t, "psd a.wav --full-scale 9.81m/s2", "frequency,density ((m/s^2)^2/Hz)")
 	checkHeader(t, "psd a.wav --calibration 94 --scale amplitude", "frequency,amplitude (Pa)")
 	checkTexts(t, strings.Fields("a.wav --calibration 94"), "dB SPL")
@@ -147,4 +151,22 @@ func TestLevelsReports(t *testing.T) {
 	checkHeader(t, "levels a.wav --channel 1 --interval 1 --full-scale 9Pa", "time,leq (dB SPL),laeq (dB SPL),lceq (dB SPL),lafmax (dB SPL),la90 (dB SPL)")
 	checkTexts(t, strings.Fields("levels a.wav --channel 1 --interval 1"), "LAFmax", "Level (dBFS)")
 	checkRefusals(t, exitUsage, map[string]string{"levels a.wav -o a.png": "--interval or --bands"})
+}
+
+func TestExtremeSamples(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveWAV(t, "huge.wav", 8192, tone(16384, 8192, 1024, 1e25))
+	saveWAV(t, "tiny.wav", 8192, tone(16384, 8192, 1024, 1e-22))
+	const bin = " --fmin 1024 --fmax 1025"
+	checkNear(t, "dBFS", numbersOf(t, "huge.wav"+bin, 33, 1)[9], 500, 0.01)
+	checkNear(t, "a magnitude", numbersOf(t, "tiny.wav --scale magnitude"+bin, 33, 1)[9], 512e-22, 1e-24)
+	checkNear(t, "an amplitude", numbersOf(t, "psd tiny.wav --scale amplitude"+bin, 1, 2)[1], 1e-22, 1e-26)
+	checkTexts(t, []string{"huge.wav"}, "500")
+	checkTexts(t, []string{"psd", "tiny.wav"}, "−460")
+	for _, line := range []string{"tiny.wav", "tiny.wav --scale power -o p.npy", "mel tiny.wav", "cqt tiny.wav"} {
+		spectro(t, strings.Fields(line)...).says(t, exitDone, "too faint")
+	}
+	checkRefusals(t, exitFailed, map[string]string{
+		"psd tiny.wav -o no.npy": "float32", "psd huge.wav -o no.npy": "float32", "huge.wav --scale power -o no.npy": "float32",
+	})
 }

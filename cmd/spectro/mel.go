@@ -101,6 +101,7 @@ func (c *melCommand) estimate(in *input.Input) device.Work {
 
 // settle fills in the defaults that depend on other flags, and refuses flags that conflict.
 func (c *melCommand) settle(cmd *cobra.Command) (err error) {
+	c.Selection.Faintest = map[string]float32{"db": input.FaintestInDB, "power": input.FaintestInPower}[c.scale]
 	switch c.preset {
 	case "whisper":
 		err = c.settleWhisper(cmd)

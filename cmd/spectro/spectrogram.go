@@ -87,6 +87,7 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 	if c.detrend != spectral.DetrendNone && !cmd.Flags().Changed("pad") {
 		c.framing.Pad = spectral.PadReflect // zeros would turn an offset into a step
 	}
+	c.Selection.Faintest = map[spectral.Scale]float32{spectral.ScaleDBFS: input.FaintestInDB, spectral.ScalePower: input.FaintestInPower}[c.scale]
 	process, kept, likely := c.tabulate, 1.0, c.framing
 	if drawn {
 		process, kept = c.draw, 0

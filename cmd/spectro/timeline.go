@@ -78,6 +78,7 @@ the other parts that --shard made, to merge them.`,
 	flags.Value(cmd, &c.resolution, "resolution", "time", flags.ParseDuration, "the time in a column (default a round one that gives 2400 columns, or the recorder's cycle)")
 	flags.Count(cmd, &c.n, "nfft", 4, analysis.MaxFrameLen, "FFT size at the highest rate (default 1024)")
 	c.Selection.AddIQFlags(cmd)
+	c.Selection.Faintest = input.FaintestInDB
 	c.band.AddFlags(cmd)
 	c.picture.Pooling = spectral.PoolMean
 	c.picture.AddFlags(cmd)

@@ -176,7 +176,7 @@ func (m *LoudnessMeter) Flush() (Loudness, error) {
 		l.Integrated, l.MaxMomentary = lufs(floats.Sum(momentary)/float64(n)), lufs(momentary[n-1])
 	}
 	if len(short) > 0 {
-		at := func(share float64) float64 { return lufs(short[int(math.Round(share*float64(len(short)-1)))]) }
+		at := func(share float64) float64 { return lufs(short[max(int(math.Round(share*float64(len(short))))-1, 0)]) }
 		l.Range, l.MaxShortTerm = at(0.95)-at(0.1), at(1)
 	}
 	return l, nil

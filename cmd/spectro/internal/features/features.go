@@ -33,6 +33,7 @@ type Pipeline struct {
 	Settings    string                  // for a caption
 	Growth      int                     // the samples that a first step resamples each to, if that is above 1
 	TooShort    error                   // if not nil, what to say of a recording that gives too few frames
+	Convert     func(frames []float32)  // changes their unit, unless nil
 
 	queue queue
 }
@@ -53,7 +54,12 @@ func (p *Pipeline) run(ctx context.Context, j archive.Job, sig input.Signals, si
 	if j.Dev.Info().Backend == kernels.GPU { // the CPU already has a file for each core
 		source.NewStream = func() loop.Stream { return &clipStream{pipeline: p, job: j, most: maxClip / sig.Count} }
 	}
-	err := source.Run(ctx, j.In, sig, sink)
+	err := source.Run(ctx, j.In, sig, func(frames []float32) error {
+		if p.Convert != nil {
+			p.Convert(frames)
+		}
+		return sink(frames)
+	})
 	if errors.Is(err, loop.ErrNoFrame) || errors.Is(err, spectral.ErrTooShort) {
 		return cmp.Or(p.TooShort, err)
 	}

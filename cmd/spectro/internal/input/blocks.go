@@ -40,6 +40,7 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 		in.decoding = make(chan struct{})
 		room, _ := blockRooms.Get().(*blockRoom)
 		go in.decodeAhead(ctx, room, frames, blocks)
+		var peak float32
 		for empty := true; ctx.Err() == nil; empty = false {
 			var b decoded
 			select {
@@ -50,6 +51,7 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 			in.say(b.findings)
 			n := len(b.samples[0])
 			in.delivered.Add(int64(n))
+			peak = peakUpTo(in.selected.Faintest, peak, b.samples)
 			if n > 0 && !yield(b.samples, nil) {
 				return
 			}
@@ -63,11 +65,25 @@ func (in *Input) Blocks(ctx context.Context, frames int) Blocks {
 				yield(nil, console.About(in.Name, b.err))
 			case empty && n == 0:
 				yield(nil, console.About(in.Name, in.errEmpty()))
+			case peak > 0 && peak < in.selected.Faintest:
+				in.console.Warnf("%s: its peak of %.3g is too faint for this scale, and reads as silence; scale it up, as resample --normalize does", in.Name, peak)
 			}
 			return
 		}
 		yield(nil, ctx.Err())
 	}
+}
+
+// peakUpTo raises peak to the greatest magnitude in a block, but looks no further once it is enough.
+func peakUpTo(enough, peak float32, block [][]float32) float32 {
+	for _, x := range block {
+		for i := 0; i < len(x) && peak < enough; i++ {
+			if v := x[i]; v > peak || -v > peak {
+				peak = max(v, -v)
+			}
+		}
+	}
+	return peak
 }
 
 // Delivered returns how many frames Blocks has yielded so far. Any goroutine may ask.

@@ -23,11 +23,15 @@ type Selection struct {
 	End             float64 // 0 is the recording's
 	Delay           float64 // added to Start and End, for the later of two recordings
 	Format          audio.Config
+	Faintest        float32 // a recording that is not silent, but has no sample this large, gets a warning
 
 	iq     bool
 	center float64
 	flags  *pflag.FlagSet // has --iq, if the command takes I/Q
 }
+
+// The least samples that show in decibels, which have a floor, and in float32 powers.
+const FaintestInDB, FaintestInPower = 1e-9, 1e-17
 
 // AddFlags adds --channel, --start, --duration, --end, --as-stored and the flags for files with no header.
 func (s *Selection) AddFlags(cmd *cobra.Command) {
