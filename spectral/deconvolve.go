@@ -58,7 +58,8 @@ func invert(reference []float32, cfg DeconvolverConfig) (inverse, error) {
 	if err != nil {
 		return inverse{}, err
 	}
-	padded, scale, err := normalised("the reference", reference, n)
+	padded := make([]float32, n)
+	scale, err := normalise(padded, "the reference", reference)
 	if err != nil {
 		return inverse{}, err
 	}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/spectro/spectro/fft"
+	"github.com/spectro/spectro/internal/vec"
 )
 
 // DelayConfig holds the settings of [Delay].
@@ -27,7 +27,7 @@ type DelayConfig struct {
 // rooms, while the plain correlation suits a narrow band in noise. Delay tries
 // both and a weighting between them, and takes the peak that stands out most.
 func Delay(reference, measured []float32, cfg DelayConfig) (float64, error) {
-	peak, err := findDelay(reference, measured, cfg)
+	peak, err := findDelay(reference, measured, cfg, 0)
 	return peak.lag, err
 }
 
@@ -37,7 +37,8 @@ type correlationPeak struct {
 	broad      bool    // lags that are samples away are nearly as high
 }
 
-func findDelay(reference, measured []float32, cfg DelayConfig) (correlationPeak, error) {
+// findDelay takes no care over a peak that is less prominent than wanted.
+func findDelay(reference, measured []float32, cfg DelayConfig, wanted float64) (correlationPeak, error) {
 	if cfg.MaxLag < 0 {
 		return correlationPeak{}, fmt.Errorf("spectral: MaxLag is %d; want a number of samples, or 0 for no limit", cfg.MaxLag)
 	}
@@ -47,7 +48,7 @@ func findDelay(reference, measured []float32, cfg DelayConfig) (correlationPeak,
 	}
 	best, err := correlate(reference, measured, first, last)
 	// What only one signal holds pulls a broad peak aside, so it is sought again in what they share.
-	for try := 0; err == nil && best.broad && try < 4; try++ {
+	for try := 0; err == nil && best.broad && best.prominence > wanted && try < 4; try++ {
 		const reach = 256
 		shift := int(math.Round(best.lag))
 		a, b := reference[max(-shift, 0):], measured[max(shift, 0):]
@@ -75,68 +76,60 @@ func tapered(x []float32) []float32 {
 
 // correlate returns the most prominent peak between two lags, under any of the weightings.
 func correlate(reference, measured []float32, first, last int) (best correlationPeak, err error) {
-	cross, n, err := crossSpectrum(reference, measured)
+	total := len(reference) + len(measured)
+	if total > fft.MaxLen {
+		return best, fmt.Errorf("spectral: the signals have %d samples together, past the limit of %d", total, fft.MaxLen)
+	}
+	n, err := fft.NextFastLen(min(total+4*runOut, fft.MaxLen))
 	if err != nil {
 		return best, err
 	}
+	plan, err := fft.NewReal(nil, n)
+	if err != nil {
+		return best, err
+	}
+	bins := n/2 + 1
+	c, cross, other := make(correlation, n), make([]float32, 2*bins), make([]float32, 2*bins)
+	if err := cmp.Or(uncut(c, "the reference", reference), plan.Forward(other, c), uncut(c, "the measured signal", measured), plan.Forward(cross, c)); err != nil {
+		return best, err
+	}
+	vec.Scale(other[bins:], other[bins:], -1)
+	vec.ComplexMul(cross, cross, other)
+
 	// Each round divides by the root of the magnitude once more. Frequencies
 	// 60 dB under the strongest hold little but rounding, and are not raised further.
-	var strongest float64
-	for _, v := range cross {
-		strongest = max(strongest, squaredAbs(v))
+	weights := other[:bins]
+	vec.Power(weights, cross[:bins], cross[bins:], 1)
+	vec.Sqrt(weights, weights)
+	floor := 1e-6*vec.MaxOf(weights) + 1e-30
+	for i, v := range weights {
+		weights[i] = 1 / (v + floor)
 	}
-	floor, weights := 1e-6*math.Sqrt(strongest)+1e-30, make([]float32, len(cross))
-	for i, v := range cross {
-		weights[i] = float32(1 / math.Sqrt(math.Sqrt(squaredAbs(v))+floor))
-	}
+	vec.Sqrt(weights, weights)
 	for range 3 {
-		c, err := fft.InverseReal(cross, n)
-		if err != nil {
+		if err := plan.Inverse(c, cross); err != nil {
 			return best, err
 		}
-		if peak := correlation(c).peak(first, last); peak.prominence > best.prominence {
+		if peak := c.peak(first, last); peak.prominence > best.prominence {
 			best = peak
 		}
-		for i, w := range weights {
-			cross[i] *= complex(w, 0)
-		}
+		vec.Mul(cross[:bins], cross[:bins], weights)
+		vec.Mul(cross[bins:], cross[bins:], weights)
 	}
 	return best, nil
 }
 
-// crossSpectrum returns the spectrum of the signals' correlation, and its length.
-func crossSpectrum(reference, measured []float32) (cross []complex64, n int, err error) {
-	total := len(reference) + len(measured)
-	if total > fft.MaxLen {
-		return nil, 0, fmt.Errorf("spectral: the signals have %d samples together, past the limit of %d", total, fft.MaxLen)
-	}
-	if n, err = fft.NextFastLen(min(total+4*runOut, fft.MaxLen)); err != nil {
-		return nil, 0, err
-	}
-	a, err := uncutSpectrum("the reference", reference, n)
-	if err != nil {
-		return nil, 0, err
-	}
-	if cross, err = uncutSpectrum("the measured signal", measured, n); err != nil {
-		return nil, 0, err
-	}
-	for i := range cross {
-		cross[i] *= complex64(cmplx.Conj(complex128(a[i])))
-	}
-	return cross, n, nil
-}
-
-// runOut is the most samples by which uncutSpectrum continues a signal.
+// runOut is the most samples by which uncut continues a signal.
 const runOut = 512
 
-// uncutSpectrum returns the spectrum of x less its mean, and continued past
-// both ends. A cut is a click, which has frequencies that the sound lacks;
-// weighted up, those would line up the cuts and not the sound.
-func uncutSpectrum(name string, x []float32, n int) ([]complex64, error) {
-	padded, _, err := normalised(name, x, n)
-	if err != nil {
-		return nil, err
+// uncut fills padded with x less its mean, and continued past both ends. A cut is
+// a click, which has frequencies that the sound lacks; weighted up, those would
+// line up the cuts and not the sound.
+func uncut(padded []float32, name string, x []float32) error {
+	if _, err := normalise(padded, name, x); err != nil {
+		return err
 	}
+	n := len(padded)
 	x = padded[:len(x)]
 	if offset := float32(meanOf(x)); slices.Max(x) > slices.Min(x) {
 		for i := range x {
@@ -150,7 +143,7 @@ func uncutSpectrum(name string, x []float32, n int) ([]complex64, error) {
 	predict(padded[len(x):][:reach], x[len(x)-len(head):])
 	predict(padded[n-reach:], head)
 	slices.Reverse(padded[n-reach:])
-	return fft.ForwardReal(padded)
+	return nil
 }
 
 // predict fills dst with the linear prediction of what follows x, fading out.

@@ -44,24 +44,24 @@ func fadeIn(part float64) float64 {
 	return 0.5 - 0.5*math.Cos(math.Pi*max(part, 0))
 }
 
-// normalised returns scale·x padded to n samples, where scale brings the peak
-// of x to 1 so that products of spectra can neither overflow nor vanish.
-func normalised(name string, x []float32, n int) (padded []float32, scale float64, err error) {
+// normalise fills dst with scale·x and then zeros, where scale brings the peak of
+// x to 1 so that products of spectra can neither overflow nor vanish.
+func normalise(dst []float32, name string, x []float32) (scale float64, err error) {
 	if err := checkFinite(name, x); err != nil {
-		return nil, 0, err
+		return 0, err
 	}
 	if len(x) == 0 {
-		return nil, 0, fmt.Errorf("spectral: %s is empty", name)
+		return 0, fmt.Errorf("spectral: %s is empty", name)
 	}
 	peak, _ := peakOf(x)
 	if peak == 0 {
-		return nil, 0, fmt.Errorf("spectral: %s is silent", name)
+		return 0, fmt.Errorf("spectral: %s is silent", name)
 	}
-	padded = make([]float32, n)
 	for i, v := range x {
-		padded[i] = v / peak
+		dst[i] = v / peak
 	}
-	return padded, 1 / float64(peak), nil
+	clear(dst[len(x):])
+	return 1 / float64(peak), nil
 }
 
 // spectrumOf returns n/2+1 bins of the spectrum of weight(i)·x[i], at any scale.

@@ -103,12 +103,16 @@ type Impulse struct {
 	Lead int
 	// Onset is the lag of the first sound, which is negative if the recording began late.
 	Onset int
-	// Missed is how many samples of the stimulus fall before or after the
-	// recording. The frequencies of that part of a sweep are not measured.
-	Missed int
 
-	lags []float32
-	zero int // the index of lag 0
+	lags  []float32
+	zero  int    // the index of lag 0
+	sound [2]int // where the stimulus's sound starts and ends in the recording, if it was found
+}
+
+// Missed returns how many samples of the stimulus fall before or after a
+// recording of the given length. The frequencies of that part of a sweep are not measured.
+func (h *Impulse) Missed(recorded int) int {
+	return min(h.sound[1]-h.sound[0], max(0, -h.sound[0])+max(0, h.sound[1]-recorded))
 }
 
 // Samples returns the response from lead samples before lag 0, or as many as the
@@ -136,7 +140,7 @@ func (s *Stimulus) Impulse(ctx context.Context, recorded []float32) (*Impulse, e
 	onset, found := firstSound(h.lags, s.clearance())
 	if found {
 		h.Onset = onset - h.zero
-		h.Missed = min(s.to-s.from, max(0, -h.Onset-s.from-s.ringing)+max(0, h.Onset+s.to-len(recorded)))
+		h.sound = [2]int{h.Onset + s.from + s.ringing, h.Onset + s.to}
 	}
 	if s.swappedWith(recorded, h.Onset, found) {
 		return nil, fmt.Errorf("spectral: %w", ErrSwapped)
@@ -147,6 +151,21 @@ func (s *Stimulus) Impulse(ctx context.Context, recorded []float32) (*Impulse, e
 	var err error
 	h.Lead, err = s.lead(h)
 	return h, err
+}
+
+// HeadLen returns how much of a recording's start tells its Lead. For a long
+// recording, give Impulse that much, and all of it to a stream.
+func (s *Stimulus) HeadLen() int { return 2*len(s.samples) + 1<<16 }
+
+// NewStream returns a stream that gives [Impulse.Samples] of a recording in constant memory.
+func (s *Stimulus) NewStream(lead int) *FilterStream {
+	if s.plan == nil {
+		return &FilterStream{}
+	}
+	p := *s.plan
+	p.extra = min(max(lead, 0), len(s.samples))
+	p.origin += len(s.samples) - p.extra
+	return p.NewStream()
 }
 
 // firstSound goes back from the peak of a response for as long as sound, within

@@ -57,8 +57,8 @@ func TestImpulseHoldsTheWholeResponse(t *testing.T) {
 				recorded := must(spectral.Convolve(slices.Concat(zeros(4000+latency), sweep, zeros(8000)), system, spectral.ModeFull))
 				h := must(s.Impulse(t.Context(), recorded))
 				got := h.Samples(h.Lead)
-				if len(got) != h.Lead+len(recorded) || h.Missed != 0 || latency == 3000 && h.Lead != 0 {
-					t.Errorf("%v Hz, %s, latency %d: %d samples, lead %d, %d missed", band, name, latency, len(got), h.Lead, h.Missed)
+				if len(got) != h.Lead+len(recorded) || h.Missed(len(recorded)) != 0 || latency == 3000 && h.Lead != 0 {
+					t.Errorf("%v Hz, %s, latency %d: %d samples, lead %d, %d missed", band, name, latency, len(got), h.Lead, h.Missed(len(recorded)))
 				}
 				for hz := max(band[0], 10); hz < band[1]; hz *= 1.7 {
 					if off := decibels(cmplx.Abs(responseAt(got, hz/16000) / responseAt(system, hz/16000))); !(math.Abs(off) < 0.1) {
@@ -81,8 +81,11 @@ func TestImpulseOfALateRecording(t *testing.T) {
 		if e := devtest.RelErr(times(h.Samples(h.Lead)[h.Lead-1000:][:2000], 1e20), room); e > 1e-3 || h.Onset != -1000 {
 			t.Errorf("relative error %.2g, with the onset at %d", e, h.Onset)
 		}
-		if h = must(s.Impulse(t.Context(), recorded[:13000])); math.Abs(float64(h.Missed-4000)) > 50 {
-			t.Errorf("%d samples missed, want 4000", h.Missed)
+		if e := devtest.RelErr(pushAll(t, s.NewStream(h.Lead), times(recorded, 1e-20), false, 9000), h.Samples(h.Lead)); e > 1e-6 {
+			t.Errorf("the stream's relative error is %.2g", e)
+		}
+		if h = must(s.Impulse(t.Context(), recorded[:13000])); math.Abs(float64(h.Missed(13000)-4000)) > 50 {
+			t.Errorf("%d samples missed, want 4000", h.Missed(13000))
 		}
 	})
 }

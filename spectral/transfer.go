@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // AlignConfig says how an [AlignedStream] lines up its signals.
@@ -62,10 +64,10 @@ func (s *AlignedStream) Push(ctx context.Context, x, y []float32) error {
 	}
 	s.held = tracks{append(s.held[0], x...), append(s.held[1], y...)}
 	if s.cfg.Known && !s.found {
-		s.align(s.cfg.Delay)
+		s.align(s.cfg.Delay, true)
 	}
 	for !s.found && min(len(s.held[0]), len(s.held[1])) >= s.cfg.Search {
-		if s.search(); !s.found {
+		if s.search(ctx); !s.found {
 			if err := s.pass(ctx, s.cfg.Search); err != nil {
 				return err
 			}
@@ -78,7 +80,7 @@ func (s *AlignedStream) Push(ctx context.Context, x, y []float32) error {
 }
 
 // search looks for the delay in the samples in hand, unless a part as strong has shown none.
-func (s *AlignedStream) search() {
+func (s *AlignedStream) search(ctx context.Context) {
 	x, y := s.held[0][:min(len(s.held[0]), s.cfg.Search)], s.held[1][:min(len(s.held[1]), s.cfg.Search)]
 	energy := energyOf(x)
 	if energy <= 4*s.searched {
@@ -88,24 +90,41 @@ func (s *AlignedStream) search() {
 	// Unrelated noise reaches a prominence of about 7 at some lag. Most delays are
 	// short and plain to see, and the start of the signals then saves the time for the whole.
 	const certain, obvious, start = 10, 50, 1 << 17
-	if max(len(x), len(y)) < 4*start || !s.find(x[:min(len(x), start)], y[:min(len(y), start)], obvious) {
-		s.find(x, y, certain)
+	if max(len(x), len(y)) < 4*start || !s.find(ctx, x[:min(len(x), start)], y[:min(len(y), start)], obvious) {
+		s.find(ctx, x, y, certain)
 	}
 }
 
-func (s *AlignedStream) find(x, y []float32, prominence float64) bool {
-	peak, err := findDelay(x, y, DelayConfig{})
+func (s *AlignedStream) find(ctx context.Context, x, y []float32, prominence float64) bool {
+	peak, err := findDelay(x, y, DelayConfig{}, prominence)
 	overlap := min(float64(len(x))+min(peak.lag, 0), float64(len(y))-max(peak.lag, 0))
 	if err == nil && peak.prominence > prominence && overlap >= float64(s.plan.cfg.WindowLen) {
-		s.align(peak.lag)
+		// Moving the segments is of no use for a short delay or a steady tone, whose phase it would blur.
+		shift := int(math.Round(peak.lag))
+		useful := math.Abs(peak.lag) > float64(s.plan.cfg.WindowLen)/128
+		if useful && s.plan.Segments(int(overlap)) >= 16 { // fewer cannot tell
+			still, moved := s.coherence(ctx, x, y, 0), s.coherence(ctx, x, y, shift)
+			useful = max(moved[0]-still[0], moved[1]-still[1]) > 0.002
+		}
+		s.align(peak.lag, useful)
 	}
 	return s.found
 }
 
-func (s *AlignedStream) align(delay float64) {
-	s.found, s.delay = true, delay
-	// A 128th of a Hann window costs 0.004 dB, and is as likely the system's own response.
-	if s.cfg.Known || math.Abs(delay) > float64(s.plan.cfg.WindowLen)/128 {
+// coherence returns its mean over the bins, and that weighted by x's power, if y's segments are moved by shift.
+func (s *AlignedStream) coherence(ctx context.Context, x, y []float32, shift int) [2]float64 {
+	x, y = x[max(-shift, 0):], y[max(shift, 0):]
+	n := min(len(x), len(y))
+	var c CrossSpectrum
+	if s.plan.ApplyContext(ctx, &c, x[:n], y[:n]) != nil {
+		return [2]float64{} // the stream will meet the same error
+	}
+	values, _ := c.Coherence()
+	return [2]float64{stat.Mean(values, nil), stat.Mean(values, c.XX)}
+}
+
+func (s *AlignedStream) align(delay float64, move bool) {
+	if s.found, s.delay = true, delay; move {
 		s.shift = int(math.Round(delay))
 	}
 	s.skip = [2]int{max(-s.shift, 0), max(s.shift, 0)}
@@ -134,7 +153,7 @@ func (s *AlignedStream) Flush(ctx context.Context, dst *CrossSpectrum) error {
 	}
 	defer func() { s.alignment = alignment{} }()
 	if !s.found {
-		s.search()
+		s.search(ctx)
 	}
 	if err := cmp.Or(s.pass(ctx, math.MaxInt), s.cross.Flush(ctx, dst)); err != nil {
 		return err

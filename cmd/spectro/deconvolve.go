@@ -47,44 +47,53 @@ are matched as in "spectro convolve".`,
 	flags.Value(cmd, &length, "length", "time", flags.ParseDuration, "how much of the response to keep, from the recording's start (default all)")
 	flags.Level(cmd, &s.cfg.Range, "range", 1, 120, "how far below its strongest frequency the sweep is trusted")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return s.run(cmd.Context(), args[0], args[1], func(ctx context.Context, j archive.Job, pairs []sweepPair) error {
-			result, err := s.deconvolve(ctx, j.In, pairs, length)
-			if err != nil {
-				return err
-			}
+		return s.run(cmd.Context(), args[0], args[1], func(ctx context.Context, j archive.Job, stimuli []*spectral.Stimulus) error {
 			sound := output.Like(j.In)
-			sound.Channels = len(result)
-			return j.Out.Audio(sound, samples, func(write loop.Sink) error { return write(result) })
+			sound.Channels = len(stimuli)
+			return j.Out.Audio(sound, samples, func(write loop.Sink) error { return s.deconvolve(ctx, j.In, stimuli, length, write) })
 		})
 	}
 	return cmd
 }
 
-// deconvolve returns the response of each pair, all in step, to so many seconds after lag 0.
-func (s *sweepRun) deconvolve(ctx context.Context, in *input.Input, pairs []sweepPair, length float64) ([][]float32, error) {
-	impulses := make([]*spectral.Impulse, len(pairs))
-	var lead, missed int
-	for c, p := range pairs {
-		h, err := p.stimulus.Impulse(ctx, p.recorded)
-		if err != nil {
-			return nil, err
+// deconvolve writes the response to each stimulus, all in step, up to so many seconds after lag 0.
+func (s *sweepRun) deconvolve(ctx context.Context, in *input.Input, stimuli []*spectral.Stimulus, length float64, write loop.Sink) error {
+	var impulses []*spectral.Impulse
+	left := int64(math.MaxInt64)
+	blocks := in.Blocks(ctx, max(stimuli[0].HeadLen(), convolutionBlock(len(s.sweep[0]), len(stimuli))))
+	err := loop.RunPlanned(ctx, blocks, func(head [][]float32) (routes []loop.Route, err error) {
+		lead := 0
+		for c, stimulus := range stimuli {
+			h, err := stimulus.Impulse(ctx, head[c%len(head)])
+			if err != nil {
+				return nil, err
+			}
+			impulses, lead = append(impulses, h), max(lead, h.Lead)
 		}
-		impulses[c], lead, missed = h, max(lead, h.Lead), max(missed, h.Missed)
+		if lead > 0 {
+			s.Notef("%s: the result starts %s (%d samples) before the recording, so that it holds the whole response",
+				in.Name, analysis.Milliseconds(float64(lead)/in.Rate), lead)
+		}
+		if length > 0 {
+			left = int64(lead) + max(1, int64(math.Round(length*in.Rate)))
+		}
+		for c, stimulus := range stimuli {
+			routes = append(routes, loop.Through(stimulus.NewStream(lead)).From(c%len(head)))
+		}
+		return routes, nil
+	}, func(results [][]float32) error {
+		kept := min(left, int64(len(results[0])))
+		left -= kept
+		return write(input.Cut(results, 0, int(kept)))
+	})
+	missed := 0
+	for _, h := range impulses {
+		missed = max(missed, h.Missed(int(min(in.Delivered(), math.MaxInt32))))
 	}
-	if seconds := float64(missed) / in.Rate; seconds > float64(len(s.sweep[0]))/s.rate/100 {
+	if seconds := float64(missed) / in.Rate; err == nil && seconds > float64(len(s.sweep[0]))/s.rate/100 {
 		s.Warnf("%s: it misses %.3g s of the sweep, whose frequencies are therefore missing from the response", in.Name, seconds)
 	}
-	if lead > 0 {
-		s.Notef("%s: the result starts %s (%d samples) before the recording, so that it holds the whole response",
-			in.Name, analysis.Milliseconds(float64(lead)/in.Rate), lead)
-	}
-	result := make([][]float32, len(pairs))
-	for c, h := range impulses {
-		if result[c] = h.Samples(lead); length > 0 {
-			result[c] = result[c][:lead+int(min(max(1, math.Round(length*in.Rate)), float64(len(pairs[c].recorded))))]
-		}
-	}
-	return result, nil
+	return err
 }
 
 // A sweepRun is what deconvolve and distortion share: each pairs the channels
@@ -99,15 +108,8 @@ type sweepRun struct {
 	stimuli archive.Cache[float64, []*spectral.Stimulus]
 }
 
-type sweepPair struct {
-	recorded []float32
-	stimulus *spectral.Stimulus
-}
-
-// maxRecordingLen is the most frames in a recording of a sweep, which is held in memory.
-const maxRecordingLen = 1 << 29
-
-func (s *sweepRun) run(ctx context.Context, recordings, sweep string, process func(context.Context, archive.Job, []sweepPair) error) error {
+// run calls process for each recording, with a stimulus for each channel of its result.
+func (s *sweepRun) run(ctx context.Context, recordings, sweep string, process func(context.Context, archive.Job, []*spectral.Stimulus) error) error {
 	s.AlsoRead = []string{sweep}
 	in, err := input.Open(s.Console, sweep, s.Selection.Whole())
 	if err != nil {
@@ -127,9 +129,9 @@ func (s *sweepRun) run(ctx context.Context, recordings, sweep string, process fu
 		return device.OfConvolving(in, len(s.sweep[0]), max(in.Channels, len(s.sweep)))
 	}
 	return s.Run(ctx, []string{recordings}, estimate, func(ctx context.Context, j archive.Job) error {
-		pairs, err := s.pair(ctx, j)
+		stimuli, err := s.pair(j)
 		if err == nil {
-			err = process(ctx, j, pairs)
+			err = process(ctx, j, stimuli)
 		}
 		if errors.Is(err, spectral.ErrSwapped) {
 			return fmt.Errorf("%w: %s is the recording of this, and not what was played; name RECORDED first, then SWEEP", spectral.ErrSwapped, s.name)
@@ -138,7 +140,7 @@ func (s *sweepRun) run(ctx context.Context, recordings, sweep string, process fu
 	})
 }
 
-func (s *sweepRun) pair(ctx context.Context, j archive.Job) ([]sweepPair, error) {
+func (s *sweepRun) pair(j archive.Job) ([]*spectral.Stimulus, error) {
 	count, err := pairedChannels(j.In, len(s.sweep), s.name)
 	if err != nil {
 		return nil, err
@@ -147,15 +149,7 @@ func (s *sweepRun) pair(ctx context.Context, j archive.Job) ([]sweepPair, error)
 	if err != nil {
 		return nil, console.About(s.name, err)
 	}
-	recorded, err := j.In.ReadAll(ctx, maxRecordingLen)
-	if err != nil {
-		return nil, err
-	}
-	pairs := make([]sweepPair, count)
-	for c := range pairs {
-		pairs[c] = sweepPair{recorded[c%len(recorded)], stimuli[c%len(stimuli)]}
-	}
-	return pairs, nil
+	return slices.Repeat(stimuli, count/len(stimuli)), nil
 }
 
 // prepare returns the sweep's channels at the rate of a recording.

@@ -56,19 +56,23 @@ and is NaN. No reading is lower than the recording's noise lets it be.`,
 	return cmd
 }
 
-func (c *distortionCommand) process(ctx context.Context, j archive.Job, pairs []sweepPair) error {
+func (c *distortionCommand) process(ctx context.Context, j archive.Job, stimuli []*spectral.Stimulus) error {
 	low, high, err := c.Band.Within(j.In.Rate, false)
 	if err != nil {
 		return err
 	}
-	curves, sig := &analysis.Curves{Name: j.In.Name, Caption: []string{j.In.Source(), "by the frequency of the fundamental"}}, j.In.Signals()
-	if sig.Count != len(pairs) { // the channels are the sweep's
-		sig = input.Signals{Count: len(pairs)}
+	recorded, err := j.In.ReadAll(ctx, 2*maxImpulseLen)
+	if err != nil {
+		return err
 	}
-	results := make([]*spectral.Distortion, len(pairs))
-	for i, p := range pairs {
-		d, err := p.stimulus.Distortion(ctx, p.recorded, spectral.DistortionConfig{Rate: j.In.Rate, Harmonics: c.harmonics})
-		if err != nil && len(pairs) > 1 {
+	curves, sig := &analysis.Curves{Name: j.In.Name, Caption: []string{j.In.Source(), "by the frequency of the fundamental"}}, j.In.Signals()
+	if sig.Count != len(stimuli) { // the channels are the sweep's
+		sig = input.Signals{Count: len(stimuli)}
+	}
+	results := make([]*spectral.Distortion, len(stimuli))
+	for i, stimulus := range stimuli {
+		d, err := stimulus.Distortion(ctx, recorded[i%len(recorded)], spectral.DistortionConfig{Rate: j.In.Rate, Harmonics: c.harmonics})
+		if err != nil && len(stimuli) > 1 {
 			return fmt.Errorf("channel %d: %w", sig.Number(i), console.Plainly(err))
 		} else if err != nil {
 			return err
@@ -99,7 +103,7 @@ func (c *distortionCommand) process(ctx context.Context, j archive.Job, pairs []
 		*drawn = append((*drawn)[1:], (*drawn)[0]) // the THD lies over its greatest part
 		gain.Curves = append(gain.Curves, specplot.Curve{Values: levels(d.Gain)})
 	}
-	if len(pairs) == 1 {
+	if len(stimuli) == 1 {
 		curves.Graphs = append(curves.Graphs, gain)
 	}
 	if curves.Low, curves.High = low, high; !c.Picture.Given("fmax") && low < slices.Max(curves.Frequencies) {

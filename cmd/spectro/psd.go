@@ -162,7 +162,8 @@ func (c *psdCommand) measure(ctx context.Context, in *input.Input, dev *kernels.
 // estimate returns the spectrum of each signal.
 func (c *psdCommand) estimate(ctx context.Context, in *input.Input, dev *kernels.Device, sig input.Signals) ([]*spectral.PowerSpectrum, error) {
 	spectra, watch := make([]*spectral.PowerSpectrum, sig.Count), make([]spectral.Transient, sig.Count)
-	err := loop.RunPlanned(ctx, in.Blocks(ctx, analysis.BlockLen(in.Channels)), func(frames int) ([]loop.Route, error) {
+	err := loop.RunPlanned(ctx, in.Blocks(ctx, analysis.BlockLen(in.Channels)), func(first [][]float32) ([]loop.Route, error) {
+		frames := len(first[0])
 		cfg := c.Config(in.Rate, frames, 0)
 		var envelope *spectral.FIR
 		var err error

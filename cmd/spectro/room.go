@@ -164,6 +164,9 @@ func (r *roomReport) draw(out *output.Output, style *picture.Flags) error {
 			if i := slices.IndexFunc(b.Decay, func(level float32) bool { return level < -depth }); i >= 0 {
 				curve.Values = b.Decay[:i+1]
 			}
+			if math.IsNaN(b.EDT) && math.IsNaN(b.C50) { // it is all but noise
+				curve.Values = nil
+			}
 			for i := range curve.Values {
 				curve.Frequencies, end = append(curve.Frequencies, float64(i)*b.Step), max(end, float64(i)*b.Step)
 			}

@@ -55,6 +55,8 @@ func TestStressLongRecordingUnderAMemoryCap(t *testing.T) {
 		{"cut long.wav", seconds * rate * 2},
 		{"convolve long.wav ir.wav", seconds * rate * 4},
 		{"filter long.wav --lowpass 4k", seconds * rate * 4},
+		{"filter long.wav --highpass 5 --design butter --zero-phase", seconds * rate * 4},
+		{"levels long.wav --interval 1m --format png", picture},
 		{"resample long.wav --rate 44100", seconds * 44100 * 4},
 		{"deconvolve long.wav sweep.wav", seconds * rate * 4},
 	} {

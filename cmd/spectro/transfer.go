@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/spectro/spectro/cmd/spectro/internal/analysis"
 	"github.com/spectro/spectro/cmd/spectro/internal/console"
@@ -132,6 +133,9 @@ func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref,
 		}
 		if slices.Max(s.XX) == 0 {
 			c.Warnf("%s: it is silent, so the gain of 0 for channel %d is no measurement", ref.Name, sig.Number(i))
+		} else if explained := floats.Dot(r.Coherence, s.XX) / floats.Sum(s.XX); s.Delay == 0 && !c.delay.Given && explained < 0.02+2/float64(s.Segments) && s.Segments > 8 {
+			c.Warnf("%s: channel %d shows no trace of %s; if it is more than %.3g s early or late, give --delay",
+				measured.Name, sig.Number(i), ref.Name, float64(searchLen(measured))/ref.Rate)
 		}
 		curves.AddResponse(sig, i, r)
 		curves.Columns = append(curves.Columns, analysis.Column{Name: sig.ColumnName("coherence", i), Values: r.Coherence})
@@ -153,14 +157,17 @@ func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref,
 	return c.Write(out, curves)
 }
 
+// searchLen returns the frames in which to look for the delay: 11 s at 48 kHz, or less of many channels.
+func searchLen(measured *input.Input) int { return max(min(1<<19, (1<<24)/measured.Channels), 1<<14) }
+
 // estimate returns the spectra of each measured channel with its reference, and the plan that made them.
 func (c *transferCommand) estimate(ctx context.Context, dev *kernels.Device, ref, measured *input.Input) (plan *spectral.Cross, spectra []spectral.CrossSpectrum, err error) {
 	size := analysis.BlockLen(measured.Channels)
 	// A delay that is given has moved where the recordings start.
-	align := spectral.AlignConfig{Known: c.delay.Given && !c.delay.Auto, Search: max(min(1<<21, (1<<24)/measured.Channels), 1<<14)}
+	align := spectral.AlignConfig{Known: c.delay.Given && !c.delay.Auto, Search: searchLen(measured)}
 	spectra = make([]spectral.CrossSpectrum, measured.Channels)
-	err = loop.RunPlanned(ctx, input.Paired(ref.Blocks(ctx, size), measured.Blocks(ctx, size), align.Search), func(int) (routes []loop.Route, err error) {
-		if plan, err = spectral.NewCross(dev, c.Config(ref.Rate, int(min(ref.Delivered(), measured.Delivered())), 0)); err != nil {
+	err = loop.RunPlanned(ctx, input.Paired(ref.Blocks(ctx, size), measured.Blocks(ctx, size), align.Search), func(first [][]float32) (routes []loop.Route, err error) {
+		if plan, err = spectral.NewCross(dev, c.Config(ref.Rate, min(len(first[0]), len(first[ref.Channels])), 0)); err != nil {
 			return nil, err
 		}
 		for i := range spectra {

@@ -87,6 +87,8 @@ func TestTransferLinesUpByItself(t *testing.T) {
 		_, table := loadNPY(t, "out.npy")
 		checkResponse(t, table, 4, 1, 0.5, want.delay)
 	}
+	saveWAV(t, "other.wav", 8000, whiteNoise(20000, 2, 1))
+	spectro(t, strings.Fields("transfer --nfft 256 -o out.npy ref.wav other.wav")...).says(t, exitDone, "warning", "no trace of ref.wav")
 }
 
 func TestTransferRefusals(t *testing.T) {

@@ -7,6 +7,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"math"
@@ -14,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/spectro/spectro/spectral"
+	"github.com/spectro/spectro/spectral/meter"
 )
 
 const (
@@ -26,12 +28,12 @@ const (
 )
 
 func main() {
-	if err := run(); err != nil {
+	if err := run(context.Background()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func run(ctx context.Context) error {
 	sweep, err := spectral.Sweep(spectral.SweepConfig{Rate: rate})
 	if err != nil {
 		return err
@@ -42,15 +44,19 @@ func run() error {
 		return err
 	}
 
-	deconvolver, err := spectral.NewDeconvolver(nil, sweep, spectral.DeconvolverConfig{})
+	stimulus, err := spectral.NewStimulus(nil, sweep, spectral.DeconvolverConfig{})
 	if err != nil {
 		return err
 	}
-	response := make([]float32, deconvolver.OutputLen(len(recorded)))
-	if err := deconvolver.Apply(response, recorded); err != nil {
+	impulse, err := stimulus.Impulse(ctx, recorded)
+	if err != nil {
 		return err
 	}
-	response = response[:len(room)]
+	response := impulse.Samples(impulse.Lead)
+	bands, err := meter.Room(ctx, response, meter.RoomConfig{Rate: rate})
+	if err != nil {
+		return err
+	}
 	delay, err := spectral.Delay(sweep, recorded, spectral.DelayConfig{MaxLag: rate / 10})
 	if err != nil {
 		return err
@@ -58,11 +64,13 @@ func run() error {
 
 	var wrong, all float64
 	for i, h := range room {
-		wrong += math.Pow(float64(response[i]-h), 2)
+		wrong += math.Pow(float64(response[impulse.Lead+i]-h), 2)
 		all += math.Pow(float64(h), 2)
 	}
 	fmt.Printf("distance:           %.2f m (truly %.2f)\n", delay/rate*speedOfSound, distance)
-	fmt.Printf("reverberation time: %.2f s (truly %.2f)\n", reverberationTime(response), decayTime)
+	for _, b := range bands[3:6] {
+		fmt.Printf("T30 at %4g Hz:     %.2f s (truly %.2f)\n", b.Nominal, b.T30, decayTime)
+	}
 	fmt.Printf("the response's error is %.0f dB down\n", 10*math.Log10(all/wrong))
 	return nil
 }
@@ -90,17 +98,4 @@ func playAndRecord(sweep, room []float32) ([]float32, error) {
 		recorded[i] += float32(3e-4 * rng.NormFloat64())
 	}
 	return recorded, err
-}
-
-// reverberationTime is twice the time in which the energy still to come falls
-// from −5 to −35 dB: T30, by Schroeder's backward integration.
-func reverberationTime(h []float32) float64 {
-	remaining := make([]float64, len(h)+1)
-	for i, v := range slices.Backward(h) {
-		remaining[i] = remaining[i+1] + float64(v)*float64(v)
-	}
-	reaches := func(db float64) int {
-		return slices.IndexFunc(remaining, func(e float64) bool { return e <= remaining[0]*math.Pow(10, db/10) })
-	}
-	return 2 * float64(reaches(-35)-reaches(-5)) / rate
 }

@@ -118,18 +118,18 @@ type Sink func(results [][]float32) error
 
 // Run sends the blocks along the routes and flushes them. The sink may be nil if no route is from Through.
 func Run(ctx context.Context, blocks input.Blocks, routes []Route, sink Sink) error {
-	return RunPlanned(ctx, blocks, func(int) ([]Route, error) { return routes, nil }, sink)
+	return RunPlanned(ctx, blocks, func([][]float32) ([]Route, error) { return routes, nil }, sink)
 }
 
-// RunPlanned is Run with routes that depend on the length of the first block,
-// which tells a short recording from a long one even in a pipe.
-func RunPlanned(ctx context.Context, blocks input.Blocks, plan func(frames int) ([]Route, error), sink Sink) error {
+// RunPlanned is Run with routes that depend on the first block, whose
+// length tells a short recording from a long one even in a pipe.
+func RunPlanned(ctx context.Context, blocks input.Blocks, plan func(first [][]float32) ([]Route, error), sink Sink) error {
 	l := runner{sink: sink}
 	defer func() { _ = l.sinking.Wait() }() // an earlier error is on its way
 	var signal [][]float32
 	for block, err := range blocks {
 		if err == nil && l.routes == nil {
-			l.routes, err = plan(len(block[0]))
+			l.routes, err = plan(block)
 			l.results, l.spare = make([][]float32, len(l.routes)), make([][]float32, len(l.routes))
 		}
 		if err != nil {
