@@ -83,7 +83,7 @@ func TestAlignedStreamKeepsTheDelayInThePhase(t *testing.T) {
 			}
 		}
 	}
-	for name, pair := range map[string][2][]float32{"unrelated noise": {noise, devtest.Noise(2, 30000)}, "silence": {noise, zeros(30000)}, "a tone": {cosine(30000, 1, 0.0123, 0), cosine(30000, 1, 0.0123, 1)}} {
+	for name, pair := range map[string][2][]float32{"unrelated noise": {noise, devtest.Noise(2, 30000)}, "silence": {noise, zeros(30000)}, "a tone": {cosine(30000, 1, 0.0523, 0), cosine(30000, 1, 0.0523, 1.4)}} {
 		var got spectral.CrossSpectrum
 		s := plan.NewAlignedStream(spectral.AlignConfig{})
 		if _ = s.Push(t.Context(), pair[0], pair[1]); s.Flush(t.Context(), &got) != nil || got.Shift != 0 || got.Segments != plan.Segments(30000) {

@@ -120,6 +120,12 @@ func (s *AlignedStream) coherence(ctx context.Context, x, y []float32, shift int
 		return [2]float64{} // the stream will meet the same error
 	}
 	values, _ := c.Coherence()
+	leakage := 1e-7 * slices.Max(c.XX) // bins under this may hold only what the window spreads of a tone
+	for k, power := range c.XX {
+		if power < leakage {
+			values[k] = 0
+		}
+	}
 	return [2]float64{stat.Mean(values, nil), stat.Mean(values, c.XX)}
 }
 
