@@ -16,9 +16,12 @@ func (o Resample) decimateOnGPU(g *gpuPlan) bool {
 		share   = 16 // outputs of a team
 		// mostTerms bounds the taps of a phase, which are summed one after another.
 		mostTerms = 256
+		// A team of leastDown reads a whole sector of memory. On an H100, tiles
+		// take 0.73 of this kernel's time at Down 3, and 1.6 times it at Down 32.
+		leastDown = 8
 	)
 	phases, terms := ceilDiv(o.Down, threads), ceilDiv(o.Taps, o.Down) // of a thread, and of a phase
-	if o.Up != 1 || o.Down < 2 || o.Down > o.Taps || terms > mostTerms || phases*(terms/4+2) > maxLoopTurns/2 {
+	if o.Up != 1 || o.Down < leastDown || o.Down > o.Taps || terms > mostTerms || phases*(terms/4+2) > maxLoopTurns/2 {
 		return false
 	}
 	team := ceilDiv(o.Down, phases)

@@ -73,10 +73,7 @@ func (o Resample) onGPU(g *gpuPlan) error {
 		// mostShare is how many outputs of one phase an invocation makes, if a row has that many.
 		mostShare = 8
 	)
-	if o.rows()*o.Len == 0 || o.decimateOnGPU(g) {
-		return nil
-	}
-	if o.inTiles(g) {
+	if o.rows()*o.Len == 0 || o.decimateOnGPU(g) || o.inTiles(g) {
 		return nil
 	}
 	share, stride := mostShare, roundUp(threads, o.Up)

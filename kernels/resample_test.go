@@ -40,7 +40,7 @@ func TestResample(t *testing.T) {
 			{kernels.Resample{Up: 1, Down: 3, Taps: 432, Offset: -215, N: 3000, Len: 1000}, 1}, // too few outputs for FFTs
 			{kernels.Resample{Up: 1, Down: 10, Taps: 333, Offset: 41, N: 7001, Len: 900}, 2},
 			{kernels.Resample{Up: 1, Down: 32, Taps: 641, Offset: -640, N: 5000, Len: 190}, 1},
-			{kernels.Resample{Up: 1, Down: 2, Taps: 511, Offset: -3, N: 2500, Len: 1100}, 1},
+			{kernels.Resample{Up: 1, Down: 8, Taps: 511, Offset: -3, N: 2500, Len: 300}, 1},
 			{kernels.Resample{Up: 1, Down: 301, Taps: 800, Offset: -1000, N: 9000, Len: 37}, 1},
 			{kernels.Resample{Up: 1, Down: 1, Taps: 40, Offset: -900, N: 50, Len: 1302}, 1},
 			{kernels.Resample{Up: 3, Down: 1, Taps: 13, Offset: -20, N: 3000, Len: 9100}, 3},
@@ -64,9 +64,9 @@ func TestResample(t *testing.T) {
 
 func TestDecimationKeepsANaNWithinTheFilter(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		src, table, got := devtest.Noise(1, 400), devtest.Noise(2, 2*21), make([]float32, 100)
+		src, table, got := devtest.Noise(1, 400), devtest.Noise(2, 2*21), make([]float32, 50)
 		src[200] = float32(math.NaN())
-		op := kernels.Resample{Dst: kernels.Wrap(got), Src: kernels.Wrap(src), Table: kernels.Wrap(table), Up: 1, Down: 4, Taps: 21, N: 400, Len: 100}
+		op := kernels.Resample{Dst: kernels.Wrap(got), Src: kernels.Wrap(src), Table: kernels.Wrap(table), Up: 1, Down: 8, Taps: 21, N: 400, Len: 50}
 		devtest.Run(t, dev, op)
 		for j, want := range resampleReference(op, src, table) {
 			if !near(float64(got[j]), want, 1e-5) {

@@ -171,8 +171,8 @@ func filterChecks() []checkCase {
 	return []checkCase{
 		convolve("convolution, short filter", 7),
 		convolve("convolution, long filter", 501),
-		{"decimation", rounding, n / 6, func(dst Buffer) Op {
-			return Resample{Dst: dst, Src: checkInput(1, n), Table: checkInput(2, 2*93), Taps: 93, Up: 1, Down: 6, Offset: -46, N: n, Len: dst.Len()}
+		{"decimation", rounding, n / 10, func(dst Buffer) Op {
+			return Resample{Dst: dst, Src: checkInput(1, n), Table: checkInput(2, 2*93), Taps: 93, Up: 1, Down: 10, Offset: -46, N: n, Len: dst.Len()}
 		}},
 		{"resampling", rounding, n * 147 / 160, func(dst Buffer) Op {
 			return Resample{Dst: dst, Src: checkInput(1, n), Table: checkInput(2, 148*32), Taps: 32, Up: 147, Down: 160, N: n, Len: dst.Len()}
