@@ -43,7 +43,11 @@ func (op SiLU) onCPU(c *cpuRun) error {
 }
 
 func (op SiLU) onGPU(g *gpuPlan) error {
-	return lowerFlat(g, op.Dst, "where(a < -87, 0, a / (1 + exp(-a)))", op.Src, op.Src)
+	n := op.Dst.Len()
+	wide := n%4 == 0 && g.aligned(4, op.Dst, op.Src)
+	k := loadKernel("tensor silu", wideDefine(wide), define("THREADS", tensorThreads), view(4, "src"), storeView(wide, "dst"))
+	dispatch(g, k, ceilDiv(n, 4*tensorThreads), copyParams{dst: op.Dst, src: op.Src, n: n})
+	return nil
 }
 
 // SwiGLU is an Op that multiplies the [SiLU] of each row's first half by its

@@ -11,12 +11,9 @@ import (
 	"github.com/spectro/spectro/shaders"
 )
 
-const mapThreads = 256
-
 type mapParams struct {
-	zero, otherZero  int // see map_steps.wgsl
 	points, width    int
-	rowStep, colStep int // mapThreads points, in rows and columns
+	rowStep, colStep int // a workgroup's threads, in rows and columns
 	dst              Buffer
 	args             []Buffer  // by argument
 	values           []float32 // likewise, of the scalars
@@ -26,6 +23,7 @@ type mapParams struct {
 type mapVariant struct {
 	program  *formula.Program
 	repeated [maxMapArgs]bool
+	threads  int
 	wide     bool // a thread's four points are neighbours, in one vec4f
 }
 
@@ -36,7 +34,7 @@ func (op Map) onGPU(g *gpuPlan) error {
 	if err != nil || p.rows == 0 {
 		return err
 	}
-	params := mapParams{zero: 0, otherZero: 0, points: p.rows * p.width, width: p.width, rowStep: mapThreads / p.width, colStep: mapThreads % p.width,
+	params := mapParams{points: p.rows * p.width, width: p.width,
 		dst: op.Dst, args: make([]Buffer, len(op.Args)), values: make([]float32, len(op.Args))}
 	variant := mapVariant{program: p.program}
 	for i, a := range op.Args {
@@ -51,11 +49,16 @@ func (op Map) onGPU(g *gpuPlan) error {
 	for i, a := range op.Args {
 		variant.wide = variant.wide && (a.formula.Kind == formula.PerRow || g.aligned(4, params.args[i]))
 	}
+	// Points that are a workgroup apart do up to 5% better on an H100 in a larger one.
+	if variant.threads = 256; !variant.wide && g.Limits.Invocations >= 512 {
+		variant.threads = 512
+	}
+	params.rowStep, params.colStep = variant.threads/p.width, variant.threads%p.width
 	kernel, ok := mapKernels.Get(variant)
 	if !ok {
 		kernel = mapKernels.Add(variant, variant.kernel(op.Args), 1)
 	}
-	dispatch(g, kernel, ceilDiv(params.points, 4*mapThreads), params)
+	dispatch(g, kernel, ceilDiv(params.points, 4*variant.threads), params)
 	return nil
 }
 
@@ -112,7 +115,8 @@ func (v mapVariant) kernel(args []Arg) *program.Kernel {
 
 	var text strings.Builder
 	text.WriteString(shaders.Source("map_steps"))
-	text.WriteString(shaders.Source("map", shaders.Define{Name: "THREADS", Value: mapThreads}, shaders.Define{Name: "WIDE", Value: flag(v.wide)}))
+	text.WriteString(shaders.Source("map", shaders.Define{Name: "THREADS", Value: v.threads},
+		shaders.Define{Name: "WIDE", Value: flag(v.wide)}, shaders.Define{Name: "PARTS", Value: len(results)}))
 	text.WriteString("\nfn formula(row: vec4u, col: vec4u) {\n" + steps)
 	for part, result := range results {
 		fmt.Fprintf(&text, store, index(len(results), part), result)

@@ -140,8 +140,9 @@ type reduceParams struct {
 }
 
 func (op Reduce) onGPU(g *gpuPlan) error {
-	kernel := loadKernel("reduce", define("THREADS", reduceThreads), define("KIND", int(max(op.Kind, ReduceMean))))
 	for l := range op.levels {
+		wide := flag(l.width%4 == 0 && g.aligned(4, l.src))
+		kernel := loadKernel("reduce", define("THREADS", reduceThreads), define("KIND", int(max(op.Kind, ReduceMean))), define("WIDE", wide), view(1+3*wide, "src"))
 		dispatch(g, kernel, ceilDiv(l.rows*l.parts, reduceThreads/l.team()), reduceParams{
 			dst: l.dst, src: l.src, dstPlaces: l.dstPlaces, srcPlaces: l.srcPlaces, items: l.rows * l.parts,
 			width: l.width, parts: l.parts, partLen: l.partLen(), team: l.team(), leaves: l.src == op.Src, divisor: l.divisor})

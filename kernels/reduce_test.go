@@ -34,7 +34,7 @@ func reduced(kind kernels.ReduceKind, row []float32) (want, tolerance float64) {
 
 func checkReduce(t *testing.T, dev *kernels.Device, x []float32, width int) {
 	t.Helper()
-	src, dst := devtest.Guarded(t, dev, x), devtest.Poisoned(t, dev, len(x)/width)
+	src, dst := devtest.GuardedAt(t, dev, width%3, x), devtest.Poisoned(t, dev, len(x)/width)
 	for _, kind := range reduceKinds {
 		devtest.Run(t, dev, kernels.Reduce{Dst: dst, Src: src, Width: width, Kind: kind})
 		for r, got := range devtest.Read(t, dst) {
@@ -55,7 +55,7 @@ func near(got, want, tolerance float64) bool {
 
 func TestReduce(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		for _, width := range []int{1, 2, 7, 9, 33, 80, 129, 200, 513, 1000, 4096, 8192, 8193, 20001} {
+		for _, width := range []int{1, 2, 7, 9, 12, 33, 80, 84, 129, 200, 204, 513, 1000, 3072, 4096, 8192, 8193, 20001, 30000} {
 			x := devtest.Noise(width, width*max(3, 700/width))
 			checkReduce(t, dev, x, width)
 			for i, v := range x { // all negative, with many ties

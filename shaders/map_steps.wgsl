@@ -1,25 +1,31 @@
-// The steps of a formula, on four points at once. p.zero and p.other_zero hold 0.
+// The steps of a formula, on four points at once.
 //
 // Drivers simplify as if arithmetic were exact and had no NaN: x − x becomes 0,
 // (x + y) − y becomes x, and a comparison becomes a min. So each result is hidden
 // from them, by adding a zero that they cannot see to its bits, and NaN is tested
 // by its bits. Sums and products are then rounded one by one, as on the CPU.
 
+// The entry point sets these from the grid's third dimension. Parameters would
+// not do: Mesa compiles a shader again for the values that they have.
+var<private> zero: u32;
+var<private> other_zero: u32;
+
 const SIZE_BITS = vec4u(0x7fffffffu);
 const INFINITY_BITS = vec4u(0x7f800000u);
 
-fn hidden(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) + p.zero); }
+fn hidden(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) + zero); }
 
 // Differs from hidden(x), for an operand that may equal the other one.
-fn disguised(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) + p.other_zero); }
+fn disguised(x: vec4f) -> vec4f { return bitcast<vec4f>(bitcast<vec4u>(x) + other_zero); }
 
 fn splat(x: f32) -> vec4f { return vec4f(x); }
-fn from_bits(bits: u32) -> vec4f { return bitcast<vec4f>(vec4u(bits + p.zero)); }
+fn from_bits(bits: u32) -> vec4f { return bitcast<vec4f>(vec4u(bits + zero)); }
 fn size_of(x: vec4f) -> vec4u { return bitcast<vec4u>(x) & SIZE_BITS; }
 
 fn add(a: vec4f, b: vec4f) -> vec4f { return hidden(a + b); }
 fn sub(a: vec4f, b: vec4f) -> vec4f { return hidden(a - disguised(b)); }
 fn mul(a: vec4f, b: vec4f) -> vec4f { return hidden(a * b); }
+fn mul_add(a: vec4f, b: vec4f, c: vec4f) -> vec4f { return hidden(fma(a, b, c)); }
 
 // Adds a correction to an estimate, unless that is 0, infinite or NaN.
 fn corrected(estimate: vec4f, correction: vec4f) -> vec4f {
@@ -29,8 +35,8 @@ fn corrected(estimate: vec4f, correction: vec4f) -> vec4f {
 // A GPU multiplies by a reciprocal. That is 0 for the largest divisors, which are
 // scaled first, and may miss an exact quotient, which would spoil floor(col/7).
 fn div(a: vec4f, b: vec4f) -> vec4f {
-    let scale = select(vec4f(1.0), vec4f(0.25), size_of(b) > vec4u(0x7e800000u));
-    let above = hidden(a * scale);
+    let scale = select(vec4f(1.0), vec4f(0.25), abs(b) > vec4f(0x1p126f));
+    let above = a * scale;
     let below = disguised(b * scale);
     let quotient = hidden(above / below);
     return corrected(quotient, hidden(fma(-quotient, below, above)) / below);

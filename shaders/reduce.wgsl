@@ -2,7 +2,8 @@
 // takes a part: each thread up to 32 values, and then the team combines those
 // as a tree.
 //
-// Defines: THREADS, the workgroup size; KIND, one of the constants below, numbered as ReduceKind is.
+// Defines: THREADS, the workgroup size; KIND, one of the constants below, numbered as ReduceKind is;
+// WIDE, 1 if rows are whole, aligned vectors.
 
 const SUM = 1u;
 const MIN = 2u;
@@ -36,20 +37,34 @@ fn combine(a: vec2u, b: vec2u) -> vec2u {
     return vec2u(max(a.x, b.x), 0u);
 }
 
-// Combines four columns of the row that starts at start. The last column stands in for those past it.
+// combine, where b's columns come after a's.
+fn then(a: vec2u, b: vec2u) -> vec2u {
+    if KIND == ARG_MAX {
+        return select(a, b, b.x > a.x);
+    }
+    return combine(a, b);
+}
+
+// Combines four columns of the row that starts at start. The last ones stand in for those past its end.
 fn four(start: u32, wanted: vec4u, last: u32) -> vec2u {
-    let col = min(wanted, vec4u(last));
-    let x = src_gather(start + col);
+    var col = min(wanted, vec4u(last));
+    var x: vec4f;
+    if WIDE == 1u {
+        col = min(wanted.x, last - 3u) + vec4u(0u, 1u, 2u, 3u);
+        x = src_at4((start + col.x) / 4u, 0u);
+    } else {
+        x = src_gather(start + col);
+    }
     var t = rank(x);
     if KIND == SUM {
         t = select(vec4u(0u), bitcast<vec4u>(x), wanted == col);
     }
-    return combine(combine(vec2u(t.x, col.x), vec2u(t.y, col.y)), combine(vec2u(t.z, col.z), vec2u(t.w, col.w)));
+    return then(then(vec2u(t.x, col.x), vec2u(t.y, col.y)), then(vec2u(t.z, col.z), vec2u(t.w, col.w)));
 }
 
 fn eight(start: u32, first: u32, last: u32) -> vec2u {
-    let col = first + p.team * vec4u(0u, 1u, 2u, 3u);
-    return combine(four(start, col, last), four(start, col + 4u * p.team, last));
+    let col = first + select(p.team, 1u, WIDE == 1u) * vec4u(0u, 1u, 2u, 3u);
+    return then(four(start, col, last), four(start, col + 4u * p.team, last));
 }
 
 @compute @workgroup_size(THREADS)
@@ -59,19 +74,20 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let item = min(wanted, p.items - 1u); // spare teams must reach the barriers too
     let row = item / p.parts;
     let start = row * p.width;
-    let first = (item - row * p.parts) * p.part_len + member;
-    let last = min(first - member + p.part_len, p.width) - 1u;
+    let part = (item - row * p.parts) * p.part_len;
+    let first = part + member * select(1u, 4u, WIDE == 1u);
+    let last = min(part + p.part_len, p.width) - 1u;
 
     var term = vec2u(0u);
     if p.part_len > 24u * p.team {
-        term = combine(combine(eight(start, first, last), eight(start, first + 8u * p.team, last)),
-            combine(eight(start, first + 16u * p.team, last), eight(start, first + 24u * p.team, last)));
+        term = then(then(eight(start, first, last), eight(start, first + 8u * p.team, last)),
+            then(eight(start, first + 16u * p.team, last), eight(start, first + 24u * p.team, last)));
     } else if p.part_len > 16u * p.team {
-        term = combine(combine(eight(start, first, last), eight(start, first + 8u * p.team, last)), eight(start, first + 16u * p.team, last));
+        term = then(then(eight(start, first, last), eight(start, first + 8u * p.team, last)), eight(start, first + 16u * p.team, last));
     } else {
         term = eight(start, first, last);
         if p.part_len > 8u * p.team {
-            term = combine(term, eight(start, first + 8u * p.team, last));
+            term = then(term, eight(start, first + 8u * p.team, last));
         }
     }
 

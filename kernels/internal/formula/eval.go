@@ -182,7 +182,7 @@ func (p *Program) apply(s *step, dst []float32, values [][]float32) {
 		vec.Hypot(dst, in(0), in(1))
 	case opFloor:
 		vec.Floor(dst, in(0))
-	case opMulAdd:
+	case opMulAdd, opMulAddNow:
 		vec.ProductPlus(dst, in(0), in(1), in(2))
 	case opCopySign:
 		vec.CopySign(dst, in(0), in(1))

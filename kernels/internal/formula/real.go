@@ -25,9 +25,9 @@ func (b *builder) nearest(x ref, k float64) ref {
 func (b *builder) remainder(x, n ref, k float64, pieces int) ref {
 	for range pieces - 1 {
 		piece := float64(math.Float32frombits(math.Float32bits(float32(k)) &^ 0xfff))
-		x, k = b.sub(x, b.times(n, piece)), k-piece
+		x, k = b.do(opMulAddNow, n, b.k(-piece), x), k-piece
 	}
-	return b.sub(x, b.times(n, k))
+	return b.do(opMulAddNow, n, b.k(-k), x)
 }
 
 // clamp lets a NaN through.
@@ -76,7 +76,7 @@ func (b *builder) expSeries(r ref) ref {
 func (b *builder) scaledExp(r, n ref) ref {
 	half := b.do(opFloor, b.times(n, 0.5))
 	y := b.mulAdd(b.expSeries(r), r, b.k(1))
-	return b.mul(b.mul(y, b.do(opPower2, half)), b.do(opPower2, b.sub(n, half)))
+	return b.mul(b.mul(y, b.do(opPower2, half)), b.do(opPower2, b.mulAdd(half, b.k(-1), n)))
 }
 
 func (b *builder) exp(x ref) ref {

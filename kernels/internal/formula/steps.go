@@ -19,14 +19,15 @@ const (
 	opSqrt
 	opHypot
 	opFloor
-	opMulAdd   // a·b + c, fused or not; only where the last bit does not matter
-	opCopySign // the size of a with the sign of b
-	opIfLess   // c if a < b, else d
-	opIfAtMost // c if a ≤ b, else d
-	opUnit     // the power of two, from 2^−126 to 2^126, that brings |a| nearest to [1, 2)
-	opExponent // log₂ a, of a normal power of two
-	opPower2   // 2^a, of a whole a from −126 to 127
-	opWrap     // a if |a| < wrapFrom, else a less the nearest multiple of 2π
+	opMulAdd    // a·b + c, fused or not; only where the last bit does not matter
+	opMulAddNow // the same, but never merged with the steps after it
+	opCopySign  // the size of a with the sign of b
+	opIfLess    // c if a < b, else d
+	opIfAtMost  // c if a ≤ b, else d
+	opUnit      // the power of two, from 2^−126 to 2^126, that brings |a| nearest to [1, 2)
+	opExponent  // log₂ a, of a normal power of two
+	opPower2    // 2^a, of a whole a from −126 to 127
+	opWrap      // a if |a| < wrapFrom, else a less the nearest multiple of 2π
 )
 
 // wrapFrom is the least angle that opWrap reduces. map_steps.wgsl has it too.

@@ -10,7 +10,7 @@ import (
 // wgslNames holds the function of shaders/map_steps.wgsl that does each op.
 var wgslNames = [...]string{
 	opCopy: "", opAdd: "add", opSub: "sub", opMul: "mul", opDiv: "div", opSqrt: "root", opHypot: "hypot", opFloor: "floor",
-	opMulAdd: "fma", opCopySign: "copy_sign", opIfLess: "if_less", opIfAtMost: "if_at_most",
+	opMulAdd: "fma", opMulAddNow: "mul_add", opCopySign: "copy_sign", opIfLess: "if_less", opIfAtMost: "if_at_most",
 	opUnit: "unit", opExponent: "exponent", opPower2: "power2", opWrap: "wrap",
 }
 
