@@ -18,12 +18,12 @@ func (a *across[T]) batch() int     { return a.width * a.along.lanes }
 func (a *across[T]) scratch() int   { return 2 * a.along.scratch(a.width) }
 func (a *across[T]) takes() form    { return allPairs }
 
-func (a *across[T]) transform(j job[T]) {
+func (a *across[T]) transform(j *job[T]) {
 	n := a.along.n
 	for row := 0; row < j.rows; row += a.batch() {
 		count := min(a.batch(), j.rows-row)
 		table, stride := a.load(j.src[2*n*row:], count, 2*n, j.scratch)
-		a.inPlace(table, stride, j.inverse, &j)
+		a.inPlace(table, stride, j.inverse, j.scale, j)
 		a.along.transpose(j.dst[2*n*row:], 2*n, table, stride, 2*n, count)
 	}
 }
@@ -43,7 +43,7 @@ func (a *across[T]) load(src []T, count, length int, scratch []T) (table []T, st
 	return table, stride
 }
 
-func (a *across[T]) inPlace(table []T, stride int, inverse bool, j *job[T]) {
+func (a *across[T]) inPlace(table []T, stride int, inverse bool, scale T, j *job[T]) {
 	l := a.along
 	side := func(which form) lanesAt[T] {
 		if j.form&which != 0 {
@@ -52,18 +52,18 @@ func (a *across[T]) inPlace(table []T, stride int, inverse bool, j *job[T]) {
 		return lanesAt[T]{parts: split(table, l.n*stride).swappedIf(inverse), stride: stride, step: l.lanes}
 	}
 	to, from := side(dstPairs), side(srcPairs)
-	l.transform(&to, &from, stride/l.lanes, j.scale, j.scratch[len(table):], nil)
+	l.transform(&to, &from, stride/l.lanes, scale, j.scratch[len(table):], nil)
 }
 
 // forward transforms real rows as complex ones: at this size the transposes,
 // which do halve, cost more than the butterflies.
-func (a *across[T]) forward(j job[T]) {
+func (a *across[T]) forward(j *job[T]) {
 	n := a.along.n
 	bins := n/2 + 1
 	for row := 0; row < j.rows; row += a.batch() {
 		count := min(a.batch(), j.rows-row)
 		table, stride := a.load(j.src[n*row:], count, n, j.scratch)
-		a.inPlace(table, stride, false, &j)
+		a.inPlace(table, stride, false, j.scale, j)
 		copy(table[bins*stride:2*bins*stride], table[n*stride:])
 		a.clearEnds(table[bins*stride:], stride)
 		a.along.transpose(j.dst[2*bins*row:], 2*bins, table, stride, 2*bins, count)
@@ -72,10 +72,9 @@ func (a *across[T]) forward(j job[T]) {
 
 // inverse leaves out the mirrored bins and halves the others, which gives half of
 // the same real part.
-func (a *across[T]) inverse(j job[T]) {
+func (a *across[T]) inverse(j *job[T]) {
 	n := a.along.n
 	bins := n/2 + 1
-	j.scale *= 2
 	for row := 0; row < j.rows; row += a.batch() {
 		count := min(a.batch(), j.rows-row)
 		table, stride := a.load(j.src[2*bins*row:], count, 2*bins, j.scratch)
@@ -88,7 +87,7 @@ func (a *across[T]) inverse(j job[T]) {
 				re[n/2*stride+i] /= 2
 			}
 		}
-		a.inPlace(table, stride, true, &j)
+		a.inPlace(table, stride, true, 2*j.scale, j)
 		a.along.transpose(j.dst[n*row:], n, table, stride, n, count)
 	}
 }

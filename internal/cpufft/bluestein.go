@@ -21,7 +21,7 @@ type bluestein[T float] struct {
 	making sync.Mutex
 }
 
-// chirp is Bluestein's tables, as split rows.
+// chirp is Bluestein's tables, as split rows. Each part of c is padded to whole lines.
 type chirp[T float] struct {
 	c      []T
 	filter []T // the spectrum of conj c, over m
@@ -72,7 +72,7 @@ func (b *bluestein[T]) newTables(scratch []T, team Team) *chirp[T] {
 	if team == nil {
 		each = alone
 	}
-	t, root := &chirp[T]{newTable[T](2 * n), newTable[T](2 * m)}, newRoots(2*n)
+	t, root := &chirp[T]{newTable[T](2 * wholeLines(n)), newTable[T](2 * m)}, newRoots(2*n)
 	each(ceilDiv(n, piecePoints), func(piece int) {
 		first := piece * piecePoints
 		square := int(uint64(first) * uint64(first) % uint64(2*n)) // as an integer: floating point would lose the phase
@@ -82,7 +82,7 @@ func (b *bluestein[T]) newTables(scratch []T, team Team) *chirp[T] {
 				square -= 2 * n
 			}
 			re, im := T(real(c)), T(imag(c))
-			t.c[j], t.c[n+j] = re, im
+			t.c[j], t.c[len(t.c)/2+j] = re, im
 			if j > 0 {
 				t.filter[m-j], t.filter[2*m-j] = re, -im
 			}
@@ -91,7 +91,7 @@ func (b *bluestein[T]) newTables(scratch []T, team Team) *chirp[T] {
 			}
 		}
 	})
-	b.inner.transform(job[T]{dst: t.filter, src: t.filter, scratch: scratch, team: team, rows: 1, scale: 1 / T(m)})
+	b.inner.transform((&job[T]{dst: t.filter, src: t.filter, scratch: scratch, team: team, rows: 1, scale: 1 / T(m)}).onStack())
 	if !each(0, nil) {
 		return nil
 	}
@@ -104,14 +104,14 @@ func (b *bluestein[T]) held() int      { return wholeLines(2 * b.m * b.batch()) 
 func (b *bluestein[T]) scratch() int   { return b.held() + b.inner.scratch() }
 func (b *bluestein[T]) takes() form    { return 0 }
 
-func (b *bluestein[T]) transform(j job[T]) {
+func (b *bluestein[T]) transform(j *job[T]) {
 	dst, src := j.sides(b.n)
-	b.convolve(&j, productKernel, dst, src, 2*b.n)
+	b.convolve(j, productKernel, dst, src, 2*b.n)
 }
 
 // forward transforms real rows.
-func (b *bluestein[T]) forward(j job[T]) {
-	b.convolve(&j, productRealKernel, split(j.dst, b.bins), split(j.src, 0), b.n)
+func (b *bluestein[T]) forward(j *job[T]) {
+	b.convolve(j, productRealKernel, split(j.dst, b.bins), split(j.src, 0), b.n)
 	for row := range j.rows {
 		j.dst[(2*row+1)*b.bins] = 0
 	}
@@ -127,17 +127,17 @@ func (b *bluestein[T]) convolve(j *job[T], first kernel, dst, src parts[T], srcR
 	}
 	work := rowsAt[T]{split(x, m), 2 * m}
 	for row := 0; row < j.rows; row += together {
-		inner := j.inner(x, x, min(together, j.rows-row), 0, scratch)
-		b.ends.product(first, work, rowsAt[T]{src.plus(srcRow * row), srcRow}, t.c, n, &inner)
+		inner := j.inner(new(job[T]), x, x, min(together, j.rows-row), 0, scratch)
+		b.ends.product(first, work, rowsAt[T]{src.plus(srcRow * row), srcRow}, t.c, n, inner)
 		for part := range 2 * inner.rows {
 			zero(x[part*m+n:(part+1)*m], j.team)
 		}
 		inner.scale = 1
 		b.inner.transform(inner)
-		b.middle.product(productKernel, work, work, t.filter, m, &inner)
+		b.middle.product(productKernel, work, work, t.filter, m, inner)
 		inner.inverse, inner.scale = true, j.scale
 		b.inner.transform(inner)
-		b.ends.product(productKernel, rowsAt[T]{dst.plus(2 * b.bins * row), 2 * b.bins}, work, t.c, b.bins, &inner)
+		b.ends.product(productKernel, rowsAt[T]{dst.plus(2 * b.bins * row), 2 * b.bins}, work, t.c, b.bins, inner)
 	}
 }
 

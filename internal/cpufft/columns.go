@@ -92,7 +92,7 @@ func (p *ComplexPlan) columnsAsRows(dst, src []float32, count, stride, imag int,
 	rows := scratch[p.rows.scratch():][:2*n*count]
 	k.transpose(rows, 2*n, src, stride, n, count)
 	k.transpose(rows[n:], 2*n, src[imag:], stride, n, count)
-	p.rows.transform(job[float32]{dst: rows, src: rows, scratch: scratch, rows: count, scale: scale, inverse: inverse})
+	p.rows.transform((&job[float32]{dst: rows, src: rows, scratch: scratch, rows: count, scale: scale, inverse: inverse}).onStack())
 	k.transpose(dst, stride, rows, 2*n, count, n)
 	k.transpose(dst[imag:], stride, rows[n:], 2*n, count, n)
 }

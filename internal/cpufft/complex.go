@@ -22,7 +22,7 @@ func newComplex(n int) *ComplexPlan {
 	p := &ComplexPlan{n: n, rows: plans.complex(n, 0).build(), kits: plans.kits}
 	p.scratch = lineFloats + p.rows.scratch()
 	if n > 1 && n <= maxColumn && isSmooth(n) {
-		radices := plans.choosers[0].ladder(n, pageBytes, 0).radices // the worst stride, and a common one
+		radices := plans.choosers[0].ladder(leafKernel, n, pageBytes).radices // the worst stride, and a common one
 		for _, k := range p.kits[:max(1, len(p.kits)-1)] {
 			p.columns = append(p.columns, newLadder(k, radices, 1))
 		}
@@ -46,8 +46,18 @@ func (p *ComplexPlan) Transform(dst, src []float32, inverse bool, scale float32,
 // is nil. The results are the same. If the team is cancelled, dst holds anything.
 func (p *ComplexPlan) TransformWith(team Team, dst, src []float32, inverse bool, scale float32, scratch []float32) {
 	if rows := countRows(dst, 2*p.n, src, 2*p.n, len(scratch) >= p.scratch); rows > 0 {
-		p.rows.transform(job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale, inverse: inverse})
+		p.rows.transform(outerJob(&job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale, inverse: inverse}))
 	}
+}
+
+// outerJob is onStack, except that a job which other goroutines will see moves to
+// the heap. The compiler then knows that its slices escape.
+func outerJob(j *job[float32]) *job[float32] {
+	if j.team != nil {
+		shared := *j
+		return &shared
+	}
+	return j.onStack()
 }
 
 // countRows checks a call's lengths and returns its rows.

@@ -16,7 +16,7 @@ import (
 // kinds has a length for each method, with lanes that come out even and not.
 var kinds = []int{
 	1, 2, 3, 4, 5, 8, 11, 15, 16, 17, 32, 34, 49, 51, 64, 72, 85, 91, 128, 187, 221, 255, 315, 343, 400, 441, 882, 1000, 1009,
-	1024, 2018, 3375, 4096, 5000, 19, 23, 46, 256, 323, 361, 512, 17 * 19 * 16,
+	1024, 2018, 3375, 4096, 5000, 19, 23, 46, 200, 136, 1800, 256, 323, 361, 512, 17 * 19 * 16,
 }
 
 // long lengths take several calls of assembly for a pass.

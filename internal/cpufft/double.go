@@ -31,7 +31,7 @@ func (p *DoubleComplexPlan) Scratch() int { return p.scratch }
 // Transform writes the unnormalised DFT of src to dst, which may overlap it.
 func (p *DoubleComplexPlan) Transform(dst, src []complex128, inverse bool, scratch []float64) {
 	require(len(dst) == p.n && len(src) == p.n && len(scratch) >= p.scratch, "a length does not fit the plan")
-	p.row.transform(job[float64]{dst: floats(dst), src: floats(src), scratch: aligned(scratch), rows: 1, scale: 1, form: allPairs, inverse: inverse})
+	p.row.transform((&job[float64]{dst: floats(dst), src: floats(src), scratch: aligned(scratch), rows: 1, scale: 1, form: allPairs, inverse: inverse}).onStack())
 }
 
 // Spectrum64 returns the unscaled forward DFT of x, for tables that must be good
@@ -71,13 +71,13 @@ func (p *DoubleRealPlan) Scratch() int { return p.scratch }
 // Forward turns n reals into their first n/2+1 bins.
 func (p *DoubleRealPlan) Forward(dst []complex128, src, scratch []float64) {
 	p.check(dst, src, scratch)
-	p.row.forward(job[float64]{dst: floats(dst), src: src, scratch: aligned(scratch), rows: 1, scale: 1})
+	p.row.forward((&job[float64]{dst: floats(dst), src: src, scratch: aligned(scratch), rows: 1, scale: 1}).onStack())
 }
 
 // Inverse is the unnormalised inverse of Forward. It ignores the imaginary parts of DC and Nyquist.
 func (p *DoubleRealPlan) Inverse(dst []float64, src []complex128, scratch []float64) {
 	p.check(src, dst, scratch)
-	p.row.inverse(job[float64]{dst: dst, src: floats(src), scratch: aligned(scratch), rows: 1, scale: 1})
+	p.row.inverse((&job[float64]{dst: dst, src: floats(src), scratch: aligned(scratch), rows: 1, scale: 1}).onStack())
 }
 
 func (p *DoubleRealPlan) check(bins []complex128, reals, scratch []float64) {

@@ -40,7 +40,7 @@ func (g *grid[T]) scratch() int {
 	return g.along.scratch(turns) + 2*g.down.scratch(g.together)
 }
 
-func (g *grid[T]) transform(j job[T]) {
+func (g *grid[T]) transform(j *job[T]) {
 	dst, src := j.sides(g.n)
 	turns, overlap := g.groups(g.height)
 	columnTurns, _ := g.groups(g.width)

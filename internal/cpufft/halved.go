@@ -32,7 +32,7 @@ func (h *halved[T]) batch() int   { return h.together }
 func (h *halved[T]) held() int    { return wholeLines(2 * h.m * h.kept * h.together) }
 func (h *halved[T]) scratch() int { return h.held() + h.inner.scratch() }
 
-func (h *halved[T]) forward(j job[T]) {
+func (h *halved[T]) forward(j *job[T]) {
 	m, n, lanes := h.m, h.radix*h.m, h.lanes
 	bins, zRow := n/2+1, 2*m*h.kept
 	z, scratch := j.scratch[:h.held()], j.scratch[h.held():]
@@ -45,7 +45,7 @@ func (h *halved[T]) forward(j job[T]) {
 		w.table.set(split(h.twiddles, 0), 0, (h.kept-1)*h.block(), 0, 0)
 		h.run(&w, halveKernel, h.radix, j.team)
 
-		h.inner.transform(j.inner(z, z, count*h.kept, 0, scratch))
+		h.inner.transform(j.inner(new(job[T]), z, z, count*h.kept, 0, scratch))
 
 		w.inner, overlap = h.groups(m / 2)
 		w.src.set(split(z, m-1), m, lanes, zRow, overlap)

@@ -13,7 +13,7 @@ const (
 	// holds an int for each turn, the bytes to add to src.
 	leafKernel
 	// leafPairsKernel is leaf for pairs at dst.re. Pairs, here and below, have their imaginary
-	// parts multiplied by flip.
+	// parts multiplied by flip in float64.
 	leafPairsKernel
 	// spreadKernel is a butterfly, followed by what twist does for all bins but the first.
 	// Each vector of bins goes to a point of dst.
@@ -25,6 +25,13 @@ const (
 	spreadLongKernel
 	// spreadLongPairsKernel is spreadLong for pairs at src.re.
 	spreadLongPairsKernel
+	// spreadTwinsKernel is spread by half a vector's lanes, for a row and the next.
+	spreadTwinsKernel
+	// spreadTwinsPairsKernel is spreadTwins for pairs at src.re.
+	spreadTwinsPairsKernel
+	// leafTwinsKernel is leaf for a split row in the lower half of the lanes, and the next in
+	// the upper.
+	leafTwinsKernel
 	// twistKernel gives each lane of a square of adjacent blocks a twiddle of its own,
 	// and exchanges lanes with points.
 	twistKernel
@@ -106,10 +113,10 @@ var plain32 = kit[float32]{
 			0: {tanglePlain[float32], 14.0},
 		},
 		partKernel: {
-			0: {partPlain[float32], 8.4},
+			0: {partPlain[float32], 7.6},
 		},
 		joinKernel: {
-			0: {joinPlain[float32], 8.4},
+			0: {joinPlain[float32], 7.6},
 		},
 		productKernel: {
 			0: {productPlain[float32], 10.0},

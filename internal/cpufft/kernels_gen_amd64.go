@@ -127,6 +127,9 @@ func leafPairsR4AVX2F32(w *walk[float32])
 func leafPairsR5AVX2F32(w *walk[float32])
 
 //go:noescape
+func leafPairsR6AVX2F32(w *walk[float32])
+
+//go:noescape
 func leafPairsR7AVX2F32(w *walk[float32])
 
 //go:noescape
@@ -137,6 +140,9 @@ func leafPairsR10AVX2F32(w *walk[float32])
 
 //go:noescape
 func leafPairsR16AVX2F32(w *walk[float32])
+
+//go:noescape
+func leafPairsR25AVX2F32(w *walk[float32])
 
 //go:noescape
 func spreadR8AVX2F32(w *walk[float32])
@@ -463,6 +469,9 @@ func leafPairsR4AVX512F32(w *walk[float32])
 func leafPairsR5AVX512F32(w *walk[float32])
 
 //go:noescape
+func leafPairsR6AVX512F32(w *walk[float32])
+
+//go:noescape
 func leafPairsR7AVX512F32(w *walk[float32])
 
 //go:noescape
@@ -475,6 +484,9 @@ func leafPairsR10AVX512F32(w *walk[float32])
 func leafPairsR16AVX512F32(w *walk[float32])
 
 //go:noescape
+func leafPairsR25AVX512F32(w *walk[float32])
+
+//go:noescape
 func spreadR16AVX512F32(w *walk[float32])
 
 //go:noescape
@@ -485,6 +497,30 @@ func spreadLongR16AVX512F32(w *walk[float32])
 
 //go:noescape
 func spreadLongPairsR16AVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadTwinsAVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadTwinsPairsAVX512F32(w *walk[float32])
+
+//go:noescape
+func leafTwinsR3AVX512F32(w *walk[float32])
+
+//go:noescape
+func leafTwinsR5AVX512F32(w *walk[float32])
+
+//go:noescape
+func leafTwinsR7AVX512F32(w *walk[float32])
+
+//go:noescape
+func leafTwinsR9AVX512F32(w *walk[float32])
+
+//go:noescape
+func leafTwinsR15AVX512F32(w *walk[float32])
+
+//go:noescape
+func leafTwinsR25AVX512F32(w *walk[float32])
 
 //go:noescape
 func twistAVX512F32(w *walk[float32])
@@ -577,25 +613,27 @@ var vector32 = [vec.Sets]*kit[float32]{
 				25: {leafR25AVX2F32, 221.2},
 			},
 			leafPairsKernel: {
-				3:  {leafPairsR3AVX2F32, 16.4},
-				4:  {leafPairsR4AVX2F32, 20.0},
-				5:  {leafPairsR5AVX2F32, 31.6},
-				7:  {leafPairsR7AVX2F32, 52.2},
-				8:  {leafPairsR8AVX2F32, 47.8},
-				10: {leafPairsR10AVX2F32, 74.0},
-				16: {leafPairsR16AVX2F32, 121.2},
+				3:  {leafPairsR3AVX2F32, 15.2},
+				4:  {leafPairsR4AVX2F32, 18.4},
+				5:  {leafPairsR5AVX2F32, 29.6},
+				6:  {leafPairsR6AVX2F32, 33.6},
+				7:  {leafPairsR7AVX2F32, 49.4},
+				8:  {leafPairsR8AVX2F32, 44.6},
+				10: {leafPairsR10AVX2F32, 70.0},
+				16: {leafPairsR16AVX2F32, 114.8},
+				25: {leafPairsR25AVX2F32, 260.8},
 			},
 			spreadKernel: {
 				8: {spreadR8AVX2F32, 61.0},
 			},
 			spreadPairsKernel: {
-				8: {spreadPairsR8AVX2F32, 73.6},
+				8: {spreadPairsR8AVX2F32, 70.4},
 			},
 			spreadLongKernel: {
 				8: {spreadLongR8AVX2F32, 76.2},
 			},
 			spreadLongPairsKernel: {
-				8: {spreadLongPairsR8AVX2F32, 88.8},
+				8: {spreadLongPairsR8AVX2F32, 85.6},
 			},
 			twistKernel: {
 				0: {twistAVX2F32, 40.2},
@@ -678,10 +716,10 @@ var vector32 = [vec.Sets]*kit[float32]{
 				0: {tangleAVX2F32, 8.8},
 			},
 			partKernel: {
-				0: {partAVX2F32, 3.4},
+				0: {partAVX2F32, 3.0},
 			},
 			joinKernel: {
-				0: {joinAVX2F32, 3.8},
+				0: {joinAVX2F32, 3.4},
 			},
 			productKernel: {
 				0: {productAVX2F32, 4.2},
@@ -736,25 +774,41 @@ var vector32 = [vec.Sets]*kit[float32]{
 				25: {leafR25AVX512F32, 269.6},
 			},
 			leafPairsKernel: {
-				3:  {leafPairsR3AVX512F32, 18.1},
-				4:  {leafPairsR4AVX512F32, 21.2},
-				5:  {leafPairsR5AVX512F32, 35.9},
-				7:  {leafPairsR7AVX512F32, 57.5},
-				8:  {leafPairsR8AVX512F32, 51.4},
-				10: {leafPairsR10AVX512F32, 78.6},
-				16: {leafPairsR16AVX512F32, 127.6},
+				3:  {leafPairsR3AVX512F32, 16.6},
+				4:  {leafPairsR4AVX512F32, 19.2},
+				5:  {leafPairsR5AVX512F32, 33.4},
+				6:  {leafPairsR6AVX512F32, 36.8},
+				7:  {leafPairsR7AVX512F32, 54.0},
+				8:  {leafPairsR8AVX512F32, 47.4},
+				10: {leafPairsR10AVX512F32, 73.6},
+				16: {leafPairsR16AVX512F32, 119.6},
+				25: {leafPairsR25AVX512F32, 299.6},
 			},
 			spreadKernel: {
 				16: {spreadR16AVX512F32, 190.4},
 			},
 			spreadPairsKernel: {
-				16: {spreadPairsR16AVX512F32, 217.4},
+				16: {spreadPairsR16AVX512F32, 209.4},
 			},
 			spreadLongKernel: {
 				16: {spreadLongR16AVX512F32, 227.8},
 			},
 			spreadLongPairsKernel: {
-				16: {spreadLongPairsR16AVX512F32, 255.0},
+				16: {spreadLongPairsR16AVX512F32, 247.0},
+			},
+			spreadTwinsKernel: {
+				0: {spreadTwinsAVX512F32, 163.0},
+			},
+			spreadTwinsPairsKernel: {
+				0: {spreadTwinsPairsAVX512F32, 181.6},
+			},
+			leafTwinsKernel: {
+				3:  {leafTwinsR3AVX512F32, 14.0},
+				5:  {leafTwinsR5AVX512F32, 29.6},
+				7:  {leafTwinsR7AVX512F32, 49.4},
+				9:  {leafTwinsR9AVX512F32, 70.2},
+				15: {leafTwinsR15AVX512F32, 123.8},
+				25: {leafTwinsR25AVX512F32, 285.2},
 			},
 			twistKernel: {
 				0: {twistAVX512F32, 110.8},
@@ -782,10 +836,10 @@ var vector32 = [vec.Sets]*kit[float32]{
 				0: {tangleAVX512F32, 10.2},
 			},
 			partKernel: {
-				0: {partAVX512F32, 3.9},
+				0: {partAVX512F32, 3.4},
 			},
 			joinKernel: {
-				0: {joinAVX512F32, 3.9},
+				0: {joinAVX512F32, 3.4},
 			},
 			productKernel: {
 				0: {productAVX512F32, 4.6},
@@ -801,6 +855,7 @@ var vector32 = [vec.Sets]*kit[float32]{
 type (
 	walk32   walk[float32]
 	stream32 stream[float32]
+	parts32  parts[float32]
 )
 
 //go:noescape
@@ -924,6 +979,9 @@ func leafPairsR4AVX2F64(w *walk[float64])
 func leafPairsR5AVX2F64(w *walk[float64])
 
 //go:noescape
+func leafPairsR6AVX2F64(w *walk[float64])
+
+//go:noescape
 func leafPairsR7AVX2F64(w *walk[float64])
 
 //go:noescape
@@ -934,6 +992,9 @@ func leafPairsR10AVX2F64(w *walk[float64])
 
 //go:noescape
 func leafPairsR16AVX2F64(w *walk[float64])
+
+//go:noescape
+func leafPairsR25AVX2F64(w *walk[float64])
 
 //go:noescape
 func spreadR4AVX2F64(w *walk[float64])
@@ -1161,6 +1222,9 @@ func leafPairsR4AVX512F64(w *walk[float64])
 func leafPairsR5AVX512F64(w *walk[float64])
 
 //go:noescape
+func leafPairsR6AVX512F64(w *walk[float64])
+
+//go:noescape
 func leafPairsR7AVX512F64(w *walk[float64])
 
 //go:noescape
@@ -1171,6 +1235,9 @@ func leafPairsR10AVX512F64(w *walk[float64])
 
 //go:noescape
 func leafPairsR16AVX512F64(w *walk[float64])
+
+//go:noescape
+func leafPairsR25AVX512F64(w *walk[float64])
 
 //go:noescape
 func spreadR8AVX512F64(w *walk[float64])
@@ -1278,10 +1345,12 @@ var vector64 = [vec.Sets]*kit[float64]{
 				3:  {leafPairsR3AVX2F64, 16.4},
 				4:  {leafPairsR4AVX2F64, 20.0},
 				5:  {leafPairsR5AVX2F64, 31.6},
+				6:  {leafPairsR6AVX2F64, 36.0},
 				7:  {leafPairsR7AVX2F64, 52.2},
 				8:  {leafPairsR8AVX2F64, 47.8},
 				10: {leafPairsR10AVX2F64, 74.0},
 				16: {leafPairsR16AVX2F64, 121.2},
+				25: {leafPairsR25AVX2F64, 270.8},
 			},
 			spreadKernel: {
 				4: {spreadR4AVX2F64, 22.0},
@@ -1402,10 +1471,12 @@ var vector64 = [vec.Sets]*kit[float64]{
 				3:  {leafPairsR3AVX512F64, 18.1},
 				4:  {leafPairsR4AVX512F64, 21.2},
 				5:  {leafPairsR5AVX512F64, 35.9},
+				6:  {leafPairsR6AVX512F64, 39.8},
 				7:  {leafPairsR7AVX512F64, 57.5},
 				8:  {leafPairsR8AVX512F64, 51.4},
 				10: {leafPairsR10AVX512F64, 78.6},
 				16: {leafPairsR16AVX512F64, 127.6},
+				25: {leafPairsR25AVX512F64, 312.1},
 			},
 			spreadKernel: {
 				8:  {spreadR8AVX512F64, 72.6},
@@ -1464,4 +1535,5 @@ var vector64 = [vec.Sets]*kit[float64]{
 type (
 	walk64   walk[float64]
 	stream64 stream[float64]
+	parts64  parts[float64]
 )

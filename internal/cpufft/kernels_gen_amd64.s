@@ -10,28 +10,13 @@ TEXT ·twiddledR1AVX2F32(SB), $128-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -60,11 +45,19 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73,37 +66,17 @@ TEXT ·twiddledR2AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -150,12 +123,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -164,37 +147,17 @@ TEXT ·twiddledR3AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -263,12 +226,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -277,43 +250,19 @@ TEXT ·twiddledR4AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -396,12 +345,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -410,43 +369,19 @@ TEXT ·twiddledR5AVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -565,12 +500,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -579,49 +524,22 @@ TEXT ·twiddledR6AVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*2), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -753,12 +671,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -767,49 +695,22 @@ TEXT ·twiddledR7AVX2F32(SB), $352-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -995,12 +896,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -1009,55 +920,28 @@ TEXT ·twiddledR8AVX2F32(SB), $320-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -1234,12 +1118,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -1248,55 +1142,28 @@ TEXT ·twiddledR9AVX2F32(SB), $384-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -1537,12 +1404,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -1551,61 +1428,32 @@ TEXT ·twiddledR10AVX2F32(SB), $704-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -1869,12 +1717,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -1883,61 +1741,32 @@ TEXT ·twiddledR11AVX2F32(SB), $736-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -2300,12 +2129,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -2314,67 +2153,38 @@ TEXT ·twiddledR12AVX2F32(SB), $704-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*2), R15
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -2669,12 +2479,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -2683,67 +2503,38 @@ TEXT ·twiddledR13AVX2F32(SB), $928-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -3213,12 +3004,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -3227,73 +3028,44 @@ TEXT ·twiddledR14AVX2F32(SB), $1216-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -3714,12 +3486,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -3728,73 +3510,44 @@ TEXT ·twiddledR15AVX2F32(SB), $1152-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*4), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -4226,12 +3979,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -4240,79 +4003,50 @@ TEXT ·twiddledR16AVX2F32(SB), $1152-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 416(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -4748,12 +4482,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -4762,85 +4506,56 @@ TEXT ·twiddledR17AVX2F32(SB), $1440-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ R8, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 416(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 480(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -5567,12 +5282,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -5581,91 +5306,62 @@ TEXT ·twiddledR19AVX2F32(SB), $1632-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 416(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 480(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 544(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 576(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -6536,12 +6232,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -6552,36 +6258,16 @@ TEXT ·leafR2AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -6635,12 +6321,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -6651,36 +6347,16 @@ TEXT ·leafR3AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -6751,12 +6427,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -6767,39 +6453,17 @@ TEXT ·leafR4AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -6879,12 +6543,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -6895,39 +6569,17 @@ TEXT ·leafR5AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -7036,12 +6688,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -7052,42 +6714,18 @@ TEXT ·leafR6AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -7205,12 +6843,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -7221,42 +6869,18 @@ TEXT ·leafR7AVX2F32(SB), $320-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -7422,12 +7046,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -7438,45 +7072,20 @@ TEXT ·leafR8AVX2F32(SB), $256-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -7627,12 +7236,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -7643,45 +7262,20 @@ TEXT ·leafR9AVX2F32(SB), $320-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*4), R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -7891,12 +7485,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -7907,48 +7511,22 @@ TEXT ·leafR10AVX2F32(SB), $608-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 160(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -8174,12 +7752,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -8190,48 +7778,22 @@ TEXT ·leafR11AVX2F32(SB), $608-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -8549,12 +8111,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -8565,51 +8137,25 @@ TEXT ·leafR12AVX2F32(SB), $576-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -8854,12 +8400,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -8870,51 +8426,25 @@ TEXT ·leafR13AVX2F32(SB), $768-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -9327,12 +8857,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -9343,54 +8883,28 @@ TEXT ·leafR14AVX2F32(SB), $1056-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ R9, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -9752,12 +9266,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -9768,54 +9292,28 @@ TEXT ·leafR15AVX2F32(SB), $992-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -10181,12 +9679,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -10197,57 +9705,31 @@ TEXT ·leafR16AVX2F32(SB), $960-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*8), R13
+	LEAQ (R9)(R9*4), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -10610,12 +10092,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -10626,60 +10118,34 @@ TEXT ·leafR17AVX2F32(SB), $1216-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ R9, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 288(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -11327,12 +10793,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -11343,63 +10819,37 @@ TEXT ·leafR19AVX2F32(SB), $1376-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*8), R13
+	MOVQ R9, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -12177,12 +11627,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -12193,66 +11653,40 @@ TEXT ·leafR20AVX2F32(SB), $1440-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	MOVQ R9, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 352(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -12735,12 +12169,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -12751,72 +12195,46 @@ TEXT ·leafR25AVX2F32(SB), $1824-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $21, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $23, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 416(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -13581,47 +12999,40 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR3AVX2F32(SB), $192-8
+TEXT ·leafPairsR3AVX2F32(SB), $160-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -13667,11 +13078,10 @@ dstFetched:
 	VADDPS Y4, Y0, Y7
 	VFNMADD231PS constants<>(SB), Y3, Y5
 	VFNMADD231PS constants<>(SB), Y4, Y0
-	VMULPS 32(AX), Y7, Y3
-	VUNPCKLPS Y3, Y6, Y4
-	VUNPCKHPS Y3, Y6, Y3
-	VPERM2F128 $0x20, Y3, Y4, Y6
-	VPERM2F128 $0x31, Y3, Y4, Y3
+	VUNPCKLPS Y7, Y6, Y3
+	VUNPCKHPS Y7, Y6, Y4
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y4, Y3, Y3
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y3, 32(R8)
 	VMULPS constants<>+32(SB), Y1, Y1
@@ -13680,14 +13090,12 @@ dstFetched:
 	VADDPS Y1, Y0, Y4
 	VADDPS Y2, Y5, Y2
 	VSUBPS Y1, Y0, Y0
-	VMULPS 32(AX), Y4, Y1
-	VUNPCKLPS Y1, Y3, Y4
-	VUNPCKHPS Y1, Y3, Y1
-	VPERM2F128 $0x20, Y1, Y4, Y3
-	VPERM2F128 $0x31, Y1, Y4, Y1
-	VMOVUPS Y3, (R8)(R9*1)
+	VUNPCKLPS Y4, Y3, Y1
+	VUNPCKHPS Y4, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VPERM2F128 $0x31, Y3, Y1, Y1
+	VMOVUPS Y4, (R8)(R9*1)
 	VMOVUPS Y1, 32(R8)(R9*1)
-	VMULPS 32(AX), Y0, Y0
 	VUNPCKLPS Y0, Y2, Y1
 	VUNPCKHPS Y0, Y2, Y0
 	VPERM2F128 $0x20, Y0, Y1, Y2
@@ -13700,49 +13108,38 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR4AVX2F32(SB), $192-8
+TEXT ·leafPairsR4AVX2F32(SB), $160-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -13796,37 +13193,33 @@ dstFetched:
 	VADDPS Y8, Y4, Y9
 	VSUBPS Y7, Y3, Y3
 	VSUBPS Y8, Y4, Y4
-	VMULPS 32(AX), Y9, Y7
-	VUNPCKLPS Y7, Y0, Y8
-	VUNPCKHPS Y7, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y8, Y7
-	VPERM2F128 $0x31, Y0, Y8, Y0
-	VMOVUPS Y7, (R8)
+	VUNPCKLPS Y9, Y0, Y7
+	VUNPCKHPS Y9, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y7, Y8
+	VPERM2F128 $0x31, Y0, Y7, Y0
+	VMOVUPS Y8, (R8)
 	VMOVUPS Y0, 32(R8)
-	VMULPS 32(AX), Y4, Y0
-	VUNPCKLPS Y0, Y3, Y4
-	VUNPCKHPS Y0, Y3, Y0
-	VPERM2F128 $0x20, Y0, Y4, Y3
-	VPERM2F128 $0x31, Y0, Y4, Y0
-	VMOVUPS Y3, (R8)(R9*2)
+	VUNPCKLPS Y4, Y3, Y0
+	VUNPCKHPS Y4, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y0, Y4
+	VPERM2F128 $0x31, Y3, Y0, Y0
+	VMOVUPS Y4, (R8)(R9*2)
 	VMOVUPS Y0, 32(R8)(R9*2)
 	VADDPS Y6, Y1, Y0
 	VSUBPS Y5, Y2, Y3
 	VSUBPS Y6, Y1, Y1
 	VADDPS Y5, Y2, Y2
-	VMULPS 32(AX), Y3, Y3
 	VUNPCKLPS Y3, Y0, Y4
 	VUNPCKHPS Y3, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y4, Y3
 	VPERM2F128 $0x31, Y0, Y4, Y0
 	VMOVUPS Y3, (R8)(R9*1)
 	VMOVUPS Y0, 32(R8)(R9*1)
-	VMULPS 32(AX), Y2, Y0
-	VUNPCKLPS Y0, Y1, Y2
-	VUNPCKHPS Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y2, Y1
-	VPERM2F128 $0x31, Y0, Y2, Y0
-	VMOVUPS Y1, (R8)(R12*1)
+	VUNPCKLPS Y2, Y1, Y0
+	VUNPCKHPS Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS Y2, (R8)(R12*1)
 	VMOVUPS Y0, 32(R8)(R12*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
 	ADDQ (walk32_dst+stream32_step)(BX), R8
@@ -13834,49 +13227,38 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR5AVX2F32(SB), $192-8
+TEXT ·leafPairsR5AVX2F32(SB), $160-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -13934,7 +13316,6 @@ dstFetched:
 	VFNMADD231PS 224(R11), Y0, Y10
 	VADDPS Y11, Y7, Y0
 	VADDPS Y12, Y8, Y7
-	VMULPS 32(AX), Y7, Y7
 	VUNPCKLPS Y7, Y0, Y8
 	VUNPCKHPS Y7, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y8, Y7
@@ -13955,14 +13336,12 @@ dstFetched:
 	VADDPS Y8, Y7, Y15
 	VADDPS Y13, Y0, Y0
 	VSUBPS Y8, Y7, Y7
-	VMULPS 32(AX), Y15, Y8
-	VUNPCKLPS Y8, Y14, Y13
-	VUNPCKHPS Y8, Y14, Y8
-	VPERM2F128 $0x20, Y8, Y13, Y14
-	VPERM2F128 $0x31, Y8, Y13, Y8
+	VUNPCKLPS Y15, Y14, Y8
+	VUNPCKHPS Y15, Y14, Y13
+	VPERM2F128 $0x20, Y13, Y8, Y14
+	VPERM2F128 $0x31, Y13, Y8, Y8
 	VMOVUPS Y14, (R8)(R9*1)
 	VMOVUPS Y8, 32(R8)(R9*1)
-	VMULPS 32(AX), Y7, Y7
 	VUNPCKLPS Y7, Y0, Y8
 	VUNPCKHPS Y7, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y8, Y7
@@ -13981,14 +13360,12 @@ dstFetched:
 	VADDPS Y0, Y6, Y3
 	VADDPS Y1, Y5, Y1
 	VSUBPS Y0, Y6, Y0
-	VMULPS 32(AX), Y3, Y3
 	VUNPCKLPS Y3, Y2, Y4
 	VUNPCKHPS Y3, Y2, Y2
 	VPERM2F128 $0x20, Y2, Y4, Y3
 	VPERM2F128 $0x31, Y2, Y4, Y2
 	VMOVUPS Y3, (R8)(R9*2)
 	VMOVUPS Y2, 32(R8)(R9*2)
-	VMULPS 32(AX), Y0, Y0
 	VUNPCKLPS Y0, Y1, Y2
 	VUNPCKHPS Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y2, Y1
@@ -14001,52 +13378,203 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR7AVX2F32(SB), $320-8
+TEXT ·leafPairsR6AVX2F32(SB), $160-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_table+stream32_back)(BX), R10
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk32_src+stream32_ahead)(BX), R11
+	PREFETCHT1 128(R11)
+	PREFETCHT1 256(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 320(R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 192(R11)
+	SUBQ (walk32_src+stream32_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk32_dst+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk32_dst+stream32_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 (R8)(R9*2)
+	PREFETCHT1 (R8)(R13*1)
+	SUBQ (walk32_dst+stream32_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Y0
+	VMULPS 128(R11), Y0, Y1
+	VMULPS 160(R11), Y0, Y2
+	VMOVUPS 256(R11), Y3
+	VFMADD132PS Y0, Y1, Y3
+	VMOVUPS 288(R11), Y4
+	VFMADD132PS Y0, Y2, Y4
+	VFNMADD231PS 256(R11), Y0, Y1
+	VFNMADD231PS 288(R11), Y0, Y2
+	VMULPS (R11), Y0, Y5
+	VMULPS 32(R11), Y0, Y6
+	VADDPS Y3, Y5, Y7
+	VADDPS Y4, Y6, Y8
+	VFNMADD231PS constants<>(SB), Y3, Y5
+	VFNMADD231PS constants<>(SB), Y4, Y6
+	VMULPS constants<>+32(SB), Y1, Y1
+	VMULPS constants<>+32(SB), Y2, Y2
+	VSUBPS Y2, Y5, Y3
+	VADDPS Y1, Y6, Y4
+	VADDPS Y2, Y5, Y2
+	VSUBPS Y1, Y6, Y1
+	VMULPS 320(R11), Y0, Y5
+	VMULPS 352(R11), Y0, Y6
+	VMOVUPS 64(R11), Y9
+	VFMADD132PS Y0, Y5, Y9
+	VMOVUPS 96(R11), Y10
+	VFMADD132PS Y0, Y6, Y10
+	VFNMADD231PS 64(R11), Y0, Y5
+	VFNMADD231PS 96(R11), Y0, Y6
+	VMULPS 192(R11), Y0, Y11
+	VMULPS 224(R11), Y0, Y0
+	VADDPS Y9, Y11, Y12
+	VADDPS Y10, Y0, Y13
+	VFNMADD231PS constants<>(SB), Y9, Y11
+	VFNMADD231PS constants<>(SB), Y10, Y0
+	VMULPS constants<>+32(SB), Y5, Y5
+	VMULPS constants<>+32(SB), Y6, Y6
+	VSUBPS Y6, Y11, Y9
+	VADDPS Y5, Y0, Y10
+	VADDPS Y6, Y11, Y6
+	VSUBPS Y5, Y0, Y0
+	VADDPS Y12, Y7, Y5
+	VADDPS Y13, Y8, Y11
+	VSUBPS Y12, Y7, Y7
+	VSUBPS Y13, Y8, Y8
+	VUNPCKLPS Y11, Y5, Y12
+	VUNPCKHPS Y11, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y12, Y11
+	VPERM2F128 $0x31, Y5, Y12, Y5
+	VMOVUPS Y11, (R8)
+	VMOVUPS Y5, 32(R8)
+	VUNPCKLPS Y8, Y7, Y5
+	VUNPCKHPS Y8, Y7, Y7
+	VPERM2F128 $0x20, Y7, Y5, Y8
+	VPERM2F128 $0x31, Y7, Y5, Y5
+	VMOVUPS Y8, (R8)(R12*1)
+	VMOVUPS Y5, 32(R8)(R12*1)
+	VADDPS Y9, Y3, Y5
+	VADDPS Y10, Y4, Y7
+	VSUBPS Y9, Y3, Y3
+	VSUBPS Y10, Y4, Y4
+	VUNPCKLPS Y7, Y5, Y8
+	VUNPCKHPS Y7, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y8, Y7
+	VPERM2F128 $0x31, Y5, Y8, Y5
+	VMOVUPS Y7, (R8)(R9*4)
+	VMOVUPS Y5, 32(R8)(R9*4)
+	VUNPCKLPS Y4, Y3, Y5
+	VUNPCKHPS Y4, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y5, Y4
+	VPERM2F128 $0x31, Y3, Y5, Y3
+	VMOVUPS Y4, (R8)(R9*1)
+	VMOVUPS Y3, 32(R8)(R9*1)
+	VADDPS Y6, Y2, Y3
+	VADDPS Y0, Y1, Y4
+	VSUBPS Y6, Y2, Y2
+	VSUBPS Y0, Y1, Y0
+	VUNPCKLPS Y4, Y3, Y1
+	VUNPCKHPS Y4, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VPERM2F128 $0x31, Y3, Y1, Y1
+	VMOVUPS Y4, (R8)(R9*2)
+	VMOVUPS Y1, 32(R8)(R9*2)
+	VUNPCKLPS Y0, Y2, Y1
+	VUNPCKHPS Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y1, Y2
+	VPERM2F128 $0x31, Y0, Y1, Y0
+	VMOVUPS Y2, (R8)(R13*1)
+	VMOVUPS Y0, 32(R8)(R13*1)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_table+stream32_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR7AVX2F32(SB), $288-8
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Y0
+	VMOVUPS Y0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -14112,14 +13640,13 @@ dstFetched:
 	VMULPS 224(R11), Y0, Y14
 	VMOVUPS 256(R11), Y15
 	VFMADD132PS Y0, Y13, Y15
-	VMOVUPS Y10, 160(AX)
+	VMOVUPS Y10, 128(AX)
 	VMOVUPS 288(R11), Y10
 	VFMADD132PS Y0, Y14, Y10
 	VFNMADD231PS 256(R11), Y0, Y13
 	VFNMADD231PS 288(R11), Y0, Y14
 	VADDPS Y15, Y7, Y0
 	VADDPS Y10, Y8, Y7
-	VMULPS 32(AX), Y7, Y7
 	VUNPCKLPS Y7, Y0, Y8
 	VUNPCKHPS Y7, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y8, Y7
@@ -14131,31 +13658,29 @@ dstFetched:
 	VMOVUPS constants<>+256(SB), Y7
 	VFMADD132PS Y4, Y6, Y7
 	VMULPS constants<>+288(SB), Y1, Y8
-	VMOVUPS Y2, 192(AX)
+	VMOVUPS Y2, 160(AX)
 	VMULPS constants<>+288(SB), Y2, Y2
 	VFNMADD231PS constants<>+320(SB), Y11, Y0
 	VFNMADD231PS constants<>+320(SB), Y12, Y7
 	VFNMADD231PS constants<>+352(SB), Y9, Y8
-	VMOVUPS Y9, 224(AX)
+	VMOVUPS Y9, 192(AX)
 	VMOVUPS constants<>+352(SB), Y9
-	VFNMADD231PS 160(AX), Y9, Y2
+	VFNMADD231PS 128(AX), Y9, Y2
 	VFNMADD231PS constants<>+384(SB), Y15, Y0
 	VFNMADD231PS constants<>+384(SB), Y10, Y7
 	VFNMADD231PS constants<>+416(SB), Y13, Y8
 	VFNMADD231PS constants<>+416(SB), Y14, Y2
 	VSUBPS Y2, Y0, Y9
-	VMOVUPS Y14, 256(AX)
+	VMOVUPS Y14, 224(AX)
 	VADDPS Y8, Y7, Y14
 	VADDPS Y2, Y0, Y0
 	VSUBPS Y8, Y7, Y2
-	VMULPS 32(AX), Y14, Y7
-	VUNPCKLPS Y7, Y9, Y8
-	VUNPCKHPS Y7, Y9, Y7
-	VPERM2F128 $0x20, Y7, Y8, Y9
-	VPERM2F128 $0x31, Y7, Y8, Y7
+	VUNPCKLPS Y14, Y9, Y7
+	VUNPCKHPS Y14, Y9, Y8
+	VPERM2F128 $0x20, Y8, Y7, Y9
+	VPERM2F128 $0x31, Y8, Y7, Y7
 	VMOVUPS Y9, (R8)(R9*1)
 	VMOVUPS Y7, 32(R8)(R9*1)
-	VMULPS 32(AX), Y2, Y2
 	VUNPCKLPS Y2, Y0, Y7
 	VUNPCKHPS Y2, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y7, Y2
@@ -14167,30 +13692,28 @@ dstFetched:
 	VMOVUPS constants<>+320(SB), Y2
 	VFNMADD132PS Y4, Y6, Y2
 	VMULPS constants<>+448(SB), Y1, Y7
-	VMOVUPS 192(AX), Y8
+	VMOVUPS 160(AX), Y8
 	VMULPS constants<>+448(SB), Y8, Y9
 	VFNMADD231PS constants<>+384(SB), Y11, Y0
 	VFNMADD231PS constants<>+384(SB), Y12, Y2
 	VMOVUPS constants<>+416(SB), Y14
-	VFMADD231PS 224(AX), Y14, Y7
-	VFMADD231PS 160(AX), Y14, Y9
+	VFMADD231PS 192(AX), Y14, Y7
+	VFMADD231PS 128(AX), Y14, Y9
 	VFMADD231PS constants<>+256(SB), Y15, Y0
 	VFMADD231PS constants<>+256(SB), Y10, Y2
 	VFMADD231PS constants<>+480(SB), Y13, Y7
 	VMOVUPS constants<>+480(SB), Y14
-	VFMADD231PS 256(AX), Y14, Y9
+	VFMADD231PS 224(AX), Y14, Y9
 	VSUBPS Y9, Y0, Y14
 	VADDPS Y7, Y2, Y8
 	VADDPS Y9, Y0, Y0
 	VSUBPS Y7, Y2, Y2
-	VMULPS 32(AX), Y8, Y7
-	VUNPCKLPS Y7, Y14, Y8
-	VUNPCKHPS Y7, Y14, Y7
-	VPERM2F128 $0x20, Y7, Y8, Y9
-	VPERM2F128 $0x31, Y7, Y8, Y7
+	VUNPCKLPS Y8, Y14, Y7
+	VUNPCKHPS Y8, Y14, Y8
+	VPERM2F128 $0x20, Y8, Y7, Y9
+	VPERM2F128 $0x31, Y8, Y7, Y7
 	VMOVUPS Y9, (R8)(R9*2)
 	VMOVUPS Y7, 32(R8)(R9*2)
-	VMULPS 32(AX), Y2, Y2
 	VUNPCKLPS Y2, Y0, Y7
 	VUNPCKHPS Y2, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y7, Y2
@@ -14201,29 +13724,27 @@ dstFetched:
 	VFNMADD231PS constants<>+384(SB), Y4, Y6
 	VMULPS constants<>+512(SB), Y1, Y0
 	VMOVUPS constants<>+512(SB), Y1
-	VMULPS 192(AX), Y1, Y1
+	VMULPS 160(AX), Y1, Y1
 	VFMADD231PS constants<>+256(SB), Y11, Y5
 	VFMADD231PS constants<>+256(SB), Y12, Y6
 	VMOVUPS constants<>+480(SB), Y2
-	VFMADD231PS 224(AX), Y2, Y0
-	VFMADD231PS 160(AX), Y2, Y1
+	VFMADD231PS 192(AX), Y2, Y0
+	VFMADD231PS 128(AX), Y2, Y1
 	VFNMADD231PS constants<>+320(SB), Y15, Y5
 	VFNMADD231PS constants<>+320(SB), Y10, Y6
 	VFNMADD231PS constants<>+352(SB), Y13, Y0
 	VMOVUPS constants<>+352(SB), Y2
-	VFNMADD231PS 256(AX), Y2, Y1
+	VFNMADD231PS 224(AX), Y2, Y1
 	VSUBPS Y1, Y5, Y2
 	VADDPS Y0, Y6, Y3
 	VADDPS Y1, Y5, Y1
 	VSUBPS Y0, Y6, Y0
-	VMULPS 32(AX), Y3, Y3
 	VUNPCKLPS Y3, Y2, Y4
 	VUNPCKHPS Y3, Y2, Y2
 	VPERM2F128 $0x20, Y2, Y4, Y3
 	VPERM2F128 $0x31, Y2, Y4, Y2
 	VMOVUPS Y3, (R8)(R12*1)
 	VMOVUPS Y2, 32(R8)(R12*1)
-	VMULPS 32(AX), Y0, Y0
 	VUNPCKLPS Y0, Y1, Y2
 	VUNPCKHPS Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y2, Y1
@@ -14236,55 +13757,41 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR8AVX2F32(SB), $256-8
+TEXT ·leafPairsR8AVX2F32(SB), $224-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -14362,13 +13869,13 @@ dstFetched:
 	VMULPS 224(R11), Y0, Y14
 	VMOVUPS 448(R11), Y15
 	VFMADD132PS Y0, Y13, Y15
-	VMOVUPS Y2, 160(AX)
+	VMOVUPS Y2, 128(AX)
 	VMOVUPS 480(R11), Y2
 	VFMADD132PS Y0, Y14, Y2
 	VFNMADD231PS 448(R11), Y0, Y13
 	VFNMADD231PS 480(R11), Y0, Y14
 	VADDPS Y15, Y11, Y0
-	VMOVUPS Y1, 192(AX)
+	VMOVUPS Y1, 160(AX)
 	VADDPS Y2, Y12, Y1
 	VSUBPS Y15, Y11, Y11
 	VSUBPS Y2, Y12, Y2
@@ -14380,14 +13887,12 @@ dstFetched:
 	VADDPS Y1, Y10, Y14
 	VSUBPS Y0, Y9, Y0
 	VSUBPS Y1, Y10, Y1
-	VMULPS 32(AX), Y14, Y9
-	VUNPCKLPS Y9, Y13, Y10
-	VUNPCKHPS Y9, Y13, Y9
-	VPERM2F128 $0x20, Y9, Y10, Y13
-	VPERM2F128 $0x31, Y9, Y10, Y9
+	VUNPCKLPS Y14, Y13, Y9
+	VUNPCKHPS Y14, Y13, Y10
+	VPERM2F128 $0x20, Y10, Y9, Y13
+	VPERM2F128 $0x31, Y10, Y9, Y9
 	VMOVUPS Y13, (R8)
 	VMOVUPS Y9, 32(R8)
-	VMULPS 32(AX), Y1, Y1
 	VUNPCKLPS Y1, Y0, Y9
 	VUNPCKHPS Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y9, Y1
@@ -14402,60 +13907,54 @@ dstFetched:
 	VFMADD132PS Y1, Y8, Y10
 	VFNMADD231PS constants<>+544(SB), Y0, Y7
 	VFNMADD231PS constants<>+544(SB), Y1, Y8
-	VMULPS 32(AX), Y10, Y0
-	VUNPCKLPS Y0, Y9, Y1
-	VUNPCKHPS Y0, Y9, Y0
-	VPERM2F128 $0x20, Y0, Y1, Y9
-	VPERM2F128 $0x31, Y0, Y1, Y0
+	VUNPCKLPS Y10, Y9, Y0
+	VUNPCKHPS Y10, Y9, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y9
+	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y9, (R8)(R9*1)
 	VMOVUPS Y0, 32(R8)(R9*1)
-	VMULPS 32(AX), Y8, Y0
-	VUNPCKLPS Y0, Y7, Y1
-	VUNPCKHPS Y0, Y7, Y0
-	VPERM2F128 $0x20, Y0, Y1, Y7
-	VPERM2F128 $0x31, Y0, Y1, Y0
+	VUNPCKLPS Y8, Y7, Y0
+	VUNPCKHPS Y8, Y7, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y7
+	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y7, (R8)(R12*1)
 	VMOVUPS Y0, 32(R8)(R12*1)
 	VADDPS Y2, Y3, Y0
 	VSUBPS Y11, Y4, Y1
 	VSUBPS Y2, Y3, Y2
 	VADDPS Y11, Y4, Y3
-	VMULPS 32(AX), Y1, Y1
 	VUNPCKLPS Y1, Y0, Y4
 	VUNPCKHPS Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y4, Y1
 	VPERM2F128 $0x31, Y0, Y4, Y0
 	VMOVUPS Y1, (R8)(R9*2)
 	VMOVUPS Y0, 32(R8)(R9*2)
-	VMULPS 32(AX), Y3, Y0
-	VUNPCKLPS Y0, Y2, Y1
-	VUNPCKHPS Y0, Y2, Y0
-	VPERM2F128 $0x20, Y0, Y1, Y2
-	VPERM2F128 $0x31, Y0, Y1, Y0
+	VUNPCKLPS Y3, Y2, Y0
+	VUNPCKHPS Y3, Y2, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (R8)(R13*2)
 	VMOVUPS Y0, 32(R8)(R13*2)
 	VSUBPS Y6, Y5, Y0
 	VADDPS Y5, Y6, Y1
-	VMOVUPS 192(AX), Y2
+	VMOVUPS 160(AX), Y2
 	VFNMADD231PS constants<>+544(SB), Y0, Y2
-	VMOVUPS 160(AX), Y3
+	VMOVUPS 128(AX), Y3
 	VFNMADD231PS constants<>+544(SB), Y1, Y3
 	VMOVUPS constants<>+544(SB), Y4
-	VFMADD213PS 192(AX), Y4, Y0
-	VFMADD213PS 160(AX), Y1, Y4
-	VMULPS 32(AX), Y3, Y1
-	VUNPCKLPS Y1, Y2, Y3
-	VUNPCKHPS Y1, Y2, Y1
-	VPERM2F128 $0x20, Y1, Y3, Y2
-	VPERM2F128 $0x31, Y1, Y3, Y1
-	VMOVUPS Y2, (R8)(R13*1)
+	VFMADD213PS 160(AX), Y4, Y0
+	VFMADD213PS 128(AX), Y1, Y4
+	VUNPCKLPS Y3, Y2, Y1
+	VUNPCKHPS Y3, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VMOVUPS Y3, (R8)(R13*1)
 	VMOVUPS Y1, 32(R8)(R13*1)
-	VMULPS 32(AX), Y4, Y1
-	VUNPCKLPS Y1, Y0, Y2
-	VUNPCKHPS Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y2, Y1
-	VPERM2F128 $0x31, Y0, Y2, Y0
-	VMOVUPS Y1, (R8)(R14*1)
+	VUNPCKLPS Y4, Y0, Y1
+	VUNPCKHPS Y4, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y1, Y2
+	VPERM2F128 $0x31, Y0, Y1, Y0
+	VMOVUPS Y2, (R8)(R14*1)
 	VMOVUPS Y0, 32(R8)(R14*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
 	ADDQ (walk32_dst+stream32_step)(BX), R8
@@ -14463,58 +13962,42 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR10AVX2F32(SB), $576-8
+TEXT ·leafPairsR10AVX2F32(SB), $544-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*8), R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -14587,15 +14070,15 @@ dstFetched:
 	VMOVUPS constants<>+64(SB), Y14
 	VFMADD132PS Y4, Y6, Y14
 	VMULPS constants<>+96(SB), Y1, Y15
-	VMOVUPS Y8, 160(AX)
+	VMOVUPS Y8, 128(AX)
 	VMULPS constants<>+96(SB), Y2, Y8
 	VFNMADD231PS constants<>+128(SB), Y11, Y13
 	VFNMADD231PS constants<>+128(SB), Y12, Y14
 	VFNMADD231PS constants<>+160(SB), Y9, Y15
 	VFNMADD231PS constants<>+160(SB), Y10, Y8
-	VMOVUPS Y7, 192(AX)
+	VMOVUPS Y7, 160(AX)
 	VSUBPS Y8, Y13, Y7
-	VMOVUPS Y7, 224(AX)
+	VMOVUPS Y7, 192(AX)
 	VADDPS Y15, Y14, Y7
 	VADDPS Y8, Y13, Y8
 	VSUBPS Y15, Y14, Y13
@@ -14623,14 +14106,14 @@ dstFetched:
 	VMULPS 352(R11), Y0, Y12
 	VADDPS Y9, Y11, Y14
 	VADDPS Y10, Y12, Y15
-	VMOVUPS Y13, 256(AX)
+	VMOVUPS Y13, 224(AX)
 	VMULPS 576(R11), Y0, Y13
-	VMOVUPS Y8, 288(AX)
+	VMOVUPS Y8, 256(AX)
 	VMULPS 608(R11), Y0, Y8
-	VMOVUPS Y1, 320(AX)
+	VMOVUPS Y1, 288(AX)
 	VMOVUPS 64(R11), Y1
 	VFMADD132PS Y0, Y13, Y1
-	VMOVUPS Y2, 352(AX)
+	VMOVUPS Y2, 320(AX)
 	VMOVUPS 96(R11), Y2
 	VFMADD132PS Y0, Y8, Y2
 	VFNMADD231PS 64(R11), Y0, Y13
@@ -14639,20 +14122,20 @@ dstFetched:
 	VADDPS Y2, Y15, Y14
 	VMOVUPS constants<>+64(SB), Y15
 	VFMADD132PS Y9, Y11, Y15
-	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y4, 352(AX)
 	VMOVUPS constants<>+64(SB), Y4
 	VFMADD132PS Y10, Y12, Y4
-	VMOVUPS Y3, 416(AX)
+	VMOVUPS Y3, 384(AX)
 	VMULPS constants<>+96(SB), Y5, Y3
-	VMOVUPS Y7, 448(AX)
+	VMOVUPS Y7, 416(AX)
 	VMULPS constants<>+96(SB), Y6, Y7
 	VFNMADD231PS constants<>+128(SB), Y1, Y15
 	VFNMADD231PS constants<>+128(SB), Y2, Y4
 	VFNMADD231PS constants<>+160(SB), Y13, Y3
 	VFNMADD231PS constants<>+160(SB), Y8, Y7
-	VMOVUPS Y14, 480(AX)
+	VMOVUPS Y14, 448(AX)
 	VSUBPS Y7, Y15, Y14
-	VMOVUPS Y14, 512(AX)
+	VMOVUPS Y14, 480(AX)
 	VADDPS Y3, Y4, Y14
 	VADDPS Y7, Y15, Y7
 	VSUBPS Y3, Y4, Y3
@@ -14668,104 +14151,94 @@ dstFetched:
 	VADDPS Y4, Y12, Y2
 	VADDPS Y5, Y11, Y5
 	VSUBPS Y4, Y12, Y4
-	VADDPS 192(AX), Y0, Y6
-	VMOVUPS 160(AX), Y8
-	VADDPS 480(AX), Y8, Y9
-	VMOVUPS 192(AX), Y10
+	VADDPS 160(AX), Y0, Y6
+	VMOVUPS 128(AX), Y8
+	VADDPS 448(AX), Y8, Y9
+	VMOVUPS 160(AX), Y10
 	VSUBPS Y0, Y10, Y0
-	VSUBPS 480(AX), Y8, Y8
-	VMULPS 32(AX), Y9, Y9
+	VSUBPS 448(AX), Y8, Y8
 	VUNPCKLPS Y9, Y6, Y10
 	VUNPCKHPS Y9, Y6, Y6
 	VPERM2F128 $0x20, Y6, Y10, Y9
 	VPERM2F128 $0x31, Y6, Y10, Y6
 	VMOVUPS Y9, (R8)
 	VMOVUPS Y6, 32(R8)
-	VMULPS 32(AX), Y8, Y6
-	VUNPCKLPS Y6, Y0, Y8
-	VUNPCKHPS Y6, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y8, Y6
-	VPERM2F128 $0x31, Y0, Y8, Y0
-	VMOVUPS Y6, (R8)(R12*1)
+	VUNPCKLPS Y8, Y0, Y6
+	VUNPCKHPS Y8, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y6, Y8
+	VPERM2F128 $0x31, Y0, Y6, Y0
+	VMOVUPS Y8, (R8)(R12*1)
 	VMOVUPS Y0, 32(R8)(R12*1)
-	VMOVUPS 224(AX), Y0
-	VADDPS 512(AX), Y0, Y6
-	VADDPS 448(AX), Y14, Y8
-	VSUBPS 512(AX), Y0, Y0
-	VMOVUPS 448(AX), Y9
+	VMOVUPS 192(AX), Y0
+	VADDPS 480(AX), Y0, Y6
+	VADDPS 416(AX), Y14, Y8
+	VSUBPS 480(AX), Y0, Y0
+	VMOVUPS 416(AX), Y9
 	VSUBPS Y14, Y9, Y9
-	VMULPS 32(AX), Y8, Y8
 	VUNPCKLPS Y8, Y6, Y10
 	VUNPCKHPS Y8, Y6, Y6
 	VPERM2F128 $0x20, Y6, Y10, Y8
 	VPERM2F128 $0x31, Y6, Y10, Y6
 	VMOVUPS Y8, (R8)(R13*2)
 	VMOVUPS Y6, 32(R8)(R13*2)
-	VMULPS 32(AX), Y9, Y6
-	VUNPCKLPS Y6, Y0, Y8
-	VUNPCKHPS Y6, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y8, Y6
-	VPERM2F128 $0x31, Y0, Y8, Y0
-	VMOVUPS Y6, (R8)(R9*1)
+	VUNPCKLPS Y9, Y0, Y6
+	VUNPCKHPS Y9, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y6, Y8
+	VPERM2F128 $0x31, Y0, Y6, Y0
+	VMOVUPS Y8, (R8)(R9*1)
 	VMOVUPS Y0, 32(R8)(R9*1)
-	VADDPS 416(AX), Y1, Y0
-	VADDPS 384(AX), Y2, Y6
-	VMOVUPS 416(AX), Y8
-	VSUBPS Y1, Y8, Y1
+	VADDPS 384(AX), Y1, Y0
+	VADDPS 352(AX), Y2, Y6
 	VMOVUPS 384(AX), Y8
+	VSUBPS Y1, Y8, Y1
+	VMOVUPS 352(AX), Y8
 	VSUBPS Y2, Y8, Y2
-	VMULPS 32(AX), Y6, Y6
 	VUNPCKLPS Y6, Y0, Y8
 	VUNPCKHPS Y6, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y8, Y6
 	VPERM2F128 $0x31, Y0, Y8, Y0
 	VMOVUPS Y6, (R8)(R9*2)
 	VMOVUPS Y0, 32(R8)(R9*2)
-	VMULPS 32(AX), Y2, Y0
-	VUNPCKLPS Y0, Y1, Y2
-	VUNPCKHPS Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y2, Y1
-	VPERM2F128 $0x31, Y0, Y2, Y0
-	VMOVUPS Y1, (R8)(R14*1)
+	VUNPCKLPS Y2, Y1, Y0
+	VUNPCKHPS Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS Y2, (R8)(R14*1)
 	VMOVUPS Y0, 32(R8)(R14*1)
-	VADDPS 352(AX), Y5, Y0
-	VADDPS 320(AX), Y4, Y1
-	VMOVUPS 352(AX), Y2
+	VADDPS 320(AX), Y5, Y0
+	VADDPS 288(AX), Y4, Y1
+	VMOVUPS 320(AX), Y2
 	VSUBPS Y5, Y2, Y2
-	VMOVUPS 320(AX), Y5
+	VMOVUPS 288(AX), Y5
 	VSUBPS Y4, Y5, Y4
-	VMULPS 32(AX), Y1, Y1
 	VUNPCKLPS Y1, Y0, Y5
 	VUNPCKHPS Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y5, Y1
 	VPERM2F128 $0x31, Y0, Y5, Y0
 	VMOVUPS Y1, (R8)(R9*8)
 	VMOVUPS Y0, 32(R8)(R9*8)
-	VMULPS 32(AX), Y4, Y0
-	VUNPCKLPS Y0, Y2, Y1
-	VUNPCKHPS Y0, Y2, Y0
-	VPERM2F128 $0x20, Y0, Y1, Y2
-	VPERM2F128 $0x31, Y0, Y1, Y0
+	VUNPCKLPS Y4, Y2, Y0
+	VUNPCKHPS Y4, Y2, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (R8)(R13*1)
 	VMOVUPS Y0, 32(R8)(R13*1)
-	VADDPS 288(AX), Y7, Y0
-	VADDPS 256(AX), Y3, Y1
-	VMOVUPS 288(AX), Y2
+	VADDPS 256(AX), Y7, Y0
+	VADDPS 224(AX), Y3, Y1
+	VMOVUPS 256(AX), Y2
 	VSUBPS Y7, Y2, Y2
-	VMOVUPS 256(AX), Y4
+	VMOVUPS 224(AX), Y4
 	VSUBPS Y3, Y4, Y3
-	VMULPS 32(AX), Y1, Y1
 	VUNPCKLPS Y1, Y0, Y4
 	VUNPCKHPS Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y4, Y1
 	VPERM2F128 $0x31, Y0, Y4, Y0
 	VMOVUPS Y1, (R8)(R9*4)
 	VMOVUPS Y0, 32(R8)(R9*4)
-	VMULPS 32(AX), Y3, Y0
-	VUNPCKLPS Y0, Y2, Y1
-	VUNPCKHPS Y0, Y2, Y0
-	VPERM2F128 $0x20, Y0, Y1, Y2
-	VPERM2F128 $0x31, Y0, Y1, Y0
+	VUNPCKLPS Y3, Y2, Y0
+	VUNPCKHPS Y3, Y2, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
 	VMOVUPS Y2, (R8)(R15*1)
 	VMOVUPS Y0, 32(R8)(R15*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
@@ -14774,67 +14247,51 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR16AVX2F32(SB), $928-8
+TEXT ·leafPairsR16AVX2F32(SB), $896-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, 32(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*8), R12
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
-	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ CX, 128(AX)
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ CX, 160(AX)
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
-	MOVQ CX, 224(AX)
-again1:
+	MOVQ CX, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -14882,13 +14339,13 @@ srcFetched:
 	PREFETCHT1 (R8)(R9*4)
 	PREFETCHT1 (R8)(R14*4)
 	PREFETCHT1 (R8)(R13*1)
-	MOVQ 160(AX), CX
+	MOVQ 128(AX), CX
 	PREFETCHT1 (R8)(CX*1)
 	PREFETCHT1 (R8)(R14*2)
-	MOVQ 192(AX), CX
+	MOVQ 160(AX), CX
 	PREFETCHT1 (R8)(CX*2)
 	PREFETCHT1 (R8)(CX*1)
-	MOVQ 224(AX), CX
+	MOVQ 192(AX), CX
 	PREFETCHT1 (R8)(CX*1)
 	SUBQ (walk32_dst+stream32_ahead)(BX), R8
 dstFetched:
@@ -14931,13 +14388,13 @@ dstFetched:
 	VMULPS 416(R11), Y0, Y14
 	VMOVUPS 896(R11), Y15
 	VFMADD132PS Y0, Y13, Y15
-	VMOVUPS Y2, 256(AX)
+	VMOVUPS Y2, 224(AX)
 	VMOVUPS 928(R11), Y2
 	VFMADD132PS Y0, Y14, Y2
 	VFNMADD231PS 896(R11), Y0, Y13
 	VFNMADD231PS 928(R11), Y0, Y14
 	VADDPS Y15, Y11, Y0
-	VMOVUPS Y1, 288(AX)
+	VMOVUPS Y1, 256(AX)
 	VADDPS Y2, Y12, Y1
 	VSUBPS Y15, Y11, Y11
 	VSUBPS Y2, Y12, Y2
@@ -14963,43 +14420,43 @@ dstFetched:
 	VADDPS Y11, Y4, Y3
 	VSUBPS Y6, Y5, Y4
 	VADDPS Y5, Y6, Y5
-	VMOVUPS 288(AX), Y6
+	VMOVUPS 256(AX), Y6
 	VFNMADD231PS constants<>+544(SB), Y4, Y6
-	VMOVUPS 256(AX), Y11
+	VMOVUPS 224(AX), Y11
 	VFNMADD231PS constants<>+544(SB), Y5, Y11
-	VMOVUPS Y3, 320(AX)
+	VMOVUPS Y3, 288(AX)
 	VMOVUPS constants<>+544(SB), Y3
-	VFMADD213PS 288(AX), Y3, Y4
-	VFMADD213PS 256(AX), Y3, Y5
-	VMOVUPS Y5, 288(AX)
+	VFMADD213PS 256(AX), Y3, Y4
+	VFMADD213PS 224(AX), Y3, Y5
+	VMOVUPS Y5, 256(AX)
 	VMOVUPS (AX), Y5
-	VMOVUPS Y4, 256(AX)
+	VMOVUPS Y4, 224(AX)
 	VMULPS 64(R11), Y5, Y4
-	VMOVUPS Y2, 352(AX)
+	VMOVUPS Y2, 320(AX)
 	VMULPS 96(R11), Y5, Y2
-	VMOVUPS Y8, 384(AX)
+	VMOVUPS Y8, 352(AX)
 	VMOVUPS 576(R11), Y8
 	VFMADD132PS Y5, Y4, Y8
-	VMOVUPS Y7, 416(AX)
+	VMOVUPS Y7, 384(AX)
 	VMOVUPS 608(R11), Y7
 	VFMADD132PS Y5, Y2, Y7
 	VFNMADD231PS 576(R11), Y5, Y4
 	VFNMADD231PS 608(R11), Y5, Y2
-	VMOVUPS Y1, 448(AX)
+	VMOVUPS Y1, 416(AX)
 	VMULPS 320(R11), Y5, Y1
-	VMOVUPS Y0, 480(AX)
+	VMOVUPS Y0, 448(AX)
 	VMULPS 352(R11), Y5, Y0
-	VMOVUPS Y11, 512(AX)
+	VMOVUPS Y11, 480(AX)
 	VMOVUPS 832(R11), Y11
 	VFMADD132PS Y5, Y1, Y11
-	VMOVUPS Y6, 544(AX)
+	VMOVUPS Y6, 512(AX)
 	VMOVUPS 864(R11), Y6
 	VFMADD132PS Y5, Y0, Y6
 	VFNMADD231PS 832(R11), Y5, Y1
 	VFNMADD231PS 864(R11), Y5, Y0
-	VMOVUPS Y10, 576(AX)
+	VMOVUPS Y10, 544(AX)
 	VADDPS Y11, Y8, Y10
-	VMOVUPS Y9, 608(AX)
+	VMOVUPS Y9, 576(AX)
 	VADDPS Y6, Y7, Y9
 	VSUBPS Y11, Y8, Y8
 	VSUBPS Y6, Y7, Y6
@@ -15009,27 +14466,27 @@ dstFetched:
 	VADDPS Y1, Y2, Y1
 	VMULPS 192(R11), Y5, Y2
 	VMULPS 224(R11), Y5, Y4
-	VMOVUPS Y15, 640(AX)
+	VMOVUPS Y15, 608(AX)
 	VMOVUPS 704(R11), Y15
 	VFMADD132PS Y5, Y2, Y15
-	VMOVUPS Y12, 672(AX)
+	VMOVUPS Y12, 640(AX)
 	VMOVUPS 736(R11), Y12
 	VFMADD132PS Y5, Y4, Y12
 	VFNMADD231PS 704(R11), Y5, Y2
 	VFNMADD231PS 736(R11), Y5, Y4
 	VMULPS 448(R11), Y5, Y3
-	VMOVUPS Y14, 704(AX)
+	VMOVUPS Y14, 672(AX)
 	VMULPS 480(R11), Y5, Y14
-	VMOVUPS Y13, 736(AX)
+	VMOVUPS Y13, 704(AX)
 	VMOVUPS 960(R11), Y13
 	VFMADD132PS Y5, Y3, Y13
-	VMOVUPS Y1, 768(AX)
+	VMOVUPS Y1, 736(AX)
 	VMOVUPS 992(R11), Y1
 	VFMADD132PS Y5, Y14, Y1
 	VFNMADD231PS 960(R11), Y5, Y3
 	VFNMADD231PS 992(R11), Y5, Y14
 	VADDPS Y13, Y15, Y5
-	VMOVUPS Y0, 800(AX)
+	VMOVUPS Y0, 768(AX)
 	VADDPS Y1, Y12, Y0
 	VSUBPS Y13, Y15, Y13
 	VSUBPS Y1, Y12, Y1
@@ -15055,77 +14512,71 @@ dstFetched:
 	VADDPS Y13, Y6, Y6
 	VSUBPS Y3, Y2, Y8
 	VADDPS Y2, Y3, Y2
-	VMOVUPS 800(AX), Y3
+	VMOVUPS 768(AX), Y3
 	VFNMADD231PS constants<>+544(SB), Y8, Y3
-	VMOVUPS 768(AX), Y13
+	VMOVUPS 736(AX), Y13
 	VFNMADD231PS constants<>+544(SB), Y2, Y13
-	VMOVUPS Y1, 832(AX)
+	VMOVUPS Y1, 800(AX)
 	VMOVUPS constants<>+544(SB), Y1
-	VFMADD213PS 800(AX), Y1, Y8
-	VFMADD213PS 768(AX), Y1, Y2
-	VMOVUPS Y2, 800(AX)
-	VADDPS 736(AX), Y4, Y2
-	VMOVUPS Y8, 768(AX)
-	VADDPS 704(AX), Y14, Y8
-	VMOVUPS Y6, 864(AX)
-	VMOVUPS 736(AX), Y6
-	VSUBPS Y4, Y6, Y4
+	VFMADD213PS 768(AX), Y1, Y8
+	VFMADD213PS 736(AX), Y1, Y2
+	VMOVUPS Y2, 768(AX)
+	VADDPS 704(AX), Y4, Y2
+	VMOVUPS Y8, 736(AX)
+	VADDPS 672(AX), Y14, Y8
+	VMOVUPS Y6, 832(AX)
 	VMOVUPS 704(AX), Y6
+	VSUBPS Y4, Y6, Y4
+	VMOVUPS 672(AX), Y6
 	VSUBPS Y14, Y6, Y6
-	VMULPS 32(AX), Y8, Y8
 	VUNPCKLPS Y8, Y2, Y14
 	VUNPCKHPS Y8, Y2, Y2
 	VPERM2F128 $0x20, Y2, Y14, Y8
 	VPERM2F128 $0x31, Y2, Y14, Y2
 	VMOVUPS Y8, (R8)
 	VMOVUPS Y2, 32(R8)
-	VMULPS 32(AX), Y6, Y2
-	VUNPCKLPS Y2, Y4, Y6
-	VUNPCKHPS Y2, Y4, Y2
-	VPERM2F128 $0x20, Y2, Y6, Y4
-	VPERM2F128 $0x31, Y2, Y6, Y2
-	VMOVUPS Y4, (R8)(R9*8)
+	VUNPCKLPS Y6, Y4, Y2
+	VUNPCKHPS Y6, Y4, Y4
+	VPERM2F128 $0x20, Y4, Y2, Y6
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VMOVUPS Y6, (R8)(R9*8)
 	VMOVUPS Y2, 32(R8)(R9*8)
 	VMOVUPS constants<>+1856(SB), Y2
 	VFMADD132PS Y15, Y12, Y2
 	VFNMADD231PS constants<>+1856(SB), Y12, Y15
-	VMOVUPS 672(AX), Y4
+	VMOVUPS 640(AX), Y4
 	VFMADD231PS constants<>+1888(SB), Y2, Y4
-	VMOVUPS 640(AX), Y6
+	VMOVUPS 608(AX), Y6
 	VFMADD231PS constants<>+1888(SB), Y15, Y6
 	VMOVUPS constants<>+1888(SB), Y8
-	VFNMADD213PS 672(AX), Y8, Y2
-	VFNMADD213PS 640(AX), Y8, Y15
-	VMULPS 32(AX), Y6, Y6
+	VFNMADD213PS 640(AX), Y8, Y2
+	VFNMADD213PS 608(AX), Y8, Y15
 	VUNPCKLPS Y6, Y4, Y12
 	VUNPCKHPS Y6, Y4, Y4
 	VPERM2F128 $0x20, Y4, Y12, Y6
 	VPERM2F128 $0x31, Y4, Y12, Y4
 	VMOVUPS Y6, (R8)(R9*1)
 	VMOVUPS Y4, 32(R8)(R9*1)
-	VMULPS 32(AX), Y15, Y4
-	VUNPCKLPS Y4, Y2, Y6
-	VUNPCKHPS Y4, Y2, Y2
-	VPERM2F128 $0x20, Y2, Y6, Y4
-	VPERM2F128 $0x31, Y2, Y6, Y2
-	VMOVUPS Y4, (R8)(R12*1)
+	VUNPCKLPS Y15, Y2, Y4
+	VUNPCKHPS Y15, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y4, Y6
+	VPERM2F128 $0x31, Y2, Y4, Y2
+	VMOVUPS Y6, (R8)(R12*1)
 	VMOVUPS Y2, 32(R8)(R12*1)
 	VADDPS Y10, Y9, Y2
 	VSUBPS Y9, Y10, Y4
-	VMOVUPS 608(AX), Y6
+	VMOVUPS 576(AX), Y6
 	VFMADD231PS Y2, Y1, Y6
-	VMOVUPS 576(AX), Y9
+	VMOVUPS 544(AX), Y9
 	VFMADD231PS Y4, Y1, Y9
-	VFNMADD213PS 608(AX), Y1, Y2
-	VFNMADD213PS 576(AX), Y1, Y4
-	VMULPS 32(AX), Y9, Y9
+	VFNMADD213PS 576(AX), Y1, Y2
+	VFNMADD213PS 544(AX), Y1, Y4
 	VUNPCKLPS Y9, Y6, Y10
 	VUNPCKHPS Y9, Y6, Y6
 	VPERM2F128 $0x20, Y6, Y10, Y9
 	VPERM2F128 $0x31, Y6, Y10, Y6
 	VMOVUPS Y9, (R8)(R9*2)
 	VMOVUPS Y6, 32(R8)(R9*2)
-	VMULPS 32(AX), Y4, Y4
 	VUNPCKLPS Y4, Y2, Y6
 	VUNPCKHPS Y4, Y2, Y2
 	VPERM2F128 $0x20, Y2, Y6, Y4
@@ -15135,119 +14586,109 @@ dstFetched:
 	VMOVUPS constants<>+1856(SB), Y2
 	VFNMADD132PS Y13, Y3, Y2
 	VFMADD231PS constants<>+1856(SB), Y3, Y13
-	VMOVUPS 544(AX), Y3
+	VMOVUPS 512(AX), Y3
 	VFMADD231PS Y13, Y8, Y3
-	VMOVUPS 512(AX), Y4
+	VMOVUPS 480(AX), Y4
 	VFNMADD231PS Y2, Y8, Y4
-	VFNMADD213PS 544(AX), Y8, Y13
-	VFMADD213PS 512(AX), Y8, Y2
-	VMULPS 32(AX), Y4, Y4
+	VFNMADD213PS 512(AX), Y8, Y13
+	VFMADD213PS 480(AX), Y8, Y2
 	VUNPCKLPS Y4, Y3, Y6
 	VUNPCKHPS Y4, Y3, Y3
 	VPERM2F128 $0x20, Y3, Y6, Y4
 	VPERM2F128 $0x31, Y3, Y6, Y3
 	VMOVUPS Y4, (R8)(R14*1)
 	VMOVUPS Y3, 32(R8)(R14*1)
-	VMULPS 32(AX), Y2, Y2
 	VUNPCKLPS Y2, Y13, Y3
 	VUNPCKHPS Y2, Y13, Y2
 	VPERM2F128 $0x20, Y2, Y3, Y4
 	VPERM2F128 $0x31, Y2, Y3, Y2
 	VMOVUPS Y4, (R8)(R15*1)
 	VMOVUPS Y2, 32(R8)(R15*1)
-	VADDPS 480(AX), Y0, Y2
-	VMOVUPS 448(AX), Y3
+	VADDPS 448(AX), Y0, Y2
+	VMOVUPS 416(AX), Y3
 	VSUBPS Y5, Y3, Y4
-	VMOVUPS 480(AX), Y6
+	VMOVUPS 448(AX), Y6
 	VSUBPS Y0, Y6, Y0
 	VADDPS Y5, Y3, Y3
-	VMULPS 32(AX), Y4, Y4
 	VUNPCKLPS Y4, Y2, Y5
 	VUNPCKHPS Y4, Y2, Y2
 	VPERM2F128 $0x20, Y2, Y5, Y4
 	VPERM2F128 $0x31, Y2, Y5, Y2
 	VMOVUPS Y4, (R8)(R9*4)
 	VMOVUPS Y2, 32(R8)(R9*4)
-	VMULPS 32(AX), Y3, Y2
-	VUNPCKLPS Y2, Y0, Y3
-	VUNPCKHPS Y2, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y3, Y2
-	VPERM2F128 $0x31, Y0, Y3, Y0
-	VMOVUPS Y2, (R8)(R14*4)
+	VUNPCKLPS Y3, Y0, Y2
+	VUNPCKHPS Y3, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y2, Y3
+	VPERM2F128 $0x31, Y0, Y2, Y0
+	VMOVUPS Y3, (R8)(R14*4)
 	VMOVUPS Y0, 32(R8)(R14*4)
 	VMOVUPS constants<>+1856(SB), Y0
 	VFMADD132PS Y11, Y7, Y0
 	VFNMADD231PS constants<>+1856(SB), Y7, Y11
-	VMOVUPS 416(AX), Y2
+	VMOVUPS 384(AX), Y2
 	VFMADD231PS Y11, Y8, Y2
-	VMOVUPS 384(AX), Y3
+	VMOVUPS 352(AX), Y3
 	VFNMADD231PS Y0, Y8, Y3
-	VFNMADD213PS 416(AX), Y8, Y11
-	VFMADD213PS 384(AX), Y8, Y0
-	VMULPS 32(AX), Y3, Y3
+	VFNMADD213PS 384(AX), Y8, Y11
+	VFMADD213PS 352(AX), Y8, Y0
 	VUNPCKLPS Y3, Y2, Y4
 	VUNPCKHPS Y3, Y2, Y2
 	VPERM2F128 $0x20, Y2, Y4, Y3
 	VPERM2F128 $0x31, Y2, Y4, Y2
 	VMOVUPS Y3, (R8)(R13*1)
 	VMOVUPS Y2, 32(R8)(R13*1)
-	VMULPS 32(AX), Y0, Y0
 	VUNPCKLPS Y0, Y11, Y2
 	VUNPCKHPS Y0, Y11, Y0
 	VPERM2F128 $0x20, Y0, Y2, Y3
 	VPERM2F128 $0x31, Y0, Y2, Y0
-	MOVQ 160(AX), CX
+	MOVQ 128(AX), CX
 	VMOVUPS Y3, (R8)(CX*1)
 	VMOVUPS Y0, 32(R8)(CX*1)
-	VMOVUPS 832(AX), Y0
-	VSUBPS 864(AX), Y0, Y2
-	VADDPS 864(AX), Y0, Y0
-	VMOVUPS 352(AX), Y3
+	VMOVUPS 800(AX), Y0
+	VSUBPS 832(AX), Y0, Y2
+	VADDPS 832(AX), Y0, Y0
+	VMOVUPS 320(AX), Y3
 	VFNMADD231PS Y2, Y1, Y3
-	VMOVUPS 320(AX), Y4
+	VMOVUPS 288(AX), Y4
 	VFNMADD231PS Y0, Y1, Y4
-	VFMADD213PS 352(AX), Y1, Y2
-	VFMADD213PS 320(AX), Y0, Y1
-	VMULPS 32(AX), Y4, Y0
-	VUNPCKLPS Y0, Y3, Y4
-	VUNPCKHPS Y0, Y3, Y0
-	VPERM2F128 $0x20, Y0, Y4, Y3
-	VPERM2F128 $0x31, Y0, Y4, Y0
-	VMOVUPS Y3, (R8)(R14*2)
+	VFMADD213PS 320(AX), Y1, Y2
+	VFMADD213PS 288(AX), Y0, Y1
+	VUNPCKLPS Y4, Y3, Y0
+	VUNPCKHPS Y4, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y0, Y4
+	VPERM2F128 $0x31, Y3, Y0, Y0
+	VMOVUPS Y4, (R8)(R14*2)
 	VMOVUPS Y0, 32(R8)(R14*2)
-	VMULPS 32(AX), Y1, Y0
-	VUNPCKLPS Y0, Y2, Y1
-	VUNPCKHPS Y0, Y2, Y0
+	VUNPCKLPS Y1, Y2, Y0
+	VUNPCKHPS Y1, Y2, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	MOVQ 160(AX), CX
+	VMOVUPS Y2, (R8)(CX*2)
+	VMOVUPS Y0, 32(R8)(CX*2)
+	VMOVUPS 736(AX), Y0
+	VMOVUPS constants<>+1856(SB), Y1
+	VFNMADD231PS 768(AX), Y1, Y0
+	VMOVUPS 768(AX), Y2
+	VFMADD132PS 736(AX), Y2, Y1
+	VMOVUPS 224(AX), Y2
+	VFNMADD231PS Y0, Y8, Y2
+	VMOVUPS 256(AX), Y3
+	VFNMADD231PS Y1, Y8, Y3
+	VFMADD213PS 224(AX), Y8, Y0
+	VFMADD213PS 256(AX), Y1, Y8
+	VUNPCKLPS Y3, Y2, Y1
+	VUNPCKHPS Y3, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VMOVUPS Y3, (R8)(CX*1)
+	VMOVUPS Y1, 32(R8)(CX*1)
+	VUNPCKLPS Y8, Y0, Y1
+	VUNPCKHPS Y8, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y1, Y2
 	VPERM2F128 $0x31, Y0, Y1, Y0
 	MOVQ 192(AX), CX
-	VMOVUPS Y2, (R8)(CX*2)
-	VMOVUPS Y0, 32(R8)(CX*2)
-	VMOVUPS 768(AX), Y0
-	VMOVUPS constants<>+1856(SB), Y1
-	VFNMADD231PS 800(AX), Y1, Y0
-	VMOVUPS 800(AX), Y2
-	VFMADD132PS 768(AX), Y2, Y1
-	VMOVUPS 256(AX), Y2
-	VFNMADD231PS Y0, Y8, Y2
-	VMOVUPS 288(AX), Y3
-	VFNMADD231PS Y1, Y8, Y3
-	VFMADD213PS 256(AX), Y8, Y0
-	VFMADD213PS 288(AX), Y1, Y8
-	VMULPS 32(AX), Y3, Y1
-	VUNPCKLPS Y1, Y2, Y3
-	VUNPCKHPS Y1, Y2, Y1
-	VPERM2F128 $0x20, Y1, Y3, Y2
-	VPERM2F128 $0x31, Y1, Y3, Y1
 	VMOVUPS Y2, (R8)(CX*1)
-	VMOVUPS Y1, 32(R8)(CX*1)
-	VMULPS 32(AX), Y8, Y1
-	VUNPCKLPS Y1, Y0, Y2
-	VUNPCKHPS Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y2, Y1
-	VPERM2F128 $0x31, Y0, Y2, Y0
-	MOVQ 224(AX), CX
-	VMOVUPS Y1, (R8)(CX*1)
 	VMOVUPS Y0, 32(R8)(CX*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
 	ADDQ (walk32_dst+stream32_step)(BX), R8
@@ -15255,11 +14696,912 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR25AVX2F32(SB), $1760-8
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Y0
+	VMOVUPS Y0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R9)(R9*4), R12
+	MOVQ R9, R13
+	IMUL3Q $15, R13, R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $21, R15, R15
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 128(AX)
+	MOVQ R9, CX
+	IMUL3Q $2, CX, CX
+	MOVQ CX, 160(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 192(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 224(AX)
+	MOVQ R9, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 256(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 288(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 352(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_table+stream32_back)(BX), R10
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk32_src+stream32_ahead)(BX), R11
+	PREFETCHT1 320(R11)
+	PREFETCHT1 1280(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 640(R11)
+	PREFETCHT1 960(R11)
+	PREFETCHT1 384(R11)
+	PREFETCHT1 1344(R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 704(R11)
+	PREFETCHT1 1024(R11)
+	PREFETCHT1 448(R11)
+	PREFETCHT1 1408(R11)
+	PREFETCHT1 128(R11)
+	PREFETCHT1 768(R11)
+	PREFETCHT1 1088(R11)
+	PREFETCHT1 512(R11)
+	PREFETCHT1 1472(R11)
+	PREFETCHT1 192(R11)
+	PREFETCHT1 832(R11)
+	PREFETCHT1 1152(R11)
+	PREFETCHT1 576(R11)
+	PREFETCHT1 1536(R11)
+	PREFETCHT1 256(R11)
+	PREFETCHT1 896(R11)
+	PREFETCHT1 1216(R11)
+	SUBQ (walk32_src+stream32_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk32_dst+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk32_dst+stream32_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 (R8)(R12*4)
+	PREFETCHT1 (R8)(R12*2)
+	PREFETCHT1 (R8)(R13*1)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 (R8)(R14*2)
+	PREFETCHT1 (R8)(R15*1)
+	MOVQ 128(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 160(AX), CX
+	PREFETCHT1 (R8)(CX*8)
+	PREFETCHT1 (R8)(R9*2)
+	MOVQ 192(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 128(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 (R8)(R14*4)
+	MOVQ 224(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 (R8)(R14*1)
+	PREFETCHT1 (R8)(R9*8)
+	MOVQ 256(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 288(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 320(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 (R8)(R14*8)
+	MOVQ 192(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	MOVQ 352(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	SUBQ (walk32_dst+stream32_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Y0
+	VMULPS 320(R11), Y0, Y1
+	VMULPS 352(R11), Y0, Y2
+	VMOVUPS 1280(R11), Y3
+	VFMADD132PS Y0, Y1, Y3
+	VMOVUPS 1312(R11), Y4
+	VFMADD132PS Y0, Y2, Y4
+	VFNMADD231PS 1280(R11), Y0, Y1
+	VFNMADD231PS 1312(R11), Y0, Y2
+	VMULPS (R11), Y0, Y5
+	VMULPS 32(R11), Y0, Y6
+	VADDPS Y3, Y5, Y7
+	VADDPS Y4, Y6, Y8
+	VMULPS 640(R11), Y0, Y9
+	VMULPS 672(R11), Y0, Y10
+	VMOVUPS 960(R11), Y11
+	VFMADD132PS Y0, Y9, Y11
+	VMOVUPS 992(R11), Y12
+	VFMADD132PS Y0, Y10, Y12
+	VFNMADD231PS 960(R11), Y0, Y9
+	VFNMADD231PS 992(R11), Y0, Y10
+	VADDPS Y11, Y7, Y7
+	VADDPS Y12, Y8, Y8
+	VMOVUPS constants<>+64(SB), Y13
+	VFMADD132PS Y3, Y5, Y13
+	VMOVUPS constants<>+64(SB), Y14
+	VFMADD132PS Y4, Y6, Y14
+	VMULPS constants<>+96(SB), Y1, Y15
+	VMOVUPS Y8, 384(AX)
+	VMULPS constants<>+96(SB), Y2, Y8
+	VFNMADD231PS constants<>+128(SB), Y11, Y13
+	VFNMADD231PS constants<>+128(SB), Y12, Y14
+	VFNMADD231PS constants<>+160(SB), Y9, Y15
+	VFNMADD231PS constants<>+160(SB), Y10, Y8
+	VMOVUPS Y7, 416(AX)
+	VSUBPS Y8, Y13, Y7
+	VMOVUPS Y7, 448(AX)
+	VADDPS Y15, Y14, Y7
+	VADDPS Y8, Y13, Y8
+	VSUBPS Y15, Y14, Y13
+	VFNMADD231PS constants<>+128(SB), Y3, Y5
+	VFNMADD231PS constants<>+128(SB), Y4, Y6
+	VMULPS constants<>+192(SB), Y1, Y1
+	VMULPS constants<>+192(SB), Y2, Y2
+	VFMADD231PS constants<>+64(SB), Y11, Y5
+	VFMADD231PS constants<>+64(SB), Y12, Y6
+	VFMADD231PS constants<>+224(SB), Y9, Y1
+	VFMADD231PS constants<>+224(SB), Y10, Y2
+	VSUBPS Y2, Y5, Y3
+	VADDPS Y1, Y6, Y4
+	VADDPS Y2, Y5, Y2
+	VSUBPS Y1, Y6, Y1
+	VMULPS 384(R11), Y0, Y5
+	VMULPS 416(R11), Y0, Y6
+	VMOVUPS 1344(R11), Y9
+	VFMADD132PS Y0, Y5, Y9
+	VMOVUPS 1376(R11), Y10
+	VFMADD132PS Y0, Y6, Y10
+	VFNMADD231PS 1344(R11), Y0, Y5
+	VFNMADD231PS 1376(R11), Y0, Y6
+	VMULPS 64(R11), Y0, Y11
+	VMULPS 96(R11), Y0, Y12
+	VADDPS Y9, Y11, Y14
+	VADDPS Y10, Y12, Y15
+	VMOVUPS Y13, 480(AX)
+	VMULPS 704(R11), Y0, Y13
+	VMOVUPS Y8, 512(AX)
+	VMULPS 736(R11), Y0, Y8
+	VMOVUPS Y1, 544(AX)
+	VMOVUPS 1024(R11), Y1
+	VFMADD132PS Y0, Y13, Y1
+	VMOVUPS Y2, 576(AX)
+	VMOVUPS 1056(R11), Y2
+	VFMADD132PS Y0, Y8, Y2
+	VFNMADD231PS 1024(R11), Y0, Y13
+	VFNMADD231PS 1056(R11), Y0, Y8
+	VADDPS Y1, Y14, Y14
+	VADDPS Y2, Y15, Y15
+	VMOVUPS Y4, 608(AX)
+	VMOVUPS constants<>+64(SB), Y4
+	VFMADD132PS Y9, Y11, Y4
+	VMOVUPS Y3, 640(AX)
+	VMOVUPS constants<>+64(SB), Y3
+	VFMADD132PS Y10, Y12, Y3
+	VMOVUPS Y7, 672(AX)
+	VMULPS constants<>+96(SB), Y5, Y7
+	VMOVUPS Y15, 704(AX)
+	VMULPS constants<>+96(SB), Y6, Y15
+	VFNMADD231PS constants<>+128(SB), Y1, Y4
+	VFNMADD231PS constants<>+128(SB), Y2, Y3
+	VFNMADD231PS constants<>+160(SB), Y13, Y7
+	VFNMADD231PS constants<>+160(SB), Y8, Y15
+	VMOVUPS Y14, 736(AX)
+	VSUBPS Y15, Y4, Y14
+	VADDPS Y7, Y3, Y0
+	VADDPS Y15, Y4, Y4
+	VSUBPS Y7, Y3, Y3
+	VFNMADD231PS constants<>+128(SB), Y9, Y11
+	VFNMADD231PS constants<>+128(SB), Y10, Y12
+	VMULPS constants<>+192(SB), Y5, Y5
+	VMULPS constants<>+192(SB), Y6, Y6
+	VFMADD231PS constants<>+64(SB), Y1, Y11
+	VFMADD231PS constants<>+64(SB), Y2, Y12
+	VFMADD231PS constants<>+224(SB), Y13, Y5
+	VFMADD231PS constants<>+224(SB), Y8, Y6
+	VSUBPS Y6, Y11, Y1
+	VADDPS Y5, Y12, Y2
+	VADDPS Y6, Y11, Y6
+	VSUBPS Y5, Y12, Y5
+	VMOVUPS constants<>+3552(SB), Y7
+	VFMADD132PS Y0, Y14, Y7
+	VFNMADD231PS constants<>+3552(SB), Y14, Y0
+	VMULPS constants<>+3584(SB), Y7, Y7
+	VMULPS constants<>+3584(SB), Y0, Y0
+	VMOVUPS constants<>+3616(SB), Y8
+	VFMADD132PS Y2, Y1, Y8
+	VFNMADD231PS constants<>+3616(SB), Y1, Y2
+	VMULPS constants<>+3648(SB), Y8, Y1
+	VMULPS constants<>+3648(SB), Y2, Y2
+	VMOVUPS constants<>+3680(SB), Y8
+	VFMADD132PS Y5, Y6, Y8
+	VFNMADD231PS constants<>+3680(SB), Y6, Y5
+	VMULPS constants<>+3712(SB), Y8, Y6
+	VMULPS constants<>+3712(SB), Y5, Y5
+	VMOVUPS constants<>+3744(SB), Y8
+	VFNMADD132PS Y3, Y4, Y8
+	VFMADD231PS constants<>+3744(SB), Y4, Y3
+	VMULPS constants<>+3776(SB), Y3, Y3
+	VMULPS constants<>+3808(SB), Y8, Y4
+	VMOVUPS (AX), Y8
+	VMULPS 448(R11), Y8, Y9
+	VMULPS 480(R11), Y8, Y10
+	VMOVUPS 1408(R11), Y11
+	VFMADD132PS Y8, Y9, Y11
+	VMOVUPS 1440(R11), Y12
+	VFMADD132PS Y8, Y10, Y12
+	VFNMADD231PS 1408(R11), Y8, Y9
+	VFNMADD231PS 1440(R11), Y8, Y10
+	VMULPS 128(R11), Y8, Y13
+	VMULPS 160(R11), Y8, Y14
+	VADDPS Y11, Y13, Y15
+	VMOVUPS Y4, 768(AX)
+	VADDPS Y12, Y14, Y4
+	VMOVUPS Y3, 800(AX)
+	VMULPS 768(R11), Y8, Y3
+	VMOVUPS Y5, 832(AX)
+	VMULPS 800(R11), Y8, Y5
+	VMOVUPS Y6, 864(AX)
+	VMOVUPS 1088(R11), Y6
+	VFMADD132PS Y8, Y3, Y6
+	VMOVUPS Y2, 896(AX)
+	VMOVUPS 1120(R11), Y2
+	VFMADD132PS Y8, Y5, Y2
+	VFNMADD231PS 1088(R11), Y8, Y3
+	VFNMADD231PS 1120(R11), Y8, Y5
+	VADDPS Y6, Y15, Y15
+	VADDPS Y2, Y4, Y4
+	VMOVUPS Y1, 928(AX)
+	VMOVUPS constants<>+64(SB), Y1
+	VFMADD132PS Y11, Y13, Y1
+	VMOVUPS Y0, 960(AX)
+	VMOVUPS constants<>+64(SB), Y0
+	VFMADD132PS Y12, Y14, Y0
+	VMOVUPS Y7, 992(AX)
+	VMULPS constants<>+96(SB), Y9, Y7
+	VMOVUPS Y4, 1024(AX)
+	VMULPS constants<>+96(SB), Y10, Y4
+	VFNMADD231PS constants<>+128(SB), Y6, Y1
+	VFNMADD231PS constants<>+128(SB), Y2, Y0
+	VFNMADD231PS constants<>+160(SB), Y3, Y7
+	VFNMADD231PS constants<>+160(SB), Y5, Y4
+	VMOVUPS Y15, 1056(AX)
+	VSUBPS Y4, Y1, Y15
+	VADDPS Y7, Y0, Y8
+	VADDPS Y4, Y1, Y1
+	VSUBPS Y7, Y0, Y0
+	VFNMADD231PS constants<>+128(SB), Y11, Y13
+	VFNMADD231PS constants<>+128(SB), Y12, Y14
+	VMULPS constants<>+192(SB), Y9, Y4
+	VMULPS constants<>+192(SB), Y10, Y7
+	VFMADD231PS constants<>+64(SB), Y6, Y13
+	VFMADD231PS constants<>+64(SB), Y2, Y14
+	VFMADD231PS constants<>+224(SB), Y3, Y4
+	VFMADD231PS constants<>+224(SB), Y5, Y7
+	VSUBPS Y7, Y13, Y2
+	VADDPS Y4, Y14, Y3
+	VADDPS Y7, Y13, Y5
+	VSUBPS Y4, Y14, Y4
+	VMOVUPS constants<>+3616(SB), Y6
+	VFMADD132PS Y8, Y15, Y6
+	VFNMADD231PS constants<>+3616(SB), Y15, Y8
+	VMULPS constants<>+3648(SB), Y6, Y6
+	VMULPS constants<>+3648(SB), Y8, Y7
+	VMOVUPS constants<>+3744(SB), Y8
+	VFNMADD132PS Y3, Y2, Y8
+	VFMADD231PS constants<>+3744(SB), Y2, Y3
+	VMULPS constants<>+3776(SB), Y3, Y2
+	VMULPS constants<>+3808(SB), Y8, Y3
+	VMOVUPS constants<>+3840(SB), Y8
+	VFNMADD132PS Y4, Y5, Y8
+	VFMADD231PS constants<>+3840(SB), Y5, Y4
+	VMULPS constants<>+3872(SB), Y4, Y4
+	VMULPS constants<>+3904(SB), Y8, Y5
+	VMOVUPS constants<>+3936(SB), Y8
+	VFMADD132PS Y0, Y1, Y8
+	VFNMADD231PS constants<>+3936(SB), Y1, Y0
+	VMULPS constants<>+3968(SB), Y0, Y0
+	VMULPS constants<>+4000(SB), Y8, Y1
+	VMOVUPS (AX), Y8
+	VMULPS 512(R11), Y8, Y9
+	VMULPS 544(R11), Y8, Y10
+	VMOVUPS 1472(R11), Y11
+	VFMADD132PS Y8, Y9, Y11
+	VMOVUPS 1504(R11), Y12
+	VFMADD132PS Y8, Y10, Y12
+	VFNMADD231PS 1472(R11), Y8, Y9
+	VFNMADD231PS 1504(R11), Y8, Y10
+	VMULPS 192(R11), Y8, Y13
+	VMULPS 224(R11), Y8, Y14
+	VADDPS Y11, Y13, Y15
+	VMOVUPS Y1, 1088(AX)
+	VADDPS Y12, Y14, Y1
+	VMOVUPS Y0, 1120(AX)
+	VMULPS 832(R11), Y8, Y0
+	VMOVUPS Y5, 1152(AX)
+	VMULPS 864(R11), Y8, Y5
+	VMOVUPS Y4, 1184(AX)
+	VMOVUPS 1152(R11), Y4
+	VFMADD132PS Y8, Y0, Y4
+	VMOVUPS Y3, 1216(AX)
+	VMOVUPS 1184(R11), Y3
+	VFMADD132PS Y8, Y5, Y3
+	VFNMADD231PS 1152(R11), Y8, Y0
+	VFNMADD231PS 1184(R11), Y8, Y5
+	VADDPS Y4, Y15, Y15
+	VADDPS Y3, Y1, Y1
+	VMOVUPS Y2, 1248(AX)
+	VMOVUPS constants<>+64(SB), Y2
+	VFMADD132PS Y11, Y13, Y2
+	VMOVUPS Y7, 1280(AX)
+	VMOVUPS constants<>+64(SB), Y7
+	VFMADD132PS Y12, Y14, Y7
+	VMOVUPS Y6, 1312(AX)
+	VMULPS constants<>+96(SB), Y9, Y6
+	VMOVUPS Y1, 1344(AX)
+	VMULPS constants<>+96(SB), Y10, Y1
+	VFNMADD231PS constants<>+128(SB), Y4, Y2
+	VFNMADD231PS constants<>+128(SB), Y3, Y7
+	VFNMADD231PS constants<>+160(SB), Y0, Y6
+	VFNMADD231PS constants<>+160(SB), Y5, Y1
+	VMOVUPS Y15, 1376(AX)
+	VSUBPS Y1, Y2, Y15
+	VADDPS Y6, Y7, Y8
+	VADDPS Y1, Y2, Y1
+	VSUBPS Y6, Y7, Y2
+	VFNMADD231PS constants<>+128(SB), Y11, Y13
+	VFNMADD231PS constants<>+128(SB), Y12, Y14
+	VMULPS constants<>+192(SB), Y9, Y6
+	VMULPS constants<>+192(SB), Y10, Y7
+	VFMADD231PS constants<>+64(SB), Y4, Y13
+	VFMADD231PS constants<>+64(SB), Y3, Y14
+	VFMADD231PS constants<>+224(SB), Y0, Y6
+	VFMADD231PS constants<>+224(SB), Y5, Y7
+	VSUBPS Y7, Y13, Y0
+	VADDPS Y6, Y14, Y3
+	VADDPS Y7, Y13, Y4
+	VSUBPS Y6, Y14, Y5
+	VMOVUPS constants<>+3680(SB), Y6
+	VFMADD132PS Y8, Y15, Y6
+	VFNMADD231PS constants<>+3680(SB), Y15, Y8
+	VMULPS constants<>+3712(SB), Y6, Y6
+	VMULPS constants<>+3712(SB), Y8, Y7
+	VMOVUPS constants<>+3840(SB), Y8
+	VFNMADD132PS Y3, Y0, Y8
+	VFMADD231PS constants<>+3840(SB), Y0, Y3
+	VMULPS constants<>+3872(SB), Y3, Y0
+	VMULPS constants<>+3904(SB), Y8, Y3
+	VMOVUPS constants<>+4032(SB), Y8
+	VFMADD132PS Y5, Y4, Y8
+	VFNMADD231PS constants<>+4032(SB), Y4, Y5
+	VMULPS constants<>+4064(SB), Y5, Y4
+	VMULPS constants<>+4096(SB), Y8, Y5
+	VMOVUPS constants<>+4128(SB), Y8
+	VFNMADD132PS Y2, Y1, Y8
+	VFMADD231PS constants<>+4128(SB), Y1, Y2
+	VMULPS constants<>+4160(SB), Y8, Y1
+	VMULPS constants<>+4160(SB), Y2, Y2
+	VMOVUPS (AX), Y8
+	VMULPS 576(R11), Y8, Y9
+	VMULPS 608(R11), Y8, Y10
+	VMOVUPS 1536(R11), Y11
+	VFMADD132PS Y8, Y9, Y11
+	VMOVUPS 1568(R11), Y12
+	VFMADD132PS Y8, Y10, Y12
+	VFNMADD231PS 1536(R11), Y8, Y9
+	VFNMADD231PS 1568(R11), Y8, Y10
+	VMULPS 256(R11), Y8, Y13
+	VMULPS 288(R11), Y8, Y14
+	VADDPS Y11, Y13, Y15
+	VMOVUPS Y2, 1408(AX)
+	VADDPS Y12, Y14, Y2
+	VMOVUPS Y1, 1440(AX)
+	VMULPS 896(R11), Y8, Y1
+	VMOVUPS Y5, 1472(AX)
+	VMULPS 928(R11), Y8, Y5
+	VMOVUPS Y4, 1504(AX)
+	VMOVUPS 1216(R11), Y4
+	VFMADD132PS Y8, Y1, Y4
+	VMOVUPS Y3, 1536(AX)
+	VMOVUPS 1248(R11), Y3
+	VFMADD132PS Y8, Y5, Y3
+	VFNMADD231PS 1216(R11), Y8, Y1
+	VFNMADD231PS 1248(R11), Y8, Y5
+	VADDPS Y4, Y15, Y8
+	VADDPS Y3, Y2, Y2
+	VMOVUPS constants<>+64(SB), Y15
+	VFMADD132PS Y11, Y13, Y15
+	VMOVUPS Y0, 1568(AX)
+	VMOVUPS constants<>+64(SB), Y0
+	VFMADD132PS Y12, Y14, Y0
+	VMOVUPS Y7, 1600(AX)
+	VMULPS constants<>+96(SB), Y9, Y7
+	VMOVUPS Y6, 1632(AX)
+	VMULPS constants<>+96(SB), Y10, Y6
+	VFNMADD231PS constants<>+128(SB), Y4, Y15
+	VFNMADD231PS constants<>+128(SB), Y3, Y0
+	VFNMADD231PS constants<>+160(SB), Y1, Y7
+	VFNMADD231PS constants<>+160(SB), Y5, Y6
+	VMOVUPS Y2, 1664(AX)
+	VSUBPS Y6, Y15, Y2
+	VMOVUPS Y8, 1696(AX)
+	VADDPS Y7, Y0, Y8
+	VADDPS Y6, Y15, Y6
+	VSUBPS Y7, Y0, Y0
+	VFNMADD231PS constants<>+128(SB), Y11, Y13
+	VFNMADD231PS constants<>+128(SB), Y12, Y14
+	VMULPS constants<>+192(SB), Y9, Y7
+	VMULPS constants<>+192(SB), Y10, Y9
+	VFMADD231PS constants<>+64(SB), Y4, Y13
+	VFMADD231PS constants<>+64(SB), Y3, Y14
+	VFMADD231PS constants<>+224(SB), Y1, Y7
+	VFMADD231PS constants<>+224(SB), Y5, Y9
+	VSUBPS Y9, Y13, Y1
+	VADDPS Y7, Y14, Y3
+	VADDPS Y9, Y13, Y4
+	VSUBPS Y7, Y14, Y5
+	VMOVUPS constants<>+3744(SB), Y7
+	VFNMADD132PS Y8, Y2, Y7
+	VFMADD231PS constants<>+3744(SB), Y2, Y8
+	VMULPS constants<>+3776(SB), Y8, Y2
+	VMULPS constants<>+3808(SB), Y7, Y7
+	VMOVUPS constants<>+3936(SB), Y8
+	VFMADD132PS Y3, Y1, Y8
+	VFNMADD231PS constants<>+3936(SB), Y1, Y3
+	VMULPS constants<>+3968(SB), Y3, Y1
+	VMULPS constants<>+4000(SB), Y8, Y3
+	VMOVUPS constants<>+4128(SB), Y8
+	VFNMADD132PS Y5, Y4, Y8
+	VFMADD231PS constants<>+4128(SB), Y4, Y5
+	VMULPS constants<>+4160(SB), Y8, Y4
+	VMULPS constants<>+4160(SB), Y5, Y5
+	VMOVUPS constants<>+4032(SB), Y8
+	VFNMADD132PS Y0, Y6, Y8
+	VFMADD231PS constants<>+4032(SB), Y6, Y0
+	VMULPS constants<>+4096(SB), Y0, Y0
+	VMULPS constants<>+4064(SB), Y8, Y6
+	VMOVUPS 736(AX), Y8
+	VADDPS 1696(AX), Y8, Y9
+	VMOVUPS 704(AX), Y10
+	VADDPS 1664(AX), Y10, Y11
+	VSUBPS 1696(AX), Y8, Y8
+	VSUBPS 1664(AX), Y10, Y10
+	VADDPS 416(AX), Y9, Y12
+	VADDPS 384(AX), Y11, Y13
+	VMOVUPS 1056(AX), Y14
+	VADDPS 1376(AX), Y14, Y15
+	VMOVUPS Y6, 736(AX)
+	VMOVUPS 1024(AX), Y6
+	VMOVUPS Y0, 1696(AX)
+	VADDPS 1344(AX), Y6, Y0
+	VSUBPS 1376(AX), Y14, Y14
+	VSUBPS 1344(AX), Y6, Y6
+	VADDPS Y15, Y12, Y12
+	VADDPS Y0, Y13, Y13
+	VMOVUPS Y5, 704(AX)
+	VUNPCKLPS Y13, Y12, Y5
+	VUNPCKHPS Y13, Y12, Y12
+	VPERM2F128 $0x20, Y12, Y5, Y13
+	VPERM2F128 $0x31, Y12, Y5, Y5
+	VMOVUPS Y13, (R8)
+	VMOVUPS Y5, 32(R8)
+	VMOVUPS 416(AX), Y5
+	VFMADD231PS constants<>+64(SB), Y9, Y5
+	VMOVUPS 384(AX), Y12
+	VFMADD231PS constants<>+64(SB), Y11, Y12
+	VMULPS constants<>+96(SB), Y8, Y13
+	VMOVUPS Y4, 1664(AX)
+	VMULPS constants<>+96(SB), Y10, Y4
+	VFNMADD231PS constants<>+128(SB), Y15, Y5
+	VFNMADD231PS constants<>+128(SB), Y0, Y12
+	VFNMADD231PS constants<>+160(SB), Y14, Y13
+	VFNMADD231PS constants<>+160(SB), Y6, Y4
+	VMOVUPS Y3, 1056(AX)
+	VSUBPS Y4, Y5, Y3
+	VMOVUPS Y1, 1376(AX)
+	VADDPS Y13, Y12, Y1
+	VADDPS Y4, Y5, Y4
+	VSUBPS Y13, Y12, Y5
+	VUNPCKLPS Y1, Y3, Y12
+	VUNPCKHPS Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y12, Y3
+	VPERM2F128 $0x31, Y1, Y12, Y1
+	VMOVUPS Y3, (R8)(R12*1)
+	VMOVUPS Y1, 32(R8)(R12*1)
+	VUNPCKLPS Y5, Y4, Y1
+	VUNPCKHPS Y5, Y4, Y3
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VPERM2F128 $0x31, Y3, Y1, Y1
+	VMOVUPS Y4, (R8)(R12*4)
+	VMOVUPS Y1, 32(R8)(R12*4)
+	VMOVUPS constants<>+128(SB), Y1
+	VFNMADD213PS 416(AX), Y1, Y9
+	VFNMADD213PS 384(AX), Y1, Y11
+	VMULPS constants<>+192(SB), Y8, Y3
+	VMULPS constants<>+192(SB), Y10, Y4
+	VFMADD231PS constants<>+64(SB), Y15, Y9
+	VFMADD231PS constants<>+64(SB), Y0, Y11
+	VFMADD231PS constants<>+224(SB), Y14, Y3
+	VFMADD231PS constants<>+224(SB), Y6, Y4
+	VSUBPS Y4, Y9, Y0
+	VADDPS Y3, Y11, Y5
+	VADDPS Y4, Y9, Y4
+	VSUBPS Y3, Y11, Y3
+	VUNPCKLPS Y5, Y0, Y6
+	VUNPCKHPS Y5, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y6, Y5
+	VPERM2F128 $0x31, Y0, Y6, Y0
+	VMOVUPS Y5, (R8)(R12*2)
+	VMOVUPS Y0, 32(R8)(R12*2)
+	VUNPCKLPS Y3, Y4, Y0
+	VUNPCKHPS Y3, Y4, Y3
+	VPERM2F128 $0x20, Y3, Y0, Y4
+	VPERM2F128 $0x31, Y3, Y0, Y0
+	VMOVUPS Y4, (R8)(R13*1)
+	VMOVUPS Y0, 32(R8)(R13*1)
+	VADDPS 992(AX), Y2, Y0
+	VADDPS 960(AX), Y7, Y3
+	VMOVUPS 992(AX), Y4
+	VSUBPS Y2, Y4, Y2
+	VMOVUPS 960(AX), Y4
+	VSUBPS Y7, Y4, Y4
+	VADDPS 448(AX), Y0, Y5
+	VADDPS 672(AX), Y3, Y6
+	VMOVUPS 1312(AX), Y7
+	VADDPS 1632(AX), Y7, Y8
+	VMOVUPS 1280(AX), Y9
+	VADDPS 1600(AX), Y9, Y10
+	VSUBPS 1632(AX), Y7, Y7
+	VSUBPS 1600(AX), Y9, Y9
+	VADDPS Y8, Y5, Y5
+	VADDPS Y10, Y6, Y6
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R9*1)
+	VMOVUPS Y5, 32(R8)(R9*1)
+	VMOVUPS 448(AX), Y5
+	VFMADD231PS constants<>+64(SB), Y0, Y5
+	VMOVUPS 672(AX), Y6
+	VFMADD231PS constants<>+64(SB), Y3, Y6
+	VMULPS constants<>+96(SB), Y2, Y11
+	VMULPS constants<>+96(SB), Y4, Y12
+	VFNMADD231PS Y8, Y1, Y5
+	VFNMADD231PS Y10, Y1, Y6
+	VFNMADD231PS constants<>+160(SB), Y7, Y11
+	VFNMADD231PS constants<>+160(SB), Y9, Y12
+	VSUBPS Y12, Y5, Y13
+	VADDPS Y11, Y6, Y14
+	VADDPS Y12, Y5, Y5
+	VSUBPS Y11, Y6, Y6
+	VUNPCKLPS Y14, Y13, Y11
+	VUNPCKHPS Y14, Y13, Y12
+	VPERM2F128 $0x20, Y12, Y11, Y13
+	VPERM2F128 $0x31, Y12, Y11, Y11
+	VMOVUPS Y13, (R8)(R14*2)
+	VMOVUPS Y11, 32(R8)(R14*2)
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R15*1)
+	VMOVUPS Y5, 32(R8)(R15*1)
+	VFNMADD213PS 448(AX), Y1, Y0
+	VFNMADD213PS 672(AX), Y1, Y3
+	VMULPS constants<>+192(SB), Y2, Y2
+	VMULPS constants<>+192(SB), Y4, Y4
+	VFMADD231PS constants<>+64(SB), Y8, Y0
+	VFMADD231PS constants<>+64(SB), Y10, Y3
+	VFMADD231PS constants<>+224(SB), Y7, Y2
+	VFMADD231PS constants<>+224(SB), Y9, Y4
+	VSUBPS Y4, Y0, Y5
+	VADDPS Y2, Y3, Y6
+	VADDPS Y4, Y0, Y0
+	VSUBPS Y2, Y3, Y2
+	VUNPCKLPS Y6, Y5, Y3
+	VUNPCKHPS Y6, Y5, Y4
+	VPERM2F128 $0x20, Y4, Y3, Y5
+	VPERM2F128 $0x31, Y4, Y3, Y3
+	MOVQ 128(AX), CX
+	VMOVUPS Y5, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	VUNPCKLPS Y2, Y0, Y3
+	VUNPCKHPS Y2, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y2
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	MOVQ 160(AX), CX
+	VMOVUPS Y2, (R8)(CX*8)
+	VMOVUPS Y0, 32(R8)(CX*8)
+	VMOVUPS 928(AX), Y0
+	VADDPS 1376(AX), Y0, Y2
+	VMOVUPS 896(AX), Y3
+	VADDPS 1056(AX), Y3, Y4
+	VSUBPS 1376(AX), Y0, Y0
+	VSUBPS 1056(AX), Y3, Y3
+	VADDPS 640(AX), Y2, Y5
+	VADDPS 608(AX), Y4, Y6
+	VMOVUPS 1248(AX), Y7
+	VADDPS 1568(AX), Y7, Y8
+	VMOVUPS 1216(AX), Y9
+	VADDPS 1536(AX), Y9, Y10
+	VSUBPS 1568(AX), Y7, Y7
+	VSUBPS 1536(AX), Y9, Y9
+	VADDPS Y8, Y5, Y5
+	VADDPS Y10, Y6, Y6
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y5, 32(R8)(R9*2)
+	VMOVUPS 640(AX), Y5
+	VFMADD231PS constants<>+64(SB), Y2, Y5
+	VMOVUPS 608(AX), Y6
+	VFMADD231PS constants<>+64(SB), Y4, Y6
+	VMULPS constants<>+96(SB), Y0, Y11
+	VMULPS constants<>+96(SB), Y3, Y12
+	VFNMADD231PS Y8, Y1, Y5
+	VFNMADD231PS Y10, Y1, Y6
+	VFNMADD231PS constants<>+160(SB), Y7, Y11
+	VFNMADD231PS constants<>+160(SB), Y9, Y12
+	VSUBPS Y12, Y5, Y13
+	VADDPS Y11, Y6, Y14
+	VADDPS Y12, Y5, Y5
+	VSUBPS Y11, Y6, Y6
+	VUNPCKLPS Y14, Y13, Y11
+	VUNPCKHPS Y14, Y13, Y12
+	VPERM2F128 $0x20, Y12, Y11, Y13
+	VPERM2F128 $0x31, Y12, Y11, Y11
+	MOVQ 192(AX), CX
+	VMOVUPS Y13, (R8)(CX*1)
+	VMOVUPS Y11, 32(R8)(CX*1)
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	MOVQ 128(AX), CX
+	VMOVUPS Y6, (R8)(CX*2)
+	VMOVUPS Y5, 32(R8)(CX*2)
+	VFNMADD213PS 640(AX), Y1, Y2
+	VFNMADD213PS 608(AX), Y1, Y4
+	VMULPS constants<>+192(SB), Y0, Y0
+	VMULPS constants<>+192(SB), Y3, Y3
+	VFMADD231PS constants<>+64(SB), Y8, Y2
+	VFMADD231PS constants<>+64(SB), Y10, Y4
+	VFMADD231PS constants<>+224(SB), Y7, Y0
+	VFMADD231PS constants<>+224(SB), Y9, Y3
+	VSUBPS Y3, Y2, Y5
+	VADDPS Y0, Y4, Y6
+	VADDPS Y3, Y2, Y2
+	VSUBPS Y0, Y4, Y0
+	VUNPCKLPS Y6, Y5, Y3
+	VUNPCKHPS Y6, Y5, Y4
+	VPERM2F128 $0x20, Y4, Y3, Y5
+	VPERM2F128 $0x31, Y4, Y3, Y3
+	VMOVUPS Y5, (R8)(R14*4)
+	VMOVUPS Y3, 32(R8)(R14*4)
+	VUNPCKLPS Y0, Y2, Y3
+	VUNPCKHPS Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y2
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	MOVQ 224(AX), CX
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y0, 32(R8)(CX*1)
+	VMOVUPS 864(AX), Y0
+	VADDPS 1664(AX), Y0, Y2
+	VMOVUPS 832(AX), Y3
+	VADDPS 704(AX), Y3, Y4
+	VSUBPS 1664(AX), Y0, Y0
+	VSUBPS 704(AX), Y3, Y3
+	VADDPS 576(AX), Y2, Y5
+	VADDPS 544(AX), Y4, Y6
+	VMOVUPS 1184(AX), Y7
+	VADDPS 1504(AX), Y7, Y8
+	VMOVUPS 1152(AX), Y9
+	VADDPS 1472(AX), Y9, Y10
+	VSUBPS 1504(AX), Y7, Y7
+	VSUBPS 1472(AX), Y9, Y9
+	VADDPS Y8, Y5, Y5
+	VADDPS Y10, Y6, Y6
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R14*1)
+	VMOVUPS Y5, 32(R8)(R14*1)
+	VMOVUPS 576(AX), Y5
+	VFMADD231PS constants<>+64(SB), Y2, Y5
+	VMOVUPS 544(AX), Y6
+	VFMADD231PS constants<>+64(SB), Y4, Y6
+	VMULPS constants<>+96(SB), Y0, Y11
+	VMULPS constants<>+96(SB), Y3, Y12
+	VFNMADD231PS Y8, Y1, Y5
+	VFNMADD231PS Y10, Y1, Y6
+	VFNMADD231PS constants<>+160(SB), Y7, Y11
+	VFNMADD231PS constants<>+160(SB), Y9, Y12
+	VSUBPS Y12, Y5, Y13
+	VADDPS Y11, Y6, Y14
+	VADDPS Y12, Y5, Y5
+	VSUBPS Y11, Y6, Y6
+	VUNPCKLPS Y14, Y13, Y11
+	VUNPCKHPS Y14, Y13, Y12
+	VPERM2F128 $0x20, Y12, Y11, Y13
+	VPERM2F128 $0x31, Y12, Y11, Y11
+	VMOVUPS Y13, (R8)(R9*8)
+	VMOVUPS Y11, 32(R8)(R9*8)
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	MOVQ 256(AX), CX
+	VMOVUPS Y6, (R8)(CX*1)
+	VMOVUPS Y5, 32(R8)(CX*1)
+	VFNMADD213PS 576(AX), Y1, Y2
+	VFNMADD213PS 544(AX), Y1, Y4
+	VMULPS constants<>+192(SB), Y0, Y0
+	VMULPS constants<>+192(SB), Y3, Y3
+	VFMADD231PS constants<>+64(SB), Y8, Y2
+	VFMADD231PS constants<>+64(SB), Y10, Y4
+	VFMADD231PS constants<>+224(SB), Y7, Y0
+	VFMADD231PS constants<>+224(SB), Y9, Y3
+	VSUBPS Y3, Y2, Y5
+	VADDPS Y0, Y4, Y6
+	VADDPS Y3, Y2, Y2
+	VSUBPS Y0, Y4, Y0
+	VUNPCKLPS Y6, Y5, Y3
+	VUNPCKHPS Y6, Y5, Y4
+	VPERM2F128 $0x20, Y4, Y3, Y5
+	VPERM2F128 $0x31, Y4, Y3, Y3
+	MOVQ 288(AX), CX
+	VMOVUPS Y5, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	VUNPCKLPS Y0, Y2, Y3
+	VUNPCKHPS Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y2
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	MOVQ 320(AX), CX
+	VMOVUPS Y2, (R8)(CX*2)
+	VMOVUPS Y0, 32(R8)(CX*2)
+	VMOVUPS 800(AX), Y0
+	VADDPS 1696(AX), Y0, Y2
+	VMOVUPS 768(AX), Y3
+	VADDPS 736(AX), Y3, Y4
+	VSUBPS 1696(AX), Y0, Y0
+	VSUBPS 736(AX), Y3, Y3
+	VADDPS 512(AX), Y2, Y5
+	VADDPS 480(AX), Y4, Y6
+	VMOVUPS 1120(AX), Y7
+	VADDPS 1440(AX), Y7, Y8
+	VMOVUPS 1088(AX), Y9
+	VADDPS 1408(AX), Y9, Y10
+	VSUBPS 1440(AX), Y7, Y7
+	VSUBPS 1408(AX), Y9, Y9
+	VADDPS Y8, Y5, Y5
+	VADDPS Y10, Y6, Y6
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R9*4)
+	VMOVUPS Y5, 32(R8)(R9*4)
+	VMOVUPS 512(AX), Y5
+	VFMADD231PS constants<>+64(SB), Y2, Y5
+	VMOVUPS 480(AX), Y6
+	VFMADD231PS constants<>+64(SB), Y4, Y6
+	VMULPS constants<>+96(SB), Y0, Y11
+	VMULPS constants<>+96(SB), Y3, Y12
+	VFNMADD231PS Y8, Y1, Y5
+	VFNMADD231PS Y10, Y1, Y6
+	VFNMADD231PS constants<>+160(SB), Y7, Y11
+	VFNMADD231PS constants<>+160(SB), Y9, Y12
+	VSUBPS Y12, Y5, Y13
+	VADDPS Y11, Y6, Y14
+	VADDPS Y12, Y5, Y5
+	VSUBPS Y11, Y6, Y6
+	VUNPCKLPS Y14, Y13, Y11
+	VUNPCKHPS Y14, Y13, Y12
+	VPERM2F128 $0x20, Y12, Y11, Y13
+	VPERM2F128 $0x31, Y12, Y11, Y11
+	VMOVUPS Y13, (R8)(CX*1)
+	VMOVUPS Y11, 32(R8)(CX*1)
+	VUNPCKLPS Y6, Y5, Y11
+	VUNPCKHPS Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R14*8)
+	VMOVUPS Y5, 32(R8)(R14*8)
+	VFNMADD213PS 512(AX), Y1, Y2
+	VFNMADD213PS 480(AX), Y4, Y1
+	VMULPS constants<>+192(SB), Y0, Y0
+	VMULPS constants<>+192(SB), Y3, Y3
+	VFMADD231PS constants<>+64(SB), Y8, Y2
+	VFMADD231PS constants<>+64(SB), Y10, Y1
+	VFMADD231PS constants<>+224(SB), Y7, Y0
+	VFMADD231PS constants<>+224(SB), Y9, Y3
+	VSUBPS Y3, Y2, Y4
+	VADDPS Y0, Y1, Y5
+	VADDPS Y3, Y2, Y2
+	VSUBPS Y0, Y1, Y0
+	VUNPCKLPS Y5, Y4, Y1
+	VUNPCKHPS Y5, Y4, Y3
+	VPERM2F128 $0x20, Y3, Y1, Y4
+	VPERM2F128 $0x31, Y3, Y1, Y1
+	MOVQ 192(AX), CX
+	VMOVUPS Y4, (R8)(CX*2)
+	VMOVUPS Y1, 32(R8)(CX*2)
+	VUNPCKLPS Y0, Y2, Y1
+	VUNPCKHPS Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y1, Y2
+	VPERM2F128 $0x31, Y0, Y1, Y0
+	MOVQ 352(AX), CX
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y0, 32(R8)(CX*1)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_table+stream32_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -15268,45 +15610,20 @@ TEXT ·spreadR8AVX2F32(SB), $256-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -15508,54 +15825,42 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·spreadPairsR8AVX2F32(SB), $256-8
+TEXT ·spreadPairsR8AVX2F32(SB), $224-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R8)(R8*4), R12
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -15584,14 +15889,12 @@ dstFetched:
 	VINSERTF128 $1, 48(DI), Y1, Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
-	VMULPS (AX), Y0, Y0
 	VMOVUPS (DI)(R8*4), X1
 	VINSERTF128 $1, 32(DI)(R8*4), Y1, Y1
 	VMOVUPS 16(DI)(R8*4), X3
 	VINSERTF128 $1, 48(DI)(R8*4), Y3, Y3
 	VSHUFPS $0x88, Y3, Y1, Y4
 	VSHUFPS $0xdd, Y3, Y1, Y1
-	VMULPS (AX), Y1, Y1
 	VADDPS Y4, Y2, Y3
 	VADDPS Y1, Y0, Y5
 	VSUBPS Y4, Y2, Y2
@@ -15602,14 +15905,12 @@ dstFetched:
 	VINSERTF128 $1, 48(DI)(R8*2), Y4, Y4
 	VSHUFPS $0x88, Y4, Y1, Y6
 	VSHUFPS $0xdd, Y4, Y1, Y1
-	VMULPS (AX), Y1, Y1
 	VMOVUPS (DI)(R11*2), X4
 	VINSERTF128 $1, 32(DI)(R11*2), Y4, Y4
 	VMOVUPS 16(DI)(R11*2), X7
 	VINSERTF128 $1, 48(DI)(R11*2), Y7, Y7
 	VSHUFPS $0x88, Y7, Y4, Y8
 	VSHUFPS $0xdd, Y7, Y4, Y4
-	VMULPS (AX), Y4, Y4
 	VADDPS Y8, Y6, Y7
 	VADDPS Y4, Y1, Y9
 	VSUBPS Y8, Y6, Y6
@@ -15628,14 +15929,12 @@ dstFetched:
 	VINSERTF128 $1, 48(DI)(R8*1), Y6, Y6
 	VSHUFPS $0x88, Y6, Y2, Y10
 	VSHUFPS $0xdd, Y6, Y2, Y2
-	VMULPS (AX), Y2, Y2
 	VMOVUPS (DI)(R12*1), X6
 	VINSERTF128 $1, 32(DI)(R12*1), Y6, Y6
 	VMOVUPS 16(DI)(R12*1), X11
 	VINSERTF128 $1, 48(DI)(R12*1), Y11, Y11
 	VSHUFPS $0x88, Y11, Y6, Y12
 	VSHUFPS $0xdd, Y11, Y6, Y6
-	VMULPS (AX), Y6, Y6
 	VADDPS Y12, Y10, Y11
 	VADDPS Y6, Y2, Y13
 	VSUBPS Y12, Y10, Y10
@@ -15646,17 +15945,15 @@ dstFetched:
 	VINSERTF128 $1, 48(DI)(R11*1), Y12, Y12
 	VSHUFPS $0x88, Y12, Y6, Y14
 	VSHUFPS $0xdd, Y12, Y6, Y6
-	VMULPS (AX), Y6, Y6
 	VMOVUPS (DI)(R13*1), X12
 	VINSERTF128 $1, 32(DI)(R13*1), Y12, Y12
 	VMOVUPS 16(DI)(R13*1), X15
 	VINSERTF128 $1, 48(DI)(R13*1), Y15, Y15
-	VMOVUPS Y0, 128(AX)
+	VMOVUPS Y0, 96(AX)
 	VSHUFPS $0x88, Y15, Y12, Y0
 	VSHUFPS $0xdd, Y15, Y12, Y12
-	VMULPS (AX), Y12, Y12
 	VADDPS Y0, Y14, Y15
-	VMOVUPS Y1, 160(AX)
+	VMOVUPS Y1, 128(AX)
 	VADDPS Y12, Y6, Y1
 	VSUBPS Y0, Y14, Y0
 	VSUBPS Y12, Y6, Y6
@@ -15718,21 +16015,21 @@ dstFetched:
 	VPERM2F128 $0x31, Y1, Y11, Y1
 	VSUBPS Y0, Y6, Y11
 	VADDPS Y6, Y0, Y0
-	VMOVUPS 160(AX), Y6
+	VMOVUPS 128(AX), Y6
 	VFNMADD231PS constants<>+544(SB), Y11, Y6
-	VMOVUPS 128(AX), Y12
+	VMOVUPS 96(AX), Y12
 	VFNMADD231PS constants<>+544(SB), Y0, Y12
-	VMOVUPS Y1, 192(AX)
+	VMOVUPS Y1, 160(AX)
 	VMOVUPS constants<>+544(SB), Y1
-	VFMADD213PS 160(AX), Y1, Y11
-	VFMADD213PS 128(AX), Y0, Y1
+	VFMADD213PS 128(AX), Y1, Y11
+	VFMADD213PS 96(AX), Y0, Y1
 	VMULPS 128(R10), Y6, Y0
 	VFNMADD231PS 160(R10), Y12, Y0
 	VMULPS 160(R10), Y6, Y6
 	VFMADD231PS 128(R10), Y12, Y6
 	VMULPS 384(R10), Y11, Y12
 	VFNMADD231PS 416(R10), Y1, Y12
-	VMOVUPS Y4, 160(AX)
+	VMOVUPS Y4, 128(AX)
 	VPERM2F128 $0x20, Y12, Y0, Y4
 	VPERM2F128 $0x31, Y12, Y0, Y0
 	VMULPS 416(R10), Y11, Y11
@@ -15775,10 +16072,10 @@ dstFetched:
 	VSHUFPS $0xdd, Y1, Y2, Y1
 	VMOVUPS Y0, 96(R9)
 	VMOVUPS Y1, 224(R9)
-	VMOVUPS 160(AX), Y0
+	VMOVUPS 128(AX), Y0
 	VSHUFPS $0x88, Y7, Y0, Y1
 	VSHUFPS $0xdd, Y7, Y0, Y0
-	VMOVUPS 192(AX), Y2
+	VMOVUPS 160(AX), Y2
 	VSHUFPS $0x88, Y6, Y2, Y3
 	VSHUFPS $0xdd, Y6, Y2, Y2
 	VSHUFPS $0x88, Y3, Y1, Y4
@@ -15795,11 +16092,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -15809,45 +16114,20 @@ TEXT ·spreadLongR8AVX2F32(SB), $288-8
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	MOVQ walk32_fixed(BX), DI
-	MOVQ (walk32_src+stream32_re)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R9
-	MOVQ (walk32_src+stream32_im)(BX), R10
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_src+parts32_im)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -16083,55 +16363,43 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), R8
-	ADDQ 32(AX), R10
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 32(AX), R10
+	ADDQ (walk32_src+stream32_jump)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·spreadLongPairsR8AVX2F32(SB), $288-8
+TEXT ·spreadLongPairsR8AVX2F32(SB), $256-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, (AX)
 	MOVQ walk32_fixed(BX), DI
-	MOVQ (walk32_src+stream32_re)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_src+parts32_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 64(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -16146,14 +16414,12 @@ turn:
 	VINSERTF128 $1, 48(R8), Y1, Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
-	VMULPS (AX), Y0, Y0
 	VMOVUPS (R8)(R9*4), X1
 	VINSERTF128 $1, 32(R8)(R9*4), Y1, Y1
 	VMOVUPS 16(R8)(R9*4), X3
 	VINSERTF128 $1, 48(R8)(R9*4), Y3, Y3
 	VSHUFPS $0x88, Y3, Y1, Y4
 	VSHUFPS $0xdd, Y3, Y1, Y1
-	VMULPS (AX), Y1, Y1
 	VADDPS Y4, Y2, Y3
 	VADDPS Y1, Y0, Y5
 	VSUBPS Y4, Y2, Y2
@@ -16164,14 +16430,12 @@ turn:
 	VINSERTF128 $1, 48(R8)(R9*2), Y4, Y4
 	VSHUFPS $0x88, Y4, Y1, Y6
 	VSHUFPS $0xdd, Y4, Y1, Y1
-	VMULPS (AX), Y1, Y1
 	VMOVUPS (R8)(R12*2), X4
 	VINSERTF128 $1, 32(R8)(R12*2), Y4, Y4
 	VMOVUPS 16(R8)(R12*2), X7
 	VINSERTF128 $1, 48(R8)(R12*2), Y7, Y7
 	VSHUFPS $0x88, Y7, Y4, Y8
 	VSHUFPS $0xdd, Y7, Y4, Y4
-	VMULPS (AX), Y4, Y4
 	VADDPS Y8, Y6, Y7
 	VADDPS Y4, Y1, Y9
 	VSUBPS Y8, Y6, Y6
@@ -16190,14 +16454,12 @@ turn:
 	VINSERTF128 $1, 48(R8)(R9*1), Y6, Y6
 	VSHUFPS $0x88, Y6, Y2, Y10
 	VSHUFPS $0xdd, Y6, Y2, Y2
-	VMULPS (AX), Y2, Y2
 	VMOVUPS (R8)(R13*1), X6
 	VINSERTF128 $1, 32(R8)(R13*1), Y6, Y6
 	VMOVUPS 16(R8)(R13*1), X11
 	VINSERTF128 $1, 48(R8)(R13*1), Y11, Y11
 	VSHUFPS $0x88, Y11, Y6, Y12
 	VSHUFPS $0xdd, Y11, Y6, Y6
-	VMULPS (AX), Y6, Y6
 	VADDPS Y12, Y10, Y11
 	VADDPS Y6, Y2, Y13
 	VSUBPS Y12, Y10, Y10
@@ -16208,17 +16470,15 @@ turn:
 	VINSERTF128 $1, 48(R8)(R12*1), Y12, Y12
 	VSHUFPS $0x88, Y12, Y6, Y14
 	VSHUFPS $0xdd, Y12, Y6, Y6
-	VMULPS (AX), Y6, Y6
 	VMOVUPS (R8)(R14*1), X12
 	VINSERTF128 $1, 32(R8)(R14*1), Y12, Y12
 	VMOVUPS 16(R8)(R14*1), X15
 	VINSERTF128 $1, 48(R8)(R14*1), Y15, Y15
-	VMOVUPS Y0, 128(AX)
+	VMOVUPS Y0, 96(AX)
 	VSHUFPS $0x88, Y15, Y12, Y0
 	VSHUFPS $0xdd, Y15, Y12, Y12
-	VMULPS (AX), Y12, Y12
 	VADDPS Y0, Y14, Y15
-	VMOVUPS Y1, 160(AX)
+	VMOVUPS Y1, 128(AX)
 	VADDPS Y12, Y6, Y1
 	VSUBPS Y0, Y14, Y0
 	VSUBPS Y12, Y6, Y6
@@ -16236,14 +16496,14 @@ turn:
 	VSUBPS Y14, Y8, Y8
 	VBROADCASTSS 24(R11), Y12
 	VBROADCASTSS 28(R11), Y14
-	VMOVUPS Y0, 192(AX)
+	VMOVUPS Y0, 160(AX)
 	VMULPS 192(DI), Y12, Y0
 	VFNMADD231PS 224(DI), Y14, Y0
 	VMULPS 224(DI), Y12, Y12
 	VFMADD231PS 192(DI), Y14, Y12
 	VMULPS Y0, Y4, Y14
 	VFNMADD231PS Y12, Y8, Y14
-	VMOVUPS Y6, 224(AX)
+	VMOVUPS Y6, 192(AX)
 	VPERM2F128 $0x20, Y14, Y2, Y6
 	VPERM2F128 $0x31, Y14, Y2, Y2
 	VMULPS Y12, Y4, Y4
@@ -16310,21 +16570,21 @@ turn:
 	VFMADD231PS Y13, Y3, Y1
 	VPERM2F128 $0x20, Y1, Y5, Y3
 	VPERM2F128 $0x31, Y1, Y5, Y1
-	VMOVUPS 224(AX), Y5
-	VSUBPS 192(AX), Y5, Y8
-	VADDPS 192(AX), Y5, Y5
-	VMOVUPS 160(AX), Y12
+	VMOVUPS 192(AX), Y5
+	VSUBPS 160(AX), Y5, Y8
+	VADDPS 160(AX), Y5, Y5
+	VMOVUPS 128(AX), Y12
 	VFNMADD231PS constants<>+544(SB), Y8, Y12
-	VMOVUPS 128(AX), Y13
+	VMOVUPS 96(AX), Y13
 	VFNMADD231PS constants<>+544(SB), Y5, Y13
-	VMOVUPS Y1, 192(AX)
+	VMOVUPS Y1, 160(AX)
 	VMOVUPS constants<>+544(SB), Y1
-	VFMADD213PS 160(AX), Y1, Y8
-	VFMADD213PS 128(AX), Y5, Y1
+	VFMADD213PS 128(AX), Y1, Y8
+	VFMADD213PS 96(AX), Y5, Y1
 	VBROADCASTSS 16(R11), Y5
-	VMOVUPS Y4, 224(AX)
+	VMOVUPS Y4, 192(AX)
 	VBROADCASTSS 20(R11), Y4
-	VMOVUPS Y7, 160(AX)
+	VMOVUPS Y7, 128(AX)
 	VMULPS 128(DI), Y5, Y7
 	VFNMADD231PS 160(DI), Y4, Y7
 	VMULPS 160(DI), Y5, Y5
@@ -16341,7 +16601,7 @@ turn:
 	VFMADD231PS 384(DI), Y12, Y7
 	VMULPS Y13, Y8, Y12
 	VFNMADD231PS Y7, Y1, Y12
-	VMOVUPS Y3, 128(AX)
+	VMOVUPS Y3, 96(AX)
 	VPERM2F128 $0x20, Y12, Y4, Y3
 	VPERM2F128 $0x31, Y12, Y4, Y4
 	VMULPS Y7, Y8, Y7
@@ -16374,7 +16634,7 @@ turn:
 	VMOVUPS Y2, 448(R10)
 	VSHUFPS $0x88, Y9, Y0, Y2
 	VSHUFPS $0xdd, Y9, Y0, Y0
-	VMOVUPS 128(AX), Y3
+	VMOVUPS 96(AX), Y3
 	VSHUFPS $0x88, Y1, Y3, Y4
 	VSHUFPS $0xdd, Y1, Y3, Y1
 	VSHUFPS $0x88, Y4, Y2, Y3
@@ -16385,10 +16645,10 @@ turn:
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VMOVUPS Y2, 96(R10)
 	VMOVUPS Y0, 224(R10)
-	VMOVUPS 224(AX), Y0
-	VSHUFPS $0x88, 160(AX), Y0, Y1
-	VSHUFPS $0xdd, 160(AX), Y0, Y0
-	VMOVUPS 192(AX), Y2
+	VMOVUPS 192(AX), Y0
+	VSHUFPS $0x88, 128(AX), Y0, Y1
+	VSHUFPS $0xdd, 128(AX), Y0, Y0
+	VMOVUPS 160(AX), Y2
 	VSHUFPS $0x88, Y5, Y2, Y3
 	VSHUFPS $0xdd, Y5, Y2, Y2
 	VSHUFPS $0x88, Y3, Y1, Y4
@@ -16405,11 +16665,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 32(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -16418,28 +16686,13 @@ TEXT ·twistAVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R9
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -16570,11 +16823,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_table+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -16583,41 +16844,22 @@ TEXT ·tileAVX2F32(SB), $128-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	LEAQ (R8)(R8*4), R11
+	LEAQ (R8)(R8*2), R12
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R10)(R10*2), R14
+	LEAQ (R10)(R10*4), R15
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 64(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -16671,10 +16913,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -16685,35 +16933,15 @@ TEXT ·shortR4AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -16818,12 +17046,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -16834,35 +17072,15 @@ TEXT ·shortR5AVX2F32(SB), $256-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -17049,12 +17267,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -17065,35 +17293,15 @@ TEXT ·shortR6AVX2F32(SB), $192-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -17286,12 +17494,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -17302,35 +17520,15 @@ TEXT ·shortR7AVX2F32(SB), $512-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -17576,12 +17774,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -17592,35 +17800,15 @@ TEXT ·shortR8AVX2F32(SB), $288-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -17847,12 +18035,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -17863,35 +18061,15 @@ TEXT ·shortR9AVX2F32(SB), $512-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -18239,12 +18417,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -18255,35 +18443,15 @@ TEXT ·shortR10AVX2F32(SB), $576-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -18649,12 +18817,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -18665,35 +18843,15 @@ TEXT ·shortR11AVX2F32(SB), $1088-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -19160,12 +19318,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -19176,35 +19344,15 @@ TEXT ·shortR12AVX2F32(SB), $576-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -19588,12 +19736,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -19604,35 +19762,15 @@ TEXT ·shortR13AVX2F32(SB), $1408-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -20257,12 +20395,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -20273,35 +20421,15 @@ TEXT ·shortR14AVX2F32(SB), $992-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -20874,12 +21002,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -20890,35 +21028,15 @@ TEXT ·shortR15AVX2F32(SB), $928-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -21492,12 +21610,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -21508,35 +21636,15 @@ TEXT ·shortR16AVX2F32(SB), $864-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22113,12 +22221,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22129,21 +22247,11 @@ TEXT ·shortRealR4AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22215,10 +22323,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22229,21 +22343,11 @@ TEXT ·shortRealR5AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22335,10 +22439,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22349,21 +22459,11 @@ TEXT ·shortRealR6AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22462,10 +22562,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22476,21 +22582,11 @@ TEXT ·shortRealR7AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22602,10 +22698,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22616,21 +22718,11 @@ TEXT ·shortRealR8AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22756,10 +22848,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22770,21 +22868,11 @@ TEXT ·shortRealR9AVX2F32(SB), $160-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -22958,10 +23046,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -22972,21 +23066,11 @@ TEXT ·shortRealR10AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -23147,10 +23231,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -23161,21 +23251,11 @@ TEXT ·shortRealR11AVX2F32(SB), $320-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -23373,10 +23453,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -23387,21 +23473,11 @@ TEXT ·shortRealR12AVX2F32(SB), $352-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -23603,10 +23679,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -23617,21 +23699,11 @@ TEXT ·shortRealR13AVX2F32(SB), $512-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -23899,10 +23971,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -23913,21 +23991,11 @@ TEXT ·shortRealR14AVX2F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -24178,10 +24246,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -24192,21 +24266,11 @@ TEXT ·shortRealR15AVX2F32(SB), $448-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -24476,10 +24540,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -24490,21 +24560,11 @@ TEXT ·shortRealR16AVX2F32(SB), $512-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -24806,10 +24866,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -24820,21 +24886,11 @@ TEXT ·shortRealInverseR4AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -24904,10 +24960,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -24918,21 +24980,11 @@ TEXT ·shortRealInverseR5AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -25034,10 +25086,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -25048,21 +25106,11 @@ TEXT ·shortRealInverseR6AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -25169,10 +25217,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -25183,21 +25237,11 @@ TEXT ·shortRealInverseR7AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -25321,10 +25365,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -25335,21 +25385,11 @@ TEXT ·shortRealInverseR8AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -25481,10 +25521,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -25495,21 +25541,11 @@ TEXT ·shortRealInverseR9AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -25697,10 +25733,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -25711,21 +25753,11 @@ TEXT ·shortRealInverseR10AVX2F32(SB), $128-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -25902,10 +25934,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -25916,21 +25954,11 @@ TEXT ·shortRealInverseR11AVX2F32(SB), $256-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -26145,10 +26173,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -26159,21 +26193,11 @@ TEXT ·shortRealInverseR12AVX2F32(SB), $288-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -26388,10 +26412,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -26402,21 +26432,11 @@ TEXT ·shortRealInverseR13AVX2F32(SB), $416-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -26704,10 +26724,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -26718,21 +26744,11 @@ TEXT ·shortRealInverseR14AVX2F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -27010,10 +27026,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -27024,21 +27046,11 @@ TEXT ·shortRealInverseR15AVX2F32(SB), $448-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -27347,10 +27359,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -27361,21 +27379,11 @@ TEXT ·shortRealInverseR16AVX2F32(SB), $512-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -27699,10 +27707,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -27711,40 +27725,18 @@ TEXT ·halveR5AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -27796,12 +27788,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -27810,46 +27812,20 @@ TEXT ·halveR7AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R10)(R10*2), R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -27923,12 +27899,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -27937,49 +27923,23 @@ TEXT ·halveR9AVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -28092,12 +28052,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -28106,55 +28076,27 @@ TEXT ·halveR11AVX2F32(SB), $256-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -28287,12 +28229,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -28301,58 +28253,30 @@ TEXT ·halveR13AVX2F32(SB), $288-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -28521,12 +28445,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -28535,64 +28469,36 @@ TEXT ·halveR15AVX2F32(SB), $576-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*4), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 288(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -28782,12 +28688,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -28796,70 +28712,42 @@ TEXT ·halveR17AVX2F32(SB), $544-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ R8, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 352(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -29149,12 +29037,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -29163,76 +29061,47 @@ TEXT ·halveR19AVX2F32(SB), $672-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R10)(R10*8), CX
 	MOVQ CX, 416(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -29594,12 +29463,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -29608,41 +29487,18 @@ TEXT ·weaveR5AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -29741,12 +29597,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -29755,44 +29621,20 @@ TEXT ·weaveR7AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -29898,12 +29740,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -29912,47 +29764,21 @@ TEXT ·weaveR9AVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -30097,12 +29923,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -30111,50 +29947,24 @@ TEXT ·weaveR11AVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -30307,12 +30117,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -30321,53 +30141,27 @@ TEXT ·weaveR13AVX2F32(SB), $288-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -30567,12 +30361,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -30581,56 +30385,30 @@ TEXT ·weaveR15AVX2F32(SB), $320-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -30839,12 +30617,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -30853,62 +30641,36 @@ TEXT ·weaveR17AVX2F32(SB), $512-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	MOVQ R8, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31174,12 +30936,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -31188,65 +30960,39 @@ TEXT ·weaveR19AVX2F32(SB), $544-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	MOVQ R8, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 288(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31521,12 +31267,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -31535,34 +31291,15 @@ TEXT ·unfoldAVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31587,12 +31324,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -31601,42 +31348,19 @@ TEXT ·untangleAVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_dst+stream32_im)(BX), R12
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R13
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R13
+	MOVQ R13, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31678,13 +31402,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
-	ADDQ 128(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_dst+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ 128(AX), R13
+	ADDQ (walk32_table+stream32_jump)(BX), R13
+	MOVQ R13, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -31693,42 +31429,19 @@ TEXT ·tangleAVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_dst+stream32_im)(BX), R12
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R13
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R13
+	MOVQ R13, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31770,45 +31483,40 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
-	ADDQ 128(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk32_dst+stream32_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ 128(AX), R13
+	ADDQ (walk32_table+stream32_jump)(BX), R13
+	MOVQ R13, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·partAVX2F32(SB), $160-8
+TEXT ·partAVX2F32(SB), $128-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31823,7 +31531,6 @@ turn:
 	VINSERTF128 $1, 48(DI), Y1, Y1
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
-	VMULPS (AX), Y0, Y0
 	VMOVUPS Y2, (R8)
 	VMOVUPS Y0, (R9)
 	ADDQ (walk32_src+stream32_step)(BX), DI
@@ -31832,43 +31539,34 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·joinAVX2F32(SB), $160-8
+TEXT ·joinAVX2F32(SB), $128-8
 	LEAQ 31(SP), AX
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Y0
-	VMOVUPS Y0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31879,7 +31577,6 @@ last:
 turn:
 	VMOVUPS (DI), Y0
 	VMOVUPS (R8), Y1
-	VMULPS (AX), Y1, Y1
 	VUNPCKLPS Y1, Y0, Y2
 	VUNPCKHPS Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y2, Y1
@@ -31892,11 +31589,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -31905,43 +31610,18 @@ TEXT ·productAVX2F32(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
 	MOVQ (walk32_table+stream32_stride)(BX), R12
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -31970,13 +31650,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -31985,36 +31677,16 @@ TEXT ·productRealAVX2F32(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 96(AX)
 	MOVQ (walk32_table+stream32_stride)(BX), R11
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32038,12 +31710,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32052,28 +31734,13 @@ TEXT ·twiddledR1AVX512F32(SB), $256-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32102,11 +31769,19 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32115,37 +31790,17 @@ TEXT ·twiddledR2AVX512F32(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32192,12 +31847,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32206,37 +31871,17 @@ TEXT ·twiddledR3AVX512F32(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32307,12 +31952,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32321,43 +31976,19 @@ TEXT ·twiddledR4AVX512F32(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32440,12 +32071,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32454,43 +32095,19 @@ TEXT ·twiddledR5AVX512F32(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32613,12 +32230,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32627,49 +32254,22 @@ TEXT ·twiddledR6AVX512F32(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*2), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -32803,12 +32403,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -32817,49 +32427,22 @@ TEXT ·twiddledR7AVX512F32(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -33042,12 +32625,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -33056,55 +32649,28 @@ TEXT ·twiddledR8AVX512F32(SB), $512-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -33279,12 +32845,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -33293,55 +32869,28 @@ TEXT ·twiddledR9AVX512F32(SB), $512-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -33584,12 +33133,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -33598,61 +33157,32 @@ TEXT ·twiddledR10AVX512F32(SB), $640-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -33900,12 +33430,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -33914,61 +33454,32 @@ TEXT ·twiddledR11AVX512F32(SB), $640-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -34322,12 +33833,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -34336,67 +33857,38 @@ TEXT ·twiddledR12AVX512F32(SB), $768-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*2), R15
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -34676,12 +34168,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -34690,67 +34192,38 @@ TEXT ·twiddledR13AVX512F32(SB), $896-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -35219,12 +34692,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -35233,73 +34716,44 @@ TEXT ·twiddledR14AVX512F32(SB), $1728-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 768(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -35703,12 +35157,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -35717,73 +35181,44 @@ TEXT ·twiddledR15AVX512F32(SB), $1536-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*4), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 768(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -36205,12 +35640,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -36219,79 +35664,50 @@ TEXT ·twiddledR16AVX512F32(SB), $1216-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 832(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 896(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -36698,12 +36114,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -36712,85 +36138,56 @@ TEXT ·twiddledR17AVX512F32(SB), $1856-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ R8, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 832(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 896(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 960(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 1024(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -37513,12 +36910,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -37527,91 +36934,62 @@ TEXT ·twiddledR19AVX512F32(SB), $2240-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 832(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 896(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 960(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 1024(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 1088(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 1152(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -38479,12 +37857,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -38495,36 +37883,16 @@ TEXT ·leafR2AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -38580,12 +37948,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -38596,36 +37974,16 @@ TEXT ·leafR3AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -38701,12 +38059,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -38717,39 +38085,17 @@ TEXT ·leafR4AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -38833,12 +38179,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -38849,39 +38205,17 @@ TEXT ·leafR5AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -39001,12 +38335,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -39017,42 +38361,18 @@ TEXT ·leafR6AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -39178,12 +38498,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -39194,42 +38524,18 @@ TEXT ·leafR7AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -39400,12 +38706,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -39416,45 +38732,20 @@ TEXT ·leafR8AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -39611,12 +38902,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -39627,45 +38928,20 @@ TEXT ·leafR9AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*4), R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -39886,12 +39162,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -39902,48 +39188,22 @@ TEXT ·leafR10AVX512F32(SB), $448-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -40163,12 +39423,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -40179,48 +39449,22 @@ TEXT ·leafR11AVX512F32(SB), $448-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -40537,12 +39781,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -40553,51 +39807,25 @@ TEXT ·leafR12AVX512F32(SB), $512-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -40839,12 +40067,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -40855,51 +40093,25 @@ TEXT ·leafR13AVX512F32(SB), $576-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -41324,12 +40536,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -41340,54 +40562,28 @@ TEXT ·leafR14AVX512F32(SB), $1344-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -41744,12 +40940,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -41760,54 +40966,28 @@ TEXT ·leafR15AVX512F32(SB), $1216-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -42177,12 +41357,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -42193,57 +41383,31 @@ TEXT ·leafR16AVX512F32(SB), $832-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*8), R13
+	LEAQ (R9)(R9*4), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -42593,12 +41757,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -42609,60 +41783,34 @@ TEXT ·leafR17AVX512F32(SB), $1344-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 576(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -43323,12 +42471,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -43339,63 +42497,37 @@ TEXT ·leafR19AVX512F32(SB), $1728-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*8), R13
+	MOVQ R9, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -44185,12 +43317,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -44201,66 +43343,40 @@ TEXT ·leafR20AVX512F32(SB), $2112-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	MOVQ R9, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 704(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -44750,12 +43866,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -44766,72 +43892,46 @@ TEXT ·leafR25AVX512F32(SB), $3264-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $21, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $23, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 832(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -45636,47 +44736,40 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR3AVX512F32(SB), $384-8
+TEXT ·leafPairsR3AVX512F32(SB), $320-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -45729,30 +44822,27 @@ dstFetched:
 	VBROADCASTSS constants<>+4288(SB), Z8
 	VFNMADD231PS Z8, Z3, Z5
 	VFNMADD231PS Z4, Z8, Z0
-	VMULPS 64(AX), Z7, Z3
-	VMOVAPS Z6, Z4
-	VMOVUPS constants<>+4864(SB), Z7
-	VPERMT2PS Z3, Z7, Z4
+	VMOVAPS Z6, Z3
+	VMOVUPS constants<>+4864(SB), Z4
+	VPERMT2PS Z7, Z4, Z3
 	VMOVUPS constants<>+4928(SB), Z8
-	VPERMT2PS Z3, Z8, Z6
-	VMOVUPS Z4, (R8)
+	VPERMT2PS Z7, Z8, Z6
+	VMOVUPS Z3, (R8)
 	VMOVUPS Z6, 64(R8)
 	VBROADCASTSS constants<>+4292(SB), Z3
 	VMULPS Z3, Z1, Z1
 	VMULPS Z2, Z3, Z2
 	VSUBPS Z2, Z5, Z3
-	VADDPS Z1, Z0, Z4
+	VADDPS Z1, Z0, Z6
 	VADDPS Z2, Z5, Z2
 	VSUBPS Z1, Z0, Z0
-	VMULPS 64(AX), Z4, Z1
-	VMOVAPS Z3, Z4
-	VPERMT2PS Z1, Z7, Z4
-	VPERMT2PS Z1, Z8, Z3
-	VMOVUPS Z4, (R8)(R9*1)
+	VMOVAPS Z3, Z1
+	VPERMT2PS Z6, Z4, Z1
+	VPERMT2PS Z6, Z8, Z3
+	VMOVUPS Z1, (R8)(R9*1)
 	VMOVUPS Z3, 64(R8)(R9*1)
-	VMULPS 64(AX), Z0, Z0
 	VMOVAPS Z2, Z1
-	VPERMT2PS Z0, Z7, Z1
+	VPERMT2PS Z0, Z4, Z1
 	VPERMT2PS Z0, Z8, Z2
 	VMOVUPS Z1, (R8)(R9*2)
 	VMOVUPS Z2, 64(R8)(R9*2)
@@ -45762,49 +44852,38 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR4AVX512F32(SB), $384-8
+TEXT ·leafPairsR4AVX512F32(SB), $320-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -45866,35 +44945,31 @@ dstFetched:
 	VADDPS Z8, Z4, Z9
 	VSUBPS Z7, Z3, Z3
 	VSUBPS Z8, Z4, Z4
-	VMULPS 64(AX), Z9, Z7
-	VMOVAPS Z0, Z8
-	VMOVUPS constants<>+4864(SB), Z9
-	VPERMT2PS Z7, Z9, Z8
+	VMOVAPS Z0, Z7
+	VMOVUPS constants<>+4864(SB), Z8
+	VPERMT2PS Z9, Z8, Z7
 	VMOVUPS constants<>+4928(SB), Z10
-	VPERMT2PS Z7, Z10, Z0
-	VMOVUPS Z8, (R8)
+	VPERMT2PS Z9, Z10, Z0
+	VMOVUPS Z7, (R8)
 	VMOVUPS Z0, 64(R8)
-	VMULPS 64(AX), Z4, Z0
-	VMOVAPS Z3, Z4
-	VPERMT2PS Z0, Z9, Z4
-	VPERMT2PS Z0, Z10, Z3
-	VMOVUPS Z4, (R8)(R9*2)
+	VMOVAPS Z3, Z0
+	VPERMT2PS Z4, Z8, Z0
+	VPERMT2PS Z4, Z10, Z3
+	VMOVUPS Z0, (R8)(R9*2)
 	VMOVUPS Z3, 64(R8)(R9*2)
 	VADDPS Z6, Z1, Z0
 	VSUBPS Z5, Z2, Z3
 	VSUBPS Z6, Z1, Z1
 	VADDPS Z5, Z2, Z2
-	VMULPS 64(AX), Z3, Z3
 	VMOVAPS Z0, Z4
-	VPERMT2PS Z3, Z9, Z4
+	VPERMT2PS Z3, Z8, Z4
 	VPERMT2PS Z3, Z10, Z0
 	VMOVUPS Z4, (R8)(R9*1)
 	VMOVUPS Z0, 64(R8)(R9*1)
-	VMULPS 64(AX), Z2, Z0
-	VMOVAPS Z1, Z2
-	VPERMT2PS Z0, Z9, Z2
-	VPERMT2PS Z0, Z10, Z1
-	VMOVUPS Z2, (R8)(R12*1)
+	VMOVAPS Z1, Z0
+	VPERMT2PS Z2, Z8, Z0
+	VPERMT2PS Z2, Z10, Z1
+	VMOVUPS Z0, (R8)(R12*1)
 	VMOVUPS Z1, 64(R8)(R12*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
 	ADDQ (walk32_dst+stream32_step)(BX), R8
@@ -45902,49 +44977,38 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR5AVX512F32(SB), $384-8
+TEXT ·leafPairsR5AVX512F32(SB), $320-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -46012,7 +45076,6 @@ dstFetched:
 	VFNMADD231PS 448(R11), Z0, Z10
 	VADDPS Z11, Z7, Z0
 	VADDPS Z12, Z8, Z7
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VMOVUPS constants<>+4864(SB), Z13
 	VPERMT2PS Z7, Z13, Z8
@@ -46037,13 +45100,11 @@ dstFetched:
 	VADDPS Z15, Z7, Z18
 	VADDPS Z8, Z0, Z0
 	VSUBPS Z15, Z7, Z7
-	VMULPS 64(AX), Z18, Z8
-	VMOVAPS Z17, Z15
-	VPERMT2PS Z8, Z13, Z15
-	VPERMT2PS Z8, Z14, Z17
-	VMOVUPS Z15, (R8)(R9*1)
+	VMOVAPS Z17, Z8
+	VPERMT2PS Z18, Z13, Z8
+	VPERMT2PS Z18, Z14, Z17
+	VMOVUPS Z8, (R8)(R9*1)
 	VMOVUPS Z17, 64(R8)(R9*1)
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VPERMT2PS Z7, Z13, Z8
 	VPERMT2PS Z7, Z14, Z0
@@ -46064,13 +45125,11 @@ dstFetched:
 	VADDPS Z1, Z6, Z3
 	VADDPS Z0, Z5, Z0
 	VSUBPS Z1, Z6, Z1
-	VMULPS 64(AX), Z3, Z3
 	VMOVAPS Z2, Z4
 	VPERMT2PS Z3, Z13, Z4
 	VPERMT2PS Z3, Z14, Z2
 	VMOVUPS Z4, (R8)(R9*2)
 	VMOVUPS Z2, 64(R8)(R9*2)
-	VMULPS 64(AX), Z1, Z1
 	VMOVAPS Z0, Z2
 	VPERMT2PS Z1, Z13, Z2
 	VPERMT2PS Z1, Z14, Z0
@@ -46082,52 +45141,213 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR7AVX512F32(SB), $384-8
+TEXT ·leafPairsR6AVX512F32(SB), $320-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_table+stream32_back)(BX), R10
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk32_src+stream32_ahead)(BX), R11
+	PREFETCHT1 256(R11)
+	PREFETCHT1 320(R11)
+	PREFETCHT1 512(R11)
+	PREFETCHT1 576(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 640(R11)
+	PREFETCHT1 704(R11)
+	PREFETCHT1 128(R11)
+	PREFETCHT1 192(R11)
+	PREFETCHT1 384(R11)
+	PREFETCHT1 448(R11)
+	SUBQ (walk32_src+stream32_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk32_dst+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk32_dst+stream32_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 64(R8)(R12*1)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 64(R8)(R9*4)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 64(R8)(R9*1)
+	PREFETCHT1 (R8)(R9*2)
+	PREFETCHT1 64(R8)(R9*2)
+	PREFETCHT1 (R8)(R13*1)
+	PREFETCHT1 64(R8)(R13*1)
+	SUBQ (walk32_dst+stream32_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Z0
+	VMULPS 256(R11), Z0, Z1
+	VMULPS 320(R11), Z0, Z2
+	VMOVUPS 512(R11), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 576(R11), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 512(R11), Z0, Z1
+	VFNMADD231PS 576(R11), Z0, Z2
+	VMULPS (R11), Z0, Z5
+	VMULPS 64(R11), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VBROADCASTSS constants<>+4288(SB), Z9
+	VFNMADD231PS Z9, Z3, Z5
+	VFNMADD231PS Z4, Z9, Z6
+	VBROADCASTSS constants<>+4292(SB), Z3
+	VMULPS Z3, Z1, Z1
+	VMULPS Z2, Z3, Z2
+	VSUBPS Z2, Z5, Z4
+	VADDPS Z1, Z6, Z10
+	VADDPS Z2, Z5, Z2
+	VSUBPS Z1, Z6, Z1
+	VMULPS 640(R11), Z0, Z5
+	VMULPS 704(R11), Z0, Z6
+	VMOVUPS 128(R11), Z11
+	VFMADD132PS Z0, Z5, Z11
+	VMOVUPS 192(R11), Z12
+	VFMADD132PS Z0, Z6, Z12
+	VFNMADD231PS 128(R11), Z0, Z5
+	VFNMADD231PS 192(R11), Z0, Z6
+	VMULPS 384(R11), Z0, Z13
+	VMULPS 448(R11), Z0, Z0
+	VADDPS Z11, Z13, Z14
+	VADDPS Z12, Z0, Z15
+	VFNMADD231PS Z11, Z9, Z13
+	VFNMADD231PS Z12, Z9, Z0
+	VMULPS Z5, Z3, Z5
+	VMULPS Z6, Z3, Z3
+	VSUBPS Z3, Z13, Z6
+	VADDPS Z5, Z0, Z9
+	VADDPS Z3, Z13, Z3
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z14, Z7, Z5
+	VADDPS Z15, Z8, Z11
+	VSUBPS Z14, Z7, Z7
+	VSUBPS Z15, Z8, Z8
+	VMOVAPS Z5, Z12
+	VMOVUPS constants<>+4864(SB), Z13
+	VPERMT2PS Z11, Z13, Z12
+	VMOVUPS constants<>+4928(SB), Z14
+	VPERMT2PS Z11, Z14, Z5
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMOVAPS Z7, Z5
+	VPERMT2PS Z8, Z13, Z5
+	VPERMT2PS Z8, Z14, Z7
+	VMOVUPS Z5, (R8)(R12*1)
+	VMOVUPS Z7, 64(R8)(R12*1)
+	VADDPS Z6, Z4, Z5
+	VADDPS Z9, Z10, Z7
+	VSUBPS Z6, Z4, Z4
+	VSUBPS Z9, Z10, Z6
+	VMOVAPS Z5, Z8
+	VPERMT2PS Z7, Z13, Z8
+	VPERMT2PS Z7, Z14, Z5
+	VMOVUPS Z8, (R8)(R9*4)
+	VMOVUPS Z5, 64(R8)(R9*4)
+	VMOVAPS Z4, Z5
+	VPERMT2PS Z6, Z13, Z5
+	VPERMT2PS Z6, Z14, Z4
+	VMOVUPS Z5, (R8)(R9*1)
+	VMOVUPS Z4, 64(R8)(R9*1)
+	VADDPS Z3, Z2, Z4
+	VADDPS Z0, Z1, Z5
+	VSUBPS Z3, Z2, Z2
+	VSUBPS Z0, Z1, Z0
+	VMOVAPS Z4, Z1
+	VPERMT2PS Z5, Z13, Z1
+	VPERMT2PS Z5, Z14, Z4
+	VMOVUPS Z1, (R8)(R9*2)
+	VMOVUPS Z4, 64(R8)(R9*2)
+	VMOVAPS Z2, Z1
+	VPERMT2PS Z0, Z13, Z1
+	VPERMT2PS Z0, Z14, Z2
+	VMOVUPS Z1, (R8)(R13*1)
+	VMOVUPS Z2, 64(R8)(R13*1)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_table+stream32_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR7AVX512F32(SB), $320-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -46213,7 +45433,6 @@ dstFetched:
 	VFNMADD231PS 576(R11), Z0, Z14
 	VADDPS Z15, Z7, Z0
 	VADDPS Z16, Z8, Z7
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VMOVUPS constants<>+4864(SB), Z17
 	VPERMT2PS Z7, Z17, Z8
@@ -46244,13 +45463,11 @@ dstFetched:
 	VADDPS Z19, Z7, Z25
 	VADDPS Z8, Z0, Z0
 	VSUBPS Z19, Z7, Z7
-	VMULPS 64(AX), Z25, Z8
-	VMOVAPS Z24, Z19
-	VPERMT2PS Z8, Z17, Z19
-	VPERMT2PS Z8, Z18, Z24
-	VMOVUPS Z19, (R8)(R9*1)
+	VMOVAPS Z24, Z8
+	VPERMT2PS Z25, Z17, Z8
+	VPERMT2PS Z25, Z18, Z24
+	VMOVUPS Z8, (R8)(R9*1)
 	VMOVUPS Z24, 64(R8)(R9*1)
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VPERMT2PS Z7, Z17, Z8
 	VPERMT2PS Z7, Z18, Z0
@@ -46277,13 +45494,11 @@ dstFetched:
 	VADDPS Z19, Z7, Z26
 	VADDPS Z8, Z0, Z0
 	VSUBPS Z19, Z7, Z7
-	VMULPS 64(AX), Z26, Z8
-	VMOVAPS Z25, Z19
-	VPERMT2PS Z8, Z17, Z19
-	VPERMT2PS Z8, Z18, Z25
-	VMOVUPS Z19, (R8)(R9*2)
+	VMOVAPS Z25, Z8
+	VPERMT2PS Z26, Z17, Z8
+	VPERMT2PS Z26, Z18, Z25
+	VMOVUPS Z8, (R8)(R9*2)
 	VMOVUPS Z25, 64(R8)(R9*2)
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VPERMT2PS Z7, Z17, Z8
 	VPERMT2PS Z7, Z18, Z0
@@ -46306,13 +45521,11 @@ dstFetched:
 	VADDPS Z1, Z6, Z3
 	VADDPS Z0, Z5, Z0
 	VSUBPS Z1, Z6, Z1
-	VMULPS 64(AX), Z3, Z3
 	VMOVAPS Z2, Z4
 	VPERMT2PS Z3, Z17, Z4
 	VPERMT2PS Z3, Z18, Z2
 	VMOVUPS Z4, (R8)(R12*1)
 	VMOVUPS Z2, 64(R8)(R12*1)
-	VMULPS 64(AX), Z1, Z1
 	VMOVAPS Z0, Z2
 	VPERMT2PS Z1, Z17, Z2
 	VPERMT2PS Z1, Z18, Z0
@@ -46324,55 +45537,41 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR8AVX512F32(SB), $384-8
+TEXT ·leafPairsR8AVX512F32(SB), $320-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -46482,15 +45681,13 @@ dstFetched:
 	VADDPS Z17, Z10, Z14
 	VSUBPS Z0, Z9, Z0
 	VSUBPS Z17, Z10, Z9
-	VMULPS 64(AX), Z14, Z10
-	VMOVAPS Z13, Z14
+	VMOVAPS Z13, Z10
 	VMOVUPS constants<>+4864(SB), Z17
-	VPERMT2PS Z10, Z17, Z14
+	VPERMT2PS Z14, Z17, Z10
 	VMOVUPS constants<>+4928(SB), Z18
-	VPERMT2PS Z10, Z18, Z13
-	VMOVUPS Z14, (R8)
+	VPERMT2PS Z14, Z18, Z13
+	VMOVUPS Z10, (R8)
 	VMOVUPS Z13, 64(R8)
-	VMULPS 64(AX), Z9, Z9
 	VMOVAPS Z0, Z10
 	VPERMT2PS Z9, Z17, Z10
 	VPERMT2PS Z9, Z18, Z0
@@ -46505,33 +45702,29 @@ dstFetched:
 	VBROADCASTSS constants<>+4356(SB), Z14
 	VFNMADD231PS Z14, Z0, Z7
 	VFNMADD231PS Z9, Z14, Z8
-	VMULPS 64(AX), Z13, Z0
-	VMOVAPS Z10, Z9
-	VPERMT2PS Z0, Z17, Z9
-	VPERMT2PS Z0, Z18, Z10
-	VMOVUPS Z9, (R8)(R9*1)
+	VMOVAPS Z10, Z0
+	VPERMT2PS Z13, Z17, Z0
+	VPERMT2PS Z13, Z18, Z10
+	VMOVUPS Z0, (R8)(R9*1)
 	VMOVUPS Z10, 64(R8)(R9*1)
-	VMULPS 64(AX), Z8, Z0
-	VMOVAPS Z7, Z8
-	VPERMT2PS Z0, Z17, Z8
-	VPERMT2PS Z0, Z18, Z7
-	VMOVUPS Z8, (R8)(R12*1)
+	VMOVAPS Z7, Z0
+	VPERMT2PS Z8, Z17, Z0
+	VPERMT2PS Z8, Z18, Z7
+	VMOVUPS Z0, (R8)(R12*1)
 	VMOVUPS Z7, 64(R8)(R12*1)
 	VADDPS Z12, Z3, Z0
 	VSUBPS Z11, Z4, Z7
 	VSUBPS Z12, Z3, Z3
 	VADDPS Z11, Z4, Z4
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VPERMT2PS Z7, Z17, Z8
 	VPERMT2PS Z7, Z18, Z0
 	VMOVUPS Z8, (R8)(R9*2)
 	VMOVUPS Z0, 64(R8)(R9*2)
-	VMULPS 64(AX), Z4, Z0
-	VMOVAPS Z3, Z4
-	VPERMT2PS Z0, Z17, Z4
-	VPERMT2PS Z0, Z18, Z3
-	VMOVUPS Z4, (R8)(R13*2)
+	VMOVAPS Z3, Z0
+	VPERMT2PS Z4, Z17, Z0
+	VPERMT2PS Z4, Z18, Z3
+	VMOVUPS Z0, (R8)(R13*2)
 	VMOVUPS Z3, 64(R8)(R13*2)
 	VSUBPS Z6, Z5, Z0
 	VADDPS Z5, Z6, Z3
@@ -46541,17 +45734,15 @@ dstFetched:
 	VFNMADD231PS Z3, Z14, Z5
 	VFMADD231PS Z0, Z14, Z1
 	VFMADD231PS Z3, Z14, Z2
-	VMULPS 64(AX), Z5, Z0
-	VMOVAPS Z4, Z3
-	VPERMT2PS Z0, Z17, Z3
-	VPERMT2PS Z0, Z18, Z4
-	VMOVUPS Z3, (R8)(R13*1)
+	VMOVAPS Z4, Z0
+	VPERMT2PS Z5, Z17, Z0
+	VPERMT2PS Z5, Z18, Z4
+	VMOVUPS Z0, (R8)(R13*1)
 	VMOVUPS Z4, 64(R8)(R13*1)
-	VMULPS 64(AX), Z2, Z0
-	VMOVAPS Z1, Z2
-	VPERMT2PS Z0, Z17, Z2
-	VPERMT2PS Z0, Z18, Z1
-	VMOVUPS Z2, (R8)(R14*1)
+	VMOVAPS Z1, Z0
+	VPERMT2PS Z2, Z17, Z0
+	VPERMT2PS Z2, Z18, Z1
+	VMOVUPS Z0, (R8)(R14*1)
 	VMOVUPS Z1, 64(R8)(R14*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
 	ADDQ (walk32_dst+stream32_step)(BX), R8
@@ -46559,58 +45750,42 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR10AVX512F32(SB), $384-8
+TEXT ·leafPairsR10AVX512F32(SB), $320-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*8), R15
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -46782,15 +45957,13 @@ dstFetched:
 	VADDPS Z23, Z8, Z12
 	VSUBPS Z0, Z7, Z0
 	VSUBPS Z23, Z8, Z7
-	VMULPS 64(AX), Z12, Z8
-	VMOVAPS Z11, Z12
+	VMOVAPS Z11, Z8
 	VMOVUPS constants<>+4864(SB), Z16
-	VPERMT2PS Z8, Z16, Z12
+	VPERMT2PS Z12, Z16, Z8
 	VMOVUPS constants<>+4928(SB), Z17
-	VPERMT2PS Z8, Z17, Z11
-	VMOVUPS Z12, (R8)
+	VPERMT2PS Z12, Z17, Z11
+	VMOVUPS Z8, (R8)
 	VMOVUPS Z11, 64(R8)
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VPERMT2PS Z7, Z16, Z8
 	VPERMT2PS Z7, Z17, Z0
@@ -46800,65 +45973,57 @@ dstFetched:
 	VADDPS Z31, Z21, Z7
 	VSUBPS Z19, Z20, Z8
 	VSUBPS Z31, Z21, Z11
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z12
 	VPERMT2PS Z7, Z16, Z12
 	VPERMT2PS Z7, Z17, Z0
 	VMOVUPS Z12, (R8)(R13*2)
 	VMOVUPS Z0, 64(R8)(R13*2)
-	VMULPS 64(AX), Z11, Z0
-	VMOVAPS Z8, Z7
-	VPERMT2PS Z0, Z16, Z7
-	VPERMT2PS Z0, Z17, Z8
-	VMOVUPS Z7, (R8)(R9*1)
+	VMOVAPS Z8, Z0
+	VPERMT2PS Z11, Z16, Z0
+	VPERMT2PS Z11, Z17, Z8
+	VMOVUPS Z0, (R8)(R9*1)
 	VMOVUPS Z8, 64(R8)(R9*1)
 	VADDPS Z4, Z9, Z0
 	VADDPS Z6, Z10, Z7
 	VSUBPS Z4, Z9, Z4
 	VSUBPS Z6, Z10, Z6
-	VMULPS 64(AX), Z7, Z7
 	VMOVAPS Z0, Z8
 	VPERMT2PS Z7, Z16, Z8
 	VPERMT2PS Z7, Z17, Z0
 	VMOVUPS Z8, (R8)(R9*2)
 	VMOVUPS Z0, 64(R8)(R9*2)
-	VMULPS 64(AX), Z6, Z0
-	VMOVAPS Z4, Z6
-	VPERMT2PS Z0, Z16, Z6
-	VPERMT2PS Z0, Z17, Z4
-	VMOVUPS Z6, (R8)(R14*1)
+	VMOVAPS Z4, Z0
+	VPERMT2PS Z6, Z16, Z0
+	VPERMT2PS Z6, Z17, Z4
+	VMOVUPS Z0, (R8)(R14*1)
 	VMOVUPS Z4, 64(R8)(R14*1)
 	VADDPS Z3, Z2, Z0
 	VADDPS Z5, Z1, Z4
 	VSUBPS Z3, Z2, Z2
 	VSUBPS Z5, Z1, Z1
-	VMULPS 64(AX), Z4, Z3
-	VMOVAPS Z0, Z4
-	VPERMT2PS Z3, Z16, Z4
-	VPERMT2PS Z3, Z17, Z0
-	VMOVUPS Z4, (R8)(R9*8)
+	VMOVAPS Z0, Z3
+	VPERMT2PS Z4, Z16, Z3
+	VPERMT2PS Z4, Z17, Z0
+	VMOVUPS Z3, (R8)(R9*8)
 	VMOVUPS Z0, 64(R8)(R9*8)
-	VMULPS 64(AX), Z1, Z0
-	VMOVAPS Z2, Z1
-	VPERMT2PS Z0, Z16, Z1
-	VPERMT2PS Z0, Z17, Z2
-	VMOVUPS Z1, (R8)(R13*1)
+	VMOVAPS Z2, Z0
+	VPERMT2PS Z1, Z16, Z0
+	VPERMT2PS Z1, Z17, Z2
+	VMOVUPS Z0, (R8)(R13*1)
 	VMOVUPS Z2, 64(R8)(R13*1)
 	VADDPS Z15, Z13, Z0
 	VADDPS Z24, Z14, Z1
 	VSUBPS Z15, Z13, Z2
 	VSUBPS Z24, Z14, Z3
-	VMULPS 64(AX), Z1, Z1
 	VMOVAPS Z0, Z4
 	VPERMT2PS Z1, Z16, Z4
 	VPERMT2PS Z1, Z17, Z0
 	VMOVUPS Z4, (R8)(R9*4)
 	VMOVUPS Z0, 64(R8)(R9*4)
-	VMULPS 64(AX), Z3, Z0
-	VMOVAPS Z2, Z1
-	VPERMT2PS Z0, Z16, Z1
-	VPERMT2PS Z0, Z17, Z2
-	VMOVUPS Z1, (R8)(R15*1)
+	VMOVAPS Z2, Z0
+	VPERMT2PS Z3, Z16, Z0
+	VPERMT2PS Z3, Z17, Z2
+	VMOVUPS Z0, (R8)(R15*1)
 	VMOVUPS Z2, 64(R8)(R15*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
 	ADDQ (walk32_dst+stream32_step)(BX), R8
@@ -46866,67 +46031,51 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·leafPairsR16AVX512F32(SB), $832-8
+TEXT ·leafPairsR16AVX512F32(SB), $768-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, 64(AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R9
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*8), R12
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
-	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ CX, 256(AX)
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
-	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
-	MOVQ CX, 448(AX)
-again1:
+	MOVQ CX, 384(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -47001,17 +46150,17 @@ srcFetched:
 	PREFETCHT1 64(R8)(R14*4)
 	PREFETCHT1 (R8)(R13*1)
 	PREFETCHT1 64(R8)(R13*1)
-	MOVQ 320(AX), CX
+	MOVQ 256(AX), CX
 	PREFETCHT1 (R8)(CX*1)
 	PREFETCHT1 64(R8)(CX*1)
 	PREFETCHT1 (R8)(R14*2)
 	PREFETCHT1 64(R8)(R14*2)
-	MOVQ 384(AX), CX
+	MOVQ 320(AX), CX
 	PREFETCHT1 (R8)(CX*2)
 	PREFETCHT1 64(R8)(CX*2)
 	PREFETCHT1 (R8)(CX*1)
 	PREFETCHT1 64(R8)(CX*1)
-	MOVQ 448(AX), CX
+	MOVQ 384(AX), CX
 	PREFETCHT1 (R8)(CX*1)
 	PREFETCHT1 64(R8)(CX*1)
 	SUBQ (walk32_dst+stream32_ahead)(BX), R8
@@ -47126,16 +46275,16 @@ dstFetched:
 	VFNMADD231PS 1472(R11), Z0, Z23
 	VMULPS 896(R11), Z0, Z30
 	VMULPS 960(R11), Z0, Z31
-	VMOVUPS Z2, 512(AX)
+	VMOVUPS Z2, 448(AX)
 	VMOVUPS 1920(R11), Z2
 	VFMADD132PS Z0, Z30, Z2
-	VMOVUPS Z1, 576(AX)
+	VMOVUPS Z1, 512(AX)
 	VMOVUPS 1984(R11), Z1
 	VFMADD132PS Z0, Z31, Z1
 	VFNMADD231PS 1920(R11), Z0, Z30
 	VFNMADD231PS 1984(R11), Z0, Z31
 	VADDPS Z2, Z28, Z0
-	VMOVUPS Z4, 640(AX)
+	VMOVUPS Z4, 576(AX)
 	VADDPS Z1, Z29, Z4
 	VSUBPS Z2, Z28, Z2
 	VSUBPS Z1, Z29, Z1
@@ -47171,16 +46320,14 @@ dstFetched:
 	VADDPS Z31, Z14, Z21
 	VSUBPS Z30, Z13, Z13
 	VSUBPS Z31, Z14, Z14
-	VMULPS 64(AX), Z21, Z21
 	VMOVAPS Z20, Z30
 	VMOVUPS constants<>+4864(SB), Z31
 	VPERMT2PS Z21, Z31, Z30
-	VMOVUPS Z5, 704(AX)
+	VMOVUPS Z5, 640(AX)
 	VMOVUPS constants<>+4928(SB), Z5
 	VPERMT2PS Z21, Z5, Z20
 	VMOVUPS Z30, (R8)
 	VMOVUPS Z20, 64(R8)
-	VMULPS 64(AX), Z14, Z14
 	VMOVAPS Z13, Z20
 	VPERMT2PS Z14, Z31, Z20
 	VPERMT2PS Z14, Z5, Z13
@@ -47197,17 +46344,15 @@ dstFetched:
 	VBROADCASTSS constants<>+4524(SB), Z28
 	VFNMADD231PS Z28, Z13, Z16
 	VFNMADD231PS Z29, Z28, Z18
-	VMULPS 64(AX), Z21, Z13
-	VMOVAPS Z20, Z21
-	VPERMT2PS Z13, Z31, Z21
-	VPERMT2PS Z13, Z5, Z20
-	VMOVUPS Z21, (R8)(R9*1)
+	VMOVAPS Z20, Z13
+	VPERMT2PS Z21, Z31, Z13
+	VPERMT2PS Z21, Z5, Z20
+	VMOVUPS Z13, (R8)(R9*1)
 	VMOVUPS Z20, 64(R8)(R9*1)
-	VMULPS 64(AX), Z18, Z13
-	VMOVAPS Z16, Z18
-	VPERMT2PS Z13, Z31, Z18
-	VPERMT2PS Z13, Z5, Z16
-	VMOVUPS Z18, (R8)(R12*1)
+	VMOVAPS Z16, Z13
+	VPERMT2PS Z18, Z31, Z13
+	VPERMT2PS Z18, Z5, Z16
+	VMOVUPS Z13, (R8)(R12*1)
 	VMOVUPS Z16, 64(R8)(R12*1)
 	VADDPS Z27, Z26, Z13
 	VSUBPS Z26, Z27, Z16
@@ -47217,17 +46362,15 @@ dstFetched:
 	VFMADD231PS Z16, Z19, Z20
 	VFNMADD231PS Z13, Z19, Z15
 	VFNMADD231PS Z16, Z19, Z17
-	VMULPS 64(AX), Z20, Z13
-	VMOVAPS Z18, Z16
-	VPERMT2PS Z13, Z31, Z16
-	VPERMT2PS Z13, Z5, Z18
-	VMOVUPS Z16, (R8)(R9*2)
+	VMOVAPS Z18, Z13
+	VPERMT2PS Z20, Z31, Z13
+	VPERMT2PS Z20, Z5, Z18
+	VMOVUPS Z13, (R8)(R9*2)
 	VMOVUPS Z18, 64(R8)(R9*2)
-	VMULPS 64(AX), Z17, Z13
-	VMOVAPS Z15, Z16
-	VPERMT2PS Z13, Z31, Z16
-	VPERMT2PS Z13, Z5, Z15
-	VMOVUPS Z16, (R8)(R13*2)
+	VMOVAPS Z15, Z13
+	VPERMT2PS Z17, Z31, Z13
+	VPERMT2PS Z17, Z5, Z15
+	VMOVUPS Z13, (R8)(R13*2)
 	VMOVUPS Z15, 64(R8)(R13*2)
 	VMOVAPS Z22, Z13
 	VFNMADD231PS Z23, Z14, Z13
@@ -47238,13 +46381,11 @@ dstFetched:
 	VFNMADD231PS Z13, Z28, Z16
 	VFNMADD231PS Z23, Z28, Z6
 	VFMADD231PS Z13, Z28, Z12
-	VMULPS 64(AX), Z16, Z13
-	VMOVAPS Z15, Z16
-	VPERMT2PS Z13, Z31, Z16
-	VPERMT2PS Z13, Z5, Z15
-	VMOVUPS Z16, (R8)(R14*1)
+	VMOVAPS Z15, Z13
+	VPERMT2PS Z16, Z31, Z13
+	VPERMT2PS Z16, Z5, Z15
+	VMOVUPS Z13, (R8)(R14*1)
 	VMOVUPS Z15, 64(R8)(R14*1)
-	VMULPS 64(AX), Z12, Z12
 	VMOVAPS Z6, Z13
 	VPERMT2PS Z12, Z31, Z13
 	VPERMT2PS Z12, Z5, Z6
@@ -47254,13 +46395,11 @@ dstFetched:
 	VSUBPS Z0, Z10, Z12
 	VSUBPS Z4, Z9, Z4
 	VADDPS Z0, Z10, Z0
-	VMULPS 64(AX), Z12, Z9
-	VMOVAPS Z6, Z10
-	VPERMT2PS Z9, Z31, Z10
-	VPERMT2PS Z9, Z5, Z6
-	VMOVUPS Z10, (R8)(R9*4)
+	VMOVAPS Z6, Z9
+	VPERMT2PS Z12, Z31, Z9
+	VPERMT2PS Z12, Z5, Z6
+	VMOVUPS Z9, (R8)(R9*4)
 	VMOVUPS Z6, 64(R8)(R9*4)
-	VMULPS 64(AX), Z0, Z0
 	VMOVAPS Z4, Z6
 	VPERMT2PS Z0, Z31, Z6
 	VPERMT2PS Z0, Z5, Z4
@@ -47275,60 +46414,989 @@ dstFetched:
 	VFNMADD231PS Z0, Z28, Z6
 	VFNMADD231PS Z25, Z28, Z7
 	VFMADD231PS Z0, Z28, Z8
-	VMULPS 64(AX), Z6, Z0
-	VMOVAPS Z4, Z6
-	VPERMT2PS Z0, Z31, Z6
-	VPERMT2PS Z0, Z5, Z4
-	VMOVUPS Z6, (R8)(R13*1)
+	VMOVAPS Z4, Z0
+	VPERMT2PS Z6, Z31, Z0
+	VPERMT2PS Z6, Z5, Z4
+	VMOVUPS Z0, (R8)(R13*1)
 	VMOVUPS Z4, 64(R8)(R13*1)
-	VMULPS 64(AX), Z8, Z0
-	VMOVAPS Z7, Z4
-	VPERMT2PS Z0, Z31, Z4
-	VPERMT2PS Z0, Z5, Z7
-	MOVQ 320(AX), CX
-	VMOVUPS Z4, (R8)(CX*1)
+	VMOVAPS Z7, Z0
+	VPERMT2PS Z8, Z31, Z0
+	VPERMT2PS Z8, Z5, Z7
+	MOVQ 256(AX), CX
+	VMOVUPS Z0, (R8)(CX*1)
 	VMOVUPS Z7, 64(R8)(CX*1)
 	VSUBPS Z2, Z1, Z0
 	VADDPS Z1, Z2, Z1
 	VMOVAPS Z3, Z2
 	VFNMADD231PS Z0, Z19, Z2
-	VMOVUPS 640(AX), Z4
+	VMOVUPS 576(AX), Z4
 	VFNMADD231PS Z1, Z19, Z4
 	VFMADD231PS Z0, Z19, Z3
-	VFMADD213PS 640(AX), Z1, Z19
-	VMULPS 64(AX), Z4, Z0
-	VMOVAPS Z2, Z1
-	VPERMT2PS Z0, Z31, Z1
-	VPERMT2PS Z0, Z5, Z2
-	VMOVUPS Z1, (R8)(R14*2)
+	VFMADD213PS 576(AX), Z1, Z19
+	VMOVAPS Z2, Z0
+	VPERMT2PS Z4, Z31, Z0
+	VPERMT2PS Z4, Z5, Z2
+	VMOVUPS Z0, (R8)(R14*2)
 	VMOVUPS Z2, 64(R8)(R14*2)
-	VMULPS 64(AX), Z19, Z0
-	VMOVAPS Z3, Z1
-	VPERMT2PS Z0, Z31, Z1
-	VPERMT2PS Z0, Z5, Z3
-	MOVQ 384(AX), CX
-	VMOVUPS Z1, (R8)(CX*2)
+	VMOVAPS Z3, Z0
+	VPERMT2PS Z19, Z31, Z0
+	VPERMT2PS Z19, Z5, Z3
+	MOVQ 320(AX), CX
+	VMOVUPS Z0, (R8)(CX*2)
 	VMOVUPS Z3, 64(R8)(CX*2)
-	VMOVUPS 704(AX), Z0
+	VMOVUPS 640(AX), Z0
 	VFNMADD231PS Z11, Z14, Z0
-	VFMADD231PS 704(AX), Z14, Z11
-	VMOVUPS 576(AX), Z1
+	VFMADD231PS 640(AX), Z14, Z11
+	VMOVUPS 512(AX), Z1
 	VFNMADD231PS Z0, Z28, Z1
-	VMOVUPS 512(AX), Z2
+	VMOVUPS 448(AX), Z2
 	VFNMADD231PS Z11, Z28, Z2
-	VFMADD213PS 576(AX), Z28, Z0
-	VFMADD213PS 512(AX), Z11, Z28
-	VMULPS 64(AX), Z2, Z2
+	VFMADD213PS 512(AX), Z28, Z0
+	VFMADD213PS 448(AX), Z11, Z28
 	VMOVAPS Z1, Z3
 	VPERMT2PS Z2, Z31, Z3
 	VPERMT2PS Z2, Z5, Z1
 	VMOVUPS Z3, (R8)(CX*1)
 	VMOVUPS Z1, 64(R8)(CX*1)
-	VMULPS 64(AX), Z28, Z1
-	VMOVAPS Z0, Z2
-	VPERMT2PS Z1, Z31, Z2
-	VPERMT2PS Z1, Z5, Z0
+	VMOVAPS Z0, Z1
+	VPERMT2PS Z28, Z31, Z1
+	VPERMT2PS Z28, Z5, Z0
+	MOVQ 384(AX), CX
+	VMOVUPS Z1, (R8)(CX*1)
+	VMOVUPS Z0, 64(R8)(CX*1)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_table+stream32_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR25AVX512F32(SB), $3136-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R9)(R9*4), R12
+	MOVQ R9, R13
+	IMUL3Q $15, R13, R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $21, R15, R15
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 256(AX)
+	MOVQ R9, CX
+	IMUL3Q $2, CX, CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 384(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R9, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 512(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 576(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 640(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 704(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_table+stream32_back)(BX), R10
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk32_src+stream32_ahead)(BX), R11
+	PREFETCHT1 640(R11)
+	PREFETCHT1 704(R11)
+	PREFETCHT1 2560(R11)
+	PREFETCHT1 2624(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 1280(R11)
+	PREFETCHT1 1344(R11)
+	PREFETCHT1 1920(R11)
+	PREFETCHT1 1984(R11)
+	PREFETCHT1 768(R11)
+	PREFETCHT1 832(R11)
+	PREFETCHT1 2688(R11)
+	PREFETCHT1 2752(R11)
+	PREFETCHT1 128(R11)
+	PREFETCHT1 192(R11)
+	PREFETCHT1 1408(R11)
+	PREFETCHT1 1472(R11)
+	PREFETCHT1 2048(R11)
+	PREFETCHT1 2112(R11)
+	PREFETCHT1 896(R11)
+	PREFETCHT1 960(R11)
+	PREFETCHT1 2816(R11)
+	PREFETCHT1 2880(R11)
+	PREFETCHT1 256(R11)
+	PREFETCHT1 320(R11)
+	PREFETCHT1 1536(R11)
+	PREFETCHT1 1600(R11)
+	PREFETCHT1 2176(R11)
+	PREFETCHT1 2240(R11)
+	PREFETCHT1 1024(R11)
+	PREFETCHT1 1088(R11)
+	PREFETCHT1 2944(R11)
+	PREFETCHT1 3008(R11)
+	PREFETCHT1 384(R11)
+	PREFETCHT1 448(R11)
+	PREFETCHT1 1664(R11)
+	PREFETCHT1 1728(R11)
+	PREFETCHT1 2304(R11)
+	PREFETCHT1 2368(R11)
+	PREFETCHT1 1152(R11)
+	PREFETCHT1 1216(R11)
+	PREFETCHT1 3072(R11)
+	PREFETCHT1 3136(R11)
+	PREFETCHT1 512(R11)
+	PREFETCHT1 576(R11)
+	PREFETCHT1 1792(R11)
+	PREFETCHT1 1856(R11)
+	PREFETCHT1 2432(R11)
+	PREFETCHT1 2496(R11)
+	SUBQ (walk32_src+stream32_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk32_dst+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk32_dst+stream32_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 64(R8)(R12*1)
+	PREFETCHT1 (R8)(R12*4)
+	PREFETCHT1 64(R8)(R12*4)
+	PREFETCHT1 (R8)(R12*2)
+	PREFETCHT1 64(R8)(R12*2)
+	PREFETCHT1 (R8)(R13*1)
+	PREFETCHT1 64(R8)(R13*1)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 64(R8)(R9*1)
+	PREFETCHT1 (R8)(R14*2)
+	PREFETCHT1 64(R8)(R14*2)
+	PREFETCHT1 (R8)(R15*1)
+	PREFETCHT1 64(R8)(R15*1)
+	MOVQ 256(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 320(AX), CX
+	PREFETCHT1 (R8)(CX*8)
+	PREFETCHT1 64(R8)(CX*8)
+	PREFETCHT1 (R8)(R9*2)
+	PREFETCHT1 64(R8)(R9*2)
+	MOVQ 384(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 256(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 64(R8)(CX*2)
+	PREFETCHT1 (R8)(R14*4)
+	PREFETCHT1 64(R8)(R14*4)
 	MOVQ 448(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	PREFETCHT1 (R8)(R14*1)
+	PREFETCHT1 64(R8)(R14*1)
+	PREFETCHT1 (R8)(R9*8)
+	PREFETCHT1 64(R8)(R9*8)
+	MOVQ 512(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 576(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 640(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 64(R8)(CX*2)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 64(R8)(R9*4)
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	PREFETCHT1 (R8)(R14*8)
+	PREFETCHT1 64(R8)(R14*8)
+	MOVQ 384(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 64(R8)(CX*2)
+	MOVQ 704(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	SUBQ (walk32_dst+stream32_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Z0
+	VMULPS 640(R11), Z0, Z1
+	VMULPS 704(R11), Z0, Z2
+	VMOVUPS 2560(R11), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 2624(R11), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 2560(R11), Z0, Z1
+	VFNMADD231PS 2624(R11), Z0, Z2
+	VMULPS (R11), Z0, Z5
+	VMULPS 64(R11), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VMULPS 1280(R11), Z0, Z9
+	VMULPS 1344(R11), Z0, Z10
+	VMOVUPS 1920(R11), Z11
+	VFMADD132PS Z0, Z9, Z11
+	VMOVUPS 1984(R11), Z12
+	VFMADD132PS Z0, Z10, Z12
+	VFNMADD231PS 1920(R11), Z0, Z9
+	VFNMADD231PS 1984(R11), Z0, Z10
+	VADDPS Z11, Z7, Z7
+	VADDPS Z12, Z8, Z8
+	VBROADCASTSS constants<>+4296(SB), Z13
+	VFMADD132PS Z3, Z5, Z13
+	VBROADCASTSS constants<>+4296(SB), Z14
+	VFMADD132PS Z4, Z6, Z14
+	VBROADCASTSS constants<>+4300(SB), Z15
+	VMULPS Z15, Z1, Z16
+	VMULPS Z2, Z15, Z17
+	VBROADCASTSS constants<>+4304(SB), Z18
+	VFNMADD231PS Z18, Z11, Z13
+	VFNMADD231PS Z12, Z18, Z14
+	VBROADCASTSS constants<>+4308(SB), Z19
+	VFNMADD231PS Z19, Z9, Z16
+	VFNMADD231PS Z10, Z19, Z17
+	VSUBPS Z17, Z13, Z20
+	VADDPS Z16, Z14, Z21
+	VADDPS Z17, Z13, Z13
+	VSUBPS Z16, Z14, Z14
+	VFNMADD231PS Z3, Z18, Z5
+	VFNMADD231PS Z4, Z18, Z6
+	VBROADCASTSS constants<>+4312(SB), Z3
+	VMULPS Z3, Z1, Z1
+	VMULPS Z2, Z3, Z2
+	VBROADCASTSS constants<>+4296(SB), Z4
+	VFMADD231PS Z4, Z11, Z5
+	VFMADD231PS Z12, Z4, Z6
+	VBROADCASTSS constants<>+4316(SB), Z11
+	VFMADD231PS Z11, Z9, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VSUBPS Z2, Z5, Z9
+	VADDPS Z1, Z6, Z10
+	VADDPS Z2, Z5, Z2
+	VSUBPS Z1, Z6, Z1
+	VMULPS 768(R11), Z0, Z5
+	VMULPS 832(R11), Z0, Z6
+	VMOVUPS 2688(R11), Z12
+	VFMADD132PS Z0, Z5, Z12
+	VMOVUPS 2752(R11), Z16
+	VFMADD132PS Z0, Z6, Z16
+	VFNMADD231PS 2688(R11), Z0, Z5
+	VFNMADD231PS 2752(R11), Z0, Z6
+	VMULPS 128(R11), Z0, Z17
+	VMULPS 192(R11), Z0, Z22
+	VADDPS Z12, Z17, Z23
+	VADDPS Z16, Z22, Z24
+	VMULPS 1408(R11), Z0, Z25
+	VMULPS 1472(R11), Z0, Z26
+	VMOVUPS 2048(R11), Z27
+	VFMADD132PS Z0, Z25, Z27
+	VMOVUPS 2112(R11), Z28
+	VFMADD132PS Z0, Z26, Z28
+	VFNMADD231PS 2048(R11), Z0, Z25
+	VFNMADD231PS 2112(R11), Z0, Z26
+	VADDPS Z27, Z23, Z23
+	VADDPS Z28, Z24, Z24
+	VMOVAPS Z17, Z29
+	VFMADD231PS Z12, Z4, Z29
+	VMOVAPS Z22, Z30
+	VFMADD231PS Z16, Z4, Z30
+	VMULPS Z5, Z15, Z31
+	VMOVUPS Z14, 768(AX)
+	VMULPS Z6, Z15, Z14
+	VFNMADD231PS Z27, Z18, Z29
+	VFNMADD231PS Z28, Z18, Z30
+	VFNMADD231PS Z25, Z19, Z31
+	VFNMADD231PS Z26, Z19, Z14
+	VMOVUPS Z13, 832(AX)
+	VSUBPS Z14, Z29, Z13
+	VMOVUPS Z1, 896(AX)
+	VADDPS Z31, Z30, Z1
+	VADDPS Z14, Z29, Z14
+	VSUBPS Z31, Z30, Z29
+	VFNMADD231PS Z12, Z18, Z17
+	VFNMADD231PS Z16, Z18, Z22
+	VMULPS Z5, Z3, Z5
+	VMULPS Z6, Z3, Z6
+	VFMADD231PS Z27, Z4, Z17
+	VFMADD231PS Z28, Z4, Z22
+	VFMADD231PS Z25, Z11, Z5
+	VFMADD231PS Z26, Z11, Z6
+	VSUBPS Z6, Z17, Z12
+	VADDPS Z5, Z22, Z16
+	VADDPS Z6, Z17, Z6
+	VSUBPS Z5, Z22, Z5
+	VBROADCASTSS constants<>+4732(SB), Z17
+	VFMADD132PS Z1, Z13, Z17
+	VBROADCASTSS constants<>+4732(SB), Z22
+	VFNMADD231PS Z22, Z13, Z1
+	VBROADCASTSS constants<>+4736(SB), Z13
+	VMULPS Z13, Z17, Z17
+	VMULPS Z1, Z13, Z1
+	VBROADCASTSS constants<>+4740(SB), Z13
+	VFMADD132PS Z16, Z12, Z13
+	VBROADCASTSS constants<>+4740(SB), Z22
+	VFNMADD231PS Z22, Z12, Z16
+	VBROADCASTSS constants<>+4744(SB), Z12
+	VMULPS Z12, Z13, Z13
+	VMULPS Z16, Z12, Z16
+	VBROADCASTSS constants<>+4748(SB), Z25
+	VFMADD132PS Z5, Z6, Z25
+	VBROADCASTSS constants<>+4748(SB), Z26
+	VFNMADD231PS Z26, Z6, Z5
+	VBROADCASTSS constants<>+4752(SB), Z6
+	VMULPS Z6, Z25, Z25
+	VMULPS Z5, Z6, Z5
+	VBROADCASTSS constants<>+4756(SB), Z27
+	VFNMADD132PS Z29, Z14, Z27
+	VBROADCASTSS constants<>+4756(SB), Z28
+	VFMADD231PS Z28, Z14, Z29
+	VBROADCASTSS constants<>+4760(SB), Z14
+	VMULPS Z14, Z29, Z29
+	VBROADCASTSS constants<>+4764(SB), Z30
+	VMULPS Z30, Z27, Z27
+	VMULPS 896(R11), Z0, Z31
+	VMOVUPS Z27, 960(AX)
+	VMULPS 960(R11), Z0, Z27
+	VMOVUPS Z29, 1024(AX)
+	VMOVUPS 2816(R11), Z29
+	VFMADD132PS Z0, Z31, Z29
+	VMOVUPS Z2, 1088(AX)
+	VMOVUPS 2880(R11), Z2
+	VFMADD132PS Z0, Z27, Z2
+	VFNMADD231PS 2816(R11), Z0, Z31
+	VFNMADD231PS 2880(R11), Z0, Z27
+	VMOVUPS Z5, 1152(AX)
+	VMULPS 256(R11), Z0, Z5
+	VMOVUPS Z25, 1216(AX)
+	VMULPS 320(R11), Z0, Z25
+	VMOVUPS Z10, 1280(AX)
+	VADDPS Z29, Z5, Z10
+	VMOVUPS Z9, 1344(AX)
+	VADDPS Z2, Z25, Z9
+	VMOVUPS Z16, 1408(AX)
+	VMULPS 1536(R11), Z0, Z16
+	VMOVUPS Z13, 1472(AX)
+	VMULPS 1600(R11), Z0, Z13
+	VMOVUPS Z21, 1536(AX)
+	VMOVUPS 2176(R11), Z21
+	VFMADD132PS Z0, Z16, Z21
+	VMOVUPS Z20, 1600(AX)
+	VMOVUPS 2240(R11), Z20
+	VFMADD132PS Z0, Z13, Z20
+	VFNMADD231PS 2176(R11), Z0, Z16
+	VFNMADD231PS 2240(R11), Z0, Z13
+	VADDPS Z21, Z10, Z10
+	VADDPS Z20, Z9, Z9
+	VMOVUPS Z1, 1664(AX)
+	VMOVAPS Z5, Z1
+	VFMADD231PS Z29, Z4, Z1
+	VMOVUPS Z17, 1728(AX)
+	VMOVAPS Z25, Z17
+	VFMADD231PS Z2, Z4, Z17
+	VMOVUPS Z9, 1792(AX)
+	VMULPS Z31, Z15, Z9
+	VMOVUPS Z10, 1856(AX)
+	VMULPS Z27, Z15, Z10
+	VFNMADD231PS Z21, Z18, Z1
+	VFNMADD231PS Z20, Z18, Z17
+	VFNMADD231PS Z16, Z19, Z9
+	VFNMADD231PS Z13, Z19, Z10
+	VMOVUPS Z8, 1920(AX)
+	VSUBPS Z10, Z1, Z8
+	VMOVUPS Z7, 1984(AX)
+	VADDPS Z9, Z17, Z7
+	VADDPS Z10, Z1, Z1
+	VSUBPS Z9, Z17, Z9
+	VFNMADD231PS Z29, Z18, Z5
+	VFNMADD231PS Z2, Z18, Z25
+	VMULPS Z31, Z3, Z2
+	VMULPS Z27, Z3, Z10
+	VFMADD231PS Z21, Z4, Z5
+	VFMADD231PS Z20, Z4, Z25
+	VFMADD231PS Z16, Z11, Z2
+	VFMADD231PS Z13, Z11, Z10
+	VSUBPS Z10, Z5, Z13
+	VADDPS Z2, Z25, Z16
+	VADDPS Z10, Z5, Z5
+	VSUBPS Z2, Z25, Z2
+	VMOVAPS Z8, Z10
+	VFMADD231PS Z7, Z22, Z10
+	VFNMADD231PS Z8, Z22, Z7
+	VMULPS Z10, Z12, Z8
+	VMULPS Z7, Z12, Z7
+	VMOVAPS Z13, Z10
+	VFNMADD231PS Z16, Z28, Z10
+	VFMADD231PS Z13, Z28, Z16
+	VMULPS Z16, Z14, Z12
+	VMULPS Z10, Z30, Z10
+	VBROADCASTSS constants<>+4768(SB), Z13
+	VFNMADD132PS Z2, Z5, Z13
+	VBROADCASTSS constants<>+4768(SB), Z16
+	VFMADD231PS Z16, Z5, Z2
+	VBROADCASTSS constants<>+4772(SB), Z5
+	VMULPS Z5, Z2, Z2
+	VBROADCASTSS constants<>+4776(SB), Z17
+	VMULPS Z17, Z13, Z13
+	VBROADCASTSS constants<>+4780(SB), Z20
+	VFMADD132PS Z9, Z1, Z20
+	VBROADCASTSS constants<>+4780(SB), Z21
+	VFNMADD231PS Z21, Z1, Z9
+	VBROADCASTSS constants<>+4784(SB), Z1
+	VMULPS Z1, Z9, Z9
+	VBROADCASTSS constants<>+4788(SB), Z22
+	VMULPS Z22, Z20, Z20
+	VMULPS 1024(R11), Z0, Z25
+	VMULPS 1088(R11), Z0, Z27
+	VMOVUPS 2944(R11), Z29
+	VFMADD132PS Z0, Z25, Z29
+	VMOVUPS 3008(R11), Z31
+	VFMADD132PS Z0, Z27, Z31
+	VFNMADD231PS 2944(R11), Z0, Z25
+	VFNMADD231PS 3008(R11), Z0, Z27
+	VMOVUPS Z20, 2048(AX)
+	VMULPS 384(R11), Z0, Z20
+	VMOVUPS Z9, 2112(AX)
+	VMULPS 448(R11), Z0, Z9
+	VMOVUPS Z13, 2176(AX)
+	VADDPS Z29, Z20, Z13
+	VMOVUPS Z2, 2240(AX)
+	VADDPS Z31, Z9, Z2
+	VMOVUPS Z10, 2304(AX)
+	VMULPS 1664(R11), Z0, Z10
+	VMOVUPS Z12, 2368(AX)
+	VMULPS 1728(R11), Z0, Z12
+	VMOVUPS Z7, 2432(AX)
+	VMOVUPS 2304(R11), Z7
+	VFMADD132PS Z0, Z10, Z7
+	VMOVUPS Z8, 2496(AX)
+	VMOVUPS 2368(R11), Z8
+	VFMADD132PS Z0, Z12, Z8
+	VFNMADD231PS 2304(R11), Z0, Z10
+	VFNMADD231PS 2368(R11), Z0, Z12
+	VADDPS Z7, Z13, Z13
+	VADDPS Z8, Z2, Z2
+	VMOVAPS Z20, Z22
+	VFMADD231PS Z29, Z4, Z22
+	VMOVAPS Z9, Z1
+	VFMADD231PS Z31, Z4, Z1
+	VMULPS Z25, Z15, Z21
+	VMULPS Z27, Z15, Z30
+	VFNMADD231PS Z7, Z18, Z22
+	VFNMADD231PS Z8, Z18, Z1
+	VFNMADD231PS Z10, Z19, Z21
+	VFNMADD231PS Z12, Z19, Z30
+	VSUBPS Z30, Z22, Z14
+	VADDPS Z21, Z1, Z28
+	VADDPS Z30, Z22, Z22
+	VSUBPS Z21, Z1, Z1
+	VFNMADD231PS Z29, Z18, Z20
+	VFNMADD231PS Z31, Z18, Z9
+	VMULPS Z25, Z3, Z21
+	VMULPS Z27, Z3, Z25
+	VFMADD231PS Z7, Z4, Z20
+	VFMADD231PS Z8, Z4, Z9
+	VFMADD231PS Z10, Z11, Z21
+	VFMADD231PS Z12, Z11, Z25
+	VSUBPS Z25, Z20, Z7
+	VADDPS Z21, Z9, Z8
+	VADDPS Z25, Z20, Z10
+	VSUBPS Z21, Z9, Z9
+	VMOVAPS Z14, Z12
+	VFMADD231PS Z28, Z26, Z12
+	VFNMADD231PS Z14, Z26, Z28
+	VMULPS Z12, Z6, Z12
+	VMULPS Z28, Z6, Z6
+	VMOVAPS Z7, Z14
+	VFNMADD231PS Z8, Z16, Z14
+	VFMADD231PS Z7, Z16, Z8
+	VMULPS Z8, Z5, Z5
+	VMULPS Z14, Z17, Z7
+	VBROADCASTSS constants<>+4792(SB), Z8
+	VFMADD132PS Z9, Z10, Z8
+	VBROADCASTSS constants<>+4792(SB), Z14
+	VFNMADD231PS Z14, Z10, Z9
+	VBROADCASTSS constants<>+4796(SB), Z10
+	VMULPS Z10, Z9, Z9
+	VBROADCASTSS constants<>+4800(SB), Z16
+	VMULPS Z16, Z8, Z8
+	VBROADCASTSS constants<>+4804(SB), Z17
+	VFNMADD132PS Z1, Z22, Z17
+	VBROADCASTSS constants<>+4804(SB), Z20
+	VFMADD231PS Z20, Z22, Z1
+	VBROADCASTSS constants<>+4808(SB), Z21
+	VMULPS Z21, Z17, Z17
+	VMULPS Z1, Z21, Z1
+	VMULPS 1152(R11), Z0, Z22
+	VMULPS 1216(R11), Z0, Z25
+	VMOVUPS 3072(R11), Z26
+	VFMADD132PS Z0, Z22, Z26
+	VMOVUPS 3136(R11), Z27
+	VFMADD132PS Z0, Z25, Z27
+	VFNMADD231PS 3072(R11), Z0, Z22
+	VFNMADD231PS 3136(R11), Z0, Z25
+	VMULPS 512(R11), Z0, Z28
+	VMULPS 576(R11), Z0, Z29
+	VADDPS Z26, Z28, Z30
+	VADDPS Z27, Z29, Z31
+	VMOVUPS Z1, 2560(AX)
+	VMULPS 1792(R11), Z0, Z1
+	VMOVUPS Z17, 2624(AX)
+	VMULPS 1856(R11), Z0, Z17
+	VMOVUPS Z8, 2688(AX)
+	VMOVUPS 2432(R11), Z8
+	VFMADD132PS Z0, Z1, Z8
+	VMOVUPS Z9, 2752(AX)
+	VMOVUPS 2496(R11), Z9
+	VFMADD132PS Z0, Z17, Z9
+	VFNMADD231PS 2432(R11), Z0, Z1
+	VFNMADD231PS 2496(R11), Z0, Z17
+	VADDPS Z8, Z30, Z0
+	VADDPS Z9, Z31, Z30
+	VMOVAPS Z28, Z31
+	VFMADD231PS Z26, Z4, Z31
+	VMOVUPS Z7, 2816(AX)
+	VMOVAPS Z29, Z7
+	VFMADD231PS Z27, Z4, Z7
+	VMOVUPS Z5, 2880(AX)
+	VMULPS Z22, Z15, Z5
+	VMOVUPS Z6, 2944(AX)
+	VMULPS Z25, Z15, Z6
+	VFNMADD231PS Z8, Z18, Z31
+	VFNMADD231PS Z9, Z18, Z7
+	VFNMADD231PS Z1, Z19, Z5
+	VFNMADD231PS Z17, Z19, Z6
+	VMOVUPS Z12, 3008(AX)
+	VSUBPS Z6, Z31, Z12
+	VADDPS Z5, Z7, Z19
+	VADDPS Z6, Z31, Z6
+	VSUBPS Z5, Z7, Z5
+	VFNMADD231PS Z26, Z18, Z28
+	VFNMADD231PS Z27, Z18, Z29
+	VMULPS Z22, Z3, Z7
+	VMULPS Z25, Z3, Z22
+	VFMADD231PS Z8, Z4, Z28
+	VFMADD231PS Z9, Z4, Z29
+	VFMADD231PS Z1, Z11, Z7
+	VFMADD231PS Z17, Z11, Z22
+	VSUBPS Z22, Z28, Z1
+	VADDPS Z7, Z29, Z8
+	VADDPS Z22, Z28, Z9
+	VSUBPS Z7, Z29, Z7
+	VBROADCASTSS constants<>+4756(SB), Z17
+	VFNMADD132PS Z19, Z12, Z17
+	VBROADCASTSS constants<>+4756(SB), Z22
+	VFMADD231PS Z22, Z12, Z19
+	VBROADCASTSS constants<>+4760(SB), Z12
+	VMULPS Z12, Z19, Z12
+	VBROADCASTSS constants<>+4764(SB), Z19
+	VMULPS Z19, Z17, Z17
+	VBROADCASTSS constants<>+4780(SB), Z19
+	VFMADD132PS Z8, Z1, Z19
+	VBROADCASTSS constants<>+4780(SB), Z22
+	VFNMADD231PS Z22, Z1, Z8
+	VBROADCASTSS constants<>+4784(SB), Z1
+	VMULPS Z1, Z8, Z1
+	VBROADCASTSS constants<>+4788(SB), Z8
+	VMULPS Z8, Z19, Z8
+	VMOVAPS Z9, Z19
+	VFNMADD231PS Z7, Z20, Z19
+	VFMADD231PS Z9, Z20, Z7
+	VMULPS Z19, Z21, Z9
+	VMULPS Z7, Z21, Z7
+	VMOVAPS Z6, Z19
+	VFNMADD231PS Z5, Z14, Z19
+	VFMADD231PS Z6, Z14, Z5
+	VMULPS Z5, Z16, Z5
+	VMULPS Z19, Z10, Z6
+	VADDPS Z0, Z23, Z10
+	VADDPS Z30, Z24, Z14
+	VSUBPS Z0, Z23, Z0
+	VSUBPS Z30, Z24, Z16
+	VADDPS 1984(AX), Z10, Z19
+	VADDPS 1920(AX), Z14, Z20
+	VADDPS 1856(AX), Z13, Z21
+	VADDPS 1792(AX), Z2, Z22
+	VMOVUPS 1856(AX), Z23
+	VSUBPS Z13, Z23, Z13
+	VMOVUPS 1792(AX), Z23
+	VSUBPS Z2, Z23, Z2
+	VADDPS Z21, Z19, Z19
+	VADDPS Z22, Z20, Z20
+	VMOVAPS Z19, Z23
+	VMOVUPS constants<>+4864(SB), Z24
+	VPERMT2PS Z20, Z24, Z23
+	VMOVUPS constants<>+4928(SB), Z25
+	VPERMT2PS Z20, Z25, Z19
+	VMOVUPS Z23, (R8)
+	VMOVUPS Z19, 64(R8)
+	VMOVUPS 1984(AX), Z19
+	VFMADD231PS Z10, Z4, Z19
+	VMOVUPS 1920(AX), Z20
+	VFMADD231PS Z14, Z4, Z20
+	VMULPS Z0, Z15, Z23
+	VMULPS Z16, Z15, Z26
+	VFNMADD231PS Z21, Z18, Z19
+	VFNMADD231PS Z22, Z18, Z20
+	VBROADCASTSS constants<>+4308(SB), Z27
+	VFNMADD231PS Z27, Z13, Z23
+	VFNMADD231PS Z2, Z27, Z26
+	VSUBPS Z26, Z19, Z28
+	VADDPS Z23, Z20, Z29
+	VADDPS Z26, Z19, Z19
+	VSUBPS Z23, Z20, Z20
+	VMOVAPS Z28, Z23
+	VPERMT2PS Z29, Z24, Z23
+	VPERMT2PS Z29, Z25, Z28
+	VMOVUPS Z23, (R8)(R12*1)
+	VMOVUPS Z28, 64(R8)(R12*1)
+	VMOVAPS Z19, Z23
+	VPERMT2PS Z20, Z24, Z23
+	VPERMT2PS Z20, Z25, Z19
+	VMOVUPS Z23, (R8)(R12*4)
+	VMOVUPS Z19, 64(R8)(R12*4)
+	VFNMADD213PS 1984(AX), Z18, Z10
+	VFNMADD213PS 1920(AX), Z18, Z14
+	VMULPS Z0, Z3, Z0
+	VMULPS Z16, Z3, Z16
+	VFMADD231PS Z21, Z4, Z10
+	VFMADD231PS Z22, Z4, Z14
+	VFMADD231PS Z13, Z11, Z0
+	VFMADD231PS Z2, Z11, Z16
+	VSUBPS Z16, Z10, Z2
+	VADDPS Z0, Z14, Z13
+	VADDPS Z16, Z10, Z10
+	VSUBPS Z0, Z14, Z0
+	VMOVAPS Z2, Z14
+	VPERMT2PS Z13, Z24, Z14
+	VPERMT2PS Z13, Z25, Z2
+	VMOVUPS Z14, (R8)(R12*2)
+	VMOVUPS Z2, 64(R8)(R12*2)
+	VMOVAPS Z10, Z2
+	VPERMT2PS Z0, Z24, Z2
+	VPERMT2PS Z0, Z25, Z10
+	VMOVUPS Z2, (R8)(R13*1)
+	VMOVUPS Z10, 64(R8)(R13*1)
+	VADDPS 1728(AX), Z12, Z0
+	VADDPS 1664(AX), Z17, Z2
+	VMOVUPS 1728(AX), Z10
+	VSUBPS Z12, Z10, Z10
+	VMOVUPS 1664(AX), Z12
+	VSUBPS Z17, Z12, Z12
+	VADDPS 1600(AX), Z0, Z13
+	VADDPS 1536(AX), Z2, Z14
+	VMOVUPS 2496(AX), Z16
+	VADDPS 3008(AX), Z16, Z17
+	VMOVUPS 2432(AX), Z19
+	VADDPS 2944(AX), Z19, Z20
+	VSUBPS 3008(AX), Z16, Z16
+	VSUBPS 2944(AX), Z19, Z19
+	VADDPS Z17, Z13, Z13
+	VADDPS Z20, Z14, Z14
+	VMOVAPS Z13, Z21
+	VPERMT2PS Z14, Z24, Z21
+	VPERMT2PS Z14, Z25, Z13
+	VMOVUPS Z21, (R8)(R9*1)
+	VMOVUPS Z13, 64(R8)(R9*1)
+	VMOVUPS 1600(AX), Z13
+	VFMADD231PS Z0, Z4, Z13
+	VMOVUPS 1536(AX), Z14
+	VFMADD231PS Z2, Z4, Z14
+	VMULPS Z10, Z15, Z21
+	VMULPS Z12, Z15, Z22
+	VFNMADD231PS Z17, Z18, Z13
+	VFNMADD231PS Z20, Z18, Z14
+	VFNMADD231PS Z16, Z27, Z21
+	VFNMADD231PS Z19, Z27, Z22
+	VSUBPS Z22, Z13, Z23
+	VADDPS Z21, Z14, Z26
+	VADDPS Z22, Z13, Z13
+	VSUBPS Z21, Z14, Z14
+	VMOVAPS Z23, Z21
+	VPERMT2PS Z26, Z24, Z21
+	VPERMT2PS Z26, Z25, Z23
+	VMOVUPS Z21, (R8)(R14*2)
+	VMOVUPS Z23, 64(R8)(R14*2)
+	VMOVAPS Z13, Z21
+	VPERMT2PS Z14, Z24, Z21
+	VPERMT2PS Z14, Z25, Z13
+	VMOVUPS Z21, (R8)(R15*1)
+	VMOVUPS Z13, 64(R8)(R15*1)
+	VFNMADD213PS 1600(AX), Z18, Z0
+	VFNMADD213PS 1536(AX), Z18, Z2
+	VMULPS Z10, Z3, Z10
+	VMULPS Z12, Z3, Z12
+	VFMADD231PS Z17, Z4, Z0
+	VFMADD231PS Z20, Z4, Z2
+	VFMADD231PS Z16, Z11, Z10
+	VFMADD231PS Z19, Z11, Z12
+	VSUBPS Z12, Z0, Z13
+	VADDPS Z10, Z2, Z14
+	VADDPS Z12, Z0, Z0
+	VSUBPS Z10, Z2, Z2
+	VMOVAPS Z13, Z10
+	VPERMT2PS Z14, Z24, Z10
+	VPERMT2PS Z14, Z25, Z13
+	MOVQ 256(AX), CX
+	VMOVUPS Z10, (R8)(CX*1)
+	VMOVUPS Z13, 64(R8)(CX*1)
+	VMOVAPS Z0, Z10
+	VPERMT2PS Z2, Z24, Z10
+	VPERMT2PS Z2, Z25, Z0
+	MOVQ 320(AX), CX
+	VMOVUPS Z10, (R8)(CX*8)
+	VMOVUPS Z0, 64(R8)(CX*8)
+	VADDPS 1472(AX), Z1, Z0
+	VADDPS 1408(AX), Z8, Z2
+	VMOVUPS 1472(AX), Z10
+	VSUBPS Z1, Z10, Z1
+	VMOVUPS 1408(AX), Z10
+	VSUBPS Z8, Z10, Z8
+	VADDPS 1344(AX), Z0, Z10
+	VADDPS 1280(AX), Z2, Z12
+	VMOVUPS 2368(AX), Z13
+	VADDPS 2880(AX), Z13, Z14
+	VMOVUPS 2304(AX), Z16
+	VADDPS 2816(AX), Z16, Z17
+	VSUBPS 2880(AX), Z13, Z13
+	VSUBPS 2816(AX), Z16, Z16
+	VADDPS Z14, Z10, Z10
+	VADDPS Z17, Z12, Z12
+	VMOVAPS Z10, Z19
+	VPERMT2PS Z12, Z24, Z19
+	VPERMT2PS Z12, Z25, Z10
+	VMOVUPS Z19, (R8)(R9*2)
+	VMOVUPS Z10, 64(R8)(R9*2)
+	VMOVUPS 1344(AX), Z10
+	VFMADD231PS Z0, Z4, Z10
+	VMOVUPS 1280(AX), Z12
+	VFMADD231PS Z2, Z4, Z12
+	VMULPS Z1, Z15, Z19
+	VMULPS Z8, Z15, Z20
+	VFNMADD231PS Z14, Z18, Z10
+	VFNMADD231PS Z17, Z18, Z12
+	VFNMADD231PS Z13, Z27, Z19
+	VFNMADD231PS Z16, Z27, Z20
+	VSUBPS Z20, Z10, Z21
+	VADDPS Z19, Z12, Z22
+	VADDPS Z20, Z10, Z10
+	VSUBPS Z19, Z12, Z12
+	VMOVAPS Z21, Z19
+	VPERMT2PS Z22, Z24, Z19
+	VPERMT2PS Z22, Z25, Z21
+	MOVQ 384(AX), CX
+	VMOVUPS Z19, (R8)(CX*1)
+	VMOVUPS Z21, 64(R8)(CX*1)
+	VMOVAPS Z10, Z19
+	VPERMT2PS Z12, Z24, Z19
+	VPERMT2PS Z12, Z25, Z10
+	MOVQ 256(AX), CX
+	VMOVUPS Z19, (R8)(CX*2)
+	VMOVUPS Z10, 64(R8)(CX*2)
+	VFNMADD213PS 1344(AX), Z18, Z0
+	VFNMADD213PS 1280(AX), Z18, Z2
+	VMULPS Z1, Z3, Z1
+	VMULPS Z8, Z3, Z8
+	VFMADD231PS Z14, Z4, Z0
+	VFMADD231PS Z17, Z4, Z2
+	VFMADD231PS Z13, Z11, Z1
+	VFMADD231PS Z16, Z11, Z8
+	VSUBPS Z8, Z0, Z10
+	VADDPS Z1, Z2, Z12
+	VADDPS Z8, Z0, Z0
+	VSUBPS Z1, Z2, Z1
+	VMOVAPS Z10, Z2
+	VPERMT2PS Z12, Z24, Z2
+	VPERMT2PS Z12, Z25, Z10
+	VMOVUPS Z2, (R8)(R14*4)
+	VMOVUPS Z10, 64(R8)(R14*4)
+	VMOVAPS Z0, Z2
+	VPERMT2PS Z1, Z24, Z2
+	VPERMT2PS Z1, Z25, Z0
+	MOVQ 448(AX), CX
+	VMOVUPS Z2, (R8)(CX*1)
+	VMOVUPS Z0, 64(R8)(CX*1)
+	VADDPS 1216(AX), Z9, Z0
+	VADDPS 1152(AX), Z7, Z1
+	VMOVUPS 1216(AX), Z2
+	VSUBPS Z9, Z2, Z2
+	VMOVUPS 1152(AX), Z8
+	VSUBPS Z7, Z8, Z7
+	VADDPS 1088(AX), Z0, Z8
+	VADDPS 896(AX), Z1, Z9
+	VMOVUPS 2240(AX), Z10
+	VADDPS 2752(AX), Z10, Z12
+	VMOVUPS 2176(AX), Z13
+	VADDPS 2688(AX), Z13, Z14
+	VSUBPS 2752(AX), Z10, Z10
+	VSUBPS 2688(AX), Z13, Z13
+	VADDPS Z12, Z8, Z8
+	VADDPS Z14, Z9, Z9
+	VMOVAPS Z8, Z16
+	VPERMT2PS Z9, Z24, Z16
+	VPERMT2PS Z9, Z25, Z8
+	VMOVUPS Z16, (R8)(R14*1)
+	VMOVUPS Z8, 64(R8)(R14*1)
+	VMOVUPS 1088(AX), Z8
+	VFMADD231PS Z0, Z4, Z8
+	VMOVUPS 896(AX), Z9
+	VFMADD231PS Z1, Z4, Z9
+	VMULPS Z2, Z15, Z16
+	VMULPS Z7, Z15, Z17
+	VFNMADD231PS Z12, Z18, Z8
+	VFNMADD231PS Z14, Z18, Z9
+	VFNMADD231PS Z10, Z27, Z16
+	VFNMADD231PS Z13, Z27, Z17
+	VSUBPS Z17, Z8, Z19
+	VADDPS Z16, Z9, Z20
+	VADDPS Z17, Z8, Z8
+	VSUBPS Z16, Z9, Z9
+	VMOVAPS Z19, Z16
+	VPERMT2PS Z20, Z24, Z16
+	VPERMT2PS Z20, Z25, Z19
+	VMOVUPS Z16, (R8)(R9*8)
+	VMOVUPS Z19, 64(R8)(R9*8)
+	VMOVAPS Z8, Z16
+	VPERMT2PS Z9, Z24, Z16
+	VPERMT2PS Z9, Z25, Z8
+	MOVQ 512(AX), CX
+	VMOVUPS Z16, (R8)(CX*1)
+	VMOVUPS Z8, 64(R8)(CX*1)
+	VFNMADD213PS 1088(AX), Z18, Z0
+	VFNMADD213PS 896(AX), Z18, Z1
+	VMULPS Z2, Z3, Z2
+	VMULPS Z7, Z3, Z7
+	VFMADD231PS Z12, Z4, Z0
+	VFMADD231PS Z14, Z4, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VFMADD231PS Z13, Z11, Z7
+	VSUBPS Z7, Z0, Z8
+	VADDPS Z2, Z1, Z9
+	VADDPS Z7, Z0, Z0
+	VSUBPS Z2, Z1, Z1
+	VMOVAPS Z8, Z2
+	VPERMT2PS Z9, Z24, Z2
+	VPERMT2PS Z9, Z25, Z8
+	MOVQ 576(AX), CX
+	VMOVUPS Z2, (R8)(CX*1)
+	VMOVUPS Z8, 64(R8)(CX*1)
+	VMOVAPS Z0, Z2
+	VPERMT2PS Z1, Z24, Z2
+	VPERMT2PS Z1, Z25, Z0
+	MOVQ 640(AX), CX
+	VMOVUPS Z2, (R8)(CX*2)
+	VMOVUPS Z0, 64(R8)(CX*2)
+	VADDPS 1024(AX), Z5, Z0
+	VADDPS 960(AX), Z6, Z1
+	VMOVUPS 1024(AX), Z2
+	VSUBPS Z5, Z2, Z2
+	VMOVUPS 960(AX), Z5
+	VSUBPS Z6, Z5, Z5
+	VADDPS 832(AX), Z0, Z6
+	VADDPS 768(AX), Z1, Z7
+	VMOVUPS 2112(AX), Z8
+	VADDPS 2624(AX), Z8, Z9
+	VMOVUPS 2048(AX), Z10
+	VADDPS 2560(AX), Z10, Z12
+	VSUBPS 2624(AX), Z8, Z8
+	VSUBPS 2560(AX), Z10, Z10
+	VADDPS Z9, Z6, Z6
+	VADDPS Z12, Z7, Z7
+	VMOVAPS Z6, Z13
+	VPERMT2PS Z7, Z24, Z13
+	VPERMT2PS Z7, Z25, Z6
+	VMOVUPS Z13, (R8)(R9*4)
+	VMOVUPS Z6, 64(R8)(R9*4)
+	VMOVUPS 832(AX), Z6
+	VFMADD231PS Z0, Z4, Z6
+	VMOVUPS 768(AX), Z7
+	VFMADD231PS Z1, Z4, Z7
+	VMULPS Z2, Z15, Z13
+	VMULPS Z5, Z15, Z14
+	VFNMADD231PS Z9, Z18, Z6
+	VFNMADD231PS Z12, Z18, Z7
+	VFNMADD231PS Z8, Z27, Z13
+	VFNMADD231PS Z10, Z27, Z14
+	VSUBPS Z14, Z6, Z15
+	VADDPS Z13, Z7, Z16
+	VADDPS Z14, Z6, Z6
+	VSUBPS Z13, Z7, Z7
+	VMOVAPS Z15, Z13
+	VPERMT2PS Z16, Z24, Z13
+	VPERMT2PS Z16, Z25, Z15
+	VMOVUPS Z13, (R8)(CX*1)
+	VMOVUPS Z15, 64(R8)(CX*1)
+	VMOVAPS Z6, Z13
+	VPERMT2PS Z7, Z24, Z13
+	VPERMT2PS Z7, Z25, Z6
+	VMOVUPS Z13, (R8)(R14*8)
+	VMOVUPS Z6, 64(R8)(R14*8)
+	VFNMADD213PS 832(AX), Z18, Z0
+	VFNMADD213PS 768(AX), Z1, Z18
+	VMULPS Z2, Z3, Z1
+	VMULPS Z5, Z3, Z2
+	VFMADD231PS Z9, Z4, Z0
+	VFMADD231PS Z12, Z4, Z18
+	VFMADD231PS Z8, Z11, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VSUBPS Z2, Z0, Z3
+	VADDPS Z1, Z18, Z4
+	VADDPS Z2, Z0, Z0
+	VSUBPS Z1, Z18, Z1
+	VMOVAPS Z3, Z2
+	VPERMT2PS Z4, Z24, Z2
+	VPERMT2PS Z4, Z25, Z3
+	MOVQ 384(AX), CX
+	VMOVUPS Z2, (R8)(CX*2)
+	VMOVUPS Z3, 64(R8)(CX*2)
+	VMOVAPS Z0, Z2
+	VPERMT2PS Z1, Z24, Z2
+	VPERMT2PS Z1, Z25, Z0
+	MOVQ 704(AX), CX
 	VMOVUPS Z2, (R8)(CX*1)
 	VMOVUPS Z0, 64(R8)(CX*1)
 	ADDQ (walk32_src+stream32_step)(BX), DI
@@ -47337,11 +47405,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -47350,57 +47426,30 @@ TEXT ·spreadR16AVX512F32(SB), $896-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 192(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -47897,66 +47946,51 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·spreadPairsR16AVX512F32(SB), $832-8
+TEXT ·spreadPairsR16AVX512F32(SB), $768-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $13, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R8)(R8*4), R12
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R8)(R8*8), R14
+	MOVQ R8, R15
+	IMUL3Q $13, R15, R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ CX, 192(AX)
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
-	MOVQ CX, 320(AX)
-again1:
+	MOVQ CX, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -48010,13 +48044,11 @@ dstFetched:
 	VPERMT2PS Z1, Z3, Z2
 	VMOVUPS constants<>+5056(SB), Z4
 	VPERMT2PS Z1, Z4, Z0
-	VMULPS (AX), Z0, Z0
 	VMOVUPS (DI)(R8*8), Z1
 	VMOVUPS 64(DI)(R8*8), Z5
 	VMOVAPS Z1, Z6
 	VPERMT2PS Z5, Z3, Z6
 	VPERMT2PS Z5, Z4, Z1
-	VMULPS (AX), Z1, Z1
 	VADDPS Z6, Z2, Z5
 	VADDPS Z1, Z0, Z7
 	VSUBPS Z6, Z2, Z2
@@ -48026,13 +48058,11 @@ dstFetched:
 	VMOVAPS Z1, Z8
 	VPERMT2PS Z6, Z3, Z8
 	VPERMT2PS Z6, Z4, Z1
-	VMULPS (AX), Z1, Z1
 	VMOVUPS (DI)(R11*4), Z6
 	VMOVUPS 64(DI)(R11*4), Z9
 	VMOVAPS Z6, Z10
 	VPERMT2PS Z9, Z3, Z10
 	VPERMT2PS Z9, Z4, Z6
-	VMULPS (AX), Z6, Z6
 	VADDPS Z10, Z8, Z9
 	VADDPS Z6, Z1, Z11
 	VSUBPS Z10, Z8, Z8
@@ -48050,13 +48080,11 @@ dstFetched:
 	VMOVAPS Z2, Z12
 	VPERMT2PS Z8, Z3, Z12
 	VPERMT2PS Z8, Z4, Z2
-	VMULPS (AX), Z2, Z2
 	VMOVUPS (DI)(R12*2), Z8
 	VMOVUPS 64(DI)(R12*2), Z13
 	VMOVAPS Z8, Z14
 	VPERMT2PS Z13, Z3, Z14
 	VPERMT2PS Z13, Z4, Z8
-	VMULPS (AX), Z8, Z8
 	VADDPS Z14, Z12, Z13
 	VADDPS Z8, Z2, Z15
 	VSUBPS Z14, Z12, Z12
@@ -48066,13 +48094,11 @@ dstFetched:
 	VMOVAPS Z8, Z16
 	VPERMT2PS Z14, Z3, Z16
 	VPERMT2PS Z14, Z4, Z8
-	VMULPS (AX), Z8, Z8
 	VMOVUPS (DI)(R13*2), Z14
 	VMOVUPS 64(DI)(R13*2), Z17
 	VMOVAPS Z14, Z18
 	VPERMT2PS Z17, Z3, Z18
 	VPERMT2PS Z17, Z4, Z14
-	VMULPS (AX), Z14, Z14
 	VADDPS Z18, Z16, Z17
 	VADDPS Z14, Z8, Z19
 	VSUBPS Z18, Z16, Z16
@@ -48115,13 +48141,11 @@ dstFetched:
 	VMOVAPS Z2, Z21
 	VPERMT2PS Z13, Z3, Z21
 	VPERMT2PS Z13, Z4, Z2
-	VMULPS (AX), Z2, Z2
 	VMOVUPS (DI)(R14*1), Z13
 	VMOVUPS 64(DI)(R14*1), Z22
 	VMOVAPS Z13, Z23
 	VPERMT2PS Z22, Z3, Z23
 	VPERMT2PS Z22, Z4, Z13
-	VMULPS (AX), Z13, Z13
 	VADDPS Z23, Z21, Z22
 	VADDPS Z13, Z2, Z24
 	VSUBPS Z23, Z21, Z21
@@ -48131,13 +48155,11 @@ dstFetched:
 	VMOVAPS Z13, Z25
 	VPERMT2PS Z23, Z3, Z25
 	VPERMT2PS Z23, Z4, Z13
-	VMULPS (AX), Z13, Z13
 	VMOVUPS (DI)(R15*1), Z23
 	VMOVUPS 64(DI)(R15*1), Z26
 	VMOVAPS Z23, Z27
 	VPERMT2PS Z26, Z3, Z27
 	VPERMT2PS Z26, Z4, Z23
-	VMULPS (AX), Z23, Z23
 	VADDPS Z27, Z25, Z26
 	VADDPS Z23, Z13, Z28
 	VSUBPS Z27, Z25, Z25
@@ -48155,67 +48177,63 @@ dstFetched:
 	VMOVAPS Z21, Z29
 	VPERMT2PS Z25, Z3, Z29
 	VPERMT2PS Z25, Z4, Z21
-	VMULPS (AX), Z21, Z21
-	MOVQ 256(AX), CX
+	MOVQ 192(AX), CX
 	VMOVUPS (DI)(CX*1), Z25
 	VMOVUPS 64(DI)(CX*1), Z30
 	VMOVAPS Z25, Z31
 	VPERMT2PS Z30, Z3, Z31
 	VPERMT2PS Z30, Z4, Z25
-	VMULPS (AX), Z25, Z25
 	VADDPS Z31, Z29, Z30
-	VMOVUPS Z0, 384(AX)
+	VMOVUPS Z0, 320(AX)
 	VADDPS Z25, Z21, Z0
 	VSUBPS Z31, Z29, Z29
 	VSUBPS Z25, Z21, Z21
 	VMOVUPS (DI)(R13*1), Z25
 	VMOVUPS 64(DI)(R13*1), Z31
-	VMOVUPS Z1, 448(AX)
+	VMOVUPS Z1, 384(AX)
 	VMOVAPS Z25, Z1
 	VPERMT2PS Z31, Z3, Z1
 	VPERMT2PS Z31, Z4, Z25
-	VMULPS (AX), Z25, Z25
-	MOVQ 320(AX), CX
+	MOVQ 256(AX), CX
 	VMOVUPS (DI)(CX*1), Z31
-	VMOVUPS Z7, 512(AX)
+	VMOVUPS Z7, 448(AX)
 	VMOVUPS 64(DI)(CX*1), Z7
-	VMOVUPS Z5, 576(AX)
+	VMOVUPS Z5, 512(AX)
 	VMOVAPS Z31, Z5
 	VPERMT2PS Z7, Z3, Z5
 	VPERMT2PS Z7, Z4, Z31
-	VMULPS (AX), Z31, Z3
-	VADDPS Z5, Z1, Z4
-	VADDPS Z3, Z25, Z7
+	VADDPS Z5, Z1, Z3
+	VADDPS Z31, Z25, Z4
 	VSUBPS Z5, Z1, Z1
-	VSUBPS Z3, Z25, Z3
-	VADDPS Z4, Z30, Z5
-	VADDPS Z7, Z0, Z25
-	VSUBPS Z4, Z30, Z4
-	VSUBPS Z7, Z0, Z0
-	VADDPS Z3, Z29, Z7
+	VSUBPS Z31, Z25, Z5
+	VADDPS Z3, Z30, Z7
+	VADDPS Z4, Z0, Z25
+	VSUBPS Z3, Z30, Z3
+	VSUBPS Z4, Z0, Z0
+	VADDPS Z5, Z29, Z4
 	VSUBPS Z1, Z21, Z30
-	VSUBPS Z3, Z29, Z3
+	VSUBPS Z5, Z29, Z5
 	VADDPS Z1, Z21, Z1
-	VADDPS Z5, Z23, Z21
+	VADDPS Z7, Z23, Z21
 	VADDPS Z25, Z27, Z29
-	VSUBPS Z5, Z23, Z5
+	VSUBPS Z7, Z23, Z7
 	VSUBPS Z25, Z27, Z23
-	VADDPS Z30, Z7, Z25
-	VSUBPS Z7, Z30, Z7
+	VADDPS Z30, Z4, Z25
+	VSUBPS Z4, Z30, Z4
 	VMOVAPS Z26, Z27
 	VFMADD231PS Z25, Z20, Z27
 	VMOVAPS Z28, Z30
-	VFMADD231PS Z7, Z20, Z30
+	VFMADD231PS Z4, Z20, Z30
 	VFNMADD231PS Z25, Z20, Z26
-	VFNMADD231PS Z7, Z20, Z28
-	VADDPS Z0, Z22, Z7
-	VSUBPS Z4, Z24, Z25
+	VFNMADD231PS Z4, Z20, Z28
+	VADDPS Z0, Z22, Z4
+	VSUBPS Z3, Z24, Z25
 	VSUBPS Z0, Z22, Z0
-	VADDPS Z4, Z24, Z4
-	VSUBPS Z1, Z3, Z22
-	VADDPS Z3, Z1, Z1
-	VMOVAPS Z13, Z3
-	VFNMADD231PS Z22, Z20, Z3
+	VADDPS Z3, Z24, Z3
+	VSUBPS Z1, Z5, Z22
+	VADDPS Z5, Z1, Z1
+	VMOVAPS Z13, Z5
+	VFNMADD231PS Z22, Z20, Z5
 	VMOVAPS Z2, Z24
 	VFNMADD231PS Z1, Z20, Z24
 	VFMADD231PS Z22, Z20, Z13
@@ -48236,7 +48254,7 @@ dstFetched:
 	VFMADD132PS Z16, Z18, Z27
 	VBROADCASTSS constants<>+4524(SB), Z31
 	VFMADD132PS Z30, Z19, Z31
-	VMOVUPS Z2, 640(AX)
+	VMOVUPS Z2, 576(AX)
 	VBROADCASTSS constants<>+4524(SB), Z2
 	VFNMADD231PS Z2, Z16, Z18
 	VFNMADD231PS Z30, Z2, Z19
@@ -48248,43 +48266,43 @@ dstFetched:
 	VFNMADD231PS 1088(R10), Z19, Z30
 	VMULPS 1088(R10), Z18, Z18
 	VFMADD231PS 1024(R10), Z19, Z18
-	VADDPS Z25, Z7, Z19
-	VSUBPS Z7, Z25, Z7
+	VADDPS Z25, Z4, Z19
+	VSUBPS Z4, Z25, Z4
 	VMOVAPS Z14, Z25
 	VFMADD231PS Z19, Z20, Z25
 	VMOVAPS Z17, Z31
-	VFMADD231PS Z7, Z20, Z31
+	VFMADD231PS Z4, Z20, Z31
 	VFNMADD231PS Z19, Z20, Z14
-	VFNMADD231PS Z7, Z20, Z17
-	VMULPS 128(R10), Z25, Z7
-	VFNMADD231PS 192(R10), Z31, Z7
+	VFNMADD231PS Z4, Z20, Z17
+	VMULPS 128(R10), Z25, Z4
+	VFNMADD231PS 192(R10), Z31, Z4
 	VMULPS 192(R10), Z25, Z19
 	VFMADD231PS 128(R10), Z31, Z19
 	VMULPS 1152(R10), Z14, Z25
 	VFNMADD231PS 1216(R10), Z17, Z25
 	VMULPS 1216(R10), Z14, Z14
 	VFMADD231PS 1152(R10), Z17, Z14
-	VMOVAPS Z3, Z17
+	VMOVAPS Z5, Z17
 	VFNMADD231PS Z24, Z29, Z17
-	VFMADD231PS Z3, Z29, Z24
-	VMOVAPS Z8, Z3
-	VFMADD231PS Z24, Z2, Z3
+	VFMADD231PS Z5, Z29, Z24
+	VMOVAPS Z8, Z5
+	VFMADD231PS Z24, Z2, Z5
 	VMOVAPS Z15, Z31
 	VFNMADD231PS Z17, Z2, Z31
 	VFNMADD231PS Z24, Z2, Z8
 	VFMADD231PS Z17, Z2, Z15
-	VMULPS 256(R10), Z3, Z17
+	VMULPS 256(R10), Z5, Z17
 	VFNMADD231PS 320(R10), Z31, Z17
-	VMULPS 320(R10), Z3, Z3
-	VFMADD231PS 256(R10), Z31, Z3
+	VMULPS 320(R10), Z5, Z5
+	VFMADD231PS 256(R10), Z31, Z5
 	VMULPS 1280(R10), Z8, Z24
 	VFNMADD231PS 1344(R10), Z15, Z24
 	VMULPS 1344(R10), Z8, Z8
 	VFMADD231PS 1280(R10), Z15, Z8
 	VADDPS Z23, Z6, Z15
-	VSUBPS Z5, Z10, Z31
+	VSUBPS Z7, Z10, Z31
 	VSUBPS Z23, Z6, Z6
-	VADDPS Z5, Z10, Z5
+	VADDPS Z7, Z10, Z7
 	VMULPS 384(R10), Z15, Z10
 	VFNMADD231PS 448(R10), Z31, Z10
 	VSHUFF32X4 $0x88, Z10, Z1, Z23
@@ -48294,19 +48312,19 @@ dstFetched:
 	VSHUFF32X4 $0x88, Z10, Z22, Z15
 	VSHUFF32X4 $0xdd, Z10, Z22, Z10
 	VMULPS 1408(R10), Z6, Z22
-	VFNMADD231PS 1472(R10), Z5, Z22
+	VFNMADD231PS 1472(R10), Z7, Z22
 	VSHUFF32X4 $0x88, Z22, Z21, Z31
-	VMOVUPS Z8, 704(AX)
+	VMOVUPS Z8, 640(AX)
 	VSHUFF32X4 $0x88, Z31, Z23, Z8
 	VSHUFF32X4 $0xdd, Z31, Z23, Z23
 	VSHUFF32X4 $0xdd, Z22, Z21, Z21
 	VSHUFF32X4 $0x88, Z21, Z1, Z22
 	VSHUFF32X4 $0xdd, Z21, Z1, Z1
 	VMULPS 1472(R10), Z6, Z6
-	VFMADD231PS 1408(R10), Z5, Z6
-	VSHUFF32X4 $0x88, Z6, Z12, Z5
-	VSHUFF32X4 $0x88, Z5, Z15, Z21
-	VSHUFF32X4 $0xdd, Z5, Z15, Z5
+	VFMADD231PS 1408(R10), Z7, Z6
+	VSHUFF32X4 $0x88, Z6, Z12, Z7
+	VSHUFF32X4 $0x88, Z7, Z15, Z21
+	VSHUFF32X4 $0xdd, Z7, Z15, Z7
 	VSHUFF32X4 $0xdd, Z6, Z12, Z6
 	VSHUFF32X4 $0x88, Z6, Z10, Z12
 	VSHUFF32X4 $0xdd, Z6, Z10, Z6
@@ -48343,26 +48361,26 @@ dstFetched:
 	VSHUFF32X4 $0xdd, Z9, Z18, Z9
 	VSHUFF32X4 $0x88, Z9, Z15, Z16
 	VSHUFF32X4 $0xdd, Z9, Z15, Z9
-	VSUBPS Z4, Z0, Z15
-	VADDPS Z0, Z4, Z0
-	VMOVUPS 576(AX), Z4
-	VFNMADD231PS Z15, Z20, Z4
-	VMOVUPS 512(AX), Z18
+	VSUBPS Z3, Z0, Z15
+	VADDPS Z0, Z3, Z0
+	VMOVUPS 512(AX), Z3
+	VFNMADD231PS Z15, Z20, Z3
+	VMOVUPS 448(AX), Z18
 	VFNMADD231PS Z0, Z20, Z18
-	VFMADD213PS 576(AX), Z20, Z15
-	VFMADD213PS 512(AX), Z0, Z20
-	VMULPS 640(R10), Z4, Z0
+	VFMADD213PS 512(AX), Z20, Z15
+	VFMADD213PS 448(AX), Z0, Z20
+	VMULPS 640(R10), Z3, Z0
 	VFNMADD231PS 704(R10), Z18, Z0
-	VSHUFF32X4 $0x88, Z0, Z7, Z30
-	VSHUFF32X4 $0xdd, Z0, Z7, Z0
-	VMULPS 704(R10), Z4, Z4
-	VFMADD231PS 640(R10), Z18, Z4
-	VSHUFF32X4 $0x88, Z4, Z19, Z7
-	VSHUFF32X4 $0xdd, Z4, Z19, Z4
+	VSHUFF32X4 $0x88, Z0, Z4, Z30
+	VSHUFF32X4 $0xdd, Z0, Z4, Z0
+	VMULPS 704(R10), Z3, Z3
+	VFMADD231PS 640(R10), Z18, Z3
+	VSHUFF32X4 $0x88, Z3, Z19, Z4
+	VSHUFF32X4 $0xdd, Z3, Z19, Z3
 	VMULPS 1664(R10), Z15, Z18
 	VFNMADD231PS 1728(R10), Z20, Z18
 	VSHUFF32X4 $0x88, Z18, Z25, Z19
-	VMOVUPS Z6, 576(AX)
+	VMOVUPS Z6, 512(AX)
 	VSHUFF32X4 $0x88, Z19, Z30, Z6
 	VSHUFF32X4 $0xdd, Z19, Z30, Z19
 	VSHUFF32X4 $0xdd, Z18, Z25, Z18
@@ -48371,88 +48389,88 @@ dstFetched:
 	VMULPS 1728(R10), Z15, Z15
 	VFMADD231PS 1664(R10), Z20, Z15
 	VSHUFF32X4 $0x88, Z15, Z14, Z18
-	VSHUFF32X4 $0x88, Z18, Z7, Z20
-	VSHUFF32X4 $0xdd, Z18, Z7, Z7
+	VSHUFF32X4 $0x88, Z18, Z4, Z20
+	VSHUFF32X4 $0xdd, Z18, Z4, Z4
 	VSHUFF32X4 $0xdd, Z15, Z14, Z14
-	VSHUFF32X4 $0x88, Z14, Z4, Z15
-	VSHUFF32X4 $0xdd, Z14, Z4, Z4
-	VMOVUPS 640(AX), Z14
+	VSHUFF32X4 $0x88, Z14, Z3, Z15
+	VSHUFF32X4 $0xdd, Z14, Z3, Z3
+	VMOVUPS 576(AX), Z14
 	VFNMADD132PS Z29, Z13, Z14
-	VFMADD213PS 640(AX), Z13, Z29
-	VMOVUPS 448(AX), Z13
+	VFMADD213PS 576(AX), Z13, Z29
+	VMOVUPS 384(AX), Z13
 	VFNMADD231PS Z14, Z2, Z13
-	VMOVUPS 384(AX), Z18
+	VMOVUPS 320(AX), Z18
 	VFNMADD231PS Z29, Z2, Z18
-	VFMADD213PS 448(AX), Z2, Z14
-	VFMADD213PS 384(AX), Z29, Z2
+	VFMADD213PS 384(AX), Z2, Z14
+	VFMADD213PS 320(AX), Z29, Z2
 	VMULPS 768(R10), Z13, Z29
 	VFNMADD231PS 832(R10), Z18, Z29
 	VSHUFF32X4 $0x88, Z29, Z17, Z30
 	VSHUFF32X4 $0xdd, Z29, Z17, Z17
 	VMULPS 832(R10), Z13, Z13
 	VFMADD231PS 768(R10), Z18, Z13
-	VSHUFF32X4 $0x88, Z13, Z3, Z18
-	VSHUFF32X4 $0xdd, Z13, Z3, Z3
+	VSHUFF32X4 $0x88, Z13, Z5, Z18
+	VSHUFF32X4 $0xdd, Z13, Z5, Z5
 	VMULPS 1792(R10), Z14, Z13
 	VFNMADD231PS 1856(R10), Z2, Z13
 	VSHUFF32X4 $0x88, Z13, Z24, Z29
-	VMOVUPS Z4, 512(AX)
-	VSHUFF32X4 $0x88, Z29, Z30, Z4
+	VMOVUPS Z3, 448(AX)
+	VSHUFF32X4 $0x88, Z29, Z30, Z3
 	VSHUFF32X4 $0xdd, Z29, Z30, Z29
 	VSHUFF32X4 $0xdd, Z13, Z24, Z13
 	VSHUFF32X4 $0x88, Z13, Z17, Z24
 	VSHUFF32X4 $0xdd, Z13, Z17, Z13
 	VMULPS 1856(R10), Z14, Z14
 	VFMADD231PS 1792(R10), Z2, Z14
-	VMOVUPS 704(AX), Z2
+	VMOVUPS 640(AX), Z2
 	VSHUFF32X4 $0x88, Z14, Z2, Z17
 	VSHUFF32X4 $0x88, Z17, Z18, Z30
 	VSHUFF32X4 $0xdd, Z17, Z18, Z17
 	VSHUFF32X4 $0xdd, Z14, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z3, Z14
-	VSHUFF32X4 $0xdd, Z2, Z3, Z2
-	VSHUFPS $0x88, Z31, Z8, Z3
+	VSHUFF32X4 $0x88, Z2, Z5, Z14
+	VSHUFF32X4 $0xdd, Z2, Z5, Z2
+	VSHUFPS $0x88, Z31, Z8, Z5
 	VSHUFPS $0xdd, Z31, Z8, Z8
-	VSHUFPS $0x88, Z4, Z6, Z18
-	VSHUFPS $0xdd, Z4, Z6, Z4
-	VSHUFPS $0x88, Z18, Z3, Z6
-	VSHUFPS $0xdd, Z18, Z3, Z3
+	VSHUFPS $0x88, Z3, Z6, Z18
+	VSHUFPS $0xdd, Z3, Z6, Z3
+	VSHUFPS $0x88, Z18, Z5, Z6
+	VSHUFPS $0xdd, Z18, Z5, Z5
 	VMOVUPS Z6, (R9)
-	VMOVUPS Z3, 256(R9)
-	VSHUFPS $0x88, Z4, Z8, Z3
-	VSHUFPS $0xdd, Z4, Z8, Z4
-	VMOVUPS Z3, 128(R9)
-	VMOVUPS Z4, 384(R9)
+	VMOVUPS Z5, 256(R9)
+	VSHUFPS $0x88, Z3, Z8, Z5
+	VSHUFPS $0xdd, Z3, Z8, Z3
+	VMOVUPS Z5, 128(R9)
+	VMOVUPS Z3, 384(R9)
 	VSHUFPS $0x88, Z28, Z22, Z3
-	VSHUFPS $0xdd, Z28, Z22, Z4
+	VSHUFPS $0xdd, Z28, Z22, Z5
 	VSHUFPS $0x88, Z24, Z25, Z6
 	VSHUFPS $0xdd, Z24, Z25, Z8
 	VSHUFPS $0x88, Z6, Z3, Z18
 	VSHUFPS $0xdd, Z6, Z3, Z3
 	VMOVUPS Z18, 512(R9)
 	VMOVUPS Z3, 768(R9)
-	VSHUFPS $0x88, Z8, Z4, Z3
-	VSHUFPS $0xdd, Z8, Z4, Z4
+	VSHUFPS $0x88, Z8, Z5, Z3
+	VSHUFPS $0xdd, Z8, Z5, Z5
 	VMOVUPS Z3, 640(R9)
-	VMOVUPS Z4, 896(R9)
+	VMOVUPS Z5, 896(R9)
 	VSHUFPS $0x88, Z27, Z23, Z3
-	VSHUFPS $0xdd, Z27, Z23, Z4
+	VSHUFPS $0xdd, Z27, Z23, Z5
 	VSHUFPS $0x88, Z29, Z19, Z6
 	VSHUFPS $0xdd, Z29, Z19, Z8
 	VSHUFPS $0x88, Z6, Z3, Z18
 	VSHUFPS $0xdd, Z6, Z3, Z3
 	VMOVUPS Z18, 1024(R9)
 	VMOVUPS Z3, 1280(R9)
-	VSHUFPS $0x88, Z8, Z4, Z3
-	VSHUFPS $0xdd, Z8, Z4, Z4
+	VSHUFPS $0x88, Z8, Z5, Z3
+	VSHUFPS $0xdd, Z8, Z5, Z5
 	VMOVUPS Z3, 1152(R9)
-	VMOVUPS Z4, 1408(R9)
+	VMOVUPS Z5, 1408(R9)
 	VSHUFPS $0x88, Z10, Z1, Z3
 	VSHUFPS $0xdd, Z10, Z1, Z1
-	VSHUFPS $0x88, Z13, Z0, Z4
+	VSHUFPS $0x88, Z13, Z0, Z5
 	VSHUFPS $0xdd, Z13, Z0, Z0
-	VSHUFPS $0x88, Z4, Z3, Z6
-	VSHUFPS $0xdd, Z4, Z3, Z3
+	VSHUFPS $0x88, Z5, Z3, Z6
+	VSHUFPS $0xdd, Z5, Z3, Z3
 	VMOVUPS Z6, 1536(R9)
 	VMOVUPS Z3, 1792(R9)
 	VSHUFPS $0x88, Z0, Z1, Z3
@@ -48462,31 +48480,31 @@ dstFetched:
 	VSHUFPS $0x88, Z26, Z21, Z0
 	VSHUFPS $0xdd, Z26, Z21, Z1
 	VSHUFPS $0x88, Z30, Z20, Z3
-	VSHUFPS $0xdd, Z30, Z20, Z4
+	VSHUFPS $0xdd, Z30, Z20, Z5
 	VSHUFPS $0x88, Z3, Z0, Z6
 	VSHUFPS $0xdd, Z3, Z0, Z0
 	VMOVUPS Z6, 64(R9)
 	VMOVUPS Z0, 320(R9)
-	VSHUFPS $0x88, Z4, Z1, Z0
-	VSHUFPS $0xdd, Z4, Z1, Z1
+	VSHUFPS $0x88, Z5, Z1, Z0
+	VSHUFPS $0xdd, Z5, Z1, Z1
 	VMOVUPS Z0, 192(R9)
 	VMOVUPS Z1, 448(R9)
 	VSHUFPS $0x88, Z16, Z12, Z0
 	VSHUFPS $0xdd, Z16, Z12, Z1
 	VSHUFPS $0x88, Z14, Z15, Z3
-	VSHUFPS $0xdd, Z14, Z15, Z4
+	VSHUFPS $0xdd, Z14, Z15, Z5
 	VSHUFPS $0x88, Z3, Z0, Z6
 	VSHUFPS $0xdd, Z3, Z0, Z0
 	VMOVUPS Z6, 576(R9)
 	VMOVUPS Z0, 832(R9)
-	VSHUFPS $0x88, Z4, Z1, Z0
-	VSHUFPS $0xdd, Z4, Z1, Z1
+	VSHUFPS $0x88, Z5, Z1, Z0
+	VSHUFPS $0xdd, Z5, Z1, Z1
 	VMOVUPS Z0, 704(R9)
 	VMOVUPS Z1, 960(R9)
-	VSHUFPS $0x88, Z11, Z5, Z0
-	VSHUFPS $0xdd, Z11, Z5, Z1
-	VSHUFPS $0x88, Z17, Z7, Z3
-	VSHUFPS $0xdd, Z17, Z7, Z4
+	VSHUFPS $0x88, Z11, Z7, Z0
+	VSHUFPS $0xdd, Z11, Z7, Z1
+	VSHUFPS $0x88, Z17, Z4, Z3
+	VSHUFPS $0xdd, Z17, Z4, Z4
 	VSHUFPS $0x88, Z3, Z0, Z5
 	VSHUFPS $0xdd, Z3, Z0, Z0
 	VMOVUPS Z5, 1088(R9)
@@ -48495,10 +48513,10 @@ dstFetched:
 	VSHUFPS $0xdd, Z4, Z1, Z1
 	VMOVUPS Z0, 1216(R9)
 	VMOVUPS Z1, 1472(R9)
-	VMOVUPS 576(AX), Z0
+	VMOVUPS 512(AX), Z0
 	VSHUFPS $0x88, Z9, Z0, Z1
 	VSHUFPS $0xdd, Z9, Z0, Z0
-	VMOVUPS 512(AX), Z3
+	VMOVUPS 448(AX), Z3
 	VSHUFPS $0x88, Z2, Z3, Z4
 	VSHUFPS $0xdd, Z2, Z3, Z2
 	VSHUFPS $0x88, Z4, Z1, Z3
@@ -48515,11 +48533,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -48529,57 +48555,31 @@ TEXT ·spreadLongR16AVX512F32(SB), $1088-8
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
 	MOVQ walk32_fixed(BX), DI
-	MOVQ (walk32_src+stream32_re)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R9
-	MOVQ (walk32_src+stream32_im)(BX), R10
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R11
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R12
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk32_src+parts32_im)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -49135,67 +49135,53 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), R8
-	ADDQ 64(AX), R10
-	ADDQ 128(AX), R11
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_src+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_dst+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_table+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·spreadLongPairsR16AVX512F32(SB), $1024-8
+TEXT ·spreadLongPairsR16AVX512F32(SB), $960-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, (AX)
 	MOVQ walk32_fixed(BX), DI
-	MOVQ (walk32_src+stream32_re)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_src+parts32_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R9
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*8), R15
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ CX, 192(AX)
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
-	MOVQ CX, 320(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ CX, 256(AX)
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
-	MOVQ CX, 384(AX)
-again1:
+	MOVQ CX, 320(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -49211,13 +49197,11 @@ turn:
 	VPERMT2PS Z1, Z3, Z2
 	VMOVUPS constants<>+5056(SB), Z4
 	VPERMT2PS Z1, Z4, Z0
-	VMULPS (AX), Z0, Z0
 	VMOVUPS (R8)(R9*8), Z1
 	VMOVUPS 64(R8)(R9*8), Z5
 	VMOVAPS Z1, Z6
 	VPERMT2PS Z5, Z3, Z6
 	VPERMT2PS Z5, Z4, Z1
-	VMULPS (AX), Z1, Z1
 	VADDPS Z6, Z2, Z5
 	VADDPS Z1, Z0, Z7
 	VSUBPS Z6, Z2, Z2
@@ -49227,13 +49211,11 @@ turn:
 	VMOVAPS Z1, Z8
 	VPERMT2PS Z6, Z3, Z8
 	VPERMT2PS Z6, Z4, Z1
-	VMULPS (AX), Z1, Z1
 	VMOVUPS (R8)(R12*4), Z6
 	VMOVUPS 64(R8)(R12*4), Z9
 	VMOVAPS Z6, Z10
 	VPERMT2PS Z9, Z3, Z10
 	VPERMT2PS Z9, Z4, Z6
-	VMULPS (AX), Z6, Z6
 	VADDPS Z10, Z8, Z9
 	VADDPS Z6, Z1, Z11
 	VSUBPS Z10, Z8, Z8
@@ -49251,13 +49233,11 @@ turn:
 	VMOVAPS Z2, Z12
 	VPERMT2PS Z8, Z3, Z12
 	VPERMT2PS Z8, Z4, Z2
-	VMULPS (AX), Z2, Z2
 	VMOVUPS (R8)(R13*2), Z8
 	VMOVUPS 64(R8)(R13*2), Z13
 	VMOVAPS Z8, Z14
 	VPERMT2PS Z13, Z3, Z14
 	VPERMT2PS Z13, Z4, Z8
-	VMULPS (AX), Z8, Z8
 	VADDPS Z14, Z12, Z13
 	VADDPS Z8, Z2, Z15
 	VSUBPS Z14, Z12, Z12
@@ -49267,13 +49247,11 @@ turn:
 	VMOVAPS Z8, Z16
 	VPERMT2PS Z14, Z3, Z16
 	VPERMT2PS Z14, Z4, Z8
-	VMULPS (AX), Z8, Z8
 	VMOVUPS (R8)(R14*2), Z14
 	VMOVUPS 64(R8)(R14*2), Z17
 	VMOVAPS Z14, Z18
 	VPERMT2PS Z17, Z3, Z18
 	VPERMT2PS Z17, Z4, Z14
-	VMULPS (AX), Z14, Z14
 	VADDPS Z18, Z16, Z17
 	VADDPS Z14, Z8, Z19
 	VSUBPS Z18, Z16, Z16
@@ -49316,13 +49294,11 @@ turn:
 	VMOVAPS Z2, Z21
 	VPERMT2PS Z13, Z3, Z21
 	VPERMT2PS Z13, Z4, Z2
-	VMULPS (AX), Z2, Z2
 	VMOVUPS (R8)(R15*1), Z13
 	VMOVUPS 64(R8)(R15*1), Z22
 	VMOVAPS Z13, Z23
 	VPERMT2PS Z22, Z3, Z23
 	VPERMT2PS Z22, Z4, Z13
-	VMULPS (AX), Z13, Z13
 	VADDPS Z23, Z21, Z22
 	VADDPS Z13, Z2, Z24
 	VSUBPS Z23, Z21, Z21
@@ -49332,14 +49308,12 @@ turn:
 	VMOVAPS Z13, Z25
 	VPERMT2PS Z23, Z3, Z25
 	VPERMT2PS Z23, Z4, Z13
-	VMULPS (AX), Z13, Z13
-	MOVQ 256(AX), CX
+	MOVQ 192(AX), CX
 	VMOVUPS (R8)(CX*1), Z23
 	VMOVUPS 64(R8)(CX*1), Z26
 	VMOVAPS Z23, Z27
 	VPERMT2PS Z26, Z3, Z27
 	VPERMT2PS Z26, Z4, Z23
-	VMULPS (AX), Z23, Z23
 	VADDPS Z27, Z25, Z26
 	VADDPS Z23, Z13, Z28
 	VSUBPS Z27, Z25, Z25
@@ -49357,67 +49331,63 @@ turn:
 	VMOVAPS Z21, Z29
 	VPERMT2PS Z25, Z3, Z29
 	VPERMT2PS Z25, Z4, Z21
-	VMULPS (AX), Z21, Z21
-	MOVQ 320(AX), CX
+	MOVQ 256(AX), CX
 	VMOVUPS (R8)(CX*1), Z25
 	VMOVUPS 64(R8)(CX*1), Z30
 	VMOVAPS Z25, Z31
 	VPERMT2PS Z30, Z3, Z31
 	VPERMT2PS Z30, Z4, Z25
-	VMULPS (AX), Z25, Z25
 	VADDPS Z31, Z29, Z30
-	VMOVUPS Z0, 448(AX)
+	VMOVUPS Z0, 384(AX)
 	VADDPS Z25, Z21, Z0
 	VSUBPS Z31, Z29, Z29
 	VSUBPS Z25, Z21, Z21
 	VMOVUPS (R8)(R14*1), Z25
 	VMOVUPS 64(R8)(R14*1), Z31
-	VMOVUPS Z1, 512(AX)
+	VMOVUPS Z1, 448(AX)
 	VMOVAPS Z25, Z1
 	VPERMT2PS Z31, Z3, Z1
 	VPERMT2PS Z31, Z4, Z25
-	VMULPS (AX), Z25, Z25
-	MOVQ 384(AX), CX
+	MOVQ 320(AX), CX
 	VMOVUPS (R8)(CX*1), Z31
-	VMOVUPS Z7, 576(AX)
+	VMOVUPS Z7, 512(AX)
 	VMOVUPS 64(R8)(CX*1), Z7
-	VMOVUPS Z5, 640(AX)
+	VMOVUPS Z5, 576(AX)
 	VMOVAPS Z31, Z5
 	VPERMT2PS Z7, Z3, Z5
 	VPERMT2PS Z7, Z4, Z31
-	VMULPS (AX), Z31, Z3
-	VADDPS Z5, Z1, Z4
-	VADDPS Z3, Z25, Z7
+	VADDPS Z5, Z1, Z3
+	VADDPS Z31, Z25, Z4
 	VSUBPS Z5, Z1, Z1
-	VSUBPS Z3, Z25, Z3
-	VADDPS Z4, Z30, Z5
-	VADDPS Z7, Z0, Z25
-	VSUBPS Z4, Z30, Z4
-	VSUBPS Z7, Z0, Z0
-	VADDPS Z3, Z29, Z7
+	VSUBPS Z31, Z25, Z5
+	VADDPS Z3, Z30, Z7
+	VADDPS Z4, Z0, Z25
+	VSUBPS Z3, Z30, Z3
+	VSUBPS Z4, Z0, Z0
+	VADDPS Z5, Z29, Z4
 	VSUBPS Z1, Z21, Z30
-	VSUBPS Z3, Z29, Z3
+	VSUBPS Z5, Z29, Z5
 	VADDPS Z1, Z21, Z1
-	VADDPS Z5, Z23, Z21
+	VADDPS Z7, Z23, Z21
 	VADDPS Z25, Z27, Z29
-	VSUBPS Z5, Z23, Z5
+	VSUBPS Z7, Z23, Z7
 	VSUBPS Z25, Z27, Z23
-	VADDPS Z30, Z7, Z25
-	VSUBPS Z7, Z30, Z7
+	VADDPS Z30, Z4, Z25
+	VSUBPS Z4, Z30, Z4
 	VMOVAPS Z26, Z27
 	VFMADD231PS Z25, Z20, Z27
 	VMOVAPS Z28, Z30
-	VFMADD231PS Z7, Z20, Z30
+	VFMADD231PS Z4, Z20, Z30
 	VFNMADD231PS Z25, Z20, Z26
-	VFNMADD231PS Z7, Z20, Z28
-	VADDPS Z0, Z22, Z7
-	VSUBPS Z4, Z24, Z25
+	VFNMADD231PS Z4, Z20, Z28
+	VADDPS Z0, Z22, Z4
+	VSUBPS Z3, Z24, Z25
 	VSUBPS Z0, Z22, Z0
-	VADDPS Z4, Z24, Z4
-	VSUBPS Z1, Z3, Z22
-	VADDPS Z3, Z1, Z1
-	VMOVAPS Z13, Z3
-	VFNMADD231PS Z22, Z20, Z3
+	VADDPS Z3, Z24, Z3
+	VSUBPS Z1, Z5, Z22
+	VADDPS Z5, Z1, Z1
+	VMOVAPS Z13, Z5
+	VFNMADD231PS Z22, Z20, Z5
 	VMOVAPS Z2, Z24
 	VFNMADD231PS Z1, Z20, Z24
 	VFMADD231PS Z22, Z20, Z13
@@ -49444,13 +49414,13 @@ turn:
 	VFMADD132PS Z16, Z18, Z27
 	VBROADCASTSS constants<>+4524(SB), Z31
 	VFMADD132PS Z30, Z19, Z31
-	VMOVUPS Z2, 704(AX)
+	VMOVUPS Z2, 640(AX)
 	VBROADCASTSS constants<>+4524(SB), Z2
 	VFNMADD231PS Z2, Z16, Z18
 	VFNMADD231PS Z30, Z2, Z19
 	VBROADCASTSS (R11), Z16
 	VBROADCASTSS 4(R11), Z30
-	VMOVUPS Z13, 768(AX)
+	VMOVUPS Z13, 704(AX)
 	VMULPS (DI), Z16, Z13
 	VFNMADD231PS 64(DI), Z30, Z13
 	VMULPS 64(DI), Z16, Z16
@@ -49469,24 +49439,24 @@ turn:
 	VFNMADD231PS Z13, Z19, Z27
 	VMULPS Z13, Z18, Z13
 	VFMADD231PS Z31, Z19, Z13
-	VADDPS Z25, Z7, Z18
-	VSUBPS Z7, Z25, Z7
+	VADDPS Z25, Z4, Z18
+	VSUBPS Z4, Z25, Z4
 	VMOVAPS Z14, Z19
 	VFMADD231PS Z18, Z20, Z19
 	VMOVAPS Z17, Z25
-	VFMADD231PS Z7, Z20, Z25
+	VFMADD231PS Z4, Z20, Z25
 	VFNMADD231PS Z18, Z20, Z14
-	VFNMADD231PS Z7, Z20, Z17
-	VBROADCASTSS 8(R11), Z7
+	VFNMADD231PS Z4, Z20, Z17
+	VBROADCASTSS 8(R11), Z4
 	VBROADCASTSS 12(R11), Z18
-	VMULPS 128(DI), Z7, Z31
+	VMULPS 128(DI), Z4, Z31
 	VFNMADD231PS 192(DI), Z18, Z31
-	VMULPS 192(DI), Z7, Z7
-	VFMADD231PS 128(DI), Z18, Z7
+	VMULPS 192(DI), Z4, Z4
+	VFMADD231PS 128(DI), Z18, Z4
 	VMULPS Z31, Z19, Z18
-	VFNMADD231PS Z7, Z25, Z18
-	VMULPS Z7, Z19, Z7
-	VFMADD231PS Z31, Z25, Z7
+	VFNMADD231PS Z4, Z25, Z18
+	VMULPS Z4, Z19, Z4
+	VFMADD231PS Z31, Z25, Z4
 	VBROADCASTSS 72(R11), Z19
 	VBROADCASTSS 76(R11), Z25
 	VMULPS 1152(DI), Z19, Z31
@@ -49497,11 +49467,11 @@ turn:
 	VFNMADD231PS Z19, Z17, Z25
 	VMULPS Z19, Z14, Z14
 	VFMADD231PS Z31, Z17, Z14
-	VMOVAPS Z3, Z17
+	VMOVAPS Z5, Z17
 	VFNMADD231PS Z24, Z21, Z17
-	VFMADD231PS Z3, Z21, Z24
-	VMOVAPS Z8, Z3
-	VFMADD231PS Z24, Z2, Z3
+	VFMADD231PS Z5, Z21, Z24
+	VMOVAPS Z8, Z5
+	VFMADD231PS Z24, Z2, Z5
 	VMOVAPS Z15, Z19
 	VFNMADD231PS Z17, Z2, Z19
 	VFNMADD231PS Z24, Z2, Z8
@@ -49512,10 +49482,10 @@ turn:
 	VFNMADD231PS 320(DI), Z24, Z31
 	VMULPS 320(DI), Z17, Z17
 	VFMADD231PS 256(DI), Z24, Z17
-	VMULPS Z31, Z3, Z24
+	VMULPS Z31, Z5, Z24
 	VFNMADD231PS Z17, Z19, Z24
-	VMULPS Z17, Z3, Z3
-	VFMADD231PS Z31, Z19, Z3
+	VMULPS Z17, Z5, Z5
+	VFMADD231PS Z31, Z19, Z5
 	VBROADCASTSS 80(R11), Z17
 	VBROADCASTSS 84(R11), Z19
 	VMULPS 1280(DI), Z17, Z31
@@ -49527,9 +49497,9 @@ turn:
 	VMULPS Z17, Z8, Z8
 	VFMADD231PS Z31, Z15, Z8
 	VADDPS Z23, Z6, Z15
-	VSUBPS Z5, Z10, Z17
+	VSUBPS Z7, Z10, Z17
 	VSUBPS Z23, Z6, Z6
-	VADDPS Z5, Z10, Z5
+	VADDPS Z7, Z10, Z7
 	VBROADCASTSS 24(R11), Z10
 	VBROADCASTSS 28(R11), Z23
 	VMULPS 384(DI), Z10, Z31
@@ -49538,7 +49508,7 @@ turn:
 	VFMADD231PS 384(DI), Z23, Z10
 	VMULPS Z31, Z15, Z23
 	VFNMADD231PS Z10, Z17, Z23
-	VMOVUPS Z8, 832(AX)
+	VMOVUPS Z8, 768(AX)
 	VSHUFF32X4 $0x88, Z23, Z1, Z8
 	VSHUFF32X4 $0xdd, Z23, Z1, Z1
 	VMULPS Z10, Z15, Z10
@@ -49552,19 +49522,19 @@ turn:
 	VMULPS 1472(DI), Z17, Z17
 	VFMADD231PS 1408(DI), Z22, Z17
 	VMULPS Z23, Z6, Z22
-	VFNMADD231PS Z17, Z5, Z22
+	VFNMADD231PS Z17, Z7, Z22
 	VSHUFF32X4 $0x88, Z22, Z29, Z31
-	VMOVUPS Z19, 896(AX)
+	VMOVUPS Z19, 832(AX)
 	VSHUFF32X4 $0x88, Z31, Z8, Z19
 	VSHUFF32X4 $0xdd, Z31, Z8, Z8
 	VSHUFF32X4 $0xdd, Z22, Z29, Z22
 	VSHUFF32X4 $0x88, Z22, Z1, Z29
 	VSHUFF32X4 $0xdd, Z22, Z1, Z1
 	VMULPS Z17, Z6, Z6
-	VFMADD231PS Z23, Z5, Z6
-	VSHUFF32X4 $0x88, Z6, Z12, Z5
-	VSHUFF32X4 $0x88, Z5, Z15, Z17
-	VSHUFF32X4 $0xdd, Z5, Z15, Z5
+	VFMADD231PS Z23, Z7, Z6
+	VSHUFF32X4 $0x88, Z6, Z12, Z7
+	VSHUFF32X4 $0x88, Z7, Z15, Z17
+	VSHUFF32X4 $0xdd, Z7, Z15, Z7
 	VSHUFF32X4 $0xdd, Z6, Z12, Z6
 	VSHUFF32X4 $0x88, Z6, Z10, Z12
 	VSHUFF32X4 $0xdd, Z6, Z10, Z6
@@ -49613,61 +49583,61 @@ turn:
 	VSHUFF32X4 $0xdd, Z9, Z13, Z9
 	VSHUFF32X4 $0x88, Z9, Z10, Z13
 	VSHUFF32X4 $0xdd, Z9, Z10, Z9
-	VSUBPS Z4, Z0, Z10
-	VADDPS Z0, Z4, Z0
-	VMOVUPS 640(AX), Z4
-	VFNMADD231PS Z10, Z20, Z4
-	VMOVUPS 576(AX), Z15
+	VSUBPS Z3, Z0, Z10
+	VADDPS Z0, Z3, Z0
+	VMOVUPS 576(AX), Z3
+	VFNMADD231PS Z10, Z20, Z3
+	VMOVUPS 512(AX), Z15
 	VFNMADD231PS Z0, Z20, Z15
-	VFMADD213PS 640(AX), Z20, Z10
-	VFMADD213PS 576(AX), Z0, Z20
+	VFMADD213PS 576(AX), Z20, Z10
+	VFMADD213PS 512(AX), Z0, Z20
 	VBROADCASTSS 40(R11), Z0
 	VBROADCASTSS 44(R11), Z23
 	VMULPS 640(DI), Z0, Z26
 	VFNMADD231PS 704(DI), Z23, Z26
 	VMULPS 704(DI), Z0, Z0
 	VFMADD231PS 640(DI), Z23, Z0
-	VMULPS Z26, Z4, Z23
+	VMULPS Z26, Z3, Z23
 	VFNMADD231PS Z0, Z15, Z23
 	VSHUFF32X4 $0x88, Z23, Z18, Z30
 	VSHUFF32X4 $0xdd, Z23, Z18, Z18
-	VMULPS Z0, Z4, Z0
+	VMULPS Z0, Z3, Z0
 	VFMADD231PS Z26, Z15, Z0
-	VSHUFF32X4 $0x88, Z0, Z7, Z4
-	VSHUFF32X4 $0xdd, Z0, Z7, Z0
-	VBROADCASTSS 104(R11), Z7
+	VSHUFF32X4 $0x88, Z0, Z4, Z3
+	VSHUFF32X4 $0xdd, Z0, Z4, Z0
+	VBROADCASTSS 104(R11), Z4
 	VBROADCASTSS 108(R11), Z15
-	VMULPS 1664(DI), Z7, Z23
+	VMULPS 1664(DI), Z4, Z23
 	VFNMADD231PS 1728(DI), Z15, Z23
-	VMULPS 1728(DI), Z7, Z7
-	VFMADD231PS 1664(DI), Z15, Z7
+	VMULPS 1728(DI), Z4, Z4
+	VFMADD231PS 1664(DI), Z15, Z4
 	VMULPS Z23, Z10, Z15
-	VFNMADD231PS Z7, Z20, Z15
+	VFNMADD231PS Z4, Z20, Z15
 	VSHUFF32X4 $0x88, Z15, Z25, Z26
-	VMOVUPS Z6, 640(AX)
+	VMOVUPS Z6, 576(AX)
 	VSHUFF32X4 $0x88, Z26, Z30, Z6
 	VSHUFF32X4 $0xdd, Z26, Z30, Z26
 	VSHUFF32X4 $0xdd, Z15, Z25, Z15
 	VSHUFF32X4 $0x88, Z15, Z18, Z25
 	VSHUFF32X4 $0xdd, Z15, Z18, Z15
-	VMULPS Z7, Z10, Z7
-	VFMADD231PS Z23, Z20, Z7
-	VSHUFF32X4 $0x88, Z7, Z14, Z10
-	VSHUFF32X4 $0x88, Z10, Z4, Z18
-	VSHUFF32X4 $0xdd, Z10, Z4, Z4
-	VSHUFF32X4 $0xdd, Z7, Z14, Z7
-	VSHUFF32X4 $0x88, Z7, Z0, Z10
-	VSHUFF32X4 $0xdd, Z7, Z0, Z0
-	VMOVUPS 768(AX), Z7
-	VFNMADD231PS 704(AX), Z21, Z7
-	VMOVUPS 704(AX), Z14
-	VFMADD132PS 768(AX), Z14, Z21
-	VMOVUPS 512(AX), Z14
-	VFNMADD231PS Z7, Z2, Z14
-	VMOVUPS 448(AX), Z20
+	VMULPS Z4, Z10, Z4
+	VFMADD231PS Z23, Z20, Z4
+	VSHUFF32X4 $0x88, Z4, Z14, Z10
+	VSHUFF32X4 $0x88, Z10, Z3, Z18
+	VSHUFF32X4 $0xdd, Z10, Z3, Z3
+	VSHUFF32X4 $0xdd, Z4, Z14, Z4
+	VSHUFF32X4 $0x88, Z4, Z0, Z10
+	VSHUFF32X4 $0xdd, Z4, Z0, Z0
+	VMOVUPS 704(AX), Z4
+	VFNMADD231PS 640(AX), Z21, Z4
+	VMOVUPS 640(AX), Z14
+	VFMADD132PS 704(AX), Z14, Z21
+	VMOVUPS 448(AX), Z14
+	VFNMADD231PS Z4, Z2, Z14
+	VMOVUPS 384(AX), Z20
 	VFNMADD231PS Z21, Z2, Z20
-	VFMADD213PS 512(AX), Z2, Z7
-	VFMADD213PS 448(AX), Z21, Z2
+	VFMADD213PS 448(AX), Z2, Z4
+	VFMADD213PS 384(AX), Z21, Z2
 	VBROADCASTSS 48(R11), Z21
 	VBROADCASTSS 52(R11), Z23
 	VMULPS 768(DI), Z21, Z30
@@ -49676,114 +49646,114 @@ turn:
 	VFMADD231PS 768(DI), Z23, Z21
 	VMULPS Z30, Z14, Z23
 	VFNMADD231PS Z21, Z20, Z23
-	VMOVUPS Z0, 576(AX)
+	VMOVUPS Z0, 512(AX)
 	VSHUFF32X4 $0x88, Z23, Z24, Z0
 	VSHUFF32X4 $0xdd, Z23, Z24, Z23
 	VMULPS Z21, Z14, Z14
 	VFMADD231PS Z30, Z20, Z14
-	VSHUFF32X4 $0x88, Z14, Z3, Z20
-	VSHUFF32X4 $0xdd, Z14, Z3, Z3
+	VSHUFF32X4 $0x88, Z14, Z5, Z20
+	VSHUFF32X4 $0xdd, Z14, Z5, Z5
 	VBROADCASTSS 112(R11), Z14
 	VBROADCASTSS 116(R11), Z21
 	VMULPS 1792(DI), Z14, Z24
 	VFNMADD231PS 1856(DI), Z21, Z24
 	VMULPS 1856(DI), Z14, Z14
 	VFMADD231PS 1792(DI), Z21, Z14
-	VMULPS Z24, Z7, Z21
+	VMULPS Z24, Z4, Z21
 	VFNMADD231PS Z14, Z2, Z21
-	VMOVUPS 896(AX), Z30
-	VMOVUPS Z9, 704(AX)
+	VMOVUPS 832(AX), Z30
+	VMOVUPS Z9, 640(AX)
 	VSHUFF32X4 $0x88, Z21, Z30, Z9
-	VMOVUPS Z4, 768(AX)
-	VSHUFF32X4 $0x88, Z9, Z0, Z4
+	VMOVUPS Z3, 704(AX)
+	VSHUFF32X4 $0x88, Z9, Z0, Z3
 	VSHUFF32X4 $0xdd, Z9, Z0, Z0
 	VSHUFF32X4 $0xdd, Z21, Z30, Z9
 	VSHUFF32X4 $0x88, Z9, Z23, Z21
 	VSHUFF32X4 $0xdd, Z9, Z23, Z9
-	VMULPS Z14, Z7, Z7
-	VFMADD231PS Z24, Z2, Z7
-	VMOVUPS 832(AX), Z2
-	VSHUFF32X4 $0x88, Z7, Z2, Z14
+	VMULPS Z14, Z4, Z4
+	VFMADD231PS Z24, Z2, Z4
+	VMOVUPS 768(AX), Z2
+	VSHUFF32X4 $0x88, Z4, Z2, Z14
 	VSHUFF32X4 $0x88, Z14, Z20, Z23
 	VSHUFF32X4 $0xdd, Z14, Z20, Z14
-	VSHUFF32X4 $0xdd, Z7, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z3, Z7
-	VSHUFF32X4 $0xdd, Z2, Z3, Z2
-	VSHUFPS $0x88, Z31, Z19, Z3
+	VSHUFF32X4 $0xdd, Z4, Z2, Z2
+	VSHUFF32X4 $0x88, Z2, Z5, Z4
+	VSHUFF32X4 $0xdd, Z2, Z5, Z2
+	VSHUFPS $0x88, Z31, Z19, Z5
 	VSHUFPS $0xdd, Z31, Z19, Z19
-	VSHUFPS $0x88, Z4, Z6, Z20
-	VSHUFPS $0xdd, Z4, Z6, Z4
-	VSHUFPS $0x88, Z20, Z3, Z6
-	VSHUFPS $0xdd, Z20, Z3, Z3
+	VSHUFPS $0x88, Z3, Z6, Z20
+	VSHUFPS $0xdd, Z3, Z6, Z3
+	VSHUFPS $0x88, Z20, Z5, Z6
+	VSHUFPS $0xdd, Z20, Z5, Z5
 	VMOVUPS Z6, (R10)
-	VMOVUPS Z3, 256(R10)
-	VSHUFPS $0x88, Z4, Z19, Z3
-	VSHUFPS $0xdd, Z4, Z19, Z4
-	VMOVUPS Z3, 128(R10)
-	VMOVUPS Z4, 384(R10)
+	VMOVUPS Z5, 256(R10)
+	VSHUFPS $0x88, Z3, Z19, Z5
+	VSHUFPS $0xdd, Z3, Z19, Z3
+	VMOVUPS Z5, 128(R10)
+	VMOVUPS Z3, 384(R10)
 	VSHUFPS $0x88, Z27, Z29, Z3
-	VSHUFPS $0xdd, Z27, Z29, Z4
+	VSHUFPS $0xdd, Z27, Z29, Z5
 	VSHUFPS $0x88, Z21, Z25, Z6
 	VSHUFPS $0xdd, Z21, Z25, Z19
 	VSHUFPS $0x88, Z6, Z3, Z20
 	VSHUFPS $0xdd, Z6, Z3, Z3
 	VMOVUPS Z20, 512(R10)
 	VMOVUPS Z3, 768(R10)
-	VSHUFPS $0x88, Z19, Z4, Z3
-	VSHUFPS $0xdd, Z19, Z4, Z4
+	VSHUFPS $0x88, Z19, Z5, Z3
+	VSHUFPS $0xdd, Z19, Z5, Z5
 	VMOVUPS Z3, 640(R10)
-	VMOVUPS Z4, 896(R10)
+	VMOVUPS Z5, 896(R10)
 	VSHUFPS $0x88, Z28, Z8, Z3
-	VSHUFPS $0xdd, Z28, Z8, Z4
+	VSHUFPS $0xdd, Z28, Z8, Z5
 	VSHUFPS $0x88, Z0, Z26, Z6
 	VSHUFPS $0xdd, Z0, Z26, Z0
 	VSHUFPS $0x88, Z6, Z3, Z8
 	VSHUFPS $0xdd, Z6, Z3, Z3
 	VMOVUPS Z8, 1024(R10)
 	VMOVUPS Z3, 1280(R10)
-	VSHUFPS $0x88, Z0, Z4, Z3
-	VSHUFPS $0xdd, Z0, Z4, Z0
+	VSHUFPS $0x88, Z0, Z5, Z3
+	VSHUFPS $0xdd, Z0, Z5, Z0
 	VMOVUPS Z3, 1152(R10)
 	VMOVUPS Z0, 1408(R10)
 	VSHUFPS $0x88, Z22, Z1, Z0
 	VSHUFPS $0xdd, Z22, Z1, Z1
 	VSHUFPS $0x88, Z9, Z15, Z3
-	VSHUFPS $0xdd, Z9, Z15, Z4
+	VSHUFPS $0xdd, Z9, Z15, Z5
 	VSHUFPS $0x88, Z3, Z0, Z6
 	VSHUFPS $0xdd, Z3, Z0, Z0
 	VMOVUPS Z6, 1536(R10)
 	VMOVUPS Z0, 1792(R10)
-	VSHUFPS $0x88, Z4, Z1, Z0
-	VSHUFPS $0xdd, Z4, Z1, Z1
+	VSHUFPS $0x88, Z5, Z1, Z0
+	VSHUFPS $0xdd, Z5, Z1, Z1
 	VMOVUPS Z0, 1664(R10)
 	VMOVUPS Z1, 1920(R10)
 	VSHUFPS $0x88, Z16, Z17, Z0
 	VSHUFPS $0xdd, Z16, Z17, Z1
 	VSHUFPS $0x88, Z23, Z18, Z3
-	VSHUFPS $0xdd, Z23, Z18, Z4
+	VSHUFPS $0xdd, Z23, Z18, Z5
 	VSHUFPS $0x88, Z3, Z0, Z6
 	VSHUFPS $0xdd, Z3, Z0, Z0
 	VMOVUPS Z6, 64(R10)
 	VMOVUPS Z0, 320(R10)
-	VSHUFPS $0x88, Z4, Z1, Z0
-	VSHUFPS $0xdd, Z4, Z1, Z1
+	VSHUFPS $0x88, Z5, Z1, Z0
+	VSHUFPS $0xdd, Z5, Z1, Z1
 	VMOVUPS Z0, 192(R10)
 	VMOVUPS Z1, 448(R10)
 	VSHUFPS $0x88, Z13, Z12, Z0
 	VSHUFPS $0xdd, Z13, Z12, Z1
-	VSHUFPS $0x88, Z7, Z10, Z3
-	VSHUFPS $0xdd, Z7, Z10, Z4
-	VSHUFPS $0x88, Z3, Z0, Z6
+	VSHUFPS $0x88, Z4, Z10, Z3
+	VSHUFPS $0xdd, Z4, Z10, Z4
+	VSHUFPS $0x88, Z3, Z0, Z5
 	VSHUFPS $0xdd, Z3, Z0, Z0
-	VMOVUPS Z6, 576(R10)
+	VMOVUPS Z5, 576(R10)
 	VMOVUPS Z0, 832(R10)
 	VSHUFPS $0x88, Z4, Z1, Z0
 	VSHUFPS $0xdd, Z4, Z1, Z1
 	VMOVUPS Z0, 704(R10)
 	VMOVUPS Z1, 960(R10)
-	VSHUFPS $0x88, Z11, Z5, Z0
-	VSHUFPS $0xdd, Z11, Z5, Z1
-	VMOVUPS 768(AX), Z3
+	VSHUFPS $0x88, Z11, Z7, Z0
+	VSHUFPS $0xdd, Z11, Z7, Z1
+	VMOVUPS 704(AX), Z3
 	VSHUFPS $0x88, Z14, Z3, Z4
 	VSHUFPS $0xdd, Z14, Z3, Z3
 	VSHUFPS $0x88, Z4, Z0, Z5
@@ -49794,10 +49764,10 @@ turn:
 	VSHUFPS $0xdd, Z3, Z1, Z1
 	VMOVUPS Z0, 1216(R10)
 	VMOVUPS Z1, 1472(R10)
-	VMOVUPS 640(AX), Z0
-	VSHUFPS $0x88, 704(AX), Z0, Z1
-	VSHUFPS $0xdd, 704(AX), Z0, Z0
-	VMOVUPS 576(AX), Z3
+	VMOVUPS 576(AX), Z0
+	VSHUFPS $0x88, 640(AX), Z0, Z1
+	VSHUFPS $0xdd, 640(AX), Z0, Z0
+	VMOVUPS 512(AX), Z3
 	VSHUFPS $0x88, Z2, Z3, Z4
 	VSHUFPS $0xdd, Z2, Z3, Z2
 	VSHUFPS $0x88, Z4, Z1, Z3
@@ -49814,11 +49784,3186 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·spreadTwinsAVX512F32(SB), $960-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+stream32_stride)(BX), R8
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 192(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	MOVQ R8, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R8)(R8*8), CX
+	MOVQ CX, 256(AX)
+	MOVQ R8, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 320(AX)
+	MOVQ R8, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 384(AX)
+	MOVQ R8, CX
+	IMUL3Q $21, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R8, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 512(AX)
+	MOVQ R8, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 576(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_src+stream32_back)(BX), R9
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_dst+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk32_dst+stream32_ahead)(BX), R10
+	PREFETCHT1 (R10)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 128(R10)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 512(R10)
+	PREFETCHT1 768(R10)
+	PREFETCHT1 640(R10)
+	PREFETCHT1 896(R10)
+	PREFETCHT1 1024(R10)
+	PREFETCHT1 1280(R10)
+	PREFETCHT1 1152(R10)
+	PREFETCHT1 1408(R10)
+	PREFETCHT1 1536(R10)
+	PREFETCHT1 1792(R10)
+	PREFETCHT1 1664(R10)
+	PREFETCHT1 1920(R10)
+	PREFETCHT1 64(R10)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 192(R10)
+	PREFETCHT1 448(R10)
+	PREFETCHT1 576(R10)
+	PREFETCHT1 832(R10)
+	PREFETCHT1 704(R10)
+	PREFETCHT1 960(R10)
+	PREFETCHT1 1088(R10)
+	PREFETCHT1 1344(R10)
+	PREFETCHT1 1216(R10)
+	PREFETCHT1 1472(R10)
+	PREFETCHT1 1600(R10)
+	PREFETCHT1 1856(R10)
+	PREFETCHT1 1728(R10)
+	PREFETCHT1 1984(R10)
+	SUBQ (walk32_dst+stream32_ahead)(BX), R10
+dstFetched:
+	VMOVUPS (DI), Z0
+	VMOVUPS (R9), Z1
+	VMOVUPS (DI)(R8*4), Z2
+	VMOVUPS (R9)(R8*4), Z3
+	VADDPS Z2, Z0, Z4
+	VADDPS Z3, Z1, Z5
+	VSUBPS Z2, Z0, Z0
+	VSUBPS Z3, Z1, Z1
+	VMOVUPS (DI)(R8*2), Z2
+	VMOVUPS (R9)(R8*2), Z3
+	VMOVUPS (DI)(R12*2), Z6
+	VMOVUPS (R9)(R12*2), Z7
+	VADDPS Z6, Z2, Z8
+	VADDPS Z7, Z3, Z9
+	VSUBPS Z6, Z2, Z2
+	VSUBPS Z7, Z3, Z3
+	VADDPS Z8, Z4, Z6
+	VADDPS Z9, Z5, Z7
+	VSUBPS Z8, Z4, Z4
+	VSUBPS Z9, Z5, Z5
+	VADDPS Z3, Z0, Z8
+	VSUBPS Z2, Z1, Z9
+	VSUBPS Z3, Z0, Z0
+	VADDPS Z2, Z1, Z1
+	VMOVUPS (DI)(R8*1), Z2
+	VMOVUPS (R9)(R8*1), Z3
+	VMOVUPS (DI)(R13*1), Z10
+	VMOVUPS (R9)(R13*1), Z11
+	VADDPS Z10, Z2, Z12
+	VADDPS Z11, Z3, Z13
+	VSUBPS Z10, Z2, Z2
+	VSUBPS Z11, Z3, Z3
+	VMOVUPS (DI)(R12*1), Z10
+	VMOVUPS (R9)(R12*1), Z11
+	VMOVUPS (DI)(R14*1), Z14
+	VMOVUPS (R9)(R14*1), Z15
+	VADDPS Z14, Z10, Z16
+	VADDPS Z15, Z11, Z17
+	VSUBPS Z14, Z10, Z10
+	VSUBPS Z15, Z11, Z11
+	VADDPS Z16, Z12, Z14
+	VADDPS Z17, Z13, Z15
+	VSUBPS Z16, Z12, Z12
+	VSUBPS Z17, Z13, Z13
+	VADDPS Z11, Z2, Z16
+	VSUBPS Z10, Z3, Z17
+	VSUBPS Z11, Z2, Z2
+	VADDPS Z10, Z3, Z3
+	VADDPS Z14, Z6, Z10
+	VADDPS Z15, Z7, Z11
+	VSUBPS Z14, Z6, Z6
+	VSUBPS Z15, Z7, Z7
+	VMULPS 384(R11), Z6, Z14
+	VFNMADD231PS 448(R11), Z7, Z14
+	VSHUFF32X4 $0x88, Z14, Z10, Z15
+	VSHUFF32X4 $0xdd, Z14, Z10, Z10
+	VMULPS 448(R11), Z6, Z6
+	VFMADD231PS 384(R11), Z7, Z6
+	VSHUFF32X4 $0x88, Z6, Z11, Z7
+	VSHUFF32X4 $0xdd, Z6, Z11, Z6
+	VADDPS Z17, Z16, Z11
+	VSUBPS Z16, Z17, Z14
+	VBROADCASTSS constants<>+4356(SB), Z16
+	VFMADD132PS Z11, Z8, Z16
+	VBROADCASTSS constants<>+4356(SB), Z17
+	VFMADD132PS Z14, Z9, Z17
+	VBROADCASTSS constants<>+4356(SB), Z18
+	VFNMADD231PS Z18, Z11, Z8
+	VFNMADD231PS Z14, Z18, Z9
+	VMULPS (R11), Z16, Z11
+	VFNMADD231PS 64(R11), Z17, Z11
+	VMULPS 64(R11), Z16, Z14
+	VFMADD231PS (R11), Z17, Z14
+	VMULPS 512(R11), Z8, Z16
+	VFNMADD231PS 576(R11), Z9, Z16
+	VSHUFF32X4 $0x88, Z16, Z11, Z17
+	VSHUFF32X4 $0xdd, Z16, Z11, Z11
+	VMULPS 576(R11), Z8, Z8
+	VFMADD231PS 512(R11), Z9, Z8
+	VSHUFF32X4 $0x88, Z8, Z14, Z9
+	VSHUFF32X4 $0xdd, Z8, Z14, Z8
+	VADDPS Z13, Z4, Z14
+	VSUBPS Z12, Z5, Z16
+	VSUBPS Z13, Z4, Z4
+	VADDPS Z12, Z5, Z5
+	VMULPS 128(R11), Z14, Z12
+	VFNMADD231PS 192(R11), Z16, Z12
+	VMULPS 192(R11), Z14, Z13
+	VFMADD231PS 128(R11), Z16, Z13
+	VMULPS 640(R11), Z4, Z14
+	VFNMADD231PS 704(R11), Z5, Z14
+	VSHUFF32X4 $0x88, Z14, Z12, Z16
+	VSHUFF32X4 $0xdd, Z14, Z12, Z12
+	VMULPS 704(R11), Z4, Z4
+	VFMADD231PS 640(R11), Z5, Z4
+	VSHUFF32X4 $0x88, Z4, Z13, Z5
+	VSHUFF32X4 $0xdd, Z4, Z13, Z4
+	VSUBPS Z3, Z2, Z13
+	VADDPS Z2, Z3, Z2
+	VMOVAPS Z0, Z3
+	VFNMADD231PS Z13, Z18, Z3
+	VMOVAPS Z1, Z14
+	VFNMADD231PS Z2, Z18, Z14
+	VFMADD231PS Z13, Z18, Z0
+	VFMADD231PS Z2, Z18, Z1
+	VMULPS 256(R11), Z3, Z2
+	VFNMADD231PS 320(R11), Z14, Z2
+	VMULPS 320(R11), Z3, Z3
+	VFMADD231PS 256(R11), Z14, Z3
+	VMULPS 768(R11), Z0, Z13
+	VFNMADD231PS 832(R11), Z1, Z13
+	VSHUFF32X4 $0x88, Z13, Z2, Z14
+	VSHUFF32X4 $0xdd, Z13, Z2, Z2
+	VMULPS 832(R11), Z0, Z0
+	VFMADD231PS 768(R11), Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z3, Z1
+	VSHUFF32X4 $0xdd, Z0, Z3, Z0
+	VMOVUPS (DI)(R15*8), Z3
+	VMOVUPS (R9)(R15*8), Z13
+	VMOVUPS (DI)(R13*4), Z19
+	VMOVUPS (R9)(R13*4), Z20
+	VADDPS Z19, Z3, Z21
+	VADDPS Z20, Z13, Z22
+	VSUBPS Z19, Z3, Z3
+	VSUBPS Z20, Z13, Z13
+	MOVQ 256(AX), CX
+	VMOVUPS (DI)(CX*2), Z19
+	VMOVUPS (R9)(CX*2), Z20
+	MOVQ 320(AX), CX
+	VMOVUPS (DI)(CX*2), Z23
+	VMOVUPS (R9)(CX*2), Z24
+	VADDPS Z23, Z19, Z25
+	VADDPS Z24, Z20, Z26
+	VSUBPS Z23, Z19, Z19
+	VSUBPS Z24, Z20, Z20
+	VADDPS Z25, Z21, Z23
+	VADDPS Z26, Z22, Z24
+	VSUBPS Z25, Z21, Z21
+	VSUBPS Z26, Z22, Z22
+	VADDPS Z20, Z3, Z25
+	VSUBPS Z19, Z13, Z26
+	VSUBPS Z20, Z3, Z3
+	VADDPS Z19, Z13, Z13
+	MOVQ 384(AX), CX
+	VMOVUPS (DI)(CX*1), Z19
+	VMOVUPS (R9)(CX*1), Z20
+	MOVQ 448(AX), CX
+	VMOVUPS (DI)(CX*1), Z27
+	VMOVUPS (R9)(CX*1), Z28
+	VADDPS Z27, Z19, Z29
+	VADDPS Z28, Z20, Z30
+	VSUBPS Z27, Z19, Z19
+	VSUBPS Z28, Z20, Z20
+	MOVQ 512(AX), CX
+	VMOVUPS (DI)(CX*1), Z27
+	VMOVUPS (R9)(CX*1), Z28
+	MOVQ 576(AX), CX
+	VMOVUPS (DI)(CX*1), Z31
+	VMOVUPS Z0, 640(AX)
+	VMOVUPS (R9)(CX*1), Z0
+	VMOVUPS Z1, 704(AX)
+	VADDPS Z31, Z27, Z1
+	VMOVUPS Z2, 768(AX)
+	VADDPS Z0, Z28, Z2
+	VSUBPS Z31, Z27, Z27
+	VSUBPS Z0, Z28, Z0
+	VADDPS Z1, Z29, Z28
+	VADDPS Z2, Z30, Z31
+	VSUBPS Z1, Z29, Z1
+	VSUBPS Z2, Z30, Z2
+	VADDPS Z0, Z19, Z29
+	VSUBPS Z27, Z20, Z30
+	VSUBPS Z0, Z19, Z0
+	VADDPS Z27, Z20, Z19
+	VADDPS Z28, Z23, Z20
+	VADDPS Z31, Z24, Z27
+	VSUBPS Z28, Z23, Z23
+	VSUBPS Z31, Z24, Z24
+	VMULPS 384(R11), Z23, Z28
+	VFNMADD231PS 448(R11), Z24, Z28
+	VSHUFF32X4 $0x88, Z28, Z20, Z31
+	VMOVUPS Z14, 832(AX)
+	VSHUFF32X4 $0x88, Z31, Z15, Z14
+	VSHUFF32X4 $0xdd, Z31, Z15, Z15
+	VSHUFF32X4 $0xdd, Z28, Z20, Z20
+	VSHUFF32X4 $0x88, Z20, Z10, Z28
+	VSHUFF32X4 $0xdd, Z20, Z10, Z10
+	VMULPS 448(R11), Z23, Z20
+	VFMADD231PS 384(R11), Z24, Z20
+	VSHUFF32X4 $0x88, Z20, Z27, Z23
+	VSHUFF32X4 $0x88, Z23, Z7, Z24
+	VSHUFF32X4 $0xdd, Z23, Z7, Z7
+	VSHUFF32X4 $0xdd, Z20, Z27, Z20
+	VSHUFF32X4 $0x88, Z20, Z6, Z23
+	VSHUFF32X4 $0xdd, Z20, Z6, Z6
+	VADDPS Z30, Z29, Z20
+	VSUBPS Z29, Z30, Z27
+	VMOVAPS Z25, Z29
+	VFMADD231PS Z20, Z18, Z29
+	VMOVAPS Z26, Z30
+	VFMADD231PS Z27, Z18, Z30
+	VFNMADD231PS Z20, Z18, Z25
+	VFNMADD231PS Z27, Z18, Z26
+	VMULPS (R11), Z29, Z20
+	VFNMADD231PS 64(R11), Z30, Z20
+	VMULPS 64(R11), Z29, Z27
+	VFMADD231PS (R11), Z30, Z27
+	VMULPS 512(R11), Z25, Z29
+	VFNMADD231PS 576(R11), Z26, Z29
+	VSHUFF32X4 $0x88, Z29, Z20, Z30
+	VSHUFF32X4 $0x88, Z30, Z17, Z31
+	VSHUFF32X4 $0xdd, Z30, Z17, Z17
+	VSHUFF32X4 $0xdd, Z29, Z20, Z20
+	VSHUFF32X4 $0x88, Z20, Z11, Z29
+	VSHUFF32X4 $0xdd, Z20, Z11, Z11
+	VMULPS 576(R11), Z25, Z20
+	VFMADD231PS 512(R11), Z26, Z20
+	VSHUFF32X4 $0x88, Z20, Z27, Z25
+	VSHUFF32X4 $0x88, Z25, Z9, Z26
+	VSHUFF32X4 $0xdd, Z25, Z9, Z9
+	VSHUFF32X4 $0xdd, Z20, Z27, Z20
+	VSHUFF32X4 $0x88, Z20, Z8, Z25
+	VSHUFF32X4 $0xdd, Z20, Z8, Z8
+	VADDPS Z2, Z21, Z20
+	VSUBPS Z1, Z22, Z27
+	VSUBPS Z2, Z21, Z2
+	VADDPS Z1, Z22, Z1
+	VMULPS 128(R11), Z20, Z21
+	VFNMADD231PS 192(R11), Z27, Z21
+	VMULPS 192(R11), Z20, Z20
+	VFMADD231PS 128(R11), Z27, Z20
+	VMULPS 640(R11), Z2, Z22
+	VFNMADD231PS 704(R11), Z1, Z22
+	VSHUFF32X4 $0x88, Z22, Z21, Z27
+	VSHUFF32X4 $0x88, Z27, Z16, Z30
+	VSHUFF32X4 $0xdd, Z27, Z16, Z16
+	VSHUFF32X4 $0xdd, Z22, Z21, Z21
+	VSHUFF32X4 $0x88, Z21, Z12, Z22
+	VSHUFF32X4 $0xdd, Z21, Z12, Z12
+	VMULPS 704(R11), Z2, Z2
+	VFMADD231PS 640(R11), Z1, Z2
+	VSHUFF32X4 $0x88, Z2, Z20, Z1
+	VSHUFF32X4 $0x88, Z1, Z5, Z21
+	VSHUFF32X4 $0xdd, Z1, Z5, Z1
+	VSHUFF32X4 $0xdd, Z2, Z20, Z2
+	VSHUFF32X4 $0x88, Z2, Z4, Z5
+	VSHUFF32X4 $0xdd, Z2, Z4, Z2
+	VSUBPS Z19, Z0, Z4
+	VADDPS Z0, Z19, Z0
+	VMOVAPS Z3, Z19
+	VFNMADD231PS Z4, Z18, Z19
+	VMOVAPS Z13, Z20
+	VFNMADD231PS Z0, Z18, Z20
+	VFMADD231PS Z4, Z18, Z3
+	VFMADD231PS Z0, Z18, Z13
+	VMULPS 256(R11), Z19, Z0
+	VFNMADD231PS 320(R11), Z20, Z0
+	VMULPS 320(R11), Z19, Z4
+	VFMADD231PS 256(R11), Z20, Z4
+	VMULPS 768(R11), Z3, Z18
+	VFNMADD231PS 832(R11), Z13, Z18
+	VSHUFF32X4 $0x88, Z18, Z0, Z19
+	VMOVUPS 832(AX), Z20
+	VSHUFF32X4 $0x88, Z19, Z20, Z27
+	VSHUFF32X4 $0xdd, Z19, Z20, Z19
+	VSHUFF32X4 $0xdd, Z18, Z0, Z0
+	VMOVUPS 768(AX), Z18
+	VSHUFF32X4 $0x88, Z0, Z18, Z20
+	VSHUFF32X4 $0xdd, Z0, Z18, Z0
+	VMULPS 832(R11), Z3, Z3
+	VFMADD231PS 768(R11), Z13, Z3
+	VSHUFF32X4 $0x88, Z3, Z4, Z13
+	VMOVUPS 704(AX), Z18
+	VMOVUPS Z2, 832(AX)
+	VSHUFF32X4 $0x88, Z13, Z18, Z2
+	VSHUFF32X4 $0xdd, Z13, Z18, Z13
+	VSHUFF32X4 $0xdd, Z3, Z4, Z3
+	VMOVUPS 640(AX), Z4
+	VSHUFF32X4 $0x88, Z3, Z4, Z18
+	VSHUFF32X4 $0xdd, Z3, Z4, Z3
+	VSHUFPS $0x88, Z31, Z14, Z4
+	VSHUFPS $0xdd, Z31, Z14, Z14
+	VSHUFPS $0x88, Z27, Z30, Z31
+	VSHUFPS $0xdd, Z27, Z30, Z27
+	VSHUFPS $0x88, Z31, Z4, Z30
+	VSHUFPS $0xdd, Z31, Z4, Z4
+	VMOVUPS Z30, (R10)
+	VMOVUPS Z4, 256(R10)
+	VSHUFPS $0x88, Z27, Z14, Z4
+	VSHUFPS $0xdd, Z27, Z14, Z14
+	VMOVUPS Z4, 128(R10)
+	VMOVUPS Z14, 384(R10)
+	VSHUFPS $0x88, Z29, Z28, Z4
+	VSHUFPS $0xdd, Z29, Z28, Z14
+	VSHUFPS $0x88, Z20, Z22, Z27
+	VSHUFPS $0xdd, Z20, Z22, Z20
+	VSHUFPS $0x88, Z27, Z4, Z22
+	VSHUFPS $0xdd, Z27, Z4, Z4
+	VMOVUPS Z22, 512(R10)
+	VMOVUPS Z4, 768(R10)
+	VSHUFPS $0x88, Z20, Z14, Z4
+	VSHUFPS $0xdd, Z20, Z14, Z14
+	VMOVUPS Z4, 640(R10)
+	VMOVUPS Z14, 896(R10)
+	VSHUFPS $0x88, Z17, Z15, Z4
+	VSHUFPS $0xdd, Z17, Z15, Z14
+	VSHUFPS $0x88, Z19, Z16, Z15
+	VSHUFPS $0xdd, Z19, Z16, Z16
+	VSHUFPS $0x88, Z15, Z4, Z17
+	VSHUFPS $0xdd, Z15, Z4, Z4
+	VMOVUPS Z17, 1024(R10)
+	VMOVUPS Z4, 1280(R10)
+	VSHUFPS $0x88, Z16, Z14, Z4
+	VSHUFPS $0xdd, Z16, Z14, Z14
+	VMOVUPS Z4, 1152(R10)
+	VMOVUPS Z14, 1408(R10)
+	VSHUFPS $0x88, Z11, Z10, Z4
+	VSHUFPS $0xdd, Z11, Z10, Z10
+	VSHUFPS $0x88, Z0, Z12, Z11
+	VSHUFPS $0xdd, Z0, Z12, Z0
+	VSHUFPS $0x88, Z11, Z4, Z12
+	VSHUFPS $0xdd, Z11, Z4, Z4
+	VMOVUPS Z12, 1536(R10)
+	VMOVUPS Z4, 1792(R10)
+	VSHUFPS $0x88, Z0, Z10, Z4
+	VSHUFPS $0xdd, Z0, Z10, Z0
+	VMOVUPS Z4, 1664(R10)
+	VMOVUPS Z0, 1920(R10)
+	VSHUFPS $0x88, Z26, Z24, Z0
+	VSHUFPS $0xdd, Z26, Z24, Z4
+	VSHUFPS $0x88, Z2, Z21, Z10
+	VSHUFPS $0xdd, Z2, Z21, Z2
+	VSHUFPS $0x88, Z10, Z0, Z11
+	VSHUFPS $0xdd, Z10, Z0, Z0
+	VMOVUPS Z11, 64(R10)
+	VMOVUPS Z0, 320(R10)
+	VSHUFPS $0x88, Z2, Z4, Z0
+	VSHUFPS $0xdd, Z2, Z4, Z2
+	VMOVUPS Z0, 192(R10)
+	VMOVUPS Z2, 448(R10)
+	VSHUFPS $0x88, Z25, Z23, Z0
+	VSHUFPS $0xdd, Z25, Z23, Z2
+	VSHUFPS $0x88, Z18, Z5, Z4
+	VSHUFPS $0xdd, Z18, Z5, Z5
+	VSHUFPS $0x88, Z4, Z0, Z10
+	VSHUFPS $0xdd, Z4, Z0, Z0
+	VMOVUPS Z10, 576(R10)
+	VMOVUPS Z0, 832(R10)
+	VSHUFPS $0x88, Z5, Z2, Z0
+	VSHUFPS $0xdd, Z5, Z2, Z2
+	VMOVUPS Z0, 704(R10)
+	VMOVUPS Z2, 960(R10)
+	VSHUFPS $0x88, Z9, Z7, Z0
+	VSHUFPS $0xdd, Z9, Z7, Z2
+	VSHUFPS $0x88, Z13, Z1, Z4
+	VSHUFPS $0xdd, Z13, Z1, Z1
+	VSHUFPS $0x88, Z4, Z0, Z5
+	VSHUFPS $0xdd, Z4, Z0, Z0
+	VMOVUPS Z5, 1088(R10)
+	VMOVUPS Z0, 1344(R10)
+	VSHUFPS $0x88, Z1, Z2, Z0
+	VSHUFPS $0xdd, Z1, Z2, Z1
+	VMOVUPS Z0, 1216(R10)
+	VMOVUPS Z1, 1472(R10)
+	VSHUFPS $0x88, Z8, Z6, Z0
+	VSHUFPS $0xdd, Z8, Z6, Z1
+	VMOVUPS 832(AX), Z2
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VSHUFPS $0x88, Z4, Z0, Z3
+	VSHUFPS $0xdd, Z4, Z0, Z0
+	VMOVUPS Z3, 1600(R10)
+	VMOVUPS Z0, 1856(R10)
+	VSHUFPS $0x88, Z2, Z1, Z0
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VMOVUPS Z0, 1728(R10)
+	VMOVUPS Z1, 1984(R10)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_src+stream32_step)(BX), R9
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·spreadTwinsPairsAVX512F32(SB), $640-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+stream32_stride)(BX), R8
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R8)(R8*4), R12
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R8)(R8*8), R14
+	MOVQ R8, R15
+	IMUL3Q $13, R15, R15
+	MOVQ R8, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 192(AX)
+	MOVQ R8, CX
+	IMUL3Q $15, CX, CX
+	MOVQ CX, 256(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R9
+	SUBQ (walk32_table+stream32_back)(BX), R10
+turn:
+	MOVQ (walk32_dst+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk32_dst+stream32_ahead)(BX), R9
+	PREFETCHT1 (R9)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 128(R9)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 512(R9)
+	PREFETCHT1 768(R9)
+	PREFETCHT1 640(R9)
+	PREFETCHT1 896(R9)
+	PREFETCHT1 1024(R9)
+	PREFETCHT1 1280(R9)
+	PREFETCHT1 1152(R9)
+	PREFETCHT1 1408(R9)
+	PREFETCHT1 1536(R9)
+	PREFETCHT1 1792(R9)
+	PREFETCHT1 1664(R9)
+	PREFETCHT1 1920(R9)
+	PREFETCHT1 64(R9)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 192(R9)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 576(R9)
+	PREFETCHT1 832(R9)
+	PREFETCHT1 704(R9)
+	PREFETCHT1 960(R9)
+	PREFETCHT1 1088(R9)
+	PREFETCHT1 1344(R9)
+	PREFETCHT1 1216(R9)
+	PREFETCHT1 1472(R9)
+	PREFETCHT1 1600(R9)
+	PREFETCHT1 1856(R9)
+	PREFETCHT1 1728(R9)
+	PREFETCHT1 1984(R9)
+	SUBQ (walk32_dst+stream32_ahead)(BX), R9
+dstFetched:
+	VMOVUPS (DI), Z0
+	VMOVUPS 64(DI), Z1
+	VMOVAPS Z0, Z2
+	VMOVUPS constants<>+4992(SB), Z3
+	VPERMT2PS Z1, Z3, Z2
+	VMOVUPS constants<>+5056(SB), Z4
+	VPERMT2PS Z1, Z4, Z0
+	VMOVUPS (DI)(R8*4), Z1
+	VMOVUPS 64(DI)(R8*4), Z5
+	VMOVAPS Z1, Z6
+	VPERMT2PS Z5, Z3, Z6
+	VPERMT2PS Z5, Z4, Z1
+	VADDPS Z6, Z2, Z5
+	VADDPS Z1, Z0, Z7
+	VSUBPS Z6, Z2, Z2
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS (DI)(R8*2), Z1
+	VMOVUPS 64(DI)(R8*2), Z6
+	VMOVAPS Z1, Z8
+	VPERMT2PS Z6, Z3, Z8
+	VPERMT2PS Z6, Z4, Z1
+	VMOVUPS (DI)(R11*2), Z6
+	VMOVUPS 64(DI)(R11*2), Z9
+	VMOVAPS Z6, Z10
+	VPERMT2PS Z9, Z3, Z10
+	VPERMT2PS Z9, Z4, Z6
+	VADDPS Z10, Z8, Z9
+	VADDPS Z6, Z1, Z11
+	VSUBPS Z10, Z8, Z8
+	VSUBPS Z6, Z1, Z1
+	VADDPS Z9, Z5, Z6
+	VADDPS Z11, Z7, Z10
+	VSUBPS Z9, Z5, Z5
+	VSUBPS Z11, Z7, Z7
+	VADDPS Z1, Z2, Z9
+	VSUBPS Z8, Z0, Z11
+	VSUBPS Z1, Z2, Z1
+	VADDPS Z8, Z0, Z0
+	VMOVUPS (DI)(R8*1), Z2
+	VMOVUPS 64(DI)(R8*1), Z8
+	VMOVAPS Z2, Z12
+	VPERMT2PS Z8, Z3, Z12
+	VPERMT2PS Z8, Z4, Z2
+	VMOVUPS (DI)(R12*1), Z8
+	VMOVUPS 64(DI)(R12*1), Z13
+	VMOVAPS Z8, Z14
+	VPERMT2PS Z13, Z3, Z14
+	VPERMT2PS Z13, Z4, Z8
+	VADDPS Z14, Z12, Z13
+	VADDPS Z8, Z2, Z15
+	VSUBPS Z14, Z12, Z12
+	VSUBPS Z8, Z2, Z2
+	VMOVUPS (DI)(R11*1), Z8
+	VMOVUPS 64(DI)(R11*1), Z14
+	VMOVAPS Z8, Z16
+	VPERMT2PS Z14, Z3, Z16
+	VPERMT2PS Z14, Z4, Z8
+	VMOVUPS (DI)(R13*1), Z14
+	VMOVUPS 64(DI)(R13*1), Z17
+	VMOVAPS Z14, Z18
+	VPERMT2PS Z17, Z3, Z18
+	VPERMT2PS Z17, Z4, Z14
+	VADDPS Z18, Z16, Z17
+	VADDPS Z14, Z8, Z19
+	VSUBPS Z18, Z16, Z16
+	VSUBPS Z14, Z8, Z8
+	VADDPS Z17, Z13, Z14
+	VADDPS Z19, Z15, Z18
+	VSUBPS Z17, Z13, Z13
+	VSUBPS Z19, Z15, Z15
+	VADDPS Z8, Z12, Z17
+	VSUBPS Z16, Z2, Z19
+	VSUBPS Z8, Z12, Z8
+	VADDPS Z16, Z2, Z2
+	VADDPS Z14, Z6, Z12
+	VADDPS Z18, Z10, Z16
+	VSUBPS Z14, Z6, Z6
+	VSUBPS Z18, Z10, Z10
+	VMULPS 384(R10), Z6, Z14
+	VFNMADD231PS 448(R10), Z10, Z14
+	VSHUFF32X4 $0x88, Z14, Z12, Z18
+	VSHUFF32X4 $0xdd, Z14, Z12, Z12
+	VMULPS 448(R10), Z6, Z6
+	VFMADD231PS 384(R10), Z10, Z6
+	VSHUFF32X4 $0x88, Z6, Z16, Z10
+	VSHUFF32X4 $0xdd, Z6, Z16, Z6
+	VADDPS Z19, Z17, Z14
+	VSUBPS Z17, Z19, Z16
+	VBROADCASTSS constants<>+4356(SB), Z17
+	VFMADD132PS Z14, Z9, Z17
+	VBROADCASTSS constants<>+4356(SB), Z19
+	VFMADD132PS Z16, Z11, Z19
+	VBROADCASTSS constants<>+4356(SB), Z20
+	VFNMADD231PS Z20, Z14, Z9
+	VFNMADD231PS Z16, Z20, Z11
+	VMULPS (R10), Z17, Z14
+	VFNMADD231PS 64(R10), Z19, Z14
+	VMULPS 64(R10), Z17, Z16
+	VFMADD231PS (R10), Z19, Z16
+	VMULPS 512(R10), Z9, Z17
+	VFNMADD231PS 576(R10), Z11, Z17
+	VSHUFF32X4 $0x88, Z17, Z14, Z19
+	VSHUFF32X4 $0xdd, Z17, Z14, Z14
+	VMULPS 576(R10), Z9, Z9
+	VFMADD231PS 512(R10), Z11, Z9
+	VSHUFF32X4 $0x88, Z9, Z16, Z11
+	VSHUFF32X4 $0xdd, Z9, Z16, Z9
+	VADDPS Z15, Z5, Z16
+	VSUBPS Z13, Z7, Z17
+	VSUBPS Z15, Z5, Z5
+	VADDPS Z13, Z7, Z7
+	VMULPS 128(R10), Z16, Z13
+	VFNMADD231PS 192(R10), Z17, Z13
+	VMULPS 192(R10), Z16, Z15
+	VFMADD231PS 128(R10), Z17, Z15
+	VMULPS 640(R10), Z5, Z16
+	VFNMADD231PS 704(R10), Z7, Z16
+	VSHUFF32X4 $0x88, Z16, Z13, Z17
+	VSHUFF32X4 $0xdd, Z16, Z13, Z13
+	VMULPS 704(R10), Z5, Z5
+	VFMADD231PS 640(R10), Z7, Z5
+	VSHUFF32X4 $0x88, Z5, Z15, Z7
+	VSHUFF32X4 $0xdd, Z5, Z15, Z5
+	VSUBPS Z2, Z8, Z15
+	VADDPS Z8, Z2, Z2
+	VMOVAPS Z1, Z8
+	VFNMADD231PS Z15, Z20, Z8
+	VMOVAPS Z0, Z16
+	VFNMADD231PS Z2, Z20, Z16
+	VFMADD231PS Z15, Z20, Z1
+	VFMADD231PS Z2, Z20, Z0
+	VMULPS 256(R10), Z8, Z2
+	VFNMADD231PS 320(R10), Z16, Z2
+	VMULPS 320(R10), Z8, Z8
+	VFMADD231PS 256(R10), Z16, Z8
+	VMULPS 768(R10), Z1, Z15
+	VFNMADD231PS 832(R10), Z0, Z15
+	VSHUFF32X4 $0x88, Z15, Z2, Z16
+	VSHUFF32X4 $0xdd, Z15, Z2, Z2
+	VMULPS 832(R10), Z1, Z1
+	VFMADD231PS 768(R10), Z0, Z1
+	VSHUFF32X4 $0x88, Z1, Z8, Z0
+	VSHUFF32X4 $0xdd, Z1, Z8, Z1
+	VMOVUPS (DI)(R8*8), Z8
+	VMOVUPS 64(DI)(R8*8), Z15
+	VMOVAPS Z8, Z21
+	VPERMT2PS Z15, Z3, Z21
+	VPERMT2PS Z15, Z4, Z8
+	VMOVUPS (DI)(R11*4), Z15
+	VMOVUPS 64(DI)(R11*4), Z22
+	VMOVAPS Z15, Z23
+	VPERMT2PS Z22, Z3, Z23
+	VPERMT2PS Z22, Z4, Z15
+	VADDPS Z23, Z21, Z22
+	VADDPS Z15, Z8, Z24
+	VSUBPS Z23, Z21, Z21
+	VSUBPS Z15, Z8, Z8
+	VMOVUPS (DI)(R12*2), Z15
+	VMOVUPS 64(DI)(R12*2), Z23
+	VMOVAPS Z15, Z25
+	VPERMT2PS Z23, Z3, Z25
+	VPERMT2PS Z23, Z4, Z15
+	VMOVUPS (DI)(R13*2), Z23
+	VMOVUPS 64(DI)(R13*2), Z26
+	VMOVAPS Z23, Z27
+	VPERMT2PS Z26, Z3, Z27
+	VPERMT2PS Z26, Z4, Z23
+	VADDPS Z27, Z25, Z26
+	VADDPS Z23, Z15, Z28
+	VSUBPS Z27, Z25, Z25
+	VSUBPS Z23, Z15, Z15
+	VADDPS Z26, Z22, Z23
+	VADDPS Z28, Z24, Z27
+	VSUBPS Z26, Z22, Z22
+	VSUBPS Z28, Z24, Z24
+	VADDPS Z15, Z21, Z26
+	VSUBPS Z25, Z8, Z28
+	VSUBPS Z15, Z21, Z15
+	VADDPS Z25, Z8, Z8
+	VMOVUPS (DI)(R14*1), Z21
+	VMOVUPS 64(DI)(R14*1), Z25
+	VMOVAPS Z21, Z29
+	VPERMT2PS Z25, Z3, Z29
+	VPERMT2PS Z25, Z4, Z21
+	VMOVUPS (DI)(R15*1), Z25
+	VMOVUPS 64(DI)(R15*1), Z30
+	VMOVAPS Z25, Z31
+	VPERMT2PS Z30, Z3, Z31
+	VPERMT2PS Z30, Z4, Z25
+	VADDPS Z31, Z29, Z30
+	VMOVUPS Z1, 320(AX)
+	VADDPS Z25, Z21, Z1
+	VSUBPS Z31, Z29, Z29
+	VSUBPS Z25, Z21, Z21
+	MOVQ 192(AX), CX
+	VMOVUPS (DI)(CX*1), Z25
+	VMOVUPS 64(DI)(CX*1), Z31
+	VMOVUPS Z0, 384(AX)
+	VMOVAPS Z25, Z0
+	VPERMT2PS Z31, Z3, Z0
+	VPERMT2PS Z31, Z4, Z25
+	MOVQ 256(AX), CX
+	VMOVUPS (DI)(CX*1), Z31
+	VMOVUPS Z2, 448(AX)
+	VMOVUPS 64(DI)(CX*1), Z2
+	VMOVUPS Z16, 512(AX)
+	VMOVAPS Z31, Z16
+	VPERMT2PS Z2, Z3, Z16
+	VPERMT2PS Z2, Z4, Z31
+	VADDPS Z16, Z0, Z2
+	VADDPS Z31, Z25, Z3
+	VSUBPS Z16, Z0, Z0
+	VSUBPS Z31, Z25, Z4
+	VADDPS Z2, Z30, Z16
+	VADDPS Z3, Z1, Z25
+	VSUBPS Z2, Z30, Z2
+	VSUBPS Z3, Z1, Z1
+	VADDPS Z4, Z29, Z3
+	VSUBPS Z0, Z21, Z30
+	VSUBPS Z4, Z29, Z4
+	VADDPS Z0, Z21, Z0
+	VADDPS Z16, Z23, Z21
+	VADDPS Z25, Z27, Z29
+	VSUBPS Z16, Z23, Z16
+	VSUBPS Z25, Z27, Z23
+	VMULPS 384(R10), Z16, Z25
+	VFNMADD231PS 448(R10), Z23, Z25
+	VSHUFF32X4 $0x88, Z25, Z21, Z27
+	VSHUFF32X4 $0x88, Z27, Z18, Z31
+	VSHUFF32X4 $0xdd, Z27, Z18, Z18
+	VSHUFF32X4 $0xdd, Z25, Z21, Z21
+	VSHUFF32X4 $0x88, Z21, Z12, Z25
+	VSHUFF32X4 $0xdd, Z21, Z12, Z12
+	VMULPS 448(R10), Z16, Z16
+	VFMADD231PS 384(R10), Z23, Z16
+	VSHUFF32X4 $0x88, Z16, Z29, Z21
+	VSHUFF32X4 $0x88, Z21, Z10, Z23
+	VSHUFF32X4 $0xdd, Z21, Z10, Z10
+	VSHUFF32X4 $0xdd, Z16, Z29, Z16
+	VSHUFF32X4 $0x88, Z16, Z6, Z21
+	VSHUFF32X4 $0xdd, Z16, Z6, Z6
+	VADDPS Z30, Z3, Z16
+	VSUBPS Z3, Z30, Z3
+	VMOVAPS Z26, Z27
+	VFMADD231PS Z16, Z20, Z27
+	VMOVAPS Z28, Z29
+	VFMADD231PS Z3, Z20, Z29
+	VFNMADD231PS Z16, Z20, Z26
+	VFNMADD231PS Z3, Z20, Z28
+	VMULPS (R10), Z27, Z3
+	VFNMADD231PS 64(R10), Z29, Z3
+	VMULPS 64(R10), Z27, Z16
+	VFMADD231PS (R10), Z29, Z16
+	VMULPS 512(R10), Z26, Z27
+	VFNMADD231PS 576(R10), Z28, Z27
+	VSHUFF32X4 $0x88, Z27, Z3, Z29
+	VSHUFF32X4 $0x88, Z29, Z19, Z30
+	VSHUFF32X4 $0xdd, Z29, Z19, Z19
+	VSHUFF32X4 $0xdd, Z27, Z3, Z3
+	VSHUFF32X4 $0x88, Z3, Z14, Z27
+	VSHUFF32X4 $0xdd, Z3, Z14, Z3
+	VMULPS 576(R10), Z26, Z14
+	VFMADD231PS 512(R10), Z28, Z14
+	VSHUFF32X4 $0x88, Z14, Z16, Z26
+	VSHUFF32X4 $0x88, Z26, Z11, Z28
+	VSHUFF32X4 $0xdd, Z26, Z11, Z11
+	VSHUFF32X4 $0xdd, Z14, Z16, Z14
+	VSHUFF32X4 $0x88, Z14, Z9, Z16
+	VSHUFF32X4 $0xdd, Z14, Z9, Z9
+	VADDPS Z1, Z22, Z14
+	VSUBPS Z2, Z24, Z26
+	VSUBPS Z1, Z22, Z1
+	VADDPS Z2, Z24, Z2
+	VMULPS 128(R10), Z14, Z22
+	VFNMADD231PS 192(R10), Z26, Z22
+	VMULPS 192(R10), Z14, Z14
+	VFMADD231PS 128(R10), Z26, Z14
+	VMULPS 640(R10), Z1, Z24
+	VFNMADD231PS 704(R10), Z2, Z24
+	VSHUFF32X4 $0x88, Z24, Z22, Z26
+	VSHUFF32X4 $0x88, Z26, Z17, Z29
+	VSHUFF32X4 $0xdd, Z26, Z17, Z17
+	VSHUFF32X4 $0xdd, Z24, Z22, Z22
+	VSHUFF32X4 $0x88, Z22, Z13, Z24
+	VSHUFF32X4 $0xdd, Z22, Z13, Z13
+	VMULPS 704(R10), Z1, Z1
+	VFMADD231PS 640(R10), Z2, Z1
+	VSHUFF32X4 $0x88, Z1, Z14, Z2
+	VSHUFF32X4 $0x88, Z2, Z7, Z22
+	VSHUFF32X4 $0xdd, Z2, Z7, Z2
+	VSHUFF32X4 $0xdd, Z1, Z14, Z1
+	VSHUFF32X4 $0x88, Z1, Z5, Z7
+	VSHUFF32X4 $0xdd, Z1, Z5, Z1
+	VSUBPS Z0, Z4, Z5
+	VADDPS Z4, Z0, Z0
+	VMOVAPS Z15, Z4
+	VFNMADD231PS Z5, Z20, Z4
+	VMOVAPS Z8, Z14
+	VFNMADD231PS Z0, Z20, Z14
+	VFMADD231PS Z5, Z20, Z15
+	VFMADD231PS Z0, Z20, Z8
+	VMULPS 256(R10), Z4, Z0
+	VFNMADD231PS 320(R10), Z14, Z0
+	VMULPS 320(R10), Z4, Z4
+	VFMADD231PS 256(R10), Z14, Z4
+	VMULPS 768(R10), Z15, Z5
+	VFNMADD231PS 832(R10), Z8, Z5
+	VSHUFF32X4 $0x88, Z5, Z0, Z14
+	VMOVUPS 512(AX), Z20
+	VSHUFF32X4 $0x88, Z14, Z20, Z26
+	VSHUFF32X4 $0xdd, Z14, Z20, Z14
+	VSHUFF32X4 $0xdd, Z5, Z0, Z0
+	VMOVUPS 448(AX), Z5
+	VSHUFF32X4 $0x88, Z0, Z5, Z20
+	VSHUFF32X4 $0xdd, Z0, Z5, Z0
+	VMULPS 832(R10), Z15, Z5
+	VFMADD231PS 768(R10), Z8, Z5
+	VSHUFF32X4 $0x88, Z5, Z4, Z8
+	VMOVUPS 384(AX), Z15
+	VMOVUPS Z1, 512(AX)
+	VSHUFF32X4 $0x88, Z8, Z15, Z1
+	VSHUFF32X4 $0xdd, Z8, Z15, Z8
+	VSHUFF32X4 $0xdd, Z5, Z4, Z4
+	VMOVUPS 320(AX), Z5
+	VSHUFF32X4 $0x88, Z4, Z5, Z15
+	VSHUFF32X4 $0xdd, Z4, Z5, Z4
+	VSHUFPS $0x88, Z30, Z31, Z5
+	VSHUFPS $0xdd, Z30, Z31, Z30
+	VSHUFPS $0x88, Z26, Z29, Z31
+	VSHUFPS $0xdd, Z26, Z29, Z26
+	VSHUFPS $0x88, Z31, Z5, Z29
+	VSHUFPS $0xdd, Z31, Z5, Z5
+	VMOVUPS Z29, (R9)
+	VMOVUPS Z5, 256(R9)
+	VSHUFPS $0x88, Z26, Z30, Z5
+	VSHUFPS $0xdd, Z26, Z30, Z26
+	VMOVUPS Z5, 128(R9)
+	VMOVUPS Z26, 384(R9)
+	VSHUFPS $0x88, Z27, Z25, Z5
+	VSHUFPS $0xdd, Z27, Z25, Z25
+	VSHUFPS $0x88, Z20, Z24, Z26
+	VSHUFPS $0xdd, Z20, Z24, Z20
+	VSHUFPS $0x88, Z26, Z5, Z24
+	VSHUFPS $0xdd, Z26, Z5, Z5
+	VMOVUPS Z24, 512(R9)
+	VMOVUPS Z5, 768(R9)
+	VSHUFPS $0x88, Z20, Z25, Z5
+	VSHUFPS $0xdd, Z20, Z25, Z20
+	VMOVUPS Z5, 640(R9)
+	VMOVUPS Z20, 896(R9)
+	VSHUFPS $0x88, Z19, Z18, Z5
+	VSHUFPS $0xdd, Z19, Z18, Z18
+	VSHUFPS $0x88, Z14, Z17, Z19
+	VSHUFPS $0xdd, Z14, Z17, Z14
+	VSHUFPS $0x88, Z19, Z5, Z17
+	VSHUFPS $0xdd, Z19, Z5, Z5
+	VMOVUPS Z17, 1024(R9)
+	VMOVUPS Z5, 1280(R9)
+	VSHUFPS $0x88, Z14, Z18, Z5
+	VSHUFPS $0xdd, Z14, Z18, Z14
+	VMOVUPS Z5, 1152(R9)
+	VMOVUPS Z14, 1408(R9)
+	VSHUFPS $0x88, Z3, Z12, Z5
+	VSHUFPS $0xdd, Z3, Z12, Z3
+	VSHUFPS $0x88, Z0, Z13, Z12
+	VSHUFPS $0xdd, Z0, Z13, Z0
+	VSHUFPS $0x88, Z12, Z5, Z13
+	VSHUFPS $0xdd, Z12, Z5, Z5
+	VMOVUPS Z13, 1536(R9)
+	VMOVUPS Z5, 1792(R9)
+	VSHUFPS $0x88, Z0, Z3, Z5
+	VSHUFPS $0xdd, Z0, Z3, Z0
+	VMOVUPS Z5, 1664(R9)
+	VMOVUPS Z0, 1920(R9)
+	VSHUFPS $0x88, Z28, Z23, Z0
+	VSHUFPS $0xdd, Z28, Z23, Z3
+	VSHUFPS $0x88, Z1, Z22, Z5
+	VSHUFPS $0xdd, Z1, Z22, Z1
+	VSHUFPS $0x88, Z5, Z0, Z12
+	VSHUFPS $0xdd, Z5, Z0, Z0
+	VMOVUPS Z12, 64(R9)
+	VMOVUPS Z0, 320(R9)
+	VSHUFPS $0x88, Z1, Z3, Z0
+	VSHUFPS $0xdd, Z1, Z3, Z1
+	VMOVUPS Z0, 192(R9)
+	VMOVUPS Z1, 448(R9)
+	VSHUFPS $0x88, Z16, Z21, Z0
+	VSHUFPS $0xdd, Z16, Z21, Z1
+	VSHUFPS $0x88, Z15, Z7, Z3
+	VSHUFPS $0xdd, Z15, Z7, Z5
+	VSHUFPS $0x88, Z3, Z0, Z7
+	VSHUFPS $0xdd, Z3, Z0, Z0
+	VMOVUPS Z7, 576(R9)
+	VMOVUPS Z0, 832(R9)
+	VSHUFPS $0x88, Z5, Z1, Z0
+	VSHUFPS $0xdd, Z5, Z1, Z1
+	VMOVUPS Z0, 704(R9)
+	VMOVUPS Z1, 960(R9)
+	VSHUFPS $0x88, Z11, Z10, Z0
+	VSHUFPS $0xdd, Z11, Z10, Z1
+	VSHUFPS $0x88, Z8, Z2, Z3
+	VSHUFPS $0xdd, Z8, Z2, Z2
+	VSHUFPS $0x88, Z3, Z0, Z5
+	VSHUFPS $0xdd, Z3, Z0, Z0
+	VMOVUPS Z5, 1088(R9)
+	VMOVUPS Z0, 1344(R9)
+	VSHUFPS $0x88, Z2, Z1, Z0
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VMOVUPS Z0, 1216(R9)
+	VMOVUPS Z1, 1472(R9)
+	VSHUFPS $0x88, Z9, Z6, Z0
+	VSHUFPS $0xdd, Z9, Z6, Z1
+	VMOVUPS 512(AX), Z2
+	VSHUFPS $0x88, Z4, Z2, Z3
+	VSHUFPS $0xdd, Z4, Z2, Z2
+	VSHUFPS $0x88, Z3, Z0, Z4
+	VSHUFPS $0xdd, Z3, Z0, Z0
+	VMOVUPS Z4, 1600(R9)
+	VMOVUPS Z0, 1856(R9)
+	VSHUFPS $0x88, Z2, Z1, Z0
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VMOVUPS Z0, 1728(R9)
+	VMOVUPS Z1, 1984(R9)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R9
+	ADDQ (walk32_table+stream32_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafTwinsR3AVX512F32(SB), $384-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R11), R12
+	ADDQ DI, R12
+	ADDQ (walk32_src+stream32_ahead)(BX), R12
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 256(R12)
+	PREFETCHT1 320(R12)
+	PREFETCHT1 (R12)
+	PREFETCHT1 64(R12)
+	SUBQ (walk32_src+stream32_ahead)(BX), R12
+srcFetched:
+	MOVQ (R11), R12
+	ADDQ DI, R12
+	VMOVUPS (AX), Z0
+	VMULPS 128(R12), Z0, Z1
+	VMULPS 192(R12), Z0, Z2
+	VMOVUPS 256(R12), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 320(R12), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 256(R12), Z0, Z1
+	VFNMADD231PS 320(R12), Z0, Z2
+	VMULPS (R12), Z0, Z5
+	VMULPS 64(R12), Z0, Z0
+	VADDPS Z3, Z5, Z6
+	VADDPS Z4, Z0, Z7
+	VBROADCASTSS constants<>+4288(SB), Z8
+	VFNMADD231PS Z8, Z3, Z5
+	VFNMADD231PS Z4, Z8, Z0
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, (R10)
+	VEXTRACTF32X8 $1, Z6, (R8)(R13*2)
+	VEXTRACTF32X8 $1, Z7, (R10)(R13*2)
+	VBROADCASTSS constants<>+4292(SB), Z3
+	VMULPS Z3, Z1, Z1
+	VMULPS Z2, Z3, Z2
+	VSUBPS Z2, Z5, Z3
+	VADDPS Z1, Z0, Z4
+	VADDPS Z2, Z5, Z2
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Y3, (R8)(R9*1)
+	VMOVUPS Y4, (R10)(R9*1)
+	VEXTRACTF32X8 $1, Z3, (R8)(R14*1)
+	VEXTRACTF32X8 $1, Z4, (R10)(R14*1)
+	VMOVUPS Y2, (R8)(R9*2)
+	VMOVUPS Y0, (R10)(R9*2)
+	VEXTRACTF32X8 $1, Z2, (R8)(R9*8)
+	VEXTRACTF32X8 $1, Z0, (R10)(R9*8)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafTwinsR5AVX512F32(SB), $512-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $11, R14, R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*2), CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 384(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R11), R12
+	ADDQ DI, R12
+	ADDQ (walk32_src+stream32_ahead)(BX), R12
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 512(R12)
+	PREFETCHT1 576(R12)
+	PREFETCHT1 (R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 256(R12)
+	PREFETCHT1 320(R12)
+	PREFETCHT1 384(R12)
+	PREFETCHT1 448(R12)
+	SUBQ (walk32_src+stream32_ahead)(BX), R12
+srcFetched:
+	MOVQ (R11), R12
+	ADDQ DI, R12
+	VMOVUPS (AX), Z0
+	VMULPS 128(R12), Z0, Z1
+	VMULPS 192(R12), Z0, Z2
+	VMOVUPS 512(R12), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 576(R12), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 512(R12), Z0, Z1
+	VFNMADD231PS 576(R12), Z0, Z2
+	VMULPS (R12), Z0, Z5
+	VMULPS 64(R12), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VMULPS 256(R12), Z0, Z9
+	VMULPS 320(R12), Z0, Z10
+	VMOVUPS 384(R12), Z11
+	VFMADD132PS Z0, Z9, Z11
+	VMOVUPS 448(R12), Z12
+	VFMADD132PS Z0, Z10, Z12
+	VFNMADD231PS 384(R12), Z0, Z9
+	VFNMADD231PS 448(R12), Z0, Z10
+	VADDPS Z11, Z7, Z0
+	VADDPS Z12, Z8, Z7
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y7, (R10)
+	VEXTRACTF32X8 $1, Z0, (R8)(R13*2)
+	VEXTRACTF32X8 $1, Z7, (R10)(R13*2)
+	VBROADCASTSS constants<>+4296(SB), Z0
+	VFMADD132PS Z3, Z5, Z0
+	VBROADCASTSS constants<>+4296(SB), Z7
+	VFMADD132PS Z4, Z6, Z7
+	VBROADCASTSS constants<>+4300(SB), Z8
+	VMULPS Z8, Z1, Z13
+	VMULPS Z2, Z8, Z8
+	VBROADCASTSS constants<>+4304(SB), Z14
+	VFNMADD231PS Z14, Z11, Z0
+	VFNMADD231PS Z12, Z14, Z7
+	VBROADCASTSS constants<>+4308(SB), Z15
+	VFNMADD231PS Z15, Z9, Z13
+	VFNMADD231PS Z10, Z15, Z8
+	VSUBPS Z8, Z0, Z15
+	VADDPS Z13, Z7, Z16
+	VADDPS Z8, Z0, Z0
+	VSUBPS Z13, Z7, Z7
+	VMOVUPS Y15, (R8)(R9*1)
+	VMOVUPS Y16, (R10)(R9*1)
+	VEXTRACTF32X8 $1, Z15, (R8)(R14*1)
+	VEXTRACTF32X8 $1, Z16, (R10)(R14*1)
+	VMOVUPS Y0, (R8)(R9*4)
+	VMOVUPS Y7, (R10)(R9*4)
+	VEXTRACTF32X8 $1, Z0, (R8)(R15*2)
+	VEXTRACTF32X8 $1, Z7, (R10)(R15*2)
+	VFNMADD231PS Z3, Z14, Z5
+	VFNMADD231PS Z4, Z14, Z6
+	VBROADCASTSS constants<>+4312(SB), Z0
+	VMULPS Z0, Z1, Z1
+	VMULPS Z2, Z0, Z0
+	VBROADCASTSS constants<>+4296(SB), Z2
+	VFMADD231PS Z2, Z11, Z5
+	VFMADD231PS Z12, Z2, Z6
+	VBROADCASTSS constants<>+4316(SB), Z2
+	VFMADD231PS Z2, Z9, Z1
+	VFMADD231PS Z10, Z2, Z0
+	VSUBPS Z0, Z5, Z2
+	VADDPS Z1, Z6, Z3
+	VADDPS Z0, Z5, Z0
+	VSUBPS Z1, Z6, Z1
+	VMOVUPS Y2, (R8)(R9*2)
+	VMOVUPS Y3, (R10)(R9*2)
+	MOVQ 320(AX), CX
+	VEXTRACTF32X8 $1, Z2, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z3, (R10)(CX*4)
+	VMOVUPS Y0, (R8)(CX*1)
+	VMOVUPS Y1, (R10)(CX*1)
+	MOVQ 384(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*1)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafTwinsR7AVX512F32(SB), $704-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $7, R13, R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	LEAQ (R9)(R9*4), CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $2, CX, CX
+	MOVQ CX, 384(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 512(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 576(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R11), R12
+	ADDQ DI, R12
+	ADDQ (walk32_src+stream32_ahead)(BX), R12
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 768(R12)
+	PREFETCHT1 832(R12)
+	PREFETCHT1 (R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 256(R12)
+	PREFETCHT1 320(R12)
+	PREFETCHT1 640(R12)
+	PREFETCHT1 704(R12)
+	PREFETCHT1 384(R12)
+	PREFETCHT1 448(R12)
+	PREFETCHT1 512(R12)
+	PREFETCHT1 576(R12)
+	SUBQ (walk32_src+stream32_ahead)(BX), R12
+srcFetched:
+	MOVQ (R11), R12
+	ADDQ DI, R12
+	VMOVUPS (AX), Z0
+	VMULPS 128(R12), Z0, Z1
+	VMULPS 192(R12), Z0, Z2
+	VMOVUPS 768(R12), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 832(R12), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 768(R12), Z0, Z1
+	VFNMADD231PS 832(R12), Z0, Z2
+	VMULPS (R12), Z0, Z5
+	VMULPS 64(R12), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VMULPS 256(R12), Z0, Z9
+	VMULPS 320(R12), Z0, Z10
+	VMOVUPS 640(R12), Z11
+	VFMADD132PS Z0, Z9, Z11
+	VMOVUPS 704(R12), Z12
+	VFMADD132PS Z0, Z10, Z12
+	VFNMADD231PS 640(R12), Z0, Z9
+	VFNMADD231PS 704(R12), Z0, Z10
+	VADDPS Z11, Z7, Z7
+	VADDPS Z12, Z8, Z8
+	VMULPS 384(R12), Z0, Z13
+	VMULPS 448(R12), Z0, Z14
+	VMOVUPS 512(R12), Z15
+	VFMADD132PS Z0, Z13, Z15
+	VMOVUPS 576(R12), Z16
+	VFMADD132PS Z0, Z14, Z16
+	VFNMADD231PS 512(R12), Z0, Z13
+	VFNMADD231PS 576(R12), Z0, Z14
+	VADDPS Z15, Z7, Z0
+	VADDPS Z16, Z8, Z7
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y7, (R10)
+	VEXTRACTF32X8 $1, Z0, (R8)(R13*2)
+	VEXTRACTF32X8 $1, Z7, (R10)(R13*2)
+	VBROADCASTSS constants<>+4320(SB), Z0
+	VFMADD132PS Z3, Z5, Z0
+	VBROADCASTSS constants<>+4320(SB), Z7
+	VFMADD132PS Z4, Z6, Z7
+	VBROADCASTSS constants<>+4324(SB), Z8
+	VMULPS Z8, Z1, Z17
+	VMULPS Z2, Z8, Z8
+	VBROADCASTSS constants<>+4328(SB), Z18
+	VFNMADD231PS Z18, Z11, Z0
+	VFNMADD231PS Z12, Z18, Z7
+	VBROADCASTSS constants<>+4332(SB), Z19
+	VFNMADD231PS Z19, Z9, Z17
+	VFNMADD231PS Z10, Z19, Z8
+	VBROADCASTSS constants<>+4336(SB), Z20
+	VFNMADD231PS Z20, Z15, Z0
+	VFNMADD231PS Z16, Z20, Z7
+	VBROADCASTSS constants<>+4340(SB), Z21
+	VFNMADD231PS Z21, Z13, Z17
+	VFNMADD231PS Z14, Z21, Z8
+	VSUBPS Z8, Z0, Z22
+	VADDPS Z17, Z7, Z23
+	VADDPS Z8, Z0, Z0
+	VSUBPS Z17, Z7, Z7
+	VMOVUPS Y22, (R8)(R9*1)
+	VMOVUPS Y23, (R10)(R9*1)
+	VEXTRACTF32X8 $1, Z22, (R8)(R14*1)
+	VEXTRACTF32X8 $1, Z23, (R10)(R14*1)
+	VMOVUPS Y0, (R8)(R15*2)
+	VMOVUPS Y7, (R10)(R15*2)
+	MOVQ 320(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z7, (R10)(CX*4)
+	VMOVAPS Z5, Z0
+	VFNMADD231PS Z3, Z18, Z0
+	VMOVAPS Z6, Z7
+	VFNMADD231PS Z4, Z18, Z7
+	VBROADCASTSS constants<>+4344(SB), Z8
+	VMULPS Z8, Z1, Z17
+	VMULPS Z2, Z8, Z8
+	VFNMADD231PS Z11, Z20, Z0
+	VFNMADD231PS Z12, Z20, Z7
+	VFMADD231PS Z9, Z21, Z17
+	VFMADD231PS Z10, Z21, Z8
+	VBROADCASTSS constants<>+4320(SB), Z21
+	VFMADD231PS Z21, Z15, Z0
+	VFMADD231PS Z16, Z21, Z7
+	VBROADCASTSS constants<>+4348(SB), Z22
+	VFMADD231PS Z22, Z13, Z17
+	VFMADD231PS Z14, Z22, Z8
+	VSUBPS Z8, Z0, Z23
+	VADDPS Z17, Z7, Z24
+	VADDPS Z8, Z0, Z0
+	VSUBPS Z17, Z7, Z7
+	VMOVUPS Y23, (R8)(R9*2)
+	VMOVUPS Y24, (R10)(R9*2)
+	MOVQ 384(AX), CX
+	VEXTRACTF32X8 $1, Z23, (R8)(CX*8)
+	VEXTRACTF32X8 $1, Z24, (R10)(CX*8)
+	MOVQ 320(AX), CX
+	VMOVUPS Y0, (R8)(CX*1)
+	VMOVUPS Y7, (R10)(CX*1)
+	MOVQ 448(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z7, (R10)(CX*1)
+	VFNMADD231PS Z3, Z20, Z5
+	VFNMADD231PS Z4, Z20, Z6
+	VBROADCASTSS constants<>+4352(SB), Z0
+	VMULPS Z0, Z1, Z1
+	VMULPS Z2, Z0, Z0
+	VFMADD231PS Z11, Z21, Z5
+	VFMADD231PS Z12, Z21, Z6
+	VFMADD231PS Z9, Z22, Z1
+	VFMADD231PS Z10, Z22, Z0
+	VFNMADD231PS Z15, Z18, Z5
+	VFNMADD231PS Z16, Z18, Z6
+	VFNMADD231PS Z13, Z19, Z1
+	VFNMADD231PS Z14, Z19, Z0
+	VSUBPS Z0, Z5, Z2
+	VADDPS Z1, Z6, Z3
+	VADDPS Z0, Z5, Z0
+	VSUBPS Z1, Z6, Z1
+	VMOVUPS Y2, (R8)(R15*1)
+	VMOVUPS Y3, (R10)(R15*1)
+	MOVQ 512(AX), CX
+	VEXTRACTF32X8 $1, Z2, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z3, (R10)(CX*1)
+	VMOVUPS Y0, (R8)(R9*4)
+	VMOVUPS Y1, (R10)(R9*4)
+	MOVQ 576(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*2)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafTwinsR9AVX512F32(SB), $832-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*8), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $21, R15, R15
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 384(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R9, CX
+	IMUL3Q $25, CX, CX
+	MOVQ CX, 512(AX)
+	LEAQ (R9)(R9*4), CX
+	MOVQ CX, 576(AX)
+	MOVQ R9, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 640(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 704(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R11), R12
+	ADDQ DI, R12
+	ADDQ (walk32_src+stream32_ahead)(BX), R12
+	PREFETCHT1 384(R12)
+	PREFETCHT1 448(R12)
+	PREFETCHT1 768(R12)
+	PREFETCHT1 832(R12)
+	PREFETCHT1 (R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 512(R12)
+	PREFETCHT1 576(R12)
+	PREFETCHT1 896(R12)
+	PREFETCHT1 960(R12)
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 640(R12)
+	PREFETCHT1 704(R12)
+	PREFETCHT1 1024(R12)
+	PREFETCHT1 1088(R12)
+	PREFETCHT1 256(R12)
+	PREFETCHT1 320(R12)
+	SUBQ (walk32_src+stream32_ahead)(BX), R12
+srcFetched:
+	MOVQ (R11), R12
+	ADDQ DI, R12
+	VMOVUPS (AX), Z0
+	VMULPS 384(R12), Z0, Z1
+	VMULPS 448(R12), Z0, Z2
+	VMOVUPS 768(R12), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 832(R12), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 768(R12), Z0, Z1
+	VFNMADD231PS 832(R12), Z0, Z2
+	VMULPS (R12), Z0, Z5
+	VMULPS 64(R12), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VBROADCASTSS constants<>+4288(SB), Z9
+	VFNMADD231PS Z9, Z3, Z5
+	VFNMADD231PS Z4, Z9, Z6
+	VBROADCASTSS constants<>+4292(SB), Z3
+	VMULPS Z3, Z1, Z1
+	VMULPS Z2, Z3, Z2
+	VSUBPS Z2, Z5, Z4
+	VADDPS Z1, Z6, Z10
+	VADDPS Z2, Z5, Z2
+	VSUBPS Z1, Z6, Z1
+	VMULPS 512(R12), Z0, Z5
+	VMULPS 576(R12), Z0, Z6
+	VMOVUPS 896(R12), Z11
+	VFMADD132PS Z0, Z5, Z11
+	VMOVUPS 960(R12), Z12
+	VFMADD132PS Z0, Z6, Z12
+	VFNMADD231PS 896(R12), Z0, Z5
+	VFNMADD231PS 960(R12), Z0, Z6
+	VMULPS 128(R12), Z0, Z13
+	VMULPS 192(R12), Z0, Z14
+	VADDPS Z11, Z13, Z15
+	VADDPS Z12, Z14, Z16
+	VFNMADD231PS Z11, Z9, Z13
+	VFNMADD231PS Z12, Z9, Z14
+	VMULPS Z5, Z3, Z5
+	VMULPS Z6, Z3, Z6
+	VSUBPS Z6, Z13, Z11
+	VADDPS Z5, Z14, Z12
+	VADDPS Z6, Z13, Z6
+	VSUBPS Z5, Z14, Z5
+	VBROADCASTSS constants<>+4360(SB), Z13
+	VFMADD132PS Z12, Z11, Z13
+	VBROADCASTSS constants<>+4360(SB), Z14
+	VFNMADD231PS Z14, Z11, Z12
+	VBROADCASTSS constants<>+4364(SB), Z11
+	VMULPS Z11, Z13, Z13
+	VMULPS Z12, Z11, Z11
+	VBROADCASTSS constants<>+4368(SB), Z12
+	VFNMADD132PS Z5, Z6, Z12
+	VBROADCASTSS constants<>+4368(SB), Z14
+	VFMADD231PS Z14, Z6, Z5
+	VBROADCASTSS constants<>+4372(SB), Z6
+	VMULPS Z6, Z5, Z5
+	VBROADCASTSS constants<>+4376(SB), Z17
+	VMULPS Z17, Z12, Z12
+	VMULPS 640(R12), Z0, Z18
+	VMULPS 704(R12), Z0, Z19
+	VMOVUPS 1024(R12), Z20
+	VFMADD132PS Z0, Z18, Z20
+	VMOVUPS 1088(R12), Z21
+	VFMADD132PS Z0, Z19, Z21
+	VFNMADD231PS 1024(R12), Z0, Z18
+	VFNMADD231PS 1088(R12), Z0, Z19
+	VMULPS 256(R12), Z0, Z22
+	VMULPS 320(R12), Z0, Z0
+	VADDPS Z20, Z22, Z23
+	VADDPS Z21, Z0, Z24
+	VFNMADD231PS Z20, Z9, Z22
+	VFNMADD231PS Z21, Z9, Z0
+	VMULPS Z18, Z3, Z18
+	VMULPS Z19, Z3, Z19
+	VSUBPS Z19, Z22, Z20
+	VADDPS Z18, Z0, Z21
+	VADDPS Z19, Z22, Z19
+	VSUBPS Z18, Z0, Z0
+	VMOVAPS Z20, Z18
+	VFNMADD231PS Z21, Z14, Z18
+	VFMADD231PS Z20, Z14, Z21
+	VMULPS Z21, Z6, Z6
+	VMULPS Z18, Z17, Z14
+	VBROADCASTSS constants<>+4380(SB), Z17
+	VFNMADD132PS Z0, Z19, Z17
+	VBROADCASTSS constants<>+4380(SB), Z18
+	VFMADD231PS Z18, Z19, Z0
+	VBROADCASTSS constants<>+4384(SB), Z18
+	VMULPS Z18, Z17, Z17
+	VMULPS Z0, Z18, Z0
+	VADDPS Z23, Z15, Z18
+	VADDPS Z24, Z16, Z19
+	VSUBPS Z23, Z15, Z15
+	VSUBPS Z24, Z16, Z16
+	VADDPS Z18, Z7, Z20
+	VADDPS Z19, Z8, Z21
+	VFNMADD231PS Z18, Z9, Z7
+	VFNMADD231PS Z19, Z9, Z8
+	VMOVUPS Y20, (R8)
+	VMOVUPS Y21, (R10)
+	VEXTRACTF32X8 $1, Z20, (R8)(R13*2)
+	VEXTRACTF32X8 $1, Z21, (R10)(R13*2)
+	VMULPS Z15, Z3, Z15
+	VMULPS Z16, Z3, Z16
+	VSUBPS Z16, Z7, Z18
+	VADDPS Z15, Z8, Z19
+	VADDPS Z16, Z7, Z7
+	VSUBPS Z15, Z8, Z8
+	VMOVUPS Y18, (R8)(R14*1)
+	VMOVUPS Y19, (R10)(R14*1)
+	VEXTRACTF32X8 $1, Z18, (R8)(R15*1)
+	VEXTRACTF32X8 $1, Z19, (R10)(R15*1)
+	VMOVUPS Y7, (R8)(R14*2)
+	VMOVUPS Y8, (R10)(R14*2)
+	VEXTRACTF32X8 $1, Z7, (R8)(R14*8)
+	VEXTRACTF32X8 $1, Z8, (R10)(R14*8)
+	VADDPS Z6, Z13, Z7
+	VADDPS Z14, Z11, Z8
+	VSUBPS Z6, Z13, Z6
+	VSUBPS Z14, Z11, Z11
+	VADDPS Z7, Z4, Z13
+	VADDPS Z8, Z10, Z14
+	VFNMADD231PS Z7, Z9, Z4
+	VFNMADD231PS Z8, Z9, Z10
+	VMOVUPS Y13, (R8)(R9*1)
+	VMOVUPS Y14, (R10)(R9*1)
+	MOVQ 320(AX), CX
+	VEXTRACTF32X8 $1, Z13, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z14, (R10)(CX*1)
+	VMULPS Z6, Z3, Z6
+	VMULPS Z11, Z3, Z7
+	VSUBPS Z7, Z4, Z8
+	VADDPS Z6, Z10, Z11
+	VADDPS Z7, Z4, Z4
+	VSUBPS Z6, Z10, Z6
+	VMOVUPS Y8, (R8)(R9*4)
+	VMOVUPS Y11, (R10)(R9*4)
+	MOVQ 384(AX), CX
+	VEXTRACTF32X8 $1, Z8, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z11, (R10)(CX*2)
+	MOVQ 448(AX), CX
+	VMOVUPS Y4, (R8)(CX*1)
+	VMOVUPS Y6, (R10)(CX*1)
+	MOVQ 512(AX), CX
+	VEXTRACTF32X8 $1, Z4, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z6, (R10)(CX*1)
+	VADDPS Z17, Z5, Z4
+	VADDPS Z0, Z12, Z6
+	VSUBPS Z17, Z5, Z5
+	VSUBPS Z0, Z12, Z0
+	VADDPS Z4, Z2, Z7
+	VADDPS Z6, Z1, Z8
+	VFNMADD231PS Z4, Z9, Z2
+	VFNMADD231PS Z6, Z9, Z1
+	VMOVUPS Y7, (R8)(R9*2)
+	VMOVUPS Y8, (R10)(R9*2)
+	MOVQ 576(AX), CX
+	VEXTRACTF32X8 $1, Z7, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z8, (R10)(CX*4)
+	VMULPS Z5, Z3, Z4
+	VMULPS Z0, Z3, Z0
+	VSUBPS Z0, Z2, Z3
+	VADDPS Z4, Z1, Z5
+	VADDPS Z0, Z2, Z0
+	VSUBPS Z4, Z1, Z1
+	VMOVUPS Y3, (R8)(CX*1)
+	VMOVUPS Y5, (R10)(CX*1)
+	MOVQ 640(AX), CX
+	VEXTRACTF32X8 $1, Z3, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z5, (R10)(CX*1)
+	VMOVUPS Y0, (R8)(R9*8)
+	VMOVUPS Y1, (R10)(R9*8)
+	MOVQ 704(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*2)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafTwinsR15AVX512F32(SB), $1984-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $15, R13, R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $35, R15, R15
+	LEAQ (R9)(R9*2), CX
+	MOVQ CX, 320(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 384(AX)
+	MOVQ R9, CX
+	IMUL3Q $31, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 512(AX)
+	MOVQ R9, CX
+	IMUL3Q $41, CX, CX
+	MOVQ CX, 576(AX)
+	MOVQ R9, CX
+	IMUL3Q $21, CX, CX
+	MOVQ CX, 640(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 704(AX)
+	MOVQ R9, CX
+	IMUL3Q $37, CX, CX
+	MOVQ CX, 768(AX)
+	MOVQ R9, CX
+	IMUL3Q $4, CX, CX
+	MOVQ CX, 832(AX)
+	MOVQ R9, CX
+	IMUL3Q $33, CX, CX
+	MOVQ CX, 896(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 960(AX)
+	MOVQ R9, CX
+	IMUL3Q $43, CX, CX
+	MOVQ CX, 1024(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 1088(AX)
+	MOVQ R9, CX
+	IMUL3Q $39, CX, CX
+	MOVQ CX, 1152(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 1216(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R11), R12
+	ADDQ DI, R12
+	ADDQ (walk32_src+stream32_ahead)(BX), R12
+	PREFETCHT1 384(R12)
+	PREFETCHT1 448(R12)
+	PREFETCHT1 1536(R12)
+	PREFETCHT1 1600(R12)
+	PREFETCHT1 (R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 768(R12)
+	PREFETCHT1 832(R12)
+	PREFETCHT1 1152(R12)
+	PREFETCHT1 1216(R12)
+	PREFETCHT1 1024(R12)
+	PREFETCHT1 1088(R12)
+	PREFETCHT1 256(R12)
+	PREFETCHT1 320(R12)
+	PREFETCHT1 640(R12)
+	PREFETCHT1 704(R12)
+	PREFETCHT1 1408(R12)
+	PREFETCHT1 1472(R12)
+	PREFETCHT1 1792(R12)
+	PREFETCHT1 1856(R12)
+	PREFETCHT1 1664(R12)
+	PREFETCHT1 1728(R12)
+	PREFETCHT1 896(R12)
+	PREFETCHT1 960(R12)
+	PREFETCHT1 1280(R12)
+	PREFETCHT1 1344(R12)
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 512(R12)
+	PREFETCHT1 576(R12)
+	SUBQ (walk32_src+stream32_ahead)(BX), R12
+srcFetched:
+	MOVQ (R11), R12
+	ADDQ DI, R12
+	VMOVUPS (AX), Z0
+	VMULPS 384(R12), Z0, Z1
+	VMULPS 448(R12), Z0, Z2
+	VMOVUPS 1536(R12), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 1600(R12), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 1536(R12), Z0, Z1
+	VFNMADD231PS 1600(R12), Z0, Z2
+	VMULPS (R12), Z0, Z5
+	VMULPS 64(R12), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VMULPS 768(R12), Z0, Z9
+	VMULPS 832(R12), Z0, Z10
+	VMOVUPS 1152(R12), Z11
+	VFMADD132PS Z0, Z9, Z11
+	VMOVUPS 1216(R12), Z12
+	VFMADD132PS Z0, Z10, Z12
+	VFNMADD231PS 1152(R12), Z0, Z9
+	VFNMADD231PS 1216(R12), Z0, Z10
+	VADDPS Z11, Z7, Z7
+	VADDPS Z12, Z8, Z8
+	VBROADCASTSS constants<>+4296(SB), Z13
+	VFMADD132PS Z3, Z5, Z13
+	VBROADCASTSS constants<>+4296(SB), Z14
+	VFMADD132PS Z4, Z6, Z14
+	VBROADCASTSS constants<>+4300(SB), Z15
+	VMULPS Z15, Z1, Z16
+	VMULPS Z2, Z15, Z17
+	VBROADCASTSS constants<>+4304(SB), Z18
+	VFNMADD231PS Z18, Z11, Z13
+	VFNMADD231PS Z12, Z18, Z14
+	VBROADCASTSS constants<>+4308(SB), Z19
+	VFNMADD231PS Z19, Z9, Z16
+	VFNMADD231PS Z10, Z19, Z17
+	VSUBPS Z17, Z13, Z20
+	VADDPS Z16, Z14, Z21
+	VADDPS Z17, Z13, Z13
+	VSUBPS Z16, Z14, Z14
+	VFNMADD231PS Z3, Z18, Z5
+	VFNMADD231PS Z4, Z18, Z6
+	VBROADCASTSS constants<>+4312(SB), Z3
+	VMULPS Z3, Z1, Z1
+	VMULPS Z2, Z3, Z2
+	VBROADCASTSS constants<>+4296(SB), Z4
+	VFMADD231PS Z4, Z11, Z5
+	VFMADD231PS Z12, Z4, Z6
+	VBROADCASTSS constants<>+4316(SB), Z11
+	VFMADD231PS Z11, Z9, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VSUBPS Z2, Z5, Z9
+	VADDPS Z1, Z6, Z10
+	VADDPS Z2, Z5, Z2
+	VSUBPS Z1, Z6, Z1
+	VMULPS 1024(R12), Z0, Z5
+	VMULPS 1088(R12), Z0, Z6
+	VMOVUPS 256(R12), Z12
+	VFMADD132PS Z0, Z5, Z12
+	VMOVUPS 320(R12), Z16
+	VFMADD132PS Z0, Z6, Z16
+	VFNMADD231PS 256(R12), Z0, Z5
+	VFNMADD231PS 320(R12), Z0, Z6
+	VMULPS 640(R12), Z0, Z17
+	VMULPS 704(R12), Z0, Z22
+	VADDPS Z12, Z17, Z23
+	VADDPS Z16, Z22, Z24
+	VMULPS 1408(R12), Z0, Z25
+	VMULPS 1472(R12), Z0, Z26
+	VMOVUPS 1792(R12), Z27
+	VFMADD132PS Z0, Z25, Z27
+	VMOVUPS 1856(R12), Z28
+	VFMADD132PS Z0, Z26, Z28
+	VFNMADD231PS 1792(R12), Z0, Z25
+	VFNMADD231PS 1856(R12), Z0, Z26
+	VADDPS Z27, Z23, Z23
+	VADDPS Z28, Z24, Z24
+	VMOVAPS Z17, Z29
+	VFMADD231PS Z12, Z4, Z29
+	VMOVAPS Z22, Z30
+	VFMADD231PS Z16, Z4, Z30
+	VMULPS Z5, Z15, Z31
+	VMOVUPS Z14, 1280(AX)
+	VMULPS Z6, Z15, Z14
+	VFNMADD231PS Z27, Z18, Z29
+	VFNMADD231PS Z28, Z18, Z30
+	VFNMADD231PS Z25, Z19, Z31
+	VFNMADD231PS Z26, Z19, Z14
+	VMOVUPS Z13, 1344(AX)
+	VSUBPS Z14, Z29, Z13
+	VMOVUPS Z1, 1408(AX)
+	VADDPS Z31, Z30, Z1
+	VADDPS Z14, Z29, Z14
+	VSUBPS Z31, Z30, Z29
+	VFNMADD231PS Z12, Z18, Z17
+	VFNMADD231PS Z16, Z18, Z22
+	VMULPS Z5, Z3, Z5
+	VMULPS Z6, Z3, Z6
+	VFMADD231PS Z27, Z4, Z17
+	VFMADD231PS Z28, Z4, Z22
+	VFMADD231PS Z25, Z11, Z5
+	VFMADD231PS Z26, Z11, Z6
+	VSUBPS Z6, Z17, Z12
+	VADDPS Z5, Z22, Z16
+	VADDPS Z6, Z17, Z6
+	VSUBPS Z5, Z22, Z5
+	VMULPS 1664(R12), Z0, Z17
+	VMULPS 1728(R12), Z0, Z22
+	VMOVUPS 896(R12), Z25
+	VFMADD132PS Z0, Z17, Z25
+	VMOVUPS 960(R12), Z26
+	VFMADD132PS Z0, Z22, Z26
+	VFNMADD231PS 896(R12), Z0, Z17
+	VFNMADD231PS 960(R12), Z0, Z22
+	VMULPS 1280(R12), Z0, Z27
+	VMULPS 1344(R12), Z0, Z28
+	VADDPS Z25, Z27, Z30
+	VADDPS Z26, Z28, Z31
+	VMOVUPS Z29, 1472(AX)
+	VMULPS 128(R12), Z0, Z29
+	VMOVUPS Z14, 1536(AX)
+	VMULPS 192(R12), Z0, Z14
+	VMOVUPS Z2, 1600(AX)
+	VMOVUPS 512(R12), Z2
+	VFMADD132PS Z0, Z29, Z2
+	VMOVUPS Z5, 1664(AX)
+	VMOVUPS 576(R12), Z5
+	VFMADD132PS Z0, Z14, Z5
+	VFNMADD231PS 512(R12), Z0, Z29
+	VFNMADD231PS 576(R12), Z0, Z14
+	VADDPS Z2, Z30, Z0
+	VADDPS Z5, Z31, Z30
+	VMOVAPS Z27, Z31
+	VFMADD231PS Z25, Z4, Z31
+	VMOVUPS Z6, 1728(AX)
+	VMOVAPS Z28, Z6
+	VFMADD231PS Z26, Z4, Z6
+	VMOVUPS Z10, 1792(AX)
+	VMULPS Z17, Z15, Z10
+	VMULPS Z22, Z15, Z15
+	VFNMADD231PS Z2, Z18, Z31
+	VFNMADD231PS Z5, Z18, Z6
+	VFNMADD231PS Z29, Z19, Z10
+	VFNMADD231PS Z14, Z19, Z15
+	VSUBPS Z15, Z31, Z19
+	VMOVUPS Z9, 1856(AX)
+	VADDPS Z10, Z6, Z9
+	VADDPS Z15, Z31, Z15
+	VSUBPS Z10, Z6, Z6
+	VFNMADD231PS Z25, Z18, Z27
+	VFNMADD231PS Z26, Z18, Z28
+	VMULPS Z17, Z3, Z10
+	VMULPS Z22, Z3, Z3
+	VFMADD231PS Z2, Z4, Z27
+	VFMADD231PS Z5, Z4, Z28
+	VFMADD231PS Z29, Z11, Z10
+	VFMADD231PS Z14, Z11, Z3
+	VSUBPS Z3, Z27, Z2
+	VADDPS Z10, Z28, Z4
+	VADDPS Z3, Z27, Z3
+	VSUBPS Z10, Z28, Z5
+	VADDPS Z0, Z23, Z10
+	VADDPS Z30, Z24, Z11
+	VSUBPS Z0, Z23, Z0
+	VSUBPS Z30, Z24, Z14
+	VADDPS Z10, Z7, Z17
+	VADDPS Z11, Z8, Z18
+	VBROADCASTSS constants<>+4288(SB), Z22
+	VFNMADD231PS Z22, Z10, Z7
+	VFNMADD231PS Z11, Z22, Z8
+	VMOVUPS Y17, (R8)
+	VMOVUPS Y18, (R10)
+	VEXTRACTF32X8 $1, Z17, (R8)(R13*2)
+	VEXTRACTF32X8 $1, Z18, (R10)(R13*2)
+	VBROADCASTSS constants<>+4292(SB), Z10
+	VMULPS Z10, Z0, Z0
+	VMULPS Z14, Z10, Z11
+	VSUBPS Z11, Z7, Z14
+	VADDPS Z0, Z8, Z17
+	VADDPS Z11, Z7, Z7
+	VSUBPS Z0, Z8, Z0
+	VMOVUPS Y14, (R8)(R14*2)
+	VMOVUPS Y17, (R10)(R14*2)
+	VEXTRACTF32X8 $1, Z14, (R8)(R14*8)
+	VEXTRACTF32X8 $1, Z17, (R10)(R14*8)
+	VMOVUPS Y7, (R8)(R14*1)
+	VMOVUPS Y0, (R10)(R14*1)
+	VEXTRACTF32X8 $1, Z7, (R8)(R15*1)
+	VEXTRACTF32X8 $1, Z0, (R10)(R15*1)
+	VADDPS Z19, Z13, Z0
+	VADDPS Z9, Z1, Z7
+	VSUBPS Z19, Z13, Z8
+	VSUBPS Z9, Z1, Z1
+	VADDPS Z0, Z20, Z9
+	VADDPS Z7, Z21, Z11
+	VFNMADD231PS Z0, Z22, Z20
+	VFNMADD231PS Z7, Z22, Z21
+	MOVQ 320(AX), CX
+	VMOVUPS Y9, (R8)(CX*2)
+	VMOVUPS Y11, (R10)(CX*2)
+	MOVQ 384(AX), CX
+	VEXTRACTF32X8 $1, Z9, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z11, (R10)(CX*4)
+	VMULPS Z8, Z10, Z0
+	VMULPS Z1, Z10, Z1
+	VSUBPS Z1, Z20, Z7
+	VADDPS Z0, Z21, Z8
+	VADDPS Z1, Z20, Z1
+	VSUBPS Z0, Z21, Z0
+	VMOVUPS Y7, (R8)(R9*1)
+	VMOVUPS Y8, (R10)(R9*1)
+	MOVQ 448(AX), CX
+	VEXTRACTF32X8 $1, Z7, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z8, (R10)(CX*1)
+	MOVQ 512(AX), CX
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS Y0, (R10)(CX*1)
+	MOVQ 576(AX), CX
+	VEXTRACTF32X8 $1, Z1, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z0, (R10)(CX*1)
+	VADDPS Z2, Z12, Z0
+	VADDPS Z4, Z16, Z1
+	VSUBPS Z2, Z12, Z2
+	VSUBPS Z4, Z16, Z4
+	VADDPS 1856(AX), Z0, Z7
+	VADDPS 1792(AX), Z1, Z8
+	VFNMADD213PS 1856(AX), Z22, Z0
+	VFNMADD213PS 1792(AX), Z22, Z1
+	MOVQ 320(AX), CX
+	VMOVUPS Y7, (R8)(CX*4)
+	VMOVUPS Y8, (R10)(CX*4)
+	MOVQ 640(AX), CX
+	VEXTRACTF32X8 $1, Z7, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z8, (R10)(CX*2)
+	VMULPS Z2, Z10, Z2
+	VMULPS Z4, Z10, Z4
+	VSUBPS Z4, Z0, Z7
+	VADDPS Z2, Z1, Z8
+	VADDPS Z4, Z0, Z0
+	VSUBPS Z2, Z1, Z1
+	MOVQ 704(AX), CX
+	VMOVUPS Y7, (R8)(CX*1)
+	VMOVUPS Y8, (R10)(CX*1)
+	MOVQ 768(AX), CX
+	VEXTRACTF32X8 $1, Z7, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z8, (R10)(CX*1)
+	VMOVUPS Y0, (R8)(R9*2)
+	VMOVUPS Y1, (R10)(R9*2)
+	MOVQ 832(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*8)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*8)
+	VADDPS 1728(AX), Z3, Z0
+	VADDPS 1664(AX), Z5, Z1
+	VMOVUPS 1728(AX), Z2
+	VSUBPS Z3, Z2, Z2
+	VMOVUPS 1664(AX), Z3
+	VSUBPS Z5, Z3, Z3
+	VADDPS 1600(AX), Z0, Z4
+	VADDPS 1408(AX), Z1, Z5
+	VFNMADD213PS 1600(AX), Z22, Z0
+	VFNMADD213PS 1408(AX), Z22, Z1
+	MOVQ 320(AX), CX
+	VMOVUPS Y4, (R8)(CX*1)
+	VMOVUPS Y5, (R10)(CX*1)
+	MOVQ 896(AX), CX
+	VEXTRACTF32X8 $1, Z4, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z5, (R10)(CX*1)
+	VMULPS Z2, Z10, Z2
+	VMULPS Z3, Z10, Z3
+	VSUBPS Z3, Z0, Z4
+	VADDPS Z2, Z1, Z5
+	VADDPS Z3, Z0, Z0
+	VSUBPS Z2, Z1, Z1
+	MOVQ 960(AX), CX
+	VMOVUPS Y4, (R8)(CX*1)
+	VMOVUPS Y5, (R10)(CX*1)
+	MOVQ 1024(AX), CX
+	VEXTRACTF32X8 $1, Z4, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z5, (R10)(CX*1)
+	VMOVUPS Y0, (R8)(R9*8)
+	VMOVUPS Y1, (R10)(R9*8)
+	MOVQ 1088(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*2)
+	VADDPS 1536(AX), Z15, Z0
+	VADDPS 1472(AX), Z6, Z1
+	VMOVUPS 1536(AX), Z2
+	VSUBPS Z15, Z2, Z2
+	VMOVUPS 1472(AX), Z3
+	VSUBPS Z6, Z3, Z3
+	VADDPS 1344(AX), Z0, Z4
+	VADDPS 1280(AX), Z1, Z5
+	VFNMADD213PS 1344(AX), Z22, Z0
+	VFNMADD213PS 1280(AX), Z1, Z22
+	MOVQ 384(AX), CX
+	VMOVUPS Y4, (R8)(CX*1)
+	VMOVUPS Y5, (R10)(CX*1)
+	MOVQ 1152(AX), CX
+	VEXTRACTF32X8 $1, Z4, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z5, (R10)(CX*1)
+	VMULPS Z2, Z10, Z1
+	VMULPS Z3, Z10, Z2
+	VSUBPS Z2, Z0, Z3
+	VADDPS Z1, Z22, Z4
+	VADDPS Z2, Z0, Z0
+	VSUBPS Z1, Z22, Z1
+	VMOVUPS Y3, (R8)(R9*4)
+	VMOVUPS Y4, (R10)(R9*4)
+	MOVQ 1216(AX), CX
+	VEXTRACTF32X8 $1, Z3, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z4, (R10)(CX*2)
+	MOVQ 704(AX), CX
+	VMOVUPS Y0, (R8)(CX*2)
+	VMOVUPS Y1, (R10)(CX*2)
+	MOVQ 512(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*4)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafTwinsR25AVX512F32(SB), $4544-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk32_outer(BX), DX
+	VBROADCASTSS walk32_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+stream32_stride)(BX), R9
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $25, R13, R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $55, R15, R15
+	MOVQ R9, CX
+	IMUL3Q $35, CX, CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $15, CX, CX
+	MOVQ CX, 384(AX)
+	MOVQ R9, CX
+	IMUL3Q $65, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R9, CX
+	IMUL3Q $51, CX, CX
+	MOVQ CX, 512(AX)
+	LEAQ (R9)(R9*2), CX
+	MOVQ CX, 576(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 640(AX)
+	MOVQ R9, CX
+	IMUL3Q $21, CX, CX
+	MOVQ CX, 704(AX)
+	MOVQ R9, CX
+	IMUL3Q $71, CX, CX
+	MOVQ CX, 768(AX)
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 832(AX)
+	MOVQ R9, CX
+	IMUL3Q $61, CX, CX
+	MOVQ CX, 896(AX)
+	MOVQ R9, CX
+	IMUL3Q $2, CX, CX
+	MOVQ CX, 960(AX)
+	MOVQ R9, CX
+	IMUL3Q $33, CX, CX
+	MOVQ CX, 1024(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 1088(AX)
+	MOVQ R9, CX
+	IMUL3Q $57, CX, CX
+	MOVQ CX, 1152(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 1216(AX)
+	MOVQ R9, CX
+	IMUL3Q $31, CX, CX
+	MOVQ CX, 1280(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 1344(AX)
+	MOVQ R9, CX
+	IMUL3Q $67, CX, CX
+	MOVQ CX, 1408(AX)
+	MOVQ R9, CX
+	IMUL3Q $53, CX, CX
+	MOVQ CX, 1472(AX)
+	MOVQ R9, CX
+	IMUL3Q $29, CX, CX
+	MOVQ CX, 1536(AX)
+	MOVQ R9, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 1600(AX)
+	MOVQ R9, CX
+	IMUL3Q $73, CX, CX
+	MOVQ CX, 1664(AX)
+	MOVQ R9, CX
+	IMUL3Q $63, CX, CX
+	MOVQ CX, 1728(AX)
+	MOVQ R9, CX
+	IMUL3Q $27, CX, CX
+	MOVQ CX, 1792(AX)
+	MOVQ R9, CX
+	IMUL3Q $59, CX, CX
+	MOVQ CX, 1856(AX)
+	MOVQ R9, CX
+	IMUL3Q $37, CX, CX
+	MOVQ CX, 1920(AX)
+	MOVQ R9, CX
+	IMUL3Q $8, CX, CX
+	MOVQ CX, 1984(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 2048(AX)
+	MOVQ R9, CX
+	IMUL3Q $69, CX, CX
+	MOVQ CX, 2112(AX)
+outer:
+	MOVQ walk32_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk32_src+stream32_back)(BX), DI
+	SUBQ (walk32_dst+stream32_back)(BX), R8
+	SUBQ (walk32_dst+stream32_back)(BX), R10
+	SUBQ (walk32_table+stream32_back)(BX), R11
+turn:
+	MOVQ (walk32_src+stream32_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R11), R12
+	ADDQ DI, R12
+	ADDQ (walk32_src+stream32_ahead)(BX), R12
+	PREFETCHT1 640(R12)
+	PREFETCHT1 704(R12)
+	PREFETCHT1 2560(R12)
+	PREFETCHT1 2624(R12)
+	PREFETCHT1 (R12)
+	PREFETCHT1 64(R12)
+	PREFETCHT1 1280(R12)
+	PREFETCHT1 1344(R12)
+	PREFETCHT1 1920(R12)
+	PREFETCHT1 1984(R12)
+	PREFETCHT1 768(R12)
+	PREFETCHT1 832(R12)
+	PREFETCHT1 2688(R12)
+	PREFETCHT1 2752(R12)
+	PREFETCHT1 128(R12)
+	PREFETCHT1 192(R12)
+	PREFETCHT1 1408(R12)
+	PREFETCHT1 1472(R12)
+	PREFETCHT1 2048(R12)
+	PREFETCHT1 2112(R12)
+	PREFETCHT1 896(R12)
+	PREFETCHT1 960(R12)
+	PREFETCHT1 2816(R12)
+	PREFETCHT1 2880(R12)
+	PREFETCHT1 256(R12)
+	PREFETCHT1 320(R12)
+	PREFETCHT1 1536(R12)
+	PREFETCHT1 1600(R12)
+	PREFETCHT1 2176(R12)
+	PREFETCHT1 2240(R12)
+	PREFETCHT1 1024(R12)
+	PREFETCHT1 1088(R12)
+	PREFETCHT1 2944(R12)
+	PREFETCHT1 3008(R12)
+	PREFETCHT1 384(R12)
+	PREFETCHT1 448(R12)
+	PREFETCHT1 1664(R12)
+	PREFETCHT1 1728(R12)
+	PREFETCHT1 2304(R12)
+	PREFETCHT1 2368(R12)
+	PREFETCHT1 1152(R12)
+	PREFETCHT1 1216(R12)
+	PREFETCHT1 3072(R12)
+	PREFETCHT1 3136(R12)
+	PREFETCHT1 512(R12)
+	PREFETCHT1 576(R12)
+	PREFETCHT1 1792(R12)
+	PREFETCHT1 1856(R12)
+	PREFETCHT1 2432(R12)
+	PREFETCHT1 2496(R12)
+	SUBQ (walk32_src+stream32_ahead)(BX), R12
+srcFetched:
+	MOVQ (R11), R12
+	ADDQ DI, R12
+	VMOVUPS (AX), Z0
+	VMULPS 640(R12), Z0, Z1
+	VMULPS 704(R12), Z0, Z2
+	VMOVUPS 2560(R12), Z3
+	VFMADD132PS Z0, Z1, Z3
+	VMOVUPS 2624(R12), Z4
+	VFMADD132PS Z0, Z2, Z4
+	VFNMADD231PS 2560(R12), Z0, Z1
+	VFNMADD231PS 2624(R12), Z0, Z2
+	VMULPS (R12), Z0, Z5
+	VMULPS 64(R12), Z0, Z6
+	VADDPS Z3, Z5, Z7
+	VADDPS Z4, Z6, Z8
+	VMULPS 1280(R12), Z0, Z9
+	VMULPS 1344(R12), Z0, Z10
+	VMOVUPS 1920(R12), Z11
+	VFMADD132PS Z0, Z9, Z11
+	VMOVUPS 1984(R12), Z12
+	VFMADD132PS Z0, Z10, Z12
+	VFNMADD231PS 1920(R12), Z0, Z9
+	VFNMADD231PS 1984(R12), Z0, Z10
+	VADDPS Z11, Z7, Z7
+	VADDPS Z12, Z8, Z8
+	VBROADCASTSS constants<>+4296(SB), Z13
+	VFMADD132PS Z3, Z5, Z13
+	VBROADCASTSS constants<>+4296(SB), Z14
+	VFMADD132PS Z4, Z6, Z14
+	VBROADCASTSS constants<>+4300(SB), Z15
+	VMULPS Z15, Z1, Z16
+	VMULPS Z2, Z15, Z17
+	VBROADCASTSS constants<>+4304(SB), Z18
+	VFNMADD231PS Z18, Z11, Z13
+	VFNMADD231PS Z12, Z18, Z14
+	VBROADCASTSS constants<>+4308(SB), Z19
+	VFNMADD231PS Z19, Z9, Z16
+	VFNMADD231PS Z10, Z19, Z17
+	VSUBPS Z17, Z13, Z20
+	VADDPS Z16, Z14, Z21
+	VADDPS Z17, Z13, Z13
+	VSUBPS Z16, Z14, Z14
+	VFNMADD231PS Z3, Z18, Z5
+	VFNMADD231PS Z4, Z18, Z6
+	VBROADCASTSS constants<>+4312(SB), Z3
+	VMULPS Z3, Z1, Z1
+	VMULPS Z2, Z3, Z2
+	VBROADCASTSS constants<>+4296(SB), Z4
+	VFMADD231PS Z4, Z11, Z5
+	VFMADD231PS Z12, Z4, Z6
+	VBROADCASTSS constants<>+4316(SB), Z11
+	VFMADD231PS Z11, Z9, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VSUBPS Z2, Z5, Z9
+	VADDPS Z1, Z6, Z10
+	VADDPS Z2, Z5, Z2
+	VSUBPS Z1, Z6, Z1
+	VMULPS 768(R12), Z0, Z5
+	VMULPS 832(R12), Z0, Z6
+	VMOVUPS 2688(R12), Z12
+	VFMADD132PS Z0, Z5, Z12
+	VMOVUPS 2752(R12), Z16
+	VFMADD132PS Z0, Z6, Z16
+	VFNMADD231PS 2688(R12), Z0, Z5
+	VFNMADD231PS 2752(R12), Z0, Z6
+	VMULPS 128(R12), Z0, Z17
+	VMULPS 192(R12), Z0, Z22
+	VADDPS Z12, Z17, Z23
+	VADDPS Z16, Z22, Z24
+	VMULPS 1408(R12), Z0, Z25
+	VMULPS 1472(R12), Z0, Z26
+	VMOVUPS 2048(R12), Z27
+	VFMADD132PS Z0, Z25, Z27
+	VMOVUPS 2112(R12), Z28
+	VFMADD132PS Z0, Z26, Z28
+	VFNMADD231PS 2048(R12), Z0, Z25
+	VFNMADD231PS 2112(R12), Z0, Z26
+	VADDPS Z27, Z23, Z23
+	VADDPS Z28, Z24, Z24
+	VMOVAPS Z17, Z29
+	VFMADD231PS Z12, Z4, Z29
+	VMOVAPS Z22, Z30
+	VFMADD231PS Z16, Z4, Z30
+	VMULPS Z5, Z15, Z31
+	VMOVUPS Z14, 2176(AX)
+	VMULPS Z6, Z15, Z14
+	VFNMADD231PS Z27, Z18, Z29
+	VFNMADD231PS Z28, Z18, Z30
+	VFNMADD231PS Z25, Z19, Z31
+	VFNMADD231PS Z26, Z19, Z14
+	VMOVUPS Z13, 2240(AX)
+	VSUBPS Z14, Z29, Z13
+	VMOVUPS Z1, 2304(AX)
+	VADDPS Z31, Z30, Z1
+	VADDPS Z14, Z29, Z14
+	VSUBPS Z31, Z30, Z29
+	VFNMADD231PS Z12, Z18, Z17
+	VFNMADD231PS Z16, Z18, Z22
+	VMULPS Z5, Z3, Z5
+	VMULPS Z6, Z3, Z6
+	VFMADD231PS Z27, Z4, Z17
+	VFMADD231PS Z28, Z4, Z22
+	VFMADD231PS Z25, Z11, Z5
+	VFMADD231PS Z26, Z11, Z6
+	VSUBPS Z6, Z17, Z12
+	VADDPS Z5, Z22, Z16
+	VADDPS Z6, Z17, Z6
+	VSUBPS Z5, Z22, Z5
+	VBROADCASTSS constants<>+4732(SB), Z17
+	VFMADD132PS Z1, Z13, Z17
+	VBROADCASTSS constants<>+4732(SB), Z22
+	VFNMADD231PS Z22, Z13, Z1
+	VBROADCASTSS constants<>+4736(SB), Z13
+	VMULPS Z13, Z17, Z17
+	VMULPS Z1, Z13, Z1
+	VBROADCASTSS constants<>+4740(SB), Z13
+	VFMADD132PS Z16, Z12, Z13
+	VBROADCASTSS constants<>+4740(SB), Z22
+	VFNMADD231PS Z22, Z12, Z16
+	VBROADCASTSS constants<>+4744(SB), Z12
+	VMULPS Z12, Z13, Z13
+	VMULPS Z16, Z12, Z16
+	VBROADCASTSS constants<>+4748(SB), Z25
+	VFMADD132PS Z5, Z6, Z25
+	VBROADCASTSS constants<>+4748(SB), Z26
+	VFNMADD231PS Z26, Z6, Z5
+	VBROADCASTSS constants<>+4752(SB), Z6
+	VMULPS Z6, Z25, Z25
+	VMULPS Z5, Z6, Z5
+	VBROADCASTSS constants<>+4756(SB), Z27
+	VFNMADD132PS Z29, Z14, Z27
+	VBROADCASTSS constants<>+4756(SB), Z28
+	VFMADD231PS Z28, Z14, Z29
+	VBROADCASTSS constants<>+4760(SB), Z14
+	VMULPS Z14, Z29, Z29
+	VBROADCASTSS constants<>+4764(SB), Z30
+	VMULPS Z30, Z27, Z27
+	VMULPS 896(R12), Z0, Z31
+	VMOVUPS Z27, 2368(AX)
+	VMULPS 960(R12), Z0, Z27
+	VMOVUPS Z29, 2432(AX)
+	VMOVUPS 2816(R12), Z29
+	VFMADD132PS Z0, Z31, Z29
+	VMOVUPS Z2, 2496(AX)
+	VMOVUPS 2880(R12), Z2
+	VFMADD132PS Z0, Z27, Z2
+	VFNMADD231PS 2816(R12), Z0, Z31
+	VFNMADD231PS 2880(R12), Z0, Z27
+	VMOVUPS Z5, 2560(AX)
+	VMULPS 256(R12), Z0, Z5
+	VMOVUPS Z25, 2624(AX)
+	VMULPS 320(R12), Z0, Z25
+	VMOVUPS Z10, 2688(AX)
+	VADDPS Z29, Z5, Z10
+	VMOVUPS Z9, 2752(AX)
+	VADDPS Z2, Z25, Z9
+	VMOVUPS Z16, 2816(AX)
+	VMULPS 1536(R12), Z0, Z16
+	VMOVUPS Z13, 2880(AX)
+	VMULPS 1600(R12), Z0, Z13
+	VMOVUPS Z21, 2944(AX)
+	VMOVUPS 2176(R12), Z21
+	VFMADD132PS Z0, Z16, Z21
+	VMOVUPS Z20, 3008(AX)
+	VMOVUPS 2240(R12), Z20
+	VFMADD132PS Z0, Z13, Z20
+	VFNMADD231PS 2176(R12), Z0, Z16
+	VFNMADD231PS 2240(R12), Z0, Z13
+	VADDPS Z21, Z10, Z10
+	VADDPS Z20, Z9, Z9
+	VMOVUPS Z1, 3072(AX)
+	VMOVAPS Z5, Z1
+	VFMADD231PS Z29, Z4, Z1
+	VMOVUPS Z17, 3136(AX)
+	VMOVAPS Z25, Z17
+	VFMADD231PS Z2, Z4, Z17
+	VMOVUPS Z9, 3200(AX)
+	VMULPS Z31, Z15, Z9
+	VMOVUPS Z10, 3264(AX)
+	VMULPS Z27, Z15, Z10
+	VFNMADD231PS Z21, Z18, Z1
+	VFNMADD231PS Z20, Z18, Z17
+	VFNMADD231PS Z16, Z19, Z9
+	VFNMADD231PS Z13, Z19, Z10
+	VMOVUPS Z8, 3328(AX)
+	VSUBPS Z10, Z1, Z8
+	VMOVUPS Z7, 3392(AX)
+	VADDPS Z9, Z17, Z7
+	VADDPS Z10, Z1, Z1
+	VSUBPS Z9, Z17, Z9
+	VFNMADD231PS Z29, Z18, Z5
+	VFNMADD231PS Z2, Z18, Z25
+	VMULPS Z31, Z3, Z2
+	VMULPS Z27, Z3, Z10
+	VFMADD231PS Z21, Z4, Z5
+	VFMADD231PS Z20, Z4, Z25
+	VFMADD231PS Z16, Z11, Z2
+	VFMADD231PS Z13, Z11, Z10
+	VSUBPS Z10, Z5, Z13
+	VADDPS Z2, Z25, Z16
+	VADDPS Z10, Z5, Z5
+	VSUBPS Z2, Z25, Z2
+	VMOVAPS Z8, Z10
+	VFMADD231PS Z7, Z22, Z10
+	VFNMADD231PS Z8, Z22, Z7
+	VMULPS Z10, Z12, Z8
+	VMULPS Z7, Z12, Z7
+	VMOVAPS Z13, Z10
+	VFNMADD231PS Z16, Z28, Z10
+	VFMADD231PS Z13, Z28, Z16
+	VMULPS Z16, Z14, Z12
+	VMULPS Z10, Z30, Z10
+	VBROADCASTSS constants<>+4768(SB), Z13
+	VFNMADD132PS Z2, Z5, Z13
+	VBROADCASTSS constants<>+4768(SB), Z16
+	VFMADD231PS Z16, Z5, Z2
+	VBROADCASTSS constants<>+4772(SB), Z5
+	VMULPS Z5, Z2, Z2
+	VBROADCASTSS constants<>+4776(SB), Z17
+	VMULPS Z17, Z13, Z13
+	VBROADCASTSS constants<>+4780(SB), Z20
+	VFMADD132PS Z9, Z1, Z20
+	VBROADCASTSS constants<>+4780(SB), Z21
+	VFNMADD231PS Z21, Z1, Z9
+	VBROADCASTSS constants<>+4784(SB), Z1
+	VMULPS Z1, Z9, Z9
+	VBROADCASTSS constants<>+4788(SB), Z22
+	VMULPS Z22, Z20, Z20
+	VMULPS 1024(R12), Z0, Z25
+	VMULPS 1088(R12), Z0, Z27
+	VMOVUPS 2944(R12), Z29
+	VFMADD132PS Z0, Z25, Z29
+	VMOVUPS 3008(R12), Z31
+	VFMADD132PS Z0, Z27, Z31
+	VFNMADD231PS 2944(R12), Z0, Z25
+	VFNMADD231PS 3008(R12), Z0, Z27
+	VMOVUPS Z20, 3456(AX)
+	VMULPS 384(R12), Z0, Z20
+	VMOVUPS Z9, 3520(AX)
+	VMULPS 448(R12), Z0, Z9
+	VMOVUPS Z13, 3584(AX)
+	VADDPS Z29, Z20, Z13
+	VMOVUPS Z2, 3648(AX)
+	VADDPS Z31, Z9, Z2
+	VMOVUPS Z10, 3712(AX)
+	VMULPS 1664(R12), Z0, Z10
+	VMOVUPS Z12, 3776(AX)
+	VMULPS 1728(R12), Z0, Z12
+	VMOVUPS Z7, 3840(AX)
+	VMOVUPS 2304(R12), Z7
+	VFMADD132PS Z0, Z10, Z7
+	VMOVUPS Z8, 3904(AX)
+	VMOVUPS 2368(R12), Z8
+	VFMADD132PS Z0, Z12, Z8
+	VFNMADD231PS 2304(R12), Z0, Z10
+	VFNMADD231PS 2368(R12), Z0, Z12
+	VADDPS Z7, Z13, Z13
+	VADDPS Z8, Z2, Z2
+	VMOVAPS Z20, Z22
+	VFMADD231PS Z29, Z4, Z22
+	VMOVAPS Z9, Z1
+	VFMADD231PS Z31, Z4, Z1
+	VMULPS Z25, Z15, Z21
+	VMULPS Z27, Z15, Z30
+	VFNMADD231PS Z7, Z18, Z22
+	VFNMADD231PS Z8, Z18, Z1
+	VFNMADD231PS Z10, Z19, Z21
+	VFNMADD231PS Z12, Z19, Z30
+	VSUBPS Z30, Z22, Z14
+	VADDPS Z21, Z1, Z28
+	VADDPS Z30, Z22, Z22
+	VSUBPS Z21, Z1, Z1
+	VFNMADD231PS Z29, Z18, Z20
+	VFNMADD231PS Z31, Z18, Z9
+	VMULPS Z25, Z3, Z21
+	VMULPS Z27, Z3, Z25
+	VFMADD231PS Z7, Z4, Z20
+	VFMADD231PS Z8, Z4, Z9
+	VFMADD231PS Z10, Z11, Z21
+	VFMADD231PS Z12, Z11, Z25
+	VSUBPS Z25, Z20, Z7
+	VADDPS Z21, Z9, Z8
+	VADDPS Z25, Z20, Z10
+	VSUBPS Z21, Z9, Z9
+	VMOVAPS Z14, Z12
+	VFMADD231PS Z28, Z26, Z12
+	VFNMADD231PS Z14, Z26, Z28
+	VMULPS Z12, Z6, Z12
+	VMULPS Z28, Z6, Z6
+	VMOVAPS Z7, Z14
+	VFNMADD231PS Z8, Z16, Z14
+	VFMADD231PS Z7, Z16, Z8
+	VMULPS Z8, Z5, Z5
+	VMULPS Z14, Z17, Z7
+	VBROADCASTSS constants<>+4792(SB), Z8
+	VFMADD132PS Z9, Z10, Z8
+	VBROADCASTSS constants<>+4792(SB), Z14
+	VFNMADD231PS Z14, Z10, Z9
+	VBROADCASTSS constants<>+4796(SB), Z10
+	VMULPS Z10, Z9, Z9
+	VBROADCASTSS constants<>+4800(SB), Z16
+	VMULPS Z16, Z8, Z8
+	VBROADCASTSS constants<>+4804(SB), Z17
+	VFNMADD132PS Z1, Z22, Z17
+	VBROADCASTSS constants<>+4804(SB), Z20
+	VFMADD231PS Z20, Z22, Z1
+	VBROADCASTSS constants<>+4808(SB), Z21
+	VMULPS Z21, Z17, Z17
+	VMULPS Z1, Z21, Z1
+	VMULPS 1152(R12), Z0, Z22
+	VMULPS 1216(R12), Z0, Z25
+	VMOVUPS 3072(R12), Z26
+	VFMADD132PS Z0, Z22, Z26
+	VMOVUPS 3136(R12), Z27
+	VFMADD132PS Z0, Z25, Z27
+	VFNMADD231PS 3072(R12), Z0, Z22
+	VFNMADD231PS 3136(R12), Z0, Z25
+	VMULPS 512(R12), Z0, Z28
+	VMULPS 576(R12), Z0, Z29
+	VADDPS Z26, Z28, Z30
+	VADDPS Z27, Z29, Z31
+	VMOVUPS Z1, 3968(AX)
+	VMULPS 1792(R12), Z0, Z1
+	VMOVUPS Z17, 4032(AX)
+	VMULPS 1856(R12), Z0, Z17
+	VMOVUPS Z8, 4096(AX)
+	VMOVUPS 2432(R12), Z8
+	VFMADD132PS Z0, Z1, Z8
+	VMOVUPS Z9, 4160(AX)
+	VMOVUPS 2496(R12), Z9
+	VFMADD132PS Z0, Z17, Z9
+	VFNMADD231PS 2432(R12), Z0, Z1
+	VFNMADD231PS 2496(R12), Z0, Z17
+	VADDPS Z8, Z30, Z0
+	VADDPS Z9, Z31, Z30
+	VMOVAPS Z28, Z31
+	VFMADD231PS Z26, Z4, Z31
+	VMOVUPS Z7, 4224(AX)
+	VMOVAPS Z29, Z7
+	VFMADD231PS Z27, Z4, Z7
+	VMOVUPS Z5, 4288(AX)
+	VMULPS Z22, Z15, Z5
+	VMOVUPS Z6, 4352(AX)
+	VMULPS Z25, Z15, Z6
+	VFNMADD231PS Z8, Z18, Z31
+	VFNMADD231PS Z9, Z18, Z7
+	VFNMADD231PS Z1, Z19, Z5
+	VFNMADD231PS Z17, Z19, Z6
+	VMOVUPS Z12, 4416(AX)
+	VSUBPS Z6, Z31, Z12
+	VADDPS Z5, Z7, Z19
+	VADDPS Z6, Z31, Z6
+	VSUBPS Z5, Z7, Z5
+	VFNMADD231PS Z26, Z18, Z28
+	VFNMADD231PS Z27, Z18, Z29
+	VMULPS Z22, Z3, Z7
+	VMULPS Z25, Z3, Z22
+	VFMADD231PS Z8, Z4, Z28
+	VFMADD231PS Z9, Z4, Z29
+	VFMADD231PS Z1, Z11, Z7
+	VFMADD231PS Z17, Z11, Z22
+	VSUBPS Z22, Z28, Z1
+	VADDPS Z7, Z29, Z8
+	VADDPS Z22, Z28, Z9
+	VSUBPS Z7, Z29, Z7
+	VBROADCASTSS constants<>+4756(SB), Z17
+	VFNMADD132PS Z19, Z12, Z17
+	VBROADCASTSS constants<>+4756(SB), Z22
+	VFMADD231PS Z22, Z12, Z19
+	VBROADCASTSS constants<>+4760(SB), Z12
+	VMULPS Z12, Z19, Z12
+	VBROADCASTSS constants<>+4764(SB), Z19
+	VMULPS Z19, Z17, Z17
+	VBROADCASTSS constants<>+4780(SB), Z19
+	VFMADD132PS Z8, Z1, Z19
+	VBROADCASTSS constants<>+4780(SB), Z22
+	VFNMADD231PS Z22, Z1, Z8
+	VBROADCASTSS constants<>+4784(SB), Z1
+	VMULPS Z1, Z8, Z1
+	VBROADCASTSS constants<>+4788(SB), Z8
+	VMULPS Z8, Z19, Z8
+	VMOVAPS Z9, Z19
+	VFNMADD231PS Z7, Z20, Z19
+	VFMADD231PS Z9, Z20, Z7
+	VMULPS Z19, Z21, Z9
+	VMULPS Z7, Z21, Z7
+	VMOVAPS Z6, Z19
+	VFNMADD231PS Z5, Z14, Z19
+	VFMADD231PS Z6, Z14, Z5
+	VMULPS Z5, Z16, Z5
+	VMULPS Z19, Z10, Z6
+	VADDPS Z0, Z23, Z10
+	VADDPS Z30, Z24, Z14
+	VSUBPS Z0, Z23, Z0
+	VSUBPS Z30, Z24, Z16
+	VADDPS 3392(AX), Z10, Z19
+	VADDPS 3328(AX), Z14, Z20
+	VADDPS 3264(AX), Z13, Z21
+	VADDPS 3200(AX), Z2, Z22
+	VMOVUPS 3264(AX), Z23
+	VSUBPS Z13, Z23, Z13
+	VMOVUPS 3200(AX), Z23
+	VSUBPS Z2, Z23, Z2
+	VADDPS Z21, Z19, Z19
+	VADDPS Z22, Z20, Z20
+	VMOVUPS Y19, (R8)
+	VMOVUPS Y20, (R10)
+	VEXTRACTF32X8 $1, Z19, (R8)(R13*2)
+	VEXTRACTF32X8 $1, Z20, (R10)(R13*2)
+	VMOVUPS 3392(AX), Z19
+	VFMADD231PS Z10, Z4, Z19
+	VMOVUPS 3328(AX), Z20
+	VFMADD231PS Z14, Z4, Z20
+	VMULPS Z0, Z15, Z23
+	VMULPS Z16, Z15, Z24
+	VFNMADD231PS Z21, Z18, Z19
+	VFNMADD231PS Z22, Z18, Z20
+	VBROADCASTSS constants<>+4308(SB), Z25
+	VFNMADD231PS Z25, Z13, Z23
+	VFNMADD231PS Z2, Z25, Z24
+	VSUBPS Z24, Z19, Z26
+	VADDPS Z23, Z20, Z27
+	VADDPS Z24, Z19, Z19
+	VSUBPS Z23, Z20, Z20
+	VMOVUPS Y26, (R8)(R14*1)
+	VMOVUPS Y27, (R10)(R14*1)
+	VEXTRACTF32X8 $1, Z26, (R8)(R15*1)
+	VEXTRACTF32X8 $1, Z27, (R10)(R15*1)
+	VMOVUPS Y19, (R8)(R14*4)
+	VMOVUPS Y20, (R10)(R14*4)
+	MOVQ 320(AX), CX
+	VEXTRACTF32X8 $1, Z19, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z20, (R10)(CX*2)
+	VFNMADD213PS 3392(AX), Z18, Z10
+	VFNMADD213PS 3328(AX), Z18, Z14
+	VMULPS Z0, Z3, Z0
+	VMULPS Z16, Z3, Z16
+	VFMADD231PS Z21, Z4, Z10
+	VFMADD231PS Z22, Z4, Z14
+	VFMADD231PS Z13, Z11, Z0
+	VFMADD231PS Z2, Z11, Z16
+	VSUBPS Z16, Z10, Z2
+	VADDPS Z0, Z14, Z13
+	VADDPS Z16, Z10, Z10
+	VSUBPS Z0, Z14, Z0
+	VMOVUPS Y2, (R8)(R14*2)
+	VMOVUPS Y13, (R10)(R14*2)
+	MOVQ 384(AX), CX
+	VEXTRACTF32X8 $1, Z2, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z13, (R10)(CX*4)
+	VMOVUPS Y10, (R8)(CX*1)
+	VMOVUPS Y0, (R10)(CX*1)
+	MOVQ 448(AX), CX
+	VEXTRACTF32X8 $1, Z10, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z0, (R10)(CX*1)
+	VADDPS 3136(AX), Z12, Z0
+	VADDPS 3072(AX), Z17, Z2
+	VMOVUPS 3136(AX), Z10
+	VSUBPS Z12, Z10, Z10
+	VMOVUPS 3072(AX), Z12
+	VSUBPS Z17, Z12, Z12
+	VADDPS 3008(AX), Z0, Z13
+	VADDPS 2944(AX), Z2, Z14
+	VMOVUPS 3904(AX), Z16
+	VADDPS 4416(AX), Z16, Z17
+	VMOVUPS 3840(AX), Z19
+	VADDPS 4352(AX), Z19, Z20
+	VSUBPS 4416(AX), Z16, Z16
+	VSUBPS 4352(AX), Z19, Z19
+	VADDPS Z17, Z13, Z13
+	VADDPS Z20, Z14, Z14
+	VMOVUPS Y13, (R8)(R9*1)
+	VMOVUPS Y14, (R10)(R9*1)
+	MOVQ 512(AX), CX
+	VEXTRACTF32X8 $1, Z13, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z14, (R10)(CX*1)
+	VMOVUPS 3008(AX), Z13
+	VFMADD231PS Z0, Z4, Z13
+	VMOVUPS 2944(AX), Z14
+	VFMADD231PS Z2, Z4, Z14
+	VMULPS Z10, Z15, Z21
+	VMULPS Z12, Z15, Z22
+	VFNMADD231PS Z17, Z18, Z13
+	VFNMADD231PS Z20, Z18, Z14
+	VFNMADD231PS Z16, Z25, Z21
+	VFNMADD231PS Z19, Z25, Z22
+	VSUBPS Z22, Z13, Z23
+	VADDPS Z21, Z14, Z24
+	VADDPS Z22, Z13, Z13
+	VSUBPS Z21, Z14, Z14
+	MOVQ 576(AX), CX
+	VMOVUPS Y23, (R8)(CX*2)
+	VMOVUPS Y24, (R10)(CX*2)
+	MOVQ 640(AX), CX
+	VEXTRACTF32X8 $1, Z23, (R8)(CX*8)
+	VEXTRACTF32X8 $1, Z24, (R10)(CX*8)
+	MOVQ 704(AX), CX
+	VMOVUPS Y13, (R8)(CX*1)
+	VMOVUPS Y14, (R10)(CX*1)
+	MOVQ 768(AX), CX
+	VEXTRACTF32X8 $1, Z13, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z14, (R10)(CX*1)
+	VFNMADD213PS 3008(AX), Z18, Z0
+	VFNMADD213PS 2944(AX), Z18, Z2
+	VMULPS Z10, Z3, Z10
+	VMULPS Z12, Z3, Z12
+	VFMADD231PS Z17, Z4, Z0
+	VFMADD231PS Z20, Z4, Z2
+	VFMADD231PS Z16, Z11, Z10
+	VFMADD231PS Z19, Z11, Z12
+	VSUBPS Z12, Z0, Z13
+	VADDPS Z10, Z2, Z14
+	VADDPS Z12, Z0, Z0
+	VSUBPS Z10, Z2, Z2
+	MOVQ 832(AX), CX
+	VMOVUPS Y13, (R8)(CX*1)
+	VMOVUPS Y14, (R10)(CX*1)
+	MOVQ 896(AX), CX
+	VEXTRACTF32X8 $1, Z13, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z14, (R10)(CX*1)
+	MOVQ 960(AX), CX
+	VMOVUPS Y0, (R8)(CX*8)
+	VMOVUPS Y2, (R10)(CX*8)
+	MOVQ 1024(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z2, (R10)(CX*2)
+	VADDPS 2880(AX), Z1, Z0
+	VADDPS 2816(AX), Z8, Z2
+	VMOVUPS 2880(AX), Z10
+	VSUBPS Z1, Z10, Z1
+	VMOVUPS 2816(AX), Z10
+	VSUBPS Z8, Z10, Z8
+	VADDPS 2752(AX), Z0, Z10
+	VADDPS 2688(AX), Z2, Z12
+	VMOVUPS 3776(AX), Z13
+	VADDPS 4288(AX), Z13, Z14
+	VMOVUPS 3712(AX), Z16
+	VADDPS 4224(AX), Z16, Z17
+	VSUBPS 4288(AX), Z13, Z13
+	VSUBPS 4224(AX), Z16, Z16
+	VADDPS Z14, Z10, Z10
+	VADDPS Z17, Z12, Z12
+	VMOVUPS Y10, (R8)(R9*2)
+	VMOVUPS Y12, (R10)(R9*2)
+	MOVQ 1088(AX), CX
+	VEXTRACTF32X8 $1, Z10, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z12, (R10)(CX*4)
+	VMOVUPS 2752(AX), Z10
+	VFMADD231PS Z0, Z4, Z10
+	VMOVUPS 2688(AX), Z12
+	VFMADD231PS Z2, Z4, Z12
+	VMULPS Z1, Z15, Z19
+	VMULPS Z8, Z15, Z20
+	VFNMADD231PS Z14, Z18, Z10
+	VFNMADD231PS Z17, Z18, Z12
+	VFNMADD231PS Z13, Z25, Z19
+	VFNMADD231PS Z16, Z25, Z20
+	VSUBPS Z20, Z10, Z21
+	VADDPS Z19, Z12, Z22
+	VADDPS Z20, Z10, Z10
+	VSUBPS Z19, Z12, Z12
+	MOVQ 640(AX), CX
+	VMOVUPS Y21, (R8)(CX*1)
+	VMOVUPS Y22, (R10)(CX*1)
+	MOVQ 1152(AX), CX
+	VEXTRACTF32X8 $1, Z21, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z22, (R10)(CX*1)
+	MOVQ 832(AX), CX
+	VMOVUPS Y10, (R8)(CX*2)
+	VMOVUPS Y12, (R10)(CX*2)
+	MOVQ 1216(AX), CX
+	VEXTRACTF32X8 $1, Z10, (R8)(CX*8)
+	VEXTRACTF32X8 $1, Z12, (R10)(CX*8)
+	VFNMADD213PS 2752(AX), Z18, Z0
+	VFNMADD213PS 2688(AX), Z18, Z2
+	VMULPS Z1, Z3, Z1
+	VMULPS Z8, Z3, Z8
+	VFMADD231PS Z14, Z4, Z0
+	VFMADD231PS Z17, Z4, Z2
+	VFMADD231PS Z13, Z11, Z1
+	VFMADD231PS Z16, Z11, Z8
+	VSUBPS Z8, Z0, Z10
+	VADDPS Z1, Z2, Z12
+	VADDPS Z8, Z0, Z0
+	VSUBPS Z1, Z2, Z1
+	MOVQ 576(AX), CX
+	VMOVUPS Y10, (R8)(CX*4)
+	VMOVUPS Y12, (R10)(CX*4)
+	MOVQ 1280(AX), CX
+	VEXTRACTF32X8 $1, Z10, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z12, (R10)(CX*2)
+	MOVQ 1344(AX), CX
+	VMOVUPS Y0, (R8)(CX*1)
+	VMOVUPS Y1, (R10)(CX*1)
+	MOVQ 1408(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*1)
+	VADDPS 2624(AX), Z9, Z0
+	VADDPS 2560(AX), Z7, Z1
+	VMOVUPS 2624(AX), Z2
+	VSUBPS Z9, Z2, Z2
+	VMOVUPS 2560(AX), Z8
+	VSUBPS Z7, Z8, Z7
+	VADDPS 2496(AX), Z0, Z8
+	VADDPS 2304(AX), Z1, Z9
+	VMOVUPS 3648(AX), Z10
+	VADDPS 4160(AX), Z10, Z12
+	VMOVUPS 3584(AX), Z13
+	VADDPS 4096(AX), Z13, Z14
+	VSUBPS 4160(AX), Z10, Z10
+	VSUBPS 4096(AX), Z13, Z13
+	VADDPS Z12, Z8, Z8
+	VADDPS Z14, Z9, Z9
+	MOVQ 576(AX), CX
+	VMOVUPS Y8, (R8)(CX*1)
+	VMOVUPS Y9, (R10)(CX*1)
+	MOVQ 1472(AX), CX
+	VEXTRACTF32X8 $1, Z8, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z9, (R10)(CX*1)
+	VMOVUPS 2496(AX), Z8
+	VFMADD231PS Z0, Z4, Z8
+	VMOVUPS 2304(AX), Z9
+	VFMADD231PS Z1, Z4, Z9
+	VMULPS Z2, Z15, Z16
+	VMULPS Z7, Z15, Z17
+	VFNMADD231PS Z12, Z18, Z8
+	VFNMADD231PS Z14, Z18, Z9
+	VFNMADD231PS Z10, Z25, Z16
+	VFNMADD231PS Z13, Z25, Z17
+	VSUBPS Z17, Z8, Z19
+	VADDPS Z16, Z9, Z20
+	VADDPS Z17, Z8, Z8
+	VSUBPS Z16, Z9, Z9
+	VMOVUPS Y19, (R8)(R9*8)
+	VMOVUPS Y20, (R10)(R9*8)
+	MOVQ 1536(AX), CX
+	VEXTRACTF32X8 $1, Z19, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z20, (R10)(CX*2)
+	MOVQ 1600(AX), CX
+	VMOVUPS Y8, (R8)(CX*1)
+	VMOVUPS Y9, (R10)(CX*1)
+	MOVQ 1664(AX), CX
+	VEXTRACTF32X8 $1, Z8, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z9, (R10)(CX*1)
+	VFNMADD213PS 2496(AX), Z18, Z0
+	VFNMADD213PS 2304(AX), Z18, Z1
+	VMULPS Z2, Z3, Z2
+	VMULPS Z7, Z3, Z7
+	VFMADD231PS Z12, Z4, Z0
+	VFMADD231PS Z14, Z4, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VFMADD231PS Z13, Z11, Z7
+	VSUBPS Z7, Z0, Z8
+	VADDPS Z2, Z1, Z9
+	VADDPS Z7, Z0, Z0
+	VSUBPS Z2, Z1, Z1
+	MOVQ 1088(AX), CX
+	VMOVUPS Y8, (R8)(CX*1)
+	VMOVUPS Y9, (R10)(CX*1)
+	MOVQ 1728(AX), CX
+	VEXTRACTF32X8 $1, Z8, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z9, (R10)(CX*1)
+	MOVQ 1216(AX), CX
+	VMOVUPS Y0, (R8)(CX*2)
+	VMOVUPS Y1, (R10)(CX*2)
+	MOVQ 1344(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*4)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*4)
+	VADDPS 2432(AX), Z5, Z0
+	VADDPS 2368(AX), Z6, Z1
+	VMOVUPS 2432(AX), Z2
+	VSUBPS Z5, Z2, Z2
+	VMOVUPS 2368(AX), Z5
+	VSUBPS Z6, Z5, Z5
+	VADDPS 2240(AX), Z0, Z6
+	VADDPS 2176(AX), Z1, Z7
+	VMOVUPS 3520(AX), Z8
+	VADDPS 4032(AX), Z8, Z9
+	VMOVUPS 3456(AX), Z10
+	VADDPS 3968(AX), Z10, Z12
+	VSUBPS 4032(AX), Z8, Z8
+	VSUBPS 3968(AX), Z10, Z10
+	VADDPS Z9, Z6, Z6
+	VADDPS Z12, Z7, Z7
+	VMOVUPS Y6, (R8)(R9*4)
+	VMOVUPS Y7, (R10)(R9*4)
+	MOVQ 1792(AX), CX
+	VEXTRACTF32X8 $1, Z6, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z7, (R10)(CX*2)
+	VMOVUPS 2240(AX), Z6
+	VFMADD231PS Z0, Z4, Z6
+	VMOVUPS 2176(AX), Z7
+	VFMADD231PS Z1, Z4, Z7
+	VMULPS Z2, Z15, Z13
+	VMULPS Z5, Z15, Z14
+	VFNMADD231PS Z9, Z18, Z6
+	VFNMADD231PS Z12, Z18, Z7
+	VFNMADD231PS Z8, Z25, Z13
+	VFNMADD231PS Z10, Z25, Z14
+	VSUBPS Z14, Z6, Z15
+	VADDPS Z13, Z7, Z16
+	VADDPS Z14, Z6, Z6
+	VSUBPS Z13, Z7, Z7
+	MOVQ 1216(AX), CX
+	VMOVUPS Y15, (R8)(CX*1)
+	VMOVUPS Y16, (R10)(CX*1)
+	MOVQ 1856(AX), CX
+	VEXTRACTF32X8 $1, Z15, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z16, (R10)(CX*1)
+	MOVQ 576(AX), CX
+	VMOVUPS Y6, (R8)(CX*8)
+	VMOVUPS Y7, (R10)(CX*8)
+	MOVQ 1920(AX), CX
+	VEXTRACTF32X8 $1, Z6, (R8)(CX*2)
+	VEXTRACTF32X8 $1, Z7, (R10)(CX*2)
+	VFNMADD213PS 2240(AX), Z18, Z0
+	VFNMADD213PS 2176(AX), Z1, Z18
+	VMULPS Z2, Z3, Z1
+	VMULPS Z5, Z3, Z2
+	VFMADD231PS Z9, Z4, Z0
+	VFMADD231PS Z12, Z4, Z18
+	VFMADD231PS Z8, Z11, Z1
+	VFMADD231PS Z10, Z11, Z2
+	VSUBPS Z2, Z0, Z3
+	VADDPS Z1, Z18, Z4
+	VADDPS Z2, Z0, Z0
+	VSUBPS Z1, Z18, Z1
+	MOVQ 640(AX), CX
+	VMOVUPS Y3, (R8)(CX*2)
+	VMOVUPS Y4, (R10)(CX*2)
+	MOVQ 1984(AX), CX
+	VEXTRACTF32X8 $1, Z3, (R8)(CX*8)
+	VEXTRACTF32X8 $1, Z4, (R10)(CX*8)
+	MOVQ 2048(AX), CX
+	VMOVUPS Y0, (R8)(CX*1)
+	VMOVUPS Y1, (R10)(CX*1)
+	MOVQ 2112(AX), CX
+	VEXTRACTF32X8 $1, Z0, (R8)(CX*1)
+	VEXTRACTF32X8 $1, Z1, (R10)(CX*1)
+	ADDQ (walk32_src+stream32_step)(BX), DI
+	ADDQ (walk32_dst+stream32_step)(BX), R8
+	ADDQ (walk32_dst+stream32_step)(BX), R10
+	ADDQ (walk32_table+stream32_step)(BX), R11
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -49827,28 +52972,13 @@ TEXT ·twistAVX512F32(SB), $448-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R9
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R9
+	MOVQ R9, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -50124,11 +53254,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_table+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -50137,65 +53275,44 @@ TEXT ·tileAVX512F32(SB), $768-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 64(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R10
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $13, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk32_src+stream32_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R8)(R8*4), R12
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $13, R14, R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk32_src+stream32_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R10)(R10*8), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk32_dst+stream32_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -50339,10 +53456,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -50353,35 +53476,15 @@ TEXT ·wholeR2AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 192(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -50478,12 +53581,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -50494,35 +53607,15 @@ TEXT ·wholeR4AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 192(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -50687,12 +53780,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -50703,35 +53806,15 @@ TEXT ·wholeR8AVX512F32(SB), $384-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 192(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -51065,12 +54148,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -51081,28 +54174,13 @@ TEXT ·wholePairsR2AVX512F32(SB), $320-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -51205,11 +54283,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -51220,28 +54306,13 @@ TEXT ·wholePairsR4AVX512F32(SB), $320-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -51418,11 +54489,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -51433,28 +54512,13 @@ TEXT ·wholePairsR8AVX512F32(SB), $320-8
 	MOVQ walk32_outer(BX), DX
 	VBROADCASTSS walk32_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -51812,11 +54876,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -51825,34 +54897,15 @@ TEXT ·unfoldAVX512F32(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -51877,12 +54930,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -51891,42 +54954,19 @@ TEXT ·untangleAVX512F32(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_dst+stream32_im)(BX), R12
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R13
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R13
+	MOVQ R13, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -51968,13 +55008,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
-	ADDQ 256(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_dst+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ 256(AX), R13
+	ADDQ (walk32_table+stream32_jump)(BX), R13
+	MOVQ R13, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -51983,42 +55035,19 @@ TEXT ·tangleAVX512F32(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk32_src+stream32_stride)(BX), R8
-	MOVQ (walk32_src+stream32_im)(BX), R9
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk32_src+parts32_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk32_dst+stream32_stride)(BX), R11
-	MOVQ (walk32_dst+stream32_im)(BX), R12
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R13
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk32_dst+parts32_im)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R13
+	MOVQ R13, 256(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52060,45 +55089,40 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
-	ADDQ 256(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk32_src+stream32_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk32_dst+stream32_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ 256(AX), R13
+	ADDQ (walk32_table+stream32_jump)(BX), R13
+	MOVQ R13, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·partAVX512F32(SB), $320-8
+TEXT ·partAVX512F32(SB), $256-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52114,7 +55138,6 @@ turn:
 	VPERMT2PS Z1, Z3, Z2
 	VMOVUPS constants<>+5056(SB), Z3
 	VPERMT2PS Z1, Z3, Z0
-	VMULPS (AX), Z0, Z0
 	VMOVUPS Z2, (R8)
 	VMOVUPS Z0, (R9)
 	ADDQ (walk32_src+stream32_step)(BX), DI
@@ -52123,43 +55146,34 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
-TEXT ·joinAVX512F32(SB), $320-8
+TEXT ·joinAVX512F32(SB), $256-8
 	LEAQ 63(SP), AX
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	VBROADCASTSS walk32_flip(BX), Z0
-	VMOVUPS Z0, (AX)
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 128(AX)
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52170,7 +55184,6 @@ last:
 turn:
 	VMOVUPS (DI), Z0
 	VMOVUPS (R8), Z1
-	VMULPS (AX), Z1, Z1
 	VMOVAPS Z0, Z2
 	VMOVUPS constants<>+4864(SB), Z3
 	VPERMT2PS Z1, Z3, Z2
@@ -52184,11 +55197,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52197,43 +55218,18 @@ TEXT ·productAVX512F32(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_src+stream32_im)(BX), R8
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R10
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R11
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 256(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_src+parts32_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R11
+	MOVQ R11, 256(AX)
 	MOVQ (walk32_table+stream32_stride)(BX), R12
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52262,13 +55258,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_src+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_dst+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk32_table+stream32_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52277,36 +55285,16 @@ TEXT ·productRealAVX512F32(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk32_outer(BX), DX
-	MOVQ (walk32_src+stream32_re)(BX), DI
-	MOVQ (walk32_src+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_src+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_src+stream32_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk32_dst+stream32_re)(BX), R8
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk32_dst+stream32_im)(BX), R9
-	MOVQ (walk32_dst+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_dst+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_dst+stream32_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk32_table+stream32_re)(BX), R10
-	MOVQ (walk32_table+stream32_step)(BX), CX
-	IMULQ walk32_inner(BX), CX
-	SUBQ (walk32_table+stream32_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk32_table+stream32_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk32_src+parts32_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk32_dst+parts32_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk32_dst+parts32_im)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk32_table+parts32_re)(BX), R10
+	MOVQ R10, 192(AX)
 	MOVQ (walk32_table+stream32_stride)(BX), R11
-again1:
+outer:
 	MOVQ walk32_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52330,12 +55318,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk32_src+stream32_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk32_dst+stream32_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk32_dst+stream32_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk32_table+stream32_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52344,28 +55342,13 @@ TEXT ·twiddledR1AVX2F64(SB), $128-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52394,11 +55377,19 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52407,37 +55398,17 @@ TEXT ·twiddledR2AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52484,12 +55455,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52498,37 +55479,17 @@ TEXT ·twiddledR3AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52597,12 +55558,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52611,43 +55582,19 @@ TEXT ·twiddledR4AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52730,12 +55677,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52744,43 +55701,19 @@ TEXT ·twiddledR5AVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -52899,12 +55832,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -52913,49 +55856,22 @@ TEXT ·twiddledR6AVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*2), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -53087,12 +56003,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -53101,49 +56027,22 @@ TEXT ·twiddledR7AVX2F64(SB), $352-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -53329,12 +56228,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -53343,55 +56252,28 @@ TEXT ·twiddledR8AVX2F64(SB), $320-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -53568,12 +56450,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -53582,55 +56474,28 @@ TEXT ·twiddledR9AVX2F64(SB), $384-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -53871,12 +56736,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -53885,61 +56760,32 @@ TEXT ·twiddledR10AVX2F64(SB), $704-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -54203,12 +57049,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -54217,61 +57073,32 @@ TEXT ·twiddledR11AVX2F64(SB), $736-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -54634,12 +57461,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -54648,67 +57485,38 @@ TEXT ·twiddledR12AVX2F64(SB), $704-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*2), R15
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -55003,12 +57811,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -55017,67 +57835,38 @@ TEXT ·twiddledR13AVX2F64(SB), $928-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -55547,12 +58336,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -55561,73 +58360,44 @@ TEXT ·twiddledR14AVX2F64(SB), $1216-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -56048,12 +58818,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -56062,73 +58842,44 @@ TEXT ·twiddledR15AVX2F64(SB), $1152-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*4), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -56560,12 +59311,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -56574,79 +59335,50 @@ TEXT ·twiddledR16AVX2F64(SB), $1152-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 416(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -57082,12 +59814,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -57096,85 +59838,56 @@ TEXT ·twiddledR17AVX2F64(SB), $1440-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ R8, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 416(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 480(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -57901,12 +60614,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -57915,91 +60638,62 @@ TEXT ·twiddledR19AVX2F64(SB), $1632-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 416(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 480(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 544(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 576(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -58870,12 +61564,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -58886,36 +61590,16 @@ TEXT ·leafR2AVX2F64(SB), $192-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -58969,12 +61653,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -58985,36 +61679,16 @@ TEXT ·leafR3AVX2F64(SB), $192-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -59085,12 +61759,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -59101,39 +61785,17 @@ TEXT ·leafR4AVX2F64(SB), $192-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -59213,12 +61875,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -59229,39 +61901,17 @@ TEXT ·leafR5AVX2F64(SB), $192-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -59370,12 +62020,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -59386,42 +62046,18 @@ TEXT ·leafR6AVX2F64(SB), $192-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -59539,12 +62175,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -59555,42 +62201,18 @@ TEXT ·leafR7AVX2F64(SB), $320-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -59756,12 +62378,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -59772,45 +62404,20 @@ TEXT ·leafR8AVX2F64(SB), $256-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -59961,12 +62568,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -59977,45 +62594,20 @@ TEXT ·leafR9AVX2F64(SB), $320-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*4), R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -60225,12 +62817,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -60241,48 +62843,22 @@ TEXT ·leafR10AVX2F64(SB), $608-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 160(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -60508,12 +63084,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -60524,48 +63110,22 @@ TEXT ·leafR11AVX2F64(SB), $608-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -60883,12 +63443,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -60899,51 +63469,25 @@ TEXT ·leafR12AVX2F64(SB), $576-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -61188,12 +63732,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -61204,51 +63758,25 @@ TEXT ·leafR13AVX2F64(SB), $768-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -61661,12 +64189,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -61677,54 +64215,28 @@ TEXT ·leafR14AVX2F64(SB), $1056-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ R9, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -62086,12 +64598,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -62102,54 +64624,28 @@ TEXT ·leafR15AVX2F64(SB), $992-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -62515,12 +65011,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -62531,57 +65037,31 @@ TEXT ·leafR16AVX2F64(SB), $960-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*8), R13
+	LEAQ (R9)(R9*4), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -62944,12 +65424,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -62960,60 +65450,34 @@ TEXT ·leafR17AVX2F64(SB), $1216-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ R9, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 288(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -63661,12 +66125,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -63677,63 +66151,37 @@ TEXT ·leafR19AVX2F64(SB), $1376-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*8), R13
+	MOVQ R9, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -64511,12 +66959,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -64527,66 +66985,40 @@ TEXT ·leafR20AVX2F64(SB), $1440-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	MOVQ R9, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 352(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -65069,12 +67501,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -65085,72 +67527,46 @@ TEXT ·leafR25AVX2F64(SB), $1824-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $21, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $23, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 416(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -65915,12 +68331,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -65933,29 +68359,14 @@ TEXT ·leafPairsR3AVX2F64(SB), $192-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -66034,11 +68445,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -66051,32 +68470,15 @@ TEXT ·leafPairsR4AVX2F64(SB), $192-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -66168,11 +68570,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -66185,32 +68595,15 @@ TEXT ·leafPairsR5AVX2F64(SB), $192-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -66335,11 +68728,191 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR6AVX2F64(SB), $192-8
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk64_outer(BX), DX
+	VBROADCASTSD walk64_scale(BX), Y0
+	VMOVUPS Y0, (AX)
+	VBROADCASTSD walk64_flip(BX), Y0
+	VMOVUPS Y0, 32(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ (walk64_dst+stream64_stride)(BX), R9
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
+	MOVQ walk64_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk64_src+stream64_back)(BX), DI
+	SUBQ (walk64_dst+stream64_back)(BX), R8
+	SUBQ (walk64_table+stream64_back)(BX), R10
+turn:
+	MOVQ (walk64_src+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk64_src+stream64_ahead)(BX), R11
+	PREFETCHT1 128(R11)
+	PREFETCHT1 256(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 320(R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 192(R11)
+	SUBQ (walk64_src+stream64_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk64_dst+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk64_dst+stream64_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 (R8)(R9*2)
+	PREFETCHT1 (R8)(R13*1)
+	SUBQ (walk64_dst+stream64_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Y0
+	VMULPD 128(R11), Y0, Y1
+	VMULPD 160(R11), Y0, Y2
+	VMOVUPS 256(R11), Y3
+	VFMADD132PD Y0, Y1, Y3
+	VMOVUPS 288(R11), Y4
+	VFMADD132PD Y0, Y2, Y4
+	VFNMADD231PD 256(R11), Y0, Y1
+	VFNMADD231PD 288(R11), Y0, Y2
+	VMULPD (R11), Y0, Y5
+	VMULPD 32(R11), Y0, Y6
+	VADDPD Y3, Y5, Y7
+	VADDPD Y4, Y6, Y8
+	VFNMADD231PD constants<>+7744(SB), Y3, Y5
+	VFNMADD231PD constants<>+7744(SB), Y4, Y6
+	VMULPD constants<>+7776(SB), Y1, Y1
+	VMULPD constants<>+7776(SB), Y2, Y2
+	VSUBPD Y2, Y5, Y3
+	VADDPD Y1, Y6, Y4
+	VADDPD Y2, Y5, Y2
+	VSUBPD Y1, Y6, Y1
+	VMULPD 320(R11), Y0, Y5
+	VMULPD 352(R11), Y0, Y6
+	VMOVUPS 64(R11), Y9
+	VFMADD132PD Y0, Y5, Y9
+	VMOVUPS 96(R11), Y10
+	VFMADD132PD Y0, Y6, Y10
+	VFNMADD231PD 64(R11), Y0, Y5
+	VFNMADD231PD 96(R11), Y0, Y6
+	VMULPD 192(R11), Y0, Y11
+	VMULPD 224(R11), Y0, Y0
+	VADDPD Y9, Y11, Y12
+	VADDPD Y10, Y0, Y13
+	VFNMADD231PD constants<>+7744(SB), Y9, Y11
+	VFNMADD231PD constants<>+7744(SB), Y10, Y0
+	VMULPD constants<>+7776(SB), Y5, Y5
+	VMULPD constants<>+7776(SB), Y6, Y6
+	VSUBPD Y6, Y11, Y9
+	VADDPD Y5, Y0, Y10
+	VADDPD Y6, Y11, Y6
+	VSUBPD Y5, Y0, Y0
+	VADDPD Y12, Y7, Y5
+	VADDPD Y13, Y8, Y11
+	VSUBPD Y12, Y7, Y7
+	VSUBPD Y13, Y8, Y8
+	VMULPD 32(AX), Y11, Y11
+	VUNPCKLPD Y11, Y5, Y12
+	VUNPCKHPD Y11, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y12, Y11
+	VPERM2F128 $0x31, Y5, Y12, Y5
+	VMOVUPS Y11, (R8)
+	VMOVUPS Y5, 32(R8)
+	VMULPD 32(AX), Y8, Y5
+	VUNPCKLPD Y5, Y7, Y8
+	VUNPCKHPD Y5, Y7, Y5
+	VPERM2F128 $0x20, Y5, Y8, Y7
+	VPERM2F128 $0x31, Y5, Y8, Y5
+	VMOVUPS Y7, (R8)(R12*1)
+	VMOVUPS Y5, 32(R8)(R12*1)
+	VADDPD Y9, Y3, Y5
+	VADDPD Y10, Y4, Y7
+	VSUBPD Y9, Y3, Y3
+	VSUBPD Y10, Y4, Y4
+	VMULPD 32(AX), Y7, Y7
+	VUNPCKLPD Y7, Y5, Y8
+	VUNPCKHPD Y7, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y8, Y7
+	VPERM2F128 $0x31, Y5, Y8, Y5
+	VMOVUPS Y7, (R8)(R9*4)
+	VMOVUPS Y5, 32(R8)(R9*4)
+	VMULPD 32(AX), Y4, Y4
+	VUNPCKLPD Y4, Y3, Y5
+	VUNPCKHPD Y4, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y5, Y4
+	VPERM2F128 $0x31, Y3, Y5, Y3
+	VMOVUPS Y4, (R8)(R9*1)
+	VMOVUPS Y3, 32(R8)(R9*1)
+	VADDPD Y6, Y2, Y3
+	VADDPD Y0, Y1, Y4
+	VSUBPD Y6, Y2, Y2
+	VSUBPD Y0, Y1, Y0
+	VMULPD 32(AX), Y4, Y1
+	VUNPCKLPD Y1, Y3, Y4
+	VUNPCKHPD Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y4, Y3
+	VPERM2F128 $0x31, Y1, Y4, Y1
+	VMOVUPS Y3, (R8)(R9*2)
+	VMOVUPS Y1, 32(R8)(R9*2)
+	VMULPD 32(AX), Y0, Y0
+	VUNPCKLPD Y0, Y2, Y1
+	VUNPCKHPD Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y1, Y2
+	VPERM2F128 $0x31, Y0, Y1, Y0
+	VMOVUPS Y2, (R8)(R13*1)
+	VMOVUPS Y0, 32(R8)(R13*1)
+	ADDQ (walk64_src+stream64_step)(BX), DI
+	ADDQ (walk64_dst+stream64_step)(BX), R8
+	ADDQ (walk64_table+stream64_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -66352,35 +68925,16 @@ TEXT ·leafPairsR7AVX2F64(SB), $320-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -66570,11 +69124,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -66587,38 +69149,18 @@ TEXT ·leafPairsR8AVX2F64(SB), $256-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -66797,11 +69339,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -66814,41 +69364,19 @@ TEXT ·leafPairsR10AVX2F64(SB), $576-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*8), R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -67108,11 +69636,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -67125,50 +69661,28 @@ TEXT ·leafPairsR16AVX2F64(SB), $928-8
 	VMOVUPS Y0, (AX)
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, 32(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*8), R12
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -67589,11 +70103,939 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 96(AX), R8
-	ADDQ 128(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR25AVX2F64(SB), $1792-8
+	LEAQ 31(SP), AX
+	ANDQ $-32, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk64_outer(BX), DX
+	VBROADCASTSD walk64_scale(BX), Y0
+	VMOVUPS Y0, (AX)
+	VBROADCASTSD walk64_flip(BX), Y0
+	VMOVUPS Y0, 32(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ (walk64_dst+stream64_stride)(BX), R9
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	LEAQ (R9)(R9*4), R12
+	MOVQ R9, R13
+	IMUL3Q $15, R13, R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $21, R15, R15
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 160(AX)
+	MOVQ R9, CX
+	IMUL3Q $2, CX, CX
+	MOVQ CX, 192(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 224(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 256(AX)
+	MOVQ R9, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 288(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 320(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 352(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 384(AX)
+outer:
+	MOVQ walk64_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk64_src+stream64_back)(BX), DI
+	SUBQ (walk64_dst+stream64_back)(BX), R8
+	SUBQ (walk64_table+stream64_back)(BX), R10
+turn:
+	MOVQ (walk64_src+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk64_src+stream64_ahead)(BX), R11
+	PREFETCHT1 320(R11)
+	PREFETCHT1 1280(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 640(R11)
+	PREFETCHT1 960(R11)
+	PREFETCHT1 384(R11)
+	PREFETCHT1 1344(R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 704(R11)
+	PREFETCHT1 1024(R11)
+	PREFETCHT1 448(R11)
+	PREFETCHT1 1408(R11)
+	PREFETCHT1 128(R11)
+	PREFETCHT1 768(R11)
+	PREFETCHT1 1088(R11)
+	PREFETCHT1 512(R11)
+	PREFETCHT1 1472(R11)
+	PREFETCHT1 192(R11)
+	PREFETCHT1 832(R11)
+	PREFETCHT1 1152(R11)
+	PREFETCHT1 576(R11)
+	PREFETCHT1 1536(R11)
+	PREFETCHT1 256(R11)
+	PREFETCHT1 896(R11)
+	PREFETCHT1 1216(R11)
+	SUBQ (walk64_src+stream64_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk64_dst+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk64_dst+stream64_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 (R8)(R12*4)
+	PREFETCHT1 (R8)(R12*2)
+	PREFETCHT1 (R8)(R13*1)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 (R8)(R14*2)
+	PREFETCHT1 (R8)(R15*1)
+	MOVQ 160(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 192(AX), CX
+	PREFETCHT1 (R8)(CX*8)
+	PREFETCHT1 (R8)(R9*2)
+	MOVQ 224(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 160(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 (R8)(R14*4)
+	MOVQ 256(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 (R8)(R14*1)
+	PREFETCHT1 (R8)(R9*8)
+	MOVQ 288(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 320(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	MOVQ 352(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 (R8)(R14*8)
+	MOVQ 224(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	MOVQ 384(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	SUBQ (walk64_dst+stream64_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Y0
+	VMULPD 320(R11), Y0, Y1
+	VMULPD 352(R11), Y0, Y2
+	VMOVUPS 1280(R11), Y3
+	VFMADD132PD Y0, Y1, Y3
+	VMOVUPS 1312(R11), Y4
+	VFMADD132PD Y0, Y2, Y4
+	VFNMADD231PD 1280(R11), Y0, Y1
+	VFNMADD231PD 1312(R11), Y0, Y2
+	VMULPD (R11), Y0, Y5
+	VMULPD 32(R11), Y0, Y6
+	VADDPD Y3, Y5, Y7
+	VADDPD Y4, Y6, Y8
+	VMULPD 640(R11), Y0, Y9
+	VMULPD 672(R11), Y0, Y10
+	VMOVUPS 960(R11), Y11
+	VFMADD132PD Y0, Y9, Y11
+	VMOVUPS 992(R11), Y12
+	VFMADD132PD Y0, Y10, Y12
+	VFNMADD231PD 960(R11), Y0, Y9
+	VFNMADD231PD 992(R11), Y0, Y10
+	VADDPD Y11, Y7, Y7
+	VADDPD Y12, Y8, Y8
+	VMOVUPS constants<>+7808(SB), Y13
+	VFMADD132PD Y3, Y5, Y13
+	VMOVUPS constants<>+7808(SB), Y14
+	VFMADD132PD Y4, Y6, Y14
+	VMULPD constants<>+7840(SB), Y1, Y15
+	VMOVUPS Y8, 416(AX)
+	VMULPD constants<>+7840(SB), Y2, Y8
+	VFNMADD231PD constants<>+7872(SB), Y11, Y13
+	VFNMADD231PD constants<>+7872(SB), Y12, Y14
+	VFNMADD231PD constants<>+7904(SB), Y9, Y15
+	VFNMADD231PD constants<>+7904(SB), Y10, Y8
+	VMOVUPS Y7, 448(AX)
+	VSUBPD Y8, Y13, Y7
+	VMOVUPS Y7, 480(AX)
+	VADDPD Y15, Y14, Y7
+	VADDPD Y8, Y13, Y8
+	VSUBPD Y15, Y14, Y13
+	VFNMADD231PD constants<>+7872(SB), Y3, Y5
+	VFNMADD231PD constants<>+7872(SB), Y4, Y6
+	VMULPD constants<>+7936(SB), Y1, Y1
+	VMULPD constants<>+7936(SB), Y2, Y2
+	VFMADD231PD constants<>+7808(SB), Y11, Y5
+	VFMADD231PD constants<>+7808(SB), Y12, Y6
+	VFMADD231PD constants<>+7968(SB), Y9, Y1
+	VFMADD231PD constants<>+7968(SB), Y10, Y2
+	VSUBPD Y2, Y5, Y3
+	VADDPD Y1, Y6, Y4
+	VADDPD Y2, Y5, Y2
+	VSUBPD Y1, Y6, Y1
+	VMULPD 384(R11), Y0, Y5
+	VMULPD 416(R11), Y0, Y6
+	VMOVUPS 1344(R11), Y9
+	VFMADD132PD Y0, Y5, Y9
+	VMOVUPS 1376(R11), Y10
+	VFMADD132PD Y0, Y6, Y10
+	VFNMADD231PD 1344(R11), Y0, Y5
+	VFNMADD231PD 1376(R11), Y0, Y6
+	VMULPD 64(R11), Y0, Y11
+	VMULPD 96(R11), Y0, Y12
+	VADDPD Y9, Y11, Y14
+	VADDPD Y10, Y12, Y15
+	VMOVUPS Y13, 512(AX)
+	VMULPD 704(R11), Y0, Y13
+	VMOVUPS Y8, 544(AX)
+	VMULPD 736(R11), Y0, Y8
+	VMOVUPS Y1, 576(AX)
+	VMOVUPS 1024(R11), Y1
+	VFMADD132PD Y0, Y13, Y1
+	VMOVUPS Y2, 608(AX)
+	VMOVUPS 1056(R11), Y2
+	VFMADD132PD Y0, Y8, Y2
+	VFNMADD231PD 1024(R11), Y0, Y13
+	VFNMADD231PD 1056(R11), Y0, Y8
+	VADDPD Y1, Y14, Y14
+	VADDPD Y2, Y15, Y15
+	VMOVUPS Y4, 640(AX)
+	VMOVUPS constants<>+7808(SB), Y4
+	VFMADD132PD Y9, Y11, Y4
+	VMOVUPS Y3, 672(AX)
+	VMOVUPS constants<>+7808(SB), Y3
+	VFMADD132PD Y10, Y12, Y3
+	VMOVUPS Y7, 704(AX)
+	VMULPD constants<>+7840(SB), Y5, Y7
+	VMOVUPS Y15, 736(AX)
+	VMULPD constants<>+7840(SB), Y6, Y15
+	VFNMADD231PD constants<>+7872(SB), Y1, Y4
+	VFNMADD231PD constants<>+7872(SB), Y2, Y3
+	VFNMADD231PD constants<>+7904(SB), Y13, Y7
+	VFNMADD231PD constants<>+7904(SB), Y8, Y15
+	VMOVUPS Y14, 768(AX)
+	VSUBPD Y15, Y4, Y14
+	VADDPD Y7, Y3, Y0
+	VADDPD Y15, Y4, Y4
+	VSUBPD Y7, Y3, Y3
+	VFNMADD231PD constants<>+7872(SB), Y9, Y11
+	VFNMADD231PD constants<>+7872(SB), Y10, Y12
+	VMULPD constants<>+7936(SB), Y5, Y5
+	VMULPD constants<>+7936(SB), Y6, Y6
+	VFMADD231PD constants<>+7808(SB), Y1, Y11
+	VFMADD231PD constants<>+7808(SB), Y2, Y12
+	VFMADD231PD constants<>+7968(SB), Y13, Y5
+	VFMADD231PD constants<>+7968(SB), Y8, Y6
+	VSUBPD Y6, Y11, Y1
+	VADDPD Y5, Y12, Y2
+	VADDPD Y6, Y11, Y6
+	VSUBPD Y5, Y12, Y5
+	VMOVUPS constants<>+11296(SB), Y7
+	VFMADD132PD Y0, Y14, Y7
+	VFNMADD231PD constants<>+11296(SB), Y14, Y0
+	VMULPD constants<>+11328(SB), Y7, Y7
+	VMULPD constants<>+11328(SB), Y0, Y0
+	VMOVUPS constants<>+11360(SB), Y8
+	VFMADD132PD Y2, Y1, Y8
+	VFNMADD231PD constants<>+11360(SB), Y1, Y2
+	VMULPD constants<>+11392(SB), Y8, Y1
+	VMULPD constants<>+11392(SB), Y2, Y2
+	VMOVUPS constants<>+11424(SB), Y8
+	VFMADD132PD Y5, Y6, Y8
+	VFNMADD231PD constants<>+11424(SB), Y6, Y5
+	VMULPD constants<>+11456(SB), Y8, Y6
+	VMULPD constants<>+11456(SB), Y5, Y5
+	VMOVUPS constants<>+11488(SB), Y8
+	VFNMADD132PD Y3, Y4, Y8
+	VFMADD231PD constants<>+11488(SB), Y4, Y3
+	VMULPD constants<>+11520(SB), Y3, Y3
+	VMULPD constants<>+11552(SB), Y8, Y4
+	VMOVUPS (AX), Y8
+	VMULPD 448(R11), Y8, Y9
+	VMULPD 480(R11), Y8, Y10
+	VMOVUPS 1408(R11), Y11
+	VFMADD132PD Y8, Y9, Y11
+	VMOVUPS 1440(R11), Y12
+	VFMADD132PD Y8, Y10, Y12
+	VFNMADD231PD 1408(R11), Y8, Y9
+	VFNMADD231PD 1440(R11), Y8, Y10
+	VMULPD 128(R11), Y8, Y13
+	VMULPD 160(R11), Y8, Y14
+	VADDPD Y11, Y13, Y15
+	VMOVUPS Y4, 800(AX)
+	VADDPD Y12, Y14, Y4
+	VMOVUPS Y3, 832(AX)
+	VMULPD 768(R11), Y8, Y3
+	VMOVUPS Y5, 864(AX)
+	VMULPD 800(R11), Y8, Y5
+	VMOVUPS Y6, 896(AX)
+	VMOVUPS 1088(R11), Y6
+	VFMADD132PD Y8, Y3, Y6
+	VMOVUPS Y2, 928(AX)
+	VMOVUPS 1120(R11), Y2
+	VFMADD132PD Y8, Y5, Y2
+	VFNMADD231PD 1088(R11), Y8, Y3
+	VFNMADD231PD 1120(R11), Y8, Y5
+	VADDPD Y6, Y15, Y15
+	VADDPD Y2, Y4, Y4
+	VMOVUPS Y1, 960(AX)
+	VMOVUPS constants<>+7808(SB), Y1
+	VFMADD132PD Y11, Y13, Y1
+	VMOVUPS Y0, 992(AX)
+	VMOVUPS constants<>+7808(SB), Y0
+	VFMADD132PD Y12, Y14, Y0
+	VMOVUPS Y7, 1024(AX)
+	VMULPD constants<>+7840(SB), Y9, Y7
+	VMOVUPS Y4, 1056(AX)
+	VMULPD constants<>+7840(SB), Y10, Y4
+	VFNMADD231PD constants<>+7872(SB), Y6, Y1
+	VFNMADD231PD constants<>+7872(SB), Y2, Y0
+	VFNMADD231PD constants<>+7904(SB), Y3, Y7
+	VFNMADD231PD constants<>+7904(SB), Y5, Y4
+	VMOVUPS Y15, 1088(AX)
+	VSUBPD Y4, Y1, Y15
+	VADDPD Y7, Y0, Y8
+	VADDPD Y4, Y1, Y1
+	VSUBPD Y7, Y0, Y0
+	VFNMADD231PD constants<>+7872(SB), Y11, Y13
+	VFNMADD231PD constants<>+7872(SB), Y12, Y14
+	VMULPD constants<>+7936(SB), Y9, Y4
+	VMULPD constants<>+7936(SB), Y10, Y7
+	VFMADD231PD constants<>+7808(SB), Y6, Y13
+	VFMADD231PD constants<>+7808(SB), Y2, Y14
+	VFMADD231PD constants<>+7968(SB), Y3, Y4
+	VFMADD231PD constants<>+7968(SB), Y5, Y7
+	VSUBPD Y7, Y13, Y2
+	VADDPD Y4, Y14, Y3
+	VADDPD Y7, Y13, Y5
+	VSUBPD Y4, Y14, Y4
+	VMOVUPS constants<>+11360(SB), Y6
+	VFMADD132PD Y8, Y15, Y6
+	VFNMADD231PD constants<>+11360(SB), Y15, Y8
+	VMULPD constants<>+11392(SB), Y6, Y6
+	VMULPD constants<>+11392(SB), Y8, Y7
+	VMOVUPS constants<>+11488(SB), Y8
+	VFNMADD132PD Y3, Y2, Y8
+	VFMADD231PD constants<>+11488(SB), Y2, Y3
+	VMULPD constants<>+11520(SB), Y3, Y2
+	VMULPD constants<>+11552(SB), Y8, Y3
+	VMOVUPS constants<>+11584(SB), Y8
+	VFNMADD132PD Y4, Y5, Y8
+	VFMADD231PD constants<>+11584(SB), Y5, Y4
+	VMULPD constants<>+11616(SB), Y4, Y4
+	VMULPD constants<>+11648(SB), Y8, Y5
+	VMOVUPS constants<>+11680(SB), Y8
+	VFMADD132PD Y0, Y1, Y8
+	VFNMADD231PD constants<>+11680(SB), Y1, Y0
+	VMULPD constants<>+11712(SB), Y0, Y0
+	VMULPD constants<>+11744(SB), Y8, Y1
+	VMOVUPS (AX), Y8
+	VMULPD 512(R11), Y8, Y9
+	VMULPD 544(R11), Y8, Y10
+	VMOVUPS 1472(R11), Y11
+	VFMADD132PD Y8, Y9, Y11
+	VMOVUPS 1504(R11), Y12
+	VFMADD132PD Y8, Y10, Y12
+	VFNMADD231PD 1472(R11), Y8, Y9
+	VFNMADD231PD 1504(R11), Y8, Y10
+	VMULPD 192(R11), Y8, Y13
+	VMULPD 224(R11), Y8, Y14
+	VADDPD Y11, Y13, Y15
+	VMOVUPS Y1, 1120(AX)
+	VADDPD Y12, Y14, Y1
+	VMOVUPS Y0, 1152(AX)
+	VMULPD 832(R11), Y8, Y0
+	VMOVUPS Y5, 1184(AX)
+	VMULPD 864(R11), Y8, Y5
+	VMOVUPS Y4, 1216(AX)
+	VMOVUPS 1152(R11), Y4
+	VFMADD132PD Y8, Y0, Y4
+	VMOVUPS Y3, 1248(AX)
+	VMOVUPS 1184(R11), Y3
+	VFMADD132PD Y8, Y5, Y3
+	VFNMADD231PD 1152(R11), Y8, Y0
+	VFNMADD231PD 1184(R11), Y8, Y5
+	VADDPD Y4, Y15, Y15
+	VADDPD Y3, Y1, Y1
+	VMOVUPS Y2, 1280(AX)
+	VMOVUPS constants<>+7808(SB), Y2
+	VFMADD132PD Y11, Y13, Y2
+	VMOVUPS Y7, 1312(AX)
+	VMOVUPS constants<>+7808(SB), Y7
+	VFMADD132PD Y12, Y14, Y7
+	VMOVUPS Y6, 1344(AX)
+	VMULPD constants<>+7840(SB), Y9, Y6
+	VMOVUPS Y1, 1376(AX)
+	VMULPD constants<>+7840(SB), Y10, Y1
+	VFNMADD231PD constants<>+7872(SB), Y4, Y2
+	VFNMADD231PD constants<>+7872(SB), Y3, Y7
+	VFNMADD231PD constants<>+7904(SB), Y0, Y6
+	VFNMADD231PD constants<>+7904(SB), Y5, Y1
+	VMOVUPS Y15, 1408(AX)
+	VSUBPD Y1, Y2, Y15
+	VADDPD Y6, Y7, Y8
+	VADDPD Y1, Y2, Y1
+	VSUBPD Y6, Y7, Y2
+	VFNMADD231PD constants<>+7872(SB), Y11, Y13
+	VFNMADD231PD constants<>+7872(SB), Y12, Y14
+	VMULPD constants<>+7936(SB), Y9, Y6
+	VMULPD constants<>+7936(SB), Y10, Y7
+	VFMADD231PD constants<>+7808(SB), Y4, Y13
+	VFMADD231PD constants<>+7808(SB), Y3, Y14
+	VFMADD231PD constants<>+7968(SB), Y0, Y6
+	VFMADD231PD constants<>+7968(SB), Y5, Y7
+	VSUBPD Y7, Y13, Y0
+	VADDPD Y6, Y14, Y3
+	VADDPD Y7, Y13, Y4
+	VSUBPD Y6, Y14, Y5
+	VMOVUPS constants<>+11424(SB), Y6
+	VFMADD132PD Y8, Y15, Y6
+	VFNMADD231PD constants<>+11424(SB), Y15, Y8
+	VMULPD constants<>+11456(SB), Y6, Y6
+	VMULPD constants<>+11456(SB), Y8, Y7
+	VMOVUPS constants<>+11584(SB), Y8
+	VFNMADD132PD Y3, Y0, Y8
+	VFMADD231PD constants<>+11584(SB), Y0, Y3
+	VMULPD constants<>+11616(SB), Y3, Y0
+	VMULPD constants<>+11648(SB), Y8, Y3
+	VMOVUPS constants<>+11776(SB), Y8
+	VFMADD132PD Y5, Y4, Y8
+	VFNMADD231PD constants<>+11776(SB), Y4, Y5
+	VMULPD constants<>+11808(SB), Y5, Y4
+	VMULPD constants<>+11840(SB), Y8, Y5
+	VMOVUPS constants<>+11872(SB), Y8
+	VFNMADD132PD Y2, Y1, Y8
+	VFMADD231PD constants<>+11872(SB), Y1, Y2
+	VMULPD constants<>+11904(SB), Y8, Y1
+	VMULPD constants<>+11904(SB), Y2, Y2
+	VMOVUPS (AX), Y8
+	VMULPD 576(R11), Y8, Y9
+	VMULPD 608(R11), Y8, Y10
+	VMOVUPS 1536(R11), Y11
+	VFMADD132PD Y8, Y9, Y11
+	VMOVUPS 1568(R11), Y12
+	VFMADD132PD Y8, Y10, Y12
+	VFNMADD231PD 1536(R11), Y8, Y9
+	VFNMADD231PD 1568(R11), Y8, Y10
+	VMULPD 256(R11), Y8, Y13
+	VMULPD 288(R11), Y8, Y14
+	VADDPD Y11, Y13, Y15
+	VMOVUPS Y2, 1440(AX)
+	VADDPD Y12, Y14, Y2
+	VMOVUPS Y1, 1472(AX)
+	VMULPD 896(R11), Y8, Y1
+	VMOVUPS Y5, 1504(AX)
+	VMULPD 928(R11), Y8, Y5
+	VMOVUPS Y4, 1536(AX)
+	VMOVUPS 1216(R11), Y4
+	VFMADD132PD Y8, Y1, Y4
+	VMOVUPS Y3, 1568(AX)
+	VMOVUPS 1248(R11), Y3
+	VFMADD132PD Y8, Y5, Y3
+	VFNMADD231PD 1216(R11), Y8, Y1
+	VFNMADD231PD 1248(R11), Y8, Y5
+	VADDPD Y4, Y15, Y8
+	VADDPD Y3, Y2, Y2
+	VMOVUPS constants<>+7808(SB), Y15
+	VFMADD132PD Y11, Y13, Y15
+	VMOVUPS Y0, 1600(AX)
+	VMOVUPS constants<>+7808(SB), Y0
+	VFMADD132PD Y12, Y14, Y0
+	VMOVUPS Y7, 1632(AX)
+	VMULPD constants<>+7840(SB), Y9, Y7
+	VMOVUPS Y6, 1664(AX)
+	VMULPD constants<>+7840(SB), Y10, Y6
+	VFNMADD231PD constants<>+7872(SB), Y4, Y15
+	VFNMADD231PD constants<>+7872(SB), Y3, Y0
+	VFNMADD231PD constants<>+7904(SB), Y1, Y7
+	VFNMADD231PD constants<>+7904(SB), Y5, Y6
+	VMOVUPS Y2, 1696(AX)
+	VSUBPD Y6, Y15, Y2
+	VMOVUPS Y8, 1728(AX)
+	VADDPD Y7, Y0, Y8
+	VADDPD Y6, Y15, Y6
+	VSUBPD Y7, Y0, Y0
+	VFNMADD231PD constants<>+7872(SB), Y11, Y13
+	VFNMADD231PD constants<>+7872(SB), Y12, Y14
+	VMULPD constants<>+7936(SB), Y9, Y7
+	VMULPD constants<>+7936(SB), Y10, Y9
+	VFMADD231PD constants<>+7808(SB), Y4, Y13
+	VFMADD231PD constants<>+7808(SB), Y3, Y14
+	VFMADD231PD constants<>+7968(SB), Y1, Y7
+	VFMADD231PD constants<>+7968(SB), Y5, Y9
+	VSUBPD Y9, Y13, Y1
+	VADDPD Y7, Y14, Y3
+	VADDPD Y9, Y13, Y4
+	VSUBPD Y7, Y14, Y5
+	VMOVUPS constants<>+11488(SB), Y7
+	VFNMADD132PD Y8, Y2, Y7
+	VFMADD231PD constants<>+11488(SB), Y2, Y8
+	VMULPD constants<>+11520(SB), Y8, Y2
+	VMULPD constants<>+11552(SB), Y7, Y7
+	VMOVUPS constants<>+11680(SB), Y8
+	VFMADD132PD Y3, Y1, Y8
+	VFNMADD231PD constants<>+11680(SB), Y1, Y3
+	VMULPD constants<>+11712(SB), Y3, Y1
+	VMULPD constants<>+11744(SB), Y8, Y3
+	VMOVUPS constants<>+11872(SB), Y8
+	VFNMADD132PD Y5, Y4, Y8
+	VFMADD231PD constants<>+11872(SB), Y4, Y5
+	VMULPD constants<>+11904(SB), Y8, Y4
+	VMULPD constants<>+11904(SB), Y5, Y5
+	VMOVUPS constants<>+11776(SB), Y8
+	VFNMADD132PD Y0, Y6, Y8
+	VFMADD231PD constants<>+11776(SB), Y6, Y0
+	VMULPD constants<>+11840(SB), Y0, Y0
+	VMULPD constants<>+11808(SB), Y8, Y6
+	VMOVUPS 768(AX), Y8
+	VADDPD 1728(AX), Y8, Y9
+	VMOVUPS 736(AX), Y10
+	VADDPD 1696(AX), Y10, Y11
+	VSUBPD 1728(AX), Y8, Y8
+	VSUBPD 1696(AX), Y10, Y10
+	VADDPD 448(AX), Y9, Y12
+	VADDPD 416(AX), Y11, Y13
+	VMOVUPS 1088(AX), Y14
+	VADDPD 1408(AX), Y14, Y15
+	VMOVUPS Y6, 768(AX)
+	VMOVUPS 1056(AX), Y6
+	VMOVUPS Y0, 1728(AX)
+	VADDPD 1376(AX), Y6, Y0
+	VSUBPD 1408(AX), Y14, Y14
+	VSUBPD 1376(AX), Y6, Y6
+	VADDPD Y15, Y12, Y12
+	VADDPD Y0, Y13, Y13
+	VMULPD 32(AX), Y13, Y13
+	VMOVUPS Y5, 736(AX)
+	VUNPCKLPD Y13, Y12, Y5
+	VUNPCKHPD Y13, Y12, Y12
+	VPERM2F128 $0x20, Y12, Y5, Y13
+	VPERM2F128 $0x31, Y12, Y5, Y5
+	VMOVUPS Y13, (R8)
+	VMOVUPS Y5, 32(R8)
+	VMOVUPS 448(AX), Y5
+	VFMADD231PD constants<>+7808(SB), Y9, Y5
+	VMOVUPS 416(AX), Y12
+	VFMADD231PD constants<>+7808(SB), Y11, Y12
+	VMULPD constants<>+7840(SB), Y8, Y13
+	VMOVUPS Y4, 1696(AX)
+	VMULPD constants<>+7840(SB), Y10, Y4
+	VFNMADD231PD constants<>+7872(SB), Y15, Y5
+	VFNMADD231PD constants<>+7872(SB), Y0, Y12
+	VFNMADD231PD constants<>+7904(SB), Y14, Y13
+	VFNMADD231PD constants<>+7904(SB), Y6, Y4
+	VMOVUPS Y3, 1088(AX)
+	VSUBPD Y4, Y5, Y3
+	VMOVUPS Y1, 1408(AX)
+	VADDPD Y13, Y12, Y1
+	VADDPD Y4, Y5, Y4
+	VSUBPD Y13, Y12, Y5
+	VMULPD 32(AX), Y1, Y1
+	VUNPCKLPD Y1, Y3, Y12
+	VUNPCKHPD Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y12, Y3
+	VPERM2F128 $0x31, Y1, Y12, Y1
+	VMOVUPS Y3, (R8)(R12*1)
+	VMOVUPS Y1, 32(R8)(R12*1)
+	VMULPD 32(AX), Y5, Y1
+	VUNPCKLPD Y1, Y4, Y3
+	VUNPCKHPD Y1, Y4, Y1
+	VPERM2F128 $0x20, Y1, Y3, Y4
+	VPERM2F128 $0x31, Y1, Y3, Y1
+	VMOVUPS Y4, (R8)(R12*4)
+	VMOVUPS Y1, 32(R8)(R12*4)
+	VMOVUPS constants<>+7872(SB), Y1
+	VFNMADD213PD 448(AX), Y1, Y9
+	VFNMADD213PD 416(AX), Y1, Y11
+	VMULPD constants<>+7936(SB), Y8, Y3
+	VMULPD constants<>+7936(SB), Y10, Y4
+	VFMADD231PD constants<>+7808(SB), Y15, Y9
+	VFMADD231PD constants<>+7808(SB), Y0, Y11
+	VFMADD231PD constants<>+7968(SB), Y14, Y3
+	VFMADD231PD constants<>+7968(SB), Y6, Y4
+	VSUBPD Y4, Y9, Y0
+	VADDPD Y3, Y11, Y5
+	VADDPD Y4, Y9, Y4
+	VSUBPD Y3, Y11, Y3
+	VMULPD 32(AX), Y5, Y5
+	VUNPCKLPD Y5, Y0, Y6
+	VUNPCKHPD Y5, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y6, Y5
+	VPERM2F128 $0x31, Y0, Y6, Y0
+	VMOVUPS Y5, (R8)(R12*2)
+	VMOVUPS Y0, 32(R8)(R12*2)
+	VMULPD 32(AX), Y3, Y0
+	VUNPCKLPD Y0, Y4, Y3
+	VUNPCKHPD Y0, Y4, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y4
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	VMOVUPS Y4, (R8)(R13*1)
+	VMOVUPS Y0, 32(R8)(R13*1)
+	VADDPD 1024(AX), Y2, Y0
+	VADDPD 992(AX), Y7, Y3
+	VMOVUPS 1024(AX), Y4
+	VSUBPD Y2, Y4, Y2
+	VMOVUPS 992(AX), Y4
+	VSUBPD Y7, Y4, Y4
+	VADDPD 480(AX), Y0, Y5
+	VADDPD 704(AX), Y3, Y6
+	VMOVUPS 1344(AX), Y7
+	VADDPD 1664(AX), Y7, Y8
+	VMOVUPS 1312(AX), Y9
+	VADDPD 1632(AX), Y9, Y10
+	VSUBPD 1664(AX), Y7, Y7
+	VSUBPD 1632(AX), Y9, Y9
+	VADDPD Y8, Y5, Y5
+	VADDPD Y10, Y6, Y6
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R9*1)
+	VMOVUPS Y5, 32(R8)(R9*1)
+	VMOVUPS 480(AX), Y5
+	VFMADD231PD constants<>+7808(SB), Y0, Y5
+	VMOVUPS 704(AX), Y6
+	VFMADD231PD constants<>+7808(SB), Y3, Y6
+	VMULPD constants<>+7840(SB), Y2, Y11
+	VMULPD constants<>+7840(SB), Y4, Y12
+	VFNMADD231PD Y8, Y1, Y5
+	VFNMADD231PD Y10, Y1, Y6
+	VFNMADD231PD constants<>+7904(SB), Y7, Y11
+	VFNMADD231PD constants<>+7904(SB), Y9, Y12
+	VSUBPD Y12, Y5, Y13
+	VADDPD Y11, Y6, Y14
+	VADDPD Y12, Y5, Y5
+	VSUBPD Y11, Y6, Y6
+	VMULPD 32(AX), Y14, Y11
+	VUNPCKLPD Y11, Y13, Y12
+	VUNPCKHPD Y11, Y13, Y11
+	VPERM2F128 $0x20, Y11, Y12, Y13
+	VPERM2F128 $0x31, Y11, Y12, Y11
+	VMOVUPS Y13, (R8)(R14*2)
+	VMOVUPS Y11, 32(R8)(R14*2)
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R15*1)
+	VMOVUPS Y5, 32(R8)(R15*1)
+	VFNMADD213PD 480(AX), Y1, Y0
+	VFNMADD213PD 704(AX), Y1, Y3
+	VMULPD constants<>+7936(SB), Y2, Y2
+	VMULPD constants<>+7936(SB), Y4, Y4
+	VFMADD231PD constants<>+7808(SB), Y8, Y0
+	VFMADD231PD constants<>+7808(SB), Y10, Y3
+	VFMADD231PD constants<>+7968(SB), Y7, Y2
+	VFMADD231PD constants<>+7968(SB), Y9, Y4
+	VSUBPD Y4, Y0, Y5
+	VADDPD Y2, Y3, Y6
+	VADDPD Y4, Y0, Y0
+	VSUBPD Y2, Y3, Y2
+	VMULPD 32(AX), Y6, Y3
+	VUNPCKLPD Y3, Y5, Y4
+	VUNPCKHPD Y3, Y5, Y3
+	VPERM2F128 $0x20, Y3, Y4, Y5
+	VPERM2F128 $0x31, Y3, Y4, Y3
+	MOVQ 160(AX), CX
+	VMOVUPS Y5, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	VMULPD 32(AX), Y2, Y2
+	VUNPCKLPD Y2, Y0, Y3
+	VUNPCKHPD Y2, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y2
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	MOVQ 192(AX), CX
+	VMOVUPS Y2, (R8)(CX*8)
+	VMOVUPS Y0, 32(R8)(CX*8)
+	VMOVUPS 960(AX), Y0
+	VADDPD 1408(AX), Y0, Y2
+	VMOVUPS 928(AX), Y3
+	VADDPD 1088(AX), Y3, Y4
+	VSUBPD 1408(AX), Y0, Y0
+	VSUBPD 1088(AX), Y3, Y3
+	VADDPD 672(AX), Y2, Y5
+	VADDPD 640(AX), Y4, Y6
+	VMOVUPS 1280(AX), Y7
+	VADDPD 1600(AX), Y7, Y8
+	VMOVUPS 1248(AX), Y9
+	VADDPD 1568(AX), Y9, Y10
+	VSUBPD 1600(AX), Y7, Y7
+	VSUBPD 1568(AX), Y9, Y9
+	VADDPD Y8, Y5, Y5
+	VADDPD Y10, Y6, Y6
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R9*2)
+	VMOVUPS Y5, 32(R8)(R9*2)
+	VMOVUPS 672(AX), Y5
+	VFMADD231PD constants<>+7808(SB), Y2, Y5
+	VMOVUPS 640(AX), Y6
+	VFMADD231PD constants<>+7808(SB), Y4, Y6
+	VMULPD constants<>+7840(SB), Y0, Y11
+	VMULPD constants<>+7840(SB), Y3, Y12
+	VFNMADD231PD Y8, Y1, Y5
+	VFNMADD231PD Y10, Y1, Y6
+	VFNMADD231PD constants<>+7904(SB), Y7, Y11
+	VFNMADD231PD constants<>+7904(SB), Y9, Y12
+	VSUBPD Y12, Y5, Y13
+	VADDPD Y11, Y6, Y14
+	VADDPD Y12, Y5, Y5
+	VSUBPD Y11, Y6, Y6
+	VMULPD 32(AX), Y14, Y11
+	VUNPCKLPD Y11, Y13, Y12
+	VUNPCKHPD Y11, Y13, Y11
+	VPERM2F128 $0x20, Y11, Y12, Y13
+	VPERM2F128 $0x31, Y11, Y12, Y11
+	MOVQ 224(AX), CX
+	VMOVUPS Y13, (R8)(CX*1)
+	VMOVUPS Y11, 32(R8)(CX*1)
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	MOVQ 160(AX), CX
+	VMOVUPS Y6, (R8)(CX*2)
+	VMOVUPS Y5, 32(R8)(CX*2)
+	VFNMADD213PD 672(AX), Y1, Y2
+	VFNMADD213PD 640(AX), Y1, Y4
+	VMULPD constants<>+7936(SB), Y0, Y0
+	VMULPD constants<>+7936(SB), Y3, Y3
+	VFMADD231PD constants<>+7808(SB), Y8, Y2
+	VFMADD231PD constants<>+7808(SB), Y10, Y4
+	VFMADD231PD constants<>+7968(SB), Y7, Y0
+	VFMADD231PD constants<>+7968(SB), Y9, Y3
+	VSUBPD Y3, Y2, Y5
+	VADDPD Y0, Y4, Y6
+	VADDPD Y3, Y2, Y2
+	VSUBPD Y0, Y4, Y0
+	VMULPD 32(AX), Y6, Y3
+	VUNPCKLPD Y3, Y5, Y4
+	VUNPCKHPD Y3, Y5, Y3
+	VPERM2F128 $0x20, Y3, Y4, Y5
+	VPERM2F128 $0x31, Y3, Y4, Y3
+	VMOVUPS Y5, (R8)(R14*4)
+	VMOVUPS Y3, 32(R8)(R14*4)
+	VMULPD 32(AX), Y0, Y0
+	VUNPCKLPD Y0, Y2, Y3
+	VUNPCKHPD Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y2
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	MOVQ 256(AX), CX
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y0, 32(R8)(CX*1)
+	VMOVUPS 896(AX), Y0
+	VADDPD 1696(AX), Y0, Y2
+	VMOVUPS 864(AX), Y3
+	VADDPD 736(AX), Y3, Y4
+	VSUBPD 1696(AX), Y0, Y0
+	VSUBPD 736(AX), Y3, Y3
+	VADDPD 608(AX), Y2, Y5
+	VADDPD 576(AX), Y4, Y6
+	VMOVUPS 1216(AX), Y7
+	VADDPD 1536(AX), Y7, Y8
+	VMOVUPS 1184(AX), Y9
+	VADDPD 1504(AX), Y9, Y10
+	VSUBPD 1536(AX), Y7, Y7
+	VSUBPD 1504(AX), Y9, Y9
+	VADDPD Y8, Y5, Y5
+	VADDPD Y10, Y6, Y6
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R14*1)
+	VMOVUPS Y5, 32(R8)(R14*1)
+	VMOVUPS 608(AX), Y5
+	VFMADD231PD constants<>+7808(SB), Y2, Y5
+	VMOVUPS 576(AX), Y6
+	VFMADD231PD constants<>+7808(SB), Y4, Y6
+	VMULPD constants<>+7840(SB), Y0, Y11
+	VMULPD constants<>+7840(SB), Y3, Y12
+	VFNMADD231PD Y8, Y1, Y5
+	VFNMADD231PD Y10, Y1, Y6
+	VFNMADD231PD constants<>+7904(SB), Y7, Y11
+	VFNMADD231PD constants<>+7904(SB), Y9, Y12
+	VSUBPD Y12, Y5, Y13
+	VADDPD Y11, Y6, Y14
+	VADDPD Y12, Y5, Y5
+	VSUBPD Y11, Y6, Y6
+	VMULPD 32(AX), Y14, Y11
+	VUNPCKLPD Y11, Y13, Y12
+	VUNPCKHPD Y11, Y13, Y11
+	VPERM2F128 $0x20, Y11, Y12, Y13
+	VPERM2F128 $0x31, Y11, Y12, Y11
+	VMOVUPS Y13, (R8)(R9*8)
+	VMOVUPS Y11, 32(R8)(R9*8)
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	MOVQ 288(AX), CX
+	VMOVUPS Y6, (R8)(CX*1)
+	VMOVUPS Y5, 32(R8)(CX*1)
+	VFNMADD213PD 608(AX), Y1, Y2
+	VFNMADD213PD 576(AX), Y1, Y4
+	VMULPD constants<>+7936(SB), Y0, Y0
+	VMULPD constants<>+7936(SB), Y3, Y3
+	VFMADD231PD constants<>+7808(SB), Y8, Y2
+	VFMADD231PD constants<>+7808(SB), Y10, Y4
+	VFMADD231PD constants<>+7968(SB), Y7, Y0
+	VFMADD231PD constants<>+7968(SB), Y9, Y3
+	VSUBPD Y3, Y2, Y5
+	VADDPD Y0, Y4, Y6
+	VADDPD Y3, Y2, Y2
+	VSUBPD Y0, Y4, Y0
+	VMULPD 32(AX), Y6, Y3
+	VUNPCKLPD Y3, Y5, Y4
+	VUNPCKHPD Y3, Y5, Y3
+	VPERM2F128 $0x20, Y3, Y4, Y5
+	VPERM2F128 $0x31, Y3, Y4, Y3
+	MOVQ 320(AX), CX
+	VMOVUPS Y5, (R8)(CX*1)
+	VMOVUPS Y3, 32(R8)(CX*1)
+	VMULPD 32(AX), Y0, Y0
+	VUNPCKLPD Y0, Y2, Y3
+	VUNPCKHPD Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y3, Y2
+	VPERM2F128 $0x31, Y0, Y3, Y0
+	MOVQ 352(AX), CX
+	VMOVUPS Y2, (R8)(CX*2)
+	VMOVUPS Y0, 32(R8)(CX*2)
+	VMOVUPS 832(AX), Y0
+	VADDPD 1728(AX), Y0, Y2
+	VMOVUPS 800(AX), Y3
+	VADDPD 768(AX), Y3, Y4
+	VSUBPD 1728(AX), Y0, Y0
+	VSUBPD 768(AX), Y3, Y3
+	VADDPD 544(AX), Y2, Y5
+	VADDPD 512(AX), Y4, Y6
+	VMOVUPS 1152(AX), Y7
+	VADDPD 1472(AX), Y7, Y8
+	VMOVUPS 1120(AX), Y9
+	VADDPD 1440(AX), Y9, Y10
+	VSUBPD 1472(AX), Y7, Y7
+	VSUBPD 1440(AX), Y9, Y9
+	VADDPD Y8, Y5, Y5
+	VADDPD Y10, Y6, Y6
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R9*4)
+	VMOVUPS Y5, 32(R8)(R9*4)
+	VMOVUPS 544(AX), Y5
+	VFMADD231PD constants<>+7808(SB), Y2, Y5
+	VMOVUPS 512(AX), Y6
+	VFMADD231PD constants<>+7808(SB), Y4, Y6
+	VMULPD constants<>+7840(SB), Y0, Y11
+	VMULPD constants<>+7840(SB), Y3, Y12
+	VFNMADD231PD Y8, Y1, Y5
+	VFNMADD231PD Y10, Y1, Y6
+	VFNMADD231PD constants<>+7904(SB), Y7, Y11
+	VFNMADD231PD constants<>+7904(SB), Y9, Y12
+	VSUBPD Y12, Y5, Y13
+	VADDPD Y11, Y6, Y14
+	VADDPD Y12, Y5, Y5
+	VSUBPD Y11, Y6, Y6
+	VMULPD 32(AX), Y14, Y11
+	VUNPCKLPD Y11, Y13, Y12
+	VUNPCKHPD Y11, Y13, Y11
+	VPERM2F128 $0x20, Y11, Y12, Y13
+	VPERM2F128 $0x31, Y11, Y12, Y11
+	VMOVUPS Y13, (R8)(CX*1)
+	VMOVUPS Y11, 32(R8)(CX*1)
+	VMULPD 32(AX), Y6, Y6
+	VUNPCKLPD Y6, Y5, Y11
+	VUNPCKHPD Y6, Y5, Y5
+	VPERM2F128 $0x20, Y5, Y11, Y6
+	VPERM2F128 $0x31, Y5, Y11, Y5
+	VMOVUPS Y6, (R8)(R14*8)
+	VMOVUPS Y5, 32(R8)(R14*8)
+	VFNMADD213PD 544(AX), Y1, Y2
+	VFNMADD213PD 512(AX), Y4, Y1
+	VMULPD constants<>+7936(SB), Y0, Y0
+	VMULPD constants<>+7936(SB), Y3, Y3
+	VFMADD231PD constants<>+7808(SB), Y8, Y2
+	VFMADD231PD constants<>+7808(SB), Y10, Y1
+	VFMADD231PD constants<>+7968(SB), Y7, Y0
+	VFMADD231PD constants<>+7968(SB), Y9, Y3
+	VSUBPD Y3, Y2, Y4
+	VADDPD Y0, Y1, Y5
+	VADDPD Y3, Y2, Y2
+	VSUBPD Y0, Y1, Y0
+	VMULPD 32(AX), Y5, Y1
+	VUNPCKLPD Y1, Y4, Y3
+	VUNPCKHPD Y1, Y4, Y1
+	VPERM2F128 $0x20, Y1, Y3, Y4
+	VPERM2F128 $0x31, Y1, Y3, Y1
+	MOVQ 224(AX), CX
+	VMOVUPS Y4, (R8)(CX*2)
+	VMOVUPS Y1, 32(R8)(CX*2)
+	VMULPD 32(AX), Y0, Y0
+	VUNPCKLPD Y0, Y2, Y1
+	VUNPCKHPD Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y1, Y2
+	VPERM2F128 $0x31, Y0, Y1, Y0
+	MOVQ 384(AX), CX
+	VMOVUPS Y2, (R8)(CX*1)
+	VMOVUPS Y0, 32(R8)(CX*1)
+	ADDQ (walk64_src+stream64_step)(BX), DI
+	ADDQ (walk64_dst+stream64_step)(BX), R8
+	ADDQ (walk64_table+stream64_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 96(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 96(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -67602,39 +71044,17 @@ TEXT ·spreadR4AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -67721,12 +71141,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -67735,46 +71165,21 @@ TEXT ·spreadR8AVX2F64(SB), $256-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -67960,12 +71365,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -67976,32 +71391,15 @@ TEXT ·spreadPairsR4AVX2F64(SB), $160-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-again1:
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 96(AX)
+	LEAQ (R8)(R8*2), R11
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -68106,11 +71504,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -68121,39 +71527,19 @@ TEXT ·spreadPairsR8AVX2F64(SB), $256-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -68377,11 +71763,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -68391,39 +71785,17 @@ TEXT ·spreadLongR4AVX2F64(SB), $160-8
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_src+stream64_im)(BX), R10
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -68518,12 +71890,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), R8
-	ADDQ 32(AX), R10
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 32(AX), R10
+	ADDQ (walk64_src+stream64_jump)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -68533,46 +71915,22 @@ TEXT ·spreadLongR8AVX2F64(SB), $320-8
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_src+stream64_im)(BX), R10
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R11
+	MOVQ R11, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R12
-	MOVQ (walk64_table+stream64_re)(BX), R13
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R13
+	MOVQ R13, 96(AX)
+	LEAQ (R9)(R9*2), R14
+	LEAQ (R9)(R9*4), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -68793,12 +72151,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), R8
-	ADDQ 32(AX), R10
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 32(AX), R10
+	ADDQ (walk64_src+stream64_jump)(BX), R10
+	MOVQ R10, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R13
+	ADDQ (walk64_table+stream64_jump)(BX), R13
+	MOVQ R13, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -68810,32 +72178,15 @@ TEXT ·spreadLongPairsR4AVX2F64(SB), $160-8
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, (AX)
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, 32(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -68948,11 +72299,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -68964,39 +72323,19 @@ TEXT ·spreadLongPairsR8AVX2F64(SB), $288-8
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, (AX)
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, 32(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -69253,11 +72592,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -69266,28 +72613,13 @@ TEXT ·twistAVX2F64(SB), $128-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R9
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -69350,11 +72682,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_table+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -69363,29 +72703,15 @@ TEXT ·tileAVX2F64(SB), $96-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R10)(R10*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -69414,10 +72740,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -69426,40 +72758,18 @@ TEXT ·halveR5AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -69511,12 +72821,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -69525,46 +72845,20 @@ TEXT ·halveR7AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R10)(R10*2), R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -69638,12 +72932,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -69652,49 +72956,23 @@ TEXT ·halveR9AVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -69807,12 +73085,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -69821,55 +73109,27 @@ TEXT ·halveR11AVX2F64(SB), $256-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -70002,12 +73262,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -70016,58 +73286,30 @@ TEXT ·halveR13AVX2F64(SB), $288-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 224(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -70236,12 +73478,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -70250,64 +73502,36 @@ TEXT ·halveR15AVX2F64(SB), $576-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*4), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 288(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -70497,12 +73721,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -70511,70 +73745,42 @@ TEXT ·halveR17AVX2F64(SB), $544-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ R8, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 352(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -70864,12 +74070,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -70878,76 +74094,47 @@ TEXT ·halveR19AVX2F64(SB), $672-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 32(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 96(AX)
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 288(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R10)(R10*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R10)(R10*4), CX
 	MOVQ CX, 352(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R10)(R10*8), CX
 	MOVQ CX, 416(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -71309,12 +74496,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R11
-	ADDQ 96(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -71323,41 +74520,18 @@ TEXT ·weaveR5AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -71428,12 +74602,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -71442,44 +74626,20 @@ TEXT ·weaveR7AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -71569,12 +74729,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -71583,47 +74753,21 @@ TEXT ·weaveR9AVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -71732,12 +74876,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -71746,50 +74900,24 @@ TEXT ·weaveR11AVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -71918,12 +75046,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -71932,53 +75070,27 @@ TEXT ·weaveR13AVX2F64(SB), $224-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -72128,12 +75240,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -72142,56 +75264,30 @@ TEXT ·weaveR15AVX2F64(SB), $288-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 192(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -72369,12 +75465,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -72383,62 +75489,36 @@ TEXT ·weaveR17AVX2F64(SB), $448-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	MOVQ R8, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -72646,12 +75726,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -72660,65 +75750,39 @@ TEXT ·weaveR19AVX2F64(SB), $544-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	MOVQ R8, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 128(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 160(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 224(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 288(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -72951,12 +76015,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -72965,34 +76039,15 @@ TEXT ·unfoldAVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73017,12 +76072,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73031,42 +76096,19 @@ TEXT ·untangleAVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_dst+stream64_im)(BX), R12
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R13
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R13
+	MOVQ R13, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73108,13 +76150,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
-	ADDQ 128(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_dst+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ 128(AX), R13
+	ADDQ (walk64_table+stream64_jump)(BX), R13
+	MOVQ R13, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73123,42 +76177,19 @@ TEXT ·tangleAVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_dst+stream64_im)(BX), R12
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R13
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R13
+	MOVQ R13, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73200,13 +76231,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R12
-	ADDQ 128(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R12
+	ADDQ (walk64_dst+stream64_jump)(BX), R12
+	MOVQ R12, 96(AX)
+	MOVQ 128(AX), R13
+	ADDQ (walk64_table+stream64_jump)(BX), R13
+	MOVQ R13, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73215,41 +76258,18 @@ TEXT ·untanglePairsAVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73299,13 +76319,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R9
-	ADDQ 64(AX), R10
-	ADDQ 96(AX), R11
-	ADDQ 128(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 32(AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	MOVQ 128(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73314,41 +76346,18 @@ TEXT ·tanglePairsAVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73398,13 +76407,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R11
-	ADDQ 128(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 96(AX)
+	MOVQ 128(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73415,28 +76436,13 @@ TEXT ·partAVX2F64(SB), $160-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R9
+	MOVQ R9, 96(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73460,11 +76466,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73475,28 +76489,13 @@ TEXT ·joinAVX2F64(SB), $160-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Y0
 	VMOVUPS Y0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 96(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73520,11 +76519,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 32(AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 96(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 32(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 32(AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 96(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73533,43 +76540,18 @@ TEXT ·productAVX2F64(SB), $192-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
 	MOVQ (walk64_table+stream64_stride)(BX), R12
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73598,13 +76580,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
-	ADDQ 128(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73613,36 +76607,16 @@ TEXT ·productRealAVX2F64(SB), $160-8
 	ANDQ $-32, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 32(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 96(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 96(AX)
 	MOVQ (walk64_table+stream64_stride)(BX), R11
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73666,12 +76640,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 32(AX), R8
-	ADDQ 64(AX), R9
-	ADDQ 96(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 32(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 32(AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 96(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 96(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73680,28 +76664,13 @@ TEXT ·twiddledR1AVX512F64(SB), $256-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73730,11 +76699,19 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73743,37 +76720,17 @@ TEXT ·twiddledR2AVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73820,12 +76777,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73834,37 +76801,17 @@ TEXT ·twiddledR3AVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -73935,12 +76882,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -73949,43 +76906,19 @@ TEXT ·twiddledR4AVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -74068,12 +77001,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -74082,43 +77025,19 @@ TEXT ·twiddledR5AVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R11)(R11*2), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -74241,12 +77160,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -74255,49 +77184,22 @@ TEXT ·twiddledR6AVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*2), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -74431,12 +77333,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -74445,49 +77357,22 @@ TEXT ·twiddledR7AVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R11)(R11*2), R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -74670,12 +77555,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -74684,55 +77579,28 @@ TEXT ·twiddledR8AVX512F64(SB), $512-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -74907,12 +77775,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -74921,55 +77799,28 @@ TEXT ·twiddledR9AVX512F64(SB), $512-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -75212,12 +78063,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -75226,61 +78087,32 @@ TEXT ·twiddledR10AVX512F64(SB), $640-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -75528,12 +78360,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -75542,61 +78384,32 @@ TEXT ·twiddledR11AVX512F64(SB), $640-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*4), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -75950,12 +78763,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -75964,67 +78787,38 @@ TEXT ·twiddledR12AVX512F64(SB), $768-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*2), R15
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -76304,12 +79098,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -76318,67 +79122,38 @@ TEXT ·twiddledR13AVX512F64(SB), $896-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	MOVQ R8, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R8)(R8*4), R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -76847,12 +79622,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -76861,73 +79646,44 @@ TEXT ·twiddledR14AVX512F64(SB), $1728-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 768(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -77331,12 +80087,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -77345,73 +80111,44 @@ TEXT ·twiddledR15AVX512F64(SB), $1536-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*8), R14
+	LEAQ (R8)(R8*4), R15
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 768(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -77833,12 +80570,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -77847,79 +80594,50 @@ TEXT ·twiddledR16AVX512F64(SB), $1216-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 832(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 896(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -78326,12 +81044,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -78340,85 +81068,56 @@ TEXT ·twiddledR17AVX512F64(SB), $1856-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ R8, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R8, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 832(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 896(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 960(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 1024(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -79141,12 +81840,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -79155,91 +81864,62 @@ TEXT ·twiddledR19AVX512F64(SB), $2240-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*8), R13
+	MOVQ R8, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R8)(R8*2), R15
+	MOVQ R8, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R8)(R8*4), CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R11)(R11*8), CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	LEAQ (R11)(R11*2), CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 832(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 896(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R11)(R11*4), CX
 	MOVQ CX, 960(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 1024(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 1088(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R11, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 1152(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -80107,12 +82787,22 @@ srcFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -80123,36 +82813,16 @@ TEXT ·leafR2AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -80208,12 +82878,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -80224,36 +82904,16 @@ TEXT ·leafR3AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -80329,12 +82989,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -80345,39 +83015,17 @@ TEXT ·leafR4AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -80461,12 +83109,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -80477,39 +83135,17 @@ TEXT ·leafR5AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -80629,12 +83265,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -80645,42 +83291,18 @@ TEXT ·leafR6AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -80806,12 +83428,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -80822,42 +83454,18 @@ TEXT ·leafR7AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -81028,12 +83636,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -81044,45 +83662,20 @@ TEXT ·leafR8AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -81239,12 +83832,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -81255,45 +83858,20 @@ TEXT ·leafR9AVX512F64(SB), $384-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*4), R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -81514,12 +84092,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -81530,48 +84118,22 @@ TEXT ·leafR10AVX512F64(SB), $448-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -81791,12 +84353,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -81807,48 +84379,22 @@ TEXT ·leafR11AVX512F64(SB), $448-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -82165,12 +84711,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -82181,51 +84737,25 @@ TEXT ·leafR12AVX512F64(SB), $512-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -82467,12 +84997,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -82483,51 +85023,25 @@ TEXT ·leafR13AVX512F64(SB), $576-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $11, R14, R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -82952,12 +85466,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -82968,54 +85492,28 @@ TEXT ·leafR14AVX512F64(SB), $1344-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R9)(R9*8), R14
+	LEAQ (R9)(R9*4), R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -83372,12 +85870,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -83388,54 +85896,28 @@ TEXT ·leafR15AVX512F64(SB), $1216-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -83805,12 +86287,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -83821,57 +86313,31 @@ TEXT ·leafR16AVX512F64(SB), $832-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*8), R13
+	LEAQ (R9)(R9*4), R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -84221,12 +86687,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -84237,60 +86713,34 @@ TEXT ·leafR17AVX512F64(SB), $1344-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	MOVQ R9, R13
+	IMUL3Q $2, R13, R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 576(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -84951,12 +87401,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -84967,63 +87427,37 @@ TEXT ·leafR19AVX512F64(SB), $1728-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $17, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*8), R13
+	MOVQ R9, R14
+	IMUL3Q $17, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
+	LEAQ (R9)(R9*4), CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 640(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -85813,12 +88247,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -85829,66 +88273,40 @@ TEXT ·leafR20AVX512F64(SB), $2112-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $2, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	MOVQ R9, R15
+	IMUL3Q $2, R15, R15
+	LEAQ (R9)(R9*2), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 704(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -86378,12 +88796,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -86394,72 +88822,46 @@ TEXT ·leafR25AVX512F64(SB), $3264-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_scale(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $15, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $15, R14, R14
+	LEAQ (R9)(R9*2), R15
+	MOVQ R9, CX
 	IMUL3Q $21, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $2, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 512(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $17, CX, CX
 	MOVQ CX, 576(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $23, CX, CX
 	MOVQ CX, 640(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 704(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 768(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $19, CX, CX
 	MOVQ CX, 832(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -87264,12 +89666,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -87282,29 +89694,14 @@ TEXT ·leafPairsR3AVX512F64(SB), $384-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -87390,11 +89787,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -87407,32 +89812,15 @@ TEXT ·leafPairsR4AVX512F64(SB), $384-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -87530,11 +89918,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -87547,32 +89943,15 @@ TEXT ·leafPairsR5AVX512F64(SB), $384-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*2), R12
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -87710,11 +90089,201 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR6AVX512F64(SB), $384-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk64_outer(BX), DX
+	VBROADCASTSD walk64_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	VBROADCASTSD walk64_flip(BX), Z0
+	VMOVUPS Z0, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ (walk64_dst+stream64_stride)(BX), R9
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
+	MOVQ walk64_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk64_src+stream64_back)(BX), DI
+	SUBQ (walk64_dst+stream64_back)(BX), R8
+	SUBQ (walk64_table+stream64_back)(BX), R10
+turn:
+	MOVQ (walk64_src+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk64_src+stream64_ahead)(BX), R11
+	PREFETCHT1 256(R11)
+	PREFETCHT1 320(R11)
+	PREFETCHT1 512(R11)
+	PREFETCHT1 576(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 640(R11)
+	PREFETCHT1 704(R11)
+	PREFETCHT1 128(R11)
+	PREFETCHT1 192(R11)
+	PREFETCHT1 384(R11)
+	PREFETCHT1 448(R11)
+	SUBQ (walk64_src+stream64_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk64_dst+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk64_dst+stream64_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 64(R8)(R12*1)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 64(R8)(R9*4)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 64(R8)(R9*1)
+	PREFETCHT1 (R8)(R9*2)
+	PREFETCHT1 64(R8)(R9*2)
+	PREFETCHT1 (R8)(R13*1)
+	PREFETCHT1 64(R8)(R13*1)
+	SUBQ (walk64_dst+stream64_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Z0
+	VMULPD 256(R11), Z0, Z1
+	VMULPD 320(R11), Z0, Z2
+	VMOVUPS 512(R11), Z3
+	VFMADD132PD Z0, Z1, Z3
+	VMOVUPS 576(R11), Z4
+	VFMADD132PD Z0, Z2, Z4
+	VFNMADD231PD 512(R11), Z0, Z1
+	VFNMADD231PD 576(R11), Z0, Z2
+	VMULPD (R11), Z0, Z5
+	VMULPD 64(R11), Z0, Z6
+	VADDPD Z3, Z5, Z7
+	VADDPD Z4, Z6, Z8
+	VBROADCASTSD constants<>+12000(SB), Z9
+	VFNMADD231PD Z9, Z3, Z5
+	VFNMADD231PD Z4, Z9, Z6
+	VBROADCASTSD constants<>+12008(SB), Z3
+	VMULPD Z3, Z1, Z1
+	VMULPD Z2, Z3, Z2
+	VSUBPD Z2, Z5, Z4
+	VADDPD Z1, Z6, Z10
+	VADDPD Z2, Z5, Z2
+	VSUBPD Z1, Z6, Z1
+	VMULPD 640(R11), Z0, Z5
+	VMULPD 704(R11), Z0, Z6
+	VMOVUPS 128(R11), Z11
+	VFMADD132PD Z0, Z5, Z11
+	VMOVUPS 192(R11), Z12
+	VFMADD132PD Z0, Z6, Z12
+	VFNMADD231PD 128(R11), Z0, Z5
+	VFNMADD231PD 192(R11), Z0, Z6
+	VMULPD 384(R11), Z0, Z13
+	VMULPD 448(R11), Z0, Z0
+	VADDPD Z11, Z13, Z14
+	VADDPD Z12, Z0, Z15
+	VFNMADD231PD Z11, Z9, Z13
+	VFNMADD231PD Z12, Z9, Z0
+	VMULPD Z5, Z3, Z5
+	VMULPD Z6, Z3, Z3
+	VSUBPD Z3, Z13, Z6
+	VADDPD Z5, Z0, Z9
+	VADDPD Z3, Z13, Z3
+	VSUBPD Z5, Z0, Z0
+	VADDPD Z14, Z7, Z5
+	VADDPD Z15, Z8, Z11
+	VSUBPD Z14, Z7, Z7
+	VSUBPD Z15, Z8, Z8
+	VMULPD 64(AX), Z11, Z11
+	VMOVAPS Z5, Z12
+	VMOVUPS constants<>+13056(SB), Z13
+	VPERMT2PD Z11, Z13, Z12
+	VMOVUPS constants<>+13120(SB), Z14
+	VPERMT2PD Z11, Z14, Z5
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMULPD 64(AX), Z8, Z5
+	VMOVAPS Z7, Z8
+	VPERMT2PD Z5, Z13, Z8
+	VPERMT2PD Z5, Z14, Z7
+	VMOVUPS Z8, (R8)(R12*1)
+	VMOVUPS Z7, 64(R8)(R12*1)
+	VADDPD Z6, Z4, Z5
+	VADDPD Z9, Z10, Z7
+	VSUBPD Z6, Z4, Z4
+	VSUBPD Z9, Z10, Z6
+	VMULPD 64(AX), Z7, Z7
+	VMOVAPS Z5, Z8
+	VPERMT2PD Z7, Z13, Z8
+	VPERMT2PD Z7, Z14, Z5
+	VMOVUPS Z8, (R8)(R9*4)
+	VMOVUPS Z5, 64(R8)(R9*4)
+	VMULPD 64(AX), Z6, Z5
+	VMOVAPS Z4, Z6
+	VPERMT2PD Z5, Z13, Z6
+	VPERMT2PD Z5, Z14, Z4
+	VMOVUPS Z6, (R8)(R9*1)
+	VMOVUPS Z4, 64(R8)(R9*1)
+	VADDPD Z3, Z2, Z4
+	VADDPD Z0, Z1, Z5
+	VSUBPD Z3, Z2, Z2
+	VSUBPD Z0, Z1, Z0
+	VMULPD 64(AX), Z5, Z1
+	VMOVAPS Z4, Z3
+	VPERMT2PD Z1, Z13, Z3
+	VPERMT2PD Z1, Z14, Z4
+	VMOVUPS Z3, (R8)(R9*2)
+	VMOVUPS Z4, 64(R8)(R9*2)
+	VMULPD 64(AX), Z0, Z0
+	VMOVAPS Z2, Z1
+	VPERMT2PD Z0, Z13, Z1
+	VPERMT2PD Z0, Z14, Z2
+	VMOVUPS Z1, (R8)(R13*1)
+	VMOVUPS Z2, 64(R8)(R13*1)
+	ADDQ (walk64_src+stream64_step)(BX), DI
+	ADDQ (walk64_dst+stream64_step)(BX), R8
+	ADDQ (walk64_table+stream64_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -87727,35 +90296,16 @@ TEXT ·leafPairsR7AVX512F64(SB), $384-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -87952,11 +90502,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -87969,38 +90527,18 @@ TEXT ·leafPairsR8AVX512F64(SB), $384-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -88187,11 +90725,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -88204,41 +90750,19 @@ TEXT ·leafPairsR10AVX512F64(SB), $384-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*4), R12
+	LEAQ (R9)(R9*2), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R9)(R9*8), R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -88494,11 +91018,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -88511,50 +91043,28 @@ TEXT ·leafPairsR16AVX512F64(SB), $832-8
 	VMOVUPS Z0, (AX)
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, 64(AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R9
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $11, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*8), R12
+	LEAQ (R9)(R9*4), R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $11, R15, R15
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -88965,11 +91475,981 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 128(AX), DI
-	ADDQ 192(AX), R8
-	ADDQ 256(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
+	VZEROUPPER
+	RET
+
+TEXT ·leafPairsR25AVX512F64(SB), $3200-8
+	LEAQ 63(SP), AX
+	ANDQ $-64, AX
+	MOVQ w+0(FP), BX
+	MOVQ walk64_outer(BX), DX
+	VBROADCASTSD walk64_scale(BX), Z0
+	VMOVUPS Z0, (AX)
+	VBROADCASTSD walk64_flip(BX), Z0
+	VMOVUPS Z0, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ (walk64_dst+stream64_stride)(BX), R9
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 256(AX)
+	LEAQ (R9)(R9*4), R12
+	MOVQ R9, R13
+	IMUL3Q $15, R13, R13
+	LEAQ (R9)(R9*2), R14
+	MOVQ R9, R15
+	IMUL3Q $21, R15, R15
+	MOVQ R9, CX
+	IMUL3Q $11, CX, CX
+	MOVQ CX, 320(AX)
+	MOVQ R9, CX
+	IMUL3Q $2, CX, CX
+	MOVQ CX, 384(AX)
+	MOVQ R9, CX
+	IMUL3Q $7, CX, CX
+	MOVQ CX, 448(AX)
+	MOVQ R9, CX
+	IMUL3Q $17, CX, CX
+	MOVQ CX, 512(AX)
+	MOVQ R9, CX
+	IMUL3Q $23, CX, CX
+	MOVQ CX, 576(AX)
+	MOVQ R9, CX
+	IMUL3Q $13, CX, CX
+	MOVQ CX, 640(AX)
+	LEAQ (R9)(R9*8), CX
+	MOVQ CX, 704(AX)
+	MOVQ R9, CX
+	IMUL3Q $19, CX, CX
+	MOVQ CX, 768(AX)
+outer:
+	MOVQ walk64_inner(BX), SI
+	DECQ SI
+	JGT turn
+last:
+	SUBQ (walk64_src+stream64_back)(BX), DI
+	SUBQ (walk64_dst+stream64_back)(BX), R8
+	SUBQ (walk64_table+stream64_back)(BX), R10
+turn:
+	MOVQ (walk64_src+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ srcFetched
+	MOVQ 32(R10), R11
+	ADDQ DI, R11
+	ADDQ (walk64_src+stream64_ahead)(BX), R11
+	PREFETCHT1 640(R11)
+	PREFETCHT1 704(R11)
+	PREFETCHT1 2560(R11)
+	PREFETCHT1 2624(R11)
+	PREFETCHT1 (R11)
+	PREFETCHT1 64(R11)
+	PREFETCHT1 1280(R11)
+	PREFETCHT1 1344(R11)
+	PREFETCHT1 1920(R11)
+	PREFETCHT1 1984(R11)
+	PREFETCHT1 768(R11)
+	PREFETCHT1 832(R11)
+	PREFETCHT1 2688(R11)
+	PREFETCHT1 2752(R11)
+	PREFETCHT1 128(R11)
+	PREFETCHT1 192(R11)
+	PREFETCHT1 1408(R11)
+	PREFETCHT1 1472(R11)
+	PREFETCHT1 2048(R11)
+	PREFETCHT1 2112(R11)
+	PREFETCHT1 896(R11)
+	PREFETCHT1 960(R11)
+	PREFETCHT1 2816(R11)
+	PREFETCHT1 2880(R11)
+	PREFETCHT1 256(R11)
+	PREFETCHT1 320(R11)
+	PREFETCHT1 1536(R11)
+	PREFETCHT1 1600(R11)
+	PREFETCHT1 2176(R11)
+	PREFETCHT1 2240(R11)
+	PREFETCHT1 1024(R11)
+	PREFETCHT1 1088(R11)
+	PREFETCHT1 2944(R11)
+	PREFETCHT1 3008(R11)
+	PREFETCHT1 384(R11)
+	PREFETCHT1 448(R11)
+	PREFETCHT1 1664(R11)
+	PREFETCHT1 1728(R11)
+	PREFETCHT1 2304(R11)
+	PREFETCHT1 2368(R11)
+	PREFETCHT1 1152(R11)
+	PREFETCHT1 1216(R11)
+	PREFETCHT1 3072(R11)
+	PREFETCHT1 3136(R11)
+	PREFETCHT1 512(R11)
+	PREFETCHT1 576(R11)
+	PREFETCHT1 1792(R11)
+	PREFETCHT1 1856(R11)
+	PREFETCHT1 2432(R11)
+	PREFETCHT1 2496(R11)
+	SUBQ (walk64_src+stream64_ahead)(BX), R11
+srcFetched:
+	MOVQ (walk64_dst+stream64_ahead)(BX), CX
+	CMPQ CX, $0
+	JEQ dstFetched
+	ADDQ (walk64_dst+stream64_ahead)(BX), R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(R12*1)
+	PREFETCHT1 64(R8)(R12*1)
+	PREFETCHT1 (R8)(R12*4)
+	PREFETCHT1 64(R8)(R12*4)
+	PREFETCHT1 (R8)(R12*2)
+	PREFETCHT1 64(R8)(R12*2)
+	PREFETCHT1 (R8)(R13*1)
+	PREFETCHT1 64(R8)(R13*1)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 64(R8)(R9*1)
+	PREFETCHT1 (R8)(R14*2)
+	PREFETCHT1 64(R8)(R14*2)
+	PREFETCHT1 (R8)(R15*1)
+	PREFETCHT1 64(R8)(R15*1)
+	MOVQ 320(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 384(AX), CX
+	PREFETCHT1 (R8)(CX*8)
+	PREFETCHT1 64(R8)(CX*8)
+	PREFETCHT1 (R8)(R9*2)
+	PREFETCHT1 64(R8)(R9*2)
+	MOVQ 448(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 320(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 64(R8)(CX*2)
+	PREFETCHT1 (R8)(R14*4)
+	PREFETCHT1 64(R8)(R14*4)
+	MOVQ 512(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	PREFETCHT1 (R8)(R14*1)
+	PREFETCHT1 64(R8)(R14*1)
+	PREFETCHT1 (R8)(R9*8)
+	PREFETCHT1 64(R8)(R9*8)
+	MOVQ 576(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 640(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	MOVQ 704(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 64(R8)(CX*2)
+	PREFETCHT1 (R8)(R9*4)
+	PREFETCHT1 64(R8)(R9*4)
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	PREFETCHT1 (R8)(R14*8)
+	PREFETCHT1 64(R8)(R14*8)
+	MOVQ 448(AX), CX
+	PREFETCHT1 (R8)(CX*2)
+	PREFETCHT1 64(R8)(CX*2)
+	MOVQ 768(AX), CX
+	PREFETCHT1 (R8)(CX*1)
+	PREFETCHT1 64(R8)(CX*1)
+	SUBQ (walk64_dst+stream64_ahead)(BX), R8
+dstFetched:
+	MOVQ (R10), R11
+	ADDQ DI, R11
+	VMOVUPS (AX), Z0
+	VMULPD 640(R11), Z0, Z1
+	VMULPD 704(R11), Z0, Z2
+	VMOVUPS 2560(R11), Z3
+	VFMADD132PD Z0, Z1, Z3
+	VMOVUPS 2624(R11), Z4
+	VFMADD132PD Z0, Z2, Z4
+	VFNMADD231PD 2560(R11), Z0, Z1
+	VFNMADD231PD 2624(R11), Z0, Z2
+	VMULPD (R11), Z0, Z5
+	VMULPD 64(R11), Z0, Z6
+	VADDPD Z3, Z5, Z7
+	VADDPD Z4, Z6, Z8
+	VMULPD 1280(R11), Z0, Z9
+	VMULPD 1344(R11), Z0, Z10
+	VMOVUPS 1920(R11), Z11
+	VFMADD132PD Z0, Z9, Z11
+	VMOVUPS 1984(R11), Z12
+	VFMADD132PD Z0, Z10, Z12
+	VFNMADD231PD 1920(R11), Z0, Z9
+	VFNMADD231PD 1984(R11), Z0, Z10
+	VADDPD Z11, Z7, Z7
+	VADDPD Z12, Z8, Z8
+	VBROADCASTSD constants<>+12016(SB), Z13
+	VFMADD132PD Z3, Z5, Z13
+	VBROADCASTSD constants<>+12016(SB), Z14
+	VFMADD132PD Z4, Z6, Z14
+	VBROADCASTSD constants<>+12024(SB), Z15
+	VMULPD Z15, Z1, Z16
+	VMULPD Z2, Z15, Z17
+	VBROADCASTSD constants<>+12032(SB), Z18
+	VFNMADD231PD Z18, Z11, Z13
+	VFNMADD231PD Z12, Z18, Z14
+	VBROADCASTSD constants<>+12040(SB), Z19
+	VFNMADD231PD Z19, Z9, Z16
+	VFNMADD231PD Z10, Z19, Z17
+	VSUBPD Z17, Z13, Z20
+	VADDPD Z16, Z14, Z21
+	VADDPD Z17, Z13, Z13
+	VSUBPD Z16, Z14, Z14
+	VFNMADD231PD Z3, Z18, Z5
+	VFNMADD231PD Z4, Z18, Z6
+	VBROADCASTSD constants<>+12048(SB), Z3
+	VMULPD Z3, Z1, Z1
+	VMULPD Z2, Z3, Z2
+	VBROADCASTSD constants<>+12016(SB), Z4
+	VFMADD231PD Z4, Z11, Z5
+	VFMADD231PD Z12, Z4, Z6
+	VBROADCASTSD constants<>+12056(SB), Z11
+	VFMADD231PD Z11, Z9, Z1
+	VFMADD231PD Z10, Z11, Z2
+	VSUBPD Z2, Z5, Z9
+	VADDPD Z1, Z6, Z10
+	VADDPD Z2, Z5, Z2
+	VSUBPD Z1, Z6, Z1
+	VMULPD 768(R11), Z0, Z5
+	VMULPD 832(R11), Z0, Z6
+	VMOVUPS 2688(R11), Z12
+	VFMADD132PD Z0, Z5, Z12
+	VMOVUPS 2752(R11), Z16
+	VFMADD132PD Z0, Z6, Z16
+	VFNMADD231PD 2688(R11), Z0, Z5
+	VFNMADD231PD 2752(R11), Z0, Z6
+	VMULPD 128(R11), Z0, Z17
+	VMULPD 192(R11), Z0, Z22
+	VADDPD Z12, Z17, Z23
+	VADDPD Z16, Z22, Z24
+	VMULPD 1408(R11), Z0, Z25
+	VMULPD 1472(R11), Z0, Z26
+	VMOVUPS 2048(R11), Z27
+	VFMADD132PD Z0, Z25, Z27
+	VMOVUPS 2112(R11), Z28
+	VFMADD132PD Z0, Z26, Z28
+	VFNMADD231PD 2048(R11), Z0, Z25
+	VFNMADD231PD 2112(R11), Z0, Z26
+	VADDPD Z27, Z23, Z23
+	VADDPD Z28, Z24, Z24
+	VMOVAPS Z17, Z29
+	VFMADD231PD Z12, Z4, Z29
+	VMOVAPS Z22, Z30
+	VFMADD231PD Z16, Z4, Z30
+	VMULPD Z5, Z15, Z31
+	VMOVUPS Z14, 832(AX)
+	VMULPD Z6, Z15, Z14
+	VFNMADD231PD Z27, Z18, Z29
+	VFNMADD231PD Z28, Z18, Z30
+	VFNMADD231PD Z25, Z19, Z31
+	VFNMADD231PD Z26, Z19, Z14
+	VMOVUPS Z13, 896(AX)
+	VSUBPD Z14, Z29, Z13
+	VMOVUPS Z1, 960(AX)
+	VADDPD Z31, Z30, Z1
+	VADDPD Z14, Z29, Z14
+	VSUBPD Z31, Z30, Z29
+	VFNMADD231PD Z12, Z18, Z17
+	VFNMADD231PD Z16, Z18, Z22
+	VMULPD Z5, Z3, Z5
+	VMULPD Z6, Z3, Z6
+	VFMADD231PD Z27, Z4, Z17
+	VFMADD231PD Z28, Z4, Z22
+	VFMADD231PD Z25, Z11, Z5
+	VFMADD231PD Z26, Z11, Z6
+	VSUBPD Z6, Z17, Z12
+	VADDPD Z5, Z22, Z16
+	VADDPD Z6, Z17, Z6
+	VSUBPD Z5, Z22, Z5
+	VBROADCASTSD constants<>+12888(SB), Z17
+	VFMADD132PD Z1, Z13, Z17
+	VBROADCASTSD constants<>+12888(SB), Z22
+	VFNMADD231PD Z22, Z13, Z1
+	VBROADCASTSD constants<>+12896(SB), Z13
+	VMULPD Z13, Z17, Z17
+	VMULPD Z1, Z13, Z1
+	VBROADCASTSD constants<>+12904(SB), Z13
+	VFMADD132PD Z16, Z12, Z13
+	VBROADCASTSD constants<>+12904(SB), Z22
+	VFNMADD231PD Z22, Z12, Z16
+	VBROADCASTSD constants<>+12912(SB), Z12
+	VMULPD Z12, Z13, Z13
+	VMULPD Z16, Z12, Z16
+	VBROADCASTSD constants<>+12920(SB), Z25
+	VFMADD132PD Z5, Z6, Z25
+	VBROADCASTSD constants<>+12920(SB), Z26
+	VFNMADD231PD Z26, Z6, Z5
+	VBROADCASTSD constants<>+12928(SB), Z6
+	VMULPD Z6, Z25, Z25
+	VMULPD Z5, Z6, Z5
+	VBROADCASTSD constants<>+12936(SB), Z27
+	VFNMADD132PD Z29, Z14, Z27
+	VBROADCASTSD constants<>+12936(SB), Z28
+	VFMADD231PD Z28, Z14, Z29
+	VBROADCASTSD constants<>+12944(SB), Z14
+	VMULPD Z14, Z29, Z29
+	VBROADCASTSD constants<>+12952(SB), Z30
+	VMULPD Z30, Z27, Z27
+	VMULPD 896(R11), Z0, Z31
+	VMOVUPS Z27, 1024(AX)
+	VMULPD 960(R11), Z0, Z27
+	VMOVUPS Z29, 1088(AX)
+	VMOVUPS 2816(R11), Z29
+	VFMADD132PD Z0, Z31, Z29
+	VMOVUPS Z2, 1152(AX)
+	VMOVUPS 2880(R11), Z2
+	VFMADD132PD Z0, Z27, Z2
+	VFNMADD231PD 2816(R11), Z0, Z31
+	VFNMADD231PD 2880(R11), Z0, Z27
+	VMOVUPS Z5, 1216(AX)
+	VMULPD 256(R11), Z0, Z5
+	VMOVUPS Z25, 1280(AX)
+	VMULPD 320(R11), Z0, Z25
+	VMOVUPS Z10, 1344(AX)
+	VADDPD Z29, Z5, Z10
+	VMOVUPS Z9, 1408(AX)
+	VADDPD Z2, Z25, Z9
+	VMOVUPS Z16, 1472(AX)
+	VMULPD 1536(R11), Z0, Z16
+	VMOVUPS Z13, 1536(AX)
+	VMULPD 1600(R11), Z0, Z13
+	VMOVUPS Z21, 1600(AX)
+	VMOVUPS 2176(R11), Z21
+	VFMADD132PD Z0, Z16, Z21
+	VMOVUPS Z20, 1664(AX)
+	VMOVUPS 2240(R11), Z20
+	VFMADD132PD Z0, Z13, Z20
+	VFNMADD231PD 2176(R11), Z0, Z16
+	VFNMADD231PD 2240(R11), Z0, Z13
+	VADDPD Z21, Z10, Z10
+	VADDPD Z20, Z9, Z9
+	VMOVUPS Z1, 1728(AX)
+	VMOVAPS Z5, Z1
+	VFMADD231PD Z29, Z4, Z1
+	VMOVUPS Z17, 1792(AX)
+	VMOVAPS Z25, Z17
+	VFMADD231PD Z2, Z4, Z17
+	VMOVUPS Z9, 1856(AX)
+	VMULPD Z31, Z15, Z9
+	VMOVUPS Z10, 1920(AX)
+	VMULPD Z27, Z15, Z10
+	VFNMADD231PD Z21, Z18, Z1
+	VFNMADD231PD Z20, Z18, Z17
+	VFNMADD231PD Z16, Z19, Z9
+	VFNMADD231PD Z13, Z19, Z10
+	VMOVUPS Z8, 1984(AX)
+	VSUBPD Z10, Z1, Z8
+	VMOVUPS Z7, 2048(AX)
+	VADDPD Z9, Z17, Z7
+	VADDPD Z10, Z1, Z1
+	VSUBPD Z9, Z17, Z9
+	VFNMADD231PD Z29, Z18, Z5
+	VFNMADD231PD Z2, Z18, Z25
+	VMULPD Z31, Z3, Z2
+	VMULPD Z27, Z3, Z10
+	VFMADD231PD Z21, Z4, Z5
+	VFMADD231PD Z20, Z4, Z25
+	VFMADD231PD Z16, Z11, Z2
+	VFMADD231PD Z13, Z11, Z10
+	VSUBPD Z10, Z5, Z13
+	VADDPD Z2, Z25, Z16
+	VADDPD Z10, Z5, Z5
+	VSUBPD Z2, Z25, Z2
+	VMOVAPS Z8, Z10
+	VFMADD231PD Z7, Z22, Z10
+	VFNMADD231PD Z8, Z22, Z7
+	VMULPD Z10, Z12, Z8
+	VMULPD Z7, Z12, Z7
+	VMOVAPS Z13, Z10
+	VFNMADD231PD Z16, Z28, Z10
+	VFMADD231PD Z13, Z28, Z16
+	VMULPD Z16, Z14, Z12
+	VMULPD Z10, Z30, Z10
+	VBROADCASTSD constants<>+12960(SB), Z13
+	VFNMADD132PD Z2, Z5, Z13
+	VBROADCASTSD constants<>+12960(SB), Z16
+	VFMADD231PD Z16, Z5, Z2
+	VBROADCASTSD constants<>+12968(SB), Z5
+	VMULPD Z5, Z2, Z2
+	VBROADCASTSD constants<>+12976(SB), Z17
+	VMULPD Z17, Z13, Z13
+	VBROADCASTSD constants<>+12984(SB), Z20
+	VFMADD132PD Z9, Z1, Z20
+	VBROADCASTSD constants<>+12984(SB), Z21
+	VFNMADD231PD Z21, Z1, Z9
+	VBROADCASTSD constants<>+12992(SB), Z1
+	VMULPD Z1, Z9, Z9
+	VBROADCASTSD constants<>+13000(SB), Z22
+	VMULPD Z22, Z20, Z20
+	VMULPD 1024(R11), Z0, Z25
+	VMULPD 1088(R11), Z0, Z27
+	VMOVUPS 2944(R11), Z29
+	VFMADD132PD Z0, Z25, Z29
+	VMOVUPS 3008(R11), Z31
+	VFMADD132PD Z0, Z27, Z31
+	VFNMADD231PD 2944(R11), Z0, Z25
+	VFNMADD231PD 3008(R11), Z0, Z27
+	VMOVUPS Z20, 2112(AX)
+	VMULPD 384(R11), Z0, Z20
+	VMOVUPS Z9, 2176(AX)
+	VMULPD 448(R11), Z0, Z9
+	VMOVUPS Z13, 2240(AX)
+	VADDPD Z29, Z20, Z13
+	VMOVUPS Z2, 2304(AX)
+	VADDPD Z31, Z9, Z2
+	VMOVUPS Z10, 2368(AX)
+	VMULPD 1664(R11), Z0, Z10
+	VMOVUPS Z12, 2432(AX)
+	VMULPD 1728(R11), Z0, Z12
+	VMOVUPS Z7, 2496(AX)
+	VMOVUPS 2304(R11), Z7
+	VFMADD132PD Z0, Z10, Z7
+	VMOVUPS Z8, 2560(AX)
+	VMOVUPS 2368(R11), Z8
+	VFMADD132PD Z0, Z12, Z8
+	VFNMADD231PD 2304(R11), Z0, Z10
+	VFNMADD231PD 2368(R11), Z0, Z12
+	VADDPD Z7, Z13, Z13
+	VADDPD Z8, Z2, Z2
+	VMOVAPS Z20, Z22
+	VFMADD231PD Z29, Z4, Z22
+	VMOVAPS Z9, Z1
+	VFMADD231PD Z31, Z4, Z1
+	VMULPD Z25, Z15, Z21
+	VMULPD Z27, Z15, Z30
+	VFNMADD231PD Z7, Z18, Z22
+	VFNMADD231PD Z8, Z18, Z1
+	VFNMADD231PD Z10, Z19, Z21
+	VFNMADD231PD Z12, Z19, Z30
+	VSUBPD Z30, Z22, Z14
+	VADDPD Z21, Z1, Z28
+	VADDPD Z30, Z22, Z22
+	VSUBPD Z21, Z1, Z1
+	VFNMADD231PD Z29, Z18, Z20
+	VFNMADD231PD Z31, Z18, Z9
+	VMULPD Z25, Z3, Z21
+	VMULPD Z27, Z3, Z25
+	VFMADD231PD Z7, Z4, Z20
+	VFMADD231PD Z8, Z4, Z9
+	VFMADD231PD Z10, Z11, Z21
+	VFMADD231PD Z12, Z11, Z25
+	VSUBPD Z25, Z20, Z7
+	VADDPD Z21, Z9, Z8
+	VADDPD Z25, Z20, Z10
+	VSUBPD Z21, Z9, Z9
+	VMOVAPS Z14, Z12
+	VFMADD231PD Z28, Z26, Z12
+	VFNMADD231PD Z14, Z26, Z28
+	VMULPD Z12, Z6, Z12
+	VMULPD Z28, Z6, Z6
+	VMOVAPS Z7, Z14
+	VFNMADD231PD Z8, Z16, Z14
+	VFMADD231PD Z7, Z16, Z8
+	VMULPD Z8, Z5, Z5
+	VMULPD Z14, Z17, Z7
+	VBROADCASTSD constants<>+13008(SB), Z8
+	VFMADD132PD Z9, Z10, Z8
+	VBROADCASTSD constants<>+13008(SB), Z14
+	VFNMADD231PD Z14, Z10, Z9
+	VBROADCASTSD constants<>+13016(SB), Z10
+	VMULPD Z10, Z9, Z9
+	VBROADCASTSD constants<>+13024(SB), Z16
+	VMULPD Z16, Z8, Z8
+	VBROADCASTSD constants<>+13032(SB), Z17
+	VFNMADD132PD Z1, Z22, Z17
+	VBROADCASTSD constants<>+13032(SB), Z20
+	VFMADD231PD Z20, Z22, Z1
+	VBROADCASTSD constants<>+13040(SB), Z21
+	VMULPD Z21, Z17, Z17
+	VMULPD Z1, Z21, Z1
+	VMULPD 1152(R11), Z0, Z22
+	VMULPD 1216(R11), Z0, Z25
+	VMOVUPS 3072(R11), Z26
+	VFMADD132PD Z0, Z22, Z26
+	VMOVUPS 3136(R11), Z27
+	VFMADD132PD Z0, Z25, Z27
+	VFNMADD231PD 3072(R11), Z0, Z22
+	VFNMADD231PD 3136(R11), Z0, Z25
+	VMULPD 512(R11), Z0, Z28
+	VMULPD 576(R11), Z0, Z29
+	VADDPD Z26, Z28, Z30
+	VADDPD Z27, Z29, Z31
+	VMOVUPS Z1, 2624(AX)
+	VMULPD 1792(R11), Z0, Z1
+	VMOVUPS Z17, 2688(AX)
+	VMULPD 1856(R11), Z0, Z17
+	VMOVUPS Z8, 2752(AX)
+	VMOVUPS 2432(R11), Z8
+	VFMADD132PD Z0, Z1, Z8
+	VMOVUPS Z9, 2816(AX)
+	VMOVUPS 2496(R11), Z9
+	VFMADD132PD Z0, Z17, Z9
+	VFNMADD231PD 2432(R11), Z0, Z1
+	VFNMADD231PD 2496(R11), Z0, Z17
+	VADDPD Z8, Z30, Z0
+	VADDPD Z9, Z31, Z30
+	VMOVAPS Z28, Z31
+	VFMADD231PD Z26, Z4, Z31
+	VMOVUPS Z7, 2880(AX)
+	VMOVAPS Z29, Z7
+	VFMADD231PD Z27, Z4, Z7
+	VMOVUPS Z5, 2944(AX)
+	VMULPD Z22, Z15, Z5
+	VMOVUPS Z6, 3008(AX)
+	VMULPD Z25, Z15, Z6
+	VFNMADD231PD Z8, Z18, Z31
+	VFNMADD231PD Z9, Z18, Z7
+	VFNMADD231PD Z1, Z19, Z5
+	VFNMADD231PD Z17, Z19, Z6
+	VMOVUPS Z12, 3072(AX)
+	VSUBPD Z6, Z31, Z12
+	VADDPD Z5, Z7, Z19
+	VADDPD Z6, Z31, Z6
+	VSUBPD Z5, Z7, Z5
+	VFNMADD231PD Z26, Z18, Z28
+	VFNMADD231PD Z27, Z18, Z29
+	VMULPD Z22, Z3, Z7
+	VMULPD Z25, Z3, Z22
+	VFMADD231PD Z8, Z4, Z28
+	VFMADD231PD Z9, Z4, Z29
+	VFMADD231PD Z1, Z11, Z7
+	VFMADD231PD Z17, Z11, Z22
+	VSUBPD Z22, Z28, Z1
+	VADDPD Z7, Z29, Z8
+	VADDPD Z22, Z28, Z9
+	VSUBPD Z7, Z29, Z7
+	VBROADCASTSD constants<>+12936(SB), Z17
+	VFNMADD132PD Z19, Z12, Z17
+	VBROADCASTSD constants<>+12936(SB), Z22
+	VFMADD231PD Z22, Z12, Z19
+	VBROADCASTSD constants<>+12944(SB), Z12
+	VMULPD Z12, Z19, Z12
+	VBROADCASTSD constants<>+12952(SB), Z19
+	VMULPD Z19, Z17, Z17
+	VBROADCASTSD constants<>+12984(SB), Z19
+	VFMADD132PD Z8, Z1, Z19
+	VBROADCASTSD constants<>+12984(SB), Z22
+	VFNMADD231PD Z22, Z1, Z8
+	VBROADCASTSD constants<>+12992(SB), Z1
+	VMULPD Z1, Z8, Z1
+	VBROADCASTSD constants<>+13000(SB), Z8
+	VMULPD Z8, Z19, Z8
+	VMOVAPS Z9, Z19
+	VFNMADD231PD Z7, Z20, Z19
+	VFMADD231PD Z9, Z20, Z7
+	VMULPD Z19, Z21, Z9
+	VMULPD Z7, Z21, Z7
+	VMOVAPS Z6, Z19
+	VFNMADD231PD Z5, Z14, Z19
+	VFMADD231PD Z6, Z14, Z5
+	VMULPD Z5, Z16, Z5
+	VMULPD Z19, Z10, Z6
+	VADDPD Z0, Z23, Z10
+	VADDPD Z30, Z24, Z14
+	VSUBPD Z0, Z23, Z0
+	VSUBPD Z30, Z24, Z16
+	VADDPD 2048(AX), Z10, Z19
+	VADDPD 1984(AX), Z14, Z20
+	VADDPD 1920(AX), Z13, Z21
+	VADDPD 1856(AX), Z2, Z22
+	VMOVUPS 1920(AX), Z23
+	VSUBPD Z13, Z23, Z13
+	VMOVUPS 1856(AX), Z23
+	VSUBPD Z2, Z23, Z2
+	VADDPD Z21, Z19, Z19
+	VADDPD Z22, Z20, Z20
+	VMULPD 64(AX), Z20, Z20
+	VMOVAPS Z19, Z23
+	VMOVUPS constants<>+13056(SB), Z24
+	VPERMT2PD Z20, Z24, Z23
+	VMOVUPS constants<>+13120(SB), Z25
+	VPERMT2PD Z20, Z25, Z19
+	VMOVUPS Z23, (R8)
+	VMOVUPS Z19, 64(R8)
+	VMOVUPS 2048(AX), Z19
+	VFMADD231PD Z10, Z4, Z19
+	VMOVUPS 1984(AX), Z20
+	VFMADD231PD Z14, Z4, Z20
+	VMULPD Z0, Z15, Z23
+	VMULPD Z16, Z15, Z26
+	VFNMADD231PD Z21, Z18, Z19
+	VFNMADD231PD Z22, Z18, Z20
+	VBROADCASTSD constants<>+12040(SB), Z27
+	VFNMADD231PD Z27, Z13, Z23
+	VFNMADD231PD Z2, Z27, Z26
+	VSUBPD Z26, Z19, Z28
+	VADDPD Z23, Z20, Z29
+	VADDPD Z26, Z19, Z19
+	VSUBPD Z23, Z20, Z20
+	VMULPD 64(AX), Z29, Z23
+	VMOVAPS Z28, Z26
+	VPERMT2PD Z23, Z24, Z26
+	VPERMT2PD Z23, Z25, Z28
+	VMOVUPS Z26, (R8)(R12*1)
+	VMOVUPS Z28, 64(R8)(R12*1)
+	VMULPD 64(AX), Z20, Z20
+	VMOVAPS Z19, Z23
+	VPERMT2PD Z20, Z24, Z23
+	VPERMT2PD Z20, Z25, Z19
+	VMOVUPS Z23, (R8)(R12*4)
+	VMOVUPS Z19, 64(R8)(R12*4)
+	VFNMADD213PD 2048(AX), Z18, Z10
+	VFNMADD213PD 1984(AX), Z18, Z14
+	VMULPD Z0, Z3, Z0
+	VMULPD Z16, Z3, Z16
+	VFMADD231PD Z21, Z4, Z10
+	VFMADD231PD Z22, Z4, Z14
+	VFMADD231PD Z13, Z11, Z0
+	VFMADD231PD Z2, Z11, Z16
+	VSUBPD Z16, Z10, Z2
+	VADDPD Z0, Z14, Z13
+	VADDPD Z16, Z10, Z10
+	VSUBPD Z0, Z14, Z0
+	VMULPD 64(AX), Z13, Z13
+	VMOVAPS Z2, Z14
+	VPERMT2PD Z13, Z24, Z14
+	VPERMT2PD Z13, Z25, Z2
+	VMOVUPS Z14, (R8)(R12*2)
+	VMOVUPS Z2, 64(R8)(R12*2)
+	VMULPD 64(AX), Z0, Z0
+	VMOVAPS Z10, Z2
+	VPERMT2PD Z0, Z24, Z2
+	VPERMT2PD Z0, Z25, Z10
+	VMOVUPS Z2, (R8)(R13*1)
+	VMOVUPS Z10, 64(R8)(R13*1)
+	VADDPD 1792(AX), Z12, Z0
+	VADDPD 1728(AX), Z17, Z2
+	VMOVUPS 1792(AX), Z10
+	VSUBPD Z12, Z10, Z10
+	VMOVUPS 1728(AX), Z12
+	VSUBPD Z17, Z12, Z12
+	VADDPD 1664(AX), Z0, Z13
+	VADDPD 1600(AX), Z2, Z14
+	VMOVUPS 2560(AX), Z16
+	VADDPD 3072(AX), Z16, Z17
+	VMOVUPS 2496(AX), Z19
+	VADDPD 3008(AX), Z19, Z20
+	VSUBPD 3072(AX), Z16, Z16
+	VSUBPD 3008(AX), Z19, Z19
+	VADDPD Z17, Z13, Z13
+	VADDPD Z20, Z14, Z14
+	VMULPD 64(AX), Z14, Z14
+	VMOVAPS Z13, Z21
+	VPERMT2PD Z14, Z24, Z21
+	VPERMT2PD Z14, Z25, Z13
+	VMOVUPS Z21, (R8)(R9*1)
+	VMOVUPS Z13, 64(R8)(R9*1)
+	VMOVUPS 1664(AX), Z13
+	VFMADD231PD Z0, Z4, Z13
+	VMOVUPS 1600(AX), Z14
+	VFMADD231PD Z2, Z4, Z14
+	VMULPD Z10, Z15, Z21
+	VMULPD Z12, Z15, Z22
+	VFNMADD231PD Z17, Z18, Z13
+	VFNMADD231PD Z20, Z18, Z14
+	VFNMADD231PD Z16, Z27, Z21
+	VFNMADD231PD Z19, Z27, Z22
+	VSUBPD Z22, Z13, Z23
+	VADDPD Z21, Z14, Z26
+	VADDPD Z22, Z13, Z13
+	VSUBPD Z21, Z14, Z14
+	VMULPD 64(AX), Z26, Z21
+	VMOVAPS Z23, Z22
+	VPERMT2PD Z21, Z24, Z22
+	VPERMT2PD Z21, Z25, Z23
+	VMOVUPS Z22, (R8)(R14*2)
+	VMOVUPS Z23, 64(R8)(R14*2)
+	VMULPD 64(AX), Z14, Z14
+	VMOVAPS Z13, Z21
+	VPERMT2PD Z14, Z24, Z21
+	VPERMT2PD Z14, Z25, Z13
+	VMOVUPS Z21, (R8)(R15*1)
+	VMOVUPS Z13, 64(R8)(R15*1)
+	VFNMADD213PD 1664(AX), Z18, Z0
+	VFNMADD213PD 1600(AX), Z18, Z2
+	VMULPD Z10, Z3, Z10
+	VMULPD Z12, Z3, Z12
+	VFMADD231PD Z17, Z4, Z0
+	VFMADD231PD Z20, Z4, Z2
+	VFMADD231PD Z16, Z11, Z10
+	VFMADD231PD Z19, Z11, Z12
+	VSUBPD Z12, Z0, Z13
+	VADDPD Z10, Z2, Z14
+	VADDPD Z12, Z0, Z0
+	VSUBPD Z10, Z2, Z2
+	VMULPD 64(AX), Z14, Z10
+	VMOVAPS Z13, Z12
+	VPERMT2PD Z10, Z24, Z12
+	VPERMT2PD Z10, Z25, Z13
+	MOVQ 320(AX), CX
+	VMOVUPS Z12, (R8)(CX*1)
+	VMOVUPS Z13, 64(R8)(CX*1)
+	VMULPD 64(AX), Z2, Z2
+	VMOVAPS Z0, Z10
+	VPERMT2PD Z2, Z24, Z10
+	VPERMT2PD Z2, Z25, Z0
+	MOVQ 384(AX), CX
+	VMOVUPS Z10, (R8)(CX*8)
+	VMOVUPS Z0, 64(R8)(CX*8)
+	VADDPD 1536(AX), Z1, Z0
+	VADDPD 1472(AX), Z8, Z2
+	VMOVUPS 1536(AX), Z10
+	VSUBPD Z1, Z10, Z1
+	VMOVUPS 1472(AX), Z10
+	VSUBPD Z8, Z10, Z8
+	VADDPD 1408(AX), Z0, Z10
+	VADDPD 1344(AX), Z2, Z12
+	VMOVUPS 2432(AX), Z13
+	VADDPD 2944(AX), Z13, Z14
+	VMOVUPS 2368(AX), Z16
+	VADDPD 2880(AX), Z16, Z17
+	VSUBPD 2944(AX), Z13, Z13
+	VSUBPD 2880(AX), Z16, Z16
+	VADDPD Z14, Z10, Z10
+	VADDPD Z17, Z12, Z12
+	VMULPD 64(AX), Z12, Z12
+	VMOVAPS Z10, Z19
+	VPERMT2PD Z12, Z24, Z19
+	VPERMT2PD Z12, Z25, Z10
+	VMOVUPS Z19, (R8)(R9*2)
+	VMOVUPS Z10, 64(R8)(R9*2)
+	VMOVUPS 1408(AX), Z10
+	VFMADD231PD Z0, Z4, Z10
+	VMOVUPS 1344(AX), Z12
+	VFMADD231PD Z2, Z4, Z12
+	VMULPD Z1, Z15, Z19
+	VMULPD Z8, Z15, Z20
+	VFNMADD231PD Z14, Z18, Z10
+	VFNMADD231PD Z17, Z18, Z12
+	VFNMADD231PD Z13, Z27, Z19
+	VFNMADD231PD Z16, Z27, Z20
+	VSUBPD Z20, Z10, Z21
+	VADDPD Z19, Z12, Z22
+	VADDPD Z20, Z10, Z10
+	VSUBPD Z19, Z12, Z12
+	VMULPD 64(AX), Z22, Z19
+	VMOVAPS Z21, Z20
+	VPERMT2PD Z19, Z24, Z20
+	VPERMT2PD Z19, Z25, Z21
+	MOVQ 448(AX), CX
+	VMOVUPS Z20, (R8)(CX*1)
+	VMOVUPS Z21, 64(R8)(CX*1)
+	VMULPD 64(AX), Z12, Z12
+	VMOVAPS Z10, Z19
+	VPERMT2PD Z12, Z24, Z19
+	VPERMT2PD Z12, Z25, Z10
+	MOVQ 320(AX), CX
+	VMOVUPS Z19, (R8)(CX*2)
+	VMOVUPS Z10, 64(R8)(CX*2)
+	VFNMADD213PD 1408(AX), Z18, Z0
+	VFNMADD213PD 1344(AX), Z18, Z2
+	VMULPD Z1, Z3, Z1
+	VMULPD Z8, Z3, Z8
+	VFMADD231PD Z14, Z4, Z0
+	VFMADD231PD Z17, Z4, Z2
+	VFMADD231PD Z13, Z11, Z1
+	VFMADD231PD Z16, Z11, Z8
+	VSUBPD Z8, Z0, Z10
+	VADDPD Z1, Z2, Z12
+	VADDPD Z8, Z0, Z0
+	VSUBPD Z1, Z2, Z1
+	VMULPD 64(AX), Z12, Z2
+	VMOVAPS Z10, Z8
+	VPERMT2PD Z2, Z24, Z8
+	VPERMT2PD Z2, Z25, Z10
+	VMOVUPS Z8, (R8)(R14*4)
+	VMOVUPS Z10, 64(R8)(R14*4)
+	VMULPD 64(AX), Z1, Z1
+	VMOVAPS Z0, Z2
+	VPERMT2PD Z1, Z24, Z2
+	VPERMT2PD Z1, Z25, Z0
+	MOVQ 512(AX), CX
+	VMOVUPS Z2, (R8)(CX*1)
+	VMOVUPS Z0, 64(R8)(CX*1)
+	VADDPD 1280(AX), Z9, Z0
+	VADDPD 1216(AX), Z7, Z1
+	VMOVUPS 1280(AX), Z2
+	VSUBPD Z9, Z2, Z2
+	VMOVUPS 1216(AX), Z8
+	VSUBPD Z7, Z8, Z7
+	VADDPD 1152(AX), Z0, Z8
+	VADDPD 960(AX), Z1, Z9
+	VMOVUPS 2304(AX), Z10
+	VADDPD 2816(AX), Z10, Z12
+	VMOVUPS 2240(AX), Z13
+	VADDPD 2752(AX), Z13, Z14
+	VSUBPD 2816(AX), Z10, Z10
+	VSUBPD 2752(AX), Z13, Z13
+	VADDPD Z12, Z8, Z8
+	VADDPD Z14, Z9, Z9
+	VMULPD 64(AX), Z9, Z9
+	VMOVAPS Z8, Z16
+	VPERMT2PD Z9, Z24, Z16
+	VPERMT2PD Z9, Z25, Z8
+	VMOVUPS Z16, (R8)(R14*1)
+	VMOVUPS Z8, 64(R8)(R14*1)
+	VMOVUPS 1152(AX), Z8
+	VFMADD231PD Z0, Z4, Z8
+	VMOVUPS 960(AX), Z9
+	VFMADD231PD Z1, Z4, Z9
+	VMULPD Z2, Z15, Z16
+	VMULPD Z7, Z15, Z17
+	VFNMADD231PD Z12, Z18, Z8
+	VFNMADD231PD Z14, Z18, Z9
+	VFNMADD231PD Z10, Z27, Z16
+	VFNMADD231PD Z13, Z27, Z17
+	VSUBPD Z17, Z8, Z19
+	VADDPD Z16, Z9, Z20
+	VADDPD Z17, Z8, Z8
+	VSUBPD Z16, Z9, Z9
+	VMULPD 64(AX), Z20, Z16
+	VMOVAPS Z19, Z17
+	VPERMT2PD Z16, Z24, Z17
+	VPERMT2PD Z16, Z25, Z19
+	VMOVUPS Z17, (R8)(R9*8)
+	VMOVUPS Z19, 64(R8)(R9*8)
+	VMULPD 64(AX), Z9, Z9
+	VMOVAPS Z8, Z16
+	VPERMT2PD Z9, Z24, Z16
+	VPERMT2PD Z9, Z25, Z8
+	MOVQ 576(AX), CX
+	VMOVUPS Z16, (R8)(CX*1)
+	VMOVUPS Z8, 64(R8)(CX*1)
+	VFNMADD213PD 1152(AX), Z18, Z0
+	VFNMADD213PD 960(AX), Z18, Z1
+	VMULPD Z2, Z3, Z2
+	VMULPD Z7, Z3, Z7
+	VFMADD231PD Z12, Z4, Z0
+	VFMADD231PD Z14, Z4, Z1
+	VFMADD231PD Z10, Z11, Z2
+	VFMADD231PD Z13, Z11, Z7
+	VSUBPD Z7, Z0, Z8
+	VADDPD Z2, Z1, Z9
+	VADDPD Z7, Z0, Z0
+	VSUBPD Z2, Z1, Z1
+	VMULPD 64(AX), Z9, Z2
+	VMOVAPS Z8, Z7
+	VPERMT2PD Z2, Z24, Z7
+	VPERMT2PD Z2, Z25, Z8
+	MOVQ 640(AX), CX
+	VMOVUPS Z7, (R8)(CX*1)
+	VMOVUPS Z8, 64(R8)(CX*1)
+	VMULPD 64(AX), Z1, Z1
+	VMOVAPS Z0, Z2
+	VPERMT2PD Z1, Z24, Z2
+	VPERMT2PD Z1, Z25, Z0
+	MOVQ 704(AX), CX
+	VMOVUPS Z2, (R8)(CX*2)
+	VMOVUPS Z0, 64(R8)(CX*2)
+	VADDPD 1088(AX), Z5, Z0
+	VADDPD 1024(AX), Z6, Z1
+	VMOVUPS 1088(AX), Z2
+	VSUBPD Z5, Z2, Z2
+	VMOVUPS 1024(AX), Z5
+	VSUBPD Z6, Z5, Z5
+	VADDPD 896(AX), Z0, Z6
+	VADDPD 832(AX), Z1, Z7
+	VMOVUPS 2176(AX), Z8
+	VADDPD 2688(AX), Z8, Z9
+	VMOVUPS 2112(AX), Z10
+	VADDPD 2624(AX), Z10, Z12
+	VSUBPD 2688(AX), Z8, Z8
+	VSUBPD 2624(AX), Z10, Z10
+	VADDPD Z9, Z6, Z6
+	VADDPD Z12, Z7, Z7
+	VMULPD 64(AX), Z7, Z7
+	VMOVAPS Z6, Z13
+	VPERMT2PD Z7, Z24, Z13
+	VPERMT2PD Z7, Z25, Z6
+	VMOVUPS Z13, (R8)(R9*4)
+	VMOVUPS Z6, 64(R8)(R9*4)
+	VMOVUPS 896(AX), Z6
+	VFMADD231PD Z0, Z4, Z6
+	VMOVUPS 832(AX), Z7
+	VFMADD231PD Z1, Z4, Z7
+	VMULPD Z2, Z15, Z13
+	VMULPD Z5, Z15, Z14
+	VFNMADD231PD Z9, Z18, Z6
+	VFNMADD231PD Z12, Z18, Z7
+	VFNMADD231PD Z8, Z27, Z13
+	VFNMADD231PD Z10, Z27, Z14
+	VSUBPD Z14, Z6, Z15
+	VADDPD Z13, Z7, Z16
+	VADDPD Z14, Z6, Z6
+	VSUBPD Z13, Z7, Z7
+	VMULPD 64(AX), Z16, Z13
+	VMOVAPS Z15, Z14
+	VPERMT2PD Z13, Z24, Z14
+	VPERMT2PD Z13, Z25, Z15
+	VMOVUPS Z14, (R8)(CX*1)
+	VMOVUPS Z15, 64(R8)(CX*1)
+	VMULPD 64(AX), Z7, Z7
+	VMOVAPS Z6, Z13
+	VPERMT2PD Z7, Z24, Z13
+	VPERMT2PD Z7, Z25, Z6
+	VMOVUPS Z13, (R8)(R14*8)
+	VMOVUPS Z6, 64(R8)(R14*8)
+	VFNMADD213PD 896(AX), Z18, Z0
+	VFNMADD213PD 832(AX), Z1, Z18
+	VMULPD Z2, Z3, Z1
+	VMULPD Z5, Z3, Z2
+	VFMADD231PD Z9, Z4, Z0
+	VFMADD231PD Z12, Z4, Z18
+	VFMADD231PD Z8, Z11, Z1
+	VFMADD231PD Z10, Z11, Z2
+	VSUBPD Z2, Z0, Z3
+	VADDPD Z1, Z18, Z4
+	VADDPD Z2, Z0, Z0
+	VSUBPD Z1, Z18, Z1
+	VMULPD 64(AX), Z4, Z2
+	VMOVAPS Z3, Z4
+	VPERMT2PD Z2, Z24, Z4
+	VPERMT2PD Z2, Z25, Z3
+	MOVQ 448(AX), CX
+	VMOVUPS Z4, (R8)(CX*2)
+	VMOVUPS Z3, 64(R8)(CX*2)
+	VMULPD 64(AX), Z1, Z1
+	VMOVAPS Z0, Z2
+	VPERMT2PD Z1, Z24, Z2
+	VPERMT2PD Z1, Z25, Z0
+	MOVQ 768(AX), CX
+	VMOVUPS Z2, (R8)(CX*1)
+	VMOVUPS Z0, 64(R8)(CX*1)
+	ADDQ (walk64_src+stream64_step)(BX), DI
+	ADDQ (walk64_dst+stream64_step)(BX), R8
+	ADDQ (walk64_table+stream64_step)(BX), R10
+	DECQ SI
+	JGT turn
+	JEQ last
+	DECQ DX
+	JEQ done
+	MOVQ 128(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 128(AX)
+	MOVQ 192(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 192(AX)
+	MOVQ 256(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -88978,45 +92458,20 @@ TEXT ·spreadR8AVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 192(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -89220,12 +92675,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -89234,58 +92699,32 @@ TEXT ·spreadR16AVX512F64(SB), $896-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R8)(R8*2), R13
+	LEAQ (R8)(R8*4), R14
+	MOVQ R8, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R8)(R8*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -89751,12 +93190,22 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -89767,38 +93216,18 @@ TEXT ·spreadPairsR8AVX512F64(SB), $320-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-again1:
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 192(AX)
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R8)(R8*4), R12
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -90034,11 +93463,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -90049,51 +93486,29 @@ TEXT ·spreadPairsR16AVX512F64(SB), $832-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 192(AX)
+	LEAQ (R8)(R8*2), R12
+	LEAQ (R8)(R8*4), R13
+	MOVQ R8, R14
+	IMUL3Q $7, R14, R14
+	LEAQ (R8)(R8*8), R15
+	MOVQ R8, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R8, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 384(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -90621,11 +94036,19 @@ dstFetched:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -90635,45 +94058,20 @@ TEXT ·spreadLongR8AVX512F64(SB), $320-8
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_src+stream64_im)(BX), R10
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -90897,12 +94295,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), R8
-	ADDQ 64(AX), R10
-	ADDQ 128(AX), R11
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_src+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -90912,58 +94320,33 @@ TEXT ·spreadLongR16AVX512F64(SB), $1088-8
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_src+stream64_im)(BX), R10
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R11
+	MOVQ R11, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R12
-	MOVQ (walk64_table+stream64_re)(BX), R13
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ (walk64_table+parts64_re)(BX), R13
+	MOVQ R13, 192(AX)
+	LEAQ (R9)(R9*2), R14
+	LEAQ (R9)(R9*4), R15
+	MOVQ R9, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 448(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 512(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -91489,12 +94872,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), R8
-	ADDQ 64(AX), R10
-	ADDQ 128(AX), R11
-	ADDQ 192(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, (AX)
+	MOVQ 64(AX), R10
+	ADDQ (walk64_src+stream64_jump)(BX), R10
+	MOVQ R10, 64(AX)
+	MOVQ 128(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 128(AX)
+	MOVQ 192(AX), R13
+	ADDQ (walk64_table+stream64_jump)(BX), R13
+	MOVQ R13, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -91506,38 +94899,18 @@ TEXT ·spreadLongPairsR8AVX512F64(SB), $320-8
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, (AX)
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R14
-again1:
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 192(AX)
+	LEAQ (R9)(R9*2), R12
+	LEAQ (R9)(R9*4), R13
+	MOVQ R9, R14
+	IMUL3Q $7, R14, R14
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -91793,11 +95166,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -91809,51 +95190,30 @@ TEXT ·spreadLongPairsR16AVX512F64(SB), $1024-8
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, (AX)
 	MOVQ walk64_fixed(BX), DI
-	MOVQ (walk64_src+stream64_re)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_src+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R9
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $9, CX, CX
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 192(AX)
+	LEAQ (R9)(R9*2), R13
+	LEAQ (R9)(R9*4), R14
+	MOVQ R9, R15
+	IMUL3Q $7, R15, R15
+	LEAQ (R9)(R9*8), CX
 	MOVQ CX, 256(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $13, CX, CX
 	MOVQ CX, 320(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $11, CX, CX
 	MOVQ CX, 384(AX)
-	MOVQ (walk64_src+stream64_stride)(BX), CX
+	MOVQ R9, CX
 	IMUL3Q $15, CX, CX
 	MOVQ CX, 448(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -92441,11 +95801,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -92454,28 +95822,13 @@ TEXT ·twistAVX512F64(SB), $256-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R9
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -92602,11 +95955,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_table+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -92615,41 +95976,22 @@ TEXT ·tileAVX512F64(SB), $256-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 64(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R11
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R12
-	MOVQ (walk64_src+stream64_stride)(BX), CX
-	IMUL3Q $7, CX, CX
-	MOVQ CX, R13
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $3, CX, CX
-	MOVQ CX, R14
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
-	IMUL3Q $5, CX, CX
-	MOVQ CX, R15
-	MOVQ (walk64_dst+stream64_stride)(BX), CX
+	LEAQ (R8)(R8*2), R11
+	LEAQ (R8)(R8*4), R12
+	MOVQ R8, R13
+	IMUL3Q $7, R13, R13
+	LEAQ (R10)(R10*2), R14
+	LEAQ (R10)(R10*4), R15
+	MOVQ R10, CX
 	IMUL3Q $7, CX, CX
 	MOVQ CX, 128(AX)
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -92711,10 +96053,16 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -92723,34 +96071,15 @@ TEXT ·unfoldAVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -92775,12 +96104,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -92789,42 +96128,19 @@ TEXT ·untangleAVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_dst+stream64_im)(BX), R12
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R13
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R13
+	MOVQ R13, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -92866,13 +96182,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
-	ADDQ 256(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_dst+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ 256(AX), R13
+	ADDQ (walk64_table+stream64_jump)(BX), R13
+	MOVQ R13, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -92881,42 +96209,19 @@ TEXT ·tangleAVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R11
-	MOVQ (walk64_dst+stream64_im)(BX), R12
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R13
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R13
+	MOVQ R13, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -92958,13 +96263,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R12
-	ADDQ 256(AX), R13
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R12
+	ADDQ (walk64_dst+stream64_jump)(BX), R12
+	MOVQ R12, 192(AX)
+	MOVQ 256(AX), R13
+	ADDQ (walk64_table+stream64_jump)(BX), R13
+	MOVQ R13, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -92973,41 +96290,18 @@ TEXT ·untanglePairsAVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
 	MOVQ (walk64_src+stream64_stride)(BX), R8
-	MOVQ (walk64_src+stream64_im)(BX), R9
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_src+parts64_im)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -93057,13 +96351,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R9
-	ADDQ 128(AX), R10
-	ADDQ 192(AX), R11
-	ADDQ 256(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R9
+	ADDQ (walk64_src+stream64_jump)(BX), R9
+	MOVQ R9, 64(AX)
+	MOVQ 128(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	MOVQ 256(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -93072,41 +96378,18 @@ TEXT ·tanglePairsAVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
 	MOVQ (walk64_dst+stream64_stride)(BX), R10
-	MOVQ (walk64_dst+stream64_im)(BX), R11
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R12
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
-again1:
+	MOVQ (walk64_dst+parts64_im)(BX), R11
+	MOVQ R11, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R12
+	MOVQ R12, 256(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -93156,13 +96439,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R11
-	ADDQ 256(AX), R12
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R11
+	ADDQ (walk64_dst+stream64_jump)(BX), R11
+	MOVQ R11, 192(AX)
+	MOVQ 256(AX), R12
+	ADDQ (walk64_table+stream64_jump)(BX), R12
+	MOVQ R12, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -93173,28 +96468,13 @@ TEXT ·partAVX512F64(SB), $320-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R9
+	MOVQ R9, 192(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -93219,11 +96499,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -93234,28 +96522,13 @@ TEXT ·joinAVX512F64(SB), $320-8
 	MOVQ walk64_outer(BX), DX
 	VBROADCASTSD walk64_flip(BX), Z0
 	VMOVUPS Z0, (AX)
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-again1:
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 192(AX)
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -93280,11 +96553,19 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ 64(AX), DI
-	ADDQ 128(AX), R8
-	ADDQ 192(AX), R9
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ 64(AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, 64(AX)
+	MOVQ 128(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 128(AX)
+	MOVQ 192(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -93293,43 +96574,18 @@ TEXT ·productAVX512F64(SB), $384-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_src+stream64_im)(BX), R8
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R10
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R11
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 256(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_src+parts64_im)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R11
+	MOVQ R11, 256(AX)
 	MOVQ (walk64_table+stream64_stride)(BX), R12
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -93358,13 +96614,25 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
-	ADDQ 256(AX), R11
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_src+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_dst+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	MOVQ 256(AX), R11
+	ADDQ (walk64_table+stream64_jump)(BX), R11
+	MOVQ R11, 256(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 
@@ -93373,36 +96641,16 @@ TEXT ·productRealAVX512F64(SB), $320-8
 	ANDQ $-64, AX
 	MOVQ w+0(FP), BX
 	MOVQ walk64_outer(BX), DX
-	MOVQ (walk64_src+stream64_re)(BX), DI
-	MOVQ (walk64_src+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_src+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_src+stream64_jump)(BX), CX
-	MOVQ CX, (AX)
-	MOVQ (walk64_dst+stream64_re)(BX), R8
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 64(AX)
-	MOVQ (walk64_dst+stream64_im)(BX), R9
-	MOVQ (walk64_dst+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_dst+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_dst+stream64_jump)(BX), CX
-	MOVQ CX, 128(AX)
-	MOVQ (walk64_table+stream64_re)(BX), R10
-	MOVQ (walk64_table+stream64_step)(BX), CX
-	IMULQ walk64_inner(BX), CX
-	SUBQ (walk64_table+stream64_back)(BX), CX
-	IMUL3Q $-1, CX, CX
-	ADDQ (walk64_table+stream64_jump)(BX), CX
-	MOVQ CX, 192(AX)
+	MOVQ (walk64_src+parts64_re)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ (walk64_dst+parts64_re)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ (walk64_dst+parts64_im)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ (walk64_table+parts64_re)(BX), R10
+	MOVQ R10, 192(AX)
 	MOVQ (walk64_table+stream64_stride)(BX), R11
-again1:
+outer:
 	MOVQ walk64_inner(BX), SI
 	DECQ SI
 	JGT turn
@@ -93426,12 +96674,22 @@ turn:
 	DECQ SI
 	JGT turn
 	JEQ last
-	ADDQ (AX), DI
-	ADDQ 64(AX), R8
-	ADDQ 128(AX), R9
-	ADDQ 192(AX), R10
 	DECQ DX
-	JGT again1
+	JEQ done
+	MOVQ (AX), DI
+	ADDQ (walk64_src+stream64_jump)(BX), DI
+	MOVQ DI, (AX)
+	MOVQ 64(AX), R8
+	ADDQ (walk64_dst+stream64_jump)(BX), R8
+	MOVQ R8, 64(AX)
+	MOVQ 128(AX), R9
+	ADDQ (walk64_dst+stream64_jump)(BX), R9
+	MOVQ R9, 128(AX)
+	MOVQ 192(AX), R10
+	ADDQ (walk64_table+stream64_jump)(BX), R10
+	MOVQ R10, 192(AX)
+	JMP outer
+done:
 	VZEROUPPER
 	RET
 

@@ -127,6 +127,9 @@ func leafPairsR4NEONF32(w *walk[float32])
 func leafPairsR5NEONF32(w *walk[float32])
 
 //go:noescape
+func leafPairsR6NEONF32(w *walk[float32])
+
+//go:noescape
 func leafPairsR7NEONF32(w *walk[float32])
 
 //go:noescape
@@ -137,6 +140,9 @@ func leafPairsR10NEONF32(w *walk[float32])
 
 //go:noescape
 func leafPairsR16NEONF32(w *walk[float32])
+
+//go:noescape
+func leafPairsR25NEONF32(w *walk[float32])
 
 //go:noescape
 func spreadR4NEONF32(w *walk[float32])
@@ -412,13 +418,15 @@ var vector32 = [vec.Sets]*kit[float32]{
 				25: {leafR25NEONF32, 246.4},
 			},
 			leafPairsKernel: {
-				3:  {leafPairsR3NEONF32, 17.2},
-				4:  {leafPairsR4NEONF32, 20.4},
-				5:  {leafPairsR5NEONF32, 33.2},
-				7:  {leafPairsR7NEONF32, 52.2},
-				8:  {leafPairsR8NEONF32, 47.8},
-				10: {leafPairsR10NEONF32, 71.2},
-				16: {leafPairsR16NEONF32, 116.2},
+				3:  {leafPairsR3NEONF32, 15.4},
+				4:  {leafPairsR4NEONF32, 18.0},
+				5:  {leafPairsR5NEONF32, 30.2},
+				6:  {leafPairsR6NEONF32, 33.2},
+				7:  {leafPairsR7NEONF32, 48.0},
+				8:  {leafPairsR8NEONF32, 43.0},
+				10: {leafPairsR10NEONF32, 65.2},
+				16: {leafPairsR16NEONF32, 106.6},
+				25: {leafPairsR25NEONF32, 261.0},
 			},
 			spreadKernel: {
 				4:  {spreadR4NEONF32, 25.2},
@@ -426,9 +434,9 @@ var vector32 = [vec.Sets]*kit[float32]{
 				16: {spreadR16NEONF32, 144.0},
 			},
 			spreadPairsKernel: {
-				4:  {spreadPairsR4NEONF32, 29.8},
-				8:  {spreadPairsR8NEONF32, 69.4},
-				16: {spreadPairsR16NEONF32, 163.0},
+				4:  {spreadPairsR4NEONF32, 27.4},
+				8:  {spreadPairsR8NEONF32, 64.6},
+				16: {spreadPairsR16NEONF32, 153.4},
 			},
 			spreadLongKernel: {
 				4:  {spreadLongR4NEONF32, 31.2},
@@ -436,9 +444,9 @@ var vector32 = [vec.Sets]*kit[float32]{
 				16: {spreadLongR16NEONF32, 174.8},
 			},
 			spreadLongPairsKernel: {
-				4:  {spreadLongPairsR4NEONF32, 35.8},
-				8:  {spreadLongPairsR8NEONF32, 83.4},
-				16: {spreadLongPairsR16NEONF32, 193.8},
+				4:  {spreadLongPairsR4NEONF32, 33.4},
+				8:  {spreadLongPairsR8NEONF32, 78.6},
+				16: {spreadLongPairsR16NEONF32, 184.2},
 			},
 			twistKernel: {
 				0: {twistNEONF32, 19.2},
@@ -521,10 +529,10 @@ var vector32 = [vec.Sets]*kit[float32]{
 				0: {tangleNEONF32, 12.4},
 			},
 			partKernel: {
-				0: {partNEONF32, 3.8},
+				0: {partNEONF32, 3.2},
 			},
 			joinKernel: {
-				0: {joinNEONF32, 3.8},
+				0: {joinNEONF32, 3.2},
 			},
 			productKernel: {
 				0: {productNEONF32, 5.4},
@@ -540,6 +548,7 @@ var vector32 = [vec.Sets]*kit[float32]{
 type (
 	walk32   walk[float32]
 	stream32 stream[float32]
+	parts32  parts[float32]
 )
 
 //go:noescape
@@ -663,6 +672,9 @@ func leafPairsR4NEONF64(w *walk[float64])
 func leafPairsR5NEONF64(w *walk[float64])
 
 //go:noescape
+func leafPairsR6NEONF64(w *walk[float64])
+
+//go:noescape
 func leafPairsR7NEONF64(w *walk[float64])
 
 //go:noescape
@@ -673,6 +685,9 @@ func leafPairsR10NEONF64(w *walk[float64])
 
 //go:noescape
 func leafPairsR16NEONF64(w *walk[float64])
+
+//go:noescape
+func leafPairsR25NEONF64(w *walk[float64])
 
 //go:noescape
 func spreadR2NEONF64(w *walk[float64])
@@ -840,10 +855,12 @@ var vector64 = [vec.Sets]*kit[float64]{
 				3:  {leafPairsR3NEONF64, 17.2},
 				4:  {leafPairsR4NEONF64, 20.4},
 				5:  {leafPairsR5NEONF64, 33.2},
+				6:  {leafPairsR6NEONF64, 36.8},
 				7:  {leafPairsR7NEONF64, 52.2},
 				8:  {leafPairsR8NEONF64, 47.8},
 				10: {leafPairsR10NEONF64, 71.2},
 				16: {leafPairsR16NEONF64, 116.2},
+				25: {leafPairsR25NEONF64, 276.0},
 			},
 			spreadKernel: {
 				2: {spreadR2NEONF64, 9.2},
@@ -926,4 +943,5 @@ var vector64 = [vec.Sets]*kit[float64]{
 type (
 	walk64   walk[float64]
 	stream64 stream[float64]
+	parts64  parts[float64]
 )

@@ -9,40 +9,13 @@ TEXT ·twiddledR1NEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -81,67 +54,39 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR2NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -205,16 +150,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR3NEONF32(SB), $80-8
@@ -222,53 +177,17 @@ TEXT ·twiddledR3NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -361,77 +280,45 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR4NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R9<<1, R9, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -541,16 +428,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR5NEONF32(SB), $80-8
@@ -558,61 +455,19 @@ TEXT ·twiddledR5NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R9<<1, R9, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -767,16 +622,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR6NEONF32(SB), $80-8
@@ -784,69 +649,21 @@ TEXT ·twiddledR6NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<2, R6, R11
+	ADD R6<<1, R6, R12
+	ADD R9<<1, R9, R13
+	ADD R9<<2, R9, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -1016,16 +833,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR7NEONF32(SB), $80-8
@@ -1033,69 +860,21 @@ TEXT ·twiddledR7NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	ADD R9<<1, R9, R13
+	ADD R9<<2, R9, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -1319,16 +1098,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR8NEONF32(SB), $80-8
@@ -1336,77 +1125,27 @@ TEXT ·twiddledR8NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R9<<2, R9, R14
+	ADD R9<<1, R9, R15
+	MOVD R9, R19
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -1625,16 +1364,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR9NEONF32(SB), $80-8
@@ -1642,77 +1391,27 @@ TEXT ·twiddledR9NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R9<<1, R9, R14
+	MOVD R9, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R15
+	ADD R9<<2, R9, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -2004,16 +1703,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR10NEONF32(SB), $80-8
@@ -2021,85 +1730,29 @@ TEXT ·twiddledR10NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R6<<3, R6, R14
+	ADD R9<<2, R9, R15
+	ADD R9<<1, R9, R19
+	MOVD R9, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R20
+	ADD R9<<3, R9, R21
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -2397,16 +2050,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR11NEONF32(SB), $80-8
@@ -2414,85 +2077,29 @@ TEXT ·twiddledR11NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<2, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	ADD R9<<2, R9, R15
+	ADD R9<<3, R9, R19
+	ADD R9<<1, R9, R20
+	MOVD R9, R21
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R21
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -2901,16 +2508,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR12NEONF32(SB), $80-8
@@ -2918,93 +2535,35 @@ TEXT ·twiddledR12NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD R6, R11
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R11
+	MOVD R6, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	ADD R6<<2, R6, R14
+	ADD R6<<3, R6, R15
+	ADD R9<<1, R9, R19
+	ADD R9<<3, R9, R20
+	ADD R9<<2, R9, R21
+	MOVD R9, R22
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R22
+	MOVD R9, R23
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R23
-again1:
+	MUL R17, R23
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -3340,16 +2899,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR13NEONF32(SB), $112-8
@@ -3357,93 +2926,35 @@ TEXT ·twiddledR13NEONF32(SB), $112-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R9<<1, R9, R19
+	MOVD R9, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	ADD R9<<2, R9, R21
+	ADD R9<<3, R9, R22
+	MOVD R9, R23
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R23
-again1:
+	MUL R17, R23
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -3983,16 +3494,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR14NEONF32(SB), $320-8
@@ -4000,101 +3521,43 @@ TEXT ·twiddledR14NEONF32(SB), $320-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R9, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	ADD R9<<3, R9, R21
+	ADD R9<<2, R9, R22
+	ADD R9<<1, R9, R23
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -4564,16 +4027,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR15NEONF32(SB), $272-8
@@ -4581,101 +4054,43 @@ TEXT ·twiddledR15NEONF32(SB), $272-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R19
+	ADD R9<<2, R9, R20
+	ADD R9<<1, R9, R21
+	MOVD R9, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R22
+	MOVD R9, R23
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R23
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	ADD R9<<3, R9, R2
 	MOVD R2, 80(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -5170,16 +4585,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR16NEONF32(SB), $192-8
@@ -5187,109 +4612,51 @@ TEXT ·twiddledR16NEONF32(SB), $192-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	ADD R9<<3, R9, R21
+	ADD R9<<2, R9, R22
+	ADD R9<<1, R9, R23
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $15, R17
 	MUL R17, R2
 	MOVD R2, 112(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -5772,16 +5139,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR17NEONF32(SB), $368-8
@@ -5789,117 +5166,59 @@ TEXT ·twiddledR17NEONF32(SB), $368-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD R6, R11
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R11
+	MOVD R6, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	ADD R6<<3, R6, R21
+	MOVD R9, R22
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R22
+	MOVD R9, R23
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
+	MUL R17, R23
+	ADD R9<<1, R9, R2
 	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
+	ADD R9<<2, R9, R2
 	MOVD R2, 112(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 128(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	ADD R9<<3, R9, R2
 	MOVD R2, 144(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -6782,16 +6101,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR19NEONF32(SB), $464-8
@@ -6799,125 +6128,67 @@ TEXT ·twiddledR19NEONF32(SB), $464-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<3, R6, R11
+	MOVD R6, R12
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R21
+	MOVD R6, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R22
+	ADD R9<<3, R9, R23
+	MOVD R9, R2
 	MOVD $17, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
+	ADD R9<<1, R9, R2
 	MOVD R2, 80(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $2, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $15, R17
 	MUL R17, R2
 	MOVD R2, 112(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
+	ADD R9<<2, R9, R2
 	MOVD R2, 128(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 144(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 160(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 176(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -8000,16 +7271,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR2NEONF32(SB), $96-8
@@ -8019,52 +7300,16 @@ TEXT ·leafR2NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -8139,16 +7384,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR3NEONF32(SB), $96-8
@@ -8159,52 +7414,16 @@ TEXT ·leafR3NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -8304,16 +7523,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR4NEONF32(SB), $96-8
@@ -8323,56 +7552,17 @@ TEXT ·leafR4NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -8484,16 +7674,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR5NEONF32(SB), $96-8
@@ -8504,56 +7704,17 @@ TEXT ·leafR5NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -8706,16 +7867,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR6NEONF32(SB), $96-8
@@ -8726,60 +7897,18 @@ TEXT ·leafR6NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -8942,16 +8071,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR7NEONF32(SB), $96-8
@@ -8962,60 +8101,18 @@ TEXT ·leafR7NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -9228,16 +8325,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR8NEONF32(SB), $96-8
@@ -9248,64 +8355,21 @@ TEXT ·leafR8NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -9508,16 +8572,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR9NEONF32(SB), $96-8
@@ -9528,64 +8602,21 @@ TEXT ·leafR9NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R7<<2, R7, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -9857,16 +8888,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR10NEONF32(SB), $96-8
@@ -9877,68 +8918,22 @@ TEXT ·leafR10NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R13
+	ADD R7<<3, R7, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -10211,16 +9206,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR11NEONF32(SB), $96-8
@@ -10231,68 +9236,22 @@ TEXT ·leafR11NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<3, R7, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -10668,16 +9627,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR12NEONF32(SB), $96-8
@@ -10688,72 +9657,25 @@ TEXT ·leafR12NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<3, R7, R12
+	ADD R7<<2, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R15
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -11055,16 +9977,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR13NEONF32(SB), $112-8
@@ -11075,72 +10007,25 @@ TEXT ·leafR13NEONF32(SB), $112-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<2, R7, R13
+	ADD R7<<3, R7, R14
+	MOVD R7, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R15
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -11636,16 +10521,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR14NEONF32(SB), $288-8
@@ -11656,76 +10551,28 @@ TEXT ·leafR14NEONF32(SB), $288-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	MOVD R7, R11
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R11
+	ADD R7<<3, R7, R12
+	ADD R7<<2, R7, R13
+	ADD R7<<1, R7, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -12149,16 +10996,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR15NEONF32(SB), $256-8
@@ -12169,76 +11026,28 @@ TEXT ·leafR15NEONF32(SB), $256-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R15
+	ADD R7<<3, R7, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -12684,16 +11493,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR16NEONF32(SB), $160-8
@@ -12704,80 +11523,31 @@ TEXT ·leafR16NEONF32(SB), $160-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<3, R7, R11
+	ADD R7<<2, R7, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-again1:
+	MUL R17, R20
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -13206,16 +11976,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR17NEONF32(SB), $256-8
@@ -13226,84 +12006,34 @@ TEXT ·leafR17NEONF32(SB), $256-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	MOVD R7, R11
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R11
+	MOVD R7, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R7<<2, R7, R19
+	MOVD R7, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R20
+	ADD R7<<3, R7, R21
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -14113,16 +12843,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR19NEONF32(SB), $336-8
@@ -14133,88 +12873,37 @@ TEXT ·leafR19NEONF32(SB), $336-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<3, R7, R11
+	MOVD R7, R12
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R7<<2, R7, R19
+	MOVD R7, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R7, R21
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R21
+	MOVD R7, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R22
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -15212,16 +13901,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR20NEONF32(SB), $416-8
@@ -15232,92 +13931,40 @@ TEXT ·leafR20NEONF32(SB), $416-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	MOVD R7, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	MOVD R7, R13
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R7<<1, R7, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	ADD R7<<3, R7, R21
+	MOVD R7, R22
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R22
+	MOVD R7, R23
 	MOVD $19, R17
-	MUL R17, R2
-	MOVD R2, R23
-again1:
+	MUL R17, R23
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -15891,16 +14538,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR25NEONF32(SB), $704-8
@@ -15911,100 +14568,48 @@ TEXT ·leafR25NEONF32(SB), $704-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	MOVD R7, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $21, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R7, R21
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R21
+	MOVD R7, R22
 	MOVD $23, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R22
+	MOVD R7, R23
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	MUL R17, R23
+	ADD R7<<3, R7, R2
 	MOVD R2, 80(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R7, R2
 	MOVD $19, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -16932,19 +15537,29 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR3NEONF32(SB), $96-8
+TEXT ·leafPairsR3NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -16952,44 +15567,14 @@ TEXT ·leafPairsR3NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -17050,12 +15635,10 @@ dstFetched:
 	FMOVQ (R26), F8
 	VFMLS V4.S4, V8.S4, V3.S4
 	VFMLS V6.S4, V8.S4, V0.S4
-	FMOVQ 16(R0), F4
-	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
-	VZIP1 V4.S4, V5.S4, V6.S4
-	VZIP2 V4.S4, V5.S4, V4.S4
-	FMOVQ F6, (R6)
-	FMOVQ F4, 16(R6)
+	VZIP1 V7.S4, V5.S4, V4.S4
+	VZIP2 V7.S4, V5.S4, V5.S4
+	FMOVQ F4, (R6)
+	FMOVQ F5, 16(R6)
 	FMOVQ 16(R26), F4
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
@@ -17063,15 +15646,11 @@ dstFetched:
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 16(R0), F1
-	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	VZIP1 V1.S4, V4.S4, V3.S4
-	VZIP2 V1.S4, V4.S4, V1.S4
+	VZIP1 V5.S4, V4.S4, V1.S4
+	VZIP2 V5.S4, V4.S4, V3.S4
 	ADD R7<<0, R6, R25
-	FMOVQ F3, (R25)
-	FMOVQ F1, 16(R25)
-	FMOVQ 16(R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVQ F1, (R25)
+	FMOVQ F3, 16(R25)
 	VZIP1 V0.S4, V2.S4, V1.S4
 	VZIP2 V0.S4, V2.S4, V0.S4
 	ADD R7<<1, R6, R16
@@ -17086,65 +15665,40 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR4NEONF32(SB), $96-8
+TEXT ·leafPairsR4NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<1, R7, R10
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -17214,37 +15768,29 @@ dstFetched:
 	WORD $0x4e2ad4c7 // fadd v7.4s, v6.4s, v10.4s
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	FMOVQ F8, (R6)
 	FMOVQ F0, 16(R6)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
-	VZIP1 V0.S4, V4.S4, V6.S4
-	VZIP2 V0.S4, V4.S4, V0.S4
+	VZIP1 V6.S4, V4.S4, V0.S4
+	VZIP2 V6.S4, V4.S4, V4.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F6, (R16)
-	FMOVQ F0, 16(R16)
+	FMOVQ F0, (R16)
+	FMOVQ F4, 16(R16)
 	WORD $0x4e25d420 // fadd v0.4s, v1.4s, v5.4s
 	WORD $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	FMOVQ 16(R0), F3
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	VZIP1 V3.S4, V0.S4, V4.S4
-	VZIP2 V3.S4, V0.S4, V0.S4
+	VZIP1 V4.S4, V0.S4, V3.S4
+	VZIP2 V4.S4, V0.S4, V0.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F4, (R24)
+	FMOVQ F3, (R24)
 	FMOVQ F0, 16(R24)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	VZIP1 V0.S4, V1.S4, V2.S4
-	VZIP2 V0.S4, V1.S4, V0.S4
+	VZIP1 V2.S4, V1.S4, V0.S4
+	VZIP2 V2.S4, V1.S4, V1.S4
 	ADD R10<<0, R6, R25
-	FMOVQ F2, (R25)
-	FMOVQ F0, 16(R25)
+	FMOVQ F0, (R25)
+	FMOVQ F1, 16(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -17254,17 +15800,25 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR5NEONF32(SB), $96-8
+TEXT ·leafPairsR5NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -17272,48 +15826,15 @@ TEXT ·leafPairsR5NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<1, R7, R10
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -17390,8 +15911,6 @@ dstFetched:
 	VFMLS V13.S4, V0.S4, V10.S4
 	WORD $0x4e2cd4e0 // fadd v0.4s, v7.4s, v12.4s
 	WORD $0x4e2ed507 // fadd v7.4s, v8.4s, v14.4s
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	FMOVQ F8, (R6)
@@ -17414,15 +15933,11 @@ dstFetched:
 	WORD $0x4e2dd511 // fadd v17.4s, v8.4s, v13.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	FMOVQ 16(R0), F11
-	WORD $0x6e2bde2b // fmul v11.4s, v17.4s, v11.4s
-	VZIP1 V11.S4, V16.S4, V13.S4
-	VZIP2 V11.S4, V16.S4, V11.S4
+	VZIP1 V17.S4, V16.S4, V11.S4
+	VZIP2 V17.S4, V16.S4, V13.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F13, (R24)
-	FMOVQ F11, 16(R24)
-	FMOVQ 16(R0), F11
-	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	FMOVQ F11, (R24)
+	FMOVQ F13, 16(R24)
 	VZIP1 V8.S4, V7.S4, V11.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R7<<2, R6, R25
@@ -17442,20 +15957,16 @@ dstFetched:
 	WORD $0x4e21d4a4 // fadd v4.4s, v5.4s, v1.4s
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	FMOVQ 16(R0), F3
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	VZIP1 V3.S4, V0.S4, V4.S4
-	VZIP2 V3.S4, V0.S4, V0.S4
+	VZIP1 V4.S4, V0.S4, V3.S4
+	VZIP2 V4.S4, V0.S4, V0.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F4, (R16)
+	FMOVQ F3, (R16)
 	FMOVQ F0, 16(R16)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	VZIP1 V0.S4, V2.S4, V1.S4
-	VZIP2 V0.S4, V2.S4, V0.S4
+	VZIP1 V1.S4, V2.S4, V0.S4
+	VZIP2 V1.S4, V2.S4, V1.S4
 	ADD R10<<0, R6, R24
-	FMOVQ F1, (R24)
-	FMOVQ F0, 16(R24)
+	FMOVQ F0, (R24)
+	FMOVQ F1, 16(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -17465,17 +15976,25 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR7NEONF32(SB), $96-8
+TEXT ·leafPairsR6NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -17483,52 +16002,202 @@ TEXT ·leafPairsR7NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<1, R7, R10
+	ADD R7<<2, R7, R11
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R6
 	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
+	SUB R17, R8
+turn:
+	MOVD (walk32_src+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ srcFetched
+	MOVD 32(R8), R9
+	ADD R5, R9
+	MOVD (walk32_src+stream32_ahead)(R1), R17
+	ADD R17, R9
+	PRFM 64(R9), PLDL2KEEP
+	PRFM 128(R9), PLDL2KEEP
+	PRFM (R9), PLDL2KEEP
+	MOVD (walk32_src+stream32_ahead)(R1), R17
+	SUB R17, R9
+srcFetched:
+	MOVD (walk32_dst+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	ADD R17, R6
+	PRFM (R6), PLDL2KEEP
+	ADD R10<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R7<<2, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R7<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R7<<1, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R11<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	SUB R17, R6
+dstFetched:
+	MOVD (R8), R9
+	ADD R5, R9
+	FMOVQ (R0), F0
+	FMOVQ 64(R9), F1
+	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	FMOVQ 80(R9), F2
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	FMOVQ 128(R9), F3
+	VMOV V1.B16, V4.B16
+	VFMLA V3.S4, V0.S4, V4.S4
+	FMOVQ 144(R9), F5
+	VMOV V2.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VFMLS V3.S4, V0.S4, V1.S4
+	VFMLS V5.S4, V0.S4, V2.S4
+	FMOVQ (R9), F3
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	FMOVQ 16(R9), F5
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e24d467 // fadd v7.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
+	FMOVQ (R26), F9
+	VFMLS V4.S4, V9.S4, V3.S4
+	VFMLS V6.S4, V9.S4, V5.S4
+	FMOVQ 16(R26), F4
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x4ea2d466 // fsub v6.4s, v3.4s, v2.4s
+	WORD $0x4e21d4aa // fadd v10.4s, v5.4s, v1.4s
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 160(R9), F3
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	FMOVQ 176(R9), F5
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	FMOVQ 32(R9), F11
+	VMOV V3.B16, V12.B16
+	VFMLA V11.S4, V0.S4, V12.S4
+	FMOVQ 48(R9), F13
+	VMOV V5.B16, V14.B16
+	VFMLA V13.S4, V0.S4, V14.S4
+	VFMLS V11.S4, V0.S4, V3.S4
+	VFMLS V13.S4, V0.S4, V5.S4
+	FMOVQ 96(R9), F11
+	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
+	FMOVQ 112(R9), F13
+	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
+	WORD $0x4e2cd56d // fadd v13.4s, v11.4s, v12.4s
+	WORD $0x4e2ed40f // fadd v15.4s, v0.4s, v14.4s
+	VFMLS V12.S4, V9.S4, V11.S4
+	VFMLS V14.S4, V9.S4, V0.S4
+	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4d565 // fsub v5.4s, v11.4s, v4.4s
+	WORD $0x4e23d409 // fadd v9.4s, v0.4s, v3.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e2dd4e3 // fadd v3.4s, v7.4s, v13.4s
+	WORD $0x4e2fd50b // fadd v11.4s, v8.4s, v15.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
+	VZIP1 V11.S4, V3.S4, V12.S4
+	VZIP2 V11.S4, V3.S4, V3.S4
+	FMOVQ F12, (R6)
+	FMOVQ F3, 16(R6)
+	VZIP1 V8.S4, V7.S4, V3.S4
+	VZIP2 V8.S4, V7.S4, V7.S4
+	ADD R10<<0, R6, R25
+	FMOVQ F3, (R25)
+	FMOVQ F7, 16(R25)
+	WORD $0x4e25d4c3 // fadd v3.4s, v6.4s, v5.4s
+	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea9d546 // fsub v6.4s, v10.4s, v9.4s
+	VZIP1 V7.S4, V3.S4, V8.S4
+	VZIP2 V7.S4, V3.S4, V3.S4
+	ADD R7<<2, R6, R16
+	FMOVQ F8, (R16)
+	FMOVQ F3, 16(R16)
+	VZIP1 V6.S4, V5.S4, V3.S4
+	VZIP2 V6.S4, V5.S4, V5.S4
+	ADD R7<<0, R6, R24
+	FMOVQ F3, (R24)
+	FMOVQ F5, 16(R24)
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e20d425 // fadd v5.4s, v1.4s, v0.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	VZIP1 V5.S4, V3.S4, V1.S4
+	VZIP2 V5.S4, V3.S4, V3.S4
+	ADD R7<<1, R6, R25
+	FMOVQ F1, (R25)
+	FMOVQ F3, 16(R25)
+	VZIP1 V0.S4, V2.S4, V1.S4
+	VZIP2 V0.S4, V2.S4, V0.S4
+	ADD R11<<0, R6, R16
+	FMOVQ F1, (R16)
+	FMOVQ F0, 16(R16)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
 	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·leafPairsR7NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	FMOVS walk32_scale(R1), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R7
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<1, R7, R10
+	ADD R7<<2, R7, R11
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -17624,8 +16293,6 @@ dstFetched:
 	VFMLS V17.S4, V0.S4, V13.S4
 	WORD $0x4e30d4e0 // fadd v0.4s, v7.4s, v16.4s
 	WORD $0x4e32d507 // fadd v7.4s, v8.4s, v18.4s
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	FMOVQ F8, (R6)
@@ -17654,15 +16321,11 @@ dstFetched:
 	WORD $0x4e31d518 // fadd v24.4s, v8.4s, v17.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
-	FMOVQ 16(R0), F15
-	WORD $0x6e2fdf0f // fmul v15.4s, v24.4s, v15.4s
-	VZIP1 V15.S4, V23.S4, V17.S4
-	VZIP2 V15.S4, V23.S4, V15.S4
+	VZIP1 V24.S4, V23.S4, V15.S4
+	VZIP2 V24.S4, V23.S4, V17.S4
 	ADD R7<<0, R6, R16
-	FMOVQ F17, (R16)
-	FMOVQ F15, 16(R16)
-	FMOVQ 16(R0), F15
-	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ F15, (R16)
+	FMOVQ F17, 16(R16)
 	VZIP1 V8.S4, V7.S4, V15.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R10<<1, R6, R24
@@ -17688,15 +16351,11 @@ dstFetched:
 	WORD $0x4e31d518 // fadd v24.4s, v8.4s, v17.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
-	FMOVQ 16(R0), F15
-	WORD $0x6e2fdf0f // fmul v15.4s, v24.4s, v15.4s
-	VZIP1 V15.S4, V23.S4, V17.S4
-	VZIP2 V15.S4, V23.S4, V15.S4
+	VZIP1 V24.S4, V23.S4, V15.S4
+	VZIP2 V24.S4, V23.S4, V17.S4
 	ADD R7<<1, R6, R25
-	FMOVQ F17, (R25)
-	FMOVQ F15, 16(R25)
-	FMOVQ 16(R0), F15
-	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	FMOVQ F15, (R25)
+	FMOVQ F17, 16(R25)
 	VZIP1 V8.S4, V7.S4, V15.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R11<<0, R6, R16
@@ -17719,20 +16378,16 @@ dstFetched:
 	WORD $0x4e21d4a4 // fadd v4.4s, v5.4s, v1.4s
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
-	FMOVQ 16(R0), F3
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
-	VZIP1 V3.S4, V0.S4, V4.S4
-	VZIP2 V3.S4, V0.S4, V0.S4
+	VZIP1 V4.S4, V0.S4, V3.S4
+	VZIP2 V4.S4, V0.S4, V0.S4
 	ADD R10<<0, R6, R24
-	FMOVQ F4, (R24)
+	FMOVQ F3, (R24)
 	FMOVQ F0, 16(R24)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	VZIP1 V0.S4, V2.S4, V1.S4
-	VZIP2 V0.S4, V2.S4, V0.S4
+	VZIP1 V1.S4, V2.S4, V0.S4
+	VZIP2 V1.S4, V2.S4, V1.S4
 	ADD R7<<2, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F0, 16(R25)
+	FMOVQ F0, (R25)
+	FMOVQ F1, 16(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -17742,17 +16397,25 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR8NEONF32(SB), $96-8
+TEXT ·leafPairsR8NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -17760,56 +16423,19 @@ TEXT ·leafPairsR8NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<2, R7, R10
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MUL R17, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -17929,14 +16555,10 @@ dstFetched:
 	WORD $0x4e2fd52d // fadd v13.4s, v9.4s, v15.4s
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
 	WORD $0x4eafd527 // fsub v7.4s, v9.4s, v15.4s
-	FMOVQ 16(R0), F9
-	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
-	VZIP1 V9.S4, V11.S4, V13.S4
-	VZIP2 V9.S4, V11.S4, V9.S4
-	FMOVQ F13, (R6)
-	FMOVQ F9, 16(R6)
-	FMOVQ 16(R0), F9
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	VZIP1 V13.S4, V11.S4, V9.S4
+	VZIP2 V13.S4, V11.S4, V11.S4
+	FMOVQ F9, (R6)
+	FMOVQ F11, 16(R6)
 	VZIP1 V7.S4, V0.S4, V9.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R7<<2, R6, R24
@@ -17951,38 +16573,30 @@ dstFetched:
 	VFMLA V7.S4, V9.S4, V13.S4
 	VFMLS V0.S4, V9.S4, V8.S4
 	VFMLS V7.S4, V9.S4, V10.S4
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
-	VZIP1 V0.S4, V11.S4, V7.S4
-	VZIP2 V0.S4, V11.S4, V0.S4
+	VZIP1 V13.S4, V11.S4, V0.S4
+	VZIP2 V13.S4, V11.S4, V7.S4
 	ADD R7<<0, R6, R25
-	FMOVQ F7, (R25)
-	FMOVQ F0, 16(R25)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
-	VZIP1 V0.S4, V8.S4, V7.S4
-	VZIP2 V0.S4, V8.S4, V0.S4
+	FMOVQ F0, (R25)
+	FMOVQ F7, 16(R25)
+	VZIP1 V10.S4, V8.S4, V0.S4
+	VZIP2 V10.S4, V8.S4, V7.S4
 	ADD R10<<0, R6, R16
-	FMOVQ F7, (R16)
-	FMOVQ F0, 16(R16)
+	FMOVQ F0, (R16)
+	FMOVQ F7, 16(R16)
 	WORD $0x4e2ed480 // fadd v0.4s, v4.4s, v14.4s
 	WORD $0x4eacd4c7 // fsub v7.4s, v6.4s, v12.4s
 	WORD $0x4eaed484 // fsub v4.4s, v4.4s, v14.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R7<<1, R6, R24
 	FMOVQ F8, (R24)
 	FMOVQ F0, 16(R24)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
-	VZIP1 V0.S4, V4.S4, V6.S4
-	VZIP2 V0.S4, V4.S4, V0.S4
+	VZIP1 V6.S4, V4.S4, V0.S4
+	VZIP2 V6.S4, V4.S4, V4.S4
 	ADD R11<<1, R6, R25
-	FMOVQ F6, (R25)
-	FMOVQ F0, 16(R25)
+	FMOVQ F0, (R25)
+	FMOVQ F4, 16(R25)
 	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
 	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
 	VMOV V1.B16, V4.B16
@@ -17991,20 +16605,16 @@ dstFetched:
 	VFMLS V3.S4, V9.S4, V5.S4
 	VFMLA V0.S4, V9.S4, V1.S4
 	VFMLA V3.S4, V9.S4, V2.S4
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	VZIP1 V0.S4, V4.S4, V3.S4
-	VZIP2 V0.S4, V4.S4, V0.S4
+	VZIP1 V5.S4, V4.S4, V0.S4
+	VZIP2 V5.S4, V4.S4, V3.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F3, (R16)
-	FMOVQ F0, 16(R16)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	VZIP1 V0.S4, V1.S4, V2.S4
-	VZIP2 V0.S4, V1.S4, V0.S4
+	FMOVQ F0, (R16)
+	FMOVQ F3, 16(R16)
+	VZIP1 V2.S4, V1.S4, V0.S4
+	VZIP2 V2.S4, V1.S4, V1.S4
 	ADD R12<<0, R6, R24
-	FMOVQ F2, (R24)
-	FMOVQ F0, 16(R24)
+	FMOVQ F0, (R24)
+	FMOVQ F1, 16(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -18014,17 +16624,25 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR10NEONF32(SB), $96-8
+TEXT ·leafPairsR10NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -18032,60 +16650,20 @@ TEXT ·leafPairsR10NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<2, R7, R10
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R7<<3, R7, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -18268,14 +16846,10 @@ dstFetched:
 	WORD $0x4e37d50c // fadd v12.4s, v8.4s, v23.4s
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
 	WORD $0x4eb7d507 // fsub v7.4s, v8.4s, v23.4s
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
-	VZIP1 V8.S4, V11.S4, V12.S4
-	VZIP2 V8.S4, V11.S4, V8.S4
-	FMOVQ F12, (R6)
-	FMOVQ F8, 16(R6)
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	VZIP1 V12.S4, V11.S4, V8.S4
+	VZIP2 V12.S4, V11.S4, V11.S4
+	FMOVQ F8, (R6)
+	FMOVQ F11, 16(R6)
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R10<<0, R6, R16
@@ -18285,74 +16859,58 @@ dstFetched:
 	WORD $0x4e3fd6c7 // fadd v7.4s, v22.4s, v31.4s
 	WORD $0x4eb4d6a8 // fsub v8.4s, v21.4s, v20.4s
 	WORD $0x4ebfd6cb // fsub v11.4s, v22.4s, v31.4s
-	FMOVQ 16(R0), F12
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
 	VZIP1 V7.S4, V0.S4, V12.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R11<<1, R6, R24
 	FMOVQ F12, (R24)
 	FMOVQ F0, 16(R24)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dd60 // fmul v0.4s, v11.4s, v0.4s
-	VZIP1 V0.S4, V8.S4, V7.S4
-	VZIP2 V0.S4, V8.S4, V0.S4
+	VZIP1 V11.S4, V8.S4, V0.S4
+	VZIP2 V11.S4, V8.S4, V7.S4
 	ADD R7<<0, R6, R25
-	FMOVQ F7, (R25)
-	FMOVQ F0, 16(R25)
+	FMOVQ F0, (R25)
+	FMOVQ F7, 16(R25)
 	WORD $0x4e25d520 // fadd v0.4s, v9.4s, v5.4s
 	WORD $0x4e26d547 // fadd v7.4s, v10.4s, v6.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
 	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
-	FMOVQ 16(R0), F8
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R7<<1, R6, R16
 	FMOVQ F8, (R16)
 	FMOVQ F0, 16(R16)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dcc0 // fmul v0.4s, v6.4s, v0.4s
-	VZIP1 V0.S4, V5.S4, V6.S4
-	VZIP2 V0.S4, V5.S4, V0.S4
+	VZIP1 V6.S4, V5.S4, V0.S4
+	VZIP2 V6.S4, V5.S4, V5.S4
 	ADD R12<<0, R6, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 16(R24)
+	FMOVQ F0, (R24)
+	FMOVQ F5, 16(R24)
 	WORD $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	FMOVQ 16(R0), F3
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	VZIP1 V3.S4, V0.S4, V4.S4
-	VZIP2 V3.S4, V0.S4, V0.S4
+	VZIP1 V5.S4, V0.S4, V3.S4
+	VZIP2 V5.S4, V0.S4, V0.S4
 	ADD R7<<3, R6, R25
-	FMOVQ F4, (R25)
+	FMOVQ F3, (R25)
 	FMOVQ F0, 16(R25)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	VZIP1 V0.S4, V2.S4, V1.S4
-	VZIP2 V0.S4, V2.S4, V0.S4
+	VZIP1 V1.S4, V2.S4, V0.S4
+	VZIP2 V1.S4, V2.S4, V1.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FMOVQ F0, (R16)
+	FMOVQ F1, 16(R16)
 	WORD $0x4e30d5a0 // fadd v0.4s, v13.4s, v16.4s
 	WORD $0x4e38d5e1 // fadd v1.4s, v15.4s, v24.4s
 	WORD $0x4eb0d5a2 // fsub v2.4s, v13.4s, v16.4s
 	WORD $0x4eb8d5e3 // fsub v3.4s, v15.4s, v24.4s
-	FMOVQ 16(R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VZIP1 V1.S4, V0.S4, V4.S4
 	VZIP2 V1.S4, V0.S4, V0.S4
 	ADD R7<<2, R6, R24
 	FMOVQ F4, (R24)
 	FMOVQ F0, 16(R24)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	VZIP1 V0.S4, V2.S4, V1.S4
-	VZIP2 V0.S4, V2.S4, V0.S4
+	VZIP1 V3.S4, V2.S4, V0.S4
+	VZIP2 V3.S4, V2.S4, V1.S4
 	ADD R13<<0, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F0, 16(R25)
+	FMOVQ F0, (R25)
+	FMOVQ F1, 16(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -18362,17 +16920,25 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·leafPairsR16NEONF32(SB), $160-8
+TEXT ·leafPairsR16NEONF32(SB), $144-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -18380,72 +16946,29 @@ TEXT ·leafPairsR16NEONF32(SB), $160-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, 16(R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R7
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<3, R7, R10
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R13
+	MOVD R7, R14
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -18654,14 +17177,14 @@ dstFetched:
 	WORD $0x6e3cdc1c // fmul v28.4s, v0.4s, v28.4s
 	FMOVQ 240(R9), F30
 	WORD $0x6e3edc1e // fmul v30.4s, v0.4s, v30.4s
-	FMOVQ F2, 80(R0)
+	FMOVQ F2, 64(R0)
 	FMOVQ 480(R9), F2
-	FMOVQ F1, 96(R0)
+	FMOVQ F1, 80(R0)
 	VMOV V28.B16, V1.B16
 	VFMLA V2.S4, V0.S4, V1.S4
-	FMOVQ F6, 112(R0)
+	FMOVQ F6, 96(R0)
 	FMOVQ 496(R9), F6
-	FMOVQ F4, 128(R0)
+	FMOVQ F4, 112(R0)
 	VMOV V30.B16, V4.B16
 	VFMLA V6.S4, V0.S4, V4.S4
 	VFMLS V2.S4, V0.S4, V28.S4
@@ -18702,14 +17225,10 @@ dstFetched:
 	WORD $0x4e3ed5b5 // fadd v21.4s, v13.4s, v30.4s
 	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
 	WORD $0x4ebed5ad // fsub v13.4s, v13.4s, v30.4s
-	FMOVQ 16(R0), F28
-	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
 	VZIP1 V21.S4, V20.S4, V28.S4
 	VZIP2 V21.S4, V20.S4, V20.S4
 	FMOVQ F28, (R6)
 	FMOVQ F20, 16(R6)
-	FMOVQ 16(R0), F20
-	WORD $0x6e34ddad // fmul v13.4s, v13.4s, v20.4s
 	VZIP1 V13.S4, V11.S4, V20.S4
 	VZIP2 V13.S4, V11.S4, V11.S4
 	ADD R7<<3, R6, R16
@@ -18726,20 +17245,16 @@ dstFetched:
 	VFMLA V29.S4, V20.S4, V26.S4
 	VFMLS V13.S4, V20.S4, V18.S4
 	VFMLS V29.S4, V20.S4, V19.S4
-	FMOVQ 16(R0), F13
-	WORD $0x6e2ddf4d // fmul v13.4s, v26.4s, v13.4s
-	VZIP1 V13.S4, V21.S4, V26.S4
-	VZIP2 V13.S4, V21.S4, V13.S4
+	VZIP1 V26.S4, V21.S4, V13.S4
+	VZIP2 V26.S4, V21.S4, V21.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F26, (R24)
-	FMOVQ F13, 16(R24)
-	FMOVQ 16(R0), F13
-	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
-	VZIP1 V13.S4, V18.S4, V19.S4
-	VZIP2 V13.S4, V18.S4, V13.S4
+	FMOVQ F13, (R24)
+	FMOVQ F21, 16(R24)
+	VZIP1 V19.S4, V18.S4, V13.S4
+	VZIP2 V19.S4, V18.S4, V18.S4
 	ADD R10<<0, R6, R25
-	FMOVQ F19, (R25)
-	FMOVQ F13, 16(R25)
+	FMOVQ F13, (R25)
+	FMOVQ F18, 16(R25)
 	WORD $0x4e38d4cd // fadd v13.4s, v6.4s, v24.4s
 	WORD $0x4ea6d706 // fsub v6.4s, v24.4s, v6.4s
 	VMOV V15.B16, V18.B16
@@ -18748,20 +17263,16 @@ dstFetched:
 	VFMLA V6.S4, V17.S4, V19.S4
 	VFMLS V13.S4, V17.S4, V15.S4
 	VFMLS V6.S4, V17.S4, V16.S4
-	FMOVQ 16(R0), F6
-	WORD $0x6e26de66 // fmul v6.4s, v19.4s, v6.4s
-	VZIP1 V6.S4, V18.S4, V13.S4
-	VZIP2 V6.S4, V18.S4, V6.S4
+	VZIP1 V19.S4, V18.S4, V6.S4
+	VZIP2 V19.S4, V18.S4, V13.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F13, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVQ 16(R0), F6
-	WORD $0x6e26de06 // fmul v6.4s, v16.4s, v6.4s
-	VZIP1 V6.S4, V15.S4, V13.S4
-	VZIP2 V6.S4, V15.S4, V6.S4
+	FMOVQ F6, (R16)
+	FMOVQ F13, 16(R16)
+	VZIP1 V16.S4, V15.S4, V6.S4
+	VZIP2 V16.S4, V15.S4, V13.S4
 	ADD R11<<1, R6, R24
-	FMOVQ F13, (R24)
-	FMOVQ F6, 16(R24)
+	FMOVQ F6, (R24)
+	FMOVQ F13, 16(R24)
 	VMOV V22.B16, V6.B16
 	VFMLS V23.S4, V11.S4, V6.S4
 	VFMLA V22.S4, V11.S4, V23.S4
@@ -18771,33 +17282,25 @@ dstFetched:
 	VFMLS V6.S4, V20.S4, V15.S4
 	VFMLS V23.S4, V20.S4, V5.S4
 	VFMLA V6.S4, V20.S4, V14.S4
-	FMOVQ 16(R0), F6
-	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
-	VZIP1 V6.S4, V13.S4, V15.S4
-	VZIP2 V6.S4, V13.S4, V6.S4
+	VZIP1 V15.S4, V13.S4, V6.S4
+	VZIP2 V15.S4, V13.S4, V13.S4
 	ADD R12<<0, R6, R25
-	FMOVQ F15, (R25)
-	FMOVQ F6, 16(R25)
-	FMOVQ 16(R0), F6
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	VZIP1 V6.S4, V5.S4, V13.S4
-	VZIP2 V6.S4, V5.S4, V5.S4
+	FMOVQ F6, (R25)
+	FMOVQ F13, 16(R25)
+	VZIP1 V14.S4, V5.S4, V6.S4
+	VZIP2 V14.S4, V5.S4, V5.S4
 	ADD R13<<0, R6, R16
-	FMOVQ F13, (R16)
+	FMOVQ F6, (R16)
 	FMOVQ F5, 16(R16)
 	WORD $0x4e22d4e5 // fadd v5.4s, v7.4s, v2.4s
 	WORD $0x4ea0d526 // fsub v6.4s, v9.4s, v0.4s
 	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
 	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
-	FMOVQ 16(R0), F7
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	VZIP1 V6.S4, V5.S4, V7.S4
 	VZIP2 V6.S4, V5.S4, V5.S4
 	ADD R7<<2, R6, R24
 	FMOVQ F7, (R24)
 	FMOVQ F5, 16(R24)
-	FMOVQ 16(R0), F5
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	VZIP1 V0.S4, V2.S4, V5.S4
 	VZIP2 V0.S4, V2.S4, V0.S4
 	ADD R12<<2, R6, R25
@@ -18812,39 +17315,31 @@ dstFetched:
 	VFMLS V0.S4, V20.S4, V5.S4
 	VFMLS V27.S4, V20.S4, V8.S4
 	VFMLA V0.S4, V20.S4, V10.S4
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	VZIP1 V0.S4, V2.S4, V5.S4
-	VZIP2 V0.S4, V2.S4, V0.S4
+	VZIP1 V5.S4, V2.S4, V0.S4
+	VZIP2 V5.S4, V2.S4, V2.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F5, (R16)
-	FMOVQ F0, 16(R16)
-	FMOVQ 16(R0), F0
-	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
-	VZIP1 V0.S4, V8.S4, V2.S4
-	VZIP2 V0.S4, V8.S4, V0.S4
+	FMOVQ F0, (R16)
+	FMOVQ F2, 16(R16)
+	VZIP1 V10.S4, V8.S4, V0.S4
+	VZIP2 V10.S4, V8.S4, V2.S4
 	ADD R14<<0, R6, R24
-	FMOVQ F2, (R24)
-	FMOVQ F0, 16(R24)
+	FMOVQ F0, (R24)
+	FMOVQ F2, 16(R24)
 	WORD $0x4ea1d480 // fsub v0.4s, v4.4s, v1.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ 128(R0), F2
+	FMOVQ 112(R0), F2
 	VFMLS V0.S4, V17.S4, V2.S4
-	FMOVQ 112(R0), F4
+	FMOVQ 96(R0), F4
 	VFMLS V1.S4, V17.S4, V4.S4
-	FMOVQ 128(R0), F5
+	FMOVQ 112(R0), F5
 	VFMLA V0.S4, V17.S4, V5.S4
-	FMOVQ 112(R0), F0
+	FMOVQ 96(R0), F0
 	VFMLA V1.S4, V17.S4, V0.S4
-	FMOVQ 16(R0), F1
-	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
-	VZIP1 V1.S4, V2.S4, V4.S4
-	VZIP2 V1.S4, V2.S4, V1.S4
+	VZIP1 V4.S4, V2.S4, V1.S4
+	VZIP2 V4.S4, V2.S4, V2.S4
 	ADD R12<<1, R6, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
-	FMOVQ 16(R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	FMOVQ F1, (R25)
+	FMOVQ F2, 16(R25)
 	VZIP1 V0.S4, V5.S4, V1.S4
 	VZIP2 V0.S4, V5.S4, V0.S4
 	ADD R15<<1, R6, R16
@@ -18853,23 +17348,19 @@ dstFetched:
 	VMOV V3.B16, V0.B16
 	VFMLS V12.S4, V11.S4, V0.S4
 	VFMLA V3.S4, V11.S4, V12.S4
-	FMOVQ 96(R0), F1
+	FMOVQ 80(R0), F1
 	VFMLS V0.S4, V20.S4, V1.S4
-	FMOVQ 80(R0), F2
+	FMOVQ 64(R0), F2
 	VFMLS V12.S4, V20.S4, V2.S4
-	FMOVQ 96(R0), F3
+	FMOVQ 80(R0), F3
 	VFMLA V0.S4, V20.S4, V3.S4
-	FMOVQ 80(R0), F0
+	FMOVQ 64(R0), F0
 	VFMLA V12.S4, V20.S4, V0.S4
-	FMOVQ 16(R0), F4
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	VZIP1 V2.S4, V1.S4, V4.S4
 	VZIP2 V2.S4, V1.S4, V1.S4
 	ADD R15<<0, R6, R24
 	FMOVQ F4, (R24)
 	FMOVQ F1, 16(R24)
-	FMOVQ 16(R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	VZIP1 V0.S4, V3.S4, V1.S4
 	VZIP2 V0.S4, V3.S4, V0.S4
 	ADD R19<<0, R6, R25
@@ -18884,70 +17375,998 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·leafPairsR25NEONF32(SB), $672-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	FMOVS walk32_scale(R1), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R7
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	ADD R7<<2, R7, R10
+	MOVD R7, R11
+	MOVD $15, R17
+	MUL R17, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
+	MOVD $21, R17
+	MUL R17, R13
+	MOVD R7, R14
+	MOVD $11, R17
+	MUL R17, R14
+	MOVD R7, R15
+	MOVD $2, R17
+	MUL R17, R15
+	MOVD R7, R19
+	MOVD $7, R17
+	MUL R17, R19
+	MOVD R7, R20
+	MOVD $17, R17
+	MUL R17, R20
+	MOVD R7, R21
+	MOVD $23, R17
+	MUL R17, R21
+	MOVD R7, R22
+	MOVD $13, R17
+	MUL R17, R22
+	ADD R7<<3, R7, R23
+	MOVD R7, R2
+	MOVD $19, R17
+	MUL R17, R2
+	MOVD R2, 64(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	MOVD (walk32_src+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ srcFetched
+	MOVD 32(R8), R9
+	ADD R5, R9
+	MOVD (walk32_src+stream32_ahead)(R1), R17
+	ADD R17, R9
+	PRFM 128(R9), PLDL2KEEP
+	PRFM 640(R9), PLDL2KEEP
+	PRFM (R9), PLDL2KEEP
+	PRFM 320(R9), PLDL2KEEP
+	PRFM 448(R9), PLDL2KEEP
+	PRFM 192(R9), PLDL2KEEP
+	PRFM 512(R9), PLDL2KEEP
+	PRFM 704(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	PRFM 384(R9), PLDL2KEEP
+	PRFM 256(R9), PLDL2KEEP
+	PRFM 576(R9), PLDL2KEEP
+	PRFM 768(R9), PLDL2KEEP
+	MOVD (walk32_src+stream32_ahead)(R1), R17
+	SUB R17, R9
+srcFetched:
+	MOVD (walk32_dst+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	ADD R17, R6
+	PRFM (R6), PLDL2KEEP
+	ADD R10<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R10<<2, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R10<<1, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R11<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R7<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R12<<1, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R13<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R14<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R15<<3, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R7<<1, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R19<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R14<<1, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R12<<2, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R20<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R12<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R7<<3, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R21<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R22<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R23<<1, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R7<<2, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R23<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R12<<3, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R19<<1, R6, R24
+	PRFM (R24), PLDL2KEEP
+	MOVD 64(R0), R2
+	ADD R2<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	SUB R17, R6
+dstFetched:
+	MOVD (R8), R9
+	ADD R5, R9
+	FMOVQ (R0), F0
+	FMOVQ 160(R9), F1
+	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	FMOVQ 176(R9), F2
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	FMOVQ 640(R9), F3
+	VMOV V1.B16, V4.B16
+	VFMLA V3.S4, V0.S4, V4.S4
+	FMOVQ 656(R9), F5
+	VMOV V2.B16, V6.B16
+	VFMLA V5.S4, V0.S4, V6.S4
+	VFMLS V3.S4, V0.S4, V1.S4
+	VFMLS V5.S4, V0.S4, V2.S4
+	FMOVQ (R9), F3
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	FMOVQ 16(R9), F5
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e24d467 // fadd v7.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
+	FMOVQ 320(R9), F9
+	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
+	FMOVQ 336(R9), F10
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	FMOVQ 480(R9), F11
+	VMOV V9.B16, V12.B16
+	VFMLA V11.S4, V0.S4, V12.S4
+	FMOVQ 496(R9), F13
+	VMOV V10.B16, V14.B16
+	VFMLA V13.S4, V0.S4, V14.S4
+	VFMLS V11.S4, V0.S4, V9.S4
+	VFMLS V13.S4, V0.S4, V10.S4
+	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
+	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
+	FMOVQ 32(R26), F11
+	VMOV V3.B16, V13.B16
+	VFMLA V4.S4, V11.S4, V13.S4
+	VMOV V5.B16, V15.B16
+	VFMLA V6.S4, V11.S4, V15.S4
+	FMOVQ 48(R26), F16
+	WORD $0x6e21de11 // fmul v17.4s, v16.4s, v1.4s
+	WORD $0x6e22de12 // fmul v18.4s, v16.4s, v2.4s
+	FMOVQ 64(R26), F19
+	VFMLS V12.S4, V19.S4, V13.S4
+	VFMLS V14.S4, V19.S4, V15.S4
+	FMOVQ 80(R26), F20
+	VFMLS V9.S4, V20.S4, V17.S4
+	VFMLS V10.S4, V20.S4, V18.S4
+	WORD $0x4eb2d5b5 // fsub v21.4s, v13.4s, v18.4s
+	WORD $0x4e31d5f6 // fadd v22.4s, v15.4s, v17.4s
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	VFMLS V4.S4, V19.S4, V3.S4
+	VFMLS V6.S4, V19.S4, V5.S4
+	FMOVQ 96(R26), F4
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	VFMLA V12.S4, V11.S4, V3.S4
+	VFMLA V14.S4, V11.S4, V5.S4
+	FMOVQ 112(R26), F6
+	VFMLA V9.S4, V6.S4, V1.S4
+	VFMLA V10.S4, V6.S4, V2.S4
+	WORD $0x4ea2d469 // fsub v9.4s, v3.4s, v2.4s
+	WORD $0x4e21d4aa // fadd v10.4s, v5.4s, v1.4s
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 192(R9), F3
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	FMOVQ 208(R9), F5
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	FMOVQ 672(R9), F12
+	VMOV V3.B16, V14.B16
+	VFMLA V12.S4, V0.S4, V14.S4
+	FMOVQ 688(R9), F17
+	VMOV V5.B16, V18.B16
+	VFMLA V17.S4, V0.S4, V18.S4
+	VFMLS V12.S4, V0.S4, V3.S4
+	VFMLS V17.S4, V0.S4, V5.S4
+	FMOVQ 32(R9), F12
+	WORD $0x6e2cdc0c // fmul v12.4s, v0.4s, v12.4s
+	FMOVQ 48(R9), F17
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x4e2ed597 // fadd v23.4s, v12.4s, v14.4s
+	WORD $0x4e32d638 // fadd v24.4s, v17.4s, v18.4s
+	FMOVQ 352(R9), F25
+	WORD $0x6e39dc19 // fmul v25.4s, v0.4s, v25.4s
+	FMOVQ 368(R9), F26
+	WORD $0x6e3adc1a // fmul v26.4s, v0.4s, v26.4s
+	FMOVQ 512(R9), F27
+	VMOV V25.B16, V28.B16
+	VFMLA V27.S4, V0.S4, V28.S4
+	FMOVQ 528(R9), F29
+	VMOV V26.B16, V30.B16
+	VFMLA V29.S4, V0.S4, V30.S4
+	VFMLS V27.S4, V0.S4, V25.S4
+	VFMLS V29.S4, V0.S4, V26.S4
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3ed718 // fadd v24.4s, v24.4s, v30.4s
+	VMOV V12.B16, V27.B16
+	VFMLA V14.S4, V11.S4, V27.S4
+	VMOV V17.B16, V29.B16
+	VFMLA V18.S4, V11.S4, V29.S4
+	WORD $0x6e23de1f // fmul v31.4s, v16.4s, v3.4s
+	FMOVQ F15, 80(R0)
+	WORD $0x6e25de0f // fmul v15.4s, v16.4s, v5.4s
+	VFMLS V28.S4, V19.S4, V27.S4
+	VFMLS V30.S4, V19.S4, V29.S4
+	VFMLS V25.S4, V20.S4, V31.S4
+	VFMLS V26.S4, V20.S4, V15.S4
+	FMOVQ F13, 96(R0)
+	WORD $0x4eafd76d // fsub v13.4s, v27.4s, v15.4s
+	FMOVQ F1, 112(R0)
+	WORD $0x4e3fd7a1 // fadd v1.4s, v29.4s, v31.4s
+	WORD $0x4e2fd76f // fadd v15.4s, v27.4s, v15.4s
+	WORD $0x4ebfd7bb // fsub v27.4s, v29.4s, v31.4s
+	VFMLS V14.S4, V19.S4, V12.S4
+	VFMLS V18.S4, V19.S4, V17.S4
+	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	VFMLA V28.S4, V11.S4, V12.S4
+	VFMLA V30.S4, V11.S4, V17.S4
+	VFMLA V25.S4, V6.S4, V3.S4
+	VFMLA V26.S4, V6.S4, V5.S4
+	WORD $0x4ea5d58e // fsub v14.4s, v12.4s, v5.4s
+	WORD $0x4e23d632 // fadd v18.4s, v17.4s, v3.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x4ea3d623 // fsub v3.4s, v17.4s, v3.4s
+	FMOVQ 1776(R26), F12
+	VMOV V13.B16, V17.B16
+	VFMLA V1.S4, V12.S4, V17.S4
+	VFMLS V13.S4, V12.S4, V1.S4
+	FMOVQ 1792(R26), F12
+	WORD $0x6e31dd8d // fmul v13.4s, v12.4s, v17.4s
+	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
+	FMOVQ 1808(R26), F12
+	VMOV V14.B16, V17.B16
+	VFMLA V18.S4, V12.S4, V17.S4
+	VFMLS V14.S4, V12.S4, V18.S4
+	FMOVQ 1824(R26), F14
+	WORD $0x6e31ddd1 // fmul v17.4s, v14.4s, v17.4s
+	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
+	FMOVQ 1840(R26), F25
+	VMOV V5.B16, V26.B16
+	VFMLA V3.S4, V25.S4, V26.S4
+	VFMLS V5.S4, V25.S4, V3.S4
+	FMOVQ 1856(R26), F5
+	WORD $0x6e3adcba // fmul v26.4s, v5.4s, v26.4s
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	FMOVQ 1872(R26), F28
+	VMOV V15.B16, V29.B16
+	VFMLS V27.S4, V28.S4, V29.S4
+	VFMLA V15.S4, V28.S4, V27.S4
+	FMOVQ 1888(R26), F15
+	WORD $0x6e3bddfb // fmul v27.4s, v15.4s, v27.4s
+	FMOVQ 1904(R26), F30
+	WORD $0x6e3ddfdd // fmul v29.4s, v30.4s, v29.4s
+	FMOVQ 224(R9), F31
+	WORD $0x6e3fdc1f // fmul v31.4s, v0.4s, v31.4s
+	FMOVQ F29, 128(R0)
+	FMOVQ 240(R9), F29
+	WORD $0x6e3ddc1d // fmul v29.4s, v0.4s, v29.4s
+	FMOVQ F27, 144(R0)
+	FMOVQ 704(R9), F27
+	FMOVQ F2, 160(R0)
+	VMOV V31.B16, V2.B16
+	VFMLA V27.S4, V0.S4, V2.S4
+	FMOVQ F3, 176(R0)
+	FMOVQ 720(R9), F3
+	FMOVQ F26, 192(R0)
+	VMOV V29.B16, V26.B16
+	VFMLA V3.S4, V0.S4, V26.S4
+	VFMLS V27.S4, V0.S4, V31.S4
+	VFMLS V3.S4, V0.S4, V29.S4
+	FMOVQ 64(R9), F3
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	FMOVQ 80(R9), F27
+	WORD $0x6e3bdc1b // fmul v27.4s, v0.4s, v27.4s
+	FMOVQ F10, 208(R0)
+	WORD $0x4e22d46a // fadd v10.4s, v3.4s, v2.4s
+	FMOVQ F9, 224(R0)
+	WORD $0x4e3ad769 // fadd v9.4s, v27.4s, v26.4s
+	FMOVQ F18, 240(R0)
+	FMOVQ 384(R9), F18
+	WORD $0x6e32dc12 // fmul v18.4s, v0.4s, v18.4s
+	FMOVQ F17, 256(R0)
+	FMOVQ 400(R9), F17
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	FMOVQ F22, 272(R0)
+	FMOVQ 544(R9), F22
+	FMOVQ F21, 288(R0)
+	VMOV V18.B16, V21.B16
+	VFMLA V22.S4, V0.S4, V21.S4
+	FMOVQ F1, 304(R0)
+	FMOVQ 560(R9), F1
+	FMOVQ F13, 320(R0)
+	VMOV V17.B16, V13.B16
+	VFMLA V1.S4, V0.S4, V13.S4
+	VFMLS V22.S4, V0.S4, V18.S4
+	VFMLS V1.S4, V0.S4, V17.S4
+	WORD $0x4e35d541 // fadd v1.4s, v10.4s, v21.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	VMOV V3.B16, V10.B16
+	VFMLA V2.S4, V11.S4, V10.S4
+	VMOV V27.B16, V22.B16
+	VFMLA V26.S4, V11.S4, V22.S4
+	FMOVQ F9, 336(R0)
+	WORD $0x6e3fde09 // fmul v9.4s, v16.4s, v31.4s
+	FMOVQ F1, 352(R0)
+	WORD $0x6e3dde01 // fmul v1.4s, v16.4s, v29.4s
+	VFMLS V21.S4, V19.S4, V10.S4
+	VFMLS V13.S4, V19.S4, V22.S4
+	VFMLS V18.S4, V20.S4, V9.S4
+	VFMLS V17.S4, V20.S4, V1.S4
+	FMOVQ F8, 368(R0)
+	WORD $0x4ea1d548 // fsub v8.4s, v10.4s, v1.4s
+	FMOVQ F7, 384(R0)
+	WORD $0x4e29d6c7 // fadd v7.4s, v22.4s, v9.4s
+	WORD $0x4e21d541 // fadd v1.4s, v10.4s, v1.4s
+	WORD $0x4ea9d6c9 // fsub v9.4s, v22.4s, v9.4s
+	VFMLS V2.S4, V19.S4, V3.S4
+	VFMLS V26.S4, V19.S4, V27.S4
+	WORD $0x6e3fdc82 // fmul v2.4s, v4.4s, v31.4s
+	WORD $0x6e3ddc8a // fmul v10.4s, v4.4s, v29.4s
+	VFMLA V21.S4, V11.S4, V3.S4
+	VFMLA V13.S4, V11.S4, V27.S4
+	VFMLA V18.S4, V6.S4, V2.S4
+	VFMLA V17.S4, V6.S4, V10.S4
+	WORD $0x4eaad46d // fsub v13.4s, v3.4s, v10.4s
+	WORD $0x4e22d771 // fadd v17.4s, v27.4s, v2.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD $0x4ea2d762 // fsub v2.4s, v27.4s, v2.4s
+	VMOV V8.B16, V10.B16
+	VFMLA V7.S4, V12.S4, V10.S4
+	VFMLS V8.S4, V12.S4, V7.S4
+	WORD $0x6e2addc8 // fmul v8.4s, v14.4s, v10.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	VMOV V13.B16, V10.B16
+	VFMLS V17.S4, V28.S4, V10.S4
+	VFMLA V13.S4, V28.S4, V17.S4
+	WORD $0x6e31ddec // fmul v12.4s, v15.4s, v17.4s
+	WORD $0x6e2adfca // fmul v10.4s, v30.4s, v10.4s
+	FMOVQ 1920(R26), F13
+	VMOV V3.B16, V14.B16
+	VFMLS V2.S4, V13.S4, V14.S4
+	VFMLA V3.S4, V13.S4, V2.S4
+	FMOVQ 1936(R26), F3
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	FMOVQ 1952(R26), F17
+	WORD $0x6e2ede2e // fmul v14.4s, v17.4s, v14.4s
+	FMOVQ 1968(R26), F18
+	VMOV V1.B16, V21.B16
+	VFMLA V9.S4, V18.S4, V21.S4
+	VFMLS V1.S4, V18.S4, V9.S4
+	FMOVQ 1984(R26), F1
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	FMOVQ 2000(R26), F22
+	WORD $0x6e35ded5 // fmul v21.4s, v22.4s, v21.4s
+	FMOVQ 256(R9), F26
+	WORD $0x6e3adc1a // fmul v26.4s, v0.4s, v26.4s
+	FMOVQ 272(R9), F27
+	WORD $0x6e3bdc1b // fmul v27.4s, v0.4s, v27.4s
+	FMOVQ 736(R9), F29
+	VMOV V26.B16, V31.B16
+	VFMLA V29.S4, V0.S4, V31.S4
+	FMOVQ F21, 400(R0)
+	FMOVQ 752(R9), F21
+	FMOVQ F9, 416(R0)
+	VMOV V27.B16, V9.B16
+	VFMLA V21.S4, V0.S4, V9.S4
+	VFMLS V29.S4, V0.S4, V26.S4
+	VFMLS V21.S4, V0.S4, V27.S4
+	FMOVQ 96(R9), F21
+	WORD $0x6e35dc15 // fmul v21.4s, v0.4s, v21.4s
+	FMOVQ 112(R9), F29
+	WORD $0x6e3ddc1d // fmul v29.4s, v0.4s, v29.4s
+	FMOVQ F14, 432(R0)
+	WORD $0x4e3fd6ae // fadd v14.4s, v21.4s, v31.4s
+	FMOVQ F2, 448(R0)
+	WORD $0x4e29d7a2 // fadd v2.4s, v29.4s, v9.4s
+	FMOVQ F10, 464(R0)
+	FMOVQ 416(R9), F10
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	FMOVQ F12, 480(R0)
+	FMOVQ 432(R9), F12
+	WORD $0x6e2cdc0c // fmul v12.4s, v0.4s, v12.4s
+	FMOVQ F7, 496(R0)
+	FMOVQ 576(R9), F7
+	FMOVQ F8, 512(R0)
+	VMOV V10.B16, V8.B16
+	VFMLA V7.S4, V0.S4, V8.S4
+	FMOVQ 592(R9), F22
+	VMOV V12.B16, V1.B16
+	VFMLA V22.S4, V0.S4, V1.S4
+	VFMLS V7.S4, V0.S4, V10.S4
+	VFMLS V22.S4, V0.S4, V12.S4
+	WORD $0x4e28d5c7 // fadd v7.4s, v14.4s, v8.4s
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	VMOV V21.B16, V14.B16
+	VFMLA V31.S4, V11.S4, V14.S4
+	VMOV V29.B16, V22.B16
+	VFMLA V9.S4, V11.S4, V22.S4
+	WORD $0x6e3ade12 // fmul v18.4s, v16.4s, v26.4s
+	WORD $0x6e3bde1e // fmul v30.4s, v16.4s, v27.4s
+	VFMLS V8.S4, V19.S4, V14.S4
+	VFMLS V1.S4, V19.S4, V22.S4
+	VFMLS V10.S4, V20.S4, V18.S4
+	VFMLS V12.S4, V20.S4, V30.S4
+	WORD $0x4ebed5cf // fsub v15.4s, v14.4s, v30.4s
+	WORD $0x4e32d6dc // fadd v28.4s, v22.4s, v18.4s
+	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
+	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
+	VFMLS V31.S4, V19.S4, V21.S4
+	VFMLS V9.S4, V19.S4, V29.S4
+	WORD $0x6e3adc89 // fmul v9.4s, v4.4s, v26.4s
+	WORD $0x6e3bdc96 // fmul v22.4s, v4.4s, v27.4s
+	VFMLA V8.S4, V11.S4, V21.S4
+	VFMLA V1.S4, V11.S4, V29.S4
+	VFMLA V10.S4, V6.S4, V9.S4
+	VFMLA V12.S4, V6.S4, V22.S4
+	WORD $0x4eb6d6a1 // fsub v1.4s, v21.4s, v22.4s
+	WORD $0x4e29d7a8 // fadd v8.4s, v29.4s, v9.4s
+	WORD $0x4e36d6aa // fadd v10.4s, v21.4s, v22.4s
+	WORD $0x4ea9d7a9 // fsub v9.4s, v29.4s, v9.4s
+	VMOV V15.B16, V12.B16
+	VFMLA V28.S4, V25.S4, V12.S4
+	VFMLS V15.S4, V25.S4, V28.S4
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
+	VMOV V1.B16, V15.B16
+	VFMLS V8.S4, V13.S4, V15.S4
+	VFMLA V1.S4, V13.S4, V8.S4
+	WORD $0x6e28dc61 // fmul v1.4s, v3.4s, v8.4s
+	WORD $0x6e2fde23 // fmul v3.4s, v17.4s, v15.4s
+	FMOVQ 2016(R26), F8
+	VMOV V10.B16, V13.B16
+	VFMLA V9.S4, V8.S4, V13.S4
+	VFMLS V10.S4, V8.S4, V9.S4
+	FMOVQ 2032(R26), F10
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ 2048(R26), F15
+	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
+	FMOVQ 2064(R26), F17
+	VMOV V14.B16, V21.B16
+	VFMLS V18.S4, V17.S4, V21.S4
+	VFMLA V14.S4, V17.S4, V18.S4
+	FMOVQ 2080(R26), F14
+	WORD $0x6e35ddd5 // fmul v21.4s, v14.4s, v21.4s
+	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
+	FMOVQ 288(R9), F22
+	WORD $0x6e36dc16 // fmul v22.4s, v0.4s, v22.4s
+	FMOVQ 304(R9), F25
+	WORD $0x6e39dc19 // fmul v25.4s, v0.4s, v25.4s
+	FMOVQ 768(R9), F26
+	VMOV V22.B16, V27.B16
+	VFMLA V26.S4, V0.S4, V27.S4
+	FMOVQ 784(R9), F28
+	VMOV V25.B16, V29.B16
+	VFMLA V28.S4, V0.S4, V29.S4
+	VFMLS V26.S4, V0.S4, V22.S4
+	VFMLS V28.S4, V0.S4, V25.S4
+	FMOVQ 128(R9), F26
+	WORD $0x6e3adc1a // fmul v26.4s, v0.4s, v26.4s
+	FMOVQ 144(R9), F28
+	WORD $0x6e3cdc1c // fmul v28.4s, v0.4s, v28.4s
+	WORD $0x4e3bd75e // fadd v30.4s, v26.4s, v27.4s
+	WORD $0x4e3dd79f // fadd v31.4s, v28.4s, v29.4s
+	FMOVQ F18, 528(R0)
+	FMOVQ 448(R9), F18
+	WORD $0x6e32dc12 // fmul v18.4s, v0.4s, v18.4s
+	FMOVQ F21, 544(R0)
+	FMOVQ 464(R9), F21
+	WORD $0x6e35dc15 // fmul v21.4s, v0.4s, v21.4s
+	FMOVQ F13, 560(R0)
+	FMOVQ 608(R9), F13
+	FMOVQ F9, 576(R0)
+	VMOV V18.B16, V9.B16
+	VFMLA V13.S4, V0.S4, V9.S4
+	FMOVQ F3, 592(R0)
+	FMOVQ 624(R9), F3
+	FMOVQ F1, 608(R0)
+	VMOV V21.B16, V1.B16
+	VFMLA V3.S4, V0.S4, V1.S4
+	VFMLS V13.S4, V0.S4, V18.S4
+	VFMLS V3.S4, V0.S4, V21.S4
+	WORD $0x4e29d7c0 // fadd v0.4s, v30.4s, v9.4s
+	WORD $0x4e21d7e3 // fadd v3.4s, v31.4s, v1.4s
+	VMOV V26.B16, V13.B16
+	VFMLA V27.S4, V11.S4, V13.S4
+	VMOV V28.B16, V30.B16
+	VFMLA V29.S4, V11.S4, V30.S4
+	WORD $0x6e36de1f // fmul v31.4s, v16.4s, v22.4s
+	FMOVQ F5, 624(R0)
+	WORD $0x6e39de05 // fmul v5.4s, v16.4s, v25.4s
+	VFMLS V9.S4, V19.S4, V13.S4
+	VFMLS V1.S4, V19.S4, V30.S4
+	VFMLS V18.S4, V20.S4, V31.S4
+	VFMLS V21.S4, V20.S4, V5.S4
+	FMOVQ F12, 640(R0)
+	WORD $0x4ea5d5ac // fsub v12.4s, v13.4s, v5.4s
+	WORD $0x4e3fd7d4 // fadd v20.4s, v30.4s, v31.4s
+	WORD $0x4e25d5a5 // fadd v5.4s, v13.4s, v5.4s
+	WORD $0x4ebfd7cd // fsub v13.4s, v30.4s, v31.4s
+	VFMLS V27.S4, V19.S4, V26.S4
+	VFMLS V29.S4, V19.S4, V28.S4
+	WORD $0x6e36dc96 // fmul v22.4s, v4.4s, v22.4s
+	WORD $0x6e39dc99 // fmul v25.4s, v4.4s, v25.4s
+	VFMLA V9.S4, V11.S4, V26.S4
+	VFMLA V1.S4, V11.S4, V28.S4
+	VFMLA V18.S4, V6.S4, V22.S4
+	VFMLA V21.S4, V6.S4, V25.S4
+	WORD $0x4eb9d741 // fsub v1.4s, v26.4s, v25.4s
+	WORD $0x4e36d789 // fadd v9.4s, v28.4s, v22.4s
+	WORD $0x4e39d752 // fadd v18.4s, v26.4s, v25.4s
+	WORD $0x4eb6d795 // fsub v21.4s, v28.4s, v22.4s
+	FMOVQ 1872(R26), F22
+	VMOV V12.B16, V25.B16
+	VFMLS V20.S4, V22.S4, V25.S4
+	VFMLA V12.S4, V22.S4, V20.S4
+	FMOVQ 1888(R26), F12
+	WORD $0x6e34dd8c // fmul v12.4s, v12.4s, v20.4s
+	FMOVQ 1904(R26), F20
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	FMOVQ 1968(R26), F22
+	VMOV V1.B16, V25.B16
+	VFMLA V9.S4, V22.S4, V25.S4
+	VFMLS V1.S4, V22.S4, V9.S4
+	FMOVQ 1984(R26), F1
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	FMOVQ 2000(R26), F9
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	VMOV V18.B16, V22.B16
+	VFMLS V21.S4, V17.S4, V22.S4
+	VFMLA V18.S4, V17.S4, V21.S4
+	WORD $0x6e36ddd1 // fmul v17.4s, v14.4s, v22.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	VMOV V5.B16, V18.B16
+	VFMLS V13.S4, V8.S4, V18.S4
+	VFMLA V5.S4, V8.S4, V13.S4
+	WORD $0x6e2ddde5 // fmul v5.4s, v15.4s, v13.4s
+	WORD $0x6e32dd48 // fmul v8.4s, v10.4s, v18.4s
+	WORD $0x4e20d6ea // fadd v10.4s, v23.4s, v0.4s
+	WORD $0x4e23d70d // fadd v13.4s, v24.4s, v3.4s
+	WORD $0x4ea0d6e0 // fsub v0.4s, v23.4s, v0.4s
+	WORD $0x4ea3d703 // fsub v3.4s, v24.4s, v3.4s
+	FMOVQ 384(R0), F15
+	WORD $0x4e2ad5f2 // fadd v18.4s, v15.4s, v10.4s
+	FMOVQ 368(R0), F21
+	WORD $0x4e2dd6b6 // fadd v22.4s, v21.4s, v13.4s
+	FMOVQ 352(R0), F23
+	WORD $0x4e27d6f8 // fadd v24.4s, v23.4s, v7.4s
+	FMOVQ 336(R0), F25
+	WORD $0x4e22d73a // fadd v26.4s, v25.4s, v2.4s
+	WORD $0x4ea7d6e7 // fsub v7.4s, v23.4s, v7.4s
+	WORD $0x4ea2d722 // fsub v2.4s, v25.4s, v2.4s
+	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
+	VZIP1 V22.S4, V18.S4, V23.S4
+	VZIP2 V22.S4, V18.S4, V18.S4
+	FMOVQ F23, (R6)
+	FMOVQ F18, 16(R6)
+	VMOV V15.B16, V18.B16
+	VFMLA V10.S4, V11.S4, V18.S4
+	VMOV V21.B16, V22.B16
+	VFMLA V13.S4, V11.S4, V22.S4
+	WORD $0x6e20de17 // fmul v23.4s, v16.4s, v0.4s
+	WORD $0x6e23de19 // fmul v25.4s, v16.4s, v3.4s
+	VFMLS V24.S4, V19.S4, V18.S4
+	VFMLS V26.S4, V19.S4, V22.S4
+	FMOVQ 80(R26), F27
+	VFMLS V7.S4, V27.S4, V23.S4
+	VFMLS V2.S4, V27.S4, V25.S4
+	WORD $0x4eb9d65c // fsub v28.4s, v18.4s, v25.4s
+	WORD $0x4e37d6dd // fadd v29.4s, v22.4s, v23.4s
+	WORD $0x4e39d652 // fadd v18.4s, v18.4s, v25.4s
+	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
+	VZIP1 V29.S4, V28.S4, V23.S4
+	VZIP2 V29.S4, V28.S4, V25.S4
+	ADD R10<<0, R6, R16
+	FMOVQ F23, (R16)
+	FMOVQ F25, 16(R16)
+	VZIP1 V22.S4, V18.S4, V23.S4
+	VZIP2 V22.S4, V18.S4, V18.S4
+	ADD R10<<2, R6, R24
+	FMOVQ F23, (R24)
+	FMOVQ F18, 16(R24)
+	VFMLS V10.S4, V19.S4, V15.S4
+	VFMLS V13.S4, V19.S4, V21.S4
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	VFMLA V24.S4, V11.S4, V15.S4
+	VFMLA V26.S4, V11.S4, V21.S4
+	VFMLA V7.S4, V6.S4, V0.S4
+	VFMLA V2.S4, V6.S4, V3.S4
+	WORD $0x4ea3d5e2 // fsub v2.4s, v15.4s, v3.4s
+	WORD $0x4e20d6a7 // fadd v7.4s, v21.4s, v0.4s
+	WORD $0x4e23d5e3 // fadd v3.4s, v15.4s, v3.4s
+	WORD $0x4ea0d6a0 // fsub v0.4s, v21.4s, v0.4s
+	VZIP1 V7.S4, V2.S4, V10.S4
+	VZIP2 V7.S4, V2.S4, V2.S4
+	ADD R10<<1, R6, R25
+	FMOVQ F10, (R25)
+	FMOVQ F2, 16(R25)
+	VZIP1 V0.S4, V3.S4, V2.S4
+	VZIP2 V0.S4, V3.S4, V0.S4
+	ADD R11<<0, R6, R16
+	FMOVQ F2, (R16)
+	FMOVQ F0, 16(R16)
+	FMOVQ 320(R0), F0
+	WORD $0x4e2cd402 // fadd v2.4s, v0.4s, v12.4s
+	FMOVQ 304(R0), F3
+	WORD $0x4e34d467 // fadd v7.4s, v3.4s, v20.4s
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
+	FMOVQ 288(R0), F10
+	WORD $0x4e22d54c // fadd v12.4s, v10.4s, v2.4s
+	FMOVQ 272(R0), F13
+	WORD $0x4e27d5af // fadd v15.4s, v13.4s, v7.4s
+	FMOVQ 512(R0), F18
+	FMOVQ 640(R0), F20
+	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
+	FMOVQ 496(R0), F22
+	FMOVQ 624(R0), F23
+	WORD $0x4e37d6d8 // fadd v24.4s, v22.4s, v23.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4eb7d6d4 // fsub v20.4s, v22.4s, v23.4s
+	WORD $0x4e35d58c // fadd v12.4s, v12.4s, v21.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	VZIP1 V15.S4, V12.S4, V22.S4
+	VZIP2 V15.S4, V12.S4, V12.S4
+	ADD R7<<0, R6, R24
+	FMOVQ F22, (R24)
+	FMOVQ F12, 16(R24)
+	VMOV V10.B16, V12.B16
+	VFMLA V2.S4, V11.S4, V12.S4
+	VMOV V13.B16, V15.B16
+	VFMLA V7.S4, V11.S4, V15.S4
+	WORD $0x6e20de16 // fmul v22.4s, v16.4s, v0.4s
+	WORD $0x6e23de17 // fmul v23.4s, v16.4s, v3.4s
+	VFMLS V21.S4, V19.S4, V12.S4
+	VFMLS V24.S4, V19.S4, V15.S4
+	VFMLS V18.S4, V27.S4, V22.S4
+	VFMLS V20.S4, V27.S4, V23.S4
+	WORD $0x4eb7d599 // fsub v25.4s, v12.4s, v23.4s
+	WORD $0x4e36d5fa // fadd v26.4s, v15.4s, v22.4s
+	WORD $0x4e37d58c // fadd v12.4s, v12.4s, v23.4s
+	WORD $0x4eb6d5ef // fsub v15.4s, v15.4s, v22.4s
+	VZIP1 V26.S4, V25.S4, V22.S4
+	VZIP2 V26.S4, V25.S4, V23.S4
+	ADD R12<<1, R6, R25
+	FMOVQ F22, (R25)
+	FMOVQ F23, 16(R25)
+	VZIP1 V15.S4, V12.S4, V22.S4
+	VZIP2 V15.S4, V12.S4, V12.S4
+	ADD R13<<0, R6, R16
+	FMOVQ F22, (R16)
+	FMOVQ F12, 16(R16)
+	VFMLS V2.S4, V19.S4, V10.S4
+	VFMLS V7.S4, V19.S4, V13.S4
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x6e23dc82 // fmul v2.4s, v4.4s, v3.4s
+	VFMLA V21.S4, V11.S4, V10.S4
+	VFMLA V24.S4, V11.S4, V13.S4
+	VFMLA V18.S4, V6.S4, V0.S4
+	VFMLA V20.S4, V6.S4, V2.S4
+	WORD $0x4ea2d543 // fsub v3.4s, v10.4s, v2.4s
+	WORD $0x4e20d5a7 // fadd v7.4s, v13.4s, v0.4s
+	WORD $0x4e22d542 // fadd v2.4s, v10.4s, v2.4s
+	WORD $0x4ea0d5a0 // fsub v0.4s, v13.4s, v0.4s
+	VZIP1 V7.S4, V3.S4, V10.S4
+	VZIP2 V7.S4, V3.S4, V3.S4
+	ADD R14<<0, R6, R24
+	FMOVQ F10, (R24)
+	FMOVQ F3, 16(R24)
+	VZIP1 V0.S4, V2.S4, V3.S4
+	VZIP2 V0.S4, V2.S4, V0.S4
+	ADD R15<<3, R6, R25
+	FMOVQ F3, (R25)
+	FMOVQ F0, 16(R25)
+	FMOVQ 256(R0), F0
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	FMOVQ 240(R0), F3
+	WORD $0x4e29d467 // fadd v7.4s, v3.4s, v9.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea9d461 // fsub v1.4s, v3.4s, v9.4s
+	FMOVQ 224(R0), F3
+	WORD $0x4e22d469 // fadd v9.4s, v3.4s, v2.4s
+	FMOVQ 208(R0), F10
+	WORD $0x4e27d54c // fadd v12.4s, v10.4s, v7.4s
+	FMOVQ 480(R0), F13
+	FMOVQ 608(R0), F15
+	WORD $0x4e2fd5b2 // fadd v18.4s, v13.4s, v15.4s
+	FMOVQ 464(R0), F20
+	FMOVQ 592(R0), F21
+	WORD $0x4e35d696 // fadd v22.4s, v20.4s, v21.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4eb5d68f // fsub v15.4s, v20.4s, v21.4s
+	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
+	WORD $0x4e36d58c // fadd v12.4s, v12.4s, v22.4s
+	VZIP1 V12.S4, V9.S4, V20.S4
+	VZIP2 V12.S4, V9.S4, V9.S4
+	ADD R7<<1, R6, R16
+	FMOVQ F20, (R16)
+	FMOVQ F9, 16(R16)
+	VMOV V3.B16, V9.B16
+	VFMLA V2.S4, V11.S4, V9.S4
+	VMOV V10.B16, V12.B16
+	VFMLA V7.S4, V11.S4, V12.S4
+	WORD $0x6e20de14 // fmul v20.4s, v16.4s, v0.4s
+	WORD $0x6e21de15 // fmul v21.4s, v16.4s, v1.4s
+	VFMLS V18.S4, V19.S4, V9.S4
+	VFMLS V22.S4, V19.S4, V12.S4
+	VFMLS V13.S4, V27.S4, V20.S4
+	VFMLS V15.S4, V27.S4, V21.S4
+	WORD $0x4eb5d537 // fsub v23.4s, v9.4s, v21.4s
+	WORD $0x4e34d598 // fadd v24.4s, v12.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
+	VZIP1 V24.S4, V23.S4, V20.S4
+	VZIP2 V24.S4, V23.S4, V21.S4
+	ADD R19<<0, R6, R24
+	FMOVQ F20, (R24)
+	FMOVQ F21, 16(R24)
+	VZIP1 V12.S4, V9.S4, V20.S4
+	VZIP2 V12.S4, V9.S4, V9.S4
+	ADD R14<<1, R6, R25
+	FMOVQ F20, (R25)
+	FMOVQ F9, 16(R25)
+	VFMLS V2.S4, V19.S4, V3.S4
+	VFMLS V7.S4, V19.S4, V10.S4
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	VFMLA V18.S4, V11.S4, V3.S4
+	VFMLA V22.S4, V11.S4, V10.S4
+	VFMLA V13.S4, V6.S4, V0.S4
+	VFMLA V15.S4, V6.S4, V1.S4
+	WORD $0x4ea1d462 // fsub v2.4s, v3.4s, v1.4s
+	WORD $0x4e20d547 // fadd v7.4s, v10.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	VZIP1 V7.S4, V2.S4, V3.S4
+	VZIP2 V7.S4, V2.S4, V2.S4
+	ADD R12<<2, R6, R16
+	FMOVQ F3, (R16)
+	FMOVQ F2, 16(R16)
+	VZIP1 V0.S4, V1.S4, V2.S4
+	VZIP2 V0.S4, V1.S4, V0.S4
+	ADD R20<<0, R6, R24
+	FMOVQ F2, (R24)
+	FMOVQ F0, 16(R24)
+	FMOVQ 192(R0), F0
+	WORD $0x4e31d401 // fadd v1.4s, v0.4s, v17.4s
+	FMOVQ 176(R0), F2
+	WORD $0x4e2ed443 // fadd v3.4s, v2.4s, v14.4s
+	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
+	FMOVQ 160(R0), F7
+	WORD $0x4e21d4e9 // fadd v9.4s, v7.4s, v1.4s
+	FMOVQ 112(R0), F10
+	WORD $0x4e23d54c // fadd v12.4s, v10.4s, v3.4s
+	FMOVQ 448(R0), F13
+	FMOVQ 576(R0), F14
+	WORD $0x4e2ed5af // fadd v15.4s, v13.4s, v14.4s
+	FMOVQ 432(R0), F17
+	FMOVQ 560(R0), F18
+	WORD $0x4e32d634 // fadd v20.4s, v17.4s, v18.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4eb2d62e // fsub v14.4s, v17.4s, v18.4s
+	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
+	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
+	VZIP1 V12.S4, V9.S4, V17.S4
+	VZIP2 V12.S4, V9.S4, V9.S4
+	ADD R12<<0, R6, R25
+	FMOVQ F17, (R25)
+	FMOVQ F9, 16(R25)
+	VMOV V7.B16, V9.B16
+	VFMLA V1.S4, V11.S4, V9.S4
+	VMOV V10.B16, V12.B16
+	VFMLA V3.S4, V11.S4, V12.S4
+	WORD $0x6e20de11 // fmul v17.4s, v16.4s, v0.4s
+	WORD $0x6e22de12 // fmul v18.4s, v16.4s, v2.4s
+	VFMLS V15.S4, V19.S4, V9.S4
+	VFMLS V20.S4, V19.S4, V12.S4
+	VFMLS V13.S4, V27.S4, V17.S4
+	VFMLS V14.S4, V27.S4, V18.S4
+	WORD $0x4eb2d535 // fsub v21.4s, v9.4s, v18.4s
+	WORD $0x4e31d596 // fadd v22.4s, v12.4s, v17.4s
+	WORD $0x4e32d529 // fadd v9.4s, v9.4s, v18.4s
+	WORD $0x4eb1d58c // fsub v12.4s, v12.4s, v17.4s
+	VZIP1 V22.S4, V21.S4, V17.S4
+	VZIP2 V22.S4, V21.S4, V18.S4
+	ADD R7<<3, R6, R16
+	FMOVQ F17, (R16)
+	FMOVQ F18, 16(R16)
+	VZIP1 V12.S4, V9.S4, V17.S4
+	VZIP2 V12.S4, V9.S4, V9.S4
+	ADD R21<<0, R6, R24
+	FMOVQ F17, (R24)
+	FMOVQ F9, 16(R24)
+	VFMLS V1.S4, V19.S4, V7.S4
+	VFMLS V3.S4, V19.S4, V10.S4
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x6e22dc81 // fmul v1.4s, v4.4s, v2.4s
+	VFMLA V15.S4, V11.S4, V7.S4
+	VFMLA V20.S4, V11.S4, V10.S4
+	VFMLA V13.S4, V6.S4, V0.S4
+	VFMLA V14.S4, V6.S4, V1.S4
+	WORD $0x4ea1d4e2 // fsub v2.4s, v7.4s, v1.4s
+	WORD $0x4e20d543 // fadd v3.4s, v10.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
+	VZIP1 V3.S4, V2.S4, V7.S4
+	VZIP2 V3.S4, V2.S4, V2.S4
+	ADD R22<<0, R6, R25
+	FMOVQ F7, (R25)
+	FMOVQ F2, 16(R25)
+	VZIP1 V0.S4, V1.S4, V2.S4
+	VZIP2 V0.S4, V1.S4, V0.S4
+	ADD R23<<1, R6, R16
+	FMOVQ F2, (R16)
+	FMOVQ F0, 16(R16)
+	FMOVQ 144(R0), F0
+	WORD $0x4e25d401 // fadd v1.4s, v0.4s, v5.4s
+	FMOVQ 128(R0), F2
+	WORD $0x4e28d443 // fadd v3.4s, v2.4s, v8.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	FMOVQ 96(R0), F5
+	WORD $0x4e21d4a7 // fadd v7.4s, v5.4s, v1.4s
+	FMOVQ 80(R0), F8
+	WORD $0x4e23d509 // fadd v9.4s, v8.4s, v3.4s
+	FMOVQ 416(R0), F10
+	FMOVQ 544(R0), F12
+	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
+	FMOVQ 400(R0), F14
+	FMOVQ 528(R0), F15
+	WORD $0x4e2fd5d1 // fadd v17.4s, v14.4s, v15.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4eafd5cc // fsub v12.4s, v14.4s, v15.4s
+	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	VZIP1 V9.S4, V7.S4, V14.S4
+	VZIP2 V9.S4, V7.S4, V7.S4
+	ADD R7<<2, R6, R24
+	FMOVQ F14, (R24)
+	FMOVQ F7, 16(R24)
+	VMOV V5.B16, V7.B16
+	VFMLA V1.S4, V11.S4, V7.S4
+	VMOV V8.B16, V9.B16
+	VFMLA V3.S4, V11.S4, V9.S4
+	WORD $0x6e20de0e // fmul v14.4s, v16.4s, v0.4s
+	WORD $0x6e22de0f // fmul v15.4s, v16.4s, v2.4s
+	VFMLS V13.S4, V19.S4, V7.S4
+	VFMLS V17.S4, V19.S4, V9.S4
+	VFMLS V10.S4, V27.S4, V14.S4
+	VFMLS V12.S4, V27.S4, V15.S4
+	WORD $0x4eafd4f0 // fsub v16.4s, v7.4s, v15.4s
+	WORD $0x4e2ed532 // fadd v18.4s, v9.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
+	VZIP1 V18.S4, V16.S4, V14.S4
+	VZIP2 V18.S4, V16.S4, V15.S4
+	ADD R23<<0, R6, R25
+	FMOVQ F14, (R25)
+	FMOVQ F15, 16(R25)
+	VZIP1 V9.S4, V7.S4, V14.S4
+	VZIP2 V9.S4, V7.S4, V7.S4
+	ADD R12<<3, R6, R16
+	FMOVQ F14, (R16)
+	FMOVQ F7, 16(R16)
+	VFMLS V1.S4, V19.S4, V5.S4
+	VFMLS V3.S4, V19.S4, V8.S4
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x6e22dc81 // fmul v1.4s, v4.4s, v2.4s
+	VFMLA V13.S4, V11.S4, V5.S4
+	VFMLA V17.S4, V11.S4, V8.S4
+	VFMLA V10.S4, V6.S4, V0.S4
+	VFMLA V12.S4, V6.S4, V1.S4
+	WORD $0x4ea1d4a2 // fsub v2.4s, v5.4s, v1.4s
+	WORD $0x4e20d503 // fadd v3.4s, v8.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
+	VZIP1 V3.S4, V2.S4, V4.S4
+	VZIP2 V3.S4, V2.S4, V2.S4
+	ADD R19<<1, R6, R24
+	FMOVQ F4, (R24)
+	FMOVQ F2, 16(R24)
+	VZIP1 V0.S4, V1.S4, V2.S4
+	VZIP2 V0.S4, V1.S4, V0.S4
+	MOVD 64(R0), R2
+	ADD R2<<0, R6, R25
+	FMOVQ F2, (R25)
+	FMOVQ F0, 16(R25)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadR4NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -19054,16 +18473,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadR8NEONF32(SB), $80-8
@@ -19071,65 +18500,22 @@ TEXT ·spreadR8NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -19345,16 +18731,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadR16NEONF32(SB), $176-8
@@ -19362,85 +18758,33 @@ TEXT ·spreadR16NEONF32(SB), $176-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R20
+	ADD R9<<1, R9, R21
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -19922,64 +19266,41 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·spreadPairsR4NEONF32(SB), $80-8
+TEXT ·spreadPairsR4NEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R9
-again1:
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	ADD R6<<1, R6, R9
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -20005,15 +19326,11 @@ dstFetched:
 	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R6<<1, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ (R0), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -20023,15 +19340,11 @@ dstFetched:
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ (R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R9<<0, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
-	FMOVQ (R0), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
 	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
@@ -20095,72 +19408,43 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	B outer
+done:
 	RET
 
-TEXT ·spreadPairsR8NEONF32(SB), $80-8
+TEXT ·spreadPairsR8NEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MUL R17, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -20189,15 +19473,11 @@ dstFetched:
 	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R6<<2, R5, R24
 	FMOVQ (R24), F1
 	FMOVQ 16(R24), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ (R0), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -20207,15 +19487,11 @@ dstFetched:
 	FMOVQ 16(R25), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ (R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R10<<1, R5, R16
 	FMOVQ (R16), F4
 	FMOVQ 16(R16), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
-	FMOVQ (R0), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
 	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
@@ -20233,15 +19509,11 @@ dstFetched:
 	FMOVQ 16(R24), F6
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
-	FMOVQ (R0), F6
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	ADD R11<<0, R5, R25
 	FMOVQ (R25), F6
 	FMOVQ 16(R25), F11
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
-	FMOVQ (R0), F11
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
 	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
@@ -20251,15 +19523,11 @@ dstFetched:
 	FMOVQ 16(R16), F12
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
-	FMOVQ (R0), F12
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	ADD R12<<0, R5, R24
 	FMOVQ (R24), F12
 	FMOVQ 16(R24), F15
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
-	FMOVQ (R0), F15
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
 	WORD $0x4e2cd4d1 // fadd v17.4s, v6.4s, v12.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
@@ -20397,92 +19665,54 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
 	RET
 
-TEXT ·spreadPairsR16NEONF32(SB), $176-8
+TEXT ·spreadPairsR16NEONF32(SB), $160-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R20
-again1:
+	MUL R17, R19
+	ADD R8<<1, R8, R20
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -20517,15 +19747,11 @@ dstFetched:
 	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R6<<3, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ (R0), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -20535,15 +19761,11 @@ dstFetched:
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ (R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R10<<2, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
-	FMOVQ (R0), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
 	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
@@ -20561,15 +19783,11 @@ dstFetched:
 	FMOVQ 16(R16), F6
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
-	FMOVQ (R0), F6
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	ADD R11<<1, R5, R24
 	FMOVQ (R24), F6
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
-	FMOVQ (R0), F11
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
 	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
@@ -20579,15 +19797,11 @@ dstFetched:
 	FMOVQ 16(R25), F12
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
-	FMOVQ (R0), F12
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	ADD R12<<1, R5, R16
 	FMOVQ (R16), F12
 	FMOVQ 16(R16), F15
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
-	FMOVQ (R0), F15
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
 	WORD $0x4e2cd4d1 // fadd v17.4s, v6.4s, v12.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
@@ -20630,15 +19844,11 @@ dstFetched:
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
-	FMOVQ (R0), F11
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	ADD R13<<0, R5, R25
 	FMOVQ (R25), F11
 	FMOVQ 16(R25), F20
 	VUZP1 V20.S4, V11.S4, V21.S4
 	VUZP2 V20.S4, V11.S4, V11.S4
-	FMOVQ (R0), F20
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
 	WORD $0x4e35d674 // fadd v20.4s, v19.4s, v21.4s
 	WORD $0x4e2bd456 // fadd v22.4s, v2.4s, v11.4s
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
@@ -20648,15 +19858,11 @@ dstFetched:
 	FMOVQ 16(R16), F21
 	VUZP1 V21.S4, V11.S4, V23.S4
 	VUZP2 V21.S4, V11.S4, V11.S4
-	FMOVQ (R0), F21
-	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
 	ADD R14<<0, R5, R24
 	FMOVQ (R24), F21
 	FMOVQ 16(R24), F24
 	VUZP1 V24.S4, V21.S4, V25.S4
 	VUZP2 V24.S4, V21.S4, V21.S4
-	FMOVQ (R0), F24
-	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6f8 // fadd v24.4s, v23.4s, v25.4s
 	WORD $0x4e35d57a // fadd v26.4s, v11.4s, v21.4s
 	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
@@ -20674,15 +19880,11 @@ dstFetched:
 	FMOVQ 16(R25), F23
 	VUZP1 V23.S4, V19.S4, V27.S4
 	VUZP2 V23.S4, V19.S4, V19.S4
-	FMOVQ (R0), F23
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	ADD R15<<0, R5, R16
 	FMOVQ (R16), F23
 	FMOVQ 16(R16), F28
 	VUZP1 V28.S4, V23.S4, V29.S4
 	VUZP2 V28.S4, V23.S4, V23.S4
-	FMOVQ (R0), F28
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
 	WORD $0x4e3dd77c // fadd v28.4s, v27.4s, v29.4s
 	WORD $0x4e37d67e // fadd v30.4s, v19.4s, v23.4s
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
@@ -20692,19 +19894,15 @@ dstFetched:
 	FMOVQ 16(R24), F29
 	VUZP1 V29.S4, V23.S4, V31.S4
 	VUZP2 V29.S4, V23.S4, V23.S4
-	FMOVQ (R0), F29
-	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
 	ADD R19<<0, R5, R25
 	FMOVQ (R25), F29
-	FMOVQ F0, 64(R0)
+	FMOVQ F0, 48(R0)
 	FMOVQ 16(R25), F0
-	FMOVQ F1, 80(R0)
+	FMOVQ F1, 64(R0)
 	VUZP1 V0.S4, V29.S4, V1.S4
 	VUZP2 V0.S4, V29.S4, V0.S4
-	FMOVQ (R0), F29
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x4e21d7fd // fadd v29.4s, v31.4s, v1.4s
-	FMOVQ F5, 96(R0)
+	FMOVQ F5, 80(R0)
 	WORD $0x4e20d6e5 // fadd v5.4s, v23.4s, v0.4s
 	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
 	WORD $0x4ea0d6e0 // fsub v0.4s, v23.4s, v0.4s
@@ -20746,7 +19944,7 @@ dstFetched:
 	WORD $0x4ebbd5ce // fsub v14.4s, v14.4s, v27.4s
 	FMOVQ 224(R9), F19
 	WORD $0x6e33dd5b // fmul v27.4s, v10.4s, v19.4s
-	FMOVQ F2, 112(R0)
+	FMOVQ F2, 96(R0)
 	FMOVQ 240(R9), F2
 	VFMLS V2.S4, V14.S4, V27.S4
 	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
@@ -20758,14 +19956,14 @@ dstFetched:
 	FMOVQ 944(R26), F19
 	VMOV V17.B16, V30.B16
 	VFMLA V14.S4, V19.S4, V30.S4
-	FMOVQ F11, 128(R0)
+	FMOVQ F11, 112(R0)
 	VMOV V18.B16, V11.B16
 	VFMLA V31.S4, V19.S4, V11.S4
 	VFMLS V14.S4, V19.S4, V17.S4
 	VFMLS V31.S4, V19.S4, V18.S4
 	FMOVQ (R9), F14
 	WORD $0x6e2edfdf // fmul v31.4s, v30.4s, v14.4s
-	FMOVQ F3, 144(R0)
+	FMOVQ F3, 128(R0)
 	FMOVQ 16(R9), F3
 	VFMLS V3.S4, V11.S4, V31.S4
 	WORD $0x6e23dfc3 // fmul v3.4s, v30.4s, v3.4s
@@ -20905,13 +20103,13 @@ dstFetched:
 	VFMLA V1.S4, V9.S4, V7.S4
 	WORD $0x4eb4d4a1 // fsub v1.4s, v5.4s, v20.4s
 	WORD $0x4e25d685 // fadd v5.4s, v20.4s, v5.4s
-	FMOVQ 144(R0), F9
+	FMOVQ 128(R0), F9
 	VFMLS V1.S4, V16.S4, V9.S4
-	FMOVQ 96(R0), F12
+	FMOVQ 80(R0), F12
 	VFMLS V5.S4, V16.S4, V12.S4
-	FMOVQ 144(R0), F13
+	FMOVQ 128(R0), F13
 	VFMLA V1.S4, V16.S4, V13.S4
-	FMOVQ 96(R0), F1
+	FMOVQ 80(R0), F1
 	VFMLA V5.S4, V16.S4, V1.S4
 	FMOVQ 160(R9), F5
 	WORD $0x6e25dd2e // fmul v14.4s, v9.4s, v5.4s
@@ -20925,18 +20123,18 @@ dstFetched:
 	VFMLS V15.S4, V1.S4, V12.S4
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	VFMLA V5.S4, V1.S4, V13.S4
-	FMOVQ 112(R0), F1
-	FMOVQ 128(R0), F5
+	FMOVQ 96(R0), F1
+	FMOVQ 112(R0), F5
 	VFMLS V1.S4, V10.S4, V5.S4
-	FMOVQ 128(R0), F15
+	FMOVQ 112(R0), F15
 	VFMLA V15.S4, V10.S4, V1.S4
-	FMOVQ 80(R0), F10
+	FMOVQ 64(R0), F10
 	VFMLS V5.S4, V19.S4, V10.S4
-	FMOVQ 64(R0), F15
+	FMOVQ 48(R0), F15
 	VFMLS V1.S4, V19.S4, V15.S4
-	FMOVQ 80(R0), F16
+	FMOVQ 64(R0), F16
 	VFMLA V5.S4, V19.S4, V16.S4
-	FMOVQ 64(R0), F5
+	FMOVQ 48(R0), F5
 	VFMLA V1.S4, V19.S4, V5.S4
 	FMOVQ 192(R9), F1
 	WORD $0x6e21dd51 // fmul v17.4s, v10.4s, v1.4s
@@ -21009,14 +20207,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongR4NEONF32(SB), $80-8
@@ -21024,56 +20230,17 @@ TEXT ·spreadLongR4NEONF32(SB), $80-8
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
 	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+stream32_re)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_src+stream32_im)(R1), R8
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk32_src+parts32_im)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R7<<1, R7, R11
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -21188,16 +20355,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R6
-	MOVD 16(R0), R17
-	ADD R17, R8
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongR8NEONF32(SB), $80-8
@@ -21206,65 +20383,22 @@ TEXT ·spreadLongR8NEONF32(SB), $80-8
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
 	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+stream32_re)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_src+stream32_im)(R1), R8
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R10
-	MOVD (walk32_table+stream32_re)(R1), R11
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R11
+	MOVD R11, 48(R0)
+	ADD R7<<1, R7, R12
+	ADD R7<<2, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -21509,16 +20643,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R6
-	MOVD 16(R0), R17
-	ADD R17, R8
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R11
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongR16NEONF32(SB), $208-8
@@ -21527,85 +20671,33 @@ TEXT ·spreadLongR16NEONF32(SB), $208-8
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
 	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+stream32_re)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_src+stream32_im)(R1), R8
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R10
-	MOVD (walk32_table+stream32_re)(R1), R11
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R11
+	MOVD R11, 48(R0)
+	ADD R7<<1, R7, R12
+	ADD R7<<2, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	ADD R7<<3, R7, R15
+	MOVD R7, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R7, R21
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R21
+	ADD R10<<1, R10, R22
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -22162,65 +21254,42 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R6
-	MOVD 16(R0), R17
-	ADD R17, R8
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R11
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 48(R0)
+	B outer
+done:
 	RET
 
-TEXT ·spreadLongPairsR4NEONF32(SB), $80-8
+TEXT ·spreadLongPairsR4NEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
 	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+stream32_re)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_src+parts32_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R7<<1, R7, R10
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -22236,15 +21305,11 @@ turn:
 	FMOVQ 16(R6), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<1, R6, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ (R0), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -22254,15 +21319,11 @@ turn:
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ (R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R10<<0, R6, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
-	FMOVQ (R0), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
 	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
@@ -22344,73 +21405,44 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
 	RET
 
-TEXT ·spreadLongPairsR8NEONF32(SB), $80-8
+TEXT ·spreadLongPairsR8NEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
 	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+stream32_re)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_src+parts32_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 32(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -22426,15 +21458,11 @@ turn:
 	FMOVQ 16(R6), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<2, R6, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ (R0), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -22444,15 +21472,11 @@ turn:
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ (R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R11<<1, R6, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
-	FMOVQ (R0), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
 	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
@@ -22470,15 +21494,11 @@ turn:
 	FMOVQ 16(R16), F6
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
-	FMOVQ (R0), F6
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	ADD R12<<0, R6, R24
 	FMOVQ (R24), F6
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
-	FMOVQ (R0), F11
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
 	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
@@ -22488,15 +21508,11 @@ turn:
 	FMOVQ 16(R25), F12
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
-	FMOVQ (R0), F12
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	ADD R13<<0, R6, R16
 	FMOVQ (R16), F12
 	FMOVQ 16(R16), F15
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
-	FMOVQ (R0), F15
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
 	WORD $0x4e2cd4d1 // fadd v17.4s, v6.4s, v12.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
@@ -22676,93 +21692,55 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 32(R0)
+	B outer
+done:
 	RET
 
-TEXT ·spreadLongPairsR16NEONF32(SB), $208-8
+TEXT ·spreadLongPairsR16NEONF32(SB), $192-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
 	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+stream32_re)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_src+parts32_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 32(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R7<<3, R7, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R20
+	ADD R9<<1, R9, R21
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -22778,15 +21756,11 @@ turn:
 	FMOVQ 16(R6), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<3, R6, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ (R0), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -22796,15 +21770,11 @@ turn:
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ (R0), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD R11<<2, R6, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
-	FMOVQ (R0), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
 	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
@@ -22822,15 +21792,11 @@ turn:
 	FMOVQ 16(R16), F6
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
-	FMOVQ (R0), F6
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	ADD R12<<1, R6, R24
 	FMOVQ (R24), F6
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
-	FMOVQ (R0), F11
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
 	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
@@ -22840,15 +21806,11 @@ turn:
 	FMOVQ 16(R25), F12
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
-	FMOVQ (R0), F12
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	ADD R13<<1, R6, R16
 	FMOVQ (R16), F12
 	FMOVQ 16(R16), F15
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
-	FMOVQ (R0), F15
-	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
 	WORD $0x4e2cd4d1 // fadd v17.4s, v6.4s, v12.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
@@ -22891,15 +21853,11 @@ turn:
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
-	FMOVQ (R0), F11
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	ADD R14<<0, R6, R25
 	FMOVQ (R25), F11
 	FMOVQ 16(R25), F20
 	VUZP1 V20.S4, V11.S4, V21.S4
 	VUZP2 V20.S4, V11.S4, V11.S4
-	FMOVQ (R0), F20
-	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
 	WORD $0x4e35d674 // fadd v20.4s, v19.4s, v21.4s
 	WORD $0x4e2bd456 // fadd v22.4s, v2.4s, v11.4s
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
@@ -22909,15 +21867,11 @@ turn:
 	FMOVQ 16(R16), F21
 	VUZP1 V21.S4, V11.S4, V23.S4
 	VUZP2 V21.S4, V11.S4, V11.S4
-	FMOVQ (R0), F21
-	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
 	ADD R15<<0, R6, R24
 	FMOVQ (R24), F21
 	FMOVQ 16(R24), F24
 	VUZP1 V24.S4, V21.S4, V25.S4
 	VUZP2 V24.S4, V21.S4, V21.S4
-	FMOVQ (R0), F24
-	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x4e39d6f8 // fadd v24.4s, v23.4s, v25.4s
 	WORD $0x4e35d57a // fadd v26.4s, v11.4s, v21.4s
 	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
@@ -22935,15 +21889,11 @@ turn:
 	FMOVQ 16(R25), F23
 	VUZP1 V23.S4, V19.S4, V27.S4
 	VUZP2 V23.S4, V19.S4, V19.S4
-	FMOVQ (R0), F23
-	WORD $0x6e37de73 // fmul v19.4s, v19.4s, v23.4s
 	ADD R19<<0, R6, R16
 	FMOVQ (R16), F23
 	FMOVQ 16(R16), F28
 	VUZP1 V28.S4, V23.S4, V29.S4
 	VUZP2 V28.S4, V23.S4, V23.S4
-	FMOVQ (R0), F28
-	WORD $0x6e3cdef7 // fmul v23.4s, v23.4s, v28.4s
 	WORD $0x4e3dd77c // fadd v28.4s, v27.4s, v29.4s
 	WORD $0x4e37d67e // fadd v30.4s, v19.4s, v23.4s
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
@@ -22953,19 +21903,15 @@ turn:
 	FMOVQ 16(R24), F29
 	VUZP1 V29.S4, V23.S4, V31.S4
 	VUZP2 V29.S4, V23.S4, V23.S4
-	FMOVQ (R0), F29
-	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
 	ADD R20<<0, R6, R25
 	FMOVQ (R25), F29
-	FMOVQ F0, 64(R0)
+	FMOVQ F0, 48(R0)
 	FMOVQ 16(R25), F0
-	FMOVQ F1, 80(R0)
+	FMOVQ F1, 64(R0)
 	VUZP1 V0.S4, V29.S4, V1.S4
 	VUZP2 V0.S4, V29.S4, V0.S4
-	FMOVQ (R0), F29
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x4e21d7fd // fadd v29.4s, v31.4s, v1.4s
-	FMOVQ F5, 96(R0)
+	FMOVQ F5, 80(R0)
 	WORD $0x4e20d6e5 // fadd v5.4s, v23.4s, v0.4s
 	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
 	WORD $0x4ea0d6e0 // fsub v0.4s, v23.4s, v0.4s
@@ -23007,11 +21953,11 @@ turn:
 	WORD $0x4ebbd5ce // fsub v14.4s, v14.4s, v27.4s
 	FMOVS 56(R10), F19
 	FMOVS 60(R10), F27
-	FMOVQ F2, 112(R0)
+	FMOVQ F2, 96(R0)
 	FMOVQ 224(R5), F2
-	FMOVQ F11, 128(R0)
+	FMOVQ F11, 112(R0)
 	WORD $0x4f93904b // fmul v11.4s, v2.4s, v19.s[0]
-	FMOVQ F3, 144(R0)
+	FMOVQ F3, 128(R0)
 	FMOVQ 240(R5), F3
 	WORD $0x4f9b506b // fmls v11.4s, v3.4s, v27.s[0]
 	WORD $0x4f939063 // fmul v3.4s, v3.4s, v19.s[0]
@@ -23034,9 +21980,9 @@ turn:
 	FMOVS (R10), F11
 	FMOVS 4(R10), F30
 	FMOVQ (R5), F31
-	FMOVQ F5, 160(R0)
+	FMOVQ F5, 144(R0)
 	WORD $0x4f8b93e5 // fmul v5.4s, v31.4s, v11.s[0]
-	FMOVQ F20, 176(R0)
+	FMOVQ F20, 160(R0)
 	FMOVQ 16(R5), F20
 	WORD $0x4f9e5285 // fmls v5.4s, v20.4s, v30.s[0]
 	WORD $0x4f8b928b // fmul v11.4s, v20.4s, v11.s[0]
@@ -23232,17 +22178,17 @@ turn:
 	VFMLS V3.S4, V9.S4, V6.S4
 	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
 	VFMLA V12.S4, V9.S4, V3.S4
-	FMOVQ 160(R0), F7
-	FMOVQ 176(R0), F9
+	FMOVQ 144(R0), F7
+	FMOVQ 160(R0), F9
 	WORD $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
 	WORD $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
-	FMOVQ 144(R0), F9
+	FMOVQ 128(R0), F9
 	VFMLS V11.S4, V16.S4, V9.S4
-	FMOVQ 96(R0), F12
+	FMOVQ 80(R0), F12
 	VFMLS V7.S4, V16.S4, V12.S4
-	FMOVQ 144(R0), F13
+	FMOVQ 128(R0), F13
 	VFMLA V11.S4, V16.S4, V13.S4
-	FMOVQ 96(R0), F11
+	FMOVQ 80(R0), F11
 	VFMLA V7.S4, V16.S4, V11.S4
 	FMOVS 40(R10), F7
 	FMOVS 44(R10), F15
@@ -23268,18 +22214,18 @@ turn:
 	VFMLS V9.S4, V11.S4, V12.S4
 	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
 	VFMLA V17.S4, V11.S4, V9.S4
-	FMOVQ 112(R0), F11
-	FMOVQ 128(R0), F13
+	FMOVQ 96(R0), F11
+	FMOVQ 112(R0), F13
 	VFMLS V11.S4, V10.S4, V13.S4
-	FMOVQ 128(R0), F16
+	FMOVQ 112(R0), F16
 	VFMLA V16.S4, V10.S4, V11.S4
-	FMOVQ 80(R0), F10
+	FMOVQ 64(R0), F10
 	VFMLS V13.S4, V14.S4, V10.S4
-	FMOVQ 64(R0), F16
+	FMOVQ 48(R0), F16
 	VFMLS V11.S4, V14.S4, V16.S4
-	FMOVQ 80(R0), F17
+	FMOVQ 64(R0), F17
 	VFMLA V13.S4, V14.S4, V17.S4
-	FMOVQ 64(R0), F13
+	FMOVQ 48(R0), F13
 	VFMLA V11.S4, V14.S4, V13.S4
 	FMOVS 48(R10), F11
 	FMOVS 52(R10), F14
@@ -23364,54 +22310,35 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twistNEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_table+stream32_re)(R1), R7
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -23488,53 +22415,37 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·tileNEONF32(SB), $48-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R9
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	ADD R6<<1, R6, R9
+	ADD R8<<1, R8, R10
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -23573,12 +22484,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR4NEONF32(SB), $96-8
@@ -23588,51 +22505,15 @@ TEXT ·shortR4NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -23730,16 +22611,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR5NEONF32(SB), $96-8
@@ -23750,51 +22641,15 @@ TEXT ·shortR5NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -23960,16 +22815,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR6NEONF32(SB), $96-8
@@ -23980,51 +22845,15 @@ TEXT ·shortR6NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -24196,16 +23025,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR7NEONF32(SB), $96-8
@@ -24216,51 +23055,15 @@ TEXT ·shortR7NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -24473,16 +23276,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR8NEONF32(SB), $96-8
@@ -24493,51 +23306,15 @@ TEXT ·shortR8NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -24732,16 +23509,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR9NEONF32(SB), $96-8
@@ -24752,51 +23539,15 @@ TEXT ·shortR9NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -25087,16 +23838,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR10NEONF32(SB), $96-8
@@ -25107,51 +23868,15 @@ TEXT ·shortR10NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -25440,16 +24165,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR11NEONF32(SB), $336-8
@@ -25460,51 +24195,15 @@ TEXT ·shortR11NEONF32(SB), $336-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -25912,16 +24611,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR12NEONF32(SB), $96-8
@@ -25932,51 +24641,15 @@ TEXT ·shortR12NEONF32(SB), $96-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -26276,16 +24949,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR13NEONF32(SB), $400-8
@@ -26296,51 +24979,15 @@ TEXT ·shortR13NEONF32(SB), $400-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -26893,16 +25540,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR14NEONF32(SB), $304-8
@@ -26913,51 +25570,15 @@ TEXT ·shortR14NEONF32(SB), $304-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -27418,16 +26039,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR15NEONF32(SB), $304-8
@@ -27438,51 +26069,15 @@ TEXT ·shortR15NEONF32(SB), $304-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -27959,16 +26554,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortR16NEONF32(SB), $192-8
@@ -27979,51 +26584,15 @@ TEXT ·shortR16NEONF32(SB), $192-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -28466,16 +27035,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR4NEONF32(SB), $64-8
@@ -28486,29 +27065,11 @@ TEXT ·shortRealR4NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -28578,12 +27139,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR5NEONF32(SB), $64-8
@@ -28594,29 +27161,11 @@ TEXT ·shortRealR5NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -28708,12 +27257,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR6NEONF32(SB), $64-8
@@ -28724,29 +27279,11 @@ TEXT ·shortRealR6NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -28843,12 +27380,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR7NEONF32(SB), $64-8
@@ -28859,29 +27402,11 @@ TEXT ·shortRealR7NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -28998,12 +27523,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR8NEONF32(SB), $64-8
@@ -29014,29 +27545,11 @@ TEXT ·shortRealR8NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -29158,12 +27671,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR9NEONF32(SB), $64-8
@@ -29174,29 +27693,11 @@ TEXT ·shortRealR9NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -29369,12 +27870,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR10NEONF32(SB), $64-8
@@ -29385,29 +27892,11 @@ TEXT ·shortRealR10NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -29566,12 +28055,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR11NEONF32(SB), $64-8
@@ -29582,29 +28077,11 @@ TEXT ·shortRealR11NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -29799,12 +28276,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR12NEONF32(SB), $64-8
@@ -29815,29 +28298,11 @@ TEXT ·shortRealR12NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -30020,12 +28485,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR13NEONF32(SB), $128-8
@@ -30036,29 +28507,11 @@ TEXT ·shortRealR13NEONF32(SB), $128-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -30314,12 +28767,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR14NEONF32(SB), $64-8
@@ -30330,29 +28789,11 @@ TEXT ·shortRealR14NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -30580,12 +29021,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR15NEONF32(SB), $64-8
@@ -30596,29 +29043,11 @@ TEXT ·shortRealR15NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -30867,12 +29296,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealR16NEONF32(SB), $64-8
@@ -30883,29 +29318,11 @@ TEXT ·shortRealR16NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -31167,12 +29584,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR4NEONF32(SB), $64-8
@@ -31183,29 +29606,11 @@ TEXT ·shortRealInverseR4NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -31272,12 +29677,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR5NEONF32(SB), $64-8
@@ -31288,29 +29699,11 @@ TEXT ·shortRealInverseR5NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -31411,12 +29804,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR6NEONF32(SB), $64-8
@@ -31427,29 +29826,11 @@ TEXT ·shortRealInverseR6NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -31553,12 +29934,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR7NEONF32(SB), $64-8
@@ -31569,29 +29956,11 @@ TEXT ·shortRealInverseR7NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -31719,12 +30088,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR8NEONF32(SB), $64-8
@@ -31735,29 +30110,11 @@ TEXT ·shortRealInverseR8NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -31884,12 +30241,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR9NEONF32(SB), $64-8
@@ -31900,29 +30263,11 @@ TEXT ·shortRealInverseR9NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -32110,12 +30455,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR10NEONF32(SB), $64-8
@@ -32126,29 +30477,11 @@ TEXT ·shortRealInverseR10NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -32322,12 +30655,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR11NEONF32(SB), $64-8
@@ -32338,29 +30677,11 @@ TEXT ·shortRealInverseR11NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -32574,12 +30895,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR12NEONF32(SB), $64-8
@@ -32590,29 +30917,11 @@ TEXT ·shortRealInverseR12NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -32808,12 +31117,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR13NEONF32(SB), $80-8
@@ -32824,29 +31139,11 @@ TEXT ·shortRealInverseR13NEONF32(SB), $80-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -33124,12 +31421,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR14NEONF32(SB), $64-8
@@ -33140,29 +31443,11 @@ TEXT ·shortRealInverseR14NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -33413,12 +31698,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR15NEONF32(SB), $80-8
@@ -33429,29 +31720,11 @@ TEXT ·shortRealInverseR15NEONF32(SB), $80-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -33729,12 +32002,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·shortRealInverseR16NEONF32(SB), $64-8
@@ -33745,29 +32024,11 @@ TEXT ·shortRealInverseR16NEONF32(SB), $64-8
 	FMOVS walk32_scale(R1), F0
 	VDUP V0.S[0], V0.S4
 	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -34050,12 +32311,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR5NEONF32(SB), $80-8
@@ -34063,57 +32330,18 @@ TEXT ·halveR5NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -34191,16 +32419,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR7NEONF32(SB), $80-8
@@ -34208,65 +32446,20 @@ TEXT ·halveR7NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	ADD R8<<1, R8, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -34375,16 +32568,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR9NEONF32(SB), $80-8
@@ -34392,69 +32595,23 @@ TEXT ·halveR9NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R8<<1, R8, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -34609,16 +32766,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR11NEONF32(SB), $80-8
@@ -34626,77 +32793,25 @@ TEXT ·halveR11NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<2, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R14
+	ADD R8<<1, R8, R15
+	ADD R8<<2, R8, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -34879,16 +32994,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR13NEONF32(SB), $80-8
@@ -34896,81 +33021,28 @@ TEXT ·halveR13NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R20
-again1:
+	MUL R17, R15
+	ADD R8<<1, R8, R19
+	ADD R8<<2, R8, R20
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -35196,16 +33268,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR15NEONF32(SB), $80-8
@@ -35213,89 +33295,34 @@ TEXT ·halveR15NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R19
+	ADD R8<<2, R8, R20
+	ADD R8<<1, R8, R21
+	MOVD R8, R22
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R22
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -35528,16 +33555,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR17NEONF32(SB), $96-8
@@ -35545,97 +33582,41 @@ TEXT ·halveR17NEONF32(SB), $96-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD R6, R11
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R11
+	MOVD R6, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MUL R17, R20
+	ADD R6<<3, R6, R21
+	ADD R8<<1, R8, R22
+	ADD R8<<2, R8, R23
+	MOVD R8, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -35994,16 +33975,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR19NEONF32(SB), $128-8
@@ -36011,105 +34002,47 @@ TEXT ·halveR19NEONF32(SB), $128-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R10
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<3, R6, R11
+	MOVD R6, R12
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R21
+	MOVD R6, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
+	MUL R17, R22
+	ADD R8<<1, R8, R23
+	ADD R8<<2, R8, R2
 	MOVD R2, 64(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
+	MOVD R8, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	ADD R8<<3, R8, R2
 	MOVD R2, 96(R0)
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -36562,16 +34495,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR5NEONF32(SB), $80-8
@@ -36579,58 +34522,18 @@ TEXT ·weaveR5NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -36733,16 +34636,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR7NEONF32(SB), $80-8
@@ -36750,62 +34663,21 @@ TEXT ·weaveR7NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MUL R17, R12
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -36921,16 +34793,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR9NEONF32(SB), $80-8
@@ -36938,66 +34820,22 @@ TEXT ·weaveR9NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -37150,16 +34988,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR11NEONF32(SB), $80-8
@@ -37167,70 +35015,25 @@ TEXT ·weaveR11NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R14
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -37396,16 +35199,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR13NEONF32(SB), $80-8
@@ -37413,74 +35226,28 @@ TEXT ·weaveR13NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R15
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -37683,16 +35450,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR15NEONF32(SB), $80-8
@@ -37700,78 +35477,31 @@ TEXT ·weaveR15NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -37987,16 +35717,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR17NEONF32(SB), $80-8
@@ -38004,86 +35744,37 @@ TEXT ·weaveR17NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	MOVD R6, R13
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R21
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -38336,16 +36027,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR19NEONF32(SB), $80-8
@@ -38353,90 +36054,40 @@ TEXT ·weaveR19NEONF32(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R9
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R12
+	MOVD R6, R13
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk32_src+stream32_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk32_src+stream32_stride)(R1), R2
+	MUL R17, R21
+	MOVD R6, R22
 	MOVD $19, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R22
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -38702,65 +36353,41 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·unfoldNEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -38793,76 +36420,45 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·untangleNEONF32(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_dst+stream32_im)(R1), R10
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R11
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R11
+	MOVD R11, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -38923,78 +36519,49 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
-	MOVD 64(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·tangleNEONF32(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+stream32_im)(R1), R7
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_dst+stream32_im)(R1), R10
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R11
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk32_dst+parts32_im)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R11
+	MOVD R11, 64(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39055,61 +36622,43 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
-	MOVD 64(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 64(R0)
+	B outer
+done:
 	RET
 
-TEXT ·partNEONF32(SB), $80-8
+TEXT ·partNEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R7
+	MOVD R7, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39125,8 +36674,6 @@ turn:
 	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ (R0), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	FMOVQ F2, (R6)
 	FMOVQ F0, (R7)
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -39138,57 +36685,35 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	B outer
+done:
 	RET
 
-TEXT ·joinNEONF32(SB), $80-8
+TEXT ·joinNEONF32(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	FMOVS walk32_flip(R1), F0
-	VDUP V0.S[0], V0.S4
-	FMOVQ F0, (R0)
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39202,8 +36727,6 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
-	FMOVQ (R0), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	VZIP1 V1.S4, V0.S4, V2.S4
 	VZIP2 V1.S4, V0.S4, V0.S4
 	FMOVQ F2, (R7)
@@ -39217,77 +36740,40 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·productNEONF32(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk32_src+stream32_im)(R1), R6
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_re)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R8
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk32_table+stream32_re)(R1), R9
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 64(R0)
 	MOVD (walk32_table+stream32_stride)(R1), R10
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39327,70 +36813,46 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·productRealNEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+stream32_re)(R1), R5
-	MOVD (walk32_src+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk32_dst+stream32_re)(R1), R6
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk32_dst+stream32_im)(R1), R7
-	MOVD (walk32_dst+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk32_table+stream32_re)(R1), R8
-	MOVD (walk32_table+stream32_step)(R1), R2
-	MOVD walk32_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_dst+parts32_re)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
 	MOVD (walk32_table+stream32_stride)(R1), R9
-again1:
+outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39423,56 +36885,39 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR1NEONF64(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk64_src+stream64_im)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39511,67 +36956,39 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR2NEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39635,16 +37052,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR3NEONF64(SB), $80-8
@@ -39652,53 +37079,17 @@ TEXT ·twiddledR3NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39791,77 +37182,45 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR4NEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R9<<1, R9, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -39971,16 +37330,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR5NEONF64(SB), $80-8
@@ -39988,61 +37357,19 @@ TEXT ·twiddledR5NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R9<<1, R9, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -40197,16 +37524,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR6NEONF64(SB), $80-8
@@ -40214,69 +37551,21 @@ TEXT ·twiddledR6NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<2, R6, R11
+	ADD R6<<1, R6, R12
+	ADD R9<<1, R9, R13
+	ADD R9<<2, R9, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -40446,16 +37735,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR7NEONF64(SB), $80-8
@@ -40463,69 +37762,21 @@ TEXT ·twiddledR7NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	ADD R9<<1, R9, R13
+	ADD R9<<2, R9, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -40749,16 +38000,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR8NEONF64(SB), $80-8
@@ -40766,77 +38027,27 @@ TEXT ·twiddledR8NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R13
+	ADD R9<<2, R9, R14
+	ADD R9<<1, R9, R15
+	MOVD R9, R19
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -41055,16 +38266,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR9NEONF64(SB), $80-8
@@ -41072,77 +38293,27 @@ TEXT ·twiddledR9NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R9<<1, R9, R14
+	MOVD R9, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R15
+	ADD R9<<2, R9, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -41434,16 +38605,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR10NEONF64(SB), $80-8
@@ -41451,85 +38632,29 @@ TEXT ·twiddledR10NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R6<<3, R6, R14
+	ADD R9<<2, R9, R15
+	ADD R9<<1, R9, R19
+	MOVD R9, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R20
+	ADD R9<<3, R9, R21
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -41827,16 +38952,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR11NEONF64(SB), $80-8
@@ -41844,85 +38979,29 @@ TEXT ·twiddledR11NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<2, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	ADD R9<<2, R9, R15
+	ADD R9<<3, R9, R19
+	ADD R9<<1, R9, R20
+	MOVD R9, R21
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R21
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -42331,16 +39410,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR12NEONF64(SB), $80-8
@@ -42348,93 +39437,35 @@ TEXT ·twiddledR12NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD R6, R11
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R11
+	MOVD R6, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	ADD R6<<2, R6, R14
+	ADD R6<<3, R6, R15
+	ADD R9<<1, R9, R19
+	ADD R9<<3, R9, R20
+	ADD R9<<2, R9, R21
+	MOVD R9, R22
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R22
+	MOVD R9, R23
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R23
-again1:
+	MUL R17, R23
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -42770,16 +39801,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR13NEONF64(SB), $112-8
@@ -42787,93 +39828,35 @@ TEXT ·twiddledR13NEONF64(SB), $112-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R9<<1, R9, R19
+	MOVD R9, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	ADD R9<<2, R9, R21
+	ADD R9<<3, R9, R22
+	MOVD R9, R23
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R23
-again1:
+	MUL R17, R23
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -43413,16 +40396,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR14NEONF64(SB), $320-8
@@ -43430,101 +40423,43 @@ TEXT ·twiddledR14NEONF64(SB), $320-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R9, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	ADD R9<<3, R9, R21
+	ADD R9<<2, R9, R22
+	ADD R9<<1, R9, R23
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -43994,16 +40929,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR15NEONF64(SB), $272-8
@@ -44011,101 +40956,43 @@ TEXT ·twiddledR15NEONF64(SB), $272-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R19
+	ADD R9<<2, R9, R20
+	ADD R9<<1, R9, R21
+	MOVD R9, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R22
+	MOVD R9, R23
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R23
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	ADD R9<<3, R9, R2
 	MOVD R2, 80(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -44600,16 +41487,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR16NEONF64(SB), $192-8
@@ -44617,109 +41514,51 @@ TEXT ·twiddledR16NEONF64(SB), $192-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	ADD R9<<3, R9, R21
+	ADD R9<<2, R9, R22
+	ADD R9<<1, R9, R23
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $15, R17
 	MUL R17, R2
 	MOVD R2, 112(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -45202,16 +42041,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR17NEONF64(SB), $368-8
@@ -45219,117 +42068,59 @@ TEXT ·twiddledR17NEONF64(SB), $368-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD R6, R11
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R11
+	MOVD R6, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	ADD R6<<3, R6, R21
+	MOVD R9, R22
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R22
+	MOVD R9, R23
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
+	MUL R17, R23
+	ADD R9<<1, R9, R2
 	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
+	ADD R9<<2, R9, R2
 	MOVD R2, 112(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 128(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	ADD R9<<3, R9, R2
 	MOVD R2, 144(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -46212,16 +43003,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twiddledR19NEONF64(SB), $464-8
@@ -46229,125 +43030,67 @@ TEXT ·twiddledR19NEONF64(SB), $464-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<3, R6, R11
+	MOVD R6, R12
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R21
+	MOVD R6, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R22
+	ADD R9<<3, R9, R23
+	MOVD R9, R2
 	MOVD $17, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
+	ADD R9<<1, R9, R2
 	MOVD R2, 80(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $2, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $15, R17
 	MUL R17, R2
 	MOVD R2, 112(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
+	ADD R9<<2, R9, R2
 	MOVD R2, 128(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 144(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $13, R17
 	MUL R17, R2
 	MOVD R2, 160(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R9, R2
 	MOVD $11, R17
 	MUL R17, R2
 	MOVD R2, 176(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -47430,16 +44173,26 @@ srcFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR2NEONF64(SB), $96-8
@@ -47449,52 +44202,16 @@ TEXT ·leafR2NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -47569,16 +44286,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR3NEONF64(SB), $96-8
@@ -47589,52 +44316,16 @@ TEXT ·leafR3NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -47734,16 +44425,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR4NEONF64(SB), $96-8
@@ -47753,56 +44454,17 @@ TEXT ·leafR4NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -47914,16 +44576,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR5NEONF64(SB), $96-8
@@ -47934,56 +44606,17 @@ TEXT ·leafR5NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -48136,16 +44769,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR6NEONF64(SB), $96-8
@@ -48156,60 +44799,18 @@ TEXT ·leafR6NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -48372,16 +44973,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR7NEONF64(SB), $96-8
@@ -48392,60 +45003,18 @@ TEXT ·leafR7NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -48658,16 +45227,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR8NEONF64(SB), $96-8
@@ -48678,64 +45257,21 @@ TEXT ·leafR8NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R13
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -48938,16 +45474,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR9NEONF64(SB), $96-8
@@ -48958,64 +45504,21 @@ TEXT ·leafR9NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R7<<2, R7, R13
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -49287,16 +45790,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR10NEONF64(SB), $96-8
@@ -49307,68 +45820,22 @@ TEXT ·leafR10NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R13
+	ADD R7<<3, R7, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -49641,16 +46108,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR11NEONF64(SB), $96-8
@@ -49661,68 +46138,22 @@ TEXT ·leafR11NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<3, R7, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -50098,16 +46529,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR12NEONF64(SB), $96-8
@@ -50118,72 +46559,25 @@ TEXT ·leafR12NEONF64(SB), $96-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<3, R7, R12
+	ADD R7<<2, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R15
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -50485,16 +46879,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR13NEONF64(SB), $112-8
@@ -50505,72 +46909,25 @@ TEXT ·leafR13NEONF64(SB), $112-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<2, R7, R13
+	ADD R7<<3, R7, R14
+	MOVD R7, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R15
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -51066,16 +47423,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR14NEONF64(SB), $288-8
@@ -51086,76 +47453,28 @@ TEXT ·leafR14NEONF64(SB), $288-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	MOVD R7, R11
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R11
+	ADD R7<<3, R7, R12
+	ADD R7<<2, R7, R13
+	ADD R7<<1, R7, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -51579,16 +47898,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR15NEONF64(SB), $256-8
@@ -51599,76 +47928,28 @@ TEXT ·leafR15NEONF64(SB), $256-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R15
+	ADD R7<<3, R7, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -52114,16 +48395,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR16NEONF64(SB), $160-8
@@ -52134,80 +48425,31 @@ TEXT ·leafR16NEONF64(SB), $160-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<3, R7, R11
+	ADD R7<<2, R7, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-again1:
+	MUL R17, R20
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -52636,16 +48878,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR17NEONF64(SB), $256-8
@@ -52656,84 +48908,34 @@ TEXT ·leafR17NEONF64(SB), $256-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	MOVD R7, R11
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R11
+	MOVD R7, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R7<<2, R7, R19
+	MOVD R7, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R20
+	ADD R7<<3, R7, R21
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -53543,16 +49745,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR19NEONF64(SB), $336-8
@@ -53563,88 +49775,37 @@ TEXT ·leafR19NEONF64(SB), $336-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<3, R7, R11
+	MOVD R7, R12
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R7<<2, R7, R19
+	MOVD R7, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	MOVD R7, R21
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R21
+	MOVD R7, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R22
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -54642,16 +50803,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR20NEONF64(SB), $416-8
@@ -54662,92 +50833,40 @@ TEXT ·leafR20NEONF64(SB), $416-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	MOVD R7, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	MOVD R7, R13
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R13
+	ADD R7<<1, R7, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	ADD R7<<3, R7, R21
+	MOVD R7, R22
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R22
+	MOVD R7, R23
 	MOVD $19, R17
-	MUL R17, R2
-	MOVD R2, R23
-again1:
+	MUL R17, R23
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -55321,16 +51440,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafR25NEONF64(SB), $704-8
@@ -55341,100 +51470,48 @@ TEXT ·leafR25NEONF64(SB), $704-8
 	FMOVD walk64_scale(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
+	ADD R7<<2, R7, R11
+	MOVD R7, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R7<<1, R7, R13
+	MOVD R7, R14
 	MOVD $21, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R7, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	MOVD R7, R21
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R21
+	MOVD R7, R22
 	MOVD $23, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R22
+	MOVD R7, R23
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	MUL R17, R23
+	ADD R7<<3, R7, R2
 	MOVD R2, 80(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R7, R2
 	MOVD $19, R17
 	MUL R17, R2
 	MOVD R2, 96(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -56362,16 +52439,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR3NEONF64(SB), $96-8
@@ -56385,41 +52472,14 @@ TEXT ·leafPairsR3NEONF64(SB), $96-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -56516,14 +52576,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR4NEONF64(SB), $96-8
@@ -56536,45 +52604,15 @@ TEXT ·leafPairsR4NEONF64(SB), $96-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<1, R7, R10
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -56684,14 +52722,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR5NEONF64(SB), $96-8
@@ -56705,45 +52751,15 @@ TEXT ·leafPairsR5NEONF64(SB), $96-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<1, R7, R10
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -56895,14 +52911,223 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
+	RET
+
+TEXT ·leafPairsR6NEONF64(SB), $96-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	FMOVD walk64_scale(R1), F0
+	VDUP V0.D[0], V0.D2
+	FMOVQ F0, (R0)
+	FMOVD walk64_flip(R1), F0
+	VDUP V0.D[0], V0.D2
+	FMOVQ F0, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R7
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<1, R7, R10
+	ADD R7<<2, R7, R11
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	MOVD (walk64_src+stream64_ahead)(R1), R2
+	CMP $0, R2
+	BEQ srcFetched
+	MOVD 32(R8), R9
+	ADD R5, R9
+	MOVD (walk64_src+stream64_ahead)(R1), R17
+	ADD R17, R9
+	PRFM 64(R9), PLDL2KEEP
+	PRFM 128(R9), PLDL2KEEP
+	PRFM (R9), PLDL2KEEP
+	MOVD (walk64_src+stream64_ahead)(R1), R17
+	SUB R17, R9
+srcFetched:
+	MOVD (walk64_dst+stream64_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk64_dst+stream64_ahead)(R1), R17
+	ADD R17, R6
+	PRFM (R6), PLDL2KEEP
+	ADD R10<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R7<<2, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R7<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R7<<1, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R11<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	MOVD (walk64_dst+stream64_ahead)(R1), R17
+	SUB R17, R6
+dstFetched:
+	MOVD (R8), R9
+	ADD R5, R9
+	FMOVQ (R0), F0
+	FMOVQ 64(R9), F1
+	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
+	FMOVQ 80(R9), F2
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	FMOVQ 128(R9), F3
+	VMOV V1.B16, V4.B16
+	VFMLA V3.D2, V0.D2, V4.D2
+	FMOVQ 144(R9), F5
+	VMOV V2.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VFMLS V3.D2, V0.D2, V1.D2
+	VFMLS V5.D2, V0.D2, V2.D2
+	FMOVQ (R9), F3
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	FMOVQ 16(R9), F5
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x4e64d467 // fadd v7.2d, v3.2d, v4.2d
+	WORD $0x4e66d4a8 // fadd v8.2d, v5.2d, v6.2d
+	FMOVQ 2128(R26), F9
+	VFMLS V4.D2, V9.D2, V3.D2
+	VFMLS V6.D2, V9.D2, V5.D2
+	FMOVQ 2144(R26), F4
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4ee2d466 // fsub v6.2d, v3.2d, v2.2d
+	WORD $0x4e61d4aa // fadd v10.2d, v5.2d, v1.2d
+	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 160(R9), F3
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	FMOVQ 176(R9), F5
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	FMOVQ 32(R9), F11
+	VMOV V3.B16, V12.B16
+	VFMLA V11.D2, V0.D2, V12.D2
+	FMOVQ 48(R9), F13
+	VMOV V5.B16, V14.B16
+	VFMLA V13.D2, V0.D2, V14.D2
+	VFMLS V11.D2, V0.D2, V3.D2
+	VFMLS V13.D2, V0.D2, V5.D2
+	FMOVQ 96(R9), F11
+	WORD $0x6e6bdc0b // fmul v11.2d, v0.2d, v11.2d
+	FMOVQ 112(R9), F13
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	WORD $0x4e6cd56d // fadd v13.2d, v11.2d, v12.2d
+	WORD $0x4e6ed40f // fadd v15.2d, v0.2d, v14.2d
+	VFMLS V12.D2, V9.D2, V11.D2
+	VFMLS V14.D2, V9.D2, V0.D2
+	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4ee4d565 // fsub v5.2d, v11.2d, v4.2d
+	WORD $0x4e63d409 // fadd v9.2d, v0.2d, v3.2d
+	WORD $0x4e64d564 // fadd v4.2d, v11.2d, v4.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e6dd4e3 // fadd v3.2d, v7.2d, v13.2d
+	WORD $0x4e6fd50b // fadd v11.2d, v8.2d, v15.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4eefd508 // fsub v8.2d, v8.2d, v15.2d
+	FMOVQ 16(R0), F12
+	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
+	VZIP1 V11.D2, V3.D2, V12.D2
+	VZIP2 V11.D2, V3.D2, V3.D2
+	FMOVQ F12, (R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ 16(R0), F3
+	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	VZIP1 V3.D2, V7.D2, V8.D2
+	VZIP2 V3.D2, V7.D2, V3.D2
+	ADD R10<<0, R6, R25
+	FMOVQ F8, (R25)
+	FMOVQ F3, 16(R25)
+	WORD $0x4e65d4c3 // fadd v3.2d, v6.2d, v5.2d
+	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
+	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD $0x4ee9d546 // fsub v6.2d, v10.2d, v9.2d
+	FMOVQ 16(R0), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	VZIP1 V7.D2, V3.D2, V8.D2
+	VZIP2 V7.D2, V3.D2, V3.D2
+	ADD R7<<2, R6, R16
+	FMOVQ F8, (R16)
+	FMOVQ F3, 16(R16)
+	FMOVQ 16(R0), F3
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	VZIP1 V3.D2, V5.D2, V6.D2
+	VZIP2 V3.D2, V5.D2, V3.D2
+	ADD R7<<0, R6, R24
+	FMOVQ F6, (R24)
+	FMOVQ F3, 16(R24)
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e60d425 // fadd v5.2d, v1.2d, v0.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	FMOVQ 16(R0), F1
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	VZIP1 V1.D2, V3.D2, V4.D2
+	VZIP2 V1.D2, V3.D2, V1.D2
+	ADD R7<<1, R6, R25
+	FMOVQ F4, (R25)
+	FMOVQ F1, 16(R25)
+	FMOVQ 16(R0), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	VZIP1 V0.D2, V2.D2, V1.D2
+	VZIP2 V0.D2, V2.D2, V0.D2
+	ADD R11<<0, R6, R16
+	FMOVQ F1, (R16)
+	FMOVQ F0, 16(R16)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR7NEONF64(SB), $96-8
@@ -56916,49 +53141,16 @@ TEXT ·leafPairsR7NEONF64(SB), $96-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<1, R7, R10
+	ADD R7<<2, R7, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -57172,14 +53364,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR8NEONF64(SB), $96-8
@@ -57193,53 +53393,19 @@ TEXT ·leafPairsR8NEONF64(SB), $96-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<2, R7, R10
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MUL R17, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -57444,14 +53610,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR10NEONF64(SB), $96-8
@@ -57465,57 +53639,20 @@ TEXT ·leafPairsR10NEONF64(SB), $96-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<2, R7, R10
+	ADD R7<<1, R7, R11
+	MOVD R7, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R7<<3, R7, R13
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -57792,14 +53929,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·leafPairsR16NEONF64(SB), $160-8
@@ -57813,69 +53958,29 @@ TEXT ·leafPairsR16NEONF64(SB), $160-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, 16(R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R7
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<3, R7, R10
+	ADD R7<<2, R7, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R13
+	MOVD R7, R14
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R7, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R7, R19
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -58314,66 +54419,1050 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 32(R0), R17
-	ADD R17, R5
-	MOVD 48(R0), R17
-	ADD R17, R6
-	MOVD 64(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
+	RET
+
+TEXT ·leafPairsR25NEONF64(SB), $688-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	FMOVD walk64_scale(R1), F0
+	VDUP V0.D[0], V0.D2
+	FMOVQ F0, (R0)
+	FMOVD walk64_flip(R1), F0
+	VDUP V0.D[0], V0.D2
+	FMOVQ F0, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 48(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R7
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 64(R0)
+	ADD R7<<2, R7, R10
+	MOVD R7, R11
+	MOVD $15, R17
+	MUL R17, R11
+	ADD R7<<1, R7, R12
+	MOVD R7, R13
+	MOVD $21, R17
+	MUL R17, R13
+	MOVD R7, R14
+	MOVD $11, R17
+	MUL R17, R14
+	MOVD R7, R15
+	MOVD $2, R17
+	MUL R17, R15
+	MOVD R7, R19
+	MOVD $7, R17
+	MUL R17, R19
+	MOVD R7, R20
+	MOVD $17, R17
+	MUL R17, R20
+	MOVD R7, R21
+	MOVD $23, R17
+	MUL R17, R21
+	MOVD R7, R22
+	MOVD $13, R17
+	MUL R17, R22
+	ADD R7<<3, R7, R23
+	MOVD R7, R2
+	MOVD $19, R17
+	MUL R17, R2
+	MOVD R2, 80(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	MOVD (walk64_src+stream64_ahead)(R1), R2
+	CMP $0, R2
+	BEQ srcFetched
+	MOVD 32(R8), R9
+	ADD R5, R9
+	MOVD (walk64_src+stream64_ahead)(R1), R17
+	ADD R17, R9
+	PRFM 128(R9), PLDL2KEEP
+	PRFM 640(R9), PLDL2KEEP
+	PRFM (R9), PLDL2KEEP
+	PRFM 320(R9), PLDL2KEEP
+	PRFM 448(R9), PLDL2KEEP
+	PRFM 192(R9), PLDL2KEEP
+	PRFM 512(R9), PLDL2KEEP
+	PRFM 704(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL2KEEP
+	PRFM 384(R9), PLDL2KEEP
+	PRFM 256(R9), PLDL2KEEP
+	PRFM 576(R9), PLDL2KEEP
+	PRFM 768(R9), PLDL2KEEP
+	MOVD (walk64_src+stream64_ahead)(R1), R17
+	SUB R17, R9
+srcFetched:
+	MOVD (walk64_dst+stream64_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk64_dst+stream64_ahead)(R1), R17
+	ADD R17, R6
+	PRFM (R6), PLDL2KEEP
+	ADD R10<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R10<<2, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R10<<1, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R11<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R7<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R12<<1, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R13<<0, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R14<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R15<<3, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R7<<1, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R19<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R14<<1, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R12<<2, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R20<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R12<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R7<<3, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R21<<0, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R22<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R23<<1, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R7<<2, R6, R24
+	PRFM (R24), PLDL2KEEP
+	ADD R23<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	ADD R12<<3, R6, R16
+	PRFM (R16), PLDL2KEEP
+	ADD R19<<1, R6, R24
+	PRFM (R24), PLDL2KEEP
+	MOVD 80(R0), R2
+	ADD R2<<0, R6, R25
+	PRFM (R25), PLDL2KEEP
+	MOVD (walk64_dst+stream64_ahead)(R1), R17
+	SUB R17, R6
+dstFetched:
+	MOVD (R8), R9
+	ADD R5, R9
+	FMOVQ (R0), F0
+	FMOVQ 160(R9), F1
+	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
+	FMOVQ 176(R9), F2
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	FMOVQ 640(R9), F3
+	VMOV V1.B16, V4.B16
+	VFMLA V3.D2, V0.D2, V4.D2
+	FMOVQ 656(R9), F5
+	VMOV V2.B16, V6.B16
+	VFMLA V5.D2, V0.D2, V6.D2
+	VFMLS V3.D2, V0.D2, V1.D2
+	VFMLS V5.D2, V0.D2, V2.D2
+	FMOVQ (R9), F3
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	FMOVQ 16(R9), F5
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	WORD $0x4e64d467 // fadd v7.2d, v3.2d, v4.2d
+	WORD $0x4e66d4a8 // fadd v8.2d, v5.2d, v6.2d
+	FMOVQ 320(R9), F9
+	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
+	FMOVQ 336(R9), F10
+	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
+	FMOVQ 480(R9), F11
+	VMOV V9.B16, V12.B16
+	VFMLA V11.D2, V0.D2, V12.D2
+	FMOVQ 496(R9), F13
+	VMOV V10.B16, V14.B16
+	VFMLA V13.D2, V0.D2, V14.D2
+	VFMLS V11.D2, V0.D2, V9.D2
+	VFMLS V13.D2, V0.D2, V10.D2
+	WORD $0x4e6cd4e7 // fadd v7.2d, v7.2d, v12.2d
+	WORD $0x4e6ed508 // fadd v8.2d, v8.2d, v14.2d
+	FMOVQ 2160(R26), F11
+	VMOV V3.B16, V13.B16
+	VFMLA V4.D2, V11.D2, V13.D2
+	VMOV V5.B16, V15.B16
+	VFMLA V6.D2, V11.D2, V15.D2
+	FMOVQ 2176(R26), F16
+	WORD $0x6e61de11 // fmul v17.2d, v16.2d, v1.2d
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	FMOVQ 2192(R26), F19
+	VFMLS V12.D2, V19.D2, V13.D2
+	VFMLS V14.D2, V19.D2, V15.D2
+	FMOVQ 2208(R26), F20
+	VFMLS V9.D2, V20.D2, V17.D2
+	VFMLS V10.D2, V20.D2, V18.D2
+	WORD $0x4ef2d5b5 // fsub v21.2d, v13.2d, v18.2d
+	WORD $0x4e71d5f6 // fadd v22.2d, v15.2d, v17.2d
+	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	VFMLS V4.D2, V19.D2, V3.D2
+	VFMLS V6.D2, V19.D2, V5.D2
+	FMOVQ 2224(R26), F4
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	VFMLA V12.D2, V11.D2, V3.D2
+	VFMLA V14.D2, V11.D2, V5.D2
+	FMOVQ 2240(R26), F6
+	VFMLA V9.D2, V6.D2, V1.D2
+	VFMLA V10.D2, V6.D2, V2.D2
+	WORD $0x4ee2d469 // fsub v9.2d, v3.2d, v2.2d
+	WORD $0x4e61d4aa // fadd v10.2d, v5.2d, v1.2d
+	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 192(R9), F3
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	FMOVQ 208(R9), F5
+	WORD $0x6e65dc05 // fmul v5.2d, v0.2d, v5.2d
+	FMOVQ 672(R9), F12
+	VMOV V3.B16, V14.B16
+	VFMLA V12.D2, V0.D2, V14.D2
+	FMOVQ 688(R9), F17
+	VMOV V5.B16, V18.B16
+	VFMLA V17.D2, V0.D2, V18.D2
+	VFMLS V12.D2, V0.D2, V3.D2
+	VFMLS V17.D2, V0.D2, V5.D2
+	FMOVQ 32(R9), F12
+	WORD $0x6e6cdc0c // fmul v12.2d, v0.2d, v12.2d
+	FMOVQ 48(R9), F17
+	WORD $0x6e71dc11 // fmul v17.2d, v0.2d, v17.2d
+	WORD $0x4e6ed597 // fadd v23.2d, v12.2d, v14.2d
+	WORD $0x4e72d638 // fadd v24.2d, v17.2d, v18.2d
+	FMOVQ 352(R9), F25
+	WORD $0x6e79dc19 // fmul v25.2d, v0.2d, v25.2d
+	FMOVQ 368(R9), F26
+	WORD $0x6e7adc1a // fmul v26.2d, v0.2d, v26.2d
+	FMOVQ 512(R9), F27
+	VMOV V25.B16, V28.B16
+	VFMLA V27.D2, V0.D2, V28.D2
+	FMOVQ 528(R9), F29
+	VMOV V26.B16, V30.B16
+	VFMLA V29.D2, V0.D2, V30.D2
+	VFMLS V27.D2, V0.D2, V25.D2
+	VFMLS V29.D2, V0.D2, V26.D2
+	WORD $0x4e7cd6f7 // fadd v23.2d, v23.2d, v28.2d
+	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
+	VMOV V12.B16, V27.B16
+	VFMLA V14.D2, V11.D2, V27.D2
+	VMOV V17.B16, V29.B16
+	VFMLA V18.D2, V11.D2, V29.D2
+	WORD $0x6e63de1f // fmul v31.2d, v16.2d, v3.2d
+	FMOVQ F15, 96(R0)
+	WORD $0x6e65de0f // fmul v15.2d, v16.2d, v5.2d
+	VFMLS V28.D2, V19.D2, V27.D2
+	VFMLS V30.D2, V19.D2, V29.D2
+	VFMLS V25.D2, V20.D2, V31.D2
+	VFMLS V26.D2, V20.D2, V15.D2
+	FMOVQ F13, 112(R0)
+	WORD $0x4eefd76d // fsub v13.2d, v27.2d, v15.2d
+	FMOVQ F1, 128(R0)
+	WORD $0x4e7fd7a1 // fadd v1.2d, v29.2d, v31.2d
+	WORD $0x4e6fd76f // fadd v15.2d, v27.2d, v15.2d
+	WORD $0x4effd7bb // fsub v27.2d, v29.2d, v31.2d
+	VFMLS V14.D2, V19.D2, V12.D2
+	VFMLS V18.D2, V19.D2, V17.D2
+	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
+	VFMLA V28.D2, V11.D2, V12.D2
+	VFMLA V30.D2, V11.D2, V17.D2
+	VFMLA V25.D2, V6.D2, V3.D2
+	VFMLA V26.D2, V6.D2, V5.D2
+	WORD $0x4ee5d58e // fsub v14.2d, v12.2d, v5.2d
+	WORD $0x4e63d632 // fadd v18.2d, v17.2d, v3.2d
+	WORD $0x4e65d585 // fadd v5.2d, v12.2d, v5.2d
+	WORD $0x4ee3d623 // fsub v3.2d, v17.2d, v3.2d
+	FMOVQ 3904(R26), F12
+	VMOV V13.B16, V17.B16
+	VFMLA V1.D2, V12.D2, V17.D2
+	VFMLS V13.D2, V12.D2, V1.D2
+	FMOVQ 3920(R26), F12
+	WORD $0x6e71dd8d // fmul v13.2d, v12.2d, v17.2d
+	WORD $0x6e61dd81 // fmul v1.2d, v12.2d, v1.2d
+	FMOVQ 3936(R26), F12
+	VMOV V14.B16, V17.B16
+	VFMLA V18.D2, V12.D2, V17.D2
+	VFMLS V14.D2, V12.D2, V18.D2
+	FMOVQ 3952(R26), F14
+	WORD $0x6e71ddd1 // fmul v17.2d, v14.2d, v17.2d
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	FMOVQ 3968(R26), F25
+	VMOV V5.B16, V26.B16
+	VFMLA V3.D2, V25.D2, V26.D2
+	VFMLS V5.D2, V25.D2, V3.D2
+	FMOVQ 3984(R26), F5
+	WORD $0x6e7adcba // fmul v26.2d, v5.2d, v26.2d
+	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
+	FMOVQ 4000(R26), F28
+	VMOV V15.B16, V29.B16
+	VFMLS V27.D2, V28.D2, V29.D2
+	VFMLA V15.D2, V28.D2, V27.D2
+	FMOVQ 4016(R26), F15
+	WORD $0x6e7bddfb // fmul v27.2d, v15.2d, v27.2d
+	FMOVQ 4032(R26), F30
+	WORD $0x6e7ddfdd // fmul v29.2d, v30.2d, v29.2d
+	FMOVQ 224(R9), F31
+	WORD $0x6e7fdc1f // fmul v31.2d, v0.2d, v31.2d
+	FMOVQ F29, 144(R0)
+	FMOVQ 240(R9), F29
+	WORD $0x6e7ddc1d // fmul v29.2d, v0.2d, v29.2d
+	FMOVQ F27, 160(R0)
+	FMOVQ 704(R9), F27
+	FMOVQ F2, 176(R0)
+	VMOV V31.B16, V2.B16
+	VFMLA V27.D2, V0.D2, V2.D2
+	FMOVQ F3, 192(R0)
+	FMOVQ 720(R9), F3
+	FMOVQ F26, 208(R0)
+	VMOV V29.B16, V26.B16
+	VFMLA V3.D2, V0.D2, V26.D2
+	VFMLS V27.D2, V0.D2, V31.D2
+	VFMLS V3.D2, V0.D2, V29.D2
+	FMOVQ 64(R9), F3
+	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
+	FMOVQ 80(R9), F27
+	WORD $0x6e7bdc1b // fmul v27.2d, v0.2d, v27.2d
+	FMOVQ F10, 224(R0)
+	WORD $0x4e62d46a // fadd v10.2d, v3.2d, v2.2d
+	FMOVQ F9, 240(R0)
+	WORD $0x4e7ad769 // fadd v9.2d, v27.2d, v26.2d
+	FMOVQ F18, 256(R0)
+	FMOVQ 384(R9), F18
+	WORD $0x6e72dc12 // fmul v18.2d, v0.2d, v18.2d
+	FMOVQ F17, 272(R0)
+	FMOVQ 400(R9), F17
+	WORD $0x6e71dc11 // fmul v17.2d, v0.2d, v17.2d
+	FMOVQ F22, 288(R0)
+	FMOVQ 544(R9), F22
+	FMOVQ F21, 304(R0)
+	VMOV V18.B16, V21.B16
+	VFMLA V22.D2, V0.D2, V21.D2
+	FMOVQ F1, 320(R0)
+	FMOVQ 560(R9), F1
+	FMOVQ F13, 336(R0)
+	VMOV V17.B16, V13.B16
+	VFMLA V1.D2, V0.D2, V13.D2
+	VFMLS V22.D2, V0.D2, V18.D2
+	VFMLS V1.D2, V0.D2, V17.D2
+	WORD $0x4e75d541 // fadd v1.2d, v10.2d, v21.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	VMOV V3.B16, V10.B16
+	VFMLA V2.D2, V11.D2, V10.D2
+	VMOV V27.B16, V22.B16
+	VFMLA V26.D2, V11.D2, V22.D2
+	FMOVQ F9, 352(R0)
+	WORD $0x6e7fde09 // fmul v9.2d, v16.2d, v31.2d
+	FMOVQ F1, 368(R0)
+	WORD $0x6e7dde01 // fmul v1.2d, v16.2d, v29.2d
+	VFMLS V21.D2, V19.D2, V10.D2
+	VFMLS V13.D2, V19.D2, V22.D2
+	VFMLS V18.D2, V20.D2, V9.D2
+	VFMLS V17.D2, V20.D2, V1.D2
+	FMOVQ F8, 384(R0)
+	WORD $0x4ee1d548 // fsub v8.2d, v10.2d, v1.2d
+	FMOVQ F7, 400(R0)
+	WORD $0x4e69d6c7 // fadd v7.2d, v22.2d, v9.2d
+	WORD $0x4e61d541 // fadd v1.2d, v10.2d, v1.2d
+	WORD $0x4ee9d6c9 // fsub v9.2d, v22.2d, v9.2d
+	VFMLS V2.D2, V19.D2, V3.D2
+	VFMLS V26.D2, V19.D2, V27.D2
+	WORD $0x6e7fdc82 // fmul v2.2d, v4.2d, v31.2d
+	WORD $0x6e7ddc8a // fmul v10.2d, v4.2d, v29.2d
+	VFMLA V21.D2, V11.D2, V3.D2
+	VFMLA V13.D2, V11.D2, V27.D2
+	VFMLA V18.D2, V6.D2, V2.D2
+	VFMLA V17.D2, V6.D2, V10.D2
+	WORD $0x4eead46d // fsub v13.2d, v3.2d, v10.2d
+	WORD $0x4e62d771 // fadd v17.2d, v27.2d, v2.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x4ee2d762 // fsub v2.2d, v27.2d, v2.2d
+	VMOV V8.B16, V10.B16
+	VFMLA V7.D2, V12.D2, V10.D2
+	VFMLS V8.D2, V12.D2, V7.D2
+	WORD $0x6e6addc8 // fmul v8.2d, v14.2d, v10.2d
+	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
+	VMOV V13.B16, V10.B16
+	VFMLS V17.D2, V28.D2, V10.D2
+	VFMLA V13.D2, V28.D2, V17.D2
+	WORD $0x6e71ddec // fmul v12.2d, v15.2d, v17.2d
+	WORD $0x6e6adfca // fmul v10.2d, v30.2d, v10.2d
+	FMOVQ 4048(R26), F13
+	VMOV V3.B16, V14.B16
+	VFMLS V2.D2, V13.D2, V14.D2
+	VFMLA V3.D2, V13.D2, V2.D2
+	FMOVQ 4064(R26), F3
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	FMOVQ 4080(R26), F17
+	WORD $0x6e6ede2e // fmul v14.2d, v17.2d, v14.2d
+	FMOVQ 4096(R26), F18
+	VMOV V1.B16, V21.B16
+	VFMLA V9.D2, V18.D2, V21.D2
+	VFMLS V1.D2, V18.D2, V9.D2
+	FMOVQ 4112(R26), F1
+	WORD $0x6e69dc29 // fmul v9.2d, v1.2d, v9.2d
+	FMOVQ 4128(R26), F22
+	WORD $0x6e75ded5 // fmul v21.2d, v22.2d, v21.2d
+	FMOVQ 256(R9), F26
+	WORD $0x6e7adc1a // fmul v26.2d, v0.2d, v26.2d
+	FMOVQ 272(R9), F27
+	WORD $0x6e7bdc1b // fmul v27.2d, v0.2d, v27.2d
+	FMOVQ 736(R9), F29
+	VMOV V26.B16, V31.B16
+	VFMLA V29.D2, V0.D2, V31.D2
+	FMOVQ F21, 416(R0)
+	FMOVQ 752(R9), F21
+	FMOVQ F9, 432(R0)
+	VMOV V27.B16, V9.B16
+	VFMLA V21.D2, V0.D2, V9.D2
+	VFMLS V29.D2, V0.D2, V26.D2
+	VFMLS V21.D2, V0.D2, V27.D2
+	FMOVQ 96(R9), F21
+	WORD $0x6e75dc15 // fmul v21.2d, v0.2d, v21.2d
+	FMOVQ 112(R9), F29
+	WORD $0x6e7ddc1d // fmul v29.2d, v0.2d, v29.2d
+	FMOVQ F14, 448(R0)
+	WORD $0x4e7fd6ae // fadd v14.2d, v21.2d, v31.2d
+	FMOVQ F2, 464(R0)
+	WORD $0x4e69d7a2 // fadd v2.2d, v29.2d, v9.2d
+	FMOVQ F10, 480(R0)
+	FMOVQ 416(R9), F10
+	WORD $0x6e6adc0a // fmul v10.2d, v0.2d, v10.2d
+	FMOVQ F12, 496(R0)
+	FMOVQ 432(R9), F12
+	WORD $0x6e6cdc0c // fmul v12.2d, v0.2d, v12.2d
+	FMOVQ F7, 512(R0)
+	FMOVQ 576(R9), F7
+	FMOVQ F8, 528(R0)
+	VMOV V10.B16, V8.B16
+	VFMLA V7.D2, V0.D2, V8.D2
+	FMOVQ 592(R9), F22
+	VMOV V12.B16, V1.B16
+	VFMLA V22.D2, V0.D2, V1.D2
+	VFMLS V7.D2, V0.D2, V10.D2
+	VFMLS V22.D2, V0.D2, V12.D2
+	WORD $0x4e68d5c7 // fadd v7.2d, v14.2d, v8.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	VMOV V21.B16, V14.B16
+	VFMLA V31.D2, V11.D2, V14.D2
+	VMOV V29.B16, V22.B16
+	VFMLA V9.D2, V11.D2, V22.D2
+	WORD $0x6e7ade12 // fmul v18.2d, v16.2d, v26.2d
+	WORD $0x6e7bde1e // fmul v30.2d, v16.2d, v27.2d
+	VFMLS V8.D2, V19.D2, V14.D2
+	VFMLS V1.D2, V19.D2, V22.D2
+	VFMLS V10.D2, V20.D2, V18.D2
+	VFMLS V12.D2, V20.D2, V30.D2
+	WORD $0x4efed5cf // fsub v15.2d, v14.2d, v30.2d
+	WORD $0x4e72d6dc // fadd v28.2d, v22.2d, v18.2d
+	WORD $0x4e7ed5ce // fadd v14.2d, v14.2d, v30.2d
+	WORD $0x4ef2d6d2 // fsub v18.2d, v22.2d, v18.2d
+	VFMLS V31.D2, V19.D2, V21.D2
+	VFMLS V9.D2, V19.D2, V29.D2
+	WORD $0x6e7adc89 // fmul v9.2d, v4.2d, v26.2d
+	WORD $0x6e7bdc96 // fmul v22.2d, v4.2d, v27.2d
+	VFMLA V8.D2, V11.D2, V21.D2
+	VFMLA V1.D2, V11.D2, V29.D2
+	VFMLA V10.D2, V6.D2, V9.D2
+	VFMLA V12.D2, V6.D2, V22.D2
+	WORD $0x4ef6d6a1 // fsub v1.2d, v21.2d, v22.2d
+	WORD $0x4e69d7a8 // fadd v8.2d, v29.2d, v9.2d
+	WORD $0x4e76d6aa // fadd v10.2d, v21.2d, v22.2d
+	WORD $0x4ee9d7a9 // fsub v9.2d, v29.2d, v9.2d
+	VMOV V15.B16, V12.B16
+	VFMLA V28.D2, V25.D2, V12.D2
+	VFMLS V15.D2, V25.D2, V28.D2
+	WORD $0x6e6cdcac // fmul v12.2d, v5.2d, v12.2d
+	WORD $0x6e7cdca5 // fmul v5.2d, v5.2d, v28.2d
+	VMOV V1.B16, V15.B16
+	VFMLS V8.D2, V13.D2, V15.D2
+	VFMLA V1.D2, V13.D2, V8.D2
+	WORD $0x6e68dc61 // fmul v1.2d, v3.2d, v8.2d
+	WORD $0x6e6fde23 // fmul v3.2d, v17.2d, v15.2d
+	FMOVQ 4144(R26), F8
+	VMOV V10.B16, V13.B16
+	VFMLA V9.D2, V8.D2, V13.D2
+	VFMLS V10.D2, V8.D2, V9.D2
+	FMOVQ 4160(R26), F10
+	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
+	FMOVQ 4176(R26), F15
+	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
+	FMOVQ 4192(R26), F17
+	VMOV V14.B16, V21.B16
+	VFMLS V18.D2, V17.D2, V21.D2
+	VFMLA V14.D2, V17.D2, V18.D2
+	FMOVQ 4208(R26), F14
+	WORD $0x6e75ddd5 // fmul v21.2d, v14.2d, v21.2d
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	FMOVQ 288(R9), F22
+	WORD $0x6e76dc16 // fmul v22.2d, v0.2d, v22.2d
+	FMOVQ 304(R9), F25
+	WORD $0x6e79dc19 // fmul v25.2d, v0.2d, v25.2d
+	FMOVQ 768(R9), F26
+	VMOV V22.B16, V27.B16
+	VFMLA V26.D2, V0.D2, V27.D2
+	FMOVQ 784(R9), F28
+	VMOV V25.B16, V29.B16
+	VFMLA V28.D2, V0.D2, V29.D2
+	VFMLS V26.D2, V0.D2, V22.D2
+	VFMLS V28.D2, V0.D2, V25.D2
+	FMOVQ 128(R9), F26
+	WORD $0x6e7adc1a // fmul v26.2d, v0.2d, v26.2d
+	FMOVQ 144(R9), F28
+	WORD $0x6e7cdc1c // fmul v28.2d, v0.2d, v28.2d
+	WORD $0x4e7bd75e // fadd v30.2d, v26.2d, v27.2d
+	WORD $0x4e7dd79f // fadd v31.2d, v28.2d, v29.2d
+	FMOVQ F18, 544(R0)
+	FMOVQ 448(R9), F18
+	WORD $0x6e72dc12 // fmul v18.2d, v0.2d, v18.2d
+	FMOVQ F21, 560(R0)
+	FMOVQ 464(R9), F21
+	WORD $0x6e75dc15 // fmul v21.2d, v0.2d, v21.2d
+	FMOVQ F13, 576(R0)
+	FMOVQ 608(R9), F13
+	FMOVQ F9, 592(R0)
+	VMOV V18.B16, V9.B16
+	VFMLA V13.D2, V0.D2, V9.D2
+	FMOVQ F3, 608(R0)
+	FMOVQ 624(R9), F3
+	FMOVQ F1, 624(R0)
+	VMOV V21.B16, V1.B16
+	VFMLA V3.D2, V0.D2, V1.D2
+	VFMLS V13.D2, V0.D2, V18.D2
+	VFMLS V3.D2, V0.D2, V21.D2
+	WORD $0x4e69d7c0 // fadd v0.2d, v30.2d, v9.2d
+	WORD $0x4e61d7e3 // fadd v3.2d, v31.2d, v1.2d
+	VMOV V26.B16, V13.B16
+	VFMLA V27.D2, V11.D2, V13.D2
+	VMOV V28.B16, V30.B16
+	VFMLA V29.D2, V11.D2, V30.D2
+	WORD $0x6e76de1f // fmul v31.2d, v16.2d, v22.2d
+	FMOVQ F5, 640(R0)
+	WORD $0x6e79de05 // fmul v5.2d, v16.2d, v25.2d
+	VFMLS V9.D2, V19.D2, V13.D2
+	VFMLS V1.D2, V19.D2, V30.D2
+	VFMLS V18.D2, V20.D2, V31.D2
+	VFMLS V21.D2, V20.D2, V5.D2
+	FMOVQ F12, 656(R0)
+	WORD $0x4ee5d5ac // fsub v12.2d, v13.2d, v5.2d
+	WORD $0x4e7fd7d4 // fadd v20.2d, v30.2d, v31.2d
+	WORD $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	WORD $0x4effd7cd // fsub v13.2d, v30.2d, v31.2d
+	VFMLS V27.D2, V19.D2, V26.D2
+	VFMLS V29.D2, V19.D2, V28.D2
+	WORD $0x6e76dc96 // fmul v22.2d, v4.2d, v22.2d
+	WORD $0x6e79dc99 // fmul v25.2d, v4.2d, v25.2d
+	VFMLA V9.D2, V11.D2, V26.D2
+	VFMLA V1.D2, V11.D2, V28.D2
+	VFMLA V18.D2, V6.D2, V22.D2
+	VFMLA V21.D2, V6.D2, V25.D2
+	WORD $0x4ef9d741 // fsub v1.2d, v26.2d, v25.2d
+	WORD $0x4e76d789 // fadd v9.2d, v28.2d, v22.2d
+	WORD $0x4e79d752 // fadd v18.2d, v26.2d, v25.2d
+	WORD $0x4ef6d795 // fsub v21.2d, v28.2d, v22.2d
+	FMOVQ 4000(R26), F22
+	VMOV V12.B16, V25.B16
+	VFMLS V20.D2, V22.D2, V25.D2
+	VFMLA V12.D2, V22.D2, V20.D2
+	FMOVQ 4016(R26), F12
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	FMOVQ 4032(R26), F20
+	WORD $0x6e79de94 // fmul v20.2d, v20.2d, v25.2d
+	FMOVQ 4096(R26), F22
+	VMOV V1.B16, V25.B16
+	VFMLA V9.D2, V22.D2, V25.D2
+	VFMLS V1.D2, V22.D2, V9.D2
+	FMOVQ 4112(R26), F1
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	FMOVQ 4128(R26), F9
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	VMOV V18.B16, V22.B16
+	VFMLS V21.D2, V17.D2, V22.D2
+	VFMLA V18.D2, V17.D2, V21.D2
+	WORD $0x6e76ddd1 // fmul v17.2d, v14.2d, v22.2d
+	WORD $0x6e75ddce // fmul v14.2d, v14.2d, v21.2d
+	VMOV V5.B16, V18.B16
+	VFMLS V13.D2, V8.D2, V18.D2
+	VFMLA V5.D2, V8.D2, V13.D2
+	WORD $0x6e6ddde5 // fmul v5.2d, v15.2d, v13.2d
+	WORD $0x6e72dd48 // fmul v8.2d, v10.2d, v18.2d
+	WORD $0x4e60d6ea // fadd v10.2d, v23.2d, v0.2d
+	WORD $0x4e63d70d // fadd v13.2d, v24.2d, v3.2d
+	WORD $0x4ee0d6e0 // fsub v0.2d, v23.2d, v0.2d
+	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
+	FMOVQ 400(R0), F15
+	WORD $0x4e6ad5f2 // fadd v18.2d, v15.2d, v10.2d
+	FMOVQ 384(R0), F21
+	WORD $0x4e6dd6b6 // fadd v22.2d, v21.2d, v13.2d
+	FMOVQ 368(R0), F23
+	WORD $0x4e67d6f8 // fadd v24.2d, v23.2d, v7.2d
+	FMOVQ 352(R0), F25
+	WORD $0x4e62d73a // fadd v26.2d, v25.2d, v2.2d
+	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
+	WORD $0x4ee2d722 // fsub v2.2d, v25.2d, v2.2d
+	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
+	WORD $0x4e7ad6d6 // fadd v22.2d, v22.2d, v26.2d
+	FMOVQ 16(R0), F23
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	VZIP1 V22.D2, V18.D2, V23.D2
+	VZIP2 V22.D2, V18.D2, V18.D2
+	FMOVQ F23, (R6)
+	FMOVQ F18, 16(R6)
+	VMOV V15.B16, V18.B16
+	VFMLA V10.D2, V11.D2, V18.D2
+	VMOV V21.B16, V22.B16
+	VFMLA V13.D2, V11.D2, V22.D2
+	WORD $0x6e60de17 // fmul v23.2d, v16.2d, v0.2d
+	WORD $0x6e63de19 // fmul v25.2d, v16.2d, v3.2d
+	VFMLS V24.D2, V19.D2, V18.D2
+	VFMLS V26.D2, V19.D2, V22.D2
+	FMOVQ 2208(R26), F27
+	VFMLS V7.D2, V27.D2, V23.D2
+	VFMLS V2.D2, V27.D2, V25.D2
+	WORD $0x4ef9d65c // fsub v28.2d, v18.2d, v25.2d
+	WORD $0x4e77d6dd // fadd v29.2d, v22.2d, v23.2d
+	WORD $0x4e79d652 // fadd v18.2d, v18.2d, v25.2d
+	WORD $0x4ef7d6d6 // fsub v22.2d, v22.2d, v23.2d
+	FMOVQ 16(R0), F23
+	WORD $0x6e77dfb7 // fmul v23.2d, v29.2d, v23.2d
+	VZIP1 V23.D2, V28.D2, V25.D2
+	VZIP2 V23.D2, V28.D2, V23.D2
+	ADD R10<<0, R6, R16
+	FMOVQ F25, (R16)
+	FMOVQ F23, 16(R16)
+	FMOVQ 16(R0), F23
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	VZIP1 V22.D2, V18.D2, V23.D2
+	VZIP2 V22.D2, V18.D2, V18.D2
+	ADD R10<<2, R6, R24
+	FMOVQ F23, (R24)
+	FMOVQ F18, 16(R24)
+	VFMLS V10.D2, V19.D2, V15.D2
+	VFMLS V13.D2, V19.D2, V21.D2
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	VFMLA V24.D2, V11.D2, V15.D2
+	VFMLA V26.D2, V11.D2, V21.D2
+	VFMLA V7.D2, V6.D2, V0.D2
+	VFMLA V2.D2, V6.D2, V3.D2
+	WORD $0x4ee3d5e2 // fsub v2.2d, v15.2d, v3.2d
+	WORD $0x4e60d6a7 // fadd v7.2d, v21.2d, v0.2d
+	WORD $0x4e63d5e3 // fadd v3.2d, v15.2d, v3.2d
+	WORD $0x4ee0d6a0 // fsub v0.2d, v21.2d, v0.2d
+	FMOVQ 16(R0), F10
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	VZIP1 V7.D2, V2.D2, V10.D2
+	VZIP2 V7.D2, V2.D2, V2.D2
+	ADD R10<<1, R6, R25
+	FMOVQ F10, (R25)
+	FMOVQ F2, 16(R25)
+	FMOVQ 16(R0), F2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	VZIP1 V0.D2, V3.D2, V2.D2
+	VZIP2 V0.D2, V3.D2, V0.D2
+	ADD R11<<0, R6, R16
+	FMOVQ F2, (R16)
+	FMOVQ F0, 16(R16)
+	FMOVQ 336(R0), F0
+	WORD $0x4e6cd402 // fadd v2.2d, v0.2d, v12.2d
+	FMOVQ 320(R0), F3
+	WORD $0x4e74d467 // fadd v7.2d, v3.2d, v20.2d
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
+	FMOVQ 304(R0), F10
+	WORD $0x4e62d54c // fadd v12.2d, v10.2d, v2.2d
+	FMOVQ 288(R0), F13
+	WORD $0x4e67d5af // fadd v15.2d, v13.2d, v7.2d
+	FMOVQ 528(R0), F18
+	FMOVQ 656(R0), F20
+	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
+	FMOVQ 512(R0), F22
+	FMOVQ 640(R0), F23
+	WORD $0x4e77d6d8 // fadd v24.2d, v22.2d, v23.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef7d6d4 // fsub v20.2d, v22.2d, v23.2d
+	WORD $0x4e75d58c // fadd v12.2d, v12.2d, v21.2d
+	WORD $0x4e78d5ef // fadd v15.2d, v15.2d, v24.2d
+	FMOVQ 16(R0), F22
+	WORD $0x6e76ddef // fmul v15.2d, v15.2d, v22.2d
+	VZIP1 V15.D2, V12.D2, V22.D2
+	VZIP2 V15.D2, V12.D2, V12.D2
+	ADD R7<<0, R6, R24
+	FMOVQ F22, (R24)
+	FMOVQ F12, 16(R24)
+	VMOV V10.B16, V12.B16
+	VFMLA V2.D2, V11.D2, V12.D2
+	VMOV V13.B16, V15.B16
+	VFMLA V7.D2, V11.D2, V15.D2
+	WORD $0x6e60de16 // fmul v22.2d, v16.2d, v0.2d
+	WORD $0x6e63de17 // fmul v23.2d, v16.2d, v3.2d
+	VFMLS V21.D2, V19.D2, V12.D2
+	VFMLS V24.D2, V19.D2, V15.D2
+	VFMLS V18.D2, V27.D2, V22.D2
+	VFMLS V20.D2, V27.D2, V23.D2
+	WORD $0x4ef7d599 // fsub v25.2d, v12.2d, v23.2d
+	WORD $0x4e76d5fa // fadd v26.2d, v15.2d, v22.2d
+	WORD $0x4e77d58c // fadd v12.2d, v12.2d, v23.2d
+	WORD $0x4ef6d5ef // fsub v15.2d, v15.2d, v22.2d
+	FMOVQ 16(R0), F22
+	WORD $0x6e76df56 // fmul v22.2d, v26.2d, v22.2d
+	VZIP1 V22.D2, V25.D2, V23.D2
+	VZIP2 V22.D2, V25.D2, V22.D2
+	ADD R12<<1, R6, R25
+	FMOVQ F23, (R25)
+	FMOVQ F22, 16(R25)
+	FMOVQ 16(R0), F22
+	WORD $0x6e76ddef // fmul v15.2d, v15.2d, v22.2d
+	VZIP1 V15.D2, V12.D2, V22.D2
+	VZIP2 V15.D2, V12.D2, V12.D2
+	ADD R13<<0, R6, R16
+	FMOVQ F22, (R16)
+	FMOVQ F12, 16(R16)
+	VFMLS V2.D2, V19.D2, V10.D2
+	VFMLS V7.D2, V19.D2, V13.D2
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e63dc82 // fmul v2.2d, v4.2d, v3.2d
+	VFMLA V21.D2, V11.D2, V10.D2
+	VFMLA V24.D2, V11.D2, V13.D2
+	VFMLA V18.D2, V6.D2, V0.D2
+	VFMLA V20.D2, V6.D2, V2.D2
+	WORD $0x4ee2d543 // fsub v3.2d, v10.2d, v2.2d
+	WORD $0x4e60d5a7 // fadd v7.2d, v13.2d, v0.2d
+	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
+	WORD $0x4ee0d5a0 // fsub v0.2d, v13.2d, v0.2d
+	FMOVQ 16(R0), F10
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	VZIP1 V7.D2, V3.D2, V10.D2
+	VZIP2 V7.D2, V3.D2, V3.D2
+	ADD R14<<0, R6, R24
+	FMOVQ F10, (R24)
+	FMOVQ F3, 16(R24)
+	FMOVQ 16(R0), F3
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	VZIP1 V0.D2, V2.D2, V3.D2
+	VZIP2 V0.D2, V2.D2, V0.D2
+	ADD R15<<3, R6, R25
+	FMOVQ F3, (R25)
+	FMOVQ F0, 16(R25)
+	FMOVQ 272(R0), F0
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	FMOVQ 256(R0), F3
+	WORD $0x4e69d467 // fadd v7.2d, v3.2d, v9.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x4ee9d461 // fsub v1.2d, v3.2d, v9.2d
+	FMOVQ 240(R0), F3
+	WORD $0x4e62d469 // fadd v9.2d, v3.2d, v2.2d
+	FMOVQ 224(R0), F10
+	WORD $0x4e67d54c // fadd v12.2d, v10.2d, v7.2d
+	FMOVQ 496(R0), F13
+	FMOVQ 624(R0), F15
+	WORD $0x4e6fd5b2 // fadd v18.2d, v13.2d, v15.2d
+	FMOVQ 480(R0), F20
+	FMOVQ 608(R0), F21
+	WORD $0x4e75d696 // fadd v22.2d, v20.2d, v21.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4ef5d68f // fsub v15.2d, v20.2d, v21.2d
+	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
+	WORD $0x4e76d58c // fadd v12.2d, v12.2d, v22.2d
+	FMOVQ 16(R0), F20
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	VZIP1 V12.D2, V9.D2, V20.D2
+	VZIP2 V12.D2, V9.D2, V9.D2
+	ADD R7<<1, R6, R16
+	FMOVQ F20, (R16)
+	FMOVQ F9, 16(R16)
+	VMOV V3.B16, V9.B16
+	VFMLA V2.D2, V11.D2, V9.D2
+	VMOV V10.B16, V12.B16
+	VFMLA V7.D2, V11.D2, V12.D2
+	WORD $0x6e60de14 // fmul v20.2d, v16.2d, v0.2d
+	WORD $0x6e61de15 // fmul v21.2d, v16.2d, v1.2d
+	VFMLS V18.D2, V19.D2, V9.D2
+	VFMLS V22.D2, V19.D2, V12.D2
+	VFMLS V13.D2, V27.D2, V20.D2
+	VFMLS V15.D2, V27.D2, V21.D2
+	WORD $0x4ef5d537 // fsub v23.2d, v9.2d, v21.2d
+	WORD $0x4e74d598 // fadd v24.2d, v12.2d, v20.2d
+	WORD $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
+	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
+	FMOVQ 16(R0), F20
+	WORD $0x6e74df14 // fmul v20.2d, v24.2d, v20.2d
+	VZIP1 V20.D2, V23.D2, V21.D2
+	VZIP2 V20.D2, V23.D2, V20.D2
+	ADD R19<<0, R6, R24
+	FMOVQ F21, (R24)
+	FMOVQ F20, 16(R24)
+	FMOVQ 16(R0), F20
+	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
+	VZIP1 V12.D2, V9.D2, V20.D2
+	VZIP2 V12.D2, V9.D2, V9.D2
+	ADD R14<<1, R6, R25
+	FMOVQ F20, (R25)
+	FMOVQ F9, 16(R25)
+	VFMLS V2.D2, V19.D2, V3.D2
+	VFMLS V7.D2, V19.D2, V10.D2
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	VFMLA V18.D2, V11.D2, V3.D2
+	VFMLA V22.D2, V11.D2, V10.D2
+	VFMLA V13.D2, V6.D2, V0.D2
+	VFMLA V15.D2, V6.D2, V1.D2
+	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
+	WORD $0x4e60d547 // fadd v7.2d, v10.2d, v0.2d
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x4ee0d540 // fsub v0.2d, v10.2d, v0.2d
+	FMOVQ 16(R0), F3
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	VZIP1 V3.D2, V2.D2, V7.D2
+	VZIP2 V3.D2, V2.D2, V2.D2
+	ADD R12<<2, R6, R16
+	FMOVQ F7, (R16)
+	FMOVQ F2, 16(R16)
+	FMOVQ 16(R0), F2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	VZIP1 V0.D2, V1.D2, V2.D2
+	VZIP2 V0.D2, V1.D2, V0.D2
+	ADD R20<<0, R6, R24
+	FMOVQ F2, (R24)
+	FMOVQ F0, 16(R24)
+	FMOVQ 208(R0), F0
+	WORD $0x4e71d401 // fadd v1.2d, v0.2d, v17.2d
+	FMOVQ 192(R0), F2
+	WORD $0x4e6ed443 // fadd v3.2d, v2.2d, v14.2d
+	WORD $0x4ef1d400 // fsub v0.2d, v0.2d, v17.2d
+	WORD $0x4eeed442 // fsub v2.2d, v2.2d, v14.2d
+	FMOVQ 176(R0), F7
+	WORD $0x4e61d4e9 // fadd v9.2d, v7.2d, v1.2d
+	FMOVQ 128(R0), F10
+	WORD $0x4e63d54c // fadd v12.2d, v10.2d, v3.2d
+	FMOVQ 464(R0), F13
+	FMOVQ 592(R0), F14
+	WORD $0x4e6ed5af // fadd v15.2d, v13.2d, v14.2d
+	FMOVQ 448(R0), F17
+	FMOVQ 576(R0), F18
+	WORD $0x4e72d634 // fadd v20.2d, v17.2d, v18.2d
+	WORD $0x4eeed5ad // fsub v13.2d, v13.2d, v14.2d
+	WORD $0x4ef2d62e // fsub v14.2d, v17.2d, v18.2d
+	WORD $0x4e6fd529 // fadd v9.2d, v9.2d, v15.2d
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	FMOVQ 16(R0), F17
+	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
+	VZIP1 V12.D2, V9.D2, V17.D2
+	VZIP2 V12.D2, V9.D2, V9.D2
+	ADD R12<<0, R6, R25
+	FMOVQ F17, (R25)
+	FMOVQ F9, 16(R25)
+	VMOV V7.B16, V9.B16
+	VFMLA V1.D2, V11.D2, V9.D2
+	VMOV V10.B16, V12.B16
+	VFMLA V3.D2, V11.D2, V12.D2
+	WORD $0x6e60de11 // fmul v17.2d, v16.2d, v0.2d
+	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
+	VFMLS V15.D2, V19.D2, V9.D2
+	VFMLS V20.D2, V19.D2, V12.D2
+	VFMLS V13.D2, V27.D2, V17.D2
+	VFMLS V14.D2, V27.D2, V18.D2
+	WORD $0x4ef2d535 // fsub v21.2d, v9.2d, v18.2d
+	WORD $0x4e71d596 // fadd v22.2d, v12.2d, v17.2d
+	WORD $0x4e72d529 // fadd v9.2d, v9.2d, v18.2d
+	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
+	FMOVQ 16(R0), F17
+	WORD $0x6e71ded1 // fmul v17.2d, v22.2d, v17.2d
+	VZIP1 V17.D2, V21.D2, V18.D2
+	VZIP2 V17.D2, V21.D2, V17.D2
+	ADD R7<<3, R6, R16
+	FMOVQ F18, (R16)
+	FMOVQ F17, 16(R16)
+	FMOVQ 16(R0), F17
+	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
+	VZIP1 V12.D2, V9.D2, V17.D2
+	VZIP2 V12.D2, V9.D2, V9.D2
+	ADD R21<<0, R6, R24
+	FMOVQ F17, (R24)
+	FMOVQ F9, 16(R24)
+	VFMLS V1.D2, V19.D2, V7.D2
+	VFMLS V3.D2, V19.D2, V10.D2
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e62dc81 // fmul v1.2d, v4.2d, v2.2d
+	VFMLA V15.D2, V11.D2, V7.D2
+	VFMLA V20.D2, V11.D2, V10.D2
+	VFMLA V13.D2, V6.D2, V0.D2
+	VFMLA V14.D2, V6.D2, V1.D2
+	WORD $0x4ee1d4e2 // fsub v2.2d, v7.2d, v1.2d
+	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
+	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
+	WORD $0x4ee0d540 // fsub v0.2d, v10.2d, v0.2d
+	FMOVQ 16(R0), F7
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	VZIP1 V3.D2, V2.D2, V7.D2
+	VZIP2 V3.D2, V2.D2, V2.D2
+	ADD R22<<0, R6, R25
+	FMOVQ F7, (R25)
+	FMOVQ F2, 16(R25)
+	FMOVQ 16(R0), F2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	VZIP1 V0.D2, V1.D2, V2.D2
+	VZIP2 V0.D2, V1.D2, V0.D2
+	ADD R23<<1, R6, R16
+	FMOVQ F2, (R16)
+	FMOVQ F0, 16(R16)
+	FMOVQ 160(R0), F0
+	WORD $0x4e65d401 // fadd v1.2d, v0.2d, v5.2d
+	FMOVQ 144(R0), F2
+	WORD $0x4e68d443 // fadd v3.2d, v2.2d, v8.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	FMOVQ 112(R0), F5
+	WORD $0x4e61d4a7 // fadd v7.2d, v5.2d, v1.2d
+	FMOVQ 96(R0), F8
+	WORD $0x4e63d509 // fadd v9.2d, v8.2d, v3.2d
+	FMOVQ 432(R0), F10
+	FMOVQ 560(R0), F12
+	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
+	FMOVQ 416(R0), F14
+	FMOVQ 544(R0), F15
+	WORD $0x4e6fd5d1 // fadd v17.2d, v14.2d, v15.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4eefd5cc // fsub v12.2d, v14.2d, v15.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	FMOVQ 16(R0), F14
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	VZIP1 V9.D2, V7.D2, V14.D2
+	VZIP2 V9.D2, V7.D2, V7.D2
+	ADD R7<<2, R6, R24
+	FMOVQ F14, (R24)
+	FMOVQ F7, 16(R24)
+	VMOV V5.B16, V7.B16
+	VFMLA V1.D2, V11.D2, V7.D2
+	VMOV V8.B16, V9.B16
+	VFMLA V3.D2, V11.D2, V9.D2
+	WORD $0x6e60de0e // fmul v14.2d, v16.2d, v0.2d
+	WORD $0x6e62de0f // fmul v15.2d, v16.2d, v2.2d
+	VFMLS V13.D2, V19.D2, V7.D2
+	VFMLS V17.D2, V19.D2, V9.D2
+	VFMLS V10.D2, V27.D2, V14.D2
+	VFMLS V12.D2, V27.D2, V15.D2
+	WORD $0x4eefd4f0 // fsub v16.2d, v7.2d, v15.2d
+	WORD $0x4e6ed532 // fadd v18.2d, v9.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x4eeed529 // fsub v9.2d, v9.2d, v14.2d
+	FMOVQ 16(R0), F14
+	WORD $0x6e6ede4e // fmul v14.2d, v18.2d, v14.2d
+	VZIP1 V14.D2, V16.D2, V15.D2
+	VZIP2 V14.D2, V16.D2, V14.D2
+	ADD R23<<0, R6, R25
+	FMOVQ F15, (R25)
+	FMOVQ F14, 16(R25)
+	FMOVQ 16(R0), F14
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	VZIP1 V9.D2, V7.D2, V14.D2
+	VZIP2 V9.D2, V7.D2, V7.D2
+	ADD R12<<3, R6, R16
+	FMOVQ F14, (R16)
+	FMOVQ F7, 16(R16)
+	VFMLS V1.D2, V19.D2, V5.D2
+	VFMLS V3.D2, V19.D2, V8.D2
+	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
+	WORD $0x6e62dc81 // fmul v1.2d, v4.2d, v2.2d
+	VFMLA V13.D2, V11.D2, V5.D2
+	VFMLA V17.D2, V11.D2, V8.D2
+	VFMLA V10.D2, V6.D2, V0.D2
+	VFMLA V12.D2, V6.D2, V1.D2
+	WORD $0x4ee1d4a2 // fsub v2.2d, v5.2d, v1.2d
+	WORD $0x4e60d503 // fadd v3.2d, v8.2d, v0.2d
+	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
+	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
+	FMOVQ 16(R0), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	VZIP1 V3.D2, V2.D2, V4.D2
+	VZIP2 V3.D2, V2.D2, V2.D2
+	ADD R19<<1, R6, R24
+	FMOVQ F4, (R24)
+	FMOVQ F2, 16(R24)
+	FMOVQ 16(R0), F2
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	VZIP1 V0.D2, V1.D2, V2.D2
+	VZIP2 V0.D2, V1.D2, V0.D2
+	MOVD 80(R0), R2
+	ADD R2<<0, R6, R25
+	FMOVQ F2, (R25)
+	FMOVQ F0, 16(R25)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD 32(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 32(R0)
+	MOVD 48(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 48(R0)
+	MOVD 64(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadR2NEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -58431,73 +55520,44 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadR4NEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -58598,16 +55658,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadR8NEONF64(SB), $80-8
@@ -58615,69 +55685,23 @@ TEXT ·spreadR8NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R13
+	ADD R9<<1, R9, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -58881,16 +55905,26 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadPairsR2NEONF64(SB), $80-8
@@ -58900,41 +55934,14 @@ TEXT ·spreadPairsR2NEONF64(SB), $80-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -58995,14 +56002,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadPairsR4NEONF64(SB), $80-8
@@ -59012,46 +56027,16 @@ TEXT ·spreadPairsR4NEONF64(SB), $80-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -59161,14 +56146,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadPairsR8NEONF64(SB), $80-8
@@ -59179,58 +56172,21 @@ TEXT ·spreadPairsR8NEONF64(SB), $80-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R8<<1, R8, R13
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -59455,14 +56411,22 @@ dstFetched:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongR2NEONF64(SB), $80-8
@@ -59470,52 +56434,16 @@ TEXT ·spreadLongR2NEONF64(SB), $80-8
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
 	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+stream64_re)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_src+stream64_im)(R1), R8
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_src+parts64_im)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -59570,16 +56498,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R6
-	MOVD 16(R0), R17
-	ADD R17, R8
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongR4NEONF64(SB), $80-8
@@ -59587,57 +56525,18 @@ TEXT ·spreadLongR4NEONF64(SB), $80-8
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
 	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+stream64_re)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_src+stream64_im)(R1), R8
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R10
-	MOVD (walk64_table+stream64_re)(R1), R11
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R11
+	MOVD R11, 48(R0)
+	ADD R7<<1, R7, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -59745,16 +56644,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R6
-	MOVD 16(R0), R17
-	ADD R17, R8
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R11
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongR8NEONF64(SB), $80-8
@@ -59763,69 +56672,23 @@ TEXT ·spreadLongR8NEONF64(SB), $80-8
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
 	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+stream64_re)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R6
+	MOVD R6, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_src+stream64_im)(R1), R8
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R8
+	MOVD R8, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R10
-	MOVD (walk64_table+stream64_re)(R1), R11
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R11
+	MOVD R11, 48(R0)
+	ADD R7<<1, R7, R12
+	ADD R7<<2, R7, R13
+	MOVD R7, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R14
+	ADD R10<<1, R10, R15
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60056,16 +56919,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R6
-	MOVD 16(R0), R17
-	ADD R17, R8
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, (R0)
+	MOVD 16(R0), R8
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R11
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongPairsR2NEONF64(SB), $80-8
@@ -60076,41 +56949,14 @@ TEXT ·spreadLongPairsR2NEONF64(SB), $80-8
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
 	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+stream64_re)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R6
+	MOVD R6, 16(R0)
 	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60168,14 +57014,22 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongPairsR4NEONF64(SB), $80-8
@@ -60186,46 +57040,16 @@ TEXT ·spreadLongPairsR4NEONF64(SB), $80-8
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
 	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+stream64_re)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R6
+	MOVD R6, 16(R0)
 	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R7<<1, R7, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60342,14 +57166,22 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·spreadLongPairsR8NEONF64(SB), $80-8
@@ -60361,58 +57193,21 @@ TEXT ·spreadLongPairsR8NEONF64(SB), $80-8
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
 	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+stream64_re)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_src+parts64_re)(R1), R6
+	MOVD R6, 16(R0)
 	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R7<<1, R7, R11
+	ADD R7<<2, R7, R12
+	MOVD R7, R13
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R13
+	ADD R9<<1, R9, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60664,54 +57459,35 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·twistNEONF64(SB), $64-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_table+stream64_re)(R1), R7
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-again1:
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_table+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60756,45 +57532,35 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	B outer
+done:
 	RET
 
 TEXT ·tileNEONF64(SB), $48-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60819,12 +57585,18 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR5NEONF64(SB), $80-8
@@ -60832,57 +57604,18 @@ TEXT ·halveR5NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -60960,16 +57693,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR7NEONF64(SB), $80-8
@@ -60977,65 +57720,20 @@ TEXT ·halveR7NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	ADD R8<<1, R8, R13
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -61144,16 +57842,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR9NEONF64(SB), $80-8
@@ -61161,69 +57869,23 @@ TEXT ·halveR9NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R8<<1, R8, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -61378,16 +58040,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR11NEONF64(SB), $80-8
@@ -61395,77 +58067,25 @@ TEXT ·halveR11NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<2, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R14
+	ADD R8<<1, R8, R15
+	ADD R8<<2, R8, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -61648,16 +58268,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR13NEONF64(SB), $80-8
@@ -61665,81 +58295,28 @@ TEXT ·halveR13NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	MOVD R6, R12
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R20
-again1:
+	MUL R17, R15
+	ADD R8<<1, R8, R19
+	ADD R8<<2, R8, R20
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -61965,16 +58542,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR15NEONF64(SB), $80-8
@@ -61982,89 +58569,34 @@ TEXT ·halveR15NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<3, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R19
+	ADD R8<<2, R8, R20
+	ADD R8<<1, R8, R21
+	MOVD R8, R22
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R22
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -62297,16 +58829,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR17NEONF64(SB), $96-8
@@ -62314,97 +58856,41 @@ TEXT ·halveR17NEONF64(SB), $96-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD R6, R11
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R11
+	MOVD R6, R12
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MUL R17, R20
+	ADD R6<<3, R6, R21
+	ADD R8<<1, R8, R22
+	ADD R8<<2, R8, R23
+	MOVD R8, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 64(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -62763,16 +59249,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·halveR19NEONF64(SB), $128-8
@@ -62780,105 +59276,47 @@ TEXT ·halveR19NEONF64(SB), $128-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<3, R6, R11
+	MOVD R6, R12
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<1, R6, R13
+	MOVD R6, R14
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	ADD R6<<2, R6, R19
+	MOVD R6, R20
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R21
+	MOVD R6, R22
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R22
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R23
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
+	MUL R17, R22
+	ADD R8<<1, R8, R23
+	ADD R8<<2, R8, R2
 	MOVD R2, 64(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
+	MOVD R8, R2
 	MOVD $7, R17
 	MUL R17, R2
 	MOVD R2, 80(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
+	ADD R8<<3, R8, R2
 	MOVD R2, 96(R0)
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -63331,16 +59769,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R9
-	MOVD 48(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR5NEONF64(SB), $80-8
@@ -63348,58 +59796,18 @@ TEXT ·weaveR5NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-again1:
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -63474,16 +59882,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR7NEONF64(SB), $80-8
@@ -63491,62 +59909,21 @@ TEXT ·weaveR7NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-again1:
+	MUL R17, R12
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -63640,16 +60017,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR9NEONF64(SB), $80-8
@@ -63657,66 +60044,22 @@ TEXT ·weaveR9NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-again1:
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -63829,16 +60172,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR11NEONF64(SB), $80-8
@@ -63846,70 +60199,25 @@ TEXT ·weaveR11NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-again1:
+	MUL R17, R14
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -64041,16 +60349,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR13NEONF64(SB), $80-8
@@ -64058,74 +60376,28 @@ TEXT ·weaveR13NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-again1:
+	MUL R17, R15
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -64276,16 +60548,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR15NEONF64(SB), $80-8
@@ -64293,78 +60575,31 @@ TEXT ·weaveR15NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R14
+	MOVD R6, R15
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R19
-again1:
+	MUL R17, R19
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -64534,16 +60769,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR17NEONF64(SB), $80-8
@@ -64551,86 +60796,37 @@ TEXT ·weaveR17NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	MOVD R6, R13
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R21
-again1:
+	MUL R17, R21
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -64819,16 +61015,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·weaveR19NEONF64(SB), $80-8
@@ -64836,90 +61042,40 @@ TEXT ·weaveR19NEONF64(SB), $80-8
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $3, R17
-	MUL R17, R2
-	MOVD R2, R10
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $5, R17
-	MUL R17, R2
-	MOVD R2, R11
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+	MOVD R6, R12
 	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, R12
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R12
+	MOVD R6, R13
 	MOVD $2, R17
-	MUL R17, R2
-	MOVD R2, R13
-	MOVD (walk64_src+stream64_stride)(R1), R2
-	MOVD $9, R17
-	MUL R17, R2
-	MOVD R2, R14
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R13
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $11, R17
-	MUL R17, R2
-	MOVD R2, R15
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R15
+	MOVD R6, R19
 	MOVD $13, R17
-	MUL R17, R2
-	MOVD R2, R19
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R19
+	MOVD R6, R20
 	MOVD $15, R17
-	MUL R17, R2
-	MOVD R2, R20
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R20
+	MOVD R6, R21
 	MOVD $17, R17
-	MUL R17, R2
-	MOVD R2, R21
-	MOVD (walk64_src+stream64_stride)(R1), R2
+	MUL R17, R21
+	MOVD R6, R22
 	MOVD $19, R17
-	MUL R17, R2
-	MOVD R2, R22
-again1:
+	MUL R17, R22
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65127,65 +61283,41 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·unfoldNEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk64_src+stream64_im)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65217,76 +61349,45 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·untangleNEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_dst+stream64_im)(R1), R10
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R11
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R11
+	MOVD R11, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65343,78 +61444,49 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
-	MOVD 64(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·tangleNEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_dst+stream64_im)(R1), R10
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R11
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R11
+	MOVD R11, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65471,77 +61543,48 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R10
-	MOVD 64(R0), R17
-	ADD R17, R11
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R11
+	MOVD R11, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·untanglePairsNEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
 	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+stream64_im)(R1), R7
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65600,77 +61643,48 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R7
-	MOVD 32(R0), R17
-	ADD R17, R8
-	MOVD 48(R0), R17
-	ADD R17, R9
-	MOVD 64(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·tanglePairsNEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk64_src+stream64_im)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
 	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+stream64_im)(R1), R9
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R10
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
-again1:
+	MOVD (walk64_dst+parts64_im)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 64(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65729,18 +61743,30 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R9
-	MOVD 64(R0), R17
-	ADD R17, R10
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·partNEONF64(SB), $80-8
@@ -65750,40 +61776,13 @@ TEXT ·partNEONF64(SB), $80-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R7
+	MOVD R7, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65812,14 +61811,22 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·joinNEONF64(SB), $80-8
@@ -65829,40 +61836,13 @@ TEXT ·joinNEONF64(SB), $80-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_src+stream64_im)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-again1:
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 32(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 48(R0)
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -65891,77 +61871,40 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD 16(R0), R17
-	ADD R17, R5
-	MOVD 32(R0), R17
-	ADD R17, R6
-	MOVD 48(R0), R17
-	ADD R17, R7
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 32(R0)
+	MOVD 48(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 48(R0)
+	B outer
+done:
 	RET
 
 TEXT ·productNEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk64_src+stream64_im)(R1), R6
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_re)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R8
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
-	MOVD (walk64_table+stream64_re)(R1), R9
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 64(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
 	MOVD (walk64_table+stream64_stride)(R1), R10
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -66001,70 +61944,46 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
-	MOVD 64(R0), R17
-	ADD R17, R9
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	B outer
+done:
 	RET
 
 TEXT ·productRealNEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+stream64_re)(R1), R5
-	MOVD (walk64_src+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, (R0)
-	MOVD (walk64_dst+stream64_re)(R1), R6
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 16(R0)
-	MOVD (walk64_dst+stream64_im)(R1), R7
-	MOVD (walk64_dst+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 32(R0)
-	MOVD (walk64_table+stream64_re)(R1), R8
-	MOVD (walk64_table+stream64_step)(R1), R2
-	MOVD walk64_inner(R1), R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R2
-	MOVD $-1, R17
-	MUL R17, R2
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R2
-	MOVD R2, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_dst+parts64_re)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 48(R0)
 	MOVD (walk64_table+stream64_stride)(R1), R9
-again1:
+outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
@@ -66097,16 +62016,26 @@ turn:
 	SUBS $1, R4
 	BGT turn
 	BEQ last
-	MOVD (R0), R17
-	ADD R17, R5
-	MOVD 16(R0), R17
-	ADD R17, R6
-	MOVD 32(R0), R17
-	ADD R17, R7
-	MOVD 48(R0), R17
-	ADD R17, R8
 	SUBS $1, R3
-	BGT again1
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
 	RET
 
 DATA constants<>+0(SB)/8, $0x3f0000003f000000

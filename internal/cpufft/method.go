@@ -1,6 +1,9 @@
 package cpufft
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+)
 
 // form says which sides of a job hold pairs, each a real part and an imaginary
 // one. The others hold split rows.
@@ -40,6 +43,14 @@ func (j *job[T]) sides(n int) (dst, src parts[T]) {
 	return split(j.dst, n).swappedIf(swap), split(j.src, n).swappedIf(swap)
 }
 
+// goal returns where to prefetch for results that the method puts at dst.
+func (j *job[T]) goal(dst parts[T]) parts[T] {
+	if j.home != nil {
+		return split(j.home, 0)
+	}
+	return dst
+}
+
 func (j *job[T]) flip() T {
 	if j.inverse {
 		return -1
@@ -47,9 +58,17 @@ func (j *job[T]) flip() T {
 	return 1
 }
 
-// inner returns a forward job on other rows, with the same scale and team.
-func (j *job[T]) inner(dst, src []T, rows int, f form, scratch []T) job[T] {
-	return job[T]{dst: dst, src: src, scratch: scratch, team: j.team, rows: rows, scale: j.scale, form: f}
+// onStack returns j, but keeps the compiler from moving it to the heap for a call
+// through an interface. No method keeps its job. See also outerJob.
+func (j *job[T]) onStack() *job[T] {
+	address := uintptr(unsafe.Pointer(j))
+	return *(**job[T])(unsafe.Pointer(&address))
+}
+
+// inner makes room a forward job on other rows, with j's scale and team.
+func (j *job[T]) inner(room *job[T], dst, src []T, rows int, f form, scratch []T) *job[T] {
+	room.dst, room.src, room.scratch, room.team, room.rows, room.scale, room.form = dst, src, scratch, j.team, rows, j.scale, f
+	return room.onStack()
 }
 
 // sized is what every kind of method says of itself.
@@ -65,7 +84,7 @@ type method[T float] interface {
 	sized
 	// takes says which sides may hold pairs.
 	takes() form
-	transform(j job[T])
+	transform(j *job[T])
 }
 
 // straight transforms rows in plain Go, whose ladder has one lane.
@@ -91,7 +110,7 @@ func (s *straight[T]) scratch() int {
 	return s.along.scratch(s.together)
 }
 
-func (s *straight[T]) transform(j job[T]) {
+func (s *straight[T]) transform(j *job[T]) {
 	if s.along == nil {
 		for i, v := range j.src[:2*j.rows] {
 			j.dst[i] = j.scale * v
@@ -124,7 +143,7 @@ func (r *repacked[T]) takes() form  { return allPairs }
 func (r *repacked[T]) held() int    { return wholeLines(2 * r.n * r.batch()) }
 func (r *repacked[T]) scratch() int { return r.held() + r.method.scratch() }
 
-func (r *repacked[T]) transform(j job[T]) {
+func (r *repacked[T]) transform(j *job[T]) {
 	missing := j.form &^ r.method.takes()
 	if missing == 0 {
 		r.method.transform(j)
@@ -133,7 +152,7 @@ func (r *repacked[T]) transform(j job[T]) {
 	held, together := j.scratch[:r.held()], r.batch()
 	for row := 0; row < j.rows; row += together {
 		to, from := j.dst[2*r.n*row:], j.src[2*r.n*row:]
-		inner := j.inner(to, from, min(together, j.rows-row), j.form&^missing, j.scratch[len(held):])
+		inner := j.inner(new(job[T]), to, from, min(together, j.rows-row), j.form&^missing, j.scratch[len(held):])
 		inner.inverse = j.inverse && inner.form != 0
 		if missing&srcPairs != 0 {
 			r.kit.repack(srcPairs, held, from, r.n, inner.rows, j.flip(), j.team)

@@ -38,16 +38,16 @@ func (p *packed[T]) layout() (pitch, imaginary int) {
 	return 1, p.half + 1
 }
 
-func (p *packed[T]) forward(j job[T]) {
+func (p *packed[T]) forward(j *job[T]) {
 	half, n := p.half, 2*p.half
 	pitch, im := p.layout()
 	z, scratch := j.scratch[:p.spectra()], j.scratch[p.spectra():]
 	for row := 0; row < j.rows; row += p.together {
 		to := j.dst[(n+2)*row:]
-		inner := j.inner(z, j.src[n*row:], min(p.together, j.rows-row), srcPairs, scratch)
+		inner := j.inner(new(job[T]), z, j.src[n*row:], min(p.together, j.rows-row), srcPairs, scratch)
 		inner.home = to
 		p.inner.transform(inner)
-		p.mirror(false, to, z, &inner)
+		p.mirror(false, to, z, inner)
 		for r := range inner.rows {
 			even, odd, x := z[n*r], z[n*r+half], to[(n+2)*r:][:n+2]
 			x[0], x[pitch*half], x[im], x[n+1] = even+odd, even-odd, 0, 0
@@ -55,15 +55,15 @@ func (p *packed[T]) forward(j job[T]) {
 	}
 }
 
-func (p *packed[T]) inverse(j job[T]) {
+func (p *packed[T]) inverse(j *job[T]) {
 	half, n := p.half, 2*p.half
 	pitch, _ := p.layout()
 	z, scratch := j.scratch[:p.spectra()], j.scratch[p.spectra():]
-	j.scale *= 2
 	for row := 0; row < j.rows; row += p.together {
 		from := j.src[(n+2)*row:]
-		inner := j.inner(j.dst[n*row:], z[:len(z):len(z)], min(p.together, j.rows-row), dstPairs, scratch)
-		p.mirror(true, from, z, &inner)
+		inner := j.inner(new(job[T]), j.dst[n*row:], z[:len(z):len(z)], min(p.together, j.rows-row), dstPairs, scratch)
+		inner.scale *= 2
+		p.mirror(true, from, z, inner)
 		for r := range inner.rows {
 			dc, nyquist := from[(n+2)*r], from[(n+2)*r+pitch*half]
 			z[n*r], z[n*r+half] = (dc+nyquist)/2, (dc-nyquist)/2

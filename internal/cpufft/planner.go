@@ -15,7 +15,7 @@ type planner[T float] struct {
 func newPlanner[T float](all kits[T], batches bool) *planner[T] {
 	p := &planner[T]{kits: all, batches: batches}
 	for _, k := range all {
-		p.choosers = append(p.choosers, chooser[T]{k, map[int]recipe{}})
+		p.choosers = append(p.choosers, chooser[T]{k, map[[2]int]recipe{}})
 	}
 	return p
 }
@@ -73,6 +73,7 @@ func (p *planner[T]) smooth(n int, f form) design[method[T]] {
 		return design[method[T]]{1, func() method[T] { return &straight[T]{nil, rows} }}
 	}
 	best := noDesign[method[T]]()
+	p.offerTwins(&best, n)
 	for _, c := range p.choosers {
 		if c.lanes == 1 {
 			r := c.whole(n)
@@ -87,7 +88,7 @@ func (p *planner[T]) smooth(n int, f form) design[method[T]] {
 			best.offer(cost, func() method[T] { return newAcross(c.kit, radices) })
 		}
 		for height := c.lanes; height <= min(maxHeight, n/c.lanes); height++ {
-			if n%height == 0 {
+			if n%height == 0 && (n%c.lanes != 0 || c.has(spreadKernel, height)) {
 				p.offerGrid(&best, c, n, height, f)
 			}
 		}
@@ -99,33 +100,48 @@ func (p *planner[T]) smooth(n int, f form) design[method[T]] {
 // maxAcross a group of rows.
 const maxHeight, maxAcross = 128, 256
 
-// across returns the cost and the radices of a row as a lane, or none.
+// across returns the cost and the radices of a row as a lane, or none. It needs a
+// batch to fill its lanes, so it leaves alone what a spread can do.
 func (p *planner[T]) across(c chooser[T], n int) (cost float64, radices []int) {
-	if !p.batches || n > maxAcross || c.loops[shortKernel] == nil {
+	if !p.batches || n > maxAcross || c.loops[shortKernel] == nil || n%c.lanes == 0 && n >= c.lanes*c.lanes {
 		return 0, nil
 	}
 	r := c.whole(n)
-	return float64(n) / float64(c.lanes) * (r.cost + 4*c.perBlock(tileKernel, 0, c.lanes)), r.radices
+	return float64(n) / float64(c.lanes) * (r.cost + 4*c.perBlock(tileKernel, 0, c.lanes, n)), r.radices
 }
 
 func (p *planner[T]) offerGrid(best *design[method[T]], c chooser[T], n, height int, f form) {
-	width, rows := n/height, p.rowsInCache(n)
-	along := c.ladder(width, height, f)
+	width, rows, blocks := n/height, p.rowsInCache(n), n/c.lanes
+	along := c.ladderFor(f, width, height)
 	columnTurns, _ := c.groups(width)
 	binTurns, _ := c.groups(height)
-	cost := float64(binTurns*width) * along.cost
+	cost := float64(binTurns*width)*along.cost + float64(columnTurns*height)*c.outside(min(height, 16), width)
 	if c.has(spreadKernel, height) {
-		cost += float64(columnTurns*height) * (c.perBlock(spreadKernel, height, height) + c.clash(height, width))
+		cost += float64(columnTurns*height) * c.perBlock(spreadKernel, height, height, blocks)
 		best.offer(cost+float64(len(along.radices)+1)*callCost/float64(rows), func() method[T] { return newSpread(c.kit, height, along.radices, rows) })
 		return
 	}
 	down := c.whole(height)
+	down.cost += 2 * c.traffic(2*blocks) // for the source and the twiddles
 	if f&srcPairs != 0 {
-		down.cost += c.perBlock(partKernel, 0, 1)
+		down.cost += c.perBlock(partKernel, 0, 1, 2*blocks)
 	}
 	calls := ceilDiv(columnTurns, c.columnGroups(height))*(len(down.radices)+2) + len(along.radices)
-	cost += float64(columnTurns)*(float64(height)*down.cost+float64(binTurns*c.lanes)*c.perBlock(twistKernel, 0, c.lanes)) + float64(calls)*callCost
+	cost += float64(columnTurns)*(float64(height)*down.cost+float64(binTurns*c.lanes)*c.perBlock(twistKernel, 0, c.lanes, blocks)) + float64(calls)*callCost
 	best.offer(cost, func() method[T] { return newGrid(c.kit, down.radices, along.radices, rows) })
+}
+
+// offerTwins offers rows in twos, if the widest kit has that and they suit it.
+func (p *planner[T]) offerTwins(best *design[method[T]], n int) {
+	c, rows := p.choosers[0], p.rowsInCache(n)
+	height := c.lanes / 2
+	if !c.has(spreadTwinsKernel, 0) || n%height != 0 || n/height < c.lanes || n > maxTwin {
+		return
+	}
+	along := c.ladder(leafTwinsKernel, n/height, c.lanes)
+	turns, _ := c.groups(n / height)
+	cost := float64(n/height)*along.cost + float64(turns*c.lanes)*(c.perBlock(spreadTwinsKernel, 0, c.lanes, n/height)+straddleCost)
+	best.offer(cost/2+float64(len(along.radices)+1)*callCost/float64(rows), func() method[T] { return newTwins(c.kit, p.kits[1], along.radices, rows) })
 }
 
 // convolution returns the quickest length of at least n for Bluestein's method,
@@ -144,7 +160,7 @@ func (p *planner[T]) convolution(n int) (best int, least float64) {
 				if m > n+n/3 { // some 2^k, 3·2^k or 5·2^k is nearer, and quicker
 					continue
 				}
-				if cost := 2 * (p.smooth(m, 0).cost + float64(m/c.lanes)*c.perBlock(productKernel, 0, 1)); cost < least {
+				if cost := 2 * (p.smooth(m, 0).cost + float64(m/c.lanes)*c.perBlock(productKernel, 0, 1, m/c.lanes)); cost < least {
 					best, least = m, cost
 				}
 			}

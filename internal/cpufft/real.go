@@ -5,7 +5,7 @@ import "fmt"
 // realMethod is a way to transform real rows of one length.
 type realMethod[T float] interface {
 	halfMethod[T]
-	inverse(j job[T])
+	inverse(j *job[T])
 }
 
 // RealPlan transforms real rows of one length, in float32.
@@ -47,13 +47,13 @@ func (p *RealPlan) Inverse(dst, src []float32, scale float32, scratch []float32)
 // ForwardWith is Forward with a team, as for [ComplexPlan.TransformWith].
 func (p *RealPlan) ForwardWith(team Team, dst, src []float32, scale float32, scratch []float32) {
 	if rows := countRows(dst, 2*p.bins, src, p.n, len(scratch) >= p.scratch); rows > 0 {
-		p.rows.forward(job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale})
+		p.rows.forward(outerJob(&job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale}))
 	}
 }
 
 // InverseWith is Inverse with a team, as for [ComplexPlan.TransformWith].
 func (p *RealPlan) InverseWith(team Team, dst, src []float32, scale float32, scratch []float32) {
 	if rows := countRows(dst, p.n, src, 2*p.bins, len(scratch) >= p.scratch); rows > 0 {
-		p.rows.inverse(job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale})
+		p.rows.inverse(outerJob(&job[float32]{dst: dst, src: src, scratch: aligned(scratch), team: team, rows: rows, scale: scale}))
 	}
 }

@@ -8,13 +8,25 @@ import (
 // maxRadix is the largest that any kit has.
 const maxRadix = 25
 
-// The cycles for a cache line that a pass goes over, beside its kernel's own;
-// more for one that is evicted half used; and for a call of any kernel.
-var (
-	lineCost  = 0.5
-	clashCost = 5.0
-	callCost  = 50.0
+// Cycles beside the kernels' own, fitted to Emerald Rapids and Zen 2.
+const (
+	callCost = 60
+	// For a block whose lines evict each other: half written, or whole.
+	clashCost, wideClashCost = 5, 1.5
+	// For a block of whole lines that straddles them.
+	straddleCost = 2
 )
+
+// lineCost returns the cycles for each line of a pass over so many bytes, by the cache that holds them.
+func lineCost(bytes int) float64 {
+	switch {
+	case bytes <= 2*cachedBytes:
+		return 0.75
+	case bytes <= 2*heldBytes:
+		return 2
+	}
+	return 6
+}
 
 // recipe is a ladder's radices, and its cycles for each block.
 type recipe struct {
@@ -22,74 +34,101 @@ type recipe struct {
 	cost    float64
 }
 
-// chooser picks one kit's ladders. It remembers the best passes for each length.
+// chooser picks one kit's ladders. It remembers the best passes for each length and leaf.
 type chooser[T float] struct {
 	*kit[T]
-	known map[int]recipe
+	known map[[2]int]recipe
 }
 
-// perBlock returns a kernel's cycles for each of the blocks that a turn takes.
-func (c chooser[T]) perBlock(which kernel, radix, blocks int) float64 {
-	return c.cycles(which, radix)/float64(blocks) + lineCost*float64(c.blockBytes())/lineBytes
+// perBlock returns a kernel's cycles for each of the blocks that a turn takes, in
+// a pass over so many blocks.
+func (c chooser[T]) perBlock(which kernel, radix, turn, pass int) float64 {
+	return c.cycles(which, radix)/float64(turn) + c.traffic(pass)
 }
 
-// clash returns the further cycles for a block of a butterfly whose split points
-// lie so many floats apart. A vector that is a whole line does not mind eviction.
-func (c chooser[T]) clash(radix, apart int) float64 {
-	bytes := apart * sizeOf[T]()
-	if c.blockBytes() < 2*lineBytes && 2*radix*min(bytes&-bytes, pageBytes) > cacheWays*pageBytes {
+// traffic returns the cycles for each block of a pass over so many.
+func (c chooser[T]) traffic(blocks int) float64 {
+	return lineCost(min(blocks, heldBytes)*c.blockBytes()) * float64(c.blockBytes()) / lineBytes
+}
+
+// crowded reports whether so many lines that lie so many floats apart overfill a set of the cache.
+func crowded[T float](lines, apart int) bool {
+	floats := min(apart&-apart, pageBytes/sizeOf[T]())
+	return lines*floats*sizeOf[T]() > cacheWays*pageBytes
+}
+
+// outside returns the further cycles for a block of a butterfly whose points lie
+// in a caller's split row, so many floats apart.
+func (c chooser[T]) outside(radix, apart int) float64 {
+	switch wide := c.blockBytes() > lineBytes; {
+	case wide && apart%c.lanes != 0:
+		return straddleCost
+	case wide && crowded[T](radix, apart):
+		return wideClashCost
+	case !wide && crowded[T](2*radix, apart):
 		return clashCost
 	}
 	return 0
 }
 
-// passes returns twiddled passes whose radices multiply to n, the largest first
-// so that a long row soon falls into the cache.
-func (c chooser[T]) passes(n int) recipe {
-	best, ok := c.known[n]
-	if ok || n == 1 {
+// passes returns the twiddled passes that cut n points down to stretches of a leaf's.
+func (c chooser[T]) passes(n, leaf int) recipe {
+	best, ok := c.known[[2]int{n, leaf}]
+	if ok || n == leaf {
 		return best
 	}
 	best.cost = math.Inf(1)
-	for radix := 2; radix <= min(n, maxRadix); radix++ {
-		if n%radix == 0 && c.has(twiddledKernel, radix) {
-			rest := c.passes(n / radix)
-			if cost := rest.cost + c.perBlock(twiddledKernel, radix, radix); cost < best.cost {
-				best = recipe{append([]int{radix}, rest.radices...), cost}
-			}
+	for radix := min(n/leaf, maxRadix); radix > 1; radix-- {
+		if n/leaf%radix != 0 || !c.has(twiddledKernel, radix) {
+			continue
+		}
+		rest := c.passes(n/radix, leaf)
+		cost := rest.cost + c.perBlock(twiddledKernel, radix, radix, n)
+		if crowded[T](radix, n/radix*c.block()) {
+			cost += wideClashCost
+		}
+		if cost < best.cost-1e-9 { // in a tie the largest comes first
+			best = recipe{append([]int{radix}, rest.radices...), cost}
 		}
 	}
-	slices.Sort(best.radices)
-	slices.Reverse(best.radices)
-	c.known[n] = best
+	c.known[[2]int{n, leaf}] = best
 	return best
 }
 
-// ladder returns the best ladder whose bins are written stride floats apart, in a
-// form. Its cost is infinite for 1, and for a length that is not smooth.
-func (c chooser[T]) ladder(n, stride int, f form) recipe {
+// ladder returns the best ladder that ends in a kernel, whose bins are written
+// stride floats apart. Its cost is infinite if there is none.
+func (c chooser[T]) ladder(last kernel, n, stride int) recipe {
 	best := recipe{cost: math.Inf(1)}
 	for radix := 2; radix <= min(n, maxRadix); radix++ {
-		if n%radix != 0 {
+		if n%radix != 0 || !c.has(last, radix) {
 			continue
 		}
-		first := c.passes(n / radix)
-		cost := first.cost + c.perBlock(leafKernel, radix, radix) + c.clash(radix, n/radix*stride)
-		if f&dstPairs != 0 && c.lanes > 1 && !c.has(leafPairsKernel, radix) {
-			cost += c.perBlock(joinKernel, 0, 1)
-		}
-		if cost < best.cost {
+		first := c.passes(n, radix)
+		if cost := first.cost + c.perBlock(last, radix, radix, n) + c.outside(radix, n/radix*stride); cost < best.cost {
 			best = recipe{append(slices.Clip(first.radices), radix), cost}
 		}
 	}
 	return best
 }
 
+// ladderFor is ladder for a form of destination. Without a leaf for pairs it counts the copy.
+func (c chooser[T]) ladderFor(f form, n, stride int) recipe {
+	r := c.ladder(leafKernel, n, stride)
+	if f&dstPairs == 0 {
+		return r
+	}
+	r.cost += c.perBlock(joinKernel, 0, 1, n*stride/c.lanes)
+	if direct := c.ladder(leafPairsKernel, n, stride); direct.cost < r.cost {
+		return direct
+	}
+	return r
+}
+
 // whole is ladder for one that reads its points from elsewhere, and so needs a first pass.
 func (c chooser[T]) whole(n int) recipe {
-	r := c.ladder(n, 1, 0)
+	r := c.ladder(leafKernel, n, c.block())
 	if len(r.radices) == 1 {
-		r.cost += c.perBlock(twiddledKernel, 1, 1)
+		r.cost += c.perBlock(twiddledKernel, 1, 1, n)
 	}
 	return r
 }

@@ -20,15 +20,15 @@ type shortCall struct {
 	imaginary      int // where a complex row's second part begins
 }
 
-func (s *shortRows[T]) transform(j job[T]) {
-	s.padded(shortCall{shortKernel, 2 * s.n, 2 * s.n, s.n}, &j)
+func (s *shortRows[T]) transform(j *job[T]) {
+	s.padded(shortCall{shortKernel, 2 * s.n, 2 * s.n, s.n}, j)
 }
-func (s *shortRows[T]) forward(j job[T]) {
-	s.padded(shortCall{shortRealKernel, s.n/2*2 + 2, s.n, 0}, &j)
+func (s *shortRows[T]) forward(j *job[T]) {
+	s.padded(shortCall{shortRealKernel, s.n/2*2 + 2, s.n, 0}, j)
 }
 
-func (s *shortRows[T]) inverse(j job[T]) {
-	s.padded(shortCall{shortRealInverseKernel, s.n, s.n/2*2 + 2, 0}, &j)
+func (s *shortRows[T]) inverse(j *job[T]) {
+	s.padded(shortCall{shortRealInverseKernel, s.n, s.n/2*2 + 2, 0}, j)
 }
 
 // padded pads the last few rows to a vector's lanes.

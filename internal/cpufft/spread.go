@@ -51,7 +51,9 @@ func (s *spread[T]) takes() form    { return srcPairs | s.along.takes() }
 // streams reports whether to prefetch rows. The processor loses track of the many
 // streams within a page that a short row makes. Prefetching is 1.8 times as fast
 // at n = 1024 from memory, but a tenth slower from the second-level cache.
-func (s *spread[T]) streams(src []T) bool { return s.n <= 4096 && cap(src) >= farFloats }
+func (s *spread[T]) streams(src []T) bool {
+	return s.n <= 4096 && (cap(src) >= farFloats || Knob&1 != 0)
+}
 
 // The kernels for split rows and for pairs.
 var (
@@ -60,44 +62,46 @@ var (
 	leafKernels       = [...]kernel{leafKernel, leafPairsKernel}
 )
 
-func (s *spread[T]) transform(j job[T]) {
+func (s *spread[T]) transform(j *job[T]) {
 	l, n := s.along, s.n
 	width, lanes, block := l.n, l.lanes, l.block()
 	dstPitch, srcPitch := j.pitch(dstPairs), j.pitch(srcPairs)
-	first, tableStep := spreadKernels[srcPitch-1], (s.height-1)*block
+	columns, tableStep := spreadKernels[srcPitch-1], (s.height-1)*block
 	if s.fixed != nil {
-		first, tableStep = spreadLongKernels[srcPitch-1], (s.height-1)*2
+		columns, tableStep = spreadLongKernels[srcPitch-1], (s.height-1)*2
 	}
 	dst, src := j.sides(n)
-	home, streams := dst, s.streams(j.src)
-	if j.home != nil {
-		home = split(j.home, 0)
-	}
 	turns, overlap := l.groups(width)
 	work, span := split(j.scratch, lanes), len(l.order)
+	var first, last walk[T]
+	first.inner, first.flip, first.fixed = turns, j.flip(), unsafe.Pointer(unsafe.SliceData(s.fixed))
+	first.src.set(src, srcPitch*width, srcPitch*lanes, 2*n, srcPitch*overlap)
+	first.dst.set(work, width*block, lanes*block, 2*n, overlap*block)
+	first.table.set(split(s.twiddles, 0), 0, tableStep, 0, 0)
+	last.inner, last.scale, last.flip, last.src.ahead = span, j.scale, j.flip(), leafAhead(2*n*sizeOf[T]())
+	last.src.set(work, 0, 0, 2*n, 0)
+	last.dst.set(dst, dstPitch*span*lanes, dstPitch*lanes, 2*n, 0)
+	l.setOrder(&last, 1, 0)
 	for row := 0; row < j.rows; row += s.together {
-		from := src.plus(2 * n * row)
-		w := walk[T]{outer: min(s.together, j.rows-row), inner: turns, scale: j.scale, flip: j.flip(), fixed: unsafe.Pointer(unsafe.SliceData(s.fixed))}
-		if streams {
-			w.dst.ahead = work.to(home.plus(2 * n * row))
+		rows := min(s.together, j.rows-row)
+		first.outer, last.outer, first.src.parts, last.dst.parts = rows, rows, src.plus(2*n*row), dst.plus(2*n*row)
+		if s.streams(j.src) {
+			first.dst.ahead = work.to(j.goal(dst).plus(2 * n * row))
+			last.src.ahead = work.to(first.src.parts) + 2*n*rows*sizeOf[T]()
 		}
-		w.src.set(from, srcPitch*width, srcPitch*lanes, 2*n, srcPitch*overlap)
-		w.dst.set(work, width*block, lanes*block, 2*n, overlap*block)
-		w.table.set(split(s.twiddles, 0), 0, tableStep, 0, 0)
-		l.run(&w, first, s.height, j.team)
-
-		l.descend(work, 0, s.groups*w.outer, j.team)
-
-		w.inner, w.src.ahead, w.dst.ahead = span, leafAhead(2*n*sizeOf[T]()), 0
-		if streams {
-			w.src.ahead = work.to(from) + 2*n*w.outer*sizeOf[T]()
+		if Knob&2 != 0 {
+			first.dst.ahead = 0
 		}
-		w.src.set(work, 0, 0, 2*n, 0)
-		w.dst.set(dst.plus(2*n*row), dstPitch*span*lanes, dstPitch*lanes, 2*n, 0)
-		l.setOrder(&w, 1, 0)
-		l.run(&w, leafKernels[dstPitch-1], l.leaf, j.team)
+		if Knob&4 != 0 {
+			last.src.ahead = leafAhead(2 * n * sizeOf[T]())
+		}
+		l.run(&first, columns, s.height, j.team)
+		l.descend(work, 0, s.groups*rows, j.team)
+		l.run(&last, leafKernels[dstPitch-1], l.leaf, j.team)
 	}
 }
+
+var Knob int
 
 // whole transforms a row of a few vectors in registers.
 type whole[T float] struct {
@@ -110,7 +114,7 @@ func (h *whole[T]) batch() int     { return h.together }
 func (h *whole[T]) scratch() int   { return 0 }
 func (h *whole[T]) takes() form    { return srcPairs }
 
-func (h *whole[T]) transform(j job[T]) {
+func (h *whole[T]) transform(j *job[T]) {
 	n := h.vectors * h.lanes
 	dst, src := j.sides(n)
 	w := walk[T]{outer: 1, inner: j.rows, scale: j.scale}

@@ -4,7 +4,7 @@ import "unsafe"
 
 // stream says where a kernel finds one of its arguments. Distances are in bytes.
 type stream[T float] struct {
-	re, im unsafe.Pointer
+	parts[T]
 	stride int // between the points of a butterfly
 	step   int // between turns of the inner loop
 	jump   int // between turns of the outer loop
@@ -60,7 +60,7 @@ func (p parts[T]) to(q parts[T]) int { return int(min(uintptr(q.re), uintptr(q.i
 // set fills in a stream from distances in floats.
 func (s *stream[T]) set(p parts[T], stride, step, jump, back int) {
 	bytes := int(unsafe.Sizeof(T(0)))
-	s.re, s.im = p.re, p.im
+	s.parts = p
 	s.stride, s.step, s.jump, s.back = stride*bytes, step*bytes, jump*bytes, back*bytes
 }
 

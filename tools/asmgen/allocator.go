@@ -67,8 +67,8 @@ func (a *allocator) step(n *node, at address) {
 		a.storeArgument(n, at, firstLane)
 	case n.op == opStoreQuad && n.imm == 0:
 		a.storeArgument(n, at, firstQuad)
-	case n.op == opLoadQuad || n.op == opStoreQuad:
-		a.dialect.(*x86).moveQuad(a, n, at)
+	case n.op == opLoadQuad || n.op == opStoreQuad || n.op == opStoreHalf:
+		a.dialect.(*x86).movePart(a, n, at)
 	default:
 		a.arithmetic++
 		a.operate(a, n)

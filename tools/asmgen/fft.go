@@ -11,7 +11,7 @@ var (
 	shortLengths = only(isNarrow, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
 	oddRadices   = only(func(s shape) bool { return isVector(s) && s.set != avx512 }, 5, 7, 9, 11, 13, 15, 17, 19)
 	// A whole row is so many vectors.
-	wholeVectors = only(func(s shape) bool { return s == shape{avx512, single} }, 2, 4, 8)
+	wholeVectors = only(isWidest, 2, 4, 8)
 )
 
 // passRadices has every prime to 19. Plain Go has few others, since it is slow to compile.
@@ -39,8 +39,8 @@ var fftKernels = []kernel{
 	{name: "leaf", radices: leafRadices, body: leaf((*program).setPoint), gathers: true, fetches: "src dst",
 		doc: "is the last pass: the scale and a butterfly of adjacent blocks. The table\n" +
 			"// holds an int for each turn, the bytes to add to src."},
-	{name: "leafPairs", radices: only(isVector, 3, 4, 5, 7, 8, 10, 16), body: leaf((*program).setPair), gathers: true, fetches: "src dst",
-		doc: "is leaf for pairs at dst.re. Pairs, here and below, have their imaginary\n// parts multiplied by flip."},
+	{name: "leafPairs", radices: only(isVector, 3, 4, 5, 6, 7, 8, 10, 16, 25), body: leaf((*program).setPair), gathers: true, fetches: "src dst",
+		doc: "is leaf for pairs at dst.re. Pairs, here and below, have their imaginary\n// parts multiplied by flip in float64."},
 	{name: "spread", radices: spreadRadices, body: spread((*program).point, (*program).laneTwiddle), fetches: "dst",
 		doc: "is a butterfly, followed by what twist does for all bins but the first.\n" +
 			"// Each vector of bins goes to a point of dst."},
@@ -50,6 +50,12 @@ var fftKernels = []kernel{
 		doc: "is spread with each twiddle as a product: the first lane's from the\n// table, times a block from fixed."},
 	{name: "spreadLongPairs", radices: spreadRadices, body: spread((*program).pairPoint, (*program).factoredTwiddle),
 		doc: "is spreadLong for pairs at src.re."},
+	{name: "spreadTwins", radices: only(isWidest, 0), body: spreadTwins((*program).point, 2), fetches: "dst",
+		doc: "is spread by half a vector's lanes, for a row and the next."},
+	{name: "spreadTwinsPairs", radices: only(isWidest, 0), body: spreadTwins((*program).pairPoint, 1), fetches: "dst",
+		doc: "is spreadTwins for pairs at src.re."},
+	{name: "leafTwins", radices: only(isWidest, 3, 5, 7, 9, 15, 25), body: leafTwins, gathers: true, fetches: "src",
+		doc: "is leaf for a split row in the lower half of the lanes, and the next in\n// the upper."},
 	{name: "twist", radices: only(isVector, 0), body: twist,
 		doc: "gives each lane of a square of adjacent blocks a twiddle of its own,\n// and exchanges lanes with points."},
 	{name: "tile", radices: only(isVector, 0), body: tile, doc: "transposes a square of floats from src.re to dst.re."},
@@ -98,7 +104,13 @@ func (p *program) setPoint(j int, v pair) {
 	p.store(in("dstIm", j), v.im)
 }
 
-func (p *program) flipped(v pair) pair { return pair{v.re, p.mul(v.im, p.parameter("flip"))} }
+// flipped is for inverse transforms of pairs, which only float64 has.
+func (p *program) flipped(v pair) pair {
+	if p.size == double {
+		v.im = p.mul(v.im, p.parameter("flip"))
+	}
+	return v
+}
 
 func (p *program) pairPoint(j int) pair  { return p.flipped(p.loadPairs(in("srcRe", j))) }
 func (p *program) setPair(j int, v pair) { p.storePairs(in("dstRe", j), p.flipped(v)) }
@@ -174,6 +186,30 @@ func spread(input, twiddle func(p *program, j int) pair) func(*program, int) {
 			groups[k/p.lanes()](k%p.lanes(), v)
 		})
 	}
+}
+
+// spreadTwins finds the second row so many times the radix points on.
+func spreadTwins(input func(p *program, j int) pair, rowLength int) func(*program, int) {
+	return func(p *program, _ int) {
+		radix, set := p.lanes()/2, p.toBlocks(0)
+		for row := range 2 {
+			p.butterfly(radix, nil, func(j int) pair { return input(p, row*rowLength*radix+j) }, func(k int, v pair) {
+				if k > 0 {
+					v = p.complexMul(v, p.laneTwiddle(k-1))
+				}
+				set(row*radix+k, v)
+			})
+		}
+	}
+}
+
+func leafTwins(p *program, radix int) {
+	leaf(func(p *program, k int, v pair) {
+		for row := range 2 {
+			p.storeHalf(in("dstRe", row*2*radix+k), v.re, row)
+			p.storeHalf(in("dstIm", row*2*radix+k), v.im, row)
+		}
+	})(p, radix)
 }
 
 func twist(p *program, _ int) {

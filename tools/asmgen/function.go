@@ -54,8 +54,8 @@ const (
 
 // The conditions of a jump, and the integer operations, as both assemblers begin or end them.
 const (
-	greater, equal, atMost = "GT", "EQ", "LE"
-	move, add, sub, mul    = "MOV", "ADD", "SUB", "MUL"
+	greater, equal, atMost, always = "GT", "EQ", "LE", ""
+	move, add, sub, mul            = "MOV", "ADD", "SUB", "MUL"
 )
 
 // A dialect prints one architecture's instructions.

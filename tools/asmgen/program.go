@@ -20,7 +20,7 @@ type program struct {
 type node struct {
 	op   *op
 	args []*node
-	imm  int   // the number of a quad, or a predicate
+	imm  int   // the number of a quad or a half
 	at   place // of a load, a store or a parameter
 	// A constant has the bytes of one lane or of all, and a spelling in Go.
 	bytes, literal string
@@ -70,6 +70,7 @@ var (
 	opLoadQuad  = &op{} // into quad imm of its argument, if it has one
 	opStore     = &op{}
 	opStoreQuad = &op{}
+	opStoreHalf = &op{}
 	opStoreLane = &op{} // the first
 	opCopy      = &op{}
 	opPickIf    = &op{} // AVX-512's comparison into a mask, and blend: no, yes, a, b
@@ -237,7 +238,7 @@ func (s shape) describe(body func(*program)) []*node {
 	body(p)
 	wanted := map[*node]bool{}
 	for _, n := range slices.Backward(p.nodes) {
-		if n.op == opStore || n.op == opStoreQuad || n.op == opStoreLane || n.into != nil || wanted[n] {
+		if slices.Contains([]*op{opStore, opStoreQuad, opStoreHalf, opStoreLane}, n.op) || n.into != nil || wanted[n] {
 			wanted[n] = true
 			for _, arg := range n.args {
 				wanted[arg] = true

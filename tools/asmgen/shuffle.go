@@ -110,6 +110,11 @@ func (p *program) storeQuad(at place, v *node, q int) {
 	p.push(node{op: opStoreQuad, at: at, imm: q, args: []*node{v}})
 }
 
+// storeHalf needs AVX-512.
+func (p *program) storeHalf(at place, v *node, half int) {
+	p.push(node{op: opStoreHalf, at: at, imm: half, args: []*node{v}})
+}
+
 // loadPairs reads a pair of floats for each lane, and parts the first ones from the second.
 func (p *program) loadPairs(at place) pair {
 	var v pair

@@ -70,7 +70,7 @@ func printKernels(t *target, kernels []kernel) {
 		variable := fmt.Sprintf("var vector%d = [vec.Sets]*kit[float%[1]d]", 8*size)
 		for arch, l := range t.listings {
 			l.inGo.line(variable, "{\n", kits[arch], "}\n")
-			l.inGo.line(fmt.Sprintf("// The assembly finds fields by these names.\ntype (\nwalk%d walk[float%[1]d]\nstream%[1]d stream[float%[1]d]\n)\n", 8*size))
+			l.inGo.line(fmt.Sprintf("// The assembly finds fields by these names.\ntype (\nwalk%d walk[float%[1]d]\nstream%[1]d stream[float%[1]d]\nparts%[1]d parts[float%[1]d]\n)\n", 8*size))
 		}
 		t.other.line(variable, "{}\n")
 	}
@@ -183,6 +183,8 @@ func only(condition func(shape) bool, radices ...int) func(shape) []int {
 
 func isVector(s shape) bool { return s.set != plain }
 func isDouble(s shape) bool { return s.size == double }
+
+func isWidest(s shape) bool { return s == shape{avx512, single} }
 
 // isNarrow says whether a shape takes batches of short rows.
 func isNarrow(s shape) bool { return isVector(s) && s.set != avx512 && s.size == single }

@@ -17,7 +17,7 @@ type cursor struct {
 	needs
 	array, part string
 	pointer     gpr
-	onward      address // from the end of an inner loop to the start of the next
+	start       address // holds where the inner loop began
 }
 
 // multiple is an odd multiple of a stream's stride.
@@ -46,29 +46,30 @@ func (m member) printAssembly(f *function) (cycles float64) {
 	w := &walker{function: f, member: m, walk: f.integer("w"), temp: f.register()}
 	outer, left := f.holding(w.field("outer")), f.register()
 	w.prepare()
-	f.loop(outer, func() {
-		f.compute(move, left, w.field("inner"))
-		f.countDown(left)
-		f.jump(greater, "turn")
-		f.label("last")
-		w.move("back", true)
+	f.label("outer")
+	f.compute(move, left, w.field("inner"))
+	f.countDown(left)
+	f.jump(greater, "turn")
+	f.label("last")
+	w.move("back", true)
 
-		f.label("turn")
-		for stream := range strings.FieldsSeq(m.fetches) {
-			w.prefetch(stream)
-		}
-		before := len(f.lines)
-		w.gather(0)
-		f.print(w.point, m.program)
-		w.move("step", false)
-		f.countDown(left)
-		f.jump(greater, "turn")
-		cycles = f.estimate(len(f.lines) - before)
-		f.jump(equal, "last")
-		for _, c := range w.cursors {
-			f.compute(add, c.pointer, c.onward)
-		}
-	})
+	f.label("turn")
+	for stream := range strings.FieldsSeq(m.fetches) {
+		w.prefetch(stream)
+	}
+	before := len(f.lines)
+	w.gather(0)
+	f.print(w.point, m.program)
+	w.move("step", false)
+	f.countDown(left)
+	f.jump(greater, "turn")
+	cycles = f.estimate(len(f.lines) - before)
+	f.jump(equal, "last")
+	f.countDown(outer)
+	f.jump(equal, "done")
+	w.nextOuter()
+	f.jump(always, "outer")
+	f.label("done")
 	return cycles
 }
 
@@ -88,8 +89,11 @@ func (w *walker) field(name string) address {
 }
 
 func (w *walker) of(stream, name string) address {
-	at := w.field(stream)
-	at.symbol = fmt.Sprint("(", at.symbol, "+stream", 8*w.size, "_", name, ")")
+	at, owner := w.field(stream), "stream"
+	if name == "re" || name == "im" { // which come first
+		owner = "parts"
+	}
+	at.symbol = fmt.Sprint("(", at.symbol, "+", owner, 8*w.size, "_", name, ")")
 	return at
 }
 
@@ -121,15 +125,24 @@ func (w *walker) prepare() {
 			continue
 		}
 		if m, _ := index(n.at); w.multiples[m] == nil {
-			w.compute(move, w.temp, w.of(m.stream, "stride"))
-			w.compute(mul, w.temp, immediate(m.times))
-			if len(w.free) > 0 {
-				w.multiples[m] = w.holding(w.temp)
+			if unit := w.multiples[multiple{m.stream, 1}].(gpr); len(w.free) > 0 {
+				w.multiples[m] = w.times(w.register(), unit, m.times)
 			} else {
-				w.multiples[m] = w.saved(w.temp)
+				w.multiples[m] = w.saved(w.times(w.temp, unit, m.times))
 			}
 		}
 	}
+}
+
+// times prints dst = k·src, and returns dst.
+func (w *walker) times(dst, src gpr, k int) gpr {
+	if k == 3 || k == 5 || k == 9 {
+		w.locate(dst, address{base: src, index: src, scale: k - 1})
+	} else {
+		w.compute(move, dst, src)
+		w.compute(mul, dst, immediate(k))
+	}
+	return dst
 }
 
 // saved returns a place in the frame that holds what r does now.
@@ -142,17 +155,19 @@ func (w *walker) saved(r gpr) address {
 func (w *walker) start(c cursor) {
 	s := stream(c.array)
 	c.pointer = w.holding(w.of(s, c.part))
-	w.compute(move, w.temp, w.of(s, "step"))
-	w.compute(mul, w.temp, w.field("inner"))
-	w.compute(sub, w.temp, w.of(s, "back"))
-	if !c.backward {
-		w.compute(mul, w.temp, immediate(-1))
-	}
-	w.compute(add, w.temp, w.of(s, "jump"))
-	c.onward = w.saved(w.temp)
+	c.start = w.saved(c.pointer)
 	w.cursors, w.bases[c.array] = append(w.cursors, c), c.pointer
 	if unit := (multiple{s, 1}); c.strided && w.multiples[unit] == nil {
 		w.multiples[unit] = w.holding(w.of(s, "stride"))
+	}
+}
+
+// nextOuter moves the cursors to the start of the next inner loop.
+func (w *walker) nextOuter() {
+	for _, c := range w.cursors {
+		w.compute(move, c.pointer, c.start)
+		w.compute(add, c.pointer, w.of(stream(c.array), "jump"))
+		w.save(c.start, c.pointer)
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 )
@@ -42,9 +43,9 @@ func (x *x86) loadUint32(dst gpr, at address) { x.emit("MOVL", at, dst) }
 func (x *x86) locate(dst gpr, at address)     { x.emit("LEAQ", at, dst) }
 func (x *x86) compare(a gpr, b operand)       { x.emit("CMPQ", a, b) }
 func (x *x86) countDown(r gpr)                { x.emit("DECQ", r) }
-func (x *x86) jump(condition, label string)   { x.emit("J"+condition, text(label)) }
+func (x *x86) jump(condition, label string)   { x.emit("J"+cmp.Or(condition, "MP"), text(label)) }
 func (x *x86) label(name string)              { x.emit(name + ":") }
-func (x *x86) prefetch(at address)            { x.emit("PREFETCHT1", at) }
+func (x *x86) prefetch(at address)            { x.emit("PREFETCHT"+cmp.Or(os.Getenv("HINT"), "1"), at) }
 
 func (x *x86) alignedFrame(r gpr) []string {
 	return []string{fmt.Sprintf("LEAQ %d(SP), %s", x.bytes-1, r), fmt.Sprintf("ANDQ $%d, %s", -x.bytes, r)}
@@ -110,18 +111,24 @@ func (x *x86) spread(r int, at address) {
 
 func (x *x86) copy(dst, src int) { x.emit("VMOVAPS", x.vector(src), x.vector(dst)) }
 
-// moveQuad loads or stores a quad other than the first.
-func (x *x86) moveQuad(a *allocator, n *node, at address) {
-	suffix, v := "F128", x.vector(a.inRegister(n.args[0], n))
-	if x.set == avx512 {
+// movePart stores a half, or moves a quad other than the first.
+func (x *x86) movePart(a *allocator, n *node, at address) {
+	suffix, r := "F128", a.inRegister(n.args[0], n)
+	if n.op == opStoreHalf {
+		suffix = "F32X8"
+	} else if x.set == avx512 {
 		suffix = "F32X4"
 	}
-	if n.op == opLoadQuad {
-		x.emit("VINSERT"+suffix, immediate(n.imm), at, v, x.vector(a.define(n)))
-	} else {
-		x.emit("VEXTRACT"+suffix, immediate(n.imm), v, at)
-		a.release(n)
+	switch {
+	case n.op == opLoadQuad:
+		x.emit("VINSERT"+suffix, immediate(n.imm), at, x.vector(r), x.vector(a.define(n)))
+		return
+	case n.imm == 0:
+		x.emit("VMOVUPS", text(fmt.Sprint("Y", r)), at)
+	default:
+		x.emit("VEXTRACT"+suffix, immediate(n.imm), x.vector(r), at)
 	}
+	a.release(n)
 }
 
 // anywhere returns v's place in memory if an instruction can read it there, and
