@@ -80,65 +80,61 @@ func (o STFT) onCPU(c *cpuRun) error {
 // in scratch that stays in cache. It counts frames through the whole batch.
 type stftWorker struct {
 	stftTask
-	samples, bins         int
-	rows, pool            int
-	gain, edge            float32
-	trend                 trend
-	earlier               []float32 // room for a frame, delayed by a sample; nil without Emphasis
-	next, end             int       // the frames still to transform
-	frames, spectra, work []float32
-	taken, ready          int // the part of spectra that has not been taken
+	samples, bins int
+	rows, pool    int
+	width         int // of a row of dst
+	gain, edge    float32
+	trend         trend
+	earlier       []float32 // room for a frame, delayed by a sample; nil without Emphasis
+	next, batch   int       // the next frame, and how many go together
+	frames        []float32
+	analyser      cpufft.Analyser // for real frames
+	spectra, work []float32       // for complex ones
 }
 
-// batchSamples is about how many samples a worker transforms at once. Short
-// frames need company to fill a vector's lanes.
+// batchSamples is about how many samples of complex frames a worker transforms at
+// once. Short frames need company to fill a vector's lanes.
 const batchSamples = 2048
 
 func (t stftTask) run(w *worker, from, to int) {
 	o := &t.op
-	s := stftWorker{stftTask: t, samples: o.samples(), bins: o.bins(), rows: o.rows(), pool: o.pool()}
+	s := stftWorker{stftTask: t, samples: o.samples(), bins: o.bins(), rows: o.rows(), pool: o.pool(), width: o.width()}
 	s.gain, s.edge = o.gains()
 	s.trend = newTrend(w, o)
 	if o.Emphasis > 0 {
 		s.earlier = w.Scratch(o.N)
 	}
-	s.next, s.end = s.firstFrame(from), s.firstFrame(to)
-	batch := max(1, batchSamples/o.N)
-	if t.im != nil {
-		s.frames = w.Scratch(batch * 2 * o.N)
+	if plan := t.fft.real; plan != nil {
+		s.batch, s.analyser = plan.Batch(), plan.Analyser(t.window, w.Scratch(plan.AnalyserScratch()))
+		s.frames = w.Scratch(s.batch * o.N)
 	} else {
-		s.frames = w.Scratch(batch * o.N)
+		s.batch = max(1, batchSamples/o.N)
+		s.frames, s.spectra, s.work = w.Scratch(s.batch*2*o.N), w.Scratch(s.batch*2*o.N), w.Scratch(t.fft.scratch())
 	}
-	s.spectra, s.work = w.Scratch(batch*2*s.bins), w.Scratch(t.fft.scratch())
-	levels := w.Scratch(s.bins)
+	s.next = s.firstFrame(from)
+	dst, levels := t.dst[from*s.width:to*s.width], w.Scratch(s.batch*s.bins)
 
-	width := o.width()
-	if o.Output == OutputComplex {
-		for s.next < s.end {
-			for row := range slices.Chunk(s.transform(t.dst[s.next*width:], s.gain), width) {
-				s.scaleEdges(row[:s.bins])
+	switch {
+	case o.Output == OutputComplex:
+		s.analyse(dst, cpufft.Spectra, s.gain, to-from)
+		for row := range slices.Chunk(dst, s.width) {
+			s.scaleEdges(row[:s.bins])
+		}
+	case s.pool > 1:
+		for item := from; item < to; item++ {
+			row := dst[(item-from)*s.bins:][:s.bins]
+			s.pooledLevels(row, levels, s.firstFrame(item+1)-s.next)
+			o.Log.apply(row)
+		}
+	default:
+		for rows := range slices.Chunk(dst, s.batch*s.width) {
+			if o.Bank == nil {
+				s.levels(rows)
+			} else {
+				s.bands(rows, levels)
 			}
+			o.Log.apply(rows)
 		}
-		return
-	}
-	least, checked := o.leastTop()
-	for item := from; item < to; item++ {
-		dst := t.dst[item*width:][:width]
-		switch {
-		case o.Bank != nil:
-			s.levels(levels)
-			o.Bank.sums.Apply(dst, levels)
-		case s.pool > 1:
-			s.pooledLevels(dst, levels, s.firstFrame(item+1)-s.firstFrame(item))
-		default:
-			s.levels(dst)
-		}
-		if checked {
-			if top := vec.MaxOf(dst); !(top > least && top <= math.MaxFloat32) && s.exactRow(dst, item) {
-				continue
-			}
-		}
-		o.Log.apply(dst)
 	}
 }
 
@@ -148,18 +144,30 @@ func (s *stftWorker) firstFrame(item int) int {
 	return row/s.rows*s.op.Frames + min(s.op.Frames, row%s.rows*s.pool+item%s.parts*poolRun)
 }
 
-// levels writes the magnitudes or powers of the next frame, with their gains.
+// levels fills dst with the magnitudes or powers of the next frames, with their gains.
 func (s *stftWorker) levels(dst []float32) {
-	if re, im := s.take(); s.op.Output == OutputPower {
-		vec.Power(dst, re, im, s.gain)
+	if frames := len(dst) / s.bins; s.op.Output == OutputPower {
+		s.analyse(dst, cpufft.Powers, s.gain, frames)
 	} else {
-		vec.Power(dst, re, im, 1)
+		s.analyse(dst, cpufft.Powers, 1, frames)
 		vec.Sqrt(dst, dst)
 		if s.gain != 1 {
 			vec.Scale(dst, dst, s.gain)
 		}
 	}
-	s.scaleEdges(dst)
+	for row := range slices.Chunk(dst, s.bins) {
+		s.scaleEdges(row)
+	}
+}
+
+// bands fills dst with the bank's sums of the next frames' levels.
+func (s *stftWorker) bands(dst, scratch []float32) {
+	width := s.width
+	frames := len(dst) / width
+	s.levels(scratch[:frames*s.bins])
+	for f := range frames {
+		s.op.Bank.sums.Apply(dst[f*width:][:width], scratch[f*s.bins:][:s.bins])
+	}
 }
 
 // pooledLevels pools the levels of the next frames. No level is below 0, so
@@ -167,18 +175,19 @@ func (s *stftWorker) levels(dst []float32) {
 func (s *stftWorker) pooledLevels(dst, scratch []float32, frames int) {
 	clear(dst)
 	if s.op.Output != OutputPower {
-		for range frames {
-			s.levels(scratch)
-			poolInto(dst, scratch, s.op.Max)
+		for ; frames > 0; frames -= s.batch {
+			levels := scratch[:min(frames, s.batch)*s.bins]
+			s.levels(levels)
+			for row := range slices.Chunk(levels, s.bins) {
+				poolInto(dst, row, s.op.Max)
+			}
 		}
 		return
 	}
-	for range frames {
-		if re, im := s.take(); s.op.Max {
-			vec.MaxPower(dst, re, im)
-		} else {
-			vec.AddPower(dst, re, im)
-		}
+	if s.op.Max {
+		s.analyse(dst, cpufft.MaxPowers, 1, frames)
+	} else {
+		s.analyse(dst, cpufft.SumPowers, 1, frames)
 	}
 	vec.Scale(dst, dst, s.gain)
 	s.scaleEdges(dst)
@@ -196,37 +205,65 @@ func (s *stftWorker) scaleEdges(bins []float32) {
 	}
 }
 
-// take returns the spectrum of the next frame.
-func (s *stftWorker) take() (re, im []float32) {
-	if s.taken == s.ready {
-		s.taken, s.ready = 0, len(s.transform(s.spectra, 1))
+// analyse gives dst an output of the next frames.
+func (s *stftWorker) analyse(dst []float32, out cpufft.Output, scale float32, frames int) {
+	for n, end := s.op.N, s.next+frames; s.next < end; {
+		samples, count := s.inPlace(end)
+		switch {
+		case count > 0:
+			s.analyser.Analyse(dst, out, scale, samples, s.op.Hop, count)
+		case s.fft.real != nil:
+			count = s.gather(end)
+			s.analyser.Analyse(dst, out, scale, s.frames, n, count)
+		default:
+			count = s.gather(end)
+			s.analyseComplex(dst, out, scale, count)
+		}
+		s.next, dst = s.next+count, dst[count*out.Row(s.bins):]
 	}
-	row := s.spectra[s.taken:][:2*s.bins]
-	s.taken += len(row)
-	return row[:s.bins], row[s.bins:]
 }
 
-// transform writes the spectra of the next few frames to the start of dst, and returns that part.
-func (s *stftWorker) transform(dst []float32, scale float32) []float32 {
-	n, first, filled := s.op.N, s.next, 0
-	signal, frame := first/s.op.Frames*s.samples, first%s.op.Frames
-	for ; s.next < s.end && filled < len(s.frames); s.next, frame = s.next+1, frame+1 {
-		if frame == s.op.Frames {
-			signal, frame = signal+s.samples, 0
-		}
-		start := s.op.Start + frame*s.op.Hop
-		s.load(s.frames[filled:][:n], s.re[signal:][:s.samples], start)
-		if filled += n; s.im != nil {
-			s.load(s.frames[filled:][:n], s.im[signal:][:s.samples], start)
-			filled += n
-		}
+// inPlace returns how many of the frames before end can be read where they lie,
+// and the samples from the first on.
+func (s *stftWorker) inPlace(end int) (samples []float32, count int) {
+	o := &s.op
+	frame := s.next % o.Frames
+	start := o.Start + frame*o.Hop
+	if s.fft.real == nil || o.Detrend > 0 || s.earlier != nil || start < 0 || start > s.samples-o.N {
+		return nil, 0
 	}
-	dst = dst[:(s.next-first)*2*s.bins]
-	s.fft.transform(dst, s.frames[:filled], false, scale, s.work)
-	return dst
+	return s.re[s.next/o.Frames*s.samples:][start:s.samples], min(end-s.next, o.Frames-frame, (s.samples-o.N-start)/o.Hop+1)
 }
 
-// load writes the detrended, emphasised and windowed samples of x from start on.
+// gather copies up to a batch of the frames before end, and returns how many.
+func (s *stftWorker) gather(end int) (count int) {
+	n, to := s.op.N, s.frames
+	count = min(s.batch, end-s.next)
+	for frame := s.next; frame < s.next+count; frame++ {
+		signal, start := frame/s.op.Frames*s.samples, s.op.Start+frame%s.op.Frames*s.op.Hop
+		s.load(to[:n], s.re[signal:][:s.samples], start)
+		if to = to[n:]; s.im != nil {
+			s.load(to[:n], s.im[signal:][:s.samples], start)
+			to = to[n:]
+		}
+	}
+	return count
+}
+
+func (s *stftWorker) analyseComplex(dst []float32, out cpufft.Output, scale float32, count int) {
+	row := 2 * s.op.N
+	if out == cpufft.Spectra {
+		s.fft.transform(dst, s.frames[:count*row], false, scale, s.work)
+		return
+	}
+	s.fft.transform(s.spectra, s.frames[:count*row], false, 1, s.work)
+	for f := range count {
+		out.Take(dst[f*out.Row(s.bins):], s.spectra[f*row:][:row], scale)
+	}
+}
+
+// load writes the detrended and emphasised samples of x from start on. It windows
+// those of a complex frame, and leaves a real one to the analyser.
 func (s *stftWorker) load(dst, x []float32, start int) {
 	src := dst
 	if start >= 0 && start+len(dst) <= len(x) {
@@ -234,19 +271,21 @@ func (s *stftWorker) load(dst, x []float32, start int) {
 	} else {
 		padFrame(dst, x, start, s.op.Reflect)
 	}
-	if s.op.Detrend > 0 {
+	if s.fft.real != nil || s.op.Detrend > 0 || s.earlier != nil {
 		copy(dst, src)
-		s.trend.remove(dst)
 		src = dst
+	}
+	if s.op.Detrend > 0 {
+		s.trend.remove(dst)
 	}
 	if s.earlier != nil {
-		s.earlier[0] = src[0]
-		copy(s.earlier[1:], src)
-		copy(dst, src)
+		s.earlier[0] = dst[0]
+		copy(s.earlier[1:], dst)
 		vec.AddScaled(dst, s.earlier, -s.op.Emphasis)
-		src = dst
 	}
-	vec.Mul(dst, src, s.window)
+	if s.fft.real == nil {
+		vec.Mul(dst, src, s.window)
+	}
 }
 
 // padFrame copies the samples of x from start on, some of which lie outside it.

@@ -20,6 +20,8 @@ const (
 	spreadKernel
 	// spreadPairsKernel is spread for pairs at src.re.
 	spreadPairsKernel
+	// spreadFramesKernel is spreadPairs with each part times a window, which is a split row at fixed.
+	spreadFramesKernel
 	// spreadLongKernel is spread with each twiddle as a product: the first lane's from the
 	// table, times a block from fixed.
 	spreadLongKernel
@@ -27,8 +29,10 @@ const (
 	spreadLongPairsKernel
 	// spreadTwinsKernel is spread by half a vector's lanes, for a row and the next.
 	spreadTwinsKernel
-	// spreadTwinsPairsKernel is spreadTwins for pairs at src.re.
+	// spreadTwinsPairsKernel is spreadTwins for a row of pairs at src.re, and one at src.im.
 	spreadTwinsPairsKernel
+	// spreadTwinsFramesKernel is spreadTwinsPairs with a window, as in spreadFrames.
+	spreadTwinsFramesKernel
 	// leafTwinsKernel is leaf for a split row in the lower half of the lanes, and the next in
 	// the upper.
 	leafTwinsKernel
@@ -60,6 +64,12 @@ const (
 	untangleKernel
 	// tangleKernel undoes untangle, but exchanges k with h−k.
 	tangleKernel
+	// untanglePowersKernel is untangle for the bins' scaled powers.
+	untanglePowersKernel
+	// untangleSumKernel adds the powers to dst.
+	untangleSumKernel
+	// untangleMaxKernel keeps the greater power in dst, which holds none below zero.
+	untangleMaxKernel
 	// untanglePairsKernel is untangle for pairs at dst, with no flip.
 	untanglePairsKernel
 	// tanglePairsKernel is tangle for pairs at src, with no flip.
@@ -74,6 +84,116 @@ const (
 	productRealKernel
 	kernels
 )
+
+func untanglePowersPlain[T float](w *walk[T]) {
+	scale := w.scale
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) - v5*v7
+			v9 := (v4 * v7) + v5*v6
+			v10 := v2 + v8
+			v11 := v9 - v3
+			v12 := v0 - v8
+			v13 := v9 - v1
+			*(*T)(dstRe) = scale * ((v10 * v10) + v11*v11)
+			*(*T)(dstIm) = scale * ((v12 * v12) + v13*v13)
+		}
+	}
+}
+
+func untangleSumPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) - v5*v7
+			v9 := (v4 * v7) + v5*v6
+			v10 := v2 + v8
+			v11 := v9 - v3
+			v12 := v0 - v8
+			v13 := v9 - v1
+			v14 := *(*T)(dstRe)
+			v15 := *(*T)(dstIm)
+			*(*T)(dstRe) = v14 + ((v10 * v10) + v11*v11)
+			*(*T)(dstIm) = v15 + ((v12 * v12) + v13*v13)
+		}
+	}
+}
+
+func untangleMaxPlain[T float](w *walk[T]) {
+	for o := range w.outer {
+		srcAt := o * w.src.jump
+		dstAt := o * w.dst.jump
+		tableAt := o * w.table.jump
+		for range w.inner {
+			table := unsafe.Add(w.table.re, tableAt)
+			srcRe := unsafe.Add(w.src.re, srcAt)
+			srcStride := w.src.stride
+			srcIm := unsafe.Add(w.src.im, 2*o*w.src.jump-srcAt)
+			dstRe := unsafe.Add(w.dst.re, dstAt)
+			dstIm := unsafe.Add(w.dst.im, 2*o*w.dst.jump-dstAt)
+			srcAt += w.src.step
+			dstAt += w.dst.step
+			tableAt += w.table.step
+			v0 := *(*T)(srcRe)
+			v1 := *(*T)(unsafe.Add(srcRe, srcStride))
+			v2 := *(*T)(srcIm)
+			v3 := *(*T)(unsafe.Add(srcIm, srcStride))
+			v4 := v0 - v2
+			v5 := v1 + v3
+			v6 := *(*T)(table)
+			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
+			v8 := (v4 * v6) - v5*v7
+			v9 := (v4 * v7) + v5*v6
+			v10 := v2 + v8
+			v11 := v9 - v3
+			v12 := v0 - v8
+			v13 := v9 - v1
+			v14 := *(*T)(dstRe)
+			v15 := *(*T)(dstIm)
+			*(*T)(dstRe) = max(v14, ((v10 * v10) + v11*v11))
+			*(*T)(dstIm) = max(v15, ((v12 * v12) + v13*v13))
+		}
+	}
+}
 
 var plain32 = kit[float32]{
 	lanes: 1,
@@ -111,6 +231,15 @@ var plain32 = kit[float32]{
 		},
 		tangleKernel: {
 			0: {tanglePlain[float32], 14.0},
+		},
+		untanglePowersKernel: {
+			0: {untanglePowersPlain[float32], 16.4},
+		},
+		untangleSumKernel: {
+			0: {untangleSumPlain[float32], 16.4},
+		},
+		untangleMaxKernel: {
+			0: {untangleMaxPlain[float32], 16.4},
 		},
 		partKernel: {
 			0: {partPlain[float32], 7.6},
@@ -2356,10 +2485,10 @@ func tanglePlain[T float](w *walk[T]) {
 			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
 			v8 := (v4 * v6) + v5*v7
 			v9 := (v5 * v6) - v4*v7
-			*(*T)(dstIm) = v2 + v8
-			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v3
 			*(*T)(dstRe) = v0 - v8
 			*(*T)(unsafe.Add(dstRe, dstStride)) = v9 - v1
+			*(*T)(dstIm) = v2 + v8
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v3
 		}
 	}
 }
@@ -2422,10 +2551,10 @@ func tanglePairsPlain[T float](w *walk[T]) {
 			v7 := *(*T)(unsafe.Add(table, int(unsafe.Sizeof(w.scale))))
 			v8 := (v4 * v6) + v5*v7
 			v9 := (v5 * v6) - v4*v7
-			*(*T)(dstIm) = v2 + v8
-			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v3
 			*(*T)(dstRe) = v0 - v8
 			*(*T)(unsafe.Add(dstRe, dstStride)) = v9 - v1
+			*(*T)(dstIm) = v2 + v8
+			*(*T)(unsafe.Add(dstIm, dstStride)) = v9 - v3
 		}
 	}
 }

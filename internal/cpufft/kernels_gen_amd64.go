@@ -151,6 +151,9 @@ func spreadR8AVX2F32(w *walk[float32])
 func spreadPairsR8AVX2F32(w *walk[float32])
 
 //go:noescape
+func spreadFramesR8AVX2F32(w *walk[float32])
+
+//go:noescape
 func spreadLongR8AVX2F32(w *walk[float32])
 
 //go:noescape
@@ -337,6 +340,15 @@ func untangleAVX2F32(w *walk[float32])
 func tangleAVX2F32(w *walk[float32])
 
 //go:noescape
+func untanglePowersAVX2F32(w *walk[float32])
+
+//go:noescape
+func untangleSumAVX2F32(w *walk[float32])
+
+//go:noescape
+func untangleMaxAVX2F32(w *walk[float32])
+
+//go:noescape
 func partAVX2F32(w *walk[float32])
 
 //go:noescape
@@ -493,6 +505,9 @@ func spreadR16AVX512F32(w *walk[float32])
 func spreadPairsR16AVX512F32(w *walk[float32])
 
 //go:noescape
+func spreadFramesR16AVX512F32(w *walk[float32])
+
+//go:noescape
 func spreadLongR16AVX512F32(w *walk[float32])
 
 //go:noescape
@@ -503,6 +518,9 @@ func spreadTwinsAVX512F32(w *walk[float32])
 
 //go:noescape
 func spreadTwinsPairsAVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadTwinsFramesAVX512F32(w *walk[float32])
 
 //go:noescape
 func leafTwinsR3AVX512F32(w *walk[float32])
@@ -554,6 +572,15 @@ func untangleAVX512F32(w *walk[float32])
 
 //go:noescape
 func tangleAVX512F32(w *walk[float32])
+
+//go:noescape
+func untanglePowersAVX512F32(w *walk[float32])
+
+//go:noescape
+func untangleSumAVX512F32(w *walk[float32])
+
+//go:noescape
+func untangleMaxAVX512F32(w *walk[float32])
 
 //go:noescape
 func partAVX512F32(w *walk[float32])
@@ -629,11 +656,14 @@ var vector32 = [vec.Sets]*kit[float32]{
 			spreadPairsKernel: {
 				8: {spreadPairsR8AVX2F32, 70.4},
 			},
+			spreadFramesKernel: {
+				8: {spreadFramesR8AVX2F32, 81.4},
+			},
 			spreadLongKernel: {
-				8: {spreadLongR8AVX2F32, 76.2},
+				8: {spreadLongR8AVX2F32, 76.4},
 			},
 			spreadLongPairsKernel: {
-				8: {spreadLongPairsR8AVX2F32, 85.6},
+				8: {spreadLongPairsR8AVX2F32, 85.8},
 			},
 			twistKernel: {
 				0: {twistAVX2F32, 40.2},
@@ -715,6 +745,15 @@ var vector32 = [vec.Sets]*kit[float32]{
 			tangleKernel: {
 				0: {tangleAVX2F32, 8.8},
 			},
+			untanglePowersKernel: {
+				0: {untanglePowersAVX2F32, 10.4},
+			},
+			untangleSumKernel: {
+				0: {untangleSumAVX2F32, 10.8},
+			},
+			untangleMaxKernel: {
+				0: {untangleMaxAVX2F32, 10.8},
+			},
 			partKernel: {
 				0: {partAVX2F32, 3.0},
 			},
@@ -790,17 +829,23 @@ var vector32 = [vec.Sets]*kit[float32]{
 			spreadPairsKernel: {
 				16: {spreadPairsR16AVX512F32, 209.4},
 			},
+			spreadFramesKernel: {
+				16: {spreadFramesR16AVX512F32, 234.6},
+			},
 			spreadLongKernel: {
-				16: {spreadLongR16AVX512F32, 227.8},
+				16: {spreadLongR16AVX512F32, 228.0},
 			},
 			spreadLongPairsKernel: {
-				16: {spreadLongPairsR16AVX512F32, 247.0},
+				16: {spreadLongPairsR16AVX512F32, 247.2},
 			},
 			spreadTwinsKernel: {
 				0: {spreadTwinsAVX512F32, 163.0},
 			},
 			spreadTwinsPairsKernel: {
-				0: {spreadTwinsPairsAVX512F32, 181.6},
+				0: {spreadTwinsPairsAVX512F32, 181.4},
+			},
+			spreadTwinsFramesKernel: {
+				0: {spreadTwinsFramesAVX512F32, 204.2},
 			},
 			leafTwinsKernel: {
 				3:  {leafTwinsR3AVX512F32, 14.0},
@@ -834,6 +879,15 @@ var vector32 = [vec.Sets]*kit[float32]{
 			},
 			tangleKernel: {
 				0: {tangleAVX512F32, 10.2},
+			},
+			untanglePowersKernel: {
+				0: {untanglePowersAVX512F32, 12.3},
+			},
+			untangleSumKernel: {
+				0: {untangleSumAVX512F32, 12.7},
+			},
+			untangleMaxKernel: {
+				0: {untangleMaxAVX512F32, 12.7},
 			},
 			partKernel: {
 				0: {partAVX512F32, 3.4},
@@ -1361,12 +1415,12 @@ var vector64 = [vec.Sets]*kit[float64]{
 				8: {spreadPairsR8AVX2F64, 67.2},
 			},
 			spreadLongKernel: {
-				4: {spreadLongR4AVX2F64, 28.0},
-				8: {spreadLongR8AVX2F64, 70.0},
+				4: {spreadLongR4AVX2F64, 28.2},
+				8: {spreadLongR8AVX2F64, 70.2},
 			},
 			spreadLongPairsKernel: {
-				4: {spreadLongPairsR4AVX2F64, 34.2},
-				8: {spreadLongPairsR8AVX2F64, 82.2},
+				4: {spreadLongPairsR4AVX2F64, 34.4},
+				8: {spreadLongPairsR8AVX2F64, 82.4},
 			},
 			twistKernel: {
 				0: {twistAVX2F64, 17.0},
@@ -1487,12 +1541,12 @@ var vector64 = [vec.Sets]*kit[float64]{
 				16: {spreadPairsR16AVX512F64, 201.6},
 			},
 			spreadLongKernel: {
-				8:  {spreadLongR8AVX512F64, 89.4},
-				16: {spreadLongR16AVX512F64, 212.2},
+				8:  {spreadLongR8AVX512F64, 89.6},
+				16: {spreadLongR16AVX512F64, 212.4},
 			},
 			spreadLongPairsKernel: {
-				8:  {spreadLongPairsR8AVX512F64, 103.2},
-				16: {spreadLongPairsR16AVX512F64, 239.2},
+				8:  {spreadLongPairsR8AVX512F64, 103.4},
+				16: {spreadLongPairsR16AVX512F64, 239.4},
 			},
 			twistKernel: {
 				0: {twistAVX512F64, 47.4},

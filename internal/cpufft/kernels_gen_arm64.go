@@ -163,6 +163,15 @@ func spreadPairsR8NEONF32(w *walk[float32])
 func spreadPairsR16NEONF32(w *walk[float32])
 
 //go:noescape
+func spreadFramesR4NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadFramesR8NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadFramesR16NEONF32(w *walk[float32])
+
+//go:noescape
 func spreadLongR4NEONF32(w *walk[float32])
 
 //go:noescape
@@ -361,6 +370,15 @@ func untangleNEONF32(w *walk[float32])
 func tangleNEONF32(w *walk[float32])
 
 //go:noescape
+func untanglePowersNEONF32(w *walk[float32])
+
+//go:noescape
+func untangleSumNEONF32(w *walk[float32])
+
+//go:noescape
+func untangleMaxNEONF32(w *walk[float32])
+
+//go:noescape
 func partNEONF32(w *walk[float32])
 
 //go:noescape
@@ -438,15 +456,20 @@ var vector32 = [vec.Sets]*kit[float32]{
 				8:  {spreadPairsR8NEONF32, 64.6},
 				16: {spreadPairsR16NEONF32, 153.4},
 			},
+			spreadFramesKernel: {
+				4:  {spreadFramesR4NEONF32, 34.0},
+				8:  {spreadFramesR8NEONF32, 77.8},
+				16: {spreadFramesR16NEONF32, 183.4},
+			},
 			spreadLongKernel: {
-				4:  {spreadLongR4NEONF32, 31.2},
-				8:  {spreadLongR8NEONF32, 74.0},
-				16: {spreadLongR16NEONF32, 174.8},
+				4:  {spreadLongR4NEONF32, 31.6},
+				8:  {spreadLongR8NEONF32, 74.4},
+				16: {spreadLongR16NEONF32, 175.2},
 			},
 			spreadLongPairsKernel: {
-				4:  {spreadLongPairsR4NEONF32, 33.4},
-				8:  {spreadLongPairsR8NEONF32, 78.6},
-				16: {spreadLongPairsR16NEONF32, 184.2},
+				4:  {spreadLongPairsR4NEONF32, 33.8},
+				8:  {spreadLongPairsR8NEONF32, 79.0},
+				16: {spreadLongPairsR16NEONF32, 184.6},
 			},
 			twistKernel: {
 				0: {twistNEONF32, 19.2},
@@ -527,6 +550,15 @@ var vector32 = [vec.Sets]*kit[float32]{
 			},
 			tangleKernel: {
 				0: {tangleNEONF32, 12.4},
+			},
+			untanglePowersKernel: {
+				0: {untanglePowersNEONF32, 13.6},
+			},
+			untangleSumKernel: {
+				0: {untangleSumNEONF32, 13.6},
+			},
+			untangleMaxKernel: {
+				0: {untangleMaxNEONF32, 13.6},
 			},
 			partKernel: {
 				0: {partNEONF32, 3.2},
@@ -873,14 +905,14 @@ var vector64 = [vec.Sets]*kit[float64]{
 				8: {spreadPairsR8NEONF64, 63.4},
 			},
 			spreadLongKernel: {
-				2: {spreadLongR2NEONF64, 11.2},
-				4: {spreadLongR4NEONF64, 28.2},
-				8: {spreadLongR8NEONF64, 68.0},
+				2: {spreadLongR2NEONF64, 11.6},
+				4: {spreadLongR4NEONF64, 28.6},
+				8: {spreadLongR8NEONF64, 68.4},
 			},
 			spreadLongPairsKernel: {
-				2: {spreadLongPairsR2NEONF64, 13.4},
-				4: {spreadLongPairsR4NEONF64, 32.8},
-				8: {spreadLongPairsR8NEONF64, 77.4},
+				2: {spreadLongPairsR2NEONF64, 13.8},
+				4: {spreadLongPairsR4NEONF64, 33.2},
+				8: {spreadLongPairsR8NEONF64, 77.8},
 			},
 			twistKernel: {
 				0: {twistNEONF64, 8.8},

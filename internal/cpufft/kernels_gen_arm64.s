@@ -20225,52 +20225,1319 @@ dstFetched:
 done:
 	RET
 
-TEXT ·spreadLongR4NEONF32(SB), $80-8
+TEXT ·spreadFramesR4NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+parts32_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_src+parts32_im)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk32_dst+parts32_re)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk32_table+parts32_re)(R1), R10
-	MOVD R10, 48(R0)
-	ADD R7<<1, R7, R11
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk32_fixed+stream32_stride)(R1), R10
+	ADD R10<<1, R10, R11
+	ADD R10<<2, R10, R12
+	ADD R6<<1, R6, R13
+	MOVD R10, R14
+	MOVD $7, R17
+	MUL R17, R14
 outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R6
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R5
 	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
+	SUB R17, R7
 	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk32_fixed+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	MOVD (walk32_dst+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	ADD R17, R7
+	PRFM (R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	SUB R17, R7
+dstFetched:
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
+	VUZP1 V1.S4, V0.S4, V2.S4
+	VUZP2 V1.S4, V0.S4, V0.S4
+	FMOVQ (R9), F1
+	ADD R10<<2, R9, R16
+	FMOVQ (R16), F3
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F2
+	FMOVQ 16(R24), F3
+	VUZP1 V3.S4, V2.S4, V4.S4
+	VUZP2 V3.S4, V2.S4, V2.S4
+	ADD R10<<1, R9, R25
+	FMOVQ (R25), F3
+	ADD R11<<1, R9, R16
+	FMOVQ (R16), F5
+	VMOV V1.B16, V6.B16
+	VFMLA V4.S4, V3.S4, V6.S4
+	VMOV V0.B16, V3.B16
+	VFMLA V2.S4, V5.S4, V3.S4
+	FMOVQ (R25), F5
+	FMOVQ (R16), F7
+	VFMLS V4.S4, V5.S4, V1.S4
+	VFMLS V2.S4, V7.S4, V0.S4
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F2
+	FMOVQ 16(R24), F4
+	VUZP1 V4.S4, V2.S4, V5.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	ADD R10<<0, R9, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R9, R16
+	FMOVQ (R16), F7
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F5
+	FMOVQ 16(R24), F7
+	VUZP1 V7.S4, V5.S4, V8.S4
+	VUZP2 V7.S4, V5.S4, V5.S4
+	ADD R11<<0, R9, R25
+	FMOVQ (R25), F7
+	ADD R14<<0, R9, R16
+	FMOVQ (R16), F9
+	VMOV V4.B16, V10.B16
+	VFMLA V8.S4, V7.S4, V10.S4
+	VMOV V2.B16, V7.B16
+	VFMLA V5.S4, V9.S4, V7.S4
+	FMOVQ (R25), F9
+	FMOVQ (R16), F11
+	VFMLS V8.S4, V9.S4, V4.S4
+	VFMLS V5.S4, V11.S4, V2.S4
+	WORD $0x4e2ad4c5 // fadd v5.4s, v6.4s, v10.4s
+	WORD $0x4e27d468 // fadd v8.4s, v3.4s, v7.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	FMOVQ 32(R8), F7
+	WORD $0x6e27dcc9 // fmul v9.4s, v6.4s, v7.4s
+	FMOVQ 48(R8), F10
+	VFMLS V10.S4, V3.S4, V9.S4
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	VFMLA V7.S4, V3.S4, V6.S4
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	WORD $0x4ea4d407 // fsub v7.4s, v0.4s, v4.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVQ (R8), F2
+	WORD $0x6e22dc64 // fmul v4.4s, v3.4s, v2.4s
+	FMOVQ 16(R8), F10
+	VFMLS V10.S4, V7.S4, V4.S4
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	VFMLA V2.S4, V7.S4, V3.S4
+	FMOVQ 64(R8), F2
+	WORD $0x6e22dc27 // fmul v7.4s, v1.4s, v2.4s
+	FMOVQ 80(R8), F10
+	VFMLS V10.S4, V0.S4, V7.S4
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	VFMLA V2.S4, V0.S4, V1.S4
+	VUZP1 V4.S4, V5.S4, V0.S4
+	VUZP2 V4.S4, V5.S4, V2.S4
+	VUZP1 V7.S4, V9.S4, V4.S4
+	VUZP2 V7.S4, V9.S4, V5.S4
+	VUZP1 V4.S4, V0.S4, V7.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	FMOVQ F7, (R7)
+	FMOVQ F0, 64(R7)
+	VUZP1 V5.S4, V2.S4, V0.S4
+	VUZP2 V5.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R7)
+	FMOVQ F2, 96(R7)
+	VUZP1 V3.S4, V8.S4, V0.S4
+	VUZP2 V3.S4, V8.S4, V2.S4
+	VUZP1 V1.S4, V6.S4, V3.S4
+	VUZP2 V1.S4, V6.S4, V1.S4
+	VUZP1 V3.S4, V0.S4, V4.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	FMOVQ F4, 16(R7)
+	FMOVQ F0, 80(R7)
+	VUZP1 V1.S4, V2.S4, V0.S4
+	VUZP2 V1.S4, V2.S4, V1.S4
+	FMOVQ F0, 48(R7)
+	FMOVQ F1, 112(R7)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R8
+	MOVD (walk32_fixed+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadFramesR8NEONF32(SB), $96-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk32_fixed+stream32_stride)(R1), R11
+	ADD R11<<1, R11, R12
+	ADD R11<<2, R11, R13
+	ADD R6<<1, R6, R14
+	MOVD R11, R15
+	MOVD $7, R17
+	MUL R17, R15
+	ADD R11<<3, R11, R19
+	ADD R6<<2, R6, R20
+	MOVD R11, R21
+	MOVD $13, R17
+	MUL R17, R21
+	MOVD R11, R22
+	MOVD $11, R17
+	MUL R17, R22
+	MOVD R6, R23
+	MOVD $7, R17
+	MUL R17, R23
+	MOVD R11, R2
+	MOVD $15, R17
+	MUL R17, R2
+	MOVD R2, 64(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R6), F0
-	FMOVQ (R8), F1
-	ADD R7<<1, R6, R16
+	MOVD (walk32_dst+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	ADD R17, R7
+	PRFM (R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8<<0, R7, R16
+	PRFM (R16), PLDL2KEEP
+	PRFM 64(R16), PLDL2KEEP
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	SUB R17, R7
+dstFetched:
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
+	VUZP1 V1.S4, V0.S4, V2.S4
+	VUZP2 V1.S4, V0.S4, V0.S4
+	FMOVQ (R10), F1
+	ADD R11<<3, R10, R24
+	FMOVQ (R24), F3
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F2
+	FMOVQ 16(R25), F3
+	VUZP1 V3.S4, V2.S4, V4.S4
+	VUZP2 V3.S4, V2.S4, V2.S4
+	ADD R11<<2, R10, R16
+	FMOVQ (R16), F3
+	ADD R12<<2, R10, R24
+	FMOVQ (R24), F5
+	VMOV V1.B16, V6.B16
+	VFMLA V4.S4, V3.S4, V6.S4
+	VMOV V0.B16, V3.B16
+	VFMLA V2.S4, V5.S4, V3.S4
+	FMOVQ (R16), F5
+	FMOVQ (R24), F7
+	VFMLS V4.S4, V5.S4, V1.S4
+	VFMLS V2.S4, V7.S4, V0.S4
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F2
+	FMOVQ 16(R25), F4
+	VUZP1 V4.S4, V2.S4, V5.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	ADD R11<<1, R10, R16
+	FMOVQ (R16), F4
+	ADD R13<<1, R10, R24
+	FMOVQ (R24), F7
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	ADD R14<<1, R5, R25
+	FMOVQ (R25), F5
+	FMOVQ 16(R25), F7
+	VUZP1 V7.S4, V5.S4, V8.S4
+	VUZP2 V7.S4, V5.S4, V5.S4
+	ADD R12<<1, R10, R16
+	FMOVQ (R16), F7
+	ADD R15<<1, R10, R24
+	FMOVQ (R24), F9
+	VMOV V4.B16, V10.B16
+	VFMLA V8.S4, V7.S4, V10.S4
+	VMOV V2.B16, V7.B16
+	VFMLA V5.S4, V9.S4, V7.S4
+	FMOVQ (R16), F9
+	FMOVQ (R24), F11
+	VFMLS V8.S4, V9.S4, V4.S4
+	VFMLS V5.S4, V11.S4, V2.S4
+	WORD $0x4e2ad4c5 // fadd v5.4s, v6.4s, v10.4s
+	WORD $0x4e27d468 // fadd v8.4s, v3.4s, v7.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e22d427 // fadd v7.4s, v1.4s, v2.4s
+	WORD $0x4ea4d409 // fsub v9.4s, v0.4s, v4.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	FMOVQ 16(R25), F4
+	VUZP1 V4.S4, V2.S4, V10.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	ADD R11<<0, R10, R16
+	FMOVQ (R16), F4
+	ADD R19<<0, R10, R24
+	FMOVQ (R24), F11
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
+	ADD R20<<0, R5, R25
+	FMOVQ (R25), F10
+	FMOVQ 16(R25), F11
+	VUZP1 V11.S4, V10.S4, V12.S4
+	VUZP2 V11.S4, V10.S4, V10.S4
+	ADD R13<<0, R10, R16
+	FMOVQ (R16), F11
+	ADD R21<<0, R10, R24
+	FMOVQ (R24), F13
+	VMOV V4.B16, V14.B16
+	VFMLA V12.S4, V11.S4, V14.S4
+	VMOV V2.B16, V11.B16
+	VFMLA V10.S4, V13.S4, V11.S4
+	FMOVQ (R16), F13
+	FMOVQ (R24), F15
+	VFMLS V12.S4, V13.S4, V4.S4
+	VFMLS V10.S4, V15.S4, V2.S4
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F10
+	FMOVQ 16(R25), F12
+	VUZP1 V12.S4, V10.S4, V13.S4
+	VUZP2 V12.S4, V10.S4, V10.S4
+	ADD R12<<0, R10, R16
+	FMOVQ (R16), F12
+	ADD R22<<0, R10, R24
+	FMOVQ (R24), F15
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
+	ADD R23<<0, R5, R25
+	FMOVQ (R25), F13
+	FMOVQ 16(R25), F15
+	VUZP1 V15.S4, V13.S4, V16.S4
+	VUZP2 V15.S4, V13.S4, V13.S4
+	ADD R15<<0, R10, R16
+	FMOVQ (R16), F15
+	MOVD 64(R0), R2
+	ADD R2<<0, R10, R24
+	FMOVQ (R24), F17
+	VMOV V12.B16, V18.B16
+	VFMLA V16.S4, V15.S4, V18.S4
+	VMOV V10.B16, V15.B16
+	VFMLA V13.S4, V17.S4, V15.S4
+	FMOVQ (R16), F17
+	FMOVQ (R24), F19
+	VFMLS V16.S4, V17.S4, V12.S4
+	VFMLS V13.S4, V19.S4, V10.S4
+	WORD $0x4e32d5cd // fadd v13.4s, v14.4s, v18.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ad48f // fadd v15.4s, v4.4s, v10.4s
+	WORD $0x4eacd451 // fsub v17.4s, v2.4s, v12.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2dd4aa // fadd v10.4s, v5.4s, v13.4s
+	WORD $0x4e30d50c // fadd v12.4s, v8.4s, v16.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	FMOVQ 96(R9), F13
+	WORD $0x6e2ddcb0 // fmul v16.4s, v5.4s, v13.4s
+	FMOVQ 112(R9), F18
+	VFMLS V18.S4, V8.S4, V16.S4
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	VFMLA V13.S4, V8.S4, V5.S4
+	WORD $0x4e31d5e8 // fadd v8.4s, v15.4s, v17.4s
+	WORD $0x4eafd62d // fsub v13.4s, v17.4s, v15.4s
+	FMOVQ 272(R26), F15
+	VMOV V7.B16, V17.B16
+	VFMLA V8.S4, V15.S4, V17.S4
+	VMOV V9.B16, V18.B16
+	VFMLA V13.S4, V15.S4, V18.S4
+	VFMLS V8.S4, V15.S4, V7.S4
+	VFMLS V13.S4, V15.S4, V9.S4
+	FMOVQ (R9), F8
+	WORD $0x6e28de2d // fmul v13.4s, v17.4s, v8.4s
+	FMOVQ 16(R9), F19
+	VFMLS V19.S4, V18.S4, V13.S4
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	VFMLA V8.S4, V18.S4, V17.S4
+	FMOVQ 128(R9), F8
+	WORD $0x6e28dcf2 // fmul v18.4s, v7.4s, v8.4s
+	FMOVQ 144(R9), F19
+	VFMLS V19.S4, V9.S4, V18.S4
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	VFMLA V8.S4, V9.S4, V7.S4
+	WORD $0x4e2bd4c8 // fadd v8.4s, v6.4s, v11.4s
+	WORD $0x4eaed469 // fsub v9.4s, v3.4s, v14.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	FMOVQ 32(R9), F11
+	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
+	FMOVQ 48(R9), F19
+	VFMLS V19.S4, V9.S4, V14.S4
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	VFMLA V11.S4, V9.S4, V8.S4
+	FMOVQ 160(R9), F9
+	WORD $0x6e29dccb // fmul v11.4s, v6.4s, v9.4s
+	FMOVQ 176(R9), F19
+	VFMLS V19.S4, V3.S4, V11.S4
+	WORD $0x6e33dcc6 // fmul v6.4s, v6.4s, v19.4s
+	VFMLA V9.S4, V3.S4, V6.S4
+	WORD $0x4ea2d483 // fsub v3.4s, v4.4s, v2.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VMOV V1.B16, V4.B16
+	VFMLS V3.S4, V15.S4, V4.S4
+	VMOV V0.B16, V9.B16
+	VFMLS V2.S4, V15.S4, V9.S4
+	VFMLA V3.S4, V15.S4, V1.S4
+	VFMLA V2.S4, V15.S4, V0.S4
+	FMOVQ 64(R9), F2
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	FMOVQ 80(R9), F15
+	VFMLS V15.S4, V9.S4, V3.S4
+	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	VFMLA V2.S4, V9.S4, V4.S4
+	VUZP1 V13.S4, V10.S4, V2.S4
+	VUZP2 V13.S4, V10.S4, V9.S4
+	VUZP1 V3.S4, V14.S4, V10.S4
+	VUZP2 V3.S4, V14.S4, V3.S4
+	VUZP1 V10.S4, V2.S4, V13.S4
+	VUZP2 V10.S4, V2.S4, V2.S4
+	FMOVQ F13, (R7)
+	FMOVQ F2, 64(R7)
+	VUZP1 V3.S4, V9.S4, V2.S4
+	VUZP2 V3.S4, V9.S4, V3.S4
+	FMOVQ F2, 32(R7)
+	FMOVQ F3, 96(R7)
+	VUZP1 V17.S4, V12.S4, V2.S4
+	VUZP2 V17.S4, V12.S4, V3.S4
+	VUZP1 V4.S4, V8.S4, V9.S4
+	VUZP2 V4.S4, V8.S4, V4.S4
+	VUZP1 V9.S4, V2.S4, V8.S4
+	VUZP2 V9.S4, V2.S4, V2.S4
+	FMOVQ F8, 16(R7)
+	FMOVQ F2, 80(R7)
+	VUZP1 V4.S4, V3.S4, V2.S4
+	VUZP2 V4.S4, V3.S4, V3.S4
+	FMOVQ F2, 48(R7)
+	FMOVQ F3, 112(R7)
+	FMOVQ 192(R9), F2
+	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
+	FMOVQ 208(R9), F4
+	VFMLS V4.S4, V0.S4, V3.S4
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	VFMLA V2.S4, V0.S4, V1.S4
+	VUZP1 V18.S4, V16.S4, V0.S4
+	VUZP2 V18.S4, V16.S4, V2.S4
+	VUZP1 V3.S4, V11.S4, V4.S4
+	VUZP2 V3.S4, V11.S4, V3.S4
+	VUZP1 V4.S4, V0.S4, V8.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	ADD R8<<0, R7, R25
+	FMOVQ F8, (R25)
+	FMOVQ F0, 64(R25)
+	VUZP1 V3.S4, V2.S4, V0.S4
+	VUZP2 V3.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
+	VUZP1 V7.S4, V5.S4, V0.S4
+	VUZP2 V7.S4, V5.S4, V2.S4
+	VUZP1 V1.S4, V6.S4, V3.S4
+	VUZP2 V1.S4, V6.S4, V1.S4
+	VUZP1 V3.S4, V0.S4, V4.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
+	VUZP1 V1.S4, V2.S4, V0.S4
+	VUZP2 V1.S4, V2.S4, V1.S4
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_fixed+stream32_step)(R1), R17
+	ADD R17, R10
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadFramesR16NEONF32(SB), $416-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk32_fixed+stream32_stride)(R1), R11
+	MOVD R11, R12
+	MOVD $2, R17
+	MUL R17, R12
+	ADD R11<<1, R11, R13
+	ADD R11<<2, R11, R14
+	ADD R6<<1, R6, R15
+	MOVD R11, R19
+	MOVD $7, R17
+	MUL R17, R19
+	ADD R11<<3, R11, R20
+	ADD R6<<2, R6, R21
+	MOVD R11, R22
+	MOVD $13, R17
+	MUL R17, R22
+	MOVD R11, R23
+	MOVD $11, R17
+	MUL R17, R23
+	MOVD R6, R2
+	MOVD $7, R17
+	MUL R17, R2
+	MOVD R2, 64(R0)
+	MOVD R11, R2
+	MOVD $15, R17
+	MUL R17, R2
+	MOVD R2, 80(R0)
+	MOVD R11, R2
+	MOVD $17, R17
+	MUL R17, R2
+	MOVD R2, 96(R0)
+	ADD R6<<3, R6, R2
+	MOVD R2, 112(R0)
+	MOVD R11, R2
+	MOVD $25, R17
+	MUL R17, R2
+	MOVD R2, 128(R0)
+	MOVD R11, R2
+	MOVD $21, R17
+	MUL R17, R2
+	MOVD R2, 144(R0)
+	MOVD R6, R2
+	MOVD $13, R17
+	MUL R17, R2
+	MOVD R2, 160(R0)
+	MOVD R11, R2
+	MOVD $29, R17
+	MUL R17, R2
+	MOVD R2, 176(R0)
+	MOVD R11, R2
+	MOVD $19, R17
+	MUL R17, R2
+	MOVD R2, 192(R0)
+	MOVD R6, R2
+	MOVD $11, R17
+	MUL R17, R2
+	MOVD R2, 208(R0)
+	MOVD R11, R2
+	MOVD $27, R17
+	MUL R17, R2
+	MOVD R2, 224(R0)
+	MOVD R11, R2
+	MOVD $23, R17
+	MUL R17, R2
+	MOVD R2, 240(R0)
+	MOVD R6, R2
+	MOVD $15, R17
+	MUL R17, R2
+	MOVD R2, 256(R0)
+	MOVD R11, R2
+	MOVD $31, R17
+	MUL R17, R2
+	MOVD R2, 272(R0)
+	ADD R8<<1, R8, R2
+	MOVD R2, 288(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_fixed+stream32_back)(R1), R17
+	SUB R17, R10
+turn:
+	MOVD (walk32_dst+stream32_ahead)(R1), R2
+	CMP $0, R2
+	BEQ dstFetched
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	ADD R17, R7
+	PRFM (R7), PLDL2KEEP
+	PRFM 64(R7), PLDL2KEEP
+	ADD R8<<1, R7, R16
+	PRFM (R16), PLDL2KEEP
+	PRFM 64(R16), PLDL2KEEP
+	ADD R8<<0, R7, R24
+	PRFM (R24), PLDL2KEEP
+	PRFM 64(R24), PLDL2KEEP
+	MOVD 288(R0), R2
+	ADD R2<<0, R7, R25
+	PRFM (R25), PLDL2KEEP
+	PRFM 64(R25), PLDL2KEEP
+	MOVD (walk32_dst+stream32_ahead)(R1), R17
+	SUB R17, R7
+dstFetched:
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
+	VUZP1 V1.S4, V0.S4, V2.S4
+	VUZP2 V1.S4, V0.S4, V0.S4
+	FMOVQ (R10), F1
+	ADD R12<<3, R10, R16
+	FMOVQ (R16), F3
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F2
+	FMOVQ 16(R24), F3
+	VUZP1 V3.S4, V2.S4, V4.S4
+	VUZP2 V3.S4, V2.S4, V2.S4
+	ADD R11<<3, R10, R25
+	FMOVQ (R25), F3
+	ADD R13<<3, R10, R16
+	FMOVQ (R16), F5
+	VMOV V1.B16, V6.B16
+	VFMLA V4.S4, V3.S4, V6.S4
+	VMOV V0.B16, V3.B16
+	VFMLA V2.S4, V5.S4, V3.S4
+	FMOVQ (R25), F5
+	FMOVQ (R16), F7
+	VFMLS V4.S4, V5.S4, V1.S4
+	VFMLS V2.S4, V7.S4, V0.S4
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F2
+	FMOVQ 16(R24), F4
+	VUZP1 V4.S4, V2.S4, V5.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	ADD R11<<2, R10, R25
+	FMOVQ (R25), F4
+	ADD R14<<2, R10, R16
+	FMOVQ (R16), F7
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	ADD R15<<2, R5, R24
+	FMOVQ (R24), F5
+	FMOVQ 16(R24), F7
+	VUZP1 V7.S4, V5.S4, V8.S4
+	VUZP2 V7.S4, V5.S4, V5.S4
+	ADD R13<<2, R10, R25
+	FMOVQ (R25), F7
+	ADD R19<<2, R10, R16
+	FMOVQ (R16), F9
+	VMOV V4.B16, V10.B16
+	VFMLA V8.S4, V7.S4, V10.S4
+	VMOV V2.B16, V7.B16
+	VFMLA V5.S4, V9.S4, V7.S4
+	FMOVQ (R25), F9
+	FMOVQ (R16), F11
+	VFMLS V8.S4, V9.S4, V4.S4
+	VFMLS V5.S4, V11.S4, V2.S4
+	WORD $0x4e2ad4c5 // fadd v5.4s, v6.4s, v10.4s
+	WORD $0x4e27d468 // fadd v8.4s, v3.4s, v7.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e22d427 // fadd v7.4s, v1.4s, v2.4s
+	WORD $0x4ea4d409 // fsub v9.4s, v0.4s, v4.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F2
+	FMOVQ 16(R24), F4
+	VUZP1 V4.S4, V2.S4, V10.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	ADD R11<<1, R10, R25
+	FMOVQ (R25), F4
+	ADD R20<<1, R10, R16
+	FMOVQ (R16), F11
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
+	ADD R21<<1, R5, R24
+	FMOVQ (R24), F10
+	FMOVQ 16(R24), F11
+	VUZP1 V11.S4, V10.S4, V12.S4
+	VUZP2 V11.S4, V10.S4, V10.S4
+	ADD R14<<1, R10, R25
+	FMOVQ (R25), F11
+	ADD R22<<1, R10, R16
+	FMOVQ (R16), F13
+	VMOV V4.B16, V14.B16
+	VFMLA V12.S4, V11.S4, V14.S4
+	VMOV V2.B16, V11.B16
+	VFMLA V10.S4, V13.S4, V11.S4
+	FMOVQ (R25), F13
+	FMOVQ (R16), F15
+	VFMLS V12.S4, V13.S4, V4.S4
+	VFMLS V10.S4, V15.S4, V2.S4
+	ADD R15<<1, R5, R24
+	FMOVQ (R24), F10
+	FMOVQ 16(R24), F12
+	VUZP1 V12.S4, V10.S4, V13.S4
+	VUZP2 V12.S4, V10.S4, V10.S4
+	ADD R13<<1, R10, R25
+	FMOVQ (R25), F12
+	ADD R23<<1, R10, R16
+	FMOVQ (R16), F15
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
+	MOVD 64(R0), R2
+	ADD R2<<1, R5, R24
+	FMOVQ (R24), F13
+	FMOVQ 16(R24), F15
+	VUZP1 V15.S4, V13.S4, V16.S4
+	VUZP2 V15.S4, V13.S4, V13.S4
+	ADD R19<<1, R10, R25
+	FMOVQ (R25), F15
+	MOVD 80(R0), R2
+	ADD R2<<1, R10, R16
+	FMOVQ (R16), F17
+	VMOV V12.B16, V18.B16
+	VFMLA V16.S4, V15.S4, V18.S4
+	VMOV V10.B16, V15.B16
+	VFMLA V13.S4, V17.S4, V15.S4
+	FMOVQ (R25), F17
+	FMOVQ (R16), F19
+	VFMLS V16.S4, V17.S4, V12.S4
+	VFMLS V13.S4, V19.S4, V10.S4
+	WORD $0x4e32d5cd // fadd v13.4s, v14.4s, v18.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ad48f // fadd v15.4s, v4.4s, v10.4s
+	WORD $0x4eacd451 // fsub v17.4s, v2.4s, v12.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	WORD $0x4e2cd442 // fadd v2.4s, v2.4s, v12.4s
+	WORD $0x4e2dd4aa // fadd v10.4s, v5.4s, v13.4s
+	WORD $0x4e30d50c // fadd v12.4s, v8.4s, v16.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4e31d5ed // fadd v13.4s, v15.4s, v17.4s
+	WORD $0x4eafd62f // fsub v15.4s, v17.4s, v15.4s
+	FMOVQ 272(R26), F16
+	VMOV V7.B16, V17.B16
+	VFMLA V13.S4, V16.S4, V17.S4
+	VMOV V9.B16, V18.B16
+	VFMLA V15.S4, V16.S4, V18.S4
+	VFMLS V13.S4, V16.S4, V7.S4
+	VFMLS V15.S4, V16.S4, V9.S4
+	WORD $0x4e2bd4cd // fadd v13.4s, v6.4s, v11.4s
+	WORD $0x4eaed46f // fsub v15.4s, v3.4s, v14.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	WORD $0x4ea2d48b // fsub v11.4s, v4.4s, v2.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VMOV V1.B16, V4.B16
+	VFMLS V11.S4, V16.S4, V4.S4
+	VMOV V0.B16, V14.B16
+	VFMLS V2.S4, V16.S4, V14.S4
+	VFMLA V11.S4, V16.S4, V1.S4
+	VFMLA V2.S4, V16.S4, V0.S4
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F2
+	FMOVQ 16(R24), F11
+	VUZP1 V11.S4, V2.S4, V19.S4
+	VUZP2 V11.S4, V2.S4, V2.S4
+	ADD R11<<0, R10, R25
+	FMOVQ (R25), F11
+	MOVD 96(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F20
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x6e22de82 // fmul v2.4s, v20.4s, v2.4s
+	MOVD 112(R0), R2
+	ADD R2<<0, R5, R24
+	FMOVQ (R24), F19
+	FMOVQ 16(R24), F20
+	VUZP1 V20.S4, V19.S4, V21.S4
+	VUZP2 V20.S4, V19.S4, V19.S4
+	ADD R20<<0, R10, R25
+	FMOVQ (R25), F20
+	MOVD 128(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F22
+	VMOV V11.B16, V23.B16
+	VFMLA V21.S4, V20.S4, V23.S4
+	VMOV V2.B16, V20.B16
+	VFMLA V19.S4, V22.S4, V20.S4
+	FMOVQ (R25), F22
+	FMOVQ (R16), F24
+	VFMLS V21.S4, V22.S4, V11.S4
+	VFMLS V19.S4, V24.S4, V2.S4
+	ADD R21<<0, R5, R24
+	FMOVQ (R24), F19
+	FMOVQ 16(R24), F21
+	VUZP1 V21.S4, V19.S4, V22.S4
+	VUZP2 V21.S4, V19.S4, V19.S4
+	ADD R14<<0, R10, R25
+	FMOVQ (R25), F21
+	MOVD 144(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F24
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e33df13 // fmul v19.4s, v24.4s, v19.4s
+	MOVD 160(R0), R2
+	ADD R2<<0, R5, R24
+	FMOVQ (R24), F22
+	FMOVQ 16(R24), F24
+	VUZP1 V24.S4, V22.S4, V25.S4
+	VUZP2 V24.S4, V22.S4, V22.S4
+	ADD R22<<0, R10, R25
+	FMOVQ (R25), F24
+	MOVD 176(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F26
+	VMOV V21.B16, V27.B16
+	VFMLA V25.S4, V24.S4, V27.S4
+	VMOV V19.B16, V24.B16
+	VFMLA V22.S4, V26.S4, V24.S4
+	FMOVQ (R25), F26
+	FMOVQ (R16), F28
+	VFMLS V25.S4, V26.S4, V21.S4
+	VFMLS V22.S4, V28.S4, V19.S4
+	WORD $0x4e3bd6f6 // fadd v22.4s, v23.4s, v27.4s
+	WORD $0x4e38d699 // fadd v25.4s, v20.4s, v24.4s
+	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
+	WORD $0x4eb8d694 // fsub v20.4s, v20.4s, v24.4s
+	WORD $0x4e33d578 // fadd v24.4s, v11.4s, v19.4s
+	WORD $0x4eb5d45a // fsub v26.4s, v2.4s, v21.4s
+	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
+	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F19
+	FMOVQ 16(R24), F21
+	VUZP1 V21.S4, V19.S4, V27.S4
+	VUZP2 V21.S4, V19.S4, V19.S4
+	ADD R13<<0, R10, R25
+	FMOVQ (R25), F21
+	MOVD 192(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F28
+	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
+	MOVD 208(R0), R2
+	ADD R2<<0, R5, R24
+	FMOVQ (R24), F27
+	FMOVQ 16(R24), F28
+	VUZP1 V28.S4, V27.S4, V29.S4
+	VUZP2 V28.S4, V27.S4, V27.S4
+	ADD R23<<0, R10, R25
+	FMOVQ (R25), F28
+	MOVD 224(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F30
+	VMOV V21.B16, V31.B16
+	VFMLA V29.S4, V28.S4, V31.S4
+	VMOV V19.B16, V28.B16
+	VFMLA V27.S4, V30.S4, V28.S4
+	FMOVQ (R25), F30
+	FMOVQ F0, 304(R0)
+	FMOVQ (R16), F0
+	VFMLS V29.S4, V30.S4, V21.S4
+	VFMLS V27.S4, V0.S4, V19.S4
+	MOVD 64(R0), R2
+	ADD R2<<0, R5, R24
+	FMOVQ (R24), F0
+	FMOVQ 16(R24), F27
+	VUZP1 V27.S4, V0.S4, V29.S4
+	VUZP2 V27.S4, V0.S4, V0.S4
+	ADD R19<<0, R10, R25
+	FMOVQ (R25), F27
+	MOVD 240(R0), R2
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F30
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	MOVD 256(R0), R2
+	ADD R2<<0, R5, R24
+	FMOVQ (R24), F29
+	FMOVQ 16(R24), F30
+	FMOVQ F1, 320(R0)
+	VUZP1 V30.S4, V29.S4, V1.S4
+	VUZP2 V30.S4, V29.S4, V29.S4
+	MOVD 80(R0), R2
+	ADD R2<<0, R10, R25
+	FMOVQ (R25), F30
+	MOVD 272(R0), R2
+	FMOVQ F3, 336(R0)
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F3
+	FMOVQ F6, 352(R0)
+	VMOV V27.B16, V6.B16
+	VFMLA V1.S4, V30.S4, V6.S4
+	VMOV V0.B16, V30.B16
+	VFMLA V29.S4, V3.S4, V30.S4
+	MOVD 80(R0), R2
+	ADD R2<<0, R10, R24
+	FMOVQ (R24), F3
+	MOVD 272(R0), R2
+	FMOVQ F9, 368(R0)
+	ADD R2<<0, R10, R25
+	FMOVQ (R25), F9
+	VFMLS V1.S4, V3.S4, V27.S4
+	VFMLS V29.S4, V9.S4, V0.S4
+	WORD $0x4e26d7e1 // fadd v1.4s, v31.4s, v6.4s
+	WORD $0x4e3ed783 // fadd v3.4s, v28.4s, v30.4s
+	WORD $0x4ea6d7e6 // fsub v6.4s, v31.4s, v6.4s
+	WORD $0x4ebed789 // fsub v9.4s, v28.4s, v30.4s
+	WORD $0x4e20d6bc // fadd v28.4s, v21.4s, v0.4s
+	WORD $0x4ebbd67d // fsub v29.4s, v19.4s, v27.4s
+	WORD $0x4ea0d6a0 // fsub v0.4s, v21.4s, v0.4s
+	WORD $0x4e3bd673 // fadd v19.4s, v19.4s, v27.4s
+	WORD $0x4e21d6d5 // fadd v21.4s, v22.4s, v1.4s
+	WORD $0x4e23d73b // fadd v27.4s, v25.4s, v3.4s
+	WORD $0x4ea1d6c1 // fsub v1.4s, v22.4s, v1.4s
+	WORD $0x4ea3d723 // fsub v3.4s, v25.4s, v3.4s
+	WORD $0x4e3dd796 // fadd v22.4s, v28.4s, v29.4s
+	WORD $0x4ebcd7b9 // fsub v25.4s, v29.4s, v28.4s
+	VMOV V24.B16, V28.B16
+	VFMLA V22.S4, V16.S4, V28.S4
+	VMOV V26.B16, V29.B16
+	VFMLA V25.S4, V16.S4, V29.S4
+	VFMLS V22.S4, V16.S4, V24.S4
+	VFMLS V25.S4, V16.S4, V26.S4
+	WORD $0x4e29d6f6 // fadd v22.4s, v23.4s, v9.4s
+	WORD $0x4ea6d699 // fsub v25.4s, v20.4s, v6.4s
+	WORD $0x4ea9d6e9 // fsub v9.4s, v23.4s, v9.4s
+	WORD $0x4e26d686 // fadd v6.4s, v20.4s, v6.4s
+	WORD $0x4eb3d414 // fsub v20.4s, v0.4s, v19.4s
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	VMOV V11.B16, V19.B16
+	VFMLS V20.S4, V16.S4, V19.S4
+	VMOV V2.B16, V23.B16
+	VFMLS V0.S4, V16.S4, V23.S4
+	VFMLA V20.S4, V16.S4, V11.S4
+	VFMLA V0.S4, V16.S4, V2.S4
+	WORD $0x4e35d540 // fadd v0.4s, v10.4s, v21.4s
+	WORD $0x4e3bd594 // fadd v20.4s, v12.4s, v27.4s
+	WORD $0x4eb5d54a // fsub v10.4s, v10.4s, v21.4s
+	WORD $0x4ebbd58c // fsub v12.4s, v12.4s, v27.4s
+	FMOVQ 224(R9), F21
+	WORD $0x6e35dd5b // fmul v27.4s, v10.4s, v21.4s
+	FMOVQ 240(R9), F30
+	VFMLS V30.S4, V12.S4, V27.S4
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	VFMLA V21.S4, V12.S4, V10.S4
+	FMOVQ 928(R26), F12
+	VMOV V28.B16, V21.B16
+	VFMLA V29.S4, V12.S4, V21.S4
+	VFMLS V28.S4, V12.S4, V29.S4
+	FMOVQ 944(R26), F28
+	VMOV V17.B16, V30.B16
+	VFMLA V21.S4, V28.S4, V30.S4
+	VMOV V18.B16, V31.B16
+	VFMLA V29.S4, V28.S4, V31.S4
+	VFMLS V21.S4, V28.S4, V17.S4
+	VFMLS V29.S4, V28.S4, V18.S4
+	FMOVQ (R9), F21
+	WORD $0x6e35dfdd // fmul v29.4s, v30.4s, v21.4s
+	FMOVQ F2, 384(R0)
+	FMOVQ 16(R9), F2
+	VFMLS V2.S4, V31.S4, V29.S4
+	WORD $0x6e22dfc2 // fmul v2.4s, v30.4s, v2.4s
+	VFMLA V21.S4, V31.S4, V2.S4
+	FMOVQ 256(R9), F21
+	WORD $0x6e35de3e // fmul v30.4s, v17.4s, v21.4s
+	FMOVQ 272(R9), F31
+	VFMLS V31.S4, V18.S4, V30.S4
+	WORD $0x6e3fde31 // fmul v17.4s, v17.4s, v31.4s
+	VFMLA V21.S4, V18.S4, V17.S4
+	WORD $0x4e39d6d2 // fadd v18.4s, v22.4s, v25.4s
+	WORD $0x4eb6d735 // fsub v21.4s, v25.4s, v22.4s
+	VMOV V13.B16, V22.B16
+	VFMLA V18.S4, V16.S4, V22.S4
+	VMOV V15.B16, V25.B16
+	VFMLA V21.S4, V16.S4, V25.S4
+	VFMLS V18.S4, V16.S4, V13.S4
+	VFMLS V21.S4, V16.S4, V15.S4
+	FMOVQ 32(R9), F18
+	WORD $0x6e32ded5 // fmul v21.4s, v22.4s, v18.4s
+	FMOVQ 48(R9), F31
+	VFMLS V31.S4, V25.S4, V21.S4
+	WORD $0x6e3fded6 // fmul v22.4s, v22.4s, v31.4s
+	VFMLA V18.S4, V25.S4, V22.S4
+	FMOVQ 288(R9), F18
+	WORD $0x6e32ddb9 // fmul v25.4s, v13.4s, v18.4s
+	FMOVQ 304(R9), F31
+	VFMLS V31.S4, V15.S4, V25.S4
+	WORD $0x6e3fddad // fmul v13.4s, v13.4s, v31.4s
+	VFMLA V18.S4, V15.S4, V13.S4
+	VMOV V19.B16, V15.B16
+	VFMLS V23.S4, V12.S4, V15.S4
+	VFMLA V19.S4, V12.S4, V23.S4
+	VMOV V4.B16, V18.B16
+	VFMLA V23.S4, V28.S4, V18.S4
+	VMOV V14.B16, V19.B16
+	VFMLS V15.S4, V28.S4, V19.S4
+	VFMLS V23.S4, V28.S4, V4.S4
+	VFMLA V15.S4, V28.S4, V14.S4
+	FMOVQ 64(R9), F15
+	WORD $0x6e2fde57 // fmul v23.4s, v18.4s, v15.4s
+	FMOVQ 80(R9), F31
+	VFMLS V31.S4, V19.S4, V23.S4
+	WORD $0x6e3fde52 // fmul v18.4s, v18.4s, v31.4s
+	VFMLA V15.S4, V19.S4, V18.S4
+	VUZP1 V29.S4, V0.S4, V15.S4
+	VUZP2 V29.S4, V0.S4, V0.S4
+	VUZP1 V23.S4, V21.S4, V19.S4
+	VUZP2 V23.S4, V21.S4, V21.S4
+	VUZP1 V19.S4, V15.S4, V23.S4
+	VUZP2 V19.S4, V15.S4, V15.S4
+	FMOVQ F23, (R7)
+	FMOVQ F15, 64(R7)
+	VUZP1 V21.S4, V0.S4, V15.S4
+	VUZP2 V21.S4, V0.S4, V0.S4
+	FMOVQ F15, 32(R7)
+	FMOVQ F0, 96(R7)
+	VUZP1 V2.S4, V20.S4, V0.S4
+	VUZP2 V2.S4, V20.S4, V2.S4
+	VUZP1 V18.S4, V22.S4, V15.S4
+	VUZP2 V18.S4, V22.S4, V18.S4
+	VUZP1 V15.S4, V0.S4, V19.S4
+	VUZP2 V15.S4, V0.S4, V0.S4
+	FMOVQ F19, 16(R7)
+	FMOVQ F0, 80(R7)
+	VUZP1 V18.S4, V2.S4, V0.S4
+	VUZP2 V18.S4, V2.S4, V2.S4
+	FMOVQ F0, 48(R7)
+	FMOVQ F2, 112(R7)
+	FMOVQ 320(R9), F0
+	WORD $0x6e20dc82 // fmul v2.4s, v4.4s, v0.4s
+	FMOVQ 336(R9), F15
+	VFMLS V15.S4, V14.S4, V2.S4
+	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	VFMLA V0.S4, V14.S4, V4.S4
+	VUZP1 V30.S4, V27.S4, V0.S4
+	VUZP2 V30.S4, V27.S4, V14.S4
+	VUZP1 V2.S4, V25.S4, V15.S4
+	VUZP2 V2.S4, V25.S4, V2.S4
+	VUZP1 V15.S4, V0.S4, V18.S4
+	VUZP2 V15.S4, V0.S4, V0.S4
+	ADD R8<<1, R7, R16
+	FMOVQ F18, (R16)
+	FMOVQ F0, 64(R16)
+	VUZP1 V2.S4, V14.S4, V0.S4
+	VUZP2 V2.S4, V14.S4, V2.S4
+	FMOVQ F0, 32(R16)
+	FMOVQ F2, 96(R16)
+	VUZP1 V17.S4, V10.S4, V0.S4
+	VUZP2 V17.S4, V10.S4, V2.S4
+	VUZP1 V4.S4, V13.S4, V10.S4
+	VUZP2 V4.S4, V13.S4, V4.S4
+	VUZP1 V10.S4, V0.S4, V13.S4
+	VUZP2 V10.S4, V0.S4, V0.S4
+	FMOVQ F13, 16(R16)
+	FMOVQ F0, 80(R16)
+	VUZP1 V4.S4, V2.S4, V0.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F0, 48(R16)
+	FMOVQ F2, 112(R16)
+	WORD $0x4e23d4a0 // fadd v0.4s, v5.4s, v3.4s
+	WORD $0x4ea1d502 // fsub v2.4s, v8.4s, v1.4s
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x4e21d501 // fadd v1.4s, v8.4s, v1.4s
+	FMOVQ 96(R9), F4
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	FMOVQ 112(R9), F8
+	VFMLS V8.S4, V2.S4, V5.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFMLA V4.S4, V2.S4, V0.S4
+	FMOVQ 352(R9), F2
+	WORD $0x6e22dc64 // fmul v4.4s, v3.4s, v2.4s
+	FMOVQ 368(R9), F8
+	VFMLS V8.S4, V1.S4, V4.S4
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	VFMLA V2.S4, V1.S4, V3.S4
+	VMOV V24.B16, V1.B16
+	VFMLA V26.S4, V12.S4, V1.S4
+	VFMLS V24.S4, V12.S4, V26.S4
+	VMOV V7.B16, V2.B16
+	VFMLA V26.S4, V28.S4, V2.S4
+	FMOVQ 368(R0), F8
+	VFMLS V1.S4, V28.S4, V8.S4
+	VFMLS V26.S4, V28.S4, V7.S4
+	FMOVQ 368(R0), F10
+	VFMLA V1.S4, V28.S4, V10.S4
+	FMOVQ 128(R9), F1
+	WORD $0x6e21dc4d // fmul v13.4s, v2.4s, v1.4s
+	FMOVQ 144(R9), F14
+	VFMLS V14.S4, V8.S4, V13.S4
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	VFMLA V1.S4, V8.S4, V2.S4
+	FMOVQ 384(R9), F1
+	WORD $0x6e21dce8 // fmul v8.4s, v7.4s, v1.4s
+	FMOVQ 400(R9), F14
+	VFMLS V14.S4, V10.S4, V8.S4
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	VFMLA V1.S4, V10.S4, V7.S4
+	WORD $0x4ea6d521 // fsub v1.4s, v9.4s, v6.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	FMOVQ 352(R0), F9
+	VFMLS V1.S4, V16.S4, V9.S4
+	FMOVQ 336(R0), F10
+	VFMLS V6.S4, V16.S4, V10.S4
+	FMOVQ 352(R0), F14
+	VFMLA V1.S4, V16.S4, V14.S4
+	FMOVQ 336(R0), F1
+	VFMLA V6.S4, V16.S4, V1.S4
+	FMOVQ 160(R9), F6
+	WORD $0x6e26dd2f // fmul v15.4s, v9.4s, v6.4s
+	FMOVQ 176(R9), F16
+	VFMLS V16.S4, V10.S4, V15.S4
+	WORD $0x6e30dd29 // fmul v9.4s, v9.4s, v16.4s
+	VFMLA V6.S4, V10.S4, V9.S4
+	FMOVQ 416(R9), F6
+	WORD $0x6e26ddca // fmul v10.4s, v14.4s, v6.4s
+	FMOVQ 432(R9), F16
+	VFMLS V16.S4, V1.S4, V10.S4
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	VFMLA V6.S4, V1.S4, V14.S4
+	FMOVQ 384(R0), F1
+	VMOV V11.B16, V6.B16
+	VFMLS V1.S4, V12.S4, V6.S4
+	VFMLA V11.S4, V12.S4, V1.S4
+	FMOVQ 320(R0), F11
+	VFMLS V6.S4, V28.S4, V11.S4
+	FMOVQ 304(R0), F12
+	VFMLS V1.S4, V28.S4, V12.S4
+	FMOVQ 320(R0), F16
+	VFMLA V6.S4, V28.S4, V16.S4
+	FMOVQ 304(R0), F6
+	VFMLA V1.S4, V28.S4, V6.S4
+	FMOVQ 192(R9), F1
+	WORD $0x6e21dd71 // fmul v17.4s, v11.4s, v1.4s
+	FMOVQ 208(R9), F18
+	VFMLS V18.S4, V12.S4, V17.S4
+	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
+	VFMLA V1.S4, V12.S4, V11.S4
+	VUZP1 V13.S4, V5.S4, V1.S4
+	VUZP2 V13.S4, V5.S4, V5.S4
+	VUZP1 V17.S4, V15.S4, V12.S4
+	VUZP2 V17.S4, V15.S4, V13.S4
+	VUZP1 V12.S4, V1.S4, V15.S4
+	VUZP2 V12.S4, V1.S4, V1.S4
+	ADD R8<<0, R7, R24
+	FMOVQ F15, (R24)
+	FMOVQ F1, 64(R24)
+	VUZP1 V13.S4, V5.S4, V1.S4
+	VUZP2 V13.S4, V5.S4, V5.S4
+	FMOVQ F1, 32(R24)
+	FMOVQ F5, 96(R24)
+	VUZP1 V2.S4, V0.S4, V1.S4
+	VUZP2 V2.S4, V0.S4, V0.S4
+	VUZP1 V11.S4, V9.S4, V2.S4
+	VUZP2 V11.S4, V9.S4, V5.S4
+	VUZP1 V2.S4, V1.S4, V9.S4
+	VUZP2 V2.S4, V1.S4, V1.S4
+	FMOVQ F9, 16(R24)
+	FMOVQ F1, 80(R24)
+	VUZP1 V5.S4, V0.S4, V1.S4
+	VUZP2 V5.S4, V0.S4, V0.S4
+	FMOVQ F1, 48(R24)
+	FMOVQ F0, 112(R24)
+	FMOVQ 448(R9), F0
+	WORD $0x6e20de01 // fmul v1.4s, v16.4s, v0.4s
+	FMOVQ 464(R9), F2
+	VFMLS V2.S4, V6.S4, V1.S4
+	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	VFMLA V0.S4, V6.S4, V2.S4
+	VUZP1 V8.S4, V4.S4, V0.S4
+	VUZP2 V8.S4, V4.S4, V4.S4
+	VUZP1 V1.S4, V10.S4, V5.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	VUZP1 V5.S4, V0.S4, V6.S4
+	VUZP2 V5.S4, V0.S4, V0.S4
+	MOVD 288(R0), R2
+	ADD R2<<0, R7, R25
+	FMOVQ F6, (R25)
+	FMOVQ F0, 64(R25)
+	VUZP1 V1.S4, V4.S4, V0.S4
+	VUZP2 V1.S4, V4.S4, V1.S4
+	FMOVQ F0, 32(R25)
+	FMOVQ F1, 96(R25)
+	VUZP1 V7.S4, V3.S4, V0.S4
+	VUZP2 V7.S4, V3.S4, V1.S4
+	VUZP1 V2.S4, V14.S4, V3.S4
+	VUZP2 V2.S4, V14.S4, V2.S4
+	VUZP1 V3.S4, V0.S4, V4.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
+	VUZP1 V2.S4, V1.S4, V0.S4
+	VUZP2 V2.S4, V1.S4, V1.S4
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_fixed+stream32_step)(R1), R17
+	ADD R17, R10
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadLongR4NEONF32(SB), $96-8
+	ADD $16, RSP, R0
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R10
+	MOVD R10, 64(R0)
+	ADD R6<<1, R6, R11
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_fixed+stream32_back)(R1), R17
+	SUB R17, R10
+turn:
+	FMOVQ (R5), F0
+	FMOVQ (R7), F1
+	ADD R6<<1, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<1, R8, R24
+	ADD R6<<1, R7, R24
 	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R7<<0, R6, R25
+	ADD R6<<0, R5, R25
 	FMOVQ (R25), F2
-	ADD R7<<0, R8, R16
+	ADD R6<<0, R7, R16
 	FMOVQ (R16), F3
-	ADD R11<<0, R6, R24
+	ADD R11<<0, R5, R24
 	FMOVQ (R24), F6
-	ADD R11<<0, R8, R25
+	ADD R11<<0, R7, R25
 	FMOVQ (R25), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
@@ -20280,11 +21547,11 @@ turn:
 	WORD $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FMOVS 8(R10), F8
-	FMOVS 12(R10), F9
-	FMOVQ 32(R5), F10
+	FMOVS 8(R9), F8
+	FMOVS 12(R9), F9
+	FMOVQ 32(R10), F10
 	WORD $0x4f88914b // fmul v11.4s, v10.4s, v8.s[0]
-	FMOVQ 48(R5), F12
+	FMOVQ 48(R10), F12
 	WORD $0x4f89518b // fmls v11.4s, v12.4s, v9.s[0]
 	WORD $0x4f889188 // fmul v8.4s, v12.4s, v8.s[0]
 	WORD $0x4f891148 // fmla v8.4s, v10.4s, v9.s[0]
@@ -20296,11 +21563,11 @@ turn:
 	WORD $0x4ea2d428 // fsub v8.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVS (R10), F2
-	FMOVS 4(R10), F3
-	FMOVQ (R5), F10
+	FMOVS (R9), F2
+	FMOVS 4(R9), F3
+	FMOVQ (R10), F10
 	WORD $0x4f82914b // fmul v11.4s, v10.4s, v2.s[0]
-	FMOVQ 16(R5), F12
+	FMOVQ 16(R10), F12
 	WORD $0x4f83518b // fmls v11.4s, v12.4s, v3.s[0]
 	WORD $0x4f829182 // fmul v2.4s, v12.4s, v2.s[0]
 	WORD $0x4f831142 // fmla v2.4s, v10.4s, v3.s[0]
@@ -20308,11 +21575,11 @@ turn:
 	VFMLS V2.S4, V8.S4, V3.S4
 	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	VFMLA V11.S4, V8.S4, V2.S4
-	FMOVS 16(R10), F5
-	FMOVS 20(R10), F8
-	FMOVQ 64(R5), F10
+	FMOVS 16(R9), F5
+	FMOVS 20(R9), F8
+	FMOVQ 64(R10), F10
 	WORD $0x4f85914b // fmul v11.4s, v10.4s, v5.s[0]
-	FMOVQ 80(R5), F12
+	FMOVQ 80(R10), F12
 	WORD $0x4f88518b // fmls v11.4s, v12.4s, v8.s[0]
 	WORD $0x4f859185 // fmul v5.4s, v12.4s, v5.s[0]
 	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
@@ -20326,76 +21593,83 @@ turn:
 	VUZP2 V8.S4, V9.S4, V6.S4
 	VUZP1 V5.S4, V1.S4, V8.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	FMOVQ F8, (R9)
-	FMOVQ F1, 64(R9)
+	FMOVQ F8, (R8)
+	FMOVQ F1, 64(R8)
 	VUZP1 V6.S4, V3.S4, V1.S4
 	VUZP2 V6.S4, V3.S4, V3.S4
-	FMOVQ F1, 32(R9)
-	FMOVQ F3, 96(R9)
+	FMOVQ F1, 32(R8)
+	FMOVQ F3, 96(R8)
 	VUZP1 V2.S4, V7.S4, V1.S4
 	VUZP2 V2.S4, V7.S4, V2.S4
 	VUZP1 V0.S4, V4.S4, V3.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F4, 16(R9)
-	FMOVQ F1, 80(R9)
+	FMOVQ F4, 16(R8)
+	FMOVQ F1, 80(R8)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R9)
-	FMOVQ F0, 112(R9)
+	FMOVQ F1, 48(R8)
+	FMOVQ F0, 112(R8)
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
+	ADD R17, R8
 	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_fixed+stream32_step)(R1), R17
 	ADD R17, R10
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R10
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
 	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
 	ADD R17, R10
-	MOVD R10, 48(R0)
+	MOVD R10, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongR8NEONF32(SB), $80-8
+TEXT ·spreadLongR8NEONF32(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+parts32_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_src+parts32_im)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk32_dst+parts32_re)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R10
-	MOVD (walk32_table+parts32_re)(R1), R11
-	MOVD R11, 48(R0)
-	ADD R7<<1, R7, R12
-	ADD R7<<2, R7, R13
-	MOVD R7, R14
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R9
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R11
+	MOVD R11, 64(R0)
+	ADD R6<<1, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
 	MUL R17, R14
 outer:
@@ -20404,31 +21678,33 @@ outer:
 	BGT turn
 last:
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
+	SUB R17, R8
 	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R10
+	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R11
 turn:
-	FMOVQ (R6), F0
-	FMOVQ (R8), F1
-	ADD R7<<2, R6, R16
+	FMOVQ (R5), F0
+	FMOVQ (R7), F1
+	ADD R6<<2, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<2, R8, R24
+	ADD R6<<2, R7, R24
 	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R7<<1, R6, R25
+	ADD R6<<1, R5, R25
 	FMOVQ (R25), F2
-	ADD R7<<1, R8, R16
+	ADD R6<<1, R7, R16
 	FMOVQ (R16), F3
-	ADD R12<<1, R6, R24
+	ADD R12<<1, R5, R24
 	FMOVQ (R24), F6
-	ADD R12<<1, R8, R25
+	ADD R12<<1, R7, R25
 	FMOVQ (R25), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
@@ -20442,25 +21718,25 @@ turn:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD R7<<0, R6, R16
+	ADD R6<<0, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<0, R8, R24
+	ADD R6<<0, R7, R24
 	FMOVQ (R24), F3
-	ADD R13<<0, R6, R25
+	ADD R13<<0, R5, R25
 	FMOVQ (R25), F10
-	ADD R13<<0, R8, R16
+	ADD R13<<0, R7, R16
 	FMOVQ (R16), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R12<<0, R6, R24
+	ADD R12<<0, R5, R24
 	FMOVQ (R24), F10
-	ADD R12<<0, R8, R25
+	ADD R12<<0, R7, R25
 	FMOVQ (R25), F11
-	ADD R14<<0, R6, R16
+	ADD R14<<0, R5, R16
 	FMOVQ (R16), F14
-	ADD R14<<0, R8, R24
+	ADD R14<<0, R7, R24
 	FMOVQ (R24), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
@@ -20478,11 +21754,11 @@ turn:
 	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVS 24(R11), F14
-	FMOVS 28(R11), F15
-	FMOVQ 96(R5), F18
+	FMOVS 24(R10), F14
+	FMOVS 28(R10), F15
+	FMOVQ 96(R11), F18
 	WORD $0x4f8e9253 // fmul v19.4s, v18.4s, v14.s[0]
-	FMOVQ 112(R5), F20
+	FMOVQ 112(R11), F20
 	WORD $0x4f8f5293 // fmls v19.4s, v20.4s, v15.s[0]
 	WORD $0x4f8e928e // fmul v14.4s, v20.4s, v14.s[0]
 	WORD $0x4f8f124e // fmla v14.4s, v18.4s, v15.s[0]
@@ -20499,11 +21775,11 @@ turn:
 	VFMLA V14.S4, V16.S4, V18.S4
 	VFMLS V7.S4, V16.S4, V8.S4
 	VFMLS V14.S4, V16.S4, V9.S4
-	FMOVS (R11), F7
-	FMOVS 4(R11), F14
-	FMOVQ (R5), F19
+	FMOVS (R10), F7
+	FMOVS 4(R10), F14
+	FMOVQ (R11), F19
 	WORD $0x4f879274 // fmul v20.4s, v19.4s, v7.s[0]
-	FMOVQ 16(R5), F21
+	FMOVQ 16(R11), F21
 	WORD $0x4f8e52b4 // fmls v20.4s, v21.4s, v14.s[0]
 	WORD $0x4f8792a7 // fmul v7.4s, v21.4s, v7.s[0]
 	WORD $0x4f8e1267 // fmla v7.4s, v19.4s, v14.s[0]
@@ -20511,11 +21787,11 @@ turn:
 	VFMLS V7.S4, V18.S4, V14.S4
 	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
 	VFMLA V20.S4, V18.S4, V7.S4
-	FMOVS 32(R11), F17
-	FMOVS 36(R11), F18
-	FMOVQ 128(R5), F19
+	FMOVS 32(R10), F17
+	FMOVS 36(R10), F18
+	FMOVQ 128(R11), F19
 	WORD $0x4f919274 // fmul v20.4s, v19.4s, v17.s[0]
-	FMOVQ 144(R5), F21
+	FMOVQ 144(R11), F21
 	WORD $0x4f9252b4 // fmls v20.4s, v21.4s, v18.s[0]
 	WORD $0x4f9192b1 // fmul v17.4s, v21.4s, v17.s[0]
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
@@ -20527,11 +21803,11 @@ turn:
 	WORD $0x4eacd4b1 // fsub v17.4s, v5.4s, v12.4s
 	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
 	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	FMOVS 8(R11), F12
-	FMOVS 12(R11), F13
-	FMOVQ 32(R5), F19
+	FMOVS 8(R10), F12
+	FMOVS 12(R10), F13
+	FMOVQ 32(R11), F19
 	WORD $0x4f8c9274 // fmul v20.4s, v19.4s, v12.s[0]
-	FMOVQ 48(R5), F21
+	FMOVQ 48(R11), F21
 	WORD $0x4f8d52b4 // fmls v20.4s, v21.4s, v13.s[0]
 	WORD $0x4f8c92ac // fmul v12.4s, v21.4s, v12.s[0]
 	WORD $0x4f8d126c // fmla v12.4s, v19.4s, v13.s[0]
@@ -20539,11 +21815,11 @@ turn:
 	VFMLS V12.S4, V17.S4, V13.S4
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	VFMLA V20.S4, V17.S4, V9.S4
-	FMOVS 40(R11), F12
-	FMOVS 44(R11), F17
-	FMOVQ 160(R5), F19
+	FMOVS 40(R10), F12
+	FMOVS 44(R10), F17
+	FMOVQ 160(R11), F19
 	WORD $0x4f8c9274 // fmul v20.4s, v19.4s, v12.s[0]
-	FMOVQ 176(R5), F21
+	FMOVQ 176(R11), F21
 	WORD $0x4f9152b4 // fmls v20.4s, v21.4s, v17.s[0]
 	WORD $0x4f8c92ac // fmul v12.4s, v21.4s, v12.s[0]
 	WORD $0x4f91126c // fmla v12.4s, v19.4s, v17.s[0]
@@ -20559,11 +21835,11 @@ turn:
 	VFMLS V2.S4, V16.S4, V12.S4
 	VFMLA V5.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	FMOVS 16(R11), F2
-	FMOVS 20(R11), F5
-	FMOVQ 64(R5), F16
+	FMOVS 16(R10), F2
+	FMOVS 20(R10), F5
+	FMOVQ 64(R11), F16
 	WORD $0x4f829213 // fmul v19.4s, v16.4s, v2.s[0]
-	FMOVQ 80(R5), F20
+	FMOVQ 80(R11), F20
 	WORD $0x4f855293 // fmls v19.4s, v20.4s, v5.s[0]
 	WORD $0x4f829282 // fmul v2.4s, v20.4s, v2.s[0]
 	WORD $0x4f851202 // fmla v2.4s, v16.4s, v5.s[0]
@@ -20577,29 +21853,29 @@ turn:
 	VUZP2 V5.S4, V13.S4, V5.S4
 	VUZP1 V12.S4, V3.S4, V13.S4
 	VUZP2 V12.S4, V3.S4, V3.S4
-	FMOVQ F13, (R9)
-	FMOVQ F3, 64(R9)
+	FMOVQ F13, (R8)
+	FMOVQ F3, 64(R8)
 	VUZP1 V5.S4, V10.S4, V3.S4
 	VUZP2 V5.S4, V10.S4, V5.S4
-	FMOVQ F3, 32(R9)
-	FMOVQ F5, 96(R9)
+	FMOVQ F3, 32(R8)
+	FMOVQ F5, 96(R8)
 	VUZP1 V7.S4, V11.S4, V3.S4
 	VUZP2 V7.S4, V11.S4, V5.S4
 	VUZP1 V2.S4, V9.S4, V7.S4
 	VUZP2 V2.S4, V9.S4, V2.S4
 	VUZP1 V7.S4, V3.S4, V9.S4
 	VUZP2 V7.S4, V3.S4, V3.S4
-	FMOVQ F9, 16(R9)
-	FMOVQ F3, 80(R9)
+	FMOVQ F9, 16(R8)
+	FMOVQ F3, 80(R8)
 	VUZP1 V2.S4, V5.S4, V3.S4
 	VUZP2 V2.S4, V5.S4, V2.S4
-	FMOVQ F3, 48(R9)
-	FMOVQ F2, 112(R9)
-	FMOVS 48(R11), F2
-	FMOVS 52(R11), F3
-	FMOVQ 192(R5), F5
+	FMOVQ F3, 48(R8)
+	FMOVQ F2, 112(R8)
+	FMOVS 48(R10), F2
+	FMOVS 52(R10), F3
+	FMOVQ 192(R11), F5
 	WORD $0x4f8290a7 // fmul v7.4s, v5.4s, v2.s[0]
-	FMOVQ 208(R5), F9
+	FMOVQ 208(R11), F9
 	WORD $0x4f835127 // fmls v7.4s, v9.4s, v3.s[0]
 	WORD $0x4f829122 // fmul v2.4s, v9.4s, v2.s[0]
 	WORD $0x4f8310a2 // fmla v2.4s, v5.4s, v3.s[0]
@@ -20613,7 +21889,7 @@ turn:
 	VUZP2 V3.S4, V17.S4, V3.S4
 	VUZP1 V5.S4, V1.S4, V7.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	ADD R10<<0, R9, R25
+	ADD R9<<0, R8, R25
 	FMOVQ F7, (R25)
 	FMOVQ F1, 64(R25)
 	VUZP1 V3.S4, V2.S4, V1.S4
@@ -20633,101 +21909,110 @@ turn:
 	FMOVQ F1, 48(R25)
 	FMOVQ F0, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
+	ADD R17, R8
 	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R10
+	MOVD (walk32_fixed+stream32_step)(R1), R17
 	ADD R17, R11
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R11
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
 	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
 	ADD R17, R11
-	MOVD R11, 48(R0)
+	MOVD R11, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongR16NEONF32(SB), $208-8
+TEXT ·spreadLongR16NEONF32(SB), $224-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+parts32_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_src+parts32_im)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk32_dst+parts32_re)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R10
-	MOVD (walk32_table+parts32_re)(R1), R11
-	MOVD R11, 48(R0)
-	ADD R7<<1, R7, R12
-	ADD R7<<2, R7, R13
-	MOVD R7, R14
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R9
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R11
+	MOVD R11, 64(R0)
+	ADD R6<<1, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
 	MUL R17, R14
-	ADD R7<<3, R7, R15
-	MOVD R7, R19
+	ADD R6<<3, R6, R15
+	MOVD R6, R19
 	MOVD $13, R17
 	MUL R17, R19
-	MOVD R7, R20
+	MOVD R6, R20
 	MOVD $11, R17
 	MUL R17, R20
-	MOVD R7, R21
+	MOVD R6, R21
 	MOVD $15, R17
 	MUL R17, R21
-	ADD R10<<1, R10, R22
+	ADD R9<<1, R9, R22
 outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
+	SUB R17, R8
 	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R10
+	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R11
 turn:
-	FMOVQ (R6), F0
-	FMOVQ (R8), F1
-	ADD R7<<3, R6, R16
+	FMOVQ (R5), F0
+	FMOVQ (R7), F1
+	ADD R6<<3, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<3, R8, R24
+	ADD R6<<3, R7, R24
 	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R7<<2, R6, R25
+	ADD R6<<2, R5, R25
 	FMOVQ (R25), F2
-	ADD R7<<2, R8, R16
+	ADD R6<<2, R7, R16
 	FMOVQ (R16), F3
-	ADD R12<<2, R6, R24
+	ADD R12<<2, R5, R24
 	FMOVQ (R24), F6
-	ADD R12<<2, R8, R25
+	ADD R12<<2, R7, R25
 	FMOVQ (R25), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
@@ -20741,25 +22026,25 @@ turn:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD R7<<1, R6, R16
+	ADD R6<<1, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<1, R8, R24
+	ADD R6<<1, R7, R24
 	FMOVQ (R24), F3
-	ADD R13<<1, R6, R25
+	ADD R13<<1, R5, R25
 	FMOVQ (R25), F10
-	ADD R13<<1, R8, R16
+	ADD R13<<1, R7, R16
 	FMOVQ (R16), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R12<<1, R6, R24
+	ADD R12<<1, R5, R24
 	FMOVQ (R24), F10
-	ADD R12<<1, R8, R25
+	ADD R12<<1, R7, R25
 	FMOVQ (R25), F11
-	ADD R14<<1, R6, R16
+	ADD R14<<1, R5, R16
 	FMOVQ (R16), F14
-	ADD R14<<1, R8, R24
+	ADD R14<<1, R7, R24
 	FMOVQ (R24), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
@@ -20798,25 +22083,25 @@ turn:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	ADD R7<<0, R6, R25
+	ADD R6<<0, R5, R25
 	FMOVQ (R25), F2
-	ADD R7<<0, R8, R16
+	ADD R6<<0, R7, R16
 	FMOVQ (R16), F12
-	ADD R15<<0, R6, R24
+	ADD R15<<0, R5, R24
 	FMOVQ (R24), F19
-	ADD R15<<0, R8, R25
+	ADD R15<<0, R7, R25
 	FMOVQ (R25), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	ADD R13<<0, R6, R16
+	ADD R13<<0, R5, R16
 	FMOVQ (R16), F19
-	ADD R13<<0, R8, R24
+	ADD R13<<0, R7, R24
 	FMOVQ (R24), F20
-	ADD R19<<0, R6, R25
+	ADD R19<<0, R5, R25
 	FMOVQ (R25), F23
-	ADD R19<<0, R8, R16
+	ADD R19<<0, R7, R16
 	FMOVQ (R16), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
@@ -20830,30 +22115,30 @@ turn:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	ADD R12<<0, R6, R24
+	ADD R12<<0, R5, R24
 	FMOVQ (R24), F19
-	ADD R12<<0, R8, R25
+	ADD R12<<0, R7, R25
 	FMOVQ (R25), F20
-	ADD R20<<0, R6, R16
+	ADD R20<<0, R5, R16
 	FMOVQ (R16), F27
-	ADD R20<<0, R8, R24
+	ADD R20<<0, R7, R24
 	FMOVQ (R24), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	ADD R14<<0, R6, R25
+	ADD R14<<0, R5, R25
 	FMOVQ (R25), F27
-	ADD R14<<0, R8, R16
+	ADD R14<<0, R7, R16
 	FMOVQ (R16), F28
-	ADD R21<<0, R6, R24
+	ADD R21<<0, R5, R24
 	FMOVQ (R24), F31
-	FMOVQ F1, 64(R0)
-	ADD R21<<0, R8, R25
+	FMOVQ F1, 80(R0)
+	ADD R21<<0, R7, R25
 	FMOVQ (R25), F1
-	FMOVQ F0, 80(R0)
+	FMOVQ F0, 96(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
-	FMOVQ F5, 96(R0)
+	FMOVQ F5, 112(R0)
 	WORD $0x4e21d785 // fadd v5.4s, v28.4s, v1.4s
 	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
 	WORD $0x4ea1d781 // fsub v1.4s, v28.4s, v1.4s
@@ -20893,14 +22178,14 @@ turn:
 	WORD $0x4e3bd575 // fadd v21.4s, v11.4s, v27.4s
 	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
 	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
-	FMOVS 56(R11), F20
-	FMOVS 60(R11), F27
-	FMOVQ F2, 112(R0)
-	FMOVQ 224(R5), F2
-	FMOVQ F12, 128(R0)
+	FMOVS 56(R10), F20
+	FMOVS 60(R10), F27
+	FMOVQ F2, 128(R0)
+	FMOVQ 224(R11), F2
+	FMOVQ F12, 144(R0)
 	WORD $0x4f94904c // fmul v12.4s, v2.4s, v20.s[0]
-	FMOVQ F4, 144(R0)
-	FMOVQ 240(R5), F4
+	FMOVQ F4, 160(R0)
+	FMOVQ 240(R11), F4
 	WORD $0x4f9b508c // fmls v12.4s, v4.4s, v27.s[0]
 	WORD $0x4f949084 // fmul v4.4s, v4.4s, v20.s[0]
 	WORD $0x4f9b1044 // fmla v4.4s, v2.4s, v27.s[0]
@@ -20919,13 +22204,13 @@ turn:
 	VFMLA V31.S4, V12.S4, V27.S4
 	VFMLS V11.S4, V12.S4, V17.S4
 	VFMLS V31.S4, V12.S4, V18.S4
-	FMOVS (R11), F11
-	FMOVS 4(R11), F30
-	FMOVQ (R5), F31
-	FMOVQ F0, 160(R0)
+	FMOVS (R10), F11
+	FMOVS 4(R10), F30
+	FMOVQ (R11), F31
+	FMOVQ F0, 176(R0)
 	WORD $0x4f8b93e0 // fmul v0.4s, v31.4s, v11.s[0]
-	FMOVQ F5, 176(R0)
-	FMOVQ 16(R5), F5
+	FMOVQ F5, 192(R0)
+	FMOVQ 16(R11), F5
 	WORD $0x4f9e50a0 // fmls v0.4s, v5.4s, v30.s[0]
 	WORD $0x4f8b90a5 // fmul v5.4s, v5.4s, v11.s[0]
 	WORD $0x4f9e13e5 // fmla v5.4s, v31.4s, v30.s[0]
@@ -20933,11 +22218,11 @@ turn:
 	VFMLS V5.S4, V27.S4, V11.S4
 	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
 	VFMLA V0.S4, V27.S4, V5.S4
-	FMOVS 64(R11), F0
-	FMOVS 68(R11), F20
-	FMOVQ 256(R5), F27
+	FMOVS 64(R10), F0
+	FMOVS 68(R10), F20
+	FMOVQ 256(R11), F27
 	WORD $0x4f80937e // fmul v30.4s, v27.4s, v0.s[0]
-	FMOVQ 272(R5), F31
+	FMOVQ 272(R11), F31
 	WORD $0x4f9453fe // fmls v30.4s, v31.4s, v20.s[0]
 	WORD $0x4f8093e0 // fmul v0.4s, v31.4s, v0.s[0]
 	WORD $0x4f941360 // fmla v0.4s, v27.4s, v20.s[0]
@@ -20953,11 +22238,11 @@ turn:
 	VFMLA V18.S4, V16.S4, V28.S4
 	VFMLS V17.S4, V16.S4, V14.S4
 	VFMLS V18.S4, V16.S4, V15.S4
-	FMOVS 8(R11), F17
-	FMOVS 12(R11), F18
-	FMOVQ 32(R5), F29
+	FMOVS 8(R10), F17
+	FMOVS 12(R10), F18
+	FMOVQ 32(R11), F29
 	WORD $0x4f9193be // fmul v30.4s, v29.4s, v17.s[0]
-	FMOVQ 48(R5), F31
+	FMOVQ 48(R11), F31
 	WORD $0x4f9253fe // fmls v30.4s, v31.4s, v18.s[0]
 	WORD $0x4f9193f1 // fmul v17.4s, v31.4s, v17.s[0]
 	WORD $0x4f9213b1 // fmla v17.4s, v29.4s, v18.s[0]
@@ -20965,11 +22250,11 @@ turn:
 	VFMLS V17.S4, V28.S4, V18.S4
 	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
 	VFMLA V30.S4, V28.S4, V17.S4
-	FMOVS 72(R11), F27
-	FMOVS 76(R11), F28
-	FMOVQ 288(R5), F29
+	FMOVS 72(R10), F27
+	FMOVS 76(R10), F28
+	FMOVQ 288(R11), F29
 	WORD $0x4f9b93be // fmul v30.4s, v29.4s, v27.s[0]
-	FMOVQ 304(R5), F31
+	FMOVQ 304(R11), F31
 	WORD $0x4f9c53fe // fmls v30.4s, v31.4s, v28.s[0]
 	WORD $0x4f9b93fb // fmul v27.4s, v31.4s, v27.s[0]
 	WORD $0x4f9c13bb // fmla v27.4s, v29.4s, v28.s[0]
@@ -20986,11 +22271,11 @@ turn:
 	VFMLS V15.S4, V12.S4, V27.S4
 	VFMLS V22.S4, V12.S4, V3.S4
 	VFMLA V15.S4, V12.S4, V13.S4
-	FMOVS 16(R11), F15
-	FMOVS 20(R11), F22
-	FMOVQ 64(R5), F29
+	FMOVS 16(R10), F15
+	FMOVS 20(R10), F22
+	FMOVQ 64(R11), F29
 	WORD $0x4f8f93be // fmul v30.4s, v29.4s, v15.s[0]
-	FMOVQ 80(R5), F31
+	FMOVQ 80(R11), F31
 	WORD $0x4f9653fe // fmls v30.4s, v31.4s, v22.s[0]
 	WORD $0x4f8f93ef // fmul v15.4s, v31.4s, v15.s[0]
 	WORD $0x4f9613af // fmla v15.4s, v29.4s, v22.s[0]
@@ -21004,29 +22289,29 @@ turn:
 	VUZP2 V22.S4, V18.S4, V18.S4
 	VUZP1 V11.S4, V19.S4, V22.S4
 	VUZP2 V11.S4, V19.S4, V11.S4
-	FMOVQ F22, (R9)
-	FMOVQ F11, 64(R9)
+	FMOVQ F22, (R8)
+	FMOVQ F11, 64(R8)
 	VUZP1 V18.S4, V1.S4, V11.S4
 	VUZP2 V18.S4, V1.S4, V1.S4
-	FMOVQ F11, 32(R9)
-	FMOVQ F1, 96(R9)
+	FMOVQ F11, 32(R8)
+	FMOVQ F1, 96(R8)
 	VUZP1 V5.S4, V21.S4, V1.S4
 	VUZP2 V5.S4, V21.S4, V5.S4
 	VUZP1 V15.S4, V17.S4, V11.S4
 	VUZP2 V15.S4, V17.S4, V15.S4
 	VUZP1 V11.S4, V1.S4, V17.S4
 	VUZP2 V11.S4, V1.S4, V1.S4
-	FMOVQ F17, 16(R9)
-	FMOVQ F1, 80(R9)
+	FMOVQ F17, 16(R8)
+	FMOVQ F1, 80(R8)
 	VUZP1 V15.S4, V5.S4, V1.S4
 	VUZP2 V15.S4, V5.S4, V5.S4
-	FMOVQ F1, 48(R9)
-	FMOVQ F5, 112(R9)
-	FMOVS 80(R11), F1
-	FMOVS 84(R11), F5
-	FMOVQ 320(R5), F11
+	FMOVQ F1, 48(R8)
+	FMOVQ F5, 112(R8)
+	FMOVS 80(R10), F1
+	FMOVS 84(R10), F5
+	FMOVQ 320(R11), F11
 	WORD $0x4f81916f // fmul v15.4s, v11.4s, v1.s[0]
-	FMOVQ 336(R5), F17
+	FMOVQ 336(R11), F17
 	WORD $0x4f85522f // fmls v15.4s, v17.4s, v5.s[0]
 	WORD $0x4f819221 // fmul v1.4s, v17.4s, v1.s[0]
 	WORD $0x4f851161 // fmla v1.4s, v11.4s, v5.s[0]
@@ -21040,7 +22325,7 @@ turn:
 	VUZP2 V5.S4, V28.S4, V5.S4
 	VUZP1 V11.S4, V3.S4, V13.S4
 	VUZP2 V11.S4, V3.S4, V3.S4
-	ADD R10<<1, R9, R16
+	ADD R9<<1, R8, R16
 	FMOVQ F13, (R16)
 	FMOVQ F3, 64(R16)
 	VUZP1 V5.S4, V2.S4, V3.S4
@@ -21063,11 +22348,11 @@ turn:
 	WORD $0x4eb7d4e1 // fsub v1.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c2 // fsub v2.4s, v6.4s, v24.4s
 	WORD $0x4e37d4e3 // fadd v3.4s, v7.4s, v23.4s
-	FMOVS 24(R11), F4
-	FMOVS 28(R11), F5
-	FMOVQ 96(R5), F6
+	FMOVS 24(R10), F4
+	FMOVS 28(R10), F5
+	FMOVQ 96(R11), F6
 	WORD $0x4f8490c7 // fmul v7.4s, v6.4s, v4.s[0]
-	FMOVQ 112(R5), F11
+	FMOVQ 112(R11), F11
 	WORD $0x4f855167 // fmls v7.4s, v11.4s, v5.s[0]
 	WORD $0x4f849164 // fmul v4.4s, v11.4s, v4.s[0]
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
@@ -21075,11 +22360,11 @@ turn:
 	VFMLS V4.S4, V1.S4, V5.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V7.S4, V1.S4, V0.S4
-	FMOVS 88(R11), F1
-	FMOVS 92(R11), F4
-	FMOVQ 352(R5), F6
+	FMOVS 88(R10), F1
+	FMOVS 92(R10), F4
+	FMOVQ 352(R11), F6
 	WORD $0x4f8190c7 // fmul v7.4s, v6.4s, v1.s[0]
-	FMOVQ 368(R5), F11
+	FMOVQ 368(R11), F11
 	WORD $0x4f845167 // fmls v7.4s, v11.4s, v4.s[0]
 	WORD $0x4f819161 // fmul v1.4s, v11.4s, v1.s[0]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
@@ -21096,11 +22381,11 @@ turn:
 	VFMLS V2.S4, V12.S4, V6.S4
 	VFMLS V26.S4, V12.S4, V8.S4
 	VFMLA V2.S4, V12.S4, V9.S4
-	FMOVS 32(R11), F2
-	FMOVS 36(R11), F7
-	FMOVQ 128(R5), F11
+	FMOVS 32(R10), F2
+	FMOVS 36(R10), F7
+	FMOVQ 128(R11), F11
 	WORD $0x4f82916d // fmul v13.4s, v11.4s, v2.s[0]
-	FMOVQ 144(R5), F14
+	FMOVQ 144(R11), F14
 	WORD $0x4f8751cd // fmls v13.4s, v14.4s, v7.s[0]
 	WORD $0x4f8291c2 // fmul v2.4s, v14.4s, v2.s[0]
 	WORD $0x4f871162 // fmla v2.4s, v11.4s, v7.s[0]
@@ -21108,11 +22393,11 @@ turn:
 	VFMLS V2.S4, V6.S4, V7.S4
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	VFMLA V13.S4, V6.S4, V2.S4
-	FMOVS 96(R11), F3
-	FMOVS 100(R11), F6
-	FMOVQ 384(R5), F11
+	FMOVS 96(R10), F3
+	FMOVS 100(R10), F6
+	FMOVQ 384(R11), F11
 	WORD $0x4f83916d // fmul v13.4s, v11.4s, v3.s[0]
-	FMOVQ 400(R5), F14
+	FMOVQ 400(R11), F14
 	WORD $0x4f8651cd // fmls v13.4s, v14.4s, v6.s[0]
 	WORD $0x4f8391c3 // fmul v3.4s, v14.4s, v3.s[0]
 	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
@@ -21120,23 +22405,23 @@ turn:
 	VFMLS V3.S4, V9.S4, V6.S4
 	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
 	VFMLA V13.S4, V9.S4, V3.S4
-	FMOVQ 176(R0), F8
-	FMOVQ 160(R0), F9
+	FMOVQ 192(R0), F8
+	FMOVQ 176(R0), F9
 	WORD $0x4ea9d50b // fsub v11.4s, v8.4s, v9.4s
 	WORD $0x4e28d528 // fadd v8.4s, v9.4s, v8.4s
-	FMOVQ 144(R0), F9
+	FMOVQ 160(R0), F9
 	VFMLS V11.S4, V16.S4, V9.S4
-	FMOVQ 96(R0), F13
+	FMOVQ 112(R0), F13
 	VFMLS V8.S4, V16.S4, V13.S4
-	FMOVQ 144(R0), F14
+	FMOVQ 160(R0), F14
 	VFMLA V11.S4, V16.S4, V14.S4
-	FMOVQ 96(R0), F11
+	FMOVQ 112(R0), F11
 	VFMLA V8.S4, V16.S4, V11.S4
-	FMOVS 40(R11), F8
-	FMOVS 44(R11), F15
-	FMOVQ 160(R5), F16
+	FMOVS 40(R10), F8
+	FMOVS 44(R10), F15
+	FMOVQ 160(R11), F16
 	WORD $0x4f889211 // fmul v17.4s, v16.4s, v8.s[0]
-	FMOVQ 176(R5), F18
+	FMOVQ 176(R11), F18
 	WORD $0x4f8f5251 // fmls v17.4s, v18.4s, v15.s[0]
 	WORD $0x4f889248 // fmul v8.4s, v18.4s, v8.s[0]
 	WORD $0x4f8f1208 // fmla v8.4s, v16.4s, v15.s[0]
@@ -21144,11 +22429,11 @@ turn:
 	VFMLS V8.S4, V13.S4, V15.S4
 	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	VFMLA V17.S4, V13.S4, V8.S4
-	FMOVS 104(R11), F9
-	FMOVS 108(R11), F13
-	FMOVQ 416(R5), F16
+	FMOVS 104(R10), F9
+	FMOVS 108(R10), F13
+	FMOVQ 416(R11), F16
 	WORD $0x4f899211 // fmul v17.4s, v16.4s, v9.s[0]
-	FMOVQ 432(R5), F18
+	FMOVQ 432(R11), F18
 	WORD $0x4f8d5251 // fmls v17.4s, v18.4s, v13.s[0]
 	WORD $0x4f899249 // fmul v9.4s, v18.4s, v9.s[0]
 	WORD $0x4f8d1209 // fmla v9.4s, v16.4s, v13.s[0]
@@ -21156,24 +22441,24 @@ turn:
 	VFMLS V9.S4, V11.S4, V13.S4
 	WORD $0x6e29ddc9 // fmul v9.4s, v14.4s, v9.4s
 	VFMLA V17.S4, V11.S4, V9.S4
-	FMOVQ 128(R0), F11
-	FMOVQ 112(R0), F14
+	FMOVQ 144(R0), F11
+	FMOVQ 128(R0), F14
 	VFMLS V11.S4, V10.S4, V14.S4
-	FMOVQ 112(R0), F16
+	FMOVQ 128(R0), F16
 	VFMLA V16.S4, V10.S4, V11.S4
-	FMOVQ 80(R0), F10
+	FMOVQ 96(R0), F10
 	VFMLS V14.S4, V12.S4, V10.S4
-	FMOVQ 64(R0), F16
+	FMOVQ 80(R0), F16
 	VFMLS V11.S4, V12.S4, V16.S4
-	FMOVQ 80(R0), F17
+	FMOVQ 96(R0), F17
 	VFMLA V14.S4, V12.S4, V17.S4
-	FMOVQ 64(R0), F14
+	FMOVQ 80(R0), F14
 	VFMLA V11.S4, V12.S4, V14.S4
-	FMOVS 48(R11), F11
-	FMOVS 52(R11), F12
-	FMOVQ 192(R5), F18
+	FMOVS 48(R10), F11
+	FMOVS 52(R10), F12
+	FMOVQ 192(R11), F18
 	WORD $0x4f8b9253 // fmul v19.4s, v18.4s, v11.s[0]
-	FMOVQ 208(R5), F20
+	FMOVQ 208(R11), F20
 	WORD $0x4f8c5293 // fmls v19.4s, v20.4s, v12.s[0]
 	WORD $0x4f8b928b // fmul v11.4s, v20.4s, v11.s[0]
 	WORD $0x4f8c124b // fmla v11.4s, v18.4s, v12.s[0]
@@ -21187,7 +22472,7 @@ turn:
 	VUZP2 V12.S4, V15.S4, V12.S4
 	VUZP1 V7.S4, V11.S4, V15.S4
 	VUZP2 V7.S4, V11.S4, V7.S4
-	ADD R10<<0, R9, R24
+	ADD R9<<0, R8, R24
 	FMOVQ F15, (R24)
 	FMOVQ F7, 64(R24)
 	VUZP1 V12.S4, V5.S4, V7.S4
@@ -21206,11 +22491,11 @@ turn:
 	VUZP2 V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 48(R24)
 	FMOVQ F0, 112(R24)
-	FMOVS 112(R11), F0
-	FMOVS 116(R11), F2
-	FMOVQ 448(R5), F5
+	FMOVS 112(R10), F0
+	FMOVS 116(R10), F2
+	FMOVQ 448(R11), F5
 	WORD $0x4f8090a7 // fmul v7.4s, v5.4s, v0.s[0]
-	FMOVQ 464(R5), F8
+	FMOVQ 464(R11), F8
 	WORD $0x4f825107 // fmls v7.4s, v8.4s, v2.s[0]
 	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
 	WORD $0x4f8210a0 // fmla v0.4s, v5.4s, v2.s[0]
@@ -21224,7 +22509,7 @@ turn:
 	VUZP2 V2.S4, V13.S4, V2.S4
 	VUZP1 V6.S4, V5.S4, V7.S4
 	VUZP2 V6.S4, V5.S4, V5.S4
-	ADD R22<<0, R9, R25
+	ADD R22<<0, R8, R25
 	FMOVQ F7, (R25)
 	FMOVQ F5, 64(R25)
 	VUZP1 V2.S4, V4.S4, V5.S4
@@ -21244,68 +22529,77 @@ turn:
 	FMOVQ F2, 48(R25)
 	FMOVQ F0, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
+	ADD R17, R8
 	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R10
+	MOVD (walk32_fixed+stream32_step)(R1), R17
 	ADD R17, R11
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R11
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
 	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
 	ADD R17, R11
-	MOVD R11, 48(R0)
+	MOVD R11, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongPairsR4NEONF32(SB), $64-8
+TEXT ·spreadLongPairsR4NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+parts32_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_dst+parts32_re)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk32_table+parts32_re)(R1), R9
-	MOVD R9, 32(R0)
-	ADD R7<<1, R7, R10
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R9
+	MOVD R9, 48(R0)
+	ADD R6<<1, R6, R10
 outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R6), F0
-	FMOVQ 16(R6), F1
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	ADD R7<<1, R6, R16
+	ADD R6<<1, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
@@ -21314,12 +22608,12 @@ turn:
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R7<<0, R6, R24
+	ADD R6<<0, R5, R24
 	FMOVQ (R24), F1
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	ADD R10<<0, R6, R25
+	ADD R10<<0, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
@@ -21332,11 +22626,11 @@ turn:
 	WORD $0x4e29d4a8 // fadd v8.4s, v5.4s, v9.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FMOVS 8(R9), F7
-	FMOVS 12(R9), F9
-	FMOVQ 32(R5), F10
+	FMOVS 8(R8), F7
+	FMOVS 12(R8), F9
+	FMOVQ 32(R9), F10
 	WORD $0x4f87914b // fmul v11.4s, v10.4s, v7.s[0]
-	FMOVQ 48(R5), F12
+	FMOVQ 48(R9), F12
 	WORD $0x4f89518b // fmls v11.4s, v12.4s, v9.s[0]
 	WORD $0x4f879187 // fmul v7.4s, v12.4s, v7.s[0]
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
@@ -21348,11 +22642,11 @@ turn:
 	WORD $0x4ea6d407 // fsub v7.4s, v0.4s, v6.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVS (R9), F2
-	FMOVS 4(R9), F6
-	FMOVQ (R5), F10
+	FMOVS (R8), F2
+	FMOVS 4(R8), F6
+	FMOVQ (R9), F10
 	WORD $0x4f82914b // fmul v11.4s, v10.4s, v2.s[0]
-	FMOVQ 16(R5), F12
+	FMOVQ 16(R9), F12
 	WORD $0x4f86518b // fmls v11.4s, v12.4s, v6.s[0]
 	WORD $0x4f829182 // fmul v2.4s, v12.4s, v2.s[0]
 	WORD $0x4f861142 // fmla v2.4s, v10.4s, v6.s[0]
@@ -21360,11 +22654,11 @@ turn:
 	VFMLS V2.S4, V7.S4, V6.S4
 	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	VFMLA V11.S4, V7.S4, V2.S4
-	FMOVS 16(R9), F5
-	FMOVS 20(R9), F7
-	FMOVQ 64(R5), F10
+	FMOVS 16(R8), F5
+	FMOVS 20(R8), F7
+	FMOVQ 64(R9), F10
 	WORD $0x4f85914b // fmul v11.4s, v10.4s, v5.s[0]
-	FMOVQ 80(R5), F12
+	FMOVQ 80(R9), F12
 	WORD $0x4f87518b // fmls v11.4s, v12.4s, v7.s[0]
 	WORD $0x4f859185 // fmul v5.4s, v12.4s, v5.s[0]
 	WORD $0x4f871145 // fmla v5.4s, v10.4s, v7.s[0]
@@ -21378,68 +22672,75 @@ turn:
 	VUZP2 V7.S4, V9.S4, V6.S4
 	VUZP1 V5.S4, V0.S4, V7.S4
 	VUZP2 V5.S4, V0.S4, V0.S4
-	FMOVQ F7, (R8)
-	FMOVQ F0, 64(R8)
+	FMOVQ F7, (R7)
+	FMOVQ F0, 64(R7)
 	VUZP1 V6.S4, V4.S4, V0.S4
 	VUZP2 V6.S4, V4.S4, V4.S4
-	FMOVQ F0, 32(R8)
-	FMOVQ F4, 96(R8)
+	FMOVQ F0, 32(R7)
+	FMOVQ F4, 96(R7)
 	VUZP1 V2.S4, V8.S4, V0.S4
 	VUZP2 V2.S4, V8.S4, V2.S4
 	VUZP1 V1.S4, V3.S4, V4.S4
 	VUZP2 V1.S4, V3.S4, V1.S4
 	VUZP1 V4.S4, V0.S4, V3.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F3, 16(R8)
-	FMOVQ F0, 80(R8)
+	FMOVQ F3, 16(R7)
+	FMOVQ F0, 80(R7)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 48(R8)
-	FMOVQ F1, 112(R8)
+	FMOVQ F0, 48(R7)
+	FMOVQ F1, 112(R7)
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R8
+	MOVD (walk32_fixed+stream32_step)(R1), R17
 	ADD R17, R9
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
 	ADD R17, R9
-	MOVD R9, 32(R0)
+	MOVD R9, 48(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongPairsR8NEONF32(SB), $64-8
+TEXT ·spreadLongPairsR8NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+parts32_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_dst+parts32_re)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+parts32_re)(R1), R10
-	MOVD R10, 32(R0)
-	ADD R7<<1, R7, R11
-	ADD R7<<2, R7, R12
-	MOVD R7, R13
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
 	MUL R17, R13
 outer:
@@ -21448,17 +22749,19 @@ outer:
 	BGT turn
 last:
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R6), F0
-	FMOVQ 16(R6), F1
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	ADD R7<<2, R6, R16
+	ADD R6<<2, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
@@ -21467,12 +22770,12 @@ turn:
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R7<<1, R6, R24
+	ADD R6<<1, R5, R24
 	FMOVQ (R24), F1
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	ADD R11<<1, R6, R25
+	ADD R11<<1, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
@@ -21489,12 +22792,12 @@ turn:
 	WORD $0x4ea6d409 // fsub v9.4s, v0.4s, v6.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	ADD R7<<0, R6, R16
+	ADD R6<<0, R5, R16
 	FMOVQ (R16), F2
 	FMOVQ 16(R16), F6
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
-	ADD R12<<0, R6, R24
+	ADD R12<<0, R5, R24
 	FMOVQ (R24), F6
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V6.S4, V12.S4
@@ -21503,12 +22806,12 @@ turn:
 	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	ADD R11<<0, R6, R25
+	ADD R11<<0, R5, R25
 	FMOVQ (R25), F6
 	FMOVQ 16(R25), F12
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
-	ADD R13<<0, R6, R16
+	ADD R13<<0, R5, R16
 	FMOVQ (R16), F12
 	FMOVQ 16(R16), F15
 	VUZP1 V15.S4, V12.S4, V16.S4
@@ -21529,11 +22832,11 @@ turn:
 	WORD $0x4e30d50e // fadd v14.4s, v8.4s, v16.4s
 	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	FMOVS 24(R10), F12
-	FMOVS 28(R10), F16
-	FMOVQ 96(R5), F18
+	FMOVS 24(R9), F12
+	FMOVS 28(R9), F16
+	FMOVQ 96(R10), F18
 	WORD $0x4f8c9253 // fmul v19.4s, v18.4s, v12.s[0]
-	FMOVQ 112(R5), F20
+	FMOVQ 112(R10), F20
 	WORD $0x4f905293 // fmls v19.4s, v20.4s, v16.s[0]
 	WORD $0x4f8c928c // fmul v12.4s, v20.4s, v12.s[0]
 	WORD $0x4f90124c // fmla v12.4s, v18.4s, v16.s[0]
@@ -21550,11 +22853,11 @@ turn:
 	VFMLA V12.S4, V15.S4, V18.S4
 	VFMLS V8.S4, V15.S4, V7.S4
 	VFMLS V12.S4, V15.S4, V9.S4
-	FMOVS (R10), F8
-	FMOVS 4(R10), F12
-	FMOVQ (R5), F19
+	FMOVS (R9), F8
+	FMOVS 4(R9), F12
+	FMOVQ (R10), F19
 	WORD $0x4f889274 // fmul v20.4s, v19.4s, v8.s[0]
-	FMOVQ 16(R5), F21
+	FMOVQ 16(R10), F21
 	WORD $0x4f8c52b4 // fmls v20.4s, v21.4s, v12.s[0]
 	WORD $0x4f8892a8 // fmul v8.4s, v21.4s, v8.s[0]
 	WORD $0x4f8c1268 // fmla v8.4s, v19.4s, v12.s[0]
@@ -21562,11 +22865,11 @@ turn:
 	VFMLS V8.S4, V18.S4, V12.S4
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
 	VFMLA V20.S4, V18.S4, V8.S4
-	FMOVS 32(R10), F17
-	FMOVS 36(R10), F18
-	FMOVQ 128(R5), F19
+	FMOVS 32(R9), F17
+	FMOVS 36(R9), F18
+	FMOVQ 128(R10), F19
 	WORD $0x4f919274 // fmul v20.4s, v19.4s, v17.s[0]
-	FMOVQ 144(R5), F21
+	FMOVQ 144(R10), F21
 	WORD $0x4f9252b4 // fmls v20.4s, v21.4s, v18.s[0]
 	WORD $0x4f9192b1 // fmul v17.4s, v21.4s, v17.s[0]
 	WORD $0x4f921271 // fmla v17.4s, v19.4s, v18.s[0]
@@ -21578,11 +22881,11 @@ turn:
 	WORD $0x4eabd4b1 // fsub v17.4s, v5.4s, v11.4s
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
 	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	FMOVS 8(R10), F11
-	FMOVS 12(R10), F13
-	FMOVQ 32(R5), F19
+	FMOVS 8(R9), F11
+	FMOVS 12(R9), F13
+	FMOVQ 32(R10), F19
 	WORD $0x4f8b9274 // fmul v20.4s, v19.4s, v11.s[0]
-	FMOVQ 48(R5), F21
+	FMOVQ 48(R10), F21
 	WORD $0x4f8d52b4 // fmls v20.4s, v21.4s, v13.s[0]
 	WORD $0x4f8b92ab // fmul v11.4s, v21.4s, v11.s[0]
 	WORD $0x4f8d126b // fmla v11.4s, v19.4s, v13.s[0]
@@ -21590,11 +22893,11 @@ turn:
 	VFMLS V11.S4, V17.S4, V13.S4
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	VFMLA V20.S4, V17.S4, V9.S4
-	FMOVS 40(R10), F11
-	FMOVS 44(R10), F17
-	FMOVQ 160(R5), F19
+	FMOVS 40(R9), F11
+	FMOVS 44(R9), F17
+	FMOVQ 160(R10), F19
 	WORD $0x4f8b9274 // fmul v20.4s, v19.4s, v11.s[0]
-	FMOVQ 176(R5), F21
+	FMOVQ 176(R10), F21
 	WORD $0x4f9152b4 // fmls v20.4s, v21.4s, v17.s[0]
 	WORD $0x4f8b92ab // fmul v11.4s, v21.4s, v11.s[0]
 	WORD $0x4f91126b // fmla v11.4s, v19.4s, v17.s[0]
@@ -21610,11 +22913,11 @@ turn:
 	VFMLS V2.S4, V15.S4, V11.S4
 	VFMLA V5.S4, V15.S4, V1.S4
 	VFMLA V2.S4, V15.S4, V0.S4
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F5
-	FMOVQ 64(R5), F15
+	FMOVS 16(R9), F2
+	FMOVS 20(R9), F5
+	FMOVQ 64(R10), F15
 	WORD $0x4f8291f3 // fmul v19.4s, v15.4s, v2.s[0]
-	FMOVQ 80(R5), F20
+	FMOVQ 80(R10), F20
 	WORD $0x4f855293 // fmls v19.4s, v20.4s, v5.s[0]
 	WORD $0x4f829282 // fmul v2.4s, v20.4s, v2.s[0]
 	WORD $0x4f8511e2 // fmla v2.4s, v15.4s, v5.s[0]
@@ -21628,29 +22931,29 @@ turn:
 	VUZP2 V5.S4, V13.S4, V5.S4
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
-	FMOVQ F12, (R8)
-	FMOVQ F6, 64(R8)
+	FMOVQ F12, (R7)
+	FMOVQ F6, 64(R7)
 	VUZP1 V5.S4, V10.S4, V6.S4
 	VUZP2 V5.S4, V10.S4, V5.S4
-	FMOVQ F6, 32(R8)
-	FMOVQ F5, 96(R8)
+	FMOVQ F6, 32(R7)
+	FMOVQ F5, 96(R7)
 	VUZP1 V8.S4, V14.S4, V5.S4
 	VUZP2 V8.S4, V14.S4, V6.S4
 	VUZP1 V2.S4, V9.S4, V8.S4
 	VUZP2 V2.S4, V9.S4, V2.S4
 	VUZP1 V8.S4, V5.S4, V9.S4
 	VUZP2 V8.S4, V5.S4, V5.S4
-	FMOVQ F9, 16(R8)
-	FMOVQ F5, 80(R8)
+	FMOVQ F9, 16(R7)
+	FMOVQ F5, 80(R7)
 	VUZP1 V2.S4, V6.S4, V5.S4
 	VUZP2 V2.S4, V6.S4, V2.S4
-	FMOVQ F5, 48(R8)
-	FMOVQ F2, 112(R8)
-	FMOVS 48(R10), F2
-	FMOVS 52(R10), F5
-	FMOVQ 192(R5), F6
+	FMOVQ F5, 48(R7)
+	FMOVQ F2, 112(R7)
+	FMOVS 48(R9), F2
+	FMOVS 52(R9), F5
+	FMOVQ 192(R10), F6
 	WORD $0x4f8290c8 // fmul v8.4s, v6.4s, v2.s[0]
-	FMOVQ 208(R5), F9
+	FMOVQ 208(R10), F9
 	WORD $0x4f855128 // fmls v8.4s, v9.4s, v5.s[0]
 	WORD $0x4f829122 // fmul v2.4s, v9.4s, v2.s[0]
 	WORD $0x4f8510c2 // fmla v2.4s, v6.4s, v5.s[0]
@@ -21664,7 +22967,7 @@ turn:
 	VUZP2 V5.S4, V17.S4, V5.S4
 	VUZP1 V6.S4, V0.S4, V8.S4
 	VUZP2 V6.S4, V0.S4, V0.S4
-	ADD R9<<0, R8, R24
+	ADD R8<<0, R7, R24
 	FMOVQ F8, (R24)
 	FMOVQ F0, 64(R24)
 	VUZP1 V5.S4, V2.S4, V0.S4
@@ -21684,79 +22987,88 @@ turn:
 	FMOVQ F0, 48(R24)
 	FMOVQ F1, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_fixed+stream32_step)(R1), R17
 	ADD R17, R10
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R10
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
 	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
 	ADD R17, R10
-	MOVD R10, 32(R0)
+	MOVD R10, 48(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongPairsR16NEONF32(SB), $192-8
+TEXT ·spreadLongPairsR16NEONF32(SB), $208-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk32_outer(R1), R3
-	MOVD walk32_fixed(R1), R5
-	MOVD (walk32_src+parts32_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R7
-	MOVD (walk32_dst+parts32_re)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R9
-	MOVD (walk32_table+parts32_re)(R1), R10
-	MOVD R10, 32(R0)
-	ADD R7<<1, R7, R11
-	ADD R7<<2, R7, R12
-	MOVD R7, R13
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD (walk32_fixed+parts32_re)(R1), R10
+	MOVD R10, 48(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
 	MUL R17, R13
-	ADD R7<<3, R7, R14
-	MOVD R7, R15
+	ADD R6<<3, R6, R14
+	MOVD R6, R15
 	MOVD $13, R17
 	MUL R17, R15
-	MOVD R7, R19
+	MOVD R6, R19
 	MOVD $11, R17
 	MUL R17, R19
-	MOVD R7, R20
+	MOVD R6, R20
 	MOVD $15, R17
 	MUL R17, R20
-	ADD R9<<1, R9, R21
+	ADD R8<<1, R8, R21
 outer:
 	MOVD walk32_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R6), F0
-	FMOVQ 16(R6), F1
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	ADD R7<<3, R6, R16
+	ADD R6<<3, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VUZP1 V3.S4, V1.S4, V4.S4
@@ -21765,12 +23077,12 @@ turn:
 	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD R7<<2, R6, R24
+	ADD R6<<2, R5, R24
 	FMOVQ (R24), F1
 	FMOVQ 16(R24), F4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	ADD R11<<2, R6, R25
+	ADD R11<<2, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VUZP1 V7.S4, V4.S4, V8.S4
@@ -21787,12 +23099,12 @@ turn:
 	WORD $0x4ea6d409 // fsub v9.4s, v0.4s, v6.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	ADD R7<<1, R6, R16
+	ADD R6<<1, R5, R16
 	FMOVQ (R16), F2
 	FMOVQ 16(R16), F6
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
-	ADD R12<<1, R6, R24
+	ADD R12<<1, R5, R24
 	FMOVQ (R24), F6
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V6.S4, V12.S4
@@ -21801,12 +23113,12 @@ turn:
 	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	ADD R11<<1, R6, R25
+	ADD R11<<1, R5, R25
 	FMOVQ (R25), F6
 	FMOVQ 16(R25), F12
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
-	ADD R13<<1, R6, R16
+	ADD R13<<1, R5, R16
 	FMOVQ (R16), F12
 	FMOVQ 16(R16), F15
 	VUZP1 V15.S4, V12.S4, V16.S4
@@ -21848,12 +23160,12 @@ turn:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V11.S4, V16.S4, V1.S4
 	VFMLA V2.S4, V16.S4, V0.S4
-	ADD R7<<0, R6, R24
+	ADD R6<<0, R5, R24
 	FMOVQ (R24), F2
 	FMOVQ 16(R24), F11
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
-	ADD R14<<0, R6, R25
+	ADD R14<<0, R5, R25
 	FMOVQ (R25), F11
 	FMOVQ 16(R25), F20
 	VUZP1 V20.S4, V11.S4, V21.S4
@@ -21862,12 +23174,12 @@ turn:
 	WORD $0x4e2bd456 // fadd v22.4s, v2.4s, v11.4s
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
-	ADD R12<<0, R6, R16
+	ADD R12<<0, R5, R16
 	FMOVQ (R16), F11
 	FMOVQ 16(R16), F21
 	VUZP1 V21.S4, V11.S4, V23.S4
 	VUZP2 V21.S4, V11.S4, V11.S4
-	ADD R15<<0, R6, R24
+	ADD R15<<0, R5, R24
 	FMOVQ (R24), F21
 	FMOVQ 16(R24), F24
 	VUZP1 V24.S4, V21.S4, V25.S4
@@ -21884,12 +23196,12 @@ turn:
 	WORD $0x4eb7d45a // fsub v26.4s, v2.4s, v23.4s
 	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
 	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
-	ADD R11<<0, R6, R25
+	ADD R11<<0, R5, R25
 	FMOVQ (R25), F19
 	FMOVQ 16(R25), F23
 	VUZP1 V23.S4, V19.S4, V27.S4
 	VUZP2 V23.S4, V19.S4, V19.S4
-	ADD R19<<0, R6, R16
+	ADD R19<<0, R5, R16
 	FMOVQ (R16), F23
 	FMOVQ 16(R16), F28
 	VUZP1 V28.S4, V23.S4, V29.S4
@@ -21898,20 +23210,20 @@ turn:
 	WORD $0x4e37d67e // fadd v30.4s, v19.4s, v23.4s
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
-	ADD R13<<0, R6, R24
+	ADD R13<<0, R5, R24
 	FMOVQ (R24), F23
 	FMOVQ 16(R24), F29
 	VUZP1 V29.S4, V23.S4, V31.S4
 	VUZP2 V29.S4, V23.S4, V23.S4
-	ADD R20<<0, R6, R25
+	ADD R20<<0, R5, R25
 	FMOVQ (R25), F29
-	FMOVQ F0, 48(R0)
+	FMOVQ F0, 64(R0)
 	FMOVQ 16(R25), F0
-	FMOVQ F1, 64(R0)
+	FMOVQ F1, 80(R0)
 	VUZP1 V0.S4, V29.S4, V1.S4
 	VUZP2 V0.S4, V29.S4, V0.S4
 	WORD $0x4e21d7fd // fadd v29.4s, v31.4s, v1.4s
-	FMOVQ F5, 80(R0)
+	FMOVQ F5, 96(R0)
 	WORD $0x4e20d6e5 // fadd v5.4s, v23.4s, v0.4s
 	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
 	WORD $0x4ea0d6e0 // fsub v0.4s, v23.4s, v0.4s
@@ -21951,14 +23263,14 @@ turn:
 	WORD $0x4e3bd5d6 // fadd v22.4s, v14.4s, v27.4s
 	WORD $0x4eb3d54a // fsub v10.4s, v10.4s, v19.4s
 	WORD $0x4ebbd5ce // fsub v14.4s, v14.4s, v27.4s
-	FMOVS 56(R10), F19
-	FMOVS 60(R10), F27
-	FMOVQ F2, 96(R0)
-	FMOVQ 224(R5), F2
-	FMOVQ F11, 112(R0)
+	FMOVS 56(R9), F19
+	FMOVS 60(R9), F27
+	FMOVQ F2, 112(R0)
+	FMOVQ 224(R10), F2
+	FMOVQ F11, 128(R0)
 	WORD $0x4f93904b // fmul v11.4s, v2.4s, v19.s[0]
-	FMOVQ F3, 128(R0)
-	FMOVQ 240(R5), F3
+	FMOVQ F3, 144(R0)
+	FMOVQ 240(R10), F3
 	WORD $0x4f9b506b // fmls v11.4s, v3.4s, v27.s[0]
 	WORD $0x4f939063 // fmul v3.4s, v3.4s, v19.s[0]
 	WORD $0x4f9b1043 // fmla v3.4s, v2.4s, v27.s[0]
@@ -21977,13 +23289,13 @@ turn:
 	VFMLA V31.S4, V14.S4, V27.S4
 	VFMLS V11.S4, V14.S4, V17.S4
 	VFMLS V31.S4, V14.S4, V18.S4
-	FMOVS (R10), F11
-	FMOVS 4(R10), F30
-	FMOVQ (R5), F31
-	FMOVQ F5, 144(R0)
+	FMOVS (R9), F11
+	FMOVS 4(R9), F30
+	FMOVQ (R10), F31
+	FMOVQ F5, 160(R0)
 	WORD $0x4f8b93e5 // fmul v5.4s, v31.4s, v11.s[0]
-	FMOVQ F20, 160(R0)
-	FMOVQ 16(R5), F20
+	FMOVQ F20, 176(R0)
+	FMOVQ 16(R10), F20
 	WORD $0x4f9e5285 // fmls v5.4s, v20.4s, v30.s[0]
 	WORD $0x4f8b928b // fmul v11.4s, v20.4s, v11.s[0]
 	WORD $0x4f9e13eb // fmla v11.4s, v31.4s, v30.s[0]
@@ -21991,11 +23303,11 @@ turn:
 	VFMLS V11.S4, V27.S4, V20.S4
 	WORD $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
 	VFMLA V5.S4, V27.S4, V11.S4
-	FMOVS 64(R10), F5
-	FMOVS 68(R10), F19
-	FMOVQ 256(R5), F27
+	FMOVS 64(R9), F5
+	FMOVS 68(R9), F19
+	FMOVQ 256(R10), F27
 	WORD $0x4f85937e // fmul v30.4s, v27.4s, v5.s[0]
-	FMOVQ 272(R5), F31
+	FMOVQ 272(R10), F31
 	WORD $0x4f9353fe // fmls v30.4s, v31.4s, v19.s[0]
 	WORD $0x4f8593e5 // fmul v5.4s, v31.4s, v5.s[0]
 	WORD $0x4f931365 // fmla v5.4s, v27.4s, v19.s[0]
@@ -22011,11 +23323,11 @@ turn:
 	VFMLA V18.S4, V16.S4, V27.S4
 	VFMLS V17.S4, V16.S4, V12.S4
 	VFMLS V18.S4, V16.S4, V15.S4
-	FMOVS 8(R10), F17
-	FMOVS 12(R10), F18
-	FMOVQ 32(R5), F29
+	FMOVS 8(R9), F17
+	FMOVS 12(R9), F18
+	FMOVQ 32(R10), F29
 	WORD $0x4f9193be // fmul v30.4s, v29.4s, v17.s[0]
-	FMOVQ 48(R5), F31
+	FMOVQ 48(R10), F31
 	WORD $0x4f9253fe // fmls v30.4s, v31.4s, v18.s[0]
 	WORD $0x4f9193f1 // fmul v17.4s, v31.4s, v17.s[0]
 	WORD $0x4f9213b1 // fmla v17.4s, v29.4s, v18.s[0]
@@ -22023,11 +23335,11 @@ turn:
 	VFMLS V17.S4, V27.S4, V18.S4
 	WORD $0x6e31df31 // fmul v17.4s, v25.4s, v17.4s
 	VFMLA V30.S4, V27.S4, V17.S4
-	FMOVS 72(R10), F25
-	FMOVS 76(R10), F27
-	FMOVQ 288(R5), F29
+	FMOVS 72(R9), F25
+	FMOVS 76(R9), F27
+	FMOVQ 288(R10), F29
 	WORD $0x4f9993be // fmul v30.4s, v29.4s, v25.s[0]
-	FMOVQ 304(R5), F31
+	FMOVQ 304(R10), F31
 	WORD $0x4f9b53fe // fmls v30.4s, v31.4s, v27.s[0]
 	WORD $0x4f9993f9 // fmul v25.4s, v31.4s, v25.s[0]
 	WORD $0x4f9b13b9 // fmla v25.4s, v29.4s, v27.s[0]
@@ -22044,11 +23356,11 @@ turn:
 	VFMLS V15.S4, V14.S4, V25.S4
 	VFMLS V28.S4, V14.S4, V6.S4
 	VFMLA V15.S4, V14.S4, V13.S4
-	FMOVS 16(R10), F15
-	FMOVS 20(R10), F28
-	FMOVQ 64(R5), F29
+	FMOVS 16(R9), F15
+	FMOVS 20(R9), F28
+	FMOVQ 64(R10), F29
 	WORD $0x4f8f93be // fmul v30.4s, v29.4s, v15.s[0]
-	FMOVQ 80(R5), F31
+	FMOVQ 80(R10), F31
 	WORD $0x4f9c53fe // fmls v30.4s, v31.4s, v28.s[0]
 	WORD $0x4f8f93ef // fmul v15.4s, v31.4s, v15.s[0]
 	WORD $0x4f9c13af // fmla v15.4s, v29.4s, v28.s[0]
@@ -22062,29 +23374,29 @@ turn:
 	VUZP2 V28.S4, V18.S4, V18.S4
 	VUZP1 V20.S4, V15.S4, V25.S4
 	VUZP2 V20.S4, V15.S4, V15.S4
-	FMOVQ F25, (R8)
-	FMOVQ F15, 64(R8)
+	FMOVQ F25, (R7)
+	FMOVQ F15, 64(R7)
 	VUZP1 V18.S4, V0.S4, V15.S4
 	VUZP2 V18.S4, V0.S4, V0.S4
-	FMOVQ F15, 32(R8)
-	FMOVQ F0, 96(R8)
+	FMOVQ F15, 32(R7)
+	FMOVQ F0, 96(R7)
 	VUZP1 V11.S4, V22.S4, V0.S4
 	VUZP2 V11.S4, V22.S4, V11.S4
 	VUZP1 V1.S4, V17.S4, V15.S4
 	VUZP2 V1.S4, V17.S4, V1.S4
 	VUZP1 V15.S4, V0.S4, V17.S4
 	VUZP2 V15.S4, V0.S4, V0.S4
-	FMOVQ F17, 16(R8)
-	FMOVQ F0, 80(R8)
+	FMOVQ F17, 16(R7)
+	FMOVQ F0, 80(R7)
 	VUZP1 V1.S4, V11.S4, V0.S4
 	VUZP2 V1.S4, V11.S4, V1.S4
-	FMOVQ F0, 48(R8)
-	FMOVQ F1, 112(R8)
-	FMOVS 80(R10), F0
-	FMOVS 84(R10), F1
-	FMOVQ 320(R5), F11
+	FMOVQ F0, 48(R7)
+	FMOVQ F1, 112(R7)
+	FMOVS 80(R9), F0
+	FMOVS 84(R9), F1
+	FMOVQ 320(R10), F11
 	WORD $0x4f80916f // fmul v15.4s, v11.4s, v0.s[0]
-	FMOVQ 336(R5), F17
+	FMOVQ 336(R10), F17
 	WORD $0x4f81522f // fmls v15.4s, v17.4s, v1.s[0]
 	WORD $0x4f809220 // fmul v0.4s, v17.4s, v0.s[0]
 	WORD $0x4f811160 // fmla v0.4s, v11.4s, v1.s[0]
@@ -22098,7 +23410,7 @@ turn:
 	VUZP2 V1.S4, V27.S4, V1.S4
 	VUZP1 V11.S4, V6.S4, V13.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
-	ADD R9<<1, R8, R16
+	ADD R8<<1, R7, R16
 	FMOVQ F13, (R16)
 	FMOVQ F6, 64(R16)
 	VUZP1 V1.S4, V2.S4, V6.S4
@@ -22121,11 +23433,11 @@ turn:
 	WORD $0x4eb5d501 // fsub v1.4s, v8.4s, v21.4s
 	WORD $0x4eb7d482 // fsub v2.4s, v4.4s, v23.4s
 	WORD $0x4e35d503 // fadd v3.4s, v8.4s, v21.4s
-	FMOVS 24(R10), F4
-	FMOVS 28(R10), F5
-	FMOVQ 96(R5), F6
+	FMOVS 24(R9), F4
+	FMOVS 28(R9), F5
+	FMOVQ 96(R10), F6
 	WORD $0x4f8490c8 // fmul v8.4s, v6.4s, v4.s[0]
-	FMOVQ 112(R5), F11
+	FMOVQ 112(R10), F11
 	WORD $0x4f855168 // fmls v8.4s, v11.4s, v5.s[0]
 	WORD $0x4f849164 // fmul v4.4s, v11.4s, v4.s[0]
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
@@ -22133,11 +23445,11 @@ turn:
 	VFMLS V4.S4, V1.S4, V5.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V8.S4, V1.S4, V0.S4
-	FMOVS 88(R10), F1
-	FMOVS 92(R10), F4
-	FMOVQ 352(R5), F6
+	FMOVS 88(R9), F1
+	FMOVS 92(R9), F4
+	FMOVQ 352(R10), F6
 	WORD $0x4f8190c8 // fmul v8.4s, v6.4s, v1.s[0]
-	FMOVQ 368(R5), F11
+	FMOVQ 368(R10), F11
 	WORD $0x4f845168 // fmls v8.4s, v11.4s, v4.s[0]
 	WORD $0x4f819161 // fmul v1.4s, v11.4s, v1.s[0]
 	WORD $0x4f8410c1 // fmla v1.4s, v6.4s, v4.s[0]
@@ -22154,11 +23466,11 @@ turn:
 	VFMLS V2.S4, V14.S4, V6.S4
 	VFMLS V26.S4, V14.S4, V7.S4
 	VFMLA V2.S4, V14.S4, V9.S4
-	FMOVS 32(R10), F2
-	FMOVS 36(R10), F8
-	FMOVQ 128(R5), F11
+	FMOVS 32(R9), F2
+	FMOVS 36(R9), F8
+	FMOVQ 128(R10), F11
 	WORD $0x4f82916c // fmul v12.4s, v11.4s, v2.s[0]
-	FMOVQ 144(R5), F13
+	FMOVQ 144(R10), F13
 	WORD $0x4f8851ac // fmls v12.4s, v13.4s, v8.s[0]
 	WORD $0x4f8291a2 // fmul v2.4s, v13.4s, v2.s[0]
 	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
@@ -22166,11 +23478,11 @@ turn:
 	VFMLS V2.S4, V6.S4, V8.S4
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	VFMLA V12.S4, V6.S4, V2.S4
-	FMOVS 96(R10), F3
-	FMOVS 100(R10), F6
-	FMOVQ 384(R5), F11
+	FMOVS 96(R9), F3
+	FMOVS 100(R9), F6
+	FMOVQ 384(R10), F11
 	WORD $0x4f83916c // fmul v12.4s, v11.4s, v3.s[0]
-	FMOVQ 400(R5), F13
+	FMOVQ 400(R10), F13
 	WORD $0x4f8651ac // fmls v12.4s, v13.4s, v6.s[0]
 	WORD $0x4f8391a3 // fmul v3.4s, v13.4s, v3.s[0]
 	WORD $0x4f861163 // fmla v3.4s, v11.4s, v6.s[0]
@@ -22178,23 +23490,23 @@ turn:
 	VFMLS V3.S4, V9.S4, V6.S4
 	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
 	VFMLA V12.S4, V9.S4, V3.S4
-	FMOVQ 144(R0), F7
-	FMOVQ 160(R0), F9
+	FMOVQ 160(R0), F7
+	FMOVQ 176(R0), F9
 	WORD $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
 	WORD $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
-	FMOVQ 128(R0), F9
+	FMOVQ 144(R0), F9
 	VFMLS V11.S4, V16.S4, V9.S4
-	FMOVQ 80(R0), F12
+	FMOVQ 96(R0), F12
 	VFMLS V7.S4, V16.S4, V12.S4
-	FMOVQ 128(R0), F13
+	FMOVQ 144(R0), F13
 	VFMLA V11.S4, V16.S4, V13.S4
-	FMOVQ 80(R0), F11
+	FMOVQ 96(R0), F11
 	VFMLA V7.S4, V16.S4, V11.S4
-	FMOVS 40(R10), F7
-	FMOVS 44(R10), F15
-	FMOVQ 160(R5), F16
+	FMOVS 40(R9), F7
+	FMOVS 44(R9), F15
+	FMOVQ 160(R10), F16
 	WORD $0x4f879211 // fmul v17.4s, v16.4s, v7.s[0]
-	FMOVQ 176(R5), F18
+	FMOVQ 176(R10), F18
 	WORD $0x4f8f5251 // fmls v17.4s, v18.4s, v15.s[0]
 	WORD $0x4f879247 // fmul v7.4s, v18.4s, v7.s[0]
 	WORD $0x4f8f1207 // fmla v7.4s, v16.4s, v15.s[0]
@@ -22202,11 +23514,11 @@ turn:
 	VFMLS V7.S4, V12.S4, V15.S4
 	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
 	VFMLA V17.S4, V12.S4, V7.S4
-	FMOVS 104(R10), F9
-	FMOVS 108(R10), F12
-	FMOVQ 416(R5), F16
+	FMOVS 104(R9), F9
+	FMOVS 108(R9), F12
+	FMOVQ 416(R10), F16
 	WORD $0x4f899211 // fmul v17.4s, v16.4s, v9.s[0]
-	FMOVQ 432(R5), F18
+	FMOVQ 432(R10), F18
 	WORD $0x4f8c5251 // fmls v17.4s, v18.4s, v12.s[0]
 	WORD $0x4f899249 // fmul v9.4s, v18.4s, v9.s[0]
 	WORD $0x4f8c1209 // fmla v9.4s, v16.4s, v12.s[0]
@@ -22214,24 +23526,24 @@ turn:
 	VFMLS V9.S4, V11.S4, V12.S4
 	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
 	VFMLA V17.S4, V11.S4, V9.S4
-	FMOVQ 96(R0), F11
-	FMOVQ 112(R0), F13
+	FMOVQ 112(R0), F11
+	FMOVQ 128(R0), F13
 	VFMLS V11.S4, V10.S4, V13.S4
-	FMOVQ 112(R0), F16
+	FMOVQ 128(R0), F16
 	VFMLA V16.S4, V10.S4, V11.S4
-	FMOVQ 64(R0), F10
+	FMOVQ 80(R0), F10
 	VFMLS V13.S4, V14.S4, V10.S4
-	FMOVQ 48(R0), F16
+	FMOVQ 64(R0), F16
 	VFMLS V11.S4, V14.S4, V16.S4
-	FMOVQ 64(R0), F17
+	FMOVQ 80(R0), F17
 	VFMLA V13.S4, V14.S4, V17.S4
-	FMOVQ 48(R0), F13
+	FMOVQ 64(R0), F13
 	VFMLA V11.S4, V14.S4, V13.S4
-	FMOVS 48(R10), F11
-	FMOVS 52(R10), F14
-	FMOVQ 192(R5), F18
+	FMOVS 48(R9), F11
+	FMOVS 52(R9), F14
+	FMOVQ 192(R10), F18
 	WORD $0x4f8b9253 // fmul v19.4s, v18.4s, v11.s[0]
-	FMOVQ 208(R5), F20
+	FMOVQ 208(R10), F20
 	WORD $0x4f8e5293 // fmls v19.4s, v20.4s, v14.s[0]
 	WORD $0x4f8b928b // fmul v11.4s, v20.4s, v11.s[0]
 	WORD $0x4f8e124b // fmla v11.4s, v18.4s, v14.s[0]
@@ -22245,7 +23557,7 @@ turn:
 	VUZP2 V14.S4, V15.S4, V14.S4
 	VUZP1 V8.S4, V11.S4, V15.S4
 	VUZP2 V8.S4, V11.S4, V8.S4
-	ADD R9<<0, R8, R24
+	ADD R8<<0, R7, R24
 	FMOVQ F15, (R24)
 	FMOVQ F8, 64(R24)
 	VUZP1 V14.S4, V5.S4, V8.S4
@@ -22264,11 +23576,11 @@ turn:
 	VUZP2 V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 48(R24)
 	FMOVQ F0, 112(R24)
-	FMOVS 112(R10), F0
-	FMOVS 116(R10), F2
-	FMOVQ 448(R5), F5
+	FMOVS 112(R9), F0
+	FMOVS 116(R9), F2
+	FMOVQ 448(R10), F5
 	WORD $0x4f8090a7 // fmul v7.4s, v5.4s, v0.s[0]
-	FMOVQ 464(R5), F8
+	FMOVQ 464(R10), F8
 	WORD $0x4f825107 // fmls v7.4s, v8.4s, v2.s[0]
 	WORD $0x4f809100 // fmul v0.4s, v8.4s, v0.s[0]
 	WORD $0x4f8210a0 // fmla v0.4s, v5.4s, v2.s[0]
@@ -22282,7 +23594,7 @@ turn:
 	VUZP2 V2.S4, V12.S4, V2.S4
 	VUZP1 V6.S4, V5.S4, V7.S4
 	VUZP2 V6.S4, V5.S4, V5.S4
-	ADD R21<<0, R8, R25
+	ADD R21<<0, R7, R25
 	FMOVQ F7, (R25)
 	FMOVQ F5, 64(R25)
 	VUZP1 V2.S4, V4.S4, V5.S4
@@ -22302,28 +23614,34 @@ turn:
 	FMOVQ F2, 48(R25)
 	FMOVQ F0, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_fixed+stream32_step)(R1), R17
 	ADD R17, R10
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R10
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
 	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	MOVD 48(R0), R10
+	MOVD (walk32_fixed+stream32_jump)(R1), R17
 	ADD R17, R10
-	MOVD R10, 32(R0)
+	MOVD R10, 48(R0)
 	B outer
 done:
 	RET
@@ -36494,11 +37812,11 @@ turn:
 	VFMLA V6.S4, V5.S4, V4.S4
 	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	FMOVQ F2, (R8)
 	ADD R9<<0, R8, R25
 	FMOVQ F3, (R25)
-	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
-	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	VREV64 V0.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -12(R10)
@@ -36597,18 +37915,18 @@ turn:
 	VFMLS V8.S4, V4.S4, V5.S4
 	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
 	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
-	VREV64 V2.S4, V2.S4
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVQ F2, -12(R10)
-	VREV64 V3.S4, V2.S4
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R9<<0, R10, R25
-	FMOVQ F2, -12(R25)
 	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	FMOVQ F0, (R8)
-	ADD R9<<0, R8, R16
-	FMOVQ F1, (R16)
+	ADD R9<<0, R8, R25
+	FMOVQ F1, (R25)
+	VREV64 V2.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, -12(R10)
+	VREV64 V3.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	ADD R9<<0, R10, R16
+	FMOVQ F0, -12(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -36644,6 +37962,321 @@ turn:
 	MOVD (walk32_table+stream32_jump)(R1), R17
 	ADD R17, R11
 	MOVD R11, 64(R0)
+	B outer
+done:
+	RET
+
+TEXT ·untanglePowersNEONF32(SB), $112-8
+	ADD $16, RSP, R0
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	FMOVS walk32_scale(R1), F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, (R0)
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 64(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 80(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R10
+turn:
+	FMOVQ (R5), F0
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
+	FMOVQ -12(R7), F2
+	VREV64 V2.S4, V2.S4
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
+	VREV64 V3.S4, V3.S4
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
+	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
+	FMOVQ (R10), F6
+	WORD $0x6e26dc87 // fmul v7.4s, v4.4s, v6.4s
+	FMOVQ 16(R10), F8
+	VFMLS V8.S4, V5.S4, V7.S4
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	VFMLA V6.S4, V5.S4, V4.S4
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	VFMLA V3.S4, V3.S4, V2.S4
+	FMOVQ (R0), F3
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFMLA V1.S4, V1.S4, V0.S4
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ (R0), F1
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	FMOVQ F2, (R8)
+	FMOVQ F0, -12(R9)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R10
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD 16(R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 64(R0)
+	MOVD 80(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 80(R0)
+	B outer
+done:
+	RET
+
+TEXT ·untangleSumNEONF32(SB), $96-8
+	ADD $16, RSP, R0
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 64(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R10
+turn:
+	FMOVQ (R5), F0
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
+	FMOVQ -12(R7), F2
+	VREV64 V2.S4, V2.S4
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
+	VREV64 V3.S4, V3.S4
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
+	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
+	FMOVQ (R10), F6
+	WORD $0x6e26dc87 // fmul v7.4s, v4.4s, v6.4s
+	FMOVQ 16(R10), F8
+	VFMLS V8.S4, V5.S4, V7.S4
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	VFMLA V6.S4, V5.S4, V4.S4
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	FMOVQ (R8), F4
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	VFMLA V3.S4, V3.S4, V2.S4
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	FMOVQ -12(R9), F3
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFMLA V1.S4, V1.S4, V0.S4
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	FMOVQ F2, (R8)
+	FMOVQ F0, -12(R9)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R10
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 64(R0)
+	B outer
+done:
+	RET
+
+TEXT ·untangleMaxNEONF32(SB), $96-8
+	ADD $16, RSP, R0
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_src+parts32_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk32_table+parts32_re)(R1), R10
+	MOVD R10, 64(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	ADD R17, R9
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R10
+turn:
+	FMOVQ (R5), F0
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
+	FMOVQ -12(R7), F2
+	VREV64 V2.S4, V2.S4
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
+	VREV64 V3.S4, V3.S4
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
+	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
+	FMOVQ (R10), F6
+	WORD $0x6e26dc87 // fmul v7.4s, v4.4s, v6.4s
+	FMOVQ 16(R10), F8
+	VFMLS V8.S4, V5.S4, V7.S4
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	VFMLA V6.S4, V5.S4, V4.S4
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
+	FMOVQ (R8), F4
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	VFMLA V3.S4, V3.S4, V2.S4
+	WORD $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
+	FMOVQ -12(R9), F3
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	VFMLA V1.S4, V1.S4, V0.S4
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	FMOVQ F2, (R8)
+	FMOVQ F0, -12(R9)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	SUB R17, R9
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R10
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 64(R0)
 	B outer
 done:
 	RET
@@ -56429,49 +58062,52 @@ dstFetched:
 done:
 	RET
 
-TEXT ·spreadLongR2NEONF64(SB), $80-8
+TEXT ·spreadLongR2NEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+parts64_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_src+parts64_im)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk64_dst+parts64_re)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk64_table+parts64_re)(R1), R10
-	MOVD R10, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk64_fixed+parts64_re)(R1), R10
+	MOVD R10, 64(R0)
 outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
+	SUB R17, R8
 	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R6), F0
-	FMOVQ (R8), F1
-	ADD R7<<0, R6, R16
+	FMOVQ (R5), F0
+	FMOVQ (R7), F1
+	ADD R6<<0, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<0, R8, R24
+	ADD R6<<0, R7, R24
 	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVD (R10), F2
-	FMOVD 8(R10), F3
-	FMOVQ (R5), F6
+	FMOVD (R9), F2
+	FMOVD 8(R9), F3
+	FMOVQ (R10), F6
 	WORD $0x4fc290c7 // fmul v7.2d, v6.2d, v2.d[0]
-	FMOVQ 16(R5), F8
+	FMOVQ 16(R10), F8
 	WORD $0x4fc35107 // fmls v7.2d, v8.2d, v3.d[0]
 	WORD $0x4fc29102 // fmul v2.2d, v8.2d, v2.d[0]
 	WORD $0x4fc310c2 // fmla v2.2d, v6.2d, v3.d[0]
@@ -56481,92 +58117,101 @@ turn:
 	VFMLA V7.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V4.D2, V1.D2
 	VZIP2 V3.D2, V4.D2, V2.D2
-	FMOVQ F1, (R9)
-	FMOVQ F2, 32(R9)
+	FMOVQ F1, (R8)
+	FMOVQ F2, 32(R8)
 	VZIP1 V0.D2, V5.D2, V1.D2
 	VZIP2 V0.D2, V5.D2, V0.D2
-	FMOVQ F1, 16(R9)
-	FMOVQ F0, 48(R9)
+	FMOVQ F1, 16(R8)
+	FMOVQ F0, 48(R8)
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
+	ADD R17, R8
 	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk64_fixed+stream64_step)(R1), R17
 	ADD R17, R10
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R10
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R9
 	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk64_fixed+stream64_jump)(R1), R17
 	ADD R17, R10
-	MOVD R10, 48(R0)
+	MOVD R10, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongR4NEONF64(SB), $80-8
+TEXT ·spreadLongR4NEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+parts64_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_src+parts64_im)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk64_dst+parts64_re)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R10
-	MOVD (walk64_table+parts64_re)(R1), R11
-	MOVD R11, 48(R0)
-	ADD R7<<1, R7, R12
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R9
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk64_fixed+parts64_re)(R1), R11
+	MOVD R11, 64(R0)
+	ADD R6<<1, R6, R12
 outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
+	SUB R17, R8
 	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R10
+	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R11
 turn:
-	FMOVQ (R6), F0
-	FMOVQ (R8), F1
-	ADD R7<<1, R6, R16
+	FMOVQ (R5), F0
+	FMOVQ (R7), F1
+	ADD R6<<1, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<1, R8, R24
+	ADD R6<<1, R7, R24
 	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R7<<0, R6, R25
+	ADD R6<<0, R5, R25
 	FMOVQ (R25), F2
-	ADD R7<<0, R8, R16
+	ADD R6<<0, R7, R16
 	FMOVQ (R16), F3
-	ADD R12<<0, R6, R24
+	ADD R12<<0, R5, R24
 	FMOVQ (R24), F6
-	ADD R12<<0, R8, R25
+	ADD R12<<0, R7, R25
 	FMOVQ (R25), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
@@ -56576,11 +58221,11 @@ turn:
 	WORD $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVD 16(R11), F8
-	FMOVD 24(R11), F9
-	FMOVQ 32(R5), F10
+	FMOVD 16(R10), F8
+	FMOVD 24(R10), F9
+	FMOVQ 32(R11), F10
 	WORD $0x4fc8914b // fmul v11.2d, v10.2d, v8.d[0]
-	FMOVQ 48(R5), F12
+	FMOVQ 48(R11), F12
 	WORD $0x4fc9518b // fmls v11.2d, v12.2d, v9.d[0]
 	WORD $0x4fc89188 // fmul v8.2d, v12.2d, v8.d[0]
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
@@ -56592,11 +58237,11 @@ turn:
 	WORD $0x4ee2d428 // fsub v8.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVD (R11), F2
-	FMOVD 8(R11), F3
-	FMOVQ (R5), F10
+	FMOVD (R10), F2
+	FMOVD 8(R10), F3
+	FMOVQ (R11), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
-	FMOVQ 16(R5), F12
+	FMOVQ 16(R11), F12
 	WORD $0x4fc3518b // fmls v11.2d, v12.2d, v3.d[0]
 	WORD $0x4fc29182 // fmul v2.2d, v12.2d, v2.d[0]
 	WORD $0x4fc31142 // fmla v2.2d, v10.2d, v3.d[0]
@@ -56606,17 +58251,17 @@ turn:
 	VFMLA V11.D2, V8.D2, V2.D2
 	VZIP1 V3.D2, V6.D2, V5.D2
 	VZIP2 V3.D2, V6.D2, V3.D2
-	FMOVQ F5, (R9)
-	FMOVQ F3, 32(R9)
+	FMOVQ F5, (R8)
+	FMOVQ F3, 32(R8)
 	VZIP1 V2.D2, V7.D2, V3.D2
 	VZIP2 V2.D2, V7.D2, V2.D2
-	FMOVQ F3, 16(R9)
-	FMOVQ F2, 48(R9)
-	FMOVD 32(R11), F2
-	FMOVD 40(R11), F3
-	FMOVQ 64(R5), F5
+	FMOVQ F3, 16(R8)
+	FMOVQ F2, 48(R8)
+	FMOVD 32(R10), F2
+	FMOVD 40(R10), F3
+	FMOVQ 64(R11), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
-	FMOVQ 80(R5), F7
+	FMOVQ 80(R11), F7
 	WORD $0x4fc350e6 // fmls v6.2d, v7.2d, v3.d[0]
 	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
 	WORD $0x4fc310a2 // fmla v2.2d, v5.2d, v3.d[0]
@@ -56626,7 +58271,7 @@ turn:
 	VFMLA V6.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V9.D2, V1.D2
 	VZIP2 V3.D2, V9.D2, V2.D2
-	ADD R10<<0, R9, R16
+	ADD R9<<0, R8, R16
 	FMOVQ F1, (R16)
 	FMOVQ F2, 32(R16)
 	VZIP1 V0.D2, V4.D2, V1.D2
@@ -56634,91 +58279,100 @@ turn:
 	FMOVQ F1, 16(R16)
 	FMOVQ F0, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
+	ADD R17, R8
 	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R10
+	MOVD (walk64_fixed+stream64_step)(R1), R17
 	ADD R17, R11
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R11
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
 	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk64_fixed+stream64_jump)(R1), R17
 	ADD R17, R11
-	MOVD R11, 48(R0)
+	MOVD R11, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongR8NEONF64(SB), $80-8
+TEXT ·spreadLongR8NEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
-	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+parts64_re)(R1), R6
-	MOVD R6, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_src+parts64_im)(R1), R8
-	MOVD R8, 16(R0)
-	MOVD (walk64_dst+parts64_re)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R10
-	MOVD (walk64_table+parts64_re)(R1), R11
-	MOVD R11, 48(R0)
-	ADD R7<<1, R7, R12
-	ADD R7<<2, R7, R13
-	MOVD R7, R14
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_src+parts64_im)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R9
+	MOVD (walk64_table+parts64_re)(R1), R10
+	MOVD R10, 48(R0)
+	MOVD (walk64_fixed+parts64_re)(R1), R11
+	MOVD R11, 64(R0)
+	ADD R6<<1, R6, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
 	MOVD $7, R17
 	MUL R17, R14
-	ADD R10<<1, R10, R15
+	ADD R9<<1, R9, R15
 outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
+	SUB R17, R8
 	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R10
+	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R11
 turn:
-	FMOVQ (R6), F0
-	FMOVQ (R8), F1
-	ADD R7<<2, R6, R16
+	FMOVQ (R5), F0
+	FMOVQ (R7), F1
+	ADD R6<<2, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<2, R8, R24
+	ADD R6<<2, R7, R24
 	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R7<<1, R6, R25
+	ADD R6<<1, R5, R25
 	FMOVQ (R25), F2
-	ADD R7<<1, R8, R16
+	ADD R6<<1, R7, R16
 	FMOVQ (R16), F3
-	ADD R12<<1, R6, R24
+	ADD R12<<1, R5, R24
 	FMOVQ (R24), F6
-	ADD R12<<1, R8, R25
+	ADD R12<<1, R7, R25
 	FMOVQ (R25), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
@@ -56732,25 +58386,25 @@ turn:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R7<<0, R6, R16
+	ADD R6<<0, R5, R16
 	FMOVQ (R16), F2
-	ADD R7<<0, R8, R24
+	ADD R6<<0, R7, R24
 	FMOVQ (R24), F3
-	ADD R13<<0, R6, R25
+	ADD R13<<0, R5, R25
 	FMOVQ (R25), F10
-	ADD R13<<0, R8, R16
+	ADD R13<<0, R7, R16
 	FMOVQ (R16), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R12<<0, R6, R24
+	ADD R12<<0, R5, R24
 	FMOVQ (R24), F10
-	ADD R12<<0, R8, R25
+	ADD R12<<0, R7, R25
 	FMOVQ (R25), F11
-	ADD R14<<0, R6, R16
+	ADD R14<<0, R5, R16
 	FMOVQ (R16), F14
-	ADD R14<<0, R8, R24
+	ADD R14<<0, R7, R24
 	FMOVQ (R24), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
@@ -56768,11 +58422,11 @@ turn:
 	WORD $0x4e6fd4eb // fadd v11.2d, v7.2d, v15.2d
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	FMOVD 48(R11), F14
-	FMOVD 56(R11), F15
-	FMOVQ 96(R5), F18
+	FMOVD 48(R10), F14
+	FMOVD 56(R10), F15
+	FMOVQ 96(R11), F18
 	WORD $0x4fce9253 // fmul v19.2d, v18.2d, v14.d[0]
-	FMOVQ 112(R5), F20
+	FMOVQ 112(R11), F20
 	WORD $0x4fcf5293 // fmls v19.2d, v20.2d, v15.d[0]
 	WORD $0x4fce928e // fmul v14.2d, v20.2d, v14.d[0]
 	WORD $0x4fcf124e // fmla v14.2d, v18.2d, v15.d[0]
@@ -56789,11 +58443,11 @@ turn:
 	VFMLA V14.D2, V16.D2, V18.D2
 	VFMLS V7.D2, V16.D2, V8.D2
 	VFMLS V14.D2, V16.D2, V9.D2
-	FMOVD (R11), F7
-	FMOVD 8(R11), F14
-	FMOVQ (R5), F19
+	FMOVD (R10), F7
+	FMOVD 8(R10), F14
+	FMOVQ (R11), F19
 	WORD $0x4fc79274 // fmul v20.2d, v19.2d, v7.d[0]
-	FMOVQ 16(R5), F21
+	FMOVQ 16(R11), F21
 	WORD $0x4fce52b4 // fmls v20.2d, v21.2d, v14.d[0]
 	WORD $0x4fc792a7 // fmul v7.2d, v21.2d, v7.d[0]
 	WORD $0x4fce1267 // fmla v7.2d, v19.2d, v14.d[0]
@@ -56803,17 +58457,17 @@ turn:
 	VFMLA V20.D2, V18.D2, V7.D2
 	VZIP1 V14.D2, V10.D2, V17.D2
 	VZIP2 V14.D2, V10.D2, V10.D2
-	FMOVQ F17, (R9)
-	FMOVQ F10, 32(R9)
+	FMOVQ F17, (R8)
+	FMOVQ F10, 32(R8)
 	VZIP1 V7.D2, V11.D2, V10.D2
 	VZIP2 V7.D2, V11.D2, V7.D2
-	FMOVQ F10, 16(R9)
-	FMOVQ F7, 48(R9)
-	FMOVD 64(R11), F7
-	FMOVD 72(R11), F10
-	FMOVQ 128(R5), F11
+	FMOVQ F10, 16(R8)
+	FMOVQ F7, 48(R8)
+	FMOVD 64(R10), F7
+	FMOVD 72(R10), F10
+	FMOVQ 128(R11), F11
 	WORD $0x4fc7916e // fmul v14.2d, v11.2d, v7.d[0]
-	FMOVQ 144(R5), F17
+	FMOVQ 144(R11), F17
 	WORD $0x4fca522e // fmls v14.2d, v17.2d, v10.d[0]
 	WORD $0x4fc79227 // fmul v7.2d, v17.2d, v7.d[0]
 	WORD $0x4fca1167 // fmla v7.2d, v11.2d, v10.d[0]
@@ -56823,7 +58477,7 @@ turn:
 	VFMLA V14.D2, V9.D2, V7.D2
 	VZIP1 V10.D2, V15.D2, V8.D2
 	VZIP2 V10.D2, V15.D2, V9.D2
-	ADD R10<<1, R9, R25
+	ADD R9<<1, R8, R25
 	FMOVQ F8, (R25)
 	FMOVQ F9, 32(R25)
 	VZIP1 V7.D2, V6.D2, V8.D2
@@ -56834,11 +58488,11 @@ turn:
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
 	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	FMOVD 16(R11), F8
-	FMOVD 24(R11), F9
-	FMOVQ 32(R5), F10
+	FMOVD 16(R10), F8
+	FMOVD 24(R10), F9
+	FMOVQ 32(R11), F10
 	WORD $0x4fc8914b // fmul v11.2d, v10.2d, v8.d[0]
-	FMOVQ 48(R5), F12
+	FMOVQ 48(R11), F12
 	WORD $0x4fc9518b // fmls v11.2d, v12.2d, v9.d[0]
 	WORD $0x4fc89188 // fmul v8.2d, v12.2d, v8.d[0]
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
@@ -56846,11 +58500,11 @@ turn:
 	VFMLS V8.D2, V7.D2, V9.D2
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	VFMLA V11.D2, V7.D2, V6.D2
-	FMOVD 80(R11), F7
-	FMOVD 88(R11), F8
-	FMOVQ 160(R5), F10
+	FMOVD 80(R10), F7
+	FMOVD 88(R10), F8
+	FMOVQ 160(R11), F10
 	WORD $0x4fc7914b // fmul v11.2d, v10.2d, v7.d[0]
-	FMOVQ 176(R5), F12
+	FMOVQ 176(R11), F12
 	WORD $0x4fc8518b // fmls v11.2d, v12.2d, v8.d[0]
 	WORD $0x4fc79187 // fmul v7.2d, v12.2d, v7.d[0]
 	WORD $0x4fc81147 // fmla v7.2d, v10.2d, v8.d[0]
@@ -56866,11 +58520,11 @@ turn:
 	VFMLS V2.D2, V16.D2, V7.D2
 	VFMLA V5.D2, V16.D2, V0.D2
 	VFMLA V2.D2, V16.D2, V1.D2
-	FMOVD 32(R11), F2
-	FMOVD 40(R11), F5
-	FMOVQ 64(R5), F10
+	FMOVD 32(R10), F2
+	FMOVD 40(R10), F5
+	FMOVQ 64(R11), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
-	FMOVQ 80(R5), F12
+	FMOVQ 80(R11), F12
 	WORD $0x4fc5518b // fmls v11.2d, v12.2d, v5.d[0]
 	WORD $0x4fc29182 // fmul v2.2d, v12.2d, v2.d[0]
 	WORD $0x4fc51142 // fmla v2.2d, v10.2d, v5.d[0]
@@ -56880,18 +58534,18 @@ turn:
 	VFMLA V11.D2, V7.D2, V2.D2
 	VZIP1 V5.D2, V9.D2, V3.D2
 	VZIP2 V5.D2, V9.D2, V5.D2
-	ADD R10<<0, R9, R16
+	ADD R9<<0, R8, R16
 	FMOVQ F3, (R16)
 	FMOVQ F5, 32(R16)
 	VZIP1 V2.D2, V6.D2, V3.D2
 	VZIP2 V2.D2, V6.D2, V2.D2
 	FMOVQ F3, 16(R16)
 	FMOVQ F2, 48(R16)
-	FMOVD 96(R11), F2
-	FMOVD 104(R11), F3
-	FMOVQ 192(R5), F5
+	FMOVD 96(R10), F2
+	FMOVD 104(R10), F3
+	FMOVQ 192(R11), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
-	FMOVQ 208(R5), F7
+	FMOVQ 208(R11), F7
 	WORD $0x4fc350e6 // fmls v6.2d, v7.2d, v3.d[0]
 	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
 	WORD $0x4fc310a2 // fmla v2.2d, v5.2d, v3.d[0]
@@ -56901,7 +58555,7 @@ turn:
 	VFMLA V6.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V8.D2, V1.D2
 	VZIP2 V3.D2, V8.D2, V2.D2
-	ADD R15<<0, R9, R24
+	ADD R15<<0, R8, R24
 	FMOVQ F1, (R24)
 	FMOVQ F2, 32(R24)
 	VZIP1 V0.D2, V4.D2, V1.D2
@@ -56909,72 +58563,81 @@ turn:
 	FMOVQ F1, 16(R24)
 	FMOVQ F0, 48(R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
+	ADD R17, R8
 	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R10
+	MOVD (walk64_fixed+stream64_step)(R1), R17
 	ADD R17, R11
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD (R0), R6
+	MOVD (R0), R5
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, (R0)
-	MOVD 16(R0), R8
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 16(R0)
-	MOVD 32(R0), R9
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
 	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R11
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	MOVD 48(R0), R10
 	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R10
+	MOVD R10, 48(R0)
+	MOVD 64(R0), R11
+	MOVD (walk64_fixed+stream64_jump)(R1), R17
 	ADD R17, R11
-	MOVD R11, 48(R0)
+	MOVD R11, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongPairsR2NEONF64(SB), $80-8
+TEXT ·spreadLongPairsR2NEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+parts64_re)(R1), R6
-	MOVD R6, 16(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_dst+parts64_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk64_table+parts64_re)(R1), R9
-	MOVD R9, 48(R0)
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 48(R0)
+	MOVD (walk64_fixed+parts64_re)(R1), R9
+	MOVD R9, 64(R0)
 outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R8
+	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R6), F0
-	FMOVQ 16(R6), F1
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R7<<0, R6, R16
+	ADD R6<<0, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VZIP1 V3.D2, V1.D2, V4.D2
@@ -56985,11 +58648,11 @@ turn:
 	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVD (R9), F1
-	FMOVD 8(R9), F4
-	FMOVQ (R5), F6
+	FMOVD (R8), F1
+	FMOVD 8(R8), F4
+	FMOVQ (R9), F6
 	WORD $0x4fc190c7 // fmul v7.2d, v6.2d, v1.d[0]
-	FMOVQ 16(R5), F8
+	FMOVQ 16(R9), F8
 	WORD $0x4fc45107 // fmls v7.2d, v8.2d, v4.d[0]
 	WORD $0x4fc19101 // fmul v1.2d, v8.2d, v1.d[0]
 	WORD $0x4fc410c1 // fmla v1.2d, v6.2d, v4.d[0]
@@ -56999,75 +58662,84 @@ turn:
 	VFMLA V7.D2, V0.D2, V1.D2
 	VZIP1 V4.D2, V3.D2, V0.D2
 	VZIP2 V4.D2, V3.D2, V2.D2
-	FMOVQ F0, (R8)
-	FMOVQ F2, 32(R8)
+	FMOVQ F0, (R7)
+	FMOVQ F2, 32(R7)
 	VZIP1 V1.D2, V5.D2, V0.D2
 	VZIP2 V1.D2, V5.D2, V1.D2
-	FMOVQ F0, 16(R8)
-	FMOVQ F1, 48(R8)
+	FMOVQ F0, 16(R7)
+	FMOVQ F1, 48(R7)
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R8
+	MOVD (walk64_fixed+stream64_step)(R1), R17
 	ADD R17, R9
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD 16(R0), R6
+	MOVD 16(R0), R5
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, 16(R0)
-	MOVD 32(R0), R8
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
 	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R9
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
 	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	MOVD 64(R0), R9
+	MOVD (walk64_fixed+stream64_jump)(R1), R17
 	ADD R17, R9
-	MOVD R9, 48(R0)
+	MOVD R9, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongPairsR4NEONF64(SB), $80-8
+TEXT ·spreadLongPairsR4NEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD w+0(FP), R1
 	MOVD walk64_outer(R1), R3
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+parts64_re)(R1), R6
-	MOVD R6, 16(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_dst+parts64_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+parts64_re)(R1), R10
-	MOVD R10, 48(R0)
-	ADD R7<<1, R7, R11
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R8
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk64_fixed+parts64_re)(R1), R10
+	MOVD R10, 64(R0)
+	ADD R6<<1, R6, R11
 outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R6), F0
-	FMOVQ 16(R6), F1
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R7<<1, R6, R16
+	ADD R6<<1, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VZIP1 V3.D2, V1.D2, V4.D2
@@ -57078,14 +58750,14 @@ turn:
 	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R7<<0, R6, R24
+	ADD R6<<0, R5, R24
 	FMOVQ (R24), F1
 	FMOVQ 16(R24), F4
 	VZIP1 V4.D2, V1.D2, V6.D2
 	VZIP2 V4.D2, V1.D2, V1.D2
 	FMOVQ (R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	ADD R11<<0, R6, R25
+	ADD R11<<0, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VZIP1 V7.D2, V4.D2, V8.D2
@@ -57100,11 +58772,11 @@ turn:
 	WORD $0x4e69d4a8 // fadd v8.2d, v5.2d, v9.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVD 16(R10), F7
-	FMOVD 24(R10), F9
-	FMOVQ 32(R5), F10
+	FMOVD 16(R9), F7
+	FMOVD 24(R9), F9
+	FMOVQ 32(R10), F10
 	WORD $0x4fc7914b // fmul v11.2d, v10.2d, v7.d[0]
-	FMOVQ 48(R5), F12
+	FMOVQ 48(R10), F12
 	WORD $0x4fc9518b // fmls v11.2d, v12.2d, v9.d[0]
 	WORD $0x4fc79187 // fmul v7.2d, v12.2d, v7.d[0]
 	WORD $0x4fc91147 // fmla v7.2d, v10.2d, v9.d[0]
@@ -57116,11 +58788,11 @@ turn:
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVD (R10), F2
-	FMOVD 8(R10), F6
-	FMOVQ (R5), F10
+	FMOVD (R9), F2
+	FMOVD 8(R9), F6
+	FMOVQ (R10), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
-	FMOVQ 16(R5), F12
+	FMOVQ 16(R10), F12
 	WORD $0x4fc6518b // fmls v11.2d, v12.2d, v6.d[0]
 	WORD $0x4fc29182 // fmul v2.2d, v12.2d, v2.d[0]
 	WORD $0x4fc61142 // fmla v2.2d, v10.2d, v6.d[0]
@@ -57130,17 +58802,17 @@ turn:
 	VFMLA V11.D2, V7.D2, V2.D2
 	VZIP1 V6.D2, V4.D2, V5.D2
 	VZIP2 V6.D2, V4.D2, V4.D2
-	FMOVQ F5, (R8)
-	FMOVQ F4, 32(R8)
+	FMOVQ F5, (R7)
+	FMOVQ F4, 32(R7)
 	VZIP1 V2.D2, V8.D2, V4.D2
 	VZIP2 V2.D2, V8.D2, V2.D2
-	FMOVQ F4, 16(R8)
-	FMOVQ F2, 48(R8)
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F4
-	FMOVQ 64(R5), F5
+	FMOVQ F4, 16(R7)
+	FMOVQ F2, 48(R7)
+	FMOVD 32(R9), F2
+	FMOVD 40(R9), F4
+	FMOVQ 64(R10), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
-	FMOVQ 80(R5), F7
+	FMOVQ 80(R10), F7
 	WORD $0x4fc450e6 // fmls v6.2d, v7.2d, v4.d[0]
 	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
@@ -57150,7 +58822,7 @@ turn:
 	VFMLA V6.D2, V0.D2, V1.D2
 	VZIP1 V4.D2, V9.D2, V0.D2
 	VZIP2 V4.D2, V9.D2, V2.D2
-	ADD R9<<0, R8, R16
+	ADD R8<<0, R7, R16
 	FMOVQ F0, (R16)
 	FMOVQ F2, 32(R16)
 	VZIP1 V1.D2, V3.D2, V0.D2
@@ -57158,33 +58830,39 @@ turn:
 	FMOVQ F0, 16(R16)
 	FMOVQ F1, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk64_fixed+stream64_step)(R1), R17
 	ADD R17, R10
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD 16(R0), R6
+	MOVD 16(R0), R5
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, 16(R0)
-	MOVD 32(R0), R8
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
 	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R10
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R9
 	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk64_fixed+stream64_jump)(R1), R17
 	ADD R17, R10
-	MOVD R10, 48(R0)
+	MOVD R10, 64(R0)
 	B outer
 done:
 	RET
 
-TEXT ·spreadLongPairsR8NEONF64(SB), $80-8
+TEXT ·spreadLongPairsR8NEONF64(SB), $96-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
 	MOVD w+0(FP), R1
@@ -57192,40 +58870,43 @@ TEXT ·spreadLongPairsR8NEONF64(SB), $80-8
 	FMOVD walk64_flip(R1), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R0)
-	MOVD walk64_fixed(R1), R5
-	MOVD (walk64_src+parts64_re)(R1), R6
-	MOVD R6, 16(R0)
-	MOVD (walk64_src+stream64_stride)(R1), R7
-	MOVD (walk64_dst+parts64_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R9
-	MOVD (walk64_table+parts64_re)(R1), R10
-	MOVD R10, 48(R0)
-	ADD R7<<1, R7, R11
-	ADD R7<<2, R7, R12
-	MOVD R7, R13
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, 16(R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R8
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 48(R0)
+	MOVD (walk64_fixed+parts64_re)(R1), R10
+	MOVD R10, 64(R0)
+	ADD R6<<1, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
 	MOVD $7, R17
 	MUL R17, R13
-	ADD R9<<1, R9, R14
+	ADD R8<<1, R8, R14
 outer:
 	MOVD walk64_inner(R1), R4
 	SUBS $1, R4
 	BGT turn
 last:
 	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R6
+	SUB R17, R5
 	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R8
+	SUB R17, R7
 	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R6), F0
-	FMOVQ 16(R6), F1
+	FMOVQ (R5), F0
+	FMOVQ 16(R5), F1
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R7<<2, R6, R16
+	ADD R6<<2, R5, R16
 	FMOVQ (R16), F1
 	FMOVQ 16(R16), F3
 	VZIP1 V3.D2, V1.D2, V4.D2
@@ -57236,14 +58917,14 @@ turn:
 	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD R7<<1, R6, R24
+	ADD R6<<1, R5, R24
 	FMOVQ (R24), F1
 	FMOVQ 16(R24), F4
 	VZIP1 V4.D2, V1.D2, V6.D2
 	VZIP2 V4.D2, V1.D2, V1.D2
 	FMOVQ (R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	ADD R11<<1, R6, R25
+	ADD R11<<1, R5, R25
 	FMOVQ (R25), F4
 	FMOVQ 16(R25), F7
 	VZIP1 V7.D2, V4.D2, V8.D2
@@ -57262,14 +58943,14 @@ turn:
 	WORD $0x4ee6d409 // fsub v9.2d, v0.2d, v6.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	ADD R7<<0, R6, R16
+	ADD R6<<0, R5, R16
 	FMOVQ (R16), F2
 	FMOVQ 16(R16), F6
 	VZIP1 V6.D2, V2.D2, V10.D2
 	VZIP2 V6.D2, V2.D2, V2.D2
 	FMOVQ (R0), F6
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	ADD R12<<0, R6, R24
+	ADD R12<<0, R5, R24
 	FMOVQ (R24), F6
 	FMOVQ 16(R24), F11
 	VZIP1 V11.D2, V6.D2, V12.D2
@@ -57280,14 +58961,14 @@ turn:
 	WORD $0x4e66d44d // fadd v13.2d, v2.2d, v6.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	ADD R11<<0, R6, R25
+	ADD R11<<0, R5, R25
 	FMOVQ (R25), F6
 	FMOVQ 16(R25), F12
 	VZIP1 V12.D2, V6.D2, V14.D2
 	VZIP2 V12.D2, V6.D2, V6.D2
 	FMOVQ (R0), F12
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	ADD R13<<0, R6, R16
+	ADD R13<<0, R5, R16
 	FMOVQ (R16), F12
 	FMOVQ 16(R16), F15
 	VZIP1 V15.D2, V12.D2, V16.D2
@@ -57310,11 +58991,11 @@ turn:
 	WORD $0x4e70d50e // fadd v14.2d, v8.2d, v16.2d
 	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
 	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	FMOVD 48(R10), F12
-	FMOVD 56(R10), F16
-	FMOVQ 96(R5), F18
+	FMOVD 48(R9), F12
+	FMOVD 56(R9), F16
+	FMOVQ 96(R10), F18
 	WORD $0x4fcc9253 // fmul v19.2d, v18.2d, v12.d[0]
-	FMOVQ 112(R5), F20
+	FMOVQ 112(R10), F20
 	WORD $0x4fd05293 // fmls v19.2d, v20.2d, v16.d[0]
 	WORD $0x4fcc928c // fmul v12.2d, v20.2d, v12.d[0]
 	WORD $0x4fd0124c // fmla v12.2d, v18.2d, v16.d[0]
@@ -57331,11 +59012,11 @@ turn:
 	VFMLA V12.D2, V15.D2, V18.D2
 	VFMLS V8.D2, V15.D2, V7.D2
 	VFMLS V12.D2, V15.D2, V9.D2
-	FMOVD (R10), F8
-	FMOVD 8(R10), F12
-	FMOVQ (R5), F19
+	FMOVD (R9), F8
+	FMOVD 8(R9), F12
+	FMOVQ (R10), F19
 	WORD $0x4fc89274 // fmul v20.2d, v19.2d, v8.d[0]
-	FMOVQ 16(R5), F21
+	FMOVQ 16(R10), F21
 	WORD $0x4fcc52b4 // fmls v20.2d, v21.2d, v12.d[0]
 	WORD $0x4fc892a8 // fmul v8.2d, v21.2d, v8.d[0]
 	WORD $0x4fcc1268 // fmla v8.2d, v19.2d, v12.d[0]
@@ -57345,17 +59026,17 @@ turn:
 	VFMLA V20.D2, V18.D2, V8.D2
 	VZIP1 V12.D2, V10.D2, V17.D2
 	VZIP2 V12.D2, V10.D2, V10.D2
-	FMOVQ F17, (R8)
-	FMOVQ F10, 32(R8)
+	FMOVQ F17, (R7)
+	FMOVQ F10, 32(R7)
 	VZIP1 V8.D2, V14.D2, V10.D2
 	VZIP2 V8.D2, V14.D2, V8.D2
-	FMOVQ F10, 16(R8)
-	FMOVQ F8, 48(R8)
-	FMOVD 64(R10), F8
-	FMOVD 72(R10), F10
-	FMOVQ 128(R5), F12
+	FMOVQ F10, 16(R7)
+	FMOVQ F8, 48(R7)
+	FMOVD 64(R9), F8
+	FMOVD 72(R9), F10
+	FMOVQ 128(R10), F12
 	WORD $0x4fc8918e // fmul v14.2d, v12.2d, v8.d[0]
-	FMOVQ 144(R5), F17
+	FMOVQ 144(R10), F17
 	WORD $0x4fca522e // fmls v14.2d, v17.2d, v10.d[0]
 	WORD $0x4fc89228 // fmul v8.2d, v17.2d, v8.d[0]
 	WORD $0x4fca1188 // fmla v8.2d, v12.2d, v10.d[0]
@@ -57365,7 +59046,7 @@ turn:
 	VFMLA V14.D2, V9.D2, V7.D2
 	VZIP1 V10.D2, V16.D2, V8.D2
 	VZIP2 V10.D2, V16.D2, V9.D2
-	ADD R9<<1, R8, R24
+	ADD R8<<1, R7, R24
 	FMOVQ F8, (R24)
 	FMOVQ F9, 32(R24)
 	VZIP1 V7.D2, V4.D2, V8.D2
@@ -57376,11 +59057,11 @@ turn:
 	WORD $0x4eebd4a7 // fsub v7.2d, v5.2d, v11.2d
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	FMOVD 16(R10), F8
-	FMOVD 24(R10), F9
-	FMOVQ 32(R5), F10
+	FMOVD 16(R9), F8
+	FMOVD 24(R9), F9
+	FMOVQ 32(R10), F10
 	WORD $0x4fc8914b // fmul v11.2d, v10.2d, v8.d[0]
-	FMOVQ 48(R5), F12
+	FMOVQ 48(R10), F12
 	WORD $0x4fc9518b // fmls v11.2d, v12.2d, v9.d[0]
 	WORD $0x4fc89188 // fmul v8.2d, v12.2d, v8.d[0]
 	WORD $0x4fc91148 // fmla v8.2d, v10.2d, v9.d[0]
@@ -57388,11 +59069,11 @@ turn:
 	VFMLS V8.D2, V7.D2, V9.D2
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	VFMLA V11.D2, V7.D2, V4.D2
-	FMOVD 80(R10), F7
-	FMOVD 88(R10), F8
-	FMOVQ 160(R5), F10
+	FMOVD 80(R9), F7
+	FMOVD 88(R9), F8
+	FMOVQ 160(R10), F10
 	WORD $0x4fc7914b // fmul v11.2d, v10.2d, v7.d[0]
-	FMOVQ 176(R5), F12
+	FMOVQ 176(R10), F12
 	WORD $0x4fc8518b // fmls v11.2d, v12.2d, v8.d[0]
 	WORD $0x4fc79187 // fmul v7.2d, v12.2d, v7.d[0]
 	WORD $0x4fc81147 // fmla v7.2d, v10.2d, v8.d[0]
@@ -57408,11 +59089,11 @@ turn:
 	VFMLS V2.D2, V15.D2, V7.D2
 	VFMLA V5.D2, V15.D2, V1.D2
 	VFMLA V2.D2, V15.D2, V0.D2
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F5
-	FMOVQ 64(R5), F10
+	FMOVD 32(R9), F2
+	FMOVD 40(R9), F5
+	FMOVQ 64(R10), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
-	FMOVQ 80(R5), F12
+	FMOVQ 80(R10), F12
 	WORD $0x4fc5518b // fmls v11.2d, v12.2d, v5.d[0]
 	WORD $0x4fc29182 // fmul v2.2d, v12.2d, v2.d[0]
 	WORD $0x4fc51142 // fmla v2.2d, v10.2d, v5.d[0]
@@ -57422,18 +59103,18 @@ turn:
 	VFMLA V11.D2, V7.D2, V2.D2
 	VZIP1 V5.D2, V9.D2, V6.D2
 	VZIP2 V5.D2, V9.D2, V5.D2
-	ADD R9<<0, R8, R25
+	ADD R8<<0, R7, R25
 	FMOVQ F6, (R25)
 	FMOVQ F5, 32(R25)
 	VZIP1 V2.D2, V4.D2, V5.D2
 	VZIP2 V2.D2, V4.D2, V2.D2
 	FMOVQ F5, 16(R25)
 	FMOVQ F2, 48(R25)
-	FMOVD 96(R10), F2
-	FMOVD 104(R10), F4
-	FMOVQ 192(R5), F5
+	FMOVD 96(R9), F2
+	FMOVD 104(R9), F4
+	FMOVQ 192(R10), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
-	FMOVQ 208(R5), F7
+	FMOVQ 208(R10), F7
 	WORD $0x4fc450e6 // fmls v6.2d, v7.2d, v4.d[0]
 	WORD $0x4fc290e2 // fmul v2.2d, v7.2d, v2.d[0]
 	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
@@ -57443,7 +59124,7 @@ turn:
 	VFMLA V6.D2, V0.D2, V1.D2
 	VZIP1 V4.D2, V8.D2, V0.D2
 	VZIP2 V4.D2, V8.D2, V2.D2
-	ADD R14<<0, R8, R16
+	ADD R14<<0, R7, R16
 	FMOVQ F0, (R16)
 	FMOVQ F2, 32(R16)
 	VZIP1 V1.D2, V3.D2, V0.D2
@@ -57451,28 +59132,34 @@ turn:
 	FMOVQ F0, 16(R16)
 	FMOVQ F1, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R6
+	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R8
+	ADD R17, R7
 	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	MOVD (walk64_fixed+stream64_step)(R1), R17
 	ADD R17, R10
 	SUBS $1, R4
 	BGT turn
 	BEQ last
 	SUBS $1, R3
 	BEQ done
-	MOVD 16(R0), R6
+	MOVD 16(R0), R5
 	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R6
-	MOVD R6, 16(R0)
-	MOVD 32(R0), R8
+	ADD R17, R5
+	MOVD R5, 16(R0)
+	MOVD 32(R0), R7
 	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R10
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R9
 	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 48(R0)
+	MOVD 64(R0), R10
+	MOVD (walk64_fixed+stream64_jump)(R1), R17
 	ADD R17, R10
-	MOVD R10, 48(R0)
+	MOVD R10, 64(R0)
 	B outer
 done:
 	RET
@@ -61421,11 +63108,11 @@ turn:
 	VFMLA V6.D2, V5.D2, V4.D2
 	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	FMOVQ F2, (R8)
 	ADD R9<<0, R8, R25
 	FMOVQ F3, (R25)
-	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -8(R10)
 	VEXT $8, V1.B16, V1.B16, V0.B16
@@ -61520,16 +63207,16 @@ turn:
 	VFMLS V8.D2, V4.D2, V5.D2
 	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
 	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVQ F2, -8(R10)
-	VEXT $8, V3.B16, V3.B16, V2.B16
-	ADD R9<<0, R10, R25
-	FMOVQ F2, -8(R25)
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	FMOVQ F0, (R8)
-	ADD R9<<0, R8, R16
-	FMOVQ F1, (R16)
+	ADD R9<<0, R8, R25
+	FMOVQ F1, (R25)
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVQ F0, -8(R10)
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	ADD R9<<0, R10, R16
+	FMOVQ F0, -8(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -61618,12 +63305,12 @@ turn:
 	VFMLA V6.D2, V5.D2, V4.D2
 	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
 	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	VZIP1 V3.D2, V2.D2, V5.D2
-	VZIP2 V3.D2, V2.D2, V2.D2
-	FMOVQ F5, (R8)
-	FMOVQ F2, 16(R8)
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
+	VZIP1 V3.D2, V2.D2, V4.D2
+	VZIP2 V3.D2, V2.D2, V2.D2
+	FMOVQ F4, (R8)
+	FMOVQ F2, 16(R8)
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	VEXT $8, V1.B16, V1.B16, V1.B16
 	VZIP1 V1.D2, V0.D2, V2.D2
@@ -61720,16 +63407,16 @@ turn:
 	VFMLS V8.D2, V4.D2, V5.D2
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVQ F3, -8(R9)
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	ADD R8<<0, R9, R16
-	FMOVQ F1, -8(R16)
-	WORD $0x4ee7d441 // fsub v1.2d, v2.2d, v7.2d
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	FMOVQ F1, (R7)
-	ADD R8<<0, R7, R24
-	FMOVQ F0, (R24)
+	FMOVQ F2, (R7)
+	ADD R8<<0, R7, R16
+	FMOVQ F0, (R16)
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVQ F0, -8(R9)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	ADD R8<<0, R9, R24
+	FMOVQ F0, -8(R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17

@@ -12,6 +12,8 @@ type form uint8
 const (
 	srcPairs form = 1 << iota
 	dstPairs
+	// framed says that src's rows lie hop apart, and are to be multiplied by a window.
+	framed
 	allPairs = srcPairs | dstPairs
 )
 
@@ -35,6 +37,20 @@ type job[T float] struct {
 	// inverse exchanges the parts of split rows. If a side holds pairs, it
 	// conjugates that side instead, and is an inverse only if both do.
 	inverse bool
+
+	window []T // a split row
+	hop    int
+	// What a packed row gives, and the scale of its Powers.
+	output Output
+	gain   T
+}
+
+// srcRow returns the floats from row to row in src, for n complex points.
+func (j *job[T]) srcRow(n int) int {
+	if j.form&framed != 0 {
+		return j.hop
+	}
+	return 2 * n
 }
 
 // sides returns the parts of rows of n points.
@@ -139,7 +155,7 @@ type repacked[T float] struct {
 	n   int
 }
 
-func (r *repacked[T]) takes() form  { return allPairs }
+func (r *repacked[T]) takes() form  { return allPairs | r.method.takes() }
 func (r *repacked[T]) held() int    { return wholeLines(2 * r.n * r.batch()) }
 func (r *repacked[T]) scratch() int { return r.held() + r.method.scratch() }
 

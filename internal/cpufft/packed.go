@@ -38,20 +38,51 @@ func (p *packed[T]) layout() (pitch, imaginary int) {
 	return 1, p.half + 1
 }
 
+// gives reports whether forward can make an output. A sum cannot take a bin twice.
+func (p *packed[T]) gives(out Output) bool {
+	_, overlap := p.groups(p.half / 2)
+	return out != SumPowers || overlap == 0
+}
+
 func (p *packed[T]) forward(j *job[T]) {
-	half, n := p.half, 2*p.half
-	pitch, im := p.layout()
+	half, srcRow, dstRow := p.half, j.srcRow(p.half), j.output.Row(p.half+1)
 	z, scratch := j.scratch[:p.spectra()], j.scratch[p.spectra():]
+	inner := j.inner(new(job[T]), z, nil, 0, srcPairs|j.form, scratch)
+	inner.window, inner.hop = j.window, j.hop
+	w, which := walk[T]{scale: j.gain}, [...]kernel{untangleKernel, untanglePowersKernel, untangleSumKernel, untangleMaxKernel}[j.output]
+	if p.pairs {
+		which = untanglePairsKernel
+	}
 	for row := 0; row < j.rows; row += p.together {
-		to := j.dst[(n+2)*row:]
-		inner := j.inner(new(job[T]), z, j.src[n*row:], min(p.together, j.rows-row), srcPairs, scratch)
-		inner.home = to
-		p.inner.transform(inner)
-		p.mirror(false, to, z, inner)
-		for r := range inner.rows {
-			even, odd, x := z[n*r], z[n*r+half], to[(n+2)*r:][:n+2]
-			x[0], x[pitch*half], x[im], x[n+1] = even+odd, even-odd, 0, 0
+		to := j.dst[dstRow*row:]
+		if inner.src, inner.rows = j.src[srcRow*row:], min(p.together, j.rows-row); j.output == Spectra {
+			inner.home = to
 		}
+		p.inner.transform(inner)
+		p.mirror(&w, which, &w.dst, &w.src, to, dstRow, z, inner)
+		for r := range inner.rows {
+			even, odd := z[2*half*r], z[2*half*r+half]
+			p.setEnds(to[dstRow*r:], even+odd, even-odd, j)
+		}
+	}
+}
+
+// setEnds gives a row its DC and Nyquist bins.
+func (p *packed[T]) setEnds(x []T, dc, nyquist T, j *job[T]) {
+	half := p.half
+	if j.output != Spectra {
+		dc, nyquist = T(dc*dc), T(nyquist*nyquist) // rounded, as the kernels' are
+	}
+	switch j.output {
+	case Spectra:
+		pitch, im := p.layout()
+		x[0], x[pitch*half], x[im], x[2*half+1] = dc, nyquist, 0, 0
+	case Powers:
+		x[0], x[half] = j.gain*dc, j.gain*nyquist
+	case SumPowers:
+		x[0], x[half] = x[0]+dc, x[half]+nyquist
+	case MaxPowers:
+		x[0], x[half] = max(x[0], dc), max(x[half], nyquist)
 	}
 }
 
@@ -59,11 +90,15 @@ func (p *packed[T]) inverse(j *job[T]) {
 	half, n := p.half, 2*p.half
 	pitch, _ := p.layout()
 	z, scratch := j.scratch[:p.spectra()], j.scratch[p.spectra():]
+	w, which := walk[T]{}, tangleKernel
+	if p.pairs {
+		which = tanglePairsKernel
+	}
 	for row := 0; row < j.rows; row += p.together {
 		from := j.src[(n+2)*row:]
 		inner := j.inner(new(job[T]), j.dst[n*row:], z[:len(z):len(z)], min(p.together, j.rows-row), dstPairs, scratch)
 		inner.scale *= 2
-		p.mirror(true, from, z, inner)
+		p.mirror(&w, which, &w.src, &w.dst, from, n+2, z, inner) // Z comes in reverse order
 		for r := range inner.rows {
 			dc, nyquist := from[(n+2)*r], from[(n+2)*r+pitch*half]
 			z[n*r], z[n*r+half] = (dc+nyquist)/2, (dc-nyquist)/2
@@ -72,21 +107,16 @@ func (p *packed[T]) inverse(j *job[T]) {
 	}
 }
 
-// mirror makes bins 1 to half−1 of X from those of Z, or those of Z in reverse order from X.
-func (p *packed[T]) mirror(inverse bool, x, z []T, j *job[T]) {
+// mirror runs a kernel between bins 1 to half−1 of X and of Z, which are the two sides of w.
+func (p *packed[T]) mirror(w *walk[T], which kernel, ofX, ofZ *stream[T], x []T, xRow int, z []T, j *job[T]) {
 	if p.half < 2 {
 		return
 	}
 	turns, overlap := p.groups(p.half / 2)
-	w := walk[T]{outer: j.rows, inner: turns}
 	pitch, im := p.layout()
-	ofX, ofZ, which := &w.dst, &w.src, [...]kernel{untangleKernel, untanglePairsKernel}
-	if inverse {
-		ofX, ofZ, which = ofZ, ofX, [...]kernel{tangleKernel, tanglePairsKernel}
-	}
 	ofZ.set(split(z[1:], p.half-2), p.half, p.lanes, 2*p.half, overlap)
-	ofX.set(split(x[pitch:], pitch*(p.half-2)), im, pitch*p.lanes, 2*p.half+2, pitch*overlap)
-	w.src.opposed, w.dst.opposed = true, true
+	ofX.set(split(x[pitch:], pitch*(p.half-2)), im, pitch*p.lanes, xRow, pitch*overlap)
+	w.outer, w.inner, w.src.opposed, w.dst.opposed = j.rows, turns, true, true
 	w.table.set(split(p.factors, 0), 0, p.block(), 0, 0)
-	p.run(&w, which[pitch-1], 0, j.team)
+	p.run(w, which, 0, j.team)
 }

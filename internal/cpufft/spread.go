@@ -1,9 +1,6 @@
 package cpufft
 
-import (
-	"fmt"
-	"unsafe"
-)
+import "fmt"
 
 // spread is a grid whose height is whole vectors, and small enough for one kernel
 // to transform the columns, twiddle and transpose. Its lanes are then the bins
@@ -46,7 +43,6 @@ func newSpread[T float](k *kit[T], height int, along []int, together int) *sprea
 func (s *spread[T]) String() string { return fmt.Sprintf("%d × %v", s.height, s.along) }
 func (s *spread[T]) batch() int     { return s.together }
 func (s *spread[T]) scratch() int   { return s.along.scratch(s.groups * s.together) }
-func (s *spread[T]) takes() form    { return srcPairs | s.along.takes() }
 
 // streams reports whether to prefetch rows. The processor loses track of the many
 // streams within a page that a short row makes. Prefetching is 1.8 times as fast
@@ -55,49 +51,86 @@ func (s *spread[T]) streams(src []T) bool {
 	return s.n <= 4096 && (cap(src) >= farFloats || Knob&1 != 0)
 }
 
-// The kernels for split rows and for pairs.
-var (
-	spreadKernels     = [...]kernel{spreadKernel, spreadPairsKernel}
-	spreadLongKernels = [...]kernel{spreadLongKernel, spreadLongPairsKernel}
-	leafKernels       = [...]kernel{leafKernel, leafPairsKernel}
-)
+func (s *spread[T]) takes() form {
+	if s.fixed == nil && s.along.has(spreadFramesKernel, s.height) {
+		return framed | srcPairs | s.along.takes()
+	}
+	return srcPairs | s.along.takes()
+}
+
+// columns prepares the first pass for a ladder's kit, all but its number of rows.
+func (s *spread[T]) columns(w *walk[T], l *ladder[T], twiddles []T, src parts[T], j *job[T]) {
+	turns, overlap := l.groups(l.n)
+	lanes, block, pitch, tableStep := l.lanes, l.block(), j.pitch(srcPairs), (s.height-1)*l.block()
+	if s.fixed != nil {
+		tableStep = (s.height - 1) * 2
+		w.fixed.parts = split(s.fixed, 0)
+	} else if j.form&framed != 0 {
+		w.fixed.set(split(j.window, 0), l.n, lanes, 0, overlap)
+	}
+	w.inner, w.flip = turns, j.flip()
+	w.src.set(src, pitch*l.n, pitch*lanes, j.srcRow(s.n), pitch*overlap)
+	w.dst.set(split(j.scratch, lanes), l.n*block, lanes*block, 2*s.n, overlap*block)
+	w.table.set(split(twiddles, 0), 0, tableStep, 0, 0)
+}
+
+func (s *spread[T]) firstKernel(f form) kernel {
+	switch {
+	case f&framed != 0:
+		return spreadFramesKernel
+	case f&srcPairs != 0 && s.fixed != nil:
+		return spreadLongPairsKernel
+	case f&srcPairs != 0:
+		return spreadPairsKernel
+	case s.fixed != nil:
+		return spreadLongKernel
+	}
+	return spreadKernel
+}
+
+func leafFor(f form) kernel {
+	if f&dstPairs != 0 {
+		return leafPairsKernel
+	}
+	return leafKernel
+}
+
+// prefetch has the first pass ask for where so many rows will go, from a row on,
+// and the last for the rows that follow them.
+func (s *spread[T]) prefetch(first, last *walk[T], row, rows int, j *job[T]) {
+	work := first.dst.parts
+	if Knob&4 == 0 {
+		last.src.ahead = work.to(first.src.parts) + j.srcRow(s.n)*rows*sizeOf[T]()
+	}
+	if Knob&2 != 0 {
+		return
+	}
+	if j.home != nil {
+		first.dst.ahead = work.to(split(j.home, 0).plus(2 * s.n * row))
+	} else if j.form&framed == 0 {
+		first.dst.ahead = work.to(last.dst.parts)
+	}
+}
 
 func (s *spread[T]) transform(j *job[T]) {
-	l, n := s.along, s.n
-	width, lanes, block := l.n, l.lanes, l.block()
-	dstPitch, srcPitch := j.pitch(dstPairs), j.pitch(srcPairs)
-	columns, tableStep := spreadKernels[srcPitch-1], (s.height-1)*block
-	if s.fixed != nil {
-		columns, tableStep = spreadLongKernels[srcPitch-1], (s.height-1)*2
-	}
+	l, n, pitch := s.along, s.n, j.pitch(dstPairs)
 	dst, src := j.sides(n)
-	turns, overlap := l.groups(width)
-	work, span := split(j.scratch, lanes), len(l.order)
 	var first, last walk[T]
-	first.inner, first.flip, first.fixed = turns, j.flip(), unsafe.Pointer(unsafe.SliceData(s.fixed))
-	first.src.set(src, srcPitch*width, srcPitch*lanes, 2*n, srcPitch*overlap)
-	first.dst.set(work, width*block, lanes*block, 2*n, overlap*block)
-	first.table.set(split(s.twiddles, 0), 0, tableStep, 0, 0)
+	s.columns(&first, l, s.twiddles, src, j)
+	work, span := first.dst.parts, len(l.order)
 	last.inner, last.scale, last.flip, last.src.ahead = span, j.scale, j.flip(), leafAhead(2*n*sizeOf[T]())
 	last.src.set(work, 0, 0, 2*n, 0)
-	last.dst.set(dst, dstPitch*span*lanes, dstPitch*lanes, 2*n, 0)
+	last.dst.set(dst, pitch*span*l.lanes, pitch*l.lanes, 2*n, 0)
 	l.setOrder(&last, 1, 0)
 	for row := 0; row < j.rows; row += s.together {
 		rows := min(s.together, j.rows-row)
-		first.outer, last.outer, first.src.parts, last.dst.parts = rows, rows, src.plus(2*n*row), dst.plus(2*n*row)
+		first.outer, last.outer, first.src.parts, last.dst.parts = rows, rows, src.plus(j.srcRow(n)*row), dst.plus(2*n*row)
 		if s.streams(j.src) {
-			first.dst.ahead = work.to(j.goal(dst).plus(2 * n * row))
-			last.src.ahead = work.to(first.src.parts) + 2*n*rows*sizeOf[T]()
+			s.prefetch(&first, &last, row, rows, j)
 		}
-		if Knob&2 != 0 {
-			first.dst.ahead = 0
-		}
-		if Knob&4 != 0 {
-			last.src.ahead = leafAhead(2 * n * sizeOf[T]())
-		}
-		l.run(&first, columns, s.height, j.team)
+		l.run(&first, s.firstKernel(j.form), s.height, j.team)
 		l.descend(work, 0, s.groups*rows, j.team)
-		l.run(&last, leafKernels[dstPitch-1], l.leaf, j.team)
+		l.run(&last, leafFor(j.form), l.leaf, j.team)
 	}
 }
 

@@ -21,10 +21,9 @@ type stream[T float] struct {
 
 // walk is a kernel's two loops, of at least one turn each.
 type walk[T float] struct {
-	dst, src, table stream[T]
-	outer, inner    int
-	fixed           unsafe.Pointer
-	scale, flip     T
+	dst, src, table, fixed stream[T]
+	outer, inner           int
+	scale, flip            T
 }
 
 // hidden returns w, but keeps the compiler from moving it to the heap for a call
@@ -88,7 +87,7 @@ func (w *walk[T]) runPiece(l *loop[T], index, turns int) {
 	outer, cuts := max(1, turns/w.inner), ceilDiv(w.inner, turns)
 	o, i, piece := index/cuts*outer, index%cuts*turns, *w
 	piece.outer, piece.inner = min(outer, w.outer-o), min(turns, w.inner-i)
-	for _, s := range [...]*stream[T]{&piece.dst, &piece.src, &piece.table} {
+	for _, s := range [...]*stream[T]{&piece.dst, &piece.src, &piece.table, &piece.fixed} {
 		s.re, s.im = s.turn(o, i, w.inner)
 		if piece.inner == 1 || i+piece.inner < w.inner {
 			s.back = 0

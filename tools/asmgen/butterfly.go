@@ -7,12 +7,12 @@ import (
 	"github.com/spectro/spectro/internal/butterfly"
 )
 
-// butterfly takes the DFT of radix inputs, times scale if that is not nil. A nil
+// butterfly takes the DFT of radix inputs, each part times its weight if there are any. A nil
 // part of a value is zero. It asks for each input when it is first wanted and
 // hands over each bin as soon as it is ready, which keeps the fewest values live.
-func (p *program) butterfly(radix int, scale *node, input func(j int) pair, output func(k int, v pair)) {
+func (p *program) butterfly(radix int, weight weights, input func(j int) pair, output func(k int, v pair)) {
 	b := butterfly.New(radix)
-	in := inputs{p: p, scale: scale, read: input, raw: make([]pair, radix)}
+	in := inputs{p: p, weight: weight, read: input, raw: make([]pair, radix)}
 	values := make([]pair, radix, radix+len(b.Steps))
 	value := func(j int) pair {
 		if j == butterfly.None {
@@ -33,7 +33,7 @@ func (p *program) butterfly(radix int, scale *node, input func(j int) pair, outp
 	}
 	for s, step := range b.Steps {
 		x := value(step.A)
-		if scale != nil && step.B < radix && math.Abs(step.K) == 1 && !step.Turn {
+		if weight != nil && step.B < radix && math.Abs(step.K) == 1 && !step.Turn {
 			values = append(values, in.addScaled(x, step.K, step.B))
 		} else if y := value(step.B); step.Turn {
 			values = append(values, pair{p.addTimes(x.re, -step.K, y.im), p.addTimes(x.im, step.K, y.re)})
@@ -49,13 +49,22 @@ func (p *program) butterfly(radix int, scale *node, input func(j int) pair, outp
 	hand()
 }
 
-// inputs reads a butterfly's inputs and scales them. Half of the products come
+// weights gives the factors for the two parts of each input.
+type weights func(j int) pair
+
+// scale weights every input by the parameter.
+func (p *program) scale() weights {
+	k := p.parameter("scale")
+	return func(int) pair { return pair{k, k} }
+}
+
+// inputs reads a butterfly's inputs and weights them. Half of the products come
 // free, fused with the first sums and differences.
 type inputs struct {
-	p     *program
-	scale *node
-	read  func(j int) pair
-	raw   []pair
+	p      *program
+	weight weights
+	read   func(j int) pair
+	raw    []pair
 }
 
 func (in inputs) get(j int) pair {
@@ -67,19 +76,20 @@ func (in inputs) get(j int) pair {
 
 func (in inputs) scaled(j int) pair {
 	v := in.get(j)
-	if in.scale == nil {
+	if in.weight == nil {
 		return v
 	}
-	return pair{in.p.mul(in.scale, v.re), in.p.mul(in.scale, v.im)}
+	w := in.weight(j)
+	return pair{in.p.mul(w.re, v.re), in.p.mul(w.im, v.im)}
 }
 
-// addScaled is x ± scale times input j.
+// addScaled is x ± input j, weighted.
 func (in inputs) addScaled(x pair, sign float64, j int) pair {
-	v, fused := in.get(j), in.p.mulAdd
+	v, w, fused := in.get(j), in.weight(j), in.p.mulAdd
 	if sign < 0 {
 		fused = in.p.mulSub
 	}
-	return pair{fused(x.re, in.scale, v.re), fused(x.im, in.scale, v.im)}
+	return pair{fused(x.re, w.re, v.re), fused(x.im, w.im, v.im)}
 }
 
 // addTimes is a + k·b, where nil is zero.

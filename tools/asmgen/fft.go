@@ -41,19 +41,23 @@ var fftKernels = []kernel{
 			"// holds an int for each turn, the bytes to add to src."},
 	{name: "leafPairs", radices: only(isVector, 3, 4, 5, 6, 7, 8, 10, 16, 25), body: leaf((*program).setPair), gathers: true, fetches: "src dst",
 		doc: "is leaf for pairs at dst.re. Pairs, here and below, have their imaginary\n// parts multiplied by flip in float64."},
-	{name: "spread", radices: spreadRadices, body: spread((*program).point, (*program).laneTwiddle), fetches: "dst",
+	{name: "spread", radices: spreadRadices, body: spread((*program).point, false, (*program).laneTwiddle), fetches: "dst",
 		doc: "is a butterfly, followed by what twist does for all bins but the first.\n" +
 			"// Each vector of bins goes to a point of dst."},
-	{name: "spreadPairs", radices: spreadRadices, body: spread((*program).pairPoint, (*program).laneTwiddle), fetches: "dst",
+	{name: "spreadPairs", radices: spreadRadices, body: spread((*program).pairPoint, false, (*program).laneTwiddle), fetches: "dst",
 		doc: "is spread for pairs at src.re."},
-	{name: "spreadLong", radices: spreadRadices, body: spread((*program).point, (*program).factoredTwiddle),
+	{name: "spreadFrames", radices: singleOnly(spreadRadices), body: spread((*program).pairPoint, true, (*program).laneTwiddle), fetches: "dst",
+		doc: "is spreadPairs with each part times a window, which is a split row at fixed."},
+	{name: "spreadLong", radices: spreadRadices, body: spread((*program).point, false, (*program).factoredTwiddle),
 		doc: "is spread with each twiddle as a product: the first lane's from the\n// table, times a block from fixed."},
-	{name: "spreadLongPairs", radices: spreadRadices, body: spread((*program).pairPoint, (*program).factoredTwiddle),
+	{name: "spreadLongPairs", radices: spreadRadices, body: spread((*program).pairPoint, false, (*program).factoredTwiddle),
 		doc: "is spreadLong for pairs at src.re."},
-	{name: "spreadTwins", radices: only(isWidest, 0), body: spreadTwins((*program).point, 2), fetches: "dst",
+	{name: "spreadTwins", radices: only(isWidest, 0), body: spreadTwins(splitTwin, false), fetches: "dst",
 		doc: "is spread by half a vector's lanes, for a row and the next."},
-	{name: "spreadTwinsPairs", radices: only(isWidest, 0), body: spreadTwins((*program).pairPoint, 1), fetches: "dst",
-		doc: "is spreadTwins for pairs at src.re."},
+	{name: "spreadTwinsPairs", radices: only(isWidest, 0), body: spreadTwins(pairsTwin, false), fetches: "dst",
+		doc: "is spreadTwins for a row of pairs at src.re, and one at src.im."},
+	{name: "spreadTwinsFrames", radices: only(isWidest, 0), body: spreadTwins(pairsTwin, true), fetches: "dst",
+		doc: "is spreadTwinsPairs with a window, as in spreadFrames."},
 	{name: "leafTwins", radices: only(isWidest, 3, 5, 7, 9, 15, 25), body: leafTwins, gathers: true, fetches: "src",
 		doc: "is leaf for a split row in the lower half of the lanes, and the next in\n// the upper."},
 	{name: "twist", radices: only(isVector, 0), body: twist,
@@ -81,6 +85,10 @@ var fftKernels = []kernel{
 			"// into the row's own bins. Both sides are opposed."},
 	{name: "tangle", radices: everywhere, body: mirror(splitEnd, splitEnd, true), opposed: "src dst",
 		doc: "undoes untangle, but exchanges k with h−k."},
+	{name: "untanglePowers", radices: singleOnly(everywhere), body: powers(func(p *program, _, power *node) *node { return p.mul(p.parameter("scale"), power) }),
+		opposed: "src dst", doc: "is untangle for the bins' scaled powers."},
+	{name: "untangleSum", radices: singleOnly(everywhere), body: powers((*program).add), opposed: "src dst", doc: "adds the powers to dst."},
+	{name: "untangleMax", radices: singleOnly(everywhere), body: powers((*program).maxPower), opposed: "src dst", doc: "keeps the greater power in dst, which holds none below zero."},
 	{name: "untanglePairs", radices: only(isDouble, 0), body: mirror(pairsEnd, splitEnd, false), opposed: "src dst",
 		doc: "is untangle for pairs at dst, with no flip."},
 	{name: "tanglePairs", radices: only(isDouble, 0), body: mirror(splitEnd, pairsEnd, true), opposed: "src dst",
@@ -162,24 +170,27 @@ func twiddled(p *program, radix int) {
 
 func leaf(output func(p *program, k int, v pair)) func(*program, int) {
 	return func(p *program, radix int) {
-		p.butterfly(radix, p.parameter("scale"), p.sourceBlock, func(k int, v pair) { output(p, k, v) })
+		p.butterfly(radix, p.scale(), p.sourceBlock, func(k int, v pair) { output(p, k, v) })
 	}
 }
 
 func short(p *program, n int) {
 	re := p.loadTransposed(place{array: "srcRe", pitch: 2 * n}, n)
 	im := p.loadTransposed(place{array: "srcIm", pitch: 2 * n}, n)
-	p.butterfly(n, p.parameter("scale"), func(j int) pair { return pair{re(j), im(j)} },
+	p.butterfly(n, p.scale(), func(j int) pair { return pair{re(j), im(j)} },
 		p.transposer(n, place{array: "dstRe", pitch: 2 * n}, place{array: "dstIm", pitch: 2 * n}))
 }
 
-func spread(input, twiddle func(p *program, j int) pair) func(*program, int) {
+// A reader gives point j of some array.
+type reader func(p *program, j int) pair
+
+func spread(input reader, windowed bool, twiddle reader) func(*program, int) {
 	return func(p *program, radix int) {
 		groups := make([]func(int, pair), radix/p.lanes())
 		for g := range groups {
 			groups[g] = p.toBlocks(g)
 		}
-		p.butterfly(radix, nil, func(j int) pair { return input(p, j) }, func(k int, v pair) {
+		p.butterfly(radix, p.window(windowed, radix), func(j int) pair { return input(p, j) }, func(k int, v pair) {
 			if k > 0 {
 				v = p.complexMul(v, twiddle(p, k-1))
 			}
@@ -188,12 +199,26 @@ func spread(input, twiddle func(p *program, j int) pair) func(*program, int) {
 	}
 }
 
-// spreadTwins finds the second row so many times the radix points on.
-func spreadTwins(input func(p *program, j int) pair, rowLength int) func(*program, int) {
+// window returns no weights, or those of fixed: the real parts' and then the imaginary.
+func (p *program) window(windowed bool, radix int) weights {
+	if !windowed {
+		return nil
+	}
+	return func(j int) pair { return pair{p.load(in("fixed", j)), p.load(in("fixed", radix+j))} }
+}
+
+// splitTwin finds a split row just after the one before.
+func splitTwin(p *program, row, j int) pair { return p.point(row*p.lanes() + j) }
+
+func pairsTwin(p *program, row, j int) pair {
+	return p.loadPairs(in([]string{"srcRe", "srcIm"}[row], j))
+}
+
+func spreadTwins(input func(p *program, row, j int) pair, windowed bool) func(*program, int) {
 	return func(p *program, _ int) {
 		radix, set := p.lanes()/2, p.toBlocks(0)
 		for row := range 2 {
-			p.butterfly(radix, nil, func(j int) pair { return input(p, row*rowLength*radix+j) }, func(k int, v pair) {
+			p.butterfly(radix, p.window(windowed, radix), func(j int) pair { return input(p, row, j) }, func(k int, v pair) {
 				if k > 0 {
 					v = p.complexMul(v, p.laneTwiddle(k-1))
 				}
@@ -254,7 +279,7 @@ func whole(input func(p *program, v int) pair) func(*program, int) {
 			}
 			read = func(v int) pair { return row[v] }
 		}
-		p.butterfly(vectors, p.parameter("scale"), read, func(k int, x pair) {
+		p.butterfly(vectors, p.scale(), read, func(k int, x pair) {
 			p.store(in("dstRe", 0).plus(k*p.lanes()), x.re)
 			p.store(in("dstIm", 0).plus(k*p.lanes()), x.im)
 		})

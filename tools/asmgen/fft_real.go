@@ -98,21 +98,42 @@ func (at place) next() place {
 	return at
 }
 
-// mirror takes a from the end that moves up and b from the other. With
-// d = c·(a − conj b), it gives conj b + d and conj(a − d). The table holds c. The
-// inverse uses its conjugate, and exchanges the results: a forward transform of
-// points in reverse order is an inverse one.
+// mirrored takes a from the end that moves up and b from the other. With
+// d = c·(a − conj b), it gives conj b + d and conj(a − d). The table holds c, and
+// the inverse uses its conjugate.
+func (p *program) mirrored(src end, inverse bool) (up, down pair) {
+	a, b := src.load(p, in("srcRe", 0)), src.load(p, backwards("src", 0))
+	x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
+	d := p.complexMul(x, c)
+	if inverse {
+		d = pair{p.mulAdd(p.mul(x.re, c.re), x.im, c.im), p.mulSub(p.mul(x.im, c.re), x.re, c.im)}
+	}
+	return pair{p.add(b.re, d.re), p.sub(d.im, b.im)}, pair{p.sub(a.re, d.re), p.sub(d.im, a.im)}
+}
+
+// mirror stores those. The inverse exchanges them: a forward transform of points
+// in reverse order is an inverse one.
 func mirror(dst, src end, inverse bool) func(*program, int) {
 	return func(p *program, _ int) {
-		a, b := src.load(p, in("srcRe", 0)), src.load(p, backwards("src", 0))
-		x, c := pair{p.sub(a.re, b.re), p.add(a.im, b.im)}, p.laneTwiddle(0)
-		d, first, second := p.complexMul(x, c), in("dstRe", 0), backwards("dst", 0)
+		up, down := p.mirrored(src, inverse)
 		if inverse {
-			d = pair{p.mulAdd(p.mul(x.re, c.re), x.im, c.im), p.mulSub(p.mul(x.im, c.re), x.re, c.im)}
-			first, second = second, first
+			up, down = down, up
 		}
-		dst.store(p, first, pair{p.add(b.re, d.re), p.sub(d.im, b.im)})
-		dst.store(p, second, pair{p.sub(a.re, d.re), p.sub(d.im, a.im)})
+		dst.store(p, in("dstRe", 0), up)
+		dst.store(p, backwards("dst", 0), down)
+	}
+}
+
+// powers combines their powers with what dst holds. It reads both ends before it
+// writes either, since they meet at the middle bin.
+func powers(combine func(p *program, old, power *node) *node) func(*program, int) {
+	return func(p *program, _ int) {
+		up, down := p.mirrored(splitEnd, false)
+		power := func(v pair) *node { return p.mulAdd(p.mul(v.re, v.re), v.im, v.im) }
+		low, high := in("dstRe", 0), in("dstIm", 0).plus(1-p.lanes())
+		first, second := combine(p, p.load(low), power(up)), combine(p, p.load(high), p.reverse(power(down)))
+		p.store(low, first)
+		p.store(high, second)
 	}
 }
 

@@ -94,6 +94,7 @@ var (
 
 	opSubInt      = &op{plain: "fromInt(toInt(%s) - toInt(%s))", x86: "VPSUBD", neon: "VSUB"}
 	opAnd         = &op{plain: "fromInt(toInt(%s) & toInt(%s))", x86: "VANDPS", neon: "VAND", commutes: true}
+	opMaxUnsigned = &op{x86: "VPMAXUD", commutes: true}
 	opOr          = &op{x86: "VORPS", commutes: true}
 	opShiftLeft23 = &op{plain: "fromInt(toInt(%s) << 23)", x86: "VPSLLD $23,", neon: "VSHL $23,"}
 	opIntToReal   = &op{plain: "float32(toInt(%s))", x86: "VCVTDQ2PS", neon: "scvtf"}
@@ -195,6 +196,15 @@ func (p *program) max(a, b *node) *node {
 		return p.do(opOr, m, p.do(opUnordered, a, b))
 	}
 	return m
+}
+
+// maxPower is max for values that are +0 or more, or NaN. Their bits are in the
+// same order as unsigned integers, with NaN last.
+func (p *program) maxPower(a, b *node) *node {
+	if p.arch == avx2.arch {
+		return p.do(opMaxUnsigned, a, b)
+	}
+	return p.max(a, b)
 }
 
 // load reads lanes that are adjacent, reversed or all the same. The last kind

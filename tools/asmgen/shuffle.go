@@ -64,6 +64,9 @@ func (p *program) zip(a, b *node, run int) (low, high *node) {
 }
 
 func (p *program) reverse(v *node) *node {
+	if p.set == plain {
+		return v
+	}
 	if p.set != neon {
 		words := p.size / single
 		return p.do(opPermute, p.integers(single, func(i int) int { return (p.lanes()-1-i/words)*words + i%words }), v)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -86,7 +87,7 @@ func printKit(t *target, s shape, kernels []kernel) string {
 		for _, radix := range k.radices(s) {
 			m, name, cycles := member{k, s, radix}, strings.TrimSuffix(fmt.Sprint(k.name, "R", radix), "R0")+s.name, 0.0
 			if s.set == plain {
-				if cycles = m.plainCycles(); s.size == double {
+				if cycles = m.plainCycles(); s.size == double || !slices.Contains(k.radices(shape{plain, double}), radix) {
 					m.printPlain(&t.common, name)
 				}
 				name += "[" + s.float() + "]"
@@ -179,6 +180,10 @@ func only(condition func(shape) bool, radices ...int) func(shape) []int {
 		}
 		return nil
 	}
+}
+
+func singleOnly(radices func(shape) []int) func(shape) []int {
+	return func(s shape) []int { return only(func(s shape) bool { return s.size == single }, radices(s)...)(s) }
 }
 
 func isVector(s shape) bool { return s.set != plain }

@@ -106,12 +106,9 @@ func (w *walker) prepare() {
 			w.setParameter(parameter, w.field(parameter))
 		}
 	}
-	if needs["fixed"].used {
-		w.bases["fixed"] = w.holding(w.field("fixed"))
-	}
 	for _, c := range []cursor{
 		{array: "srcRe", part: "re"}, {array: "srcIm", part: "im"}, {array: "dstRe", part: "re"}, {array: "dstIm", part: "im"},
-		{array: "table", part: "re"},
+		{array: "table", part: "re"}, {array: "fixed", part: "re"},
 	} {
 		if c.needs = needs[c.array]; c.used {
 			w.start(c)
