@@ -51,6 +51,12 @@ const (
 	shortRealKernel
 	// shortRealInverseKernel undoes shortReal.
 	shortRealInverseKernel
+	// spreadRealKernel is spread for real points at src.re, and only the vectors of bins that
+	// reach past the middle.
+	spreadRealKernel
+	// foldKernel writes the adjacent blocks at src.re upwards, and the conjugates of those
+	// at src.im downwards from radix floats on. src is opposed.
+	foldKernel
 	// halveKernel is a butterfly of real points at src.re that gives the bins up to the
 	// middle, each lane with twiddles of its own.
 	halveKernel

@@ -283,6 +283,60 @@ func shortRealInverseR15AVX2F32(w *walk[float32])
 func shortRealInverseR16AVX2F32(w *walk[float32])
 
 //go:noescape
+func spreadRealR9AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR11AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR13AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR15AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR17AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR19AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR21AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR25AVX2F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR27AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR9AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR11AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR13AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR15AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR17AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR19AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR21AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR25AVX2F32(w *walk[float32])
+
+//go:noescape
+func foldR27AVX2F32(w *walk[float32])
+
+//go:noescape
 func halveR5AVX2F32(w *walk[float32])
 
 //go:noescape
@@ -301,12 +355,6 @@ func halveR13AVX2F32(w *walk[float32])
 func halveR15AVX2F32(w *walk[float32])
 
 //go:noescape
-func halveR17AVX2F32(w *walk[float32])
-
-//go:noescape
-func halveR19AVX2F32(w *walk[float32])
-
-//go:noescape
 func weaveR5AVX2F32(w *walk[float32])
 
 //go:noescape
@@ -323,12 +371,6 @@ func weaveR13AVX2F32(w *walk[float32])
 
 //go:noescape
 func weaveR15AVX2F32(w *walk[float32])
-
-//go:noescape
-func weaveR17AVX2F32(w *walk[float32])
-
-//go:noescape
-func weaveR19AVX2F32(w *walk[float32])
 
 //go:noescape
 func unfoldAVX2F32(w *walk[float32])
@@ -565,6 +607,36 @@ func wholePairsR4AVX512F32(w *walk[float32])
 func wholePairsR8AVX512F32(w *walk[float32])
 
 //go:noescape
+func spreadRealR17AVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR19AVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR21AVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR25AVX512F32(w *walk[float32])
+
+//go:noescape
+func spreadRealR27AVX512F32(w *walk[float32])
+
+//go:noescape
+func foldR17AVX512F32(w *walk[float32])
+
+//go:noescape
+func foldR19AVX512F32(w *walk[float32])
+
+//go:noescape
+func foldR21AVX512F32(w *walk[float32])
+
+//go:noescape
+func foldR25AVX512F32(w *walk[float32])
+
+//go:noescape
+func foldR27AVX512F32(w *walk[float32])
+
+//go:noescape
 func unfoldAVX512F32(w *walk[float32])
 
 //go:noescape
@@ -716,6 +788,28 @@ var vector32 = [vec.Sets]*kit[float32]{
 				15: {shortRealInverseR15AVX2F32, 102.8},
 				16: {shortRealInverseR16AVX2F32, 105.2},
 			},
+			spreadRealKernel: {
+				9:  {spreadRealR9AVX2F32, 65.4},
+				11: {spreadRealR11AVX2F32, 68.2},
+				13: {spreadRealR13AVX2F32, 80.4},
+				15: {spreadRealR15AVX2F32, 78.6},
+				17: {spreadRealR17AVX2F32, 160.2},
+				19: {spreadRealR19AVX2F32, 180.8},
+				21: {spreadRealR21AVX2F32, 160.8},
+				25: {spreadRealR25AVX2F32, 215.4},
+				27: {spreadRealR27AVX2F32, 244.4},
+			},
+			foldKernel: {
+				9:  {foldR9AVX2F32, 4.0},
+				11: {foldR11AVX2F32, 4.0},
+				13: {foldR13AVX2F32, 4.0},
+				15: {foldR15AVX2F32, 4.0},
+				17: {foldR17AVX2F32, 6.4},
+				19: {foldR19AVX2F32, 6.4},
+				21: {foldR21AVX2F32, 6.4},
+				25: {foldR25AVX2F32, 6.4},
+				27: {foldR27AVX2F32, 6.4},
+			},
 			halveKernel: {
 				5:  {halveR5AVX2F32, 12.6},
 				7:  {halveR7AVX2F32, 20.4},
@@ -723,8 +817,6 @@ var vector32 = [vec.Sets]*kit[float32]{
 				11: {halveR11AVX2F32, 41.4},
 				13: {halveR13AVX2F32, 54.4},
 				15: {halveR15AVX2F32, 59.8},
-				17: {halveR17AVX2F32, 92.6},
-				19: {halveR19AVX2F32, 115.2},
 			},
 			weaveKernel: {
 				5:  {weaveR5AVX2F32, 25.2},
@@ -733,8 +825,6 @@ var vector32 = [vec.Sets]*kit[float32]{
 				11: {weaveR11AVX2F32, 44.2},
 				13: {weaveR13AVX2F32, 60.6},
 				15: {weaveR15AVX2F32, 63.0},
-				17: {weaveR17AVX2F32, 78.2},
-				19: {weaveR19AVX2F32, 80.6},
 			},
 			unfoldKernel: {
 				0: {unfoldAVX2F32, 3.4},
@@ -870,6 +960,20 @@ var vector32 = [vec.Sets]*kit[float32]{
 				2: {wholePairsR2AVX512F32, 36.0},
 				4: {wholePairsR4AVX512F32, 68.2},
 				8: {wholePairsR8AVX512F32, 145.2},
+			},
+			spreadRealKernel: {
+				17: {spreadRealR17AVX512F32, 210.7},
+				19: {spreadRealR19AVX512F32, 238.5},
+				21: {spreadRealR21AVX512F32, 199.6},
+				25: {spreadRealR25AVX512F32, 276.3},
+				27: {spreadRealR27AVX512F32, 309.1},
+			},
+			foldKernel: {
+				17: {foldR17AVX512F32, 4.3},
+				19: {foldR19AVX512F32, 4.3},
+				21: {foldR21AVX512F32, 4.3},
+				25: {foldR25AVX512F32, 4.3},
+				27: {foldR27AVX512F32, 4.3},
 			},
 			unfoldKernel: {
 				0: {unfoldAVX512F32, 3.7},
@@ -1081,6 +1185,60 @@ func twistAVX2F64(w *walk[float64])
 func tileAVX2F64(w *walk[float64])
 
 //go:noescape
+func spreadRealR5AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR7AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR9AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR11AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR13AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR15AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR17AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR19AVX2F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR21AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR5AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR7AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR9AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR11AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR13AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR15AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR17AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR19AVX2F64(w *walk[float64])
+
+//go:noescape
+func foldR21AVX2F64(w *walk[float64])
+
+//go:noescape
 func halveR5AVX2F64(w *walk[float64])
 
 //go:noescape
@@ -1099,12 +1257,6 @@ func halveR13AVX2F64(w *walk[float64])
 func halveR15AVX2F64(w *walk[float64])
 
 //go:noescape
-func halveR17AVX2F64(w *walk[float64])
-
-//go:noescape
-func halveR19AVX2F64(w *walk[float64])
-
-//go:noescape
 func weaveR5AVX2F64(w *walk[float64])
 
 //go:noescape
@@ -1121,12 +1273,6 @@ func weaveR13AVX2F64(w *walk[float64])
 
 //go:noescape
 func weaveR15AVX2F64(w *walk[float64])
-
-//go:noescape
-func weaveR17AVX2F64(w *walk[float64])
-
-//go:noescape
-func weaveR19AVX2F64(w *walk[float64])
 
 //go:noescape
 func unfoldAVX2F64(w *walk[float64])
@@ -1324,6 +1470,60 @@ func twistAVX512F64(w *walk[float64])
 func tileAVX512F64(w *walk[float64])
 
 //go:noescape
+func spreadRealR9AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR11AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR13AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR15AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR17AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR19AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR21AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR25AVX512F64(w *walk[float64])
+
+//go:noescape
+func spreadRealR27AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR9AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR11AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR13AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR15AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR17AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR19AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR21AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR25AVX512F64(w *walk[float64])
+
+//go:noescape
+func foldR27AVX512F64(w *walk[float64])
+
+//go:noescape
 func unfoldAVX512F64(w *walk[float64])
 
 //go:noescape
@@ -1428,6 +1628,28 @@ var vector64 = [vec.Sets]*kit[float64]{
 			tileKernel: {
 				0: {tileAVX2F64, 4.8},
 			},
+			spreadRealKernel: {
+				5:  {spreadRealR5AVX2F64, 21.2},
+				7:  {spreadRealR7AVX2F64, 26.6},
+				9:  {spreadRealR9AVX2F64, 59.6},
+				11: {spreadRealR11AVX2F64, 61.0},
+				13: {spreadRealR13AVX2F64, 75.0},
+				15: {spreadRealR15AVX2F64, 72.6},
+				17: {spreadRealR17AVX2F64, 128.0},
+				19: {spreadRealR19AVX2F64, 148.0},
+				21: {spreadRealR21AVX2F64, 120.8},
+			},
+			foldKernel: {
+				5:  {foldR5AVX2F64, 4.0},
+				7:  {foldR7AVX2F64, 4.0},
+				9:  {foldR9AVX2F64, 6.4},
+				11: {foldR11AVX2F64, 6.4},
+				13: {foldR13AVX2F64, 6.4},
+				15: {foldR15AVX2F64, 6.4},
+				17: {foldR17AVX2F64, 8.8},
+				19: {foldR19AVX2F64, 8.8},
+				21: {foldR21AVX2F64, 8.8},
+			},
 			halveKernel: {
 				5:  {halveR5AVX2F64, 12.6},
 				7:  {halveR7AVX2F64, 20.4},
@@ -1435,8 +1657,6 @@ var vector64 = [vec.Sets]*kit[float64]{
 				11: {halveR11AVX2F64, 41.4},
 				13: {halveR13AVX2F64, 54.4},
 				15: {halveR15AVX2F64, 59.8},
-				17: {halveR17AVX2F64, 92.6},
-				19: {halveR19AVX2F64, 115.2},
 			},
 			weaveKernel: {
 				5:  {weaveR5AVX2F64, 17.2},
@@ -1445,8 +1665,6 @@ var vector64 = [vec.Sets]*kit[float64]{
 				11: {weaveR11AVX2F64, 36.2},
 				13: {weaveR13AVX2F64, 41.8},
 				15: {weaveR15AVX2F64, 50.4},
-				17: {weaveR17AVX2F64, 57.8},
-				19: {weaveR19AVX2F64, 65.8},
 			},
 			unfoldKernel: {
 				0: {unfoldAVX2F64, 3.4},
@@ -1553,6 +1771,28 @@ var vector64 = [vec.Sets]*kit[float64]{
 			},
 			tileKernel: {
 				0: {tileAVX512F64, 13.0},
+			},
+			spreadRealKernel: {
+				9:  {spreadRealR9AVX512F64, 80.0},
+				11: {spreadRealR11AVX512F64, 82.9},
+				13: {spreadRealR13AVX512F64, 97.3},
+				15: {spreadRealR15AVX512F64, 94.0},
+				17: {spreadRealR17AVX512F64, 196.5},
+				19: {spreadRealR19AVX512F64, 221.1},
+				21: {spreadRealR21AVX512F64, 184.2},
+				25: {spreadRealR25AVX512F64, 261.3},
+				27: {spreadRealR27AVX512F64, 293.1},
+			},
+			foldKernel: {
+				9:  {foldR9AVX512F64, 4.3},
+				11: {foldR11AVX512F64, 4.3},
+				13: {foldR13AVX512F64, 4.3},
+				15: {foldR15AVX512F64, 4.3},
+				17: {foldR17AVX512F64, 7.0},
+				19: {foldR19AVX512F64, 7.0},
+				21: {foldR21AVX512F64, 7.0},
+				25: {foldR25AVX512F64, 7.0},
+				27: {foldR27AVX512F64, 7.0},
 			},
 			unfoldKernel: {
 				0: {unfoldAVX512F64, 3.7},

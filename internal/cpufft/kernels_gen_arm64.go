@@ -313,6 +313,60 @@ func shortRealInverseR15NEONF32(w *walk[float32])
 func shortRealInverseR16NEONF32(w *walk[float32])
 
 //go:noescape
+func spreadRealR5NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR7NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR9NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR11NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR13NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR15NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR17NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR19NEONF32(w *walk[float32])
+
+//go:noescape
+func spreadRealR21NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR5NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR7NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR9NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR11NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR13NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR15NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR17NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR19NEONF32(w *walk[float32])
+
+//go:noescape
+func foldR21NEONF32(w *walk[float32])
+
+//go:noescape
 func halveR5NEONF32(w *walk[float32])
 
 //go:noescape
@@ -331,12 +385,6 @@ func halveR13NEONF32(w *walk[float32])
 func halveR15NEONF32(w *walk[float32])
 
 //go:noescape
-func halveR17NEONF32(w *walk[float32])
-
-//go:noescape
-func halveR19NEONF32(w *walk[float32])
-
-//go:noescape
 func weaveR5NEONF32(w *walk[float32])
 
 //go:noescape
@@ -353,12 +401,6 @@ func weaveR13NEONF32(w *walk[float32])
 
 //go:noescape
 func weaveR15NEONF32(w *walk[float32])
-
-//go:noescape
-func weaveR17NEONF32(w *walk[float32])
-
-//go:noescape
-func weaveR19NEONF32(w *walk[float32])
 
 //go:noescape
 func unfoldNEONF32(w *walk[float32])
@@ -522,6 +564,28 @@ var vector32 = [vec.Sets]*kit[float32]{
 				15: {shortRealInverseR15NEONF32, 93.0},
 				16: {shortRealInverseR16NEONF32, 93.4},
 			},
+			spreadRealKernel: {
+				5:  {spreadRealR5NEONF32, 25.2},
+				7:  {spreadRealR7NEONF32, 31.4},
+				9:  {spreadRealR9NEONF32, 64.8},
+				11: {spreadRealR11NEONF32, 67.0},
+				13: {spreadRealR13NEONF32, 78.8},
+				15: {spreadRealR15NEONF32, 77.4},
+				17: {spreadRealR17NEONF32, 135.2},
+				19: {spreadRealR19NEONF32, 157.8},
+				21: {spreadRealR21NEONF32, 127.4},
+			},
+			foldKernel: {
+				5:  {foldR5NEONF32, 5.8},
+				7:  {foldR7NEONF32, 5.8},
+				9:  {foldR9NEONF32, 9.4},
+				11: {foldR11NEONF32, 9.4},
+				13: {foldR13NEONF32, 9.4},
+				15: {foldR15NEONF32, 9.4},
+				17: {foldR17NEONF32, 13.0},
+				19: {foldR19NEONF32, 13.0},
+				21: {foldR21NEONF32, 13.0},
+			},
 			halveKernel: {
 				5:  {halveR5NEONF32, 17.0},
 				7:  {halveR7NEONF32, 26.6},
@@ -529,8 +593,6 @@ var vector32 = [vec.Sets]*kit[float32]{
 				11: {halveR11NEONF32, 50.6},
 				13: {halveR13NEONF32, 65.0},
 				15: {halveR15NEONF32, 67.6},
-				17: {halveR17NEONF32, 105.6},
-				19: {halveR19NEONF32, 132.6},
 			},
 			weaveKernel: {
 				5:  {weaveR5NEONF32, 26.0},
@@ -539,8 +601,6 @@ var vector32 = [vec.Sets]*kit[float32]{
 				11: {weaveR11NEONF32, 44.8},
 				13: {weaveR13NEONF32, 56.4},
 				15: {weaveR15NEONF32, 60.0},
-				17: {weaveR17NEONF32, 71.6},
-				19: {weaveR19NEONF32, 75.2},
 			},
 			unfoldKernel: {
 				0: {unfoldNEONF32, 4.4},
@@ -764,6 +824,36 @@ func twistNEONF64(w *walk[float64])
 func tileNEONF64(w *walk[float64])
 
 //go:noescape
+func spreadRealR3NEONF64(w *walk[float64])
+
+//go:noescape
+func spreadRealR5NEONF64(w *walk[float64])
+
+//go:noescape
+func spreadRealR7NEONF64(w *walk[float64])
+
+//go:noescape
+func spreadRealR9NEONF64(w *walk[float64])
+
+//go:noescape
+func spreadRealR11NEONF64(w *walk[float64])
+
+//go:noescape
+func foldR3NEONF64(w *walk[float64])
+
+//go:noescape
+func foldR5NEONF64(w *walk[float64])
+
+//go:noescape
+func foldR7NEONF64(w *walk[float64])
+
+//go:noescape
+func foldR9NEONF64(w *walk[float64])
+
+//go:noescape
+func foldR11NEONF64(w *walk[float64])
+
+//go:noescape
 func halveR5NEONF64(w *walk[float64])
 
 //go:noescape
@@ -782,12 +872,6 @@ func halveR13NEONF64(w *walk[float64])
 func halveR15NEONF64(w *walk[float64])
 
 //go:noescape
-func halveR17NEONF64(w *walk[float64])
-
-//go:noescape
-func halveR19NEONF64(w *walk[float64])
-
-//go:noescape
 func weaveR5NEONF64(w *walk[float64])
 
 //go:noescape
@@ -804,12 +888,6 @@ func weaveR13NEONF64(w *walk[float64])
 
 //go:noescape
 func weaveR15NEONF64(w *walk[float64])
-
-//go:noescape
-func weaveR17NEONF64(w *walk[float64])
-
-//go:noescape
-func weaveR19NEONF64(w *walk[float64])
 
 //go:noescape
 func unfoldNEONF64(w *walk[float64])
@@ -920,6 +998,20 @@ var vector64 = [vec.Sets]*kit[float64]{
 			tileKernel: {
 				0: {tileNEONF64, 3.2},
 			},
+			spreadRealKernel: {
+				3:  {spreadRealR3NEONF64, 9.6},
+				5:  {spreadRealR5NEONF64, 22.2},
+				7:  {spreadRealR7NEONF64, 28.4},
+				9:  {spreadRealR9NEONF64, 51.0},
+				11: {spreadRealR11NEONF64, 53.4},
+			},
+			foldKernel: {
+				3:  {foldR3NEONF64, 5.0},
+				5:  {foldR5NEONF64, 7.8},
+				7:  {foldR7NEONF64, 7.8},
+				9:  {foldR9NEONF64, 10.6},
+				11: {foldR11NEONF64, 10.6},
+			},
 			halveKernel: {
 				5:  {halveR5NEONF64, 17.0},
 				7:  {halveR7NEONF64, 26.6},
@@ -927,8 +1019,6 @@ var vector64 = [vec.Sets]*kit[float64]{
 				11: {halveR11NEONF64, 50.6},
 				13: {halveR13NEONF64, 65.0},
 				15: {halveR15NEONF64, 67.6},
-				17: {halveR17NEONF64, 105.6},
-				19: {halveR19NEONF64, 132.6},
 			},
 			weaveKernel: {
 				5:  {weaveR5NEONF64, 15.6},
@@ -937,8 +1027,6 @@ var vector64 = [vec.Sets]*kit[float64]{
 				11: {weaveR11NEONF64, 31.2},
 				13: {weaveR13NEONF64, 36.4},
 				15: {weaveR15NEONF64, 41.6},
-				17: {weaveR17NEONF64, 46.8},
-				19: {weaveR19NEONF64, 52.0},
 			},
 			unfoldKernel: {
 				0: {unfoldNEONF64, 4.0},

@@ -33643,6 +33643,3686 @@ turn:
 done:
 	RET
 
+TEXT ·spreadRealR5NEONF32(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	ADD R6<<1, R6, R9
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R9<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	FMOVQ 32(R26), F5
+	VMOV V1.B16, V7.B16
+	VFMLA V2.S4, V5.S4, V7.S4
+	FMOVQ 48(R26), F8
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	FMOVQ 64(R26), F9
+	VFMLS V6.S4, V9.S4, V7.S4
+	FMOVQ 80(R26), F10
+	VFMLS V4.S4, V10.S4, V8.S4
+	FMOVQ (R8), F10
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	FMOVQ 16(R8), F12
+	VFMLS V12.S4, V8.S4, V11.S4
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	VFMLA V10.S4, V8.S4, V7.S4
+	VFMLS V2.S4, V9.S4, V1.S4
+	FMOVQ 96(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V5.S4, V1.S4
+	FMOVQ 112(R26), F2
+	VFMLA V4.S4, V2.S4, V0.S4
+	FMOVQ 2112(R26), F2
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R8), F4
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	FMOVQ 48(R8), F6
+	VFMLS V6.S4, V0.S4, V5.S4
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	VFMLA V4.S4, V0.S4, V6.S4
+	FMOVQ 64(R8), F0
+	WORD $0x6e20dc24 // fmul v4.4s, v1.4s, v0.4s
+	FMOVQ 80(R8), F8
+	VFMLS V8.S4, V2.S4, V4.S4
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	VFMLA V0.S4, V2.S4, V1.S4
+	VUZP1 V11.S4, V3.S4, V0.S4
+	VUZP2 V11.S4, V3.S4, V2.S4
+	VUZP1 V4.S4, V5.S4, V3.S4
+	VUZP2 V4.S4, V5.S4, V4.S4
+	VUZP1 V3.S4, V0.S4, V5.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	FMOVQ F5, (R7)
+	FMOVQ F0, 64(R7)
+	VUZP1 V4.S4, V2.S4, V0.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R7)
+	FMOVQ F2, 96(R7)
+	FMOVQ 2096(R26), F0
+	VUZP1 V7.S4, V0.S4, V2.S4
+	VUZP2 V7.S4, V0.S4, V0.S4
+	VUZP1 V1.S4, V6.S4, V3.S4
+	VUZP2 V1.S4, V6.S4, V1.S4
+	VUZP1 V3.S4, V2.S4, V4.S4
+	VUZP2 V3.S4, V2.S4, V2.S4
+	FMOVQ F4, 16(R7)
+	FMOVQ F2, 80(R7)
+	VUZP1 V1.S4, V0.S4, V2.S4
+	VUZP2 V1.S4, V0.S4, V0.S4
+	FMOVQ F2, 48(R7)
+	FMOVQ F0, 112(R7)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR7NEONF32(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_table+parts32_re)(R1), R8
+	MOVD R8, 32(R0)
+	ADD R6<<1, R6, R9
+	ADD R6<<2, R6, R10
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R9<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD R9<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	FMOVQ 128(R26), F7
+	VMOV V1.B16, V9.B16
+	VFMLA V2.S4, V7.S4, V9.S4
+	FMOVQ 144(R26), F10
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	FMOVQ 160(R26), F11
+	VFMLS V6.S4, V11.S4, V9.S4
+	FMOVQ 176(R26), F12
+	VFMLS V4.S4, V12.S4, V10.S4
+	FMOVQ 192(R26), F13
+	VFMLS V8.S4, V13.S4, V9.S4
+	FMOVQ 208(R26), F14
+	VFMLS V5.S4, V14.S4, V10.S4
+	FMOVQ (R8), F15
+	WORD $0x6e2fdd30 // fmul v16.4s, v9.4s, v15.4s
+	FMOVQ 16(R8), F17
+	VFMLS V17.S4, V10.S4, V16.S4
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	VFMLA V15.S4, V10.S4, V9.S4
+	VMOV V1.B16, V10.B16
+	VFMLS V2.S4, V11.S4, V10.S4
+	FMOVQ 224(R26), F15
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
+	VFMLS V6.S4, V13.S4, V10.S4
+	VFMLA V4.S4, V14.S4, V15.S4
+	VFMLA V8.S4, V7.S4, V10.S4
+	FMOVQ 240(R26), F14
+	VFMLA V5.S4, V14.S4, V15.S4
+	FMOVQ 32(R8), F17
+	WORD $0x6e31dd52 // fmul v18.4s, v10.4s, v17.4s
+	FMOVQ 48(R8), F19
+	VFMLS V19.S4, V15.S4, V18.S4
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	VFMLA V17.S4, V15.S4, V10.S4
+	VFMLS V2.S4, V13.S4, V1.S4
+	FMOVQ 256(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V7.S4, V1.S4
+	VFMLA V4.S4, V14.S4, V0.S4
+	VFMLS V8.S4, V11.S4, V1.S4
+	VFMLS V5.S4, V12.S4, V0.S4
+	FMOVQ 64(R8), F2
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	FMOVQ 80(R8), F5
+	VFMLS V5.S4, V0.S4, V4.S4
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	VFMLA V2.S4, V0.S4, V1.S4
+	VUZP1 V16.S4, V3.S4, V0.S4
+	VUZP2 V16.S4, V3.S4, V2.S4
+	VUZP1 V4.S4, V18.S4, V3.S4
+	VUZP2 V4.S4, V18.S4, V4.S4
+	VUZP1 V3.S4, V0.S4, V5.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	FMOVQ F5, (R7)
+	FMOVQ F0, 64(R7)
+	VUZP1 V4.S4, V2.S4, V0.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R7)
+	FMOVQ F2, 96(R7)
+	FMOVQ 2096(R26), F0
+	VUZP1 V9.S4, V0.S4, V2.S4
+	VUZP2 V9.S4, V0.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V3.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	VUZP1 V3.S4, V2.S4, V4.S4
+	VUZP2 V3.S4, V2.S4, V2.S4
+	FMOVQ F4, 16(R7)
+	FMOVQ F2, 80(R7)
+	VUZP1 V1.S4, V0.S4, V2.S4
+	VUZP2 V1.S4, V0.S4, V0.S4
+	FMOVQ F2, 48(R7)
+	FMOVQ F0, 112(R7)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR9NEONF32(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	MOVD R6, R11
+	MOVD $7, R17
+	MUL R17, R11
+	ADD R6<<2, R6, R12
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	FMOVQ (R26), F4
+	VFMLS V2.S4, V4.S4, V1.S4
+	FMOVQ 16(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	FMOVQ 2112(R26), F5
+	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F8
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F8
+	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
+	VFMLS V9.S4, V4.S4, V8.S4
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	FMOVQ 288(R26), F11
+	VMOV V8.B16, V12.B16
+	VFMLA V7.S4, V11.S4, V12.S4
+	VFMLS V8.S4, V11.S4, V7.S4
+	FMOVQ 304(R26), F11
+	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
+	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	FMOVQ 320(R26), F11
+	VMOV V8.B16, V13.B16
+	VFMLS V9.S4, V11.S4, V13.S4
+	VFMLA V8.S4, V11.S4, V9.S4
+	FMOVQ 336(R26), F8
+	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
+	FMOVQ 352(R26), F14
+	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F15
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F16
+	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
+	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F16
+	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
+	VFMLS V17.S4, V4.S4, V16.S4
+	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
+	WORD $0x6e2fdcb1 // fmul v17.4s, v5.4s, v15.4s
+	VMOV V16.B16, V19.B16
+	VFMLS V15.S4, V11.S4, V19.S4
+	VFMLA V16.S4, V11.S4, V15.S4
+	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	WORD $0x6e33ddcb // fmul v11.4s, v14.4s, v19.4s
+	FMOVQ 368(R26), F14
+	VMOV V16.B16, V15.B16
+	VFMLS V17.S4, V14.S4, V15.S4
+	VFMLA V16.S4, V14.S4, V17.S4
+	FMOVQ 384(R26), F14
+	WORD $0x6e2fddcf // fmul v15.4s, v14.4s, v15.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	WORD $0x4e32d550 // fadd v16.4s, v10.4s, v18.4s
+	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
+	WORD $0x4e30d471 // fadd v17.4s, v3.4s, v16.4s
+	VFMLS V16.S4, V4.S4, V3.S4
+	WORD $0x6e2adc4a // fmul v10.4s, v2.4s, v10.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	FMOVQ 64(R9), F16
+	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
+	FMOVQ 80(R9), F19
+	VFMLS V19.S4, V10.S4, V18.S4
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	VFMLA V16.S4, V10.S4, V19.S4
+	FMOVQ 160(R9), F10
+	WORD $0x6e2adc70 // fmul v16.4s, v3.4s, v10.4s
+	FMOVQ 176(R9), F20
+	VFMLS V20.S4, V5.S4, V16.S4
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	VFMLA V10.S4, V5.S4, V3.S4
+	WORD $0x4e28d585 // fadd v5.4s, v12.4s, v8.4s
+	WORD $0x4e2bd4ea // fadd v10.4s, v7.4s, v11.4s
+	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4e25d42b // fadd v11.4s, v1.4s, v5.4s
+	WORD $0x4e2ad40c // fadd v12.4s, v0.4s, v10.4s
+	VMOV V1.B16, V20.B16
+	VFMLS V5.S4, V4.S4, V20.S4
+	VFMLS V10.S4, V4.S4, V0.S4
+	FMOVQ (R9), F5
+	WORD $0x6e25dd6a // fmul v10.4s, v11.4s, v5.4s
+	FMOVQ 16(R9), F21
+	VFMLS V21.S4, V12.S4, V10.S4
+	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
+	VFMLA V5.S4, V12.S4, V11.S4
+	WORD $0x6e28dc45 // fmul v5.4s, v2.4s, v8.4s
+	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
+	WORD $0x4ea7d688 // fsub v8.4s, v20.4s, v7.4s
+	WORD $0x4e25d40c // fadd v12.4s, v0.4s, v5.4s
+	WORD $0x4e27d687 // fadd v7.4s, v20.4s, v7.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	FMOVQ 96(R9), F5
+	WORD $0x6e25dd14 // fmul v20.4s, v8.4s, v5.4s
+	FMOVQ 112(R9), F21
+	VFMLS V21.S4, V12.S4, V20.S4
+	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
+	VFMLA V5.S4, V12.S4, V8.S4
+	FMOVQ 192(R9), F5
+	WORD $0x6e25dcec // fmul v12.4s, v7.4s, v5.4s
+	FMOVQ 208(R9), F21
+	VFMLS V21.S4, V0.S4, V12.S4
+	WORD $0x6e35dce7 // fmul v7.4s, v7.4s, v21.4s
+	VFMLA V5.S4, V0.S4, V7.S4
+	WORD $0x4e2fd520 // fadd v0.4s, v9.4s, v15.4s
+	WORD $0x4e2ed5a5 // fadd v5.4s, v13.4s, v14.4s
+	WORD $0x4eafd529 // fsub v9.4s, v9.4s, v15.4s
+	WORD $0x4eaed5ad // fsub v13.4s, v13.4s, v14.4s
+	WORD $0x4e20d42e // fadd v14.4s, v1.4s, v0.4s
+	WORD $0x4e25d4cf // fadd v15.4s, v6.4s, v5.4s
+	VFMLS V0.S4, V4.S4, V1.S4
+	VFMLS V5.S4, V4.S4, V6.S4
+	FMOVQ 32(R9), F0
+	WORD $0x6e20ddc4 // fmul v4.4s, v14.4s, v0.4s
+	FMOVQ 48(R9), F5
+	VFMLS V5.S4, V15.S4, V4.S4
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	VFMLA V0.S4, V15.S4, V5.S4
+	VUZP1 V10.S4, V17.S4, V0.S4
+	VUZP2 V10.S4, V17.S4, V10.S4
+	VUZP1 V18.S4, V4.S4, V14.S4
+	VUZP2 V18.S4, V4.S4, V4.S4
+	VUZP1 V14.S4, V0.S4, V15.S4
+	VUZP2 V14.S4, V0.S4, V0.S4
+	FMOVQ F15, (R7)
+	FMOVQ F0, 64(R7)
+	VUZP1 V4.S4, V10.S4, V0.S4
+	VUZP2 V4.S4, V10.S4, V4.S4
+	FMOVQ F0, 32(R7)
+	FMOVQ F4, 96(R7)
+	FMOVQ 2096(R26), F0
+	VUZP1 V11.S4, V0.S4, V4.S4
+	VUZP2 V11.S4, V0.S4, V0.S4
+	VUZP1 V19.S4, V5.S4, V10.S4
+	VUZP2 V19.S4, V5.S4, V5.S4
+	VUZP1 V10.S4, V4.S4, V11.S4
+	VUZP2 V10.S4, V4.S4, V4.S4
+	FMOVQ F11, 16(R7)
+	FMOVQ F4, 80(R7)
+	VUZP1 V5.S4, V0.S4, V4.S4
+	VUZP2 V5.S4, V0.S4, V0.S4
+	FMOVQ F4, 48(R7)
+	FMOVQ F0, 112(R7)
+	WORD $0x6e29dc40 // fmul v0.4s, v2.4s, v9.4s
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	FMOVQ 128(R9), F2
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	FMOVQ 144(R9), F5
+	VFMLS V5.S4, V0.S4, V4.S4
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	VFMLA V2.S4, V0.S4, V1.S4
+	VUZP1 V4.S4, V20.S4, V0.S4
+	VUZP2 V4.S4, V20.S4, V2.S4
+	VUZP1 V12.S4, V16.S4, V4.S4
+	VUZP2 V12.S4, V16.S4, V5.S4
+	VUZP1 V4.S4, V0.S4, V6.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	ADD R8<<0, R7, R25
+	FMOVQ F6, (R25)
+	FMOVQ F0, 64(R25)
+	VUZP1 V5.S4, V2.S4, V0.S4
+	VUZP2 V5.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
+	VUZP1 V1.S4, V8.S4, V0.S4
+	VUZP2 V1.S4, V8.S4, V1.S4
+	VUZP1 V7.S4, V3.S4, V2.S4
+	VUZP2 V7.S4, V3.S4, V3.S4
+	VUZP1 V2.S4, V0.S4, V4.S4
+	VUZP2 V2.S4, V0.S4, V0.S4
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
+	VUZP1 V3.S4, V1.S4, V0.S4
+	VUZP2 V3.S4, V1.S4, V1.S4
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR11NEONF32(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<2, R6, R10
+	ADD R6<<3, R6, R11
+	ADD R6<<1, R6, R12
+	MOVD R6, R13
+	MOVD $7, R17
+	MUL R17, R13
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F7
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R12<<1, R5, R16
+	FMOVQ (R16), F11
+	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	FMOVQ 400(R26), F11
+	VMOV V1.B16, V13.B16
+	VFMLA V2.S4, V11.S4, V13.S4
+	FMOVQ 416(R26), F14
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	FMOVQ 432(R26), F15
+	VFMLA V6.S4, V15.S4, V13.S4
+	FMOVQ 448(R26), F16
+	VFMLS V4.S4, V16.S4, V14.S4
+	FMOVQ 464(R26), F17
+	VFMLS V8.S4, V17.S4, V13.S4
+	FMOVQ 480(R26), F18
+	VFMLS V5.S4, V18.S4, V14.S4
+	FMOVQ 496(R26), F19
+	VFMLS V10.S4, V19.S4, V13.S4
+	FMOVQ 512(R26), F20
+	VFMLS V7.S4, V20.S4, V14.S4
+	FMOVQ 528(R26), F21
+	VFMLS V12.S4, V21.S4, V13.S4
+	FMOVQ 544(R26), F22
+	VFMLS V9.S4, V22.S4, V14.S4
+	FMOVQ (R9), F23
+	WORD $0x6e37ddb8 // fmul v24.4s, v13.4s, v23.4s
+	FMOVQ 16(R9), F25
+	VFMLS V25.S4, V14.S4, V24.S4
+	WORD $0x6e39ddad // fmul v13.4s, v13.4s, v25.4s
+	VFMLA V23.S4, V14.S4, V13.S4
+	VMOV V1.B16, V14.B16
+	VFMLA V2.S4, V15.S4, V14.S4
+	FMOVQ 560(R26), F23
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	VFMLS V6.S4, V19.S4, V14.S4
+	VFMLS V4.S4, V20.S4, V23.S4
+	VFMLS V8.S4, V21.S4, V14.S4
+	VFMLA V5.S4, V22.S4, V23.S4
+	VFMLS V10.S4, V17.S4, V14.S4
+	VFMLA V7.S4, V18.S4, V23.S4
+	VFMLA V12.S4, V11.S4, V14.S4
+	FMOVQ 576(R26), F25
+	VFMLA V9.S4, V25.S4, V23.S4
+	FMOVQ 32(R9), F26
+	WORD $0x6e3adddb // fmul v27.4s, v14.4s, v26.4s
+	FMOVQ 48(R9), F28
+	VFMLS V28.S4, V23.S4, V27.S4
+	WORD $0x6e3cddce // fmul v14.4s, v14.4s, v28.4s
+	VFMLA V26.S4, V23.S4, V14.S4
+	VMOV V1.B16, V23.B16
+	VFMLS V2.S4, V17.S4, V23.S4
+	FMOVQ 592(R26), F26
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	VFMLS V6.S4, V21.S4, V23.S4
+	VFMLA V4.S4, V22.S4, V26.S4
+	VFMLA V8.S4, V15.S4, V23.S4
+	VFMLA V5.S4, V16.S4, V26.S4
+	VFMLA V10.S4, V11.S4, V23.S4
+	VFMLS V7.S4, V25.S4, V26.S4
+	VFMLS V12.S4, V19.S4, V23.S4
+	VFMLS V9.S4, V20.S4, V26.S4
+	FMOVQ 64(R9), F28
+	WORD $0x6e3cdefd // fmul v29.4s, v23.4s, v28.4s
+	FMOVQ 80(R9), F30
+	VFMLS V30.S4, V26.S4, V29.S4
+	WORD $0x6e3edef7 // fmul v23.4s, v23.4s, v30.4s
+	VFMLA V28.S4, V26.S4, V23.S4
+	VUZP1 V24.S4, V3.S4, V26.S4
+	VUZP2 V24.S4, V3.S4, V3.S4
+	VUZP1 V29.S4, V27.S4, V24.S4
+	VUZP2 V29.S4, V27.S4, V27.S4
+	VUZP1 V24.S4, V26.S4, V28.S4
+	VUZP2 V24.S4, V26.S4, V24.S4
+	FMOVQ F28, (R7)
+	FMOVQ F24, 64(R7)
+	VUZP1 V27.S4, V3.S4, V24.S4
+	VUZP2 V27.S4, V3.S4, V3.S4
+	FMOVQ F24, 32(R7)
+	FMOVQ F3, 96(R7)
+	FMOVQ 2096(R26), F3
+	VUZP1 V13.S4, V3.S4, V24.S4
+	VUZP2 V13.S4, V3.S4, V3.S4
+	VUZP1 V23.S4, V14.S4, V13.S4
+	VUZP2 V23.S4, V14.S4, V14.S4
+	VUZP1 V13.S4, V24.S4, V23.S4
+	VUZP2 V13.S4, V24.S4, V13.S4
+	FMOVQ F23, 16(R7)
+	FMOVQ F13, 80(R7)
+	VUZP1 V14.S4, V3.S4, V13.S4
+	VUZP2 V14.S4, V3.S4, V3.S4
+	FMOVQ F13, 48(R7)
+	FMOVQ F3, 112(R7)
+	VMOV V1.B16, V3.B16
+	VFMLS V2.S4, V19.S4, V3.S4
+	FMOVQ 608(R26), F13
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	VFMLS V6.S4, V17.S4, V3.S4
+	VFMLA V4.S4, V18.S4, V13.S4
+	VFMLA V8.S4, V11.S4, V3.S4
+	VFMLS V5.S4, V25.S4, V13.S4
+	VFMLS V10.S4, V21.S4, V3.S4
+	VFMLS V7.S4, V22.S4, V13.S4
+	VFMLA V12.S4, V15.S4, V3.S4
+	VFMLA V9.S4, V16.S4, V13.S4
+	FMOVQ 2112(R26), F14
+	WORD $0x6e2dddd6 // fmul v22.4s, v14.4s, v13.4s
+	FMOVQ 96(R9), F23
+	WORD $0x6e37dc78 // fmul v24.4s, v3.4s, v23.4s
+	FMOVQ 112(R9), F26
+	VFMLS V26.S4, V13.S4, V24.S4
+	WORD $0x6e3adc7a // fmul v26.4s, v3.4s, v26.4s
+	VFMLA V23.S4, V13.S4, V26.S4
+	FMOVQ 192(R9), F13
+	WORD $0x6e2ddc77 // fmul v23.4s, v3.4s, v13.4s
+	FMOVQ 208(R9), F27
+	VFMLS V27.S4, V22.S4, V23.S4
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	VFMLA V13.S4, V22.S4, V3.S4
+	VFMLS V2.S4, V21.S4, V1.S4
+	FMOVQ 624(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V11.S4, V1.S4
+	VFMLA V4.S4, V25.S4, V0.S4
+	VFMLS V8.S4, V19.S4, V1.S4
+	VFMLS V5.S4, V20.S4, V0.S4
+	VFMLA V10.S4, V15.S4, V1.S4
+	VFMLA V7.S4, V16.S4, V0.S4
+	VFMLS V12.S4, V17.S4, V1.S4
+	VFMLS V9.S4, V18.S4, V0.S4
+	WORD $0x6e20ddc2 // fmul v2.4s, v14.4s, v0.4s
+	FMOVQ 128(R9), F4
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	FMOVQ 144(R9), F6
+	VFMLS V6.S4, V0.S4, V5.S4
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	VFMLA V4.S4, V0.S4, V6.S4
+	FMOVQ 160(R9), F0
+	WORD $0x6e20dc24 // fmul v4.4s, v1.4s, v0.4s
+	FMOVQ 176(R9), F7
+	VFMLS V7.S4, V2.S4, V4.S4
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMLA V0.S4, V2.S4, V1.S4
+	VUZP1 V5.S4, V24.S4, V0.S4
+	VUZP2 V5.S4, V24.S4, V2.S4
+	VUZP1 V23.S4, V4.S4, V5.S4
+	VUZP2 V23.S4, V4.S4, V4.S4
+	VUZP1 V5.S4, V0.S4, V7.S4
+	VUZP2 V5.S4, V0.S4, V0.S4
+	ADD R8<<0, R7, R24
+	FMOVQ F7, (R24)
+	FMOVQ F0, 64(R24)
+	VUZP1 V4.S4, V2.S4, V0.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R24)
+	FMOVQ F2, 96(R24)
+	VUZP1 V6.S4, V26.S4, V0.S4
+	VUZP2 V6.S4, V26.S4, V2.S4
+	VUZP1 V3.S4, V1.S4, V4.S4
+	VUZP2 V3.S4, V1.S4, V1.S4
+	VUZP1 V4.S4, V0.S4, V3.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	FMOVQ F3, 16(R24)
+	FMOVQ F0, 80(R24)
+	VUZP1 V1.S4, V2.S4, V0.S4
+	VUZP2 V1.S4, V2.S4, V1.S4
+	FMOVQ F0, 48(R24)
+	FMOVQ F1, 112(R24)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR13NEONF32(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	MOVD R6, R11
+	MOVD $11, R17
+	MUL R17, R11
+	ADD R6<<2, R6, R12
+	ADD R6<<3, R6, R13
+	MOVD R6, R14
+	MOVD $7, R17
+	MUL R17, R14
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<2, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R12<<1, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F7
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F11
+	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F13
+	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	FMOVQ 640(R26), F13
+	VMOV V1.B16, V15.B16
+	VFMLA V2.S4, V13.S4, V15.S4
+	FMOVQ 656(R26), F16
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	FMOVQ 672(R26), F17
+	VFMLA V6.S4, V17.S4, V15.S4
+	FMOVQ 688(R26), F18
+	VFMLS V4.S4, V18.S4, V16.S4
+	FMOVQ 704(R26), F19
+	VFMLA V8.S4, V19.S4, V15.S4
+	FMOVQ 720(R26), F20
+	VFMLS V5.S4, V20.S4, V16.S4
+	FMOVQ 736(R26), F21
+	VFMLS V10.S4, V21.S4, V15.S4
+	FMOVQ 752(R26), F22
+	VFMLS V7.S4, V22.S4, V16.S4
+	FMOVQ 768(R26), F23
+	VFMLS V12.S4, V23.S4, V15.S4
+	FMOVQ 784(R26), F24
+	VFMLS V9.S4, V24.S4, V16.S4
+	FMOVQ 800(R26), F25
+	VFMLS V14.S4, V25.S4, V15.S4
+	FMOVQ 816(R26), F26
+	VFMLS V11.S4, V26.S4, V16.S4
+	FMOVQ (R9), F27
+	WORD $0x6e3bddfc // fmul v28.4s, v15.4s, v27.4s
+	FMOVQ 16(R9), F29
+	VFMLS V29.S4, V16.S4, V28.S4
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
+	VFMLA V27.S4, V16.S4, V15.S4
+	VMOV V1.B16, V16.B16
+	VFMLA V2.S4, V17.S4, V16.S4
+	FMOVQ 832(R26), F27
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	VFMLS V6.S4, V21.S4, V16.S4
+	VFMLS V4.S4, V22.S4, V27.S4
+	VFMLS V8.S4, V25.S4, V16.S4
+	VFMLS V5.S4, V26.S4, V27.S4
+	VFMLS V10.S4, V23.S4, V16.S4
+	VFMLA V7.S4, V24.S4, V27.S4
+	VFMLA V12.S4, V19.S4, V16.S4
+	VFMLA V9.S4, V20.S4, V27.S4
+	VFMLA V14.S4, V13.S4, V16.S4
+	FMOVQ 848(R26), F29
+	VFMLA V11.S4, V29.S4, V27.S4
+	FMOVQ 32(R9), F30
+	WORD $0x6e3ede1f // fmul v31.4s, v16.4s, v30.4s
+	FMOVQ 48(R9), F20
+	VFMLS V20.S4, V27.S4, V31.S4
+	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
+	VFMLA V30.S4, V27.S4, V16.S4
+	VMOV V1.B16, V20.B16
+	VFMLA V2.S4, V19.S4, V20.S4
+	FMOVQ 864(R26), F27
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	VFMLS V6.S4, V25.S4, V20.S4
+	VFMLS V4.S4, V26.S4, V27.S4
+	VFMLS V8.S4, V21.S4, V20.S4
+	VFMLA V5.S4, V22.S4, V27.S4
+	VFMLA V10.S4, V13.S4, V20.S4
+	VFMLA V7.S4, V29.S4, V27.S4
+	VFMLA V12.S4, V17.S4, V20.S4
+	VFMLS V9.S4, V18.S4, V27.S4
+	VFMLS V14.S4, V23.S4, V20.S4
+	VFMLS V11.S4, V24.S4, V27.S4
+	FMOVQ 64(R9), F30
+	WORD $0x6e3ede96 // fmul v22.4s, v20.4s, v30.4s
+	FMOVQ 80(R9), F18
+	VFMLS V18.S4, V27.S4, V22.S4
+	WORD $0x6e32de92 // fmul v18.4s, v20.4s, v18.4s
+	VFMLA V30.S4, V27.S4, V18.S4
+	VUZP1 V28.S4, V3.S4, V20.S4
+	VUZP2 V28.S4, V3.S4, V3.S4
+	VUZP1 V22.S4, V31.S4, V27.S4
+	VUZP2 V22.S4, V31.S4, V22.S4
+	VUZP1 V27.S4, V20.S4, V28.S4
+	VUZP2 V27.S4, V20.S4, V20.S4
+	FMOVQ F28, (R7)
+	FMOVQ F20, 64(R7)
+	VUZP1 V22.S4, V3.S4, V20.S4
+	VUZP2 V22.S4, V3.S4, V3.S4
+	FMOVQ F20, 32(R7)
+	FMOVQ F3, 96(R7)
+	FMOVQ 2096(R26), F3
+	VUZP1 V15.S4, V3.S4, V20.S4
+	VUZP2 V15.S4, V3.S4, V3.S4
+	VUZP1 V18.S4, V16.S4, V15.S4
+	VUZP2 V18.S4, V16.S4, V16.S4
+	VUZP1 V15.S4, V20.S4, V18.S4
+	VUZP2 V15.S4, V20.S4, V15.S4
+	FMOVQ F18, 16(R7)
+	FMOVQ F15, 80(R7)
+	VUZP1 V16.S4, V3.S4, V15.S4
+	VUZP2 V16.S4, V3.S4, V3.S4
+	FMOVQ F15, 48(R7)
+	FMOVQ F3, 112(R7)
+	VMOV V1.B16, V3.B16
+	VFMLS V2.S4, V21.S4, V3.S4
+	FMOVQ 880(R26), F15
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
+	VFMLS V6.S4, V23.S4, V3.S4
+	VFMLA V4.S4, V24.S4, V15.S4
+	VFMLA V8.S4, V13.S4, V3.S4
+	VFMLA V5.S4, V29.S4, V15.S4
+	VFMLA V10.S4, V19.S4, V3.S4
+	FMOVQ 720(R26), F16
+	VFMLS V7.S4, V16.S4, V15.S4
+	VFMLS V12.S4, V25.S4, V3.S4
+	VFMLA V9.S4, V26.S4, V15.S4
+	VFMLA V14.S4, V17.S4, V3.S4
+	FMOVQ 688(R26), F18
+	VFMLA V11.S4, V18.S4, V15.S4
+	FMOVQ 96(R9), F20
+	WORD $0x6e34dc76 // fmul v22.4s, v3.4s, v20.4s
+	FMOVQ 112(R9), F27
+	VFMLS V27.S4, V15.S4, V22.S4
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	VFMLA V20.S4, V15.S4, V3.S4
+	VMOV V1.B16, V15.B16
+	VFMLS V2.S4, V23.S4, V15.S4
+	FMOVQ 896(R26), F20
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	VFMLA V6.S4, V19.S4, V15.S4
+	VFMLA V4.S4, V16.S4, V20.S4
+	VFMLA V8.S4, V17.S4, V15.S4
+	VFMLS V5.S4, V18.S4, V20.S4
+	VFMLS V10.S4, V25.S4, V15.S4
+	VFMLA V7.S4, V26.S4, V20.S4
+	VFMLA V12.S4, V13.S4, V15.S4
+	VFMLA V9.S4, V29.S4, V20.S4
+	VFMLS V14.S4, V21.S4, V15.S4
+	FMOVQ 752(R26), F26
+	VFMLS V11.S4, V26.S4, V20.S4
+	FMOVQ 128(R9), F27
+	WORD $0x6e3bddfc // fmul v28.4s, v15.4s, v27.4s
+	FMOVQ 144(R9), F30
+	VFMLS V30.S4, V20.S4, V28.S4
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	VFMLA V27.S4, V20.S4, V15.S4
+	VFMLS V2.S4, V25.S4, V1.S4
+	FMOVQ 912(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V13.S4, V1.S4
+	VFMLA V4.S4, V29.S4, V0.S4
+	VFMLS V8.S4, V23.S4, V1.S4
+	VFMLS V5.S4, V24.S4, V0.S4
+	VFMLA V10.S4, V17.S4, V1.S4
+	VFMLA V7.S4, V18.S4, V0.S4
+	VFMLS V12.S4, V21.S4, V1.S4
+	VFMLS V9.S4, V26.S4, V0.S4
+	VFMLA V14.S4, V19.S4, V1.S4
+	VFMLA V11.S4, V16.S4, V0.S4
+	FMOVQ 2112(R26), F2
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ 160(R9), F4
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	FMOVQ 176(R9), F6
+	VFMLS V6.S4, V0.S4, V5.S4
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	VFMLA V4.S4, V0.S4, V6.S4
+	FMOVQ 192(R9), F0
+	WORD $0x6e20dc24 // fmul v4.4s, v1.4s, v0.4s
+	FMOVQ 208(R9), F7
+	VFMLS V7.S4, V2.S4, V4.S4
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMLA V0.S4, V2.S4, V1.S4
+	VUZP1 V28.S4, V22.S4, V0.S4
+	VUZP2 V28.S4, V22.S4, V2.S4
+	VUZP1 V4.S4, V5.S4, V7.S4
+	VUZP2 V4.S4, V5.S4, V4.S4
+	VUZP1 V7.S4, V0.S4, V5.S4
+	VUZP2 V7.S4, V0.S4, V0.S4
+	ADD R8<<0, R7, R16
+	FMOVQ F5, (R16)
+	FMOVQ F0, 64(R16)
+	VUZP1 V4.S4, V2.S4, V0.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R16)
+	FMOVQ F2, 96(R16)
+	VUZP1 V15.S4, V3.S4, V0.S4
+	VUZP2 V15.S4, V3.S4, V2.S4
+	VUZP1 V1.S4, V6.S4, V3.S4
+	VUZP2 V1.S4, V6.S4, V1.S4
+	VUZP1 V3.S4, V0.S4, V4.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	FMOVQ F4, 16(R16)
+	FMOVQ F0, 80(R16)
+	VUZP1 V1.S4, V2.S4, V0.S4
+	VUZP2 V1.S4, V2.S4, V1.S4
+	FMOVQ F0, 48(R16)
+	FMOVQ F1, 112(R16)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR15NEONF32(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<3, R6, R11
+	ADD R6<<2, R6, R12
+	MOVD R6, R13
+	MOVD $11, R17
+	MUL R17, R13
+	MOVD R6, R14
+	MOVD $7, R17
+	MUL R17, R14
+	MOVD R6, R15
+	MOVD $13, R17
+	MUL R17, R15
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<2, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R10<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	FMOVQ 32(R26), F5
+	VMOV V1.B16, V7.B16
+	VFMLA V2.S4, V5.S4, V7.S4
+	FMOVQ 48(R26), F8
+	WORD $0x6e20dd09 // fmul v9.4s, v8.4s, v0.4s
+	FMOVQ 64(R26), F10
+	VFMLS V6.S4, V10.S4, V7.S4
+	FMOVQ 80(R26), F11
+	VFMLS V4.S4, V11.S4, V9.S4
+	FMOVQ 2112(R26), F12
+	WORD $0x6e29dd8d // fmul v13.4s, v12.4s, v9.4s
+	VFMLS V2.S4, V10.S4, V1.S4
+	FMOVQ 96(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V5.S4, V1.S4
+	FMOVQ 112(R26), F6
+	VFMLA V4.S4, V6.S4, V0.S4
+	WORD $0x6e20dd84 // fmul v4.4s, v12.4s, v0.4s
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F14
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F15
+	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F15
+	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R14<<1, R5, R25
+	FMOVQ (R25), F19
+	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	VMOV V15.B16, V19.B16
+	VFMLA V16.S4, V5.S4, V19.S4
+	WORD $0x6e2edd15 // fmul v21.4s, v8.4s, v14.4s
+	VFMLS V20.S4, V10.S4, V19.S4
+	VFMLS V18.S4, V11.S4, V21.S4
+	WORD $0x6e35dd96 // fmul v22.4s, v12.4s, v21.4s
+	VFMLS V16.S4, V10.S4, V15.S4
+	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
+	VFMLA V20.S4, V5.S4, V15.S4
+	VFMLA V18.S4, V6.S4, V14.S4
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F20
+	WORD $0x4e34d657 // fadd v23.4s, v18.4s, v20.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	ADD R12<<1, R5, R25
+	FMOVQ (R25), F20
+	WORD $0x4e37d698 // fadd v24.4s, v20.4s, v23.4s
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F25
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F26
+	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
+	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
+	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
+	VMOV V20.B16, V26.B16
+	VFMLA V23.S4, V5.S4, V26.S4
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	VFMLS V27.S4, V10.S4, V26.S4
+	VFMLS V25.S4, V11.S4, V8.S4
+	WORD $0x6e28dd8b // fmul v11.4s, v12.4s, v8.4s
+	VFMLS V23.S4, V10.S4, V20.S4
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	VFMLA V27.S4, V5.S4, V20.S4
+	VFMLA V25.S4, V6.S4, V2.S4
+	WORD $0x6e22dd85 // fmul v5.4s, v12.4s, v2.4s
+	WORD $0x4e38d626 // fadd v6.4s, v17.4s, v24.4s
+	WORD $0x4eb8d62a // fsub v10.4s, v17.4s, v24.4s
+	WORD $0x4e26d471 // fadd v17.4s, v3.4s, v6.4s
+	FMOVQ (R26), F18
+	VFMLS V6.S4, V18.S4, V3.S4
+	FMOVQ 16(R26), F6
+	WORD $0x6e2adcca // fmul v10.4s, v6.4s, v10.4s
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	FMOVQ 128(R9), F12
+	WORD $0x6e2cdc77 // fmul v23.4s, v3.4s, v12.4s
+	FMOVQ 144(R9), F24
+	VFMLS V24.S4, V10.S4, V23.S4
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	VFMLA V12.S4, V10.S4, V3.S4
+	WORD $0x4e3ad66a // fadd v10.4s, v19.4s, v26.4s
+	WORD $0x4e28d6ac // fadd v12.4s, v21.4s, v8.4s
+	WORD $0x4ebad678 // fsub v24.4s, v19.4s, v26.4s
+	WORD $0x4ea8d6a8 // fsub v8.4s, v21.4s, v8.4s
+	WORD $0x4e2ad4f5 // fadd v21.4s, v7.4s, v10.4s
+	WORD $0x4e2cd539 // fadd v25.4s, v9.4s, v12.4s
+	VMOV V7.B16, V27.B16
+	VFMLS V10.S4, V18.S4, V27.S4
+	VFMLS V12.S4, V18.S4, V9.S4
+	FMOVQ 160(R9), F10
+	WORD $0x6e2adeac // fmul v12.4s, v21.4s, v10.4s
+	FMOVQ 176(R9), F28
+	VFMLS V28.S4, V25.S4, V12.S4
+	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
+	VFMLA V10.S4, V25.S4, V21.S4
+	WORD $0x6e38dcca // fmul v10.4s, v6.4s, v24.4s
+	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
+	WORD $0x4ea8d768 // fsub v8.4s, v27.4s, v8.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVQ (R9), F10
+	WORD $0x6e2add18 // fmul v24.4s, v8.4s, v10.4s
+	FMOVQ 16(R9), F25
+	VFMLS V25.S4, V9.S4, V24.S4
+	WORD $0x6e39dd08 // fmul v8.4s, v8.4s, v25.4s
+	VFMLA V10.S4, V9.S4, V8.S4
+	WORD $0x4e34d5e9 // fadd v9.4s, v15.4s, v20.4s
+	WORD $0x4e22d5ca // fadd v10.4s, v14.4s, v2.4s
+	WORD $0x4eb4d5f9 // fsub v25.4s, v15.4s, v20.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	VMOV V1.B16, V14.B16
+	VFMLS V9.S4, V18.S4, V14.S4
+	VFMLS V10.S4, V18.S4, V0.S4
+	WORD $0x6e39dcc9 // fmul v9.4s, v6.4s, v25.4s
+	WORD $0x6e22dcc2 // fmul v2.4s, v6.4s, v2.4s
+	WORD $0x4ea2d5ca // fsub v10.4s, v14.4s, v2.4s
+	WORD $0x4e29d419 // fadd v25.4s, v0.4s, v9.4s
+	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
+	WORD $0x4ea9d400 // fsub v0.4s, v0.4s, v9.4s
+	FMOVQ 192(R9), F9
+	WORD $0x6e29dd4e // fmul v14.4s, v10.4s, v9.4s
+	FMOVQ 208(R9), F27
+	VFMLS V27.S4, V25.S4, V14.S4
+	WORD $0x6e3bdd4a // fmul v10.4s, v10.4s, v27.4s
+	VFMLA V9.S4, V25.S4, V10.S4
+	FMOVQ 32(R9), F9
+	WORD $0x6e29dc59 // fmul v25.4s, v2.4s, v9.4s
+	FMOVQ 48(R9), F27
+	VFMLS V27.S4, V0.S4, V25.S4
+	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
+	VFMLA V9.S4, V0.S4, V2.S4
+	WORD $0x4e34d5e0 // fadd v0.4s, v15.4s, v20.4s
+	WORD $0x4e25d605 // fadd v5.4s, v16.4s, v5.4s
+	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4e25d481 // fadd v1.4s, v4.4s, v5.4s
+	FMOVQ 64(R9), F4
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	FMOVQ 80(R9), F9
+	VFMLS V9.S4, V1.S4, V5.S4
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	VFMLA V4.S4, V1.S4, V0.S4
+	VUZP1 V24.S4, V17.S4, V1.S4
+	VUZP2 V24.S4, V17.S4, V4.S4
+	VUZP1 V5.S4, V25.S4, V9.S4
+	VUZP2 V5.S4, V25.S4, V5.S4
+	VUZP1 V9.S4, V1.S4, V15.S4
+	VUZP2 V9.S4, V1.S4, V1.S4
+	FMOVQ F15, (R7)
+	FMOVQ F1, 64(R7)
+	VUZP1 V5.S4, V4.S4, V1.S4
+	VUZP2 V5.S4, V4.S4, V4.S4
+	FMOVQ F1, 32(R7)
+	FMOVQ F4, 96(R7)
+	FMOVQ 2096(R26), F1
+	VUZP1 V8.S4, V1.S4, V4.S4
+	VUZP2 V8.S4, V1.S4, V1.S4
+	VUZP1 V0.S4, V2.S4, V5.S4
+	VUZP2 V0.S4, V2.S4, V0.S4
+	VUZP1 V5.S4, V4.S4, V2.S4
+	VUZP2 V5.S4, V4.S4, V4.S4
+	FMOVQ F2, 16(R7)
+	FMOVQ F4, 80(R7)
+	VUZP1 V0.S4, V1.S4, V2.S4
+	VUZP2 V0.S4, V1.S4, V0.S4
+	FMOVQ F2, 48(R7)
+	FMOVQ F0, 112(R7)
+	WORD $0x4e3ad660 // fadd v0.4s, v19.4s, v26.4s
+	WORD $0x4e2bd6c1 // fadd v1.4s, v22.4s, v11.4s
+	WORD $0x4ebad662 // fsub v2.4s, v19.4s, v26.4s
+	WORD $0x4eabd6c4 // fsub v4.4s, v22.4s, v11.4s
+	VFMLS V0.S4, V18.S4, V7.S4
+	VFMLS V1.S4, V18.S4, V13.S4
+	WORD $0x6e22dcc0 // fmul v0.4s, v6.4s, v2.4s
+	WORD $0x6e24dcc1 // fmul v1.4s, v6.4s, v4.4s
+	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	FMOVQ 96(R9), F2
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	FMOVQ 112(R9), F5
+	VFMLS V5.S4, V0.S4, V4.S4
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	VFMLA V2.S4, V0.S4, V1.S4
+	VUZP1 V23.S4, V4.S4, V0.S4
+	VUZP2 V23.S4, V4.S4, V2.S4
+	VUZP1 V14.S4, V12.S4, V4.S4
+	VUZP2 V14.S4, V12.S4, V5.S4
+	VUZP1 V4.S4, V0.S4, V6.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	ADD R8<<0, R7, R25
+	FMOVQ F6, (R25)
+	FMOVQ F0, 64(R25)
+	VUZP1 V5.S4, V2.S4, V0.S4
+	VUZP2 V5.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
+	VUZP1 V3.S4, V1.S4, V0.S4
+	VUZP2 V3.S4, V1.S4, V1.S4
+	VUZP1 V10.S4, V21.S4, V2.S4
+	VUZP2 V10.S4, V21.S4, V3.S4
+	VUZP1 V2.S4, V0.S4, V4.S4
+	VUZP2 V2.S4, V0.S4, V0.S4
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
+	VUZP1 V3.S4, V1.S4, V0.S4
+	VUZP2 V3.S4, V1.S4, V1.S4
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR17NEONF32(SB), $144-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	MOVD R6, R10
+	MOVD $2, R17
+	MUL R17, R10
+	MOVD R6, R11
+	MOVD $15, R17
+	MUL R17, R11
+	ADD R6<<1, R6, R12
+	MOVD R6, R13
+	MOVD $7, R17
+	MUL R17, R13
+	MOVD R6, R14
+	MOVD $13, R17
+	MUL R17, R14
+	ADD R6<<2, R6, R15
+	MOVD R6, R19
+	MOVD $11, R17
+	MUL R17, R19
+	ADD R6<<3, R6, R20
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<3, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R13<<1, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F7
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R12<<2, R5, R16
+	FMOVQ (R16), F11
+	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	ADD R12<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R19<<0, R5, R25
+	FMOVQ (R25), F13
+	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F13
+	ADD R15<<1, R5, R24
+	FMOVQ (R24), F15
+	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F15
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F17
+	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	FMOVQ 960(R26), F17
+	VMOV V1.B16, V19.B16
+	VFMLA V2.S4, V17.S4, V19.S4
+	FMOVQ 976(R26), F20
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	FMOVQ 992(R26), F21
+	VFMLA V6.S4, V21.S4, V19.S4
+	FMOVQ 1008(R26), F22
+	VFMLS V4.S4, V22.S4, V20.S4
+	FMOVQ 1024(R26), F23
+	VFMLA V8.S4, V23.S4, V19.S4
+	FMOVQ 1040(R26), F24
+	VFMLS V5.S4, V24.S4, V20.S4
+	FMOVQ 1056(R26), F25
+	VFMLA V10.S4, V25.S4, V19.S4
+	FMOVQ 1072(R26), F26
+	VFMLS V7.S4, V26.S4, V20.S4
+	FMOVQ 1088(R26), F27
+	VFMLS V12.S4, V27.S4, V19.S4
+	FMOVQ 1104(R26), F28
+	VFMLS V9.S4, V28.S4, V20.S4
+	FMOVQ 1120(R26), F29
+	VFMLS V14.S4, V29.S4, V19.S4
+	FMOVQ 1136(R26), F30
+	VFMLS V11.S4, V30.S4, V20.S4
+	FMOVQ 1152(R26), F31
+	VFMLS V16.S4, V31.S4, V19.S4
+	FMOVQ 1168(R26), F22
+	VFMLS V13.S4, V22.S4, V20.S4
+	FMOVQ F3, 48(R0)
+	FMOVQ 1184(R26), F3
+	VFMLS V18.S4, V3.S4, V19.S4
+	FMOVQ 1200(R26), F17
+	VFMLS V15.S4, V17.S4, V20.S4
+	FMOVQ (R9), F24
+	WORD $0x6e38de77 // fmul v23.4s, v19.4s, v24.4s
+	FMOVQ 16(R9), F28
+	VFMLS V28.S4, V20.S4, V23.S4
+	WORD $0x6e3cde73 // fmul v19.4s, v19.4s, v28.4s
+	VFMLA V24.S4, V20.S4, V19.S4
+	VMOV V1.B16, V20.B16
+	VFMLA V2.S4, V21.S4, V20.S4
+	FMOVQ 1216(R26), F24
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	VFMLA V6.S4, V25.S4, V20.S4
+	VFMLS V4.S4, V26.S4, V24.S4
+	VFMLS V8.S4, V29.S4, V20.S4
+	VFMLS V5.S4, V30.S4, V24.S4
+	VFMLS V10.S4, V3.S4, V20.S4
+	VFMLS V7.S4, V17.S4, V24.S4
+	VFMLS V12.S4, V31.S4, V20.S4
+	VFMLA V9.S4, V22.S4, V24.S4
+	VFMLS V14.S4, V27.S4, V20.S4
+	FMOVQ 1104(R26), F28
+	VFMLA V11.S4, V28.S4, V24.S4
+	FMOVQ 1024(R26), F22
+	VFMLA V16.S4, V22.S4, V20.S4
+	FMOVQ 1040(R26), F31
+	VFMLA V13.S4, V31.S4, V24.S4
+	FMOVQ 960(R26), F31
+	VFMLA V18.S4, V31.S4, V20.S4
+	FMOVQ 1232(R26), F26
+	VFMLA V15.S4, V26.S4, V24.S4
+	FMOVQ 32(R9), F25
+	WORD $0x6e39de9a // fmul v26.4s, v20.4s, v25.4s
+	FMOVQ F19, 64(R0)
+	FMOVQ 48(R9), F19
+	VFMLS V19.S4, V24.S4, V26.S4
+	WORD $0x6e33de93 // fmul v19.4s, v20.4s, v19.4s
+	VFMLA V25.S4, V24.S4, V19.S4
+	VMOV V1.B16, V20.B16
+	VFMLA V2.S4, V22.S4, V20.S4
+	FMOVQ 1248(R26), F24
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	VFMLS V6.S4, V29.S4, V20.S4
+	VFMLS V4.S4, V30.S4, V24.S4
+	VFMLS V8.S4, V3.S4, V20.S4
+	VFMLA V5.S4, V17.S4, V24.S4
+	VFMLS V10.S4, V27.S4, V20.S4
+	VFMLA V7.S4, V28.S4, V24.S4
+	VFMLA V12.S4, V21.S4, V20.S4
+	FMOVQ 1008(R26), F25
+	VFMLA V9.S4, V25.S4, V24.S4
+	VFMLA V14.S4, V31.S4, V20.S4
+	FMOVQ 1232(R26), F25
+	VFMLS V11.S4, V25.S4, V24.S4
+	FMOVQ 1056(R26), F21
+	VFMLA V16.S4, V21.S4, V20.S4
+	FMOVQ 1072(R26), F30
+	VFMLS V13.S4, V30.S4, V24.S4
+	FMOVQ 1152(R26), F30
+	VFMLS V18.S4, V30.S4, V20.S4
+	FMOVQ 1168(R26), F29
+	VFMLS V15.S4, V29.S4, V24.S4
+	FMOVQ 64(R9), F29
+	WORD $0x6e3dde9e // fmul v30.4s, v20.4s, v29.4s
+	FMOVQ 80(R9), F22
+	VFMLS V22.S4, V24.S4, V30.S4
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	VFMLA V29.S4, V24.S4, V20.S4
+	FMOVQ 48(R0), F22
+	VUZP1 V23.S4, V22.S4, V24.S4
+	VUZP2 V23.S4, V22.S4, V22.S4
+	VUZP1 V30.S4, V26.S4, V23.S4
+	VUZP2 V30.S4, V26.S4, V26.S4
+	VUZP1 V23.S4, V24.S4, V29.S4
+	VUZP2 V23.S4, V24.S4, V23.S4
+	FMOVQ F29, (R7)
+	FMOVQ F23, 64(R7)
+	VUZP1 V26.S4, V22.S4, V23.S4
+	VUZP2 V26.S4, V22.S4, V22.S4
+	FMOVQ F23, 32(R7)
+	FMOVQ F22, 96(R7)
+	FMOVQ 2096(R26), F22
+	FMOVQ 64(R0), F23
+	VUZP1 V23.S4, V22.S4, V24.S4
+	VUZP2 V23.S4, V22.S4, V22.S4
+	VUZP1 V20.S4, V19.S4, V23.S4
+	VUZP2 V20.S4, V19.S4, V19.S4
+	VUZP1 V23.S4, V24.S4, V20.S4
+	VUZP2 V23.S4, V24.S4, V23.S4
+	FMOVQ F20, 16(R7)
+	FMOVQ F23, 80(R7)
+	VUZP1 V19.S4, V22.S4, V20.S4
+	VUZP2 V19.S4, V22.S4, V19.S4
+	FMOVQ F20, 48(R7)
+	FMOVQ F19, 112(R7)
+	VMOV V1.B16, V19.B16
+	VFMLA V2.S4, V21.S4, V19.S4
+	FMOVQ 1264(R26), F20
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	VFMLS V6.S4, V3.S4, V19.S4
+	VFMLS V4.S4, V17.S4, V20.S4
+	VFMLS V8.S4, V27.S4, V19.S4
+	VFMLA V5.S4, V28.S4, V20.S4
+	VFMLA V10.S4, V31.S4, V19.S4
+	VFMLA V7.S4, V25.S4, V20.S4
+	FMOVQ 1024(R26), F22
+	VFMLA V12.S4, V22.S4, V19.S4
+	FMOVQ 1040(R26), F23
+	VFMLS V9.S4, V23.S4, V20.S4
+	FMOVQ 1152(R26), F24
+	VFMLS V14.S4, V24.S4, V19.S4
+	FMOVQ 1168(R26), F26
+	VFMLS V11.S4, V26.S4, V20.S4
+	FMOVQ 1120(R26), F29
+	VFMLS V16.S4, V29.S4, V19.S4
+	FMOVQ 1136(R26), F30
+	VFMLA V13.S4, V30.S4, V20.S4
+	FMOVQ 992(R26), F28
+	VFMLA V18.S4, V28.S4, V19.S4
+	FMOVQ 1008(R26), F30
+	VFMLA V15.S4, V30.S4, V20.S4
+	FMOVQ 96(R9), F29
+	WORD $0x6e3dde79 // fmul v25.4s, v19.4s, v29.4s
+	FMOVQ 112(R9), F31
+	VFMLS V31.S4, V20.S4, V25.S4
+	WORD $0x6e3fde73 // fmul v19.4s, v19.4s, v31.4s
+	VFMLA V29.S4, V20.S4, V19.S4
+	VMOV V1.B16, V20.B16
+	VFMLS V2.S4, V27.S4, V20.S4
+	FMOVQ 1280(R26), F29
+	WORD $0x6e20dfbd // fmul v29.4s, v29.4s, v0.4s
+	VFMLS V6.S4, V24.S4, V20.S4
+	VFMLA V4.S4, V26.S4, V29.S4
+	VFMLA V8.S4, V28.S4, V20.S4
+	VFMLA V5.S4, V30.S4, V29.S4
+	VFMLA V10.S4, V22.S4, V20.S4
+	VFMLS V7.S4, V23.S4, V29.S4
+	VFMLS V12.S4, V3.S4, V20.S4
+	VFMLS V9.S4, V17.S4, V29.S4
+	VFMLA V14.S4, V21.S4, V20.S4
+	FMOVQ 1072(R26), F31
+	VFMLA V11.S4, V31.S4, V29.S4
+	FMOVQ F19, 48(R0)
+	FMOVQ 960(R26), F19
+	VFMLA V16.S4, V19.S4, V20.S4
+	FMOVQ F25, 64(R0)
+	FMOVQ 1232(R26), F25
+	VFMLS V13.S4, V25.S4, V29.S4
+	FMOVQ 1120(R26), F23
+	VFMLS V18.S4, V23.S4, V20.S4
+	FMOVQ 1136(R26), F22
+	VFMLS V15.S4, V22.S4, V29.S4
+	FMOVQ 128(R9), F22
+	WORD $0x6e36de91 // fmul v17.4s, v20.4s, v22.4s
+	FMOVQ 144(R9), F3
+	VFMLS V3.S4, V29.S4, V17.S4
+	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
+	VFMLA V22.S4, V29.S4, V3.S4
+	VMOV V1.B16, V20.B16
+	VFMLS V2.S4, V23.S4, V20.S4
+	FMOVQ 1296(R26), F22
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	VFMLS V6.S4, V27.S4, V20.S4
+	FMOVQ 1104(R26), F29
+	VFMLA V4.S4, V29.S4, V22.S4
+	VFMLA V8.S4, V19.S4, V20.S4
+	VFMLS V5.S4, V25.S4, V22.S4
+	VFMLS V10.S4, V24.S4, V20.S4
+	VFMLS V7.S4, V26.S4, V22.S4
+	VFMLA V12.S4, V21.S4, V20.S4
+	VFMLA V9.S4, V31.S4, V22.S4
+	VFMLA V14.S4, V28.S4, V20.S4
+	VFMLS V11.S4, V30.S4, V22.S4
+	FMOVQ 1184(R26), F26
+	VFMLS V16.S4, V26.S4, V20.S4
+	FMOVQ 1200(R26), F29
+	VFMLS V13.S4, V29.S4, V22.S4
+	FMOVQ 1024(R26), F27
+	VFMLA V18.S4, V27.S4, V20.S4
+	FMOVQ 1040(R26), F30
+	VFMLA V15.S4, V30.S4, V22.S4
+	FMOVQ 2112(R26), F28
+	WORD $0x6e36df9c // fmul v28.4s, v28.4s, v22.4s
+	FMOVQ F3, 80(R0)
+	FMOVQ 160(R9), F3
+	WORD $0x6e23de9d // fmul v29.4s, v20.4s, v3.4s
+	FMOVQ 176(R9), F26
+	VFMLS V26.S4, V22.S4, V29.S4
+	WORD $0x6e3ade9a // fmul v26.4s, v20.4s, v26.4s
+	VFMLA V3.S4, V22.S4, V26.S4
+	FMOVQ 320(R9), F3
+	WORD $0x6e23de96 // fmul v22.4s, v20.4s, v3.4s
+	FMOVQ F26, 96(R0)
+	FMOVQ 336(R9), F26
+	VFMLS V26.S4, V28.S4, V22.S4
+	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	VFMLA V3.S4, V28.S4, V20.S4
+	VMOV V1.B16, V3.B16
+	VFMLS V2.S4, V24.S4, V3.S4
+	FMOVQ 1312(R26), F26
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	VFMLA V6.S4, V27.S4, V3.S4
+	VFMLA V4.S4, V30.S4, V26.S4
+	VFMLA V8.S4, V21.S4, V3.S4
+	VFMLS V5.S4, V31.S4, V26.S4
+	VFMLS V10.S4, V23.S4, V3.S4
+	FMOVQ 1136(R26), F28
+	VFMLA V7.S4, V28.S4, V26.S4
+	VFMLA V12.S4, V19.S4, V3.S4
+	VFMLS V9.S4, V25.S4, V26.S4
+	FMOVQ F20, 112(R0)
+	FMOVQ 1184(R26), F20
+	VFMLS V14.S4, V20.S4, V3.S4
+	FMOVQ 1200(R26), F31
+	VFMLS V11.S4, V31.S4, V26.S4
+	FMOVQ 992(R26), F31
+	VFMLA V16.S4, V31.S4, V3.S4
+	FMOVQ 1008(R26), F21
+	VFMLA V13.S4, V21.S4, V26.S4
+	FMOVQ 1088(R26), F30
+	VFMLS V18.S4, V30.S4, V3.S4
+	FMOVQ 1104(R26), F30
+	VFMLS V15.S4, V30.S4, V26.S4
+	FMOVQ 2112(R26), F30
+	WORD $0x6e3adfde // fmul v30.4s, v30.4s, v26.4s
+	FMOVQ 192(R9), F27
+	WORD $0x6e3bdc7c // fmul v28.4s, v3.4s, v27.4s
+	FMOVQ 208(R9), F23
+	VFMLS V23.S4, V26.S4, V28.S4
+	WORD $0x6e37dc77 // fmul v23.4s, v3.4s, v23.4s
+	VFMLA V27.S4, V26.S4, V23.S4
+	FMOVQ 64(R0), F26
+	VUZP1 V17.S4, V26.S4, V27.S4
+	VUZP2 V17.S4, V26.S4, V17.S4
+	VUZP1 V28.S4, V29.S4, V26.S4
+	VUZP2 V28.S4, V29.S4, V28.S4
+	VUZP1 V26.S4, V27.S4, V29.S4
+	VUZP2 V26.S4, V27.S4, V26.S4
+	ADD R8<<0, R7, R24
+	FMOVQ F29, (R24)
+	FMOVQ F26, 64(R24)
+	VUZP1 V28.S4, V17.S4, V26.S4
+	VUZP2 V28.S4, V17.S4, V17.S4
+	FMOVQ F26, 32(R24)
+	FMOVQ F17, 96(R24)
+	FMOVQ 48(R0), F17
+	FMOVQ 80(R0), F26
+	VUZP1 V26.S4, V17.S4, V27.S4
+	VUZP2 V26.S4, V17.S4, V17.S4
+	FMOVQ 96(R0), F26
+	VUZP1 V23.S4, V26.S4, V28.S4
+	VUZP2 V23.S4, V26.S4, V23.S4
+	VUZP1 V28.S4, V27.S4, V26.S4
+	VUZP2 V28.S4, V27.S4, V27.S4
+	FMOVQ F26, 16(R24)
+	FMOVQ F27, 80(R24)
+	VUZP1 V23.S4, V17.S4, V26.S4
+	VUZP2 V23.S4, V17.S4, V17.S4
+	FMOVQ F26, 48(R24)
+	FMOVQ F17, 112(R24)
+	FMOVQ 288(R9), F17
+	WORD $0x6e31dc77 // fmul v23.4s, v3.4s, v17.4s
+	FMOVQ 304(R9), F26
+	VFMLS V26.S4, V30.S4, V23.S4
+	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	VFMLA V17.S4, V30.S4, V3.S4
+	VFMLS V2.S4, V20.S4, V1.S4
+	FMOVQ 1328(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V19.S4, V1.S4
+	VFMLA V4.S4, V25.S4, V0.S4
+	VFMLS V8.S4, V24.S4, V1.S4
+	FMOVQ 1168(R26), F2
+	VFMLS V5.S4, V2.S4, V0.S4
+	VFMLA V10.S4, V31.S4, V1.S4
+	VFMLA V7.S4, V21.S4, V0.S4
+	FMOVQ 1120(R26), F2
+	VFMLS V12.S4, V2.S4, V1.S4
+	FMOVQ 1136(R26), F2
+	VFMLS V9.S4, V2.S4, V0.S4
+	FMOVQ 1024(R26), F2
+	VFMLA V14.S4, V2.S4, V1.S4
+	FMOVQ 1040(R26), F2
+	VFMLA V11.S4, V2.S4, V0.S4
+	FMOVQ 1088(R26), F2
+	VFMLS V16.S4, V2.S4, V1.S4
+	FMOVQ 1104(R26), F2
+	VFMLS V13.S4, V2.S4, V0.S4
+	FMOVQ 1056(R26), F2
+	VFMLA V18.S4, V2.S4, V1.S4
+	FMOVQ 1072(R26), F2
+	VFMLA V15.S4, V2.S4, V0.S4
+	FMOVQ 2112(R26), F2
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ 224(R9), F4
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	FMOVQ 240(R9), F6
+	VFMLS V6.S4, V0.S4, V5.S4
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	VFMLA V4.S4, V0.S4, V6.S4
+	FMOVQ 256(R9), F0
+	WORD $0x6e20dc24 // fmul v4.4s, v1.4s, v0.4s
+	FMOVQ 272(R9), F7
+	VFMLS V7.S4, V2.S4, V4.S4
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMLA V0.S4, V2.S4, V1.S4
+	VUZP1 V4.S4, V5.S4, V0.S4
+	VUZP2 V4.S4, V5.S4, V2.S4
+	VUZP1 V22.S4, V23.S4, V4.S4
+	VUZP2 V22.S4, V23.S4, V5.S4
+	VUZP1 V4.S4, V0.S4, V7.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	ADD R8<<1, R7, R25
+	FMOVQ F7, (R25)
+	FMOVQ F0, 64(R25)
+	VUZP1 V5.S4, V2.S4, V0.S4
+	VUZP2 V5.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
+	VUZP1 V1.S4, V6.S4, V0.S4
+	VUZP2 V1.S4, V6.S4, V1.S4
+	FMOVQ 112(R0), F2
+	VUZP1 V2.S4, V3.S4, V4.S4
+	VUZP2 V2.S4, V3.S4, V2.S4
+	VUZP1 V4.S4, V0.S4, V3.S4
+	VUZP2 V4.S4, V0.S4, V0.S4
+	FMOVQ F3, 16(R25)
+	FMOVQ F0, 80(R25)
+	VUZP1 V2.S4, V1.S4, V0.S4
+	VUZP2 V2.S4, V1.S4, V1.S4
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR19NEONF32(SB), $112-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<3, R6, R10
+	MOVD R6, R11
+	MOVD $17, R17
+	MUL R17, R11
+	ADD R6<<1, R6, R12
+	MOVD R6, R13
+	MOVD $2, R17
+	MUL R17, R13
+	MOVD R6, R14
+	MOVD $15, R17
+	MUL R17, R14
+	ADD R6<<2, R6, R15
+	MOVD R6, R19
+	MOVD $7, R17
+	MUL R17, R19
+	MOVD R6, R20
+	MOVD $13, R17
+	MUL R17, R20
+	MOVD R6, R21
+	MOVD $11, R17
+	MUL R17, R21
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R13<<3, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F7
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R19<<1, R5, R16
+	FMOVQ (R16), F11
+	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	ADD R12<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R20<<0, R5, R25
+	FMOVQ (R25), F13
+	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F13
+	ADD R12<<2, R5, R24
+	FMOVQ (R24), F15
+	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F15
+	ADD R21<<0, R5, R16
+	FMOVQ (R16), F17
+	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F17
+	ADD R15<<1, R5, R25
+	FMOVQ (R25), F19
+	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	FMOVQ 1344(R26), F19
+	VMOV V1.B16, V21.B16
+	VFMLA V2.S4, V19.S4, V21.S4
+	FMOVQ 1360(R26), F22
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	FMOVQ 1376(R26), F23
+	VFMLA V6.S4, V23.S4, V21.S4
+	FMOVQ 1392(R26), F24
+	VFMLS V4.S4, V24.S4, V22.S4
+	FMOVQ 1408(R26), F25
+	VFMLA V8.S4, V25.S4, V21.S4
+	FMOVQ 1424(R26), F26
+	VFMLS V5.S4, V26.S4, V22.S4
+	FMOVQ 1440(R26), F27
+	VFMLA V10.S4, V27.S4, V21.S4
+	FMOVQ 1456(R26), F28
+	VFMLS V7.S4, V28.S4, V22.S4
+	FMOVQ 1472(R26), F29
+	VFMLS V12.S4, V29.S4, V21.S4
+	FMOVQ 1488(R26), F30
+	VFMLS V9.S4, V30.S4, V22.S4
+	FMOVQ 1504(R26), F31
+	VFMLS V14.S4, V31.S4, V21.S4
+	FMOVQ 1520(R26), F24
+	VFMLS V11.S4, V24.S4, V22.S4
+	FMOVQ F3, 48(R0)
+	FMOVQ 1536(R26), F3
+	VFMLS V16.S4, V3.S4, V21.S4
+	FMOVQ 1552(R26), F19
+	VFMLS V13.S4, V19.S4, V22.S4
+	FMOVQ 1568(R26), F26
+	VFMLS V18.S4, V26.S4, V21.S4
+	FMOVQ 1584(R26), F25
+	VFMLS V15.S4, V25.S4, V22.S4
+	FMOVQ 1600(R26), F30
+	VFMLS V20.S4, V30.S4, V21.S4
+	FMOVQ 1616(R26), F29
+	VFMLS V17.S4, V29.S4, V22.S4
+	FMOVQ (R9), F19
+	WORD $0x6e33dea3 // fmul v3.4s, v21.4s, v19.4s
+	FMOVQ 16(R9), F29
+	VFMLS V29.S4, V22.S4, V3.S4
+	WORD $0x6e3ddeb5 // fmul v21.4s, v21.4s, v29.4s
+	VFMLA V19.S4, V22.S4, V21.S4
+	VMOV V1.B16, V19.B16
+	VFMLA V2.S4, V23.S4, V19.S4
+	FMOVQ 1632(R26), F22
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	VFMLA V6.S4, V27.S4, V19.S4
+	VFMLS V4.S4, V28.S4, V22.S4
+	VFMLS V8.S4, V31.S4, V19.S4
+	VFMLS V5.S4, V24.S4, V22.S4
+	VFMLS V10.S4, V26.S4, V19.S4
+	VFMLS V7.S4, V25.S4, V22.S4
+	VFMLS V12.S4, V30.S4, V19.S4
+	FMOVQ 1616(R26), F29
+	VFMLA V9.S4, V29.S4, V22.S4
+	FMOVQ 1536(R26), F25
+	VFMLS V14.S4, V25.S4, V19.S4
+	FMOVQ 1552(R26), F26
+	VFMLA V11.S4, V26.S4, V22.S4
+	FMOVQ F21, 64(R0)
+	FMOVQ 1472(R26), F21
+	VFMLS V16.S4, V21.S4, V19.S4
+	FMOVQ 1488(R26), F21
+	VFMLA V13.S4, V21.S4, V22.S4
+	FMOVQ 1408(R26), F21
+	VFMLA V18.S4, V21.S4, V19.S4
+	FMOVQ 1424(R26), F23
+	VFMLA V15.S4, V23.S4, V22.S4
+	FMOVQ 1344(R26), F23
+	VFMLA V20.S4, V23.S4, V19.S4
+	FMOVQ 1648(R26), F23
+	VFMLA V17.S4, V23.S4, V22.S4
+	FMOVQ 32(R9), F23
+	WORD $0x6e37de7c // fmul v28.4s, v19.4s, v23.4s
+	FMOVQ 48(R9), F27
+	VFMLS V27.S4, V22.S4, V28.S4
+	WORD $0x6e3bde73 // fmul v19.4s, v19.4s, v27.4s
+	VFMLA V23.S4, V22.S4, V19.S4
+	VMOV V1.B16, V22.B16
+	VFMLA V2.S4, V21.S4, V22.S4
+	FMOVQ 1664(R26), F23
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	VFMLS V6.S4, V31.S4, V22.S4
+	VFMLS V4.S4, V24.S4, V23.S4
+	VFMLS V8.S4, V30.S4, V22.S4
+	VFMLS V5.S4, V29.S4, V23.S4
+	VFMLS V10.S4, V25.S4, V22.S4
+	VFMLA V7.S4, V26.S4, V23.S4
+	FMOVQ 1440(R26), F27
+	VFMLA V12.S4, V27.S4, V22.S4
+	FMOVQ 1456(R26), F24
+	VFMLA V9.S4, V24.S4, V23.S4
+	FMOVQ 1344(R26), F24
+	VFMLA V14.S4, V24.S4, V22.S4
+	FMOVQ 1648(R26), F31
+	VFMLA V11.S4, V31.S4, V23.S4
+	FMOVQ 1376(R26), F29
+	VFMLA V16.S4, V29.S4, V22.S4
+	FMOVQ 1392(R26), F29
+	VFMLS V13.S4, V29.S4, V23.S4
+	FMOVQ 1472(R26), F29
+	VFMLS V18.S4, V29.S4, V22.S4
+	FMOVQ 1488(R26), F30
+	VFMLS V15.S4, V30.S4, V23.S4
+	FMOVQ 1568(R26), F30
+	VFMLS V20.S4, V30.S4, V22.S4
+	FMOVQ 1584(R26), F29
+	VFMLS V17.S4, V29.S4, V23.S4
+	FMOVQ 64(R9), F31
+	WORD $0x6e3fded8 // fmul v24.4s, v22.4s, v31.4s
+	FMOVQ 80(R9), F21
+	VFMLS V21.S4, V23.S4, V24.S4
+	WORD $0x6e35ded5 // fmul v21.4s, v22.4s, v21.4s
+	VFMLA V31.S4, V23.S4, V21.S4
+	FMOVQ 48(R0), F22
+	VUZP1 V3.S4, V22.S4, V23.S4
+	VUZP2 V3.S4, V22.S4, V3.S4
+	VUZP1 V24.S4, V28.S4, V22.S4
+	VUZP2 V24.S4, V28.S4, V24.S4
+	VUZP1 V22.S4, V23.S4, V28.S4
+	VUZP2 V22.S4, V23.S4, V22.S4
+	FMOVQ F28, (R7)
+	FMOVQ F22, 64(R7)
+	VUZP1 V24.S4, V3.S4, V22.S4
+	VUZP2 V24.S4, V3.S4, V3.S4
+	FMOVQ F22, 32(R7)
+	FMOVQ F3, 96(R7)
+	FMOVQ 2096(R26), F3
+	FMOVQ 64(R0), F22
+	VUZP1 V22.S4, V3.S4, V23.S4
+	VUZP2 V22.S4, V3.S4, V3.S4
+	VUZP1 V21.S4, V19.S4, V22.S4
+	VUZP2 V21.S4, V19.S4, V19.S4
+	VUZP1 V22.S4, V23.S4, V21.S4
+	VUZP2 V22.S4, V23.S4, V22.S4
+	FMOVQ F21, 16(R7)
+	FMOVQ F22, 80(R7)
+	VUZP1 V19.S4, V3.S4, V21.S4
+	VUZP2 V19.S4, V3.S4, V3.S4
+	FMOVQ F21, 48(R7)
+	FMOVQ F3, 112(R7)
+	VMOV V1.B16, V3.B16
+	VFMLA V2.S4, V27.S4, V3.S4
+	FMOVQ 1680(R26), F19
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	VFMLS V6.S4, V30.S4, V3.S4
+	VFMLS V4.S4, V29.S4, V19.S4
+	VFMLS V8.S4, V25.S4, V3.S4
+	VFMLA V5.S4, V26.S4, V19.S4
+	FMOVQ 1408(R26), F21
+	VFMLA V10.S4, V21.S4, V3.S4
+	FMOVQ 1424(R26), F22
+	VFMLA V7.S4, V22.S4, V19.S4
+	FMOVQ 1344(R26), F23
+	VFMLA V12.S4, V23.S4, V3.S4
+	FMOVQ 1648(R26), F24
+	VFMLS V9.S4, V24.S4, V19.S4
+	FMOVQ 1472(R26), F28
+	VFMLS V14.S4, V28.S4, V3.S4
+	FMOVQ 1488(R26), F31
+	VFMLS V11.S4, V31.S4, V19.S4
+	FMOVQ 1600(R26), F31
+	VFMLS V16.S4, V31.S4, V3.S4
+	FMOVQ 1616(R26), F26
+	VFMLS V13.S4, V26.S4, V19.S4
+	FMOVQ 1504(R26), F25
+	VFMLS V18.S4, V25.S4, V3.S4
+	FMOVQ 1520(R26), F22
+	VFMLA V15.S4, V22.S4, V19.S4
+	FMOVQ 1376(R26), F21
+	VFMLA V20.S4, V21.S4, V3.S4
+	FMOVQ 1392(R26), F21
+	VFMLA V17.S4, V21.S4, V19.S4
+	FMOVQ 96(R9), F21
+	WORD $0x6e35dc7d // fmul v29.4s, v3.4s, v21.4s
+	FMOVQ 112(R9), F30
+	VFMLS V30.S4, V19.S4, V29.S4
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	VFMLA V21.S4, V19.S4, V3.S4
+	VMOV V1.B16, V19.B16
+	VFMLS V2.S4, V28.S4, V19.S4
+	FMOVQ 1696(R26), F21
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	VFMLS V6.S4, V31.S4, V19.S4
+	VFMLA V4.S4, V26.S4, V21.S4
+	VFMLA V8.S4, V27.S4, V19.S4
+	FMOVQ 1456(R26), F30
+	VFMLA V5.S4, V30.S4, V21.S4
+	VFMLA V10.S4, V23.S4, V19.S4
+	VFMLS V7.S4, V24.S4, V21.S4
+	VFMLS V12.S4, V25.S4, V19.S4
+	VFMLS V9.S4, V22.S4, V21.S4
+	FMOVQ 1568(R26), F22
+	VFMLS V14.S4, V22.S4, V19.S4
+	FMOVQ F3, 48(R0)
+	FMOVQ 1584(R26), F3
+	VFMLA V11.S4, V3.S4, V21.S4
+	FMOVQ F29, 64(R0)
+	FMOVQ 1408(R26), F29
+	VFMLA V16.S4, V29.S4, V19.S4
+	FMOVQ 1424(R26), F29
+	VFMLA V13.S4, V29.S4, V21.S4
+	FMOVQ 1376(R26), F29
+	VFMLA V18.S4, V29.S4, V19.S4
+	FMOVQ 1392(R26), F26
+	VFMLS V15.S4, V26.S4, V21.S4
+	FMOVQ 1536(R26), F31
+	VFMLS V20.S4, V31.S4, V19.S4
+	FMOVQ 1552(R26), F30
+	VFMLS V17.S4, V30.S4, V21.S4
+	FMOVQ 128(R9), F27
+	WORD $0x6e3bde7a // fmul v26.4s, v19.4s, v27.4s
+	FMOVQ 144(R9), F29
+	VFMLS V29.S4, V21.S4, V26.S4
+	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
+	VFMLA V27.S4, V21.S4, V19.S4
+	VMOV V1.B16, V21.B16
+	VFMLS V2.S4, V25.S4, V21.S4
+	FMOVQ 1712(R26), F27
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	VFMLS V6.S4, V31.S4, V21.S4
+	VFMLA V4.S4, V30.S4, V27.S4
+	VFMLA V8.S4, V23.S4, V21.S4
+	VFMLA V5.S4, V24.S4, V27.S4
+	VFMLS V10.S4, V28.S4, V21.S4
+	FMOVQ 1488(R26), F29
+	VFMLS V7.S4, V29.S4, V27.S4
+	VFMLS V12.S4, V22.S4, V21.S4
+	VFMLA V9.S4, V3.S4, V27.S4
+	FMOVQ 1376(R26), F30
+	VFMLA V14.S4, V30.S4, V21.S4
+	FMOVQ 1392(R26), F25
+	VFMLA V11.S4, V25.S4, V27.S4
+	FMOVQ 1440(R26), F24
+	VFMLA V16.S4, V24.S4, V21.S4
+	FMOVQ 1456(R26), F23
+	VFMLS V13.S4, V23.S4, V27.S4
+	FMOVQ 1600(R26), F3
+	VFMLS V18.S4, V3.S4, V21.S4
+	FMOVQ F19, 80(R0)
+	FMOVQ 1616(R26), F19
+	VFMLA V15.S4, V19.S4, V27.S4
+	FMOVQ 1408(R26), F22
+	VFMLA V20.S4, V22.S4, V21.S4
+	FMOVQ 1424(R26), F23
+	VFMLA V17.S4, V23.S4, V27.S4
+	FMOVQ 160(R9), F24
+	WORD $0x6e38deb7 // fmul v23.4s, v21.4s, v24.4s
+	FMOVQ 176(R9), F22
+	VFMLS V22.S4, V27.S4, V23.S4
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	VFMLA V24.S4, V27.S4, V21.S4
+	VMOV V1.B16, V22.B16
+	VFMLS V2.S4, V31.S4, V22.S4
+	FMOVQ 1728(R26), F24
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	VFMLS V6.S4, V28.S4, V22.S4
+	VFMLA V4.S4, V29.S4, V24.S4
+	VFMLA V8.S4, V30.S4, V22.S4
+	VFMLS V5.S4, V25.S4, V24.S4
+	VFMLS V10.S4, V3.S4, V22.S4
+	VFMLS V7.S4, V19.S4, V24.S4
+	FMOVQ 1408(R26), F27
+	VFMLA V12.S4, V27.S4, V22.S4
+	FMOVQ 1424(R26), F31
+	VFMLA V9.S4, V31.S4, V24.S4
+	FMOVQ 1440(R26), F19
+	VFMLA V14.S4, V19.S4, V22.S4
+	FMOVQ 1456(R26), F19
+	VFMLS V11.S4, V19.S4, V24.S4
+	FMOVQ 1568(R26), F19
+	VFMLS V16.S4, V19.S4, V22.S4
+	FMOVQ 1584(R26), F3
+	VFMLA V13.S4, V3.S4, V24.S4
+	FMOVQ 1344(R26), F3
+	VFMLA V18.S4, V3.S4, V22.S4
+	FMOVQ 1648(R26), F3
+	VFMLA V15.S4, V3.S4, V24.S4
+	FMOVQ 1504(R26), F3
+	VFMLS V20.S4, V3.S4, V22.S4
+	FMOVQ 1520(R26), F25
+	VFMLS V17.S4, V25.S4, V24.S4
+	FMOVQ 192(R9), F30
+	WORD $0x6e3eded9 // fmul v25.4s, v22.4s, v30.4s
+	FMOVQ 208(R9), F3
+	VFMLS V3.S4, V24.S4, V25.S4
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
+	VFMLA V30.S4, V24.S4, V3.S4
+	FMOVQ 64(R0), F22
+	VUZP1 V26.S4, V22.S4, V24.S4
+	VUZP2 V26.S4, V22.S4, V22.S4
+	VUZP1 V25.S4, V23.S4, V26.S4
+	VUZP2 V25.S4, V23.S4, V23.S4
+	VUZP1 V26.S4, V24.S4, V25.S4
+	VUZP2 V26.S4, V24.S4, V24.S4
+	ADD R8<<0, R7, R16
+	FMOVQ F25, (R16)
+	FMOVQ F24, 64(R16)
+	VUZP1 V23.S4, V22.S4, V24.S4
+	VUZP2 V23.S4, V22.S4, V22.S4
+	FMOVQ F24, 32(R16)
+	FMOVQ F22, 96(R16)
+	FMOVQ 48(R0), F22
+	FMOVQ 80(R0), F23
+	VUZP1 V23.S4, V22.S4, V24.S4
+	VUZP2 V23.S4, V22.S4, V22.S4
+	VUZP1 V3.S4, V21.S4, V23.S4
+	VUZP2 V3.S4, V21.S4, V3.S4
+	VUZP1 V23.S4, V24.S4, V21.S4
+	VUZP2 V23.S4, V24.S4, V23.S4
+	FMOVQ F21, 16(R16)
+	FMOVQ F23, 80(R16)
+	VUZP1 V3.S4, V22.S4, V21.S4
+	VUZP2 V3.S4, V22.S4, V3.S4
+	FMOVQ F21, 48(R16)
+	FMOVQ F3, 112(R16)
+	VMOV V1.B16, V3.B16
+	VFMLS V2.S4, V19.S4, V3.S4
+	FMOVQ 1744(R26), F21
+	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
+	VFMLA V6.S4, V27.S4, V3.S4
+	VFMLA V4.S4, V31.S4, V21.S4
+	VFMLS V8.S4, V28.S4, V3.S4
+	VFMLS V5.S4, V29.S4, V21.S4
+	FMOVQ 1504(R26), F22
+	VFMLS V10.S4, V22.S4, V3.S4
+	FMOVQ 1520(R26), F23
+	VFMLA V7.S4, V23.S4, V21.S4
+	FMOVQ 1376(R26), F24
+	VFMLA V12.S4, V24.S4, V3.S4
+	FMOVQ 1392(R26), F25
+	VFMLS V9.S4, V25.S4, V21.S4
+	FMOVQ 1600(R26), F26
+	VFMLS V14.S4, V26.S4, V3.S4
+	FMOVQ 1616(R26), F30
+	VFMLA V11.S4, V30.S4, V21.S4
+	FMOVQ 1344(R26), F30
+	VFMLA V16.S4, V30.S4, V3.S4
+	FMOVQ 1648(R26), F29
+	VFMLA V13.S4, V29.S4, V21.S4
+	FMOVQ 1536(R26), F28
+	VFMLS V18.S4, V28.S4, V3.S4
+	FMOVQ 1552(R26), F23
+	VFMLS V15.S4, V23.S4, V21.S4
+	FMOVQ 1440(R26), F22
+	VFMLA V20.S4, V22.S4, V3.S4
+	FMOVQ 1456(R26), F22
+	VFMLA V17.S4, V22.S4, V21.S4
+	FMOVQ 2112(R26), F22
+	WORD $0x6e35ded6 // fmul v22.4s, v22.4s, v21.4s
+	FMOVQ 224(R9), F31
+	WORD $0x6e3fdc7b // fmul v27.4s, v3.4s, v31.4s
+	FMOVQ 240(R9), F23
+	VFMLS V23.S4, V21.S4, V27.S4
+	WORD $0x6e37dc77 // fmul v23.4s, v3.4s, v23.4s
+	VFMLA V31.S4, V21.S4, V23.S4
+	FMOVQ 320(R9), F21
+	WORD $0x6e35dc7f // fmul v31.4s, v3.4s, v21.4s
+	FMOVQ F23, 64(R0)
+	FMOVQ 336(R9), F23
+	VFMLS V23.S4, V22.S4, V31.S4
+	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
+	VFMLA V21.S4, V22.S4, V3.S4
+	VFMLS V2.S4, V26.S4, V1.S4
+	FMOVQ 1760(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V30.S4, V1.S4
+	VFMLA V4.S4, V29.S4, V0.S4
+	VFMLS V8.S4, V19.S4, V1.S4
+	FMOVQ 1584(R26), F2
+	VFMLS V5.S4, V2.S4, V0.S4
+	VFMLA V10.S4, V24.S4, V1.S4
+	VFMLA V7.S4, V25.S4, V0.S4
+	VFMLS V12.S4, V28.S4, V1.S4
+	FMOVQ 1552(R26), F2
+	VFMLS V9.S4, V2.S4, V0.S4
+	FMOVQ 1408(R26), F2
+	VFMLA V14.S4, V2.S4, V1.S4
+	FMOVQ 1424(R26), F2
+	VFMLA V11.S4, V2.S4, V0.S4
+	FMOVQ 1504(R26), F2
+	VFMLS V16.S4, V2.S4, V1.S4
+	FMOVQ 1520(R26), F2
+	VFMLS V13.S4, V2.S4, V0.S4
+	FMOVQ 1440(R26), F2
+	VFMLA V18.S4, V2.S4, V1.S4
+	FMOVQ 1456(R26), F2
+	VFMLA V15.S4, V2.S4, V0.S4
+	FMOVQ 1472(R26), F2
+	VFMLS V20.S4, V2.S4, V1.S4
+	FMOVQ 1488(R26), F2
+	VFMLS V17.S4, V2.S4, V0.S4
+	FMOVQ 2112(R26), F2
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ 256(R9), F4
+	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
+	FMOVQ 272(R9), F6
+	VFMLS V6.S4, V0.S4, V5.S4
+	WORD $0x6e26dc26 // fmul v6.4s, v1.4s, v6.4s
+	VFMLA V4.S4, V0.S4, V6.S4
+	FMOVQ 288(R9), F0
+	WORD $0x6e20dc24 // fmul v4.4s, v1.4s, v0.4s
+	FMOVQ 304(R9), F7
+	VFMLS V7.S4, V2.S4, V4.S4
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	VFMLA V0.S4, V2.S4, V1.S4
+	VUZP1 V5.S4, V27.S4, V0.S4
+	VUZP2 V5.S4, V27.S4, V2.S4
+	VUZP1 V31.S4, V4.S4, V5.S4
+	VUZP2 V31.S4, V4.S4, V4.S4
+	VUZP1 V5.S4, V0.S4, V7.S4
+	VUZP2 V5.S4, V0.S4, V0.S4
+	ADD R8<<1, R7, R24
+	FMOVQ F7, (R24)
+	FMOVQ F0, 64(R24)
+	VUZP1 V4.S4, V2.S4, V0.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F0, 32(R24)
+	FMOVQ F2, 96(R24)
+	FMOVQ 64(R0), F0
+	VUZP1 V6.S4, V0.S4, V2.S4
+	VUZP2 V6.S4, V0.S4, V0.S4
+	VUZP1 V3.S4, V1.S4, V4.S4
+	VUZP2 V3.S4, V1.S4, V1.S4
+	VUZP1 V4.S4, V2.S4, V3.S4
+	VUZP2 V4.S4, V2.S4, V2.S4
+	FMOVQ F3, 16(R24)
+	FMOVQ F2, 80(R24)
+	VUZP1 V1.S4, V0.S4, V2.S4
+	VUZP2 V1.S4, V0.S4, V0.S4
+	FMOVQ F2, 48(R24)
+	FMOVQ F0, 112(R24)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR21NEONF32(SB), $208-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+stream32_stride)(R1), R6
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk32_dst+stream32_stride)(R1), R8
+	MOVD (walk32_table+parts32_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<3, R6, R11
+	MOVD R6, R12
+	MOVD $15, R17
+	MUL R17, R12
+	ADD R6<<2, R6, R13
+	MOVD R6, R14
+	MOVD $7, R17
+	MUL R17, R14
+	MOVD R6, R15
+	MOVD $13, R17
+	MUL R17, R15
+	MOVD R6, R19
+	MOVD $2, R17
+	MUL R17, R19
+	MOVD R6, R20
+	MOVD $19, R17
+	MUL R17, R20
+	MOVD R6, R21
+	MOVD $17, R17
+	MUL R17, R21
+	MOVD R6, R22
+	MOVD $11, R17
+	MUL R17, R22
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_table+stream32_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ (R5), F1
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	ADD R10<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R10<<2, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	FMOVQ 128(R26), F7
+	VMOV V1.B16, V9.B16
+	VFMLA V2.S4, V7.S4, V9.S4
+	FMOVQ 144(R26), F10
+	WORD $0x6e20dd4b // fmul v11.4s, v10.4s, v0.4s
+	FMOVQ 160(R26), F12
+	VFMLS V6.S4, V12.S4, V9.S4
+	FMOVQ 176(R26), F13
+	VFMLS V4.S4, V13.S4, V11.S4
+	FMOVQ 192(R26), F14
+	VFMLS V8.S4, V14.S4, V9.S4
+	FMOVQ 208(R26), F15
+	VFMLS V5.S4, V15.S4, V11.S4
+	FMOVQ 2112(R26), F16
+	WORD $0x6e2bde11 // fmul v17.4s, v16.4s, v11.4s
+	VMOV V1.B16, V18.B16
+	VFMLS V2.S4, V12.S4, V18.S4
+	FMOVQ 224(R26), F19
+	WORD $0x6e20de74 // fmul v20.4s, v19.4s, v0.4s
+	VFMLS V6.S4, V14.S4, V18.S4
+	VFMLA V4.S4, V15.S4, V20.S4
+	VFMLA V8.S4, V7.S4, V18.S4
+	FMOVQ 240(R26), F21
+	VFMLA V5.S4, V21.S4, V20.S4
+	WORD $0x6e34de16 // fmul v22.4s, v16.4s, v20.4s
+	VFMLS V2.S4, V14.S4, V1.S4
+	FMOVQ 256(R26), F2
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	VFMLA V6.S4, V7.S4, V1.S4
+	VFMLA V4.S4, V21.S4, V0.S4
+	VFMLS V8.S4, V12.S4, V1.S4
+	VFMLS V5.S4, V13.S4, V0.S4
+	WORD $0x6e20de04 // fmul v4.4s, v16.4s, v0.4s
+	ADD R13<<1, R5, R16
+	FMOVQ (R16), F5
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F6
+	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F6
+	WORD $0x4e28d4d7 // fadd v23.4s, v6.4s, v8.4s
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F24
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F25
+	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
+	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
+	ADD R19<<3, R5, R25
+	FMOVQ (R25), F25
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F27
+	WORD $0x4e3bd73c // fadd v28.4s, v25.4s, v27.4s
+	WORD $0x4ebbd739 // fsub v25.4s, v25.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	VMOV V6.B16, V27.B16
+	VFMLA V8.S4, V7.S4, V27.S4
+	WORD $0x6e25dd5d // fmul v29.4s, v10.4s, v5.4s
+	VFMLS V26.S4, V12.S4, V27.S4
+	VFMLS V24.S4, V13.S4, V29.S4
+	VFMLS V28.S4, V14.S4, V27.S4
+	VFMLS V25.S4, V15.S4, V29.S4
+	WORD $0x6e3dde1e // fmul v30.4s, v16.4s, v29.4s
+	VMOV V6.B16, V31.B16
+	VFMLS V8.S4, V12.S4, V31.S4
+	FMOVQ F17, 48(R0)
+	WORD $0x6e25de71 // fmul v17.4s, v19.4s, v5.4s
+	VFMLS V26.S4, V14.S4, V31.S4
+	VFMLA V24.S4, V15.S4, V17.S4
+	VFMLA V28.S4, V7.S4, V31.S4
+	VFMLA V25.S4, V21.S4, V17.S4
+	FMOVQ F30, 64(R0)
+	WORD $0x6e31de1e // fmul v30.4s, v16.4s, v17.4s
+	VFMLS V8.S4, V14.S4, V6.S4
+	WORD $0x6e25dc45 // fmul v5.4s, v2.4s, v5.4s
+	VFMLA V26.S4, V7.S4, V6.S4
+	VFMLA V24.S4, V21.S4, V5.S4
+	VFMLS V28.S4, V12.S4, V6.S4
+	VFMLS V25.S4, V13.S4, V5.S4
+	WORD $0x6e25de08 // fmul v8.4s, v16.4s, v5.4s
+	ADD R21<<0, R5, R24
+	FMOVQ (R24), F24
+	ADD R22<<0, R5, R25
+	FMOVQ (R25), F25
+	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
+	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
+	ADD R14<<1, R5, R16
+	FMOVQ (R16), F25
+	WORD $0x4e3ad73c // fadd v28.4s, v25.4s, v26.4s
+	FMOVQ F22, 80(R0)
+	ADD R13<<2, R5, R24
+	FMOVQ (R24), F22
+	FMOVQ F30, 96(R0)
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F30
+	FMOVQ F4, 112(R0)
+	WORD $0x4e3ed6c4 // fadd v4.4s, v22.4s, v30.4s
+	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
+	WORD $0x4e24d79c // fadd v28.4s, v28.4s, v4.4s
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F30
+	FMOVQ F8, 128(R0)
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F8
+	FMOVQ F0, 144(R0)
+	WORD $0x4e28d7c0 // fadd v0.4s, v30.4s, v8.4s
+	WORD $0x4ea8d7c8 // fsub v8.4s, v30.4s, v8.4s
+	WORD $0x4e20d79c // fadd v28.4s, v28.4s, v0.4s
+	VMOV V25.B16, V30.B16
+	VFMLA V26.S4, V7.S4, V30.S4
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	VFMLS V4.S4, V12.S4, V30.S4
+	VFMLS V22.S4, V13.S4, V10.S4
+	VFMLS V0.S4, V14.S4, V30.S4
+	VFMLS V8.S4, V15.S4, V10.S4
+	FMOVQ F1, 160(R0)
+	WORD $0x6e2ade01 // fmul v1.4s, v16.4s, v10.4s
+	FMOVQ F1, 176(R0)
+	VMOV V25.B16, V1.B16
+	VFMLS V26.S4, V12.S4, V1.S4
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	VFMLS V4.S4, V14.S4, V1.S4
+	VFMLA V22.S4, V15.S4, V19.S4
+	VFMLA V0.S4, V7.S4, V1.S4
+	VFMLA V8.S4, V21.S4, V19.S4
+	WORD $0x6e33de0f // fmul v15.4s, v16.4s, v19.4s
+	VFMLS V26.S4, V14.S4, V25.S4
+	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
+	VFMLA V4.S4, V7.S4, V25.S4
+	VFMLA V22.S4, V21.S4, V2.S4
+	VFMLS V0.S4, V12.S4, V25.S4
+	VFMLS V8.S4, V13.S4, V2.S4
+	WORD $0x6e22de00 // fmul v0.4s, v16.4s, v2.4s
+	WORD $0x4e3cd6e4 // fadd v4.4s, v23.4s, v28.4s
+	WORD $0x4ebcd6e7 // fsub v7.4s, v23.4s, v28.4s
+	WORD $0x4e24d468 // fadd v8.4s, v3.4s, v4.4s
+	FMOVQ (R26), F12
+	VFMLS V4.S4, V12.S4, V3.S4
+	FMOVQ 16(R26), F4
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ 192(R9), F13
+	WORD $0x6e2ddc6e // fmul v14.4s, v3.4s, v13.4s
+	FMOVQ 208(R9), F16
+	VFMLS V16.S4, V7.S4, V14.S4
+	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
+	VFMLA V13.S4, V7.S4, V3.S4
+	WORD $0x4e3ed767 // fadd v7.4s, v27.4s, v30.4s
+	WORD $0x4e2ad7ad // fadd v13.4s, v29.4s, v10.4s
+	WORD $0x4ebed770 // fsub v16.4s, v27.4s, v30.4s
+	WORD $0x4eaad7aa // fsub v10.4s, v29.4s, v10.4s
+	VMOV V9.B16, V21.B16
+	VFMLS V7.S4, V12.S4, V21.S4
+	VFMLS V13.S4, V12.S4, V11.S4
+	WORD $0x6e30dc87 // fmul v7.4s, v4.4s, v16.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x4eaad6ad // fsub v13.4s, v21.4s, v10.4s
+	WORD $0x4e27d570 // fadd v16.4s, v11.4s, v7.4s
+	WORD $0x4e2ad6aa // fadd v10.4s, v21.4s, v10.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	FMOVQ (R9), F11
+	WORD $0x6e2bddb5 // fmul v21.4s, v13.4s, v11.4s
+	FMOVQ 16(R9), F22
+	VFMLS V22.S4, V16.S4, V21.S4
+	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
+	VFMLA V11.S4, V16.S4, V13.S4
+	FMOVQ 224(R9), F11
+	WORD $0x6e2bdd50 // fmul v16.4s, v10.4s, v11.4s
+	FMOVQ 240(R9), F22
+	VFMLS V22.S4, V7.S4, V16.S4
+	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	VFMLA V11.S4, V7.S4, V10.S4
+	WORD $0x4e21d7e7 // fadd v7.4s, v31.4s, v1.4s
+	WORD $0x4e33d62b // fadd v11.4s, v17.4s, v19.4s
+	WORD $0x4ea1d7f6 // fsub v22.4s, v31.4s, v1.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e27d653 // fadd v19.4s, v18.4s, v7.4s
+	WORD $0x4e2bd697 // fadd v23.4s, v20.4s, v11.4s
+	VMOV V18.B16, V24.B16
+	VFMLS V7.S4, V12.S4, V24.S4
+	VFMLS V11.S4, V12.S4, V20.S4
+	FMOVQ 256(R9), F7
+	WORD $0x6e27de6b // fmul v11.4s, v19.4s, v7.4s
+	FMOVQ 272(R9), F26
+	VFMLS V26.S4, V23.S4, V11.S4
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	VFMLA V7.S4, V23.S4, V19.S4
+	WORD $0x6e36dc87 // fmul v7.4s, v4.4s, v22.4s
+	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x4e31d711 // fadd v17.4s, v24.4s, v17.4s
+	WORD $0x4ea7d687 // fsub v7.4s, v20.4s, v7.4s
+	FMOVQ 32(R9), F20
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	FMOVQ 48(R9), F23
+	VFMLS V23.S4, V7.S4, V22.S4
+	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
+	VFMLA V20.S4, V7.S4, V17.S4
+	WORD $0x4e39d4c7 // fadd v7.4s, v6.4s, v25.4s
+	WORD $0x4e22d4b4 // fadd v20.4s, v5.4s, v2.4s
+	WORD $0x4eb9d4d7 // fsub v23.4s, v6.4s, v25.4s
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	FMOVQ 160(R0), F5
+	WORD $0x4e27d4b8 // fadd v24.4s, v5.4s, v7.4s
+	FMOVQ 144(R0), F26
+	WORD $0x4e34d75c // fadd v28.4s, v26.4s, v20.4s
+	VMOV V5.B16, V29.B16
+	VFMLS V7.S4, V12.S4, V29.S4
+	VFMLS V20.S4, V12.S4, V26.S4
+	FMOVQ 64(R9), F7
+	WORD $0x6e27df14 // fmul v20.4s, v24.4s, v7.4s
+	FMOVQ F3, 144(R0)
+	FMOVQ 80(R9), F3
+	VFMLS V3.S4, V28.S4, V20.S4
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
+	VFMLA V7.S4, V28.S4, V3.S4
+	VUZP1 V21.S4, V8.S4, V7.S4
+	VUZP2 V21.S4, V8.S4, V8.S4
+	VUZP1 V20.S4, V22.S4, V21.S4
+	VUZP2 V20.S4, V22.S4, V20.S4
+	VUZP1 V21.S4, V7.S4, V22.S4
+	VUZP2 V21.S4, V7.S4, V7.S4
+	FMOVQ F22, (R7)
+	FMOVQ F7, 64(R7)
+	VUZP1 V20.S4, V8.S4, V7.S4
+	VUZP2 V20.S4, V8.S4, V8.S4
+	FMOVQ F7, 32(R7)
+	FMOVQ F8, 96(R7)
+	FMOVQ 2096(R26), F7
+	VUZP1 V13.S4, V7.S4, V8.S4
+	VUZP2 V13.S4, V7.S4, V7.S4
+	VUZP1 V3.S4, V17.S4, V13.S4
+	VUZP2 V3.S4, V17.S4, V3.S4
+	VUZP1 V13.S4, V8.S4, V17.S4
+	VUZP2 V13.S4, V8.S4, V8.S4
+	FMOVQ F17, 16(R7)
+	FMOVQ F8, 80(R7)
+	VUZP1 V3.S4, V7.S4, V8.S4
+	VUZP2 V3.S4, V7.S4, V3.S4
+	FMOVQ F8, 48(R7)
+	FMOVQ F3, 112(R7)
+	WORD $0x6e37dc83 // fmul v3.4s, v4.4s, v23.4s
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x4ea2d7a2 // fsub v2.4s, v29.4s, v2.4s
+	WORD $0x4e23d743 // fadd v3.4s, v26.4s, v3.4s
+	FMOVQ 288(R9), F7
+	WORD $0x6e27dc48 // fmul v8.4s, v2.4s, v7.4s
+	FMOVQ 304(R9), F13
+	VFMLS V13.S4, V3.S4, V8.S4
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
+	VFMLA V7.S4, V3.S4, V2.S4
+	WORD $0x4e39d4c3 // fadd v3.4s, v6.4s, v25.4s
+	FMOVQ 128(R0), F7
+	WORD $0x4e20d4ed // fadd v13.4s, v7.4s, v0.4s
+	WORD $0x4eb9d4c6 // fsub v6.4s, v6.4s, v25.4s
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	VFMLS V3.S4, V12.S4, V5.S4
+	FMOVQ 112(R0), F3
+	VFMLS V13.S4, V12.S4, V3.S4
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
+	WORD $0x4ea0d4a7 // fsub v7.4s, v5.4s, v0.4s
+	WORD $0x4e26d46d // fadd v13.4s, v3.4s, v6.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ 96(R9), F5
+	WORD $0x6e25dce6 // fmul v6.4s, v7.4s, v5.4s
+	FMOVQ 112(R9), F17
+	VFMLS V17.S4, V13.S4, V6.S4
+	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
+	VFMLA V5.S4, V13.S4, V7.S4
+	FMOVQ 320(R9), F5
+	WORD $0x6e25dc0d // fmul v13.4s, v0.4s, v5.4s
+	FMOVQ 336(R9), F17
+	VFMLS V17.S4, V3.S4, V13.S4
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	VFMLA V5.S4, V3.S4, V0.S4
+	VUZP1 V11.S4, V16.S4, V3.S4
+	VUZP2 V11.S4, V16.S4, V5.S4
+	VUZP1 V13.S4, V8.S4, V11.S4
+	VUZP2 V13.S4, V8.S4, V8.S4
+	VUZP1 V11.S4, V3.S4, V13.S4
+	VUZP2 V11.S4, V3.S4, V3.S4
+	ADD R8<<1, R7, R25
+	FMOVQ F13, (R25)
+	FMOVQ F3, 64(R25)
+	VUZP1 V8.S4, V5.S4, V3.S4
+	VUZP2 V8.S4, V5.S4, V5.S4
+	FMOVQ F3, 32(R25)
+	FMOVQ F5, 96(R25)
+	VUZP1 V19.S4, V10.S4, V3.S4
+	VUZP2 V19.S4, V10.S4, V5.S4
+	VUZP1 V0.S4, V2.S4, V8.S4
+	VUZP2 V0.S4, V2.S4, V0.S4
+	VUZP1 V8.S4, V3.S4, V2.S4
+	VUZP2 V8.S4, V3.S4, V3.S4
+	FMOVQ F2, 16(R25)
+	FMOVQ F3, 80(R25)
+	VUZP1 V0.S4, V5.S4, V2.S4
+	VUZP2 V0.S4, V5.S4, V0.S4
+	FMOVQ F2, 48(R25)
+	FMOVQ F0, 112(R25)
+	WORD $0x4e21d7e0 // fadd v0.4s, v31.4s, v1.4s
+	FMOVQ 96(R0), F2
+	WORD $0x4e2fd443 // fadd v3.4s, v2.4s, v15.4s
+	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
+	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
+	VFMLS V0.S4, V12.S4, V18.S4
+	FMOVQ 80(R0), F0
+	VFMLS V3.S4, V12.S4, V0.S4
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FMOVQ 128(R9), F1
+	WORD $0x6e21dc43 // fmul v3.4s, v2.4s, v1.4s
+	FMOVQ 144(R9), F4
+	VFMLS V4.S4, V0.S4, V3.S4
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	VFMLA V1.S4, V0.S4, V2.S4
+	WORD $0x4e3ed760 // fadd v0.4s, v27.4s, v30.4s
+	FMOVQ 64(R0), F1
+	FMOVQ 176(R0), F4
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d520 // fadd v0.4s, v9.4s, v0.4s
+	FMOVQ 48(R0), F4
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	FMOVQ 160(R9), F4
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	FMOVQ 176(R9), F8
+	VFMLS V8.S4, V1.S4, V5.S4
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	VFMLA V4.S4, V1.S4, V0.S4
+	VUZP1 V3.S4, V6.S4, V1.S4
+	VUZP2 V3.S4, V6.S4, V3.S4
+	VUZP1 V14.S4, V5.S4, V4.S4
+	VUZP2 V14.S4, V5.S4, V5.S4
+	VUZP1 V4.S4, V1.S4, V6.S4
+	VUZP2 V4.S4, V1.S4, V1.S4
+	ADD R8<<0, R7, R16
+	FMOVQ F6, (R16)
+	FMOVQ F1, 64(R16)
+	VUZP1 V5.S4, V3.S4, V1.S4
+	VUZP2 V5.S4, V3.S4, V3.S4
+	FMOVQ F1, 32(R16)
+	FMOVQ F3, 96(R16)
+	VUZP1 V2.S4, V7.S4, V1.S4
+	VUZP2 V2.S4, V7.S4, V2.S4
+	FMOVQ 144(R0), F3
+	VUZP1 V3.S4, V0.S4, V4.S4
+	VUZP2 V3.S4, V0.S4, V0.S4
+	VUZP1 V4.S4, V1.S4, V3.S4
+	VUZP2 V4.S4, V1.S4, V1.S4
+	FMOVQ F3, 16(R16)
+	FMOVQ F1, 80(R16)
+	VUZP1 V0.S4, V2.S4, V1.S4
+	VUZP2 V0.S4, V2.S4, V0.S4
+	FMOVQ F1, 48(R16)
+	FMOVQ F0, 112(R16)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_table+stream32_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk32_table+stream32_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR5NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 8(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 8(R8)
+	FMOVQ 16(R5), F0
+	FMOVQ F0, (R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR7NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 16(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 16(R8)
+	FMOVQ 16(R5), F0
+	FMOVQ F0, (R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR9NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 24(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 24(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 8(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 8(R8)
+	FMOVQ 48(R5), F0
+	FMOVQ F0, 16(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR11NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 32(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 32(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 16(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 16(R8)
+	FMOVQ 48(R5), F0
+	FMOVQ F0, 16(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR13NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 40(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 40(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 24(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 24(R8)
+	FMOVQ 48(R5), F0
+	FMOVQ F0, 16(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR15NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 48(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 32(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 32(R8)
+	FMOVQ 48(R5), F0
+	FMOVQ F0, 16(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR17NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 56(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 56(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 40(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 40(R8)
+	FMOVQ 48(R5), F1
+	FMOVQ F1, 16(R8)
+	FMOVQ 64(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 24(R7)
+	FMOVQ 64(R5), F1
+	FMOVQ F1, 32(R7)
+	FMOVQ 80(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 24(R8)
+	FMOVQ 80(R5), F0
+	FMOVQ F0, 32(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR19NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 64(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 64(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R8)
+	FMOVQ 48(R5), F1
+	FMOVQ F1, 16(R8)
+	FMOVQ 64(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 32(R7)
+	FMOVQ 64(R5), F1
+	FMOVQ F1, 32(R7)
+	FMOVQ 80(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 32(R8)
+	FMOVQ 80(R5), F0
+	FMOVQ F0, 32(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR21NEONF32(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk32_outer(R1), R3
+	MOVD (walk32_src+parts32_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk32_src+parts32_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk32_dst+parts32_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk32_dst+parts32_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk32_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk32_src+stream32_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk32_src+stream32_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk32_dst+stream32_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 72(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 72(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 56(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 56(R8)
+	FMOVQ 48(R5), F1
+	FMOVQ F1, 16(R8)
+	FMOVQ 64(R6), F1
+	VREV64 V1.S4, V1.S4
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 40(R7)
+	FMOVQ 64(R5), F1
+	FMOVQ F1, 32(R7)
+	FMOVQ 80(R6), F1
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	VREV64 V0.S4, V0.S4
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 40(R8)
+	FMOVQ 80(R5), F0
+	FMOVQ F0, 32(R8)
+	MOVD (walk32_src+stream32_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk32_src+stream32_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk32_dst+stream32_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk32_src+stream32_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk32_dst+stream32_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
 TEXT ·halveR5NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
@@ -34895,946 +38575,6 @@ turn:
 done:
 	RET
 
-TEXT ·halveR17NEONF32(SB), $96-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+parts32_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+parts32_re)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+parts32_im)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk32_table+parts32_re)(R1), R10
-	MOVD R10, 48(R0)
-	MOVD R6, R11
-	MOVD $2, R17
-	MUL R17, R11
-	MOVD R6, R12
-	MOVD $15, R17
-	MUL R17, R12
-	ADD R6<<1, R6, R13
-	MOVD R6, R14
-	MOVD $7, R17
-	MUL R17, R14
-	MOVD R6, R15
-	MOVD $13, R17
-	MUL R17, R15
-	ADD R6<<2, R6, R19
-	MOVD R6, R20
-	MOVD $11, R17
-	MUL R17, R20
-	ADD R6<<3, R6, R21
-	ADD R8<<1, R8, R22
-	ADD R8<<2, R8, R23
-	MOVD R8, R2
-	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, 64(R0)
-outer:
-	MOVD walk32_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R7
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R10
-turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<3, R5, R24
-	FMOVQ (R24), F1
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ (R5), F1
-	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
-	ADD R14<<1, R5, R25
-	FMOVQ (R25), F7
-	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F7
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F9
-	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
-	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R19<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R13<<2, R5, R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R20<<0, R5, R25
-	FMOVQ (R25), F13
-	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F13
-	ADD R19<<1, R5, R24
-	FMOVQ (R24), F15
-	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
-	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F15
-	ADD R21<<0, R5, R16
-	FMOVQ (R16), F17
-	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
-	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	FMOVQ F3, (R7)
-	FMOVQ 2096(R26), F3
-	FMOVQ F3, (R9)
-	FMOVQ 960(R26), F3
-	VMOV V1.B16, V17.B16
-	VFMLA V2.S4, V3.S4, V17.S4
-	FMOVQ 976(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	FMOVQ 992(R26), F20
-	VFMLA V6.S4, V20.S4, V17.S4
-	FMOVQ 1008(R26), F21
-	VFMLS V4.S4, V21.S4, V19.S4
-	FMOVQ 1024(R26), F22
-	VFMLA V8.S4, V22.S4, V17.S4
-	FMOVQ 1040(R26), F23
-	VFMLS V5.S4, V23.S4, V19.S4
-	FMOVQ 1056(R26), F24
-	VFMLA V10.S4, V24.S4, V17.S4
-	FMOVQ 1072(R26), F25
-	VFMLS V7.S4, V25.S4, V19.S4
-	FMOVQ 1088(R26), F26
-	VFMLS V12.S4, V26.S4, V17.S4
-	FMOVQ 1104(R26), F27
-	VFMLS V9.S4, V27.S4, V19.S4
-	FMOVQ 1120(R26), F28
-	VFMLS V14.S4, V28.S4, V17.S4
-	FMOVQ 1136(R26), F29
-	VFMLS V11.S4, V29.S4, V19.S4
-	FMOVQ 1152(R26), F30
-	VFMLS V16.S4, V30.S4, V17.S4
-	FMOVQ 1168(R26), F31
-	VFMLS V13.S4, V31.S4, V19.S4
-	FMOVQ 1184(R26), F21
-	VFMLS V18.S4, V21.S4, V17.S4
-	FMOVQ 1200(R26), F3
-	VFMLS V15.S4, V3.S4, V19.S4
-	FMOVQ (R10), F23
-	WORD $0x6e37de36 // fmul v22.4s, v17.4s, v23.4s
-	FMOVQ 16(R10), F27
-	VFMLS V27.S4, V19.S4, V22.S4
-	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
-	VFMLA V23.S4, V19.S4, V17.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F22, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F17, (R25)
-	VMOV V1.B16, V17.B16
-	VFMLA V2.S4, V20.S4, V17.S4
-	FMOVQ 1216(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLA V6.S4, V24.S4, V17.S4
-	VFMLS V4.S4, V25.S4, V19.S4
-	VFMLS V8.S4, V28.S4, V17.S4
-	VFMLS V5.S4, V29.S4, V19.S4
-	VFMLS V10.S4, V21.S4, V17.S4
-	VFMLS V7.S4, V3.S4, V19.S4
-	VFMLS V12.S4, V30.S4, V17.S4
-	VFMLA V9.S4, V31.S4, V19.S4
-	VFMLS V14.S4, V26.S4, V17.S4
-	FMOVQ 1104(R26), F22
-	VFMLA V11.S4, V22.S4, V19.S4
-	FMOVQ 1024(R26), F23
-	VFMLA V16.S4, V23.S4, V17.S4
-	FMOVQ 1040(R26), F27
-	VFMLA V13.S4, V27.S4, V19.S4
-	FMOVQ 960(R26), F27
-	VFMLA V18.S4, V27.S4, V17.S4
-	FMOVQ 1232(R26), F31
-	VFMLA V15.S4, V31.S4, V19.S4
-	FMOVQ 32(R10), F30
-	WORD $0x6e3ede39 // fmul v25.4s, v17.4s, v30.4s
-	FMOVQ 48(R10), F24
-	VFMLS V24.S4, V19.S4, V25.S4
-	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
-	VFMLA V30.S4, V19.S4, V17.S4
-	ADD R8<<1, R7, R16
-	FMOVQ F25, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F17, (R24)
-	VMOV V1.B16, V17.B16
-	VFMLA V2.S4, V23.S4, V17.S4
-	FMOVQ 1248(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V28.S4, V17.S4
-	VFMLS V4.S4, V29.S4, V19.S4
-	VFMLS V8.S4, V21.S4, V17.S4
-	VFMLA V5.S4, V3.S4, V19.S4
-	VFMLS V10.S4, V26.S4, V17.S4
-	VFMLA V7.S4, V22.S4, V19.S4
-	VFMLA V12.S4, V20.S4, V17.S4
-	FMOVQ 1008(R26), F24
-	VFMLA V9.S4, V24.S4, V19.S4
-	VFMLA V14.S4, V27.S4, V17.S4
-	VFMLS V11.S4, V31.S4, V19.S4
-	FMOVQ 1056(R26), F25
-	VFMLA V16.S4, V25.S4, V17.S4
-	FMOVQ 1072(R26), F30
-	VFMLS V13.S4, V30.S4, V19.S4
-	FMOVQ 1152(R26), F30
-	VFMLS V18.S4, V30.S4, V17.S4
-	FMOVQ 1168(R26), F24
-	VFMLS V15.S4, V24.S4, V19.S4
-	FMOVQ 64(R10), F20
-	WORD $0x6e34de3d // fmul v29.4s, v17.4s, v20.4s
-	FMOVQ 80(R10), F28
-	VFMLS V28.S4, V19.S4, V29.S4
-	WORD $0x6e3cde31 // fmul v17.4s, v17.4s, v28.4s
-	VFMLA V20.S4, V19.S4, V17.S4
-	ADD R22<<0, R7, R25
-	FMOVQ F29, (R25)
-	ADD R22<<0, R9, R16
-	FMOVQ F17, (R16)
-	VMOV V1.B16, V17.B16
-	VFMLA V2.S4, V25.S4, V17.S4
-	FMOVQ 1264(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V21.S4, V17.S4
-	VFMLS V4.S4, V3.S4, V19.S4
-	VFMLS V8.S4, V26.S4, V17.S4
-	VFMLA V5.S4, V22.S4, V19.S4
-	VFMLA V10.S4, V27.S4, V17.S4
-	VFMLA V7.S4, V31.S4, V19.S4
-	VFMLA V12.S4, V23.S4, V17.S4
-	FMOVQ 1040(R26), F20
-	VFMLS V9.S4, V20.S4, V19.S4
-	VFMLS V14.S4, V30.S4, V17.S4
-	VFMLS V11.S4, V24.S4, V19.S4
-	FMOVQ 1120(R26), F28
-	VFMLS V16.S4, V28.S4, V17.S4
-	FMOVQ 1136(R26), F29
-	VFMLA V13.S4, V29.S4, V19.S4
-	FMOVQ 992(R26), F22
-	VFMLA V18.S4, V22.S4, V17.S4
-	FMOVQ 1008(R26), F29
-	VFMLA V15.S4, V29.S4, V19.S4
-	FMOVQ 96(R10), F28
-	WORD $0x6e3cde3f // fmul v31.4s, v17.4s, v28.4s
-	FMOVQ 112(R10), F27
-	VFMLS V27.S4, V19.S4, V31.S4
-	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
-	VFMLA V28.S4, V19.S4, V17.S4
-	ADD R8<<2, R7, R24
-	FMOVQ F31, (R24)
-	ADD R8<<2, R9, R25
-	FMOVQ F17, (R25)
-	VMOV V1.B16, V17.B16
-	VFMLS V2.S4, V26.S4, V17.S4
-	FMOVQ 1280(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V30.S4, V17.S4
-	VFMLA V4.S4, V24.S4, V19.S4
-	VFMLA V8.S4, V22.S4, V17.S4
-	VFMLA V5.S4, V29.S4, V19.S4
-	VFMLA V10.S4, V23.S4, V17.S4
-	VFMLS V7.S4, V20.S4, V19.S4
-	VFMLS V12.S4, V21.S4, V17.S4
-	VFMLS V9.S4, V3.S4, V19.S4
-	VFMLA V14.S4, V25.S4, V17.S4
-	FMOVQ 1072(R26), F27
-	VFMLA V11.S4, V27.S4, V19.S4
-	FMOVQ 960(R26), F28
-	VFMLA V16.S4, V28.S4, V17.S4
-	FMOVQ 1232(R26), F31
-	VFMLS V13.S4, V31.S4, V19.S4
-	FMOVQ 1120(R26), F20
-	VFMLS V18.S4, V20.S4, V17.S4
-	FMOVQ 1136(R26), F23
-	VFMLS V15.S4, V23.S4, V19.S4
-	FMOVQ 128(R10), F23
-	WORD $0x6e37de23 // fmul v3.4s, v17.4s, v23.4s
-	FMOVQ 144(R10), F21
-	VFMLS V21.S4, V19.S4, V3.S4
-	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	VFMLA V23.S4, V19.S4, V17.S4
-	ADD R23<<0, R7, R16
-	FMOVQ F3, (R16)
-	ADD R23<<0, R9, R24
-	FMOVQ F17, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.S4, V20.S4, V3.S4
-	FMOVQ 1296(R26), F17
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	VFMLS V6.S4, V26.S4, V3.S4
-	FMOVQ 1104(R26), F19
-	VFMLA V4.S4, V19.S4, V17.S4
-	VFMLA V8.S4, V28.S4, V3.S4
-	VFMLS V5.S4, V31.S4, V17.S4
-	VFMLS V10.S4, V30.S4, V3.S4
-	VFMLS V7.S4, V24.S4, V17.S4
-	VFMLA V12.S4, V25.S4, V3.S4
-	VFMLA V9.S4, V27.S4, V17.S4
-	VFMLA V14.S4, V22.S4, V3.S4
-	VFMLS V11.S4, V29.S4, V17.S4
-	FMOVQ 1184(R26), F21
-	VFMLS V16.S4, V21.S4, V3.S4
-	FMOVQ 1200(R26), F23
-	VFMLS V13.S4, V23.S4, V17.S4
-	FMOVQ 1024(R26), F24
-	VFMLA V18.S4, V24.S4, V3.S4
-	FMOVQ 1040(R26), F19
-	VFMLA V15.S4, V19.S4, V17.S4
-	FMOVQ 160(R10), F26
-	WORD $0x6e3adc7d // fmul v29.4s, v3.4s, v26.4s
-	FMOVQ 176(R10), F22
-	VFMLS V22.S4, V17.S4, V29.S4
-	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
-	VFMLA V26.S4, V17.S4, V3.S4
-	ADD R22<<1, R7, R25
-	FMOVQ F29, (R25)
-	ADD R22<<1, R9, R16
-	FMOVQ F3, (R16)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.S4, V30.S4, V3.S4
-	FMOVQ 1312(R26), F17
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	VFMLA V6.S4, V24.S4, V3.S4
-	VFMLA V4.S4, V19.S4, V17.S4
-	VFMLA V8.S4, V25.S4, V3.S4
-	VFMLS V5.S4, V27.S4, V17.S4
-	VFMLS V10.S4, V20.S4, V3.S4
-	FMOVQ 1136(R26), F22
-	VFMLA V7.S4, V22.S4, V17.S4
-	VFMLA V12.S4, V28.S4, V3.S4
-	VFMLS V9.S4, V31.S4, V17.S4
-	VFMLS V14.S4, V21.S4, V3.S4
-	VFMLS V11.S4, V23.S4, V17.S4
-	FMOVQ 992(R26), F23
-	VFMLA V16.S4, V23.S4, V3.S4
-	FMOVQ 1008(R26), F26
-	VFMLA V13.S4, V26.S4, V17.S4
-	FMOVQ 1088(R26), F29
-	VFMLS V18.S4, V29.S4, V3.S4
-	FMOVQ 1104(R26), F27
-	VFMLS V15.S4, V27.S4, V17.S4
-	FMOVQ 192(R10), F25
-	WORD $0x6e39dc7b // fmul v27.4s, v3.4s, v25.4s
-	FMOVQ 208(R10), F29
-	VFMLS V29.S4, V17.S4, V27.S4
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	VFMLA V25.S4, V17.S4, V3.S4
-	MOVD 64(R0), R2
-	ADD R2<<0, R7, R24
-	FMOVQ F27, (R24)
-	ADD R2<<0, R9, R25
-	FMOVQ F3, (R25)
-	VFMLS V2.S4, V21.S4, V1.S4
-	FMOVQ 1328(R26), F2
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	VFMLA V6.S4, V28.S4, V1.S4
-	VFMLA V4.S4, V31.S4, V0.S4
-	VFMLS V8.S4, V30.S4, V1.S4
-	FMOVQ 1168(R26), F2
-	VFMLS V5.S4, V2.S4, V0.S4
-	VFMLA V10.S4, V23.S4, V1.S4
-	VFMLA V7.S4, V26.S4, V0.S4
-	VFMLS V12.S4, V20.S4, V1.S4
-	VFMLS V9.S4, V22.S4, V0.S4
-	VFMLA V14.S4, V24.S4, V1.S4
-	VFMLA V11.S4, V19.S4, V0.S4
-	FMOVQ 1088(R26), F2
-	VFMLS V16.S4, V2.S4, V1.S4
-	FMOVQ 1104(R26), F2
-	VFMLS V13.S4, V2.S4, V0.S4
-	FMOVQ 1056(R26), F2
-	VFMLA V18.S4, V2.S4, V1.S4
-	FMOVQ 1072(R26), F2
-	VFMLA V15.S4, V2.S4, V0.S4
-	FMOVQ 224(R10), F2
-	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
-	FMOVQ 240(R10), F4
-	VFMLS V4.S4, V0.S4, V3.S4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R8<<3, R7, R16
-	FMOVQ F3, (R16)
-	ADD R8<<3, R9, R24
-	FMOVQ F1, (R24)
-	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R7
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
-	MOVD (walk32_table+stream32_step)(R1), R17
-	ADD R17, R10
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R9
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R10
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R10
-	MOVD R10, 48(R0)
-	B outer
-done:
-	RET
-
-TEXT ·halveR19NEONF32(SB), $128-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+parts32_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_dst+parts32_re)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk32_dst+stream32_stride)(R1), R8
-	MOVD (walk32_dst+parts32_im)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk32_table+parts32_re)(R1), R10
-	MOVD R10, 48(R0)
-	ADD R6<<3, R6, R11
-	MOVD R6, R12
-	MOVD $17, R17
-	MUL R17, R12
-	ADD R6<<1, R6, R13
-	MOVD R6, R14
-	MOVD $2, R17
-	MUL R17, R14
-	MOVD R6, R15
-	MOVD $15, R17
-	MUL R17, R15
-	ADD R6<<2, R6, R19
-	MOVD R6, R20
-	MOVD $7, R17
-	MUL R17, R20
-	MOVD R6, R21
-	MOVD $13, R17
-	MUL R17, R21
-	MOVD R6, R22
-	MOVD $11, R17
-	MUL R17, R22
-	ADD R8<<1, R8, R23
-	ADD R8<<2, R8, R2
-	MOVD R2, 64(R0)
-	MOVD R8, R2
-	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, 80(R0)
-	ADD R8<<3, R8, R2
-	MOVD R2, 96(R0)
-outer:
-	MOVD walk32_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R7
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
-	MOVD (walk32_table+stream32_back)(R1), R17
-	SUB R17, R10
-turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ (R5), F1
-	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
-	ADD R14<<3, R5, R25
-	FMOVQ (R25), F7
-	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F7
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F9
-	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
-	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R19<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R20<<1, R5, R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R21<<0, R5, R25
-	FMOVQ (R25), F13
-	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F13
-	ADD R13<<2, R5, R24
-	FMOVQ (R24), F15
-	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
-	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F15
-	ADD R22<<0, R5, R16
-	FMOVQ (R16), F17
-	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
-	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F17
-	ADD R19<<1, R5, R25
-	FMOVQ (R25), F19
-	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
-	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
-	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	FMOVQ F3, (R7)
-	FMOVQ 2096(R26), F3
-	FMOVQ F3, (R9)
-	FMOVQ 1344(R26), F3
-	VMOV V1.B16, V19.B16
-	VFMLA V2.S4, V3.S4, V19.S4
-	FMOVQ 1360(R26), F21
-	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
-	FMOVQ 1376(R26), F22
-	VFMLA V6.S4, V22.S4, V19.S4
-	FMOVQ 1392(R26), F23
-	VFMLS V4.S4, V23.S4, V21.S4
-	FMOVQ 1408(R26), F24
-	VFMLA V8.S4, V24.S4, V19.S4
-	FMOVQ 1424(R26), F25
-	VFMLS V5.S4, V25.S4, V21.S4
-	FMOVQ 1440(R26), F26
-	VFMLA V10.S4, V26.S4, V19.S4
-	FMOVQ 1456(R26), F27
-	VFMLS V7.S4, V27.S4, V21.S4
-	FMOVQ 1472(R26), F28
-	VFMLS V12.S4, V28.S4, V19.S4
-	FMOVQ 1488(R26), F29
-	VFMLS V9.S4, V29.S4, V21.S4
-	FMOVQ 1504(R26), F30
-	VFMLS V14.S4, V30.S4, V19.S4
-	FMOVQ 1520(R26), F31
-	VFMLS V11.S4, V31.S4, V21.S4
-	FMOVQ 1536(R26), F23
-	VFMLS V16.S4, V23.S4, V19.S4
-	FMOVQ 1552(R26), F3
-	VFMLS V13.S4, V3.S4, V21.S4
-	FMOVQ 1568(R26), F25
-	VFMLS V18.S4, V25.S4, V19.S4
-	FMOVQ 1584(R26), F24
-	VFMLS V15.S4, V24.S4, V21.S4
-	FMOVQ 1600(R26), F29
-	VFMLS V20.S4, V29.S4, V19.S4
-	FMOVQ 1616(R26), F28
-	VFMLS V17.S4, V28.S4, V21.S4
-	FMOVQ (R10), F3
-	WORD $0x6e23de77 // fmul v23.4s, v19.4s, v3.4s
-	FMOVQ 16(R10), F28
-	VFMLS V28.S4, V21.S4, V23.S4
-	WORD $0x6e3cde73 // fmul v19.4s, v19.4s, v28.4s
-	VFMLA V3.S4, V21.S4, V19.S4
-	ADD R8<<0, R7, R16
-	FMOVQ F23, (R16)
-	ADD R8<<0, R9, R24
-	FMOVQ F19, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLA V2.S4, V22.S4, V3.S4
-	FMOVQ 1632(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLA V6.S4, V26.S4, V3.S4
-	VFMLS V4.S4, V27.S4, V19.S4
-	VFMLS V8.S4, V30.S4, V3.S4
-	VFMLS V5.S4, V31.S4, V19.S4
-	VFMLS V10.S4, V25.S4, V3.S4
-	VFMLS V7.S4, V24.S4, V19.S4
-	VFMLS V12.S4, V29.S4, V3.S4
-	FMOVQ 1616(R26), F21
-	VFMLA V9.S4, V21.S4, V19.S4
-	FMOVQ 1536(R26), F23
-	VFMLS V14.S4, V23.S4, V3.S4
-	FMOVQ 1552(R26), F28
-	VFMLA V11.S4, V28.S4, V19.S4
-	FMOVQ 1472(R26), F24
-	VFMLS V16.S4, V24.S4, V3.S4
-	FMOVQ 1488(R26), F25
-	VFMLA V13.S4, V25.S4, V19.S4
-	FMOVQ 1408(R26), F25
-	VFMLA V18.S4, V25.S4, V3.S4
-	FMOVQ 1424(R26), F24
-	VFMLA V15.S4, V24.S4, V19.S4
-	FMOVQ 1344(R26), F24
-	VFMLA V20.S4, V24.S4, V3.S4
-	FMOVQ 1648(R26), F22
-	VFMLA V17.S4, V22.S4, V19.S4
-	FMOVQ 32(R10), F22
-	WORD $0x6e36dc78 // fmul v24.4s, v3.4s, v22.4s
-	FMOVQ 48(R10), F27
-	VFMLS V27.S4, V19.S4, V24.S4
-	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
-	VFMLA V22.S4, V19.S4, V3.S4
-	ADD R8<<1, R7, R25
-	FMOVQ F24, (R25)
-	ADD R8<<1, R9, R16
-	FMOVQ F3, (R16)
-	VMOV V1.B16, V3.B16
-	VFMLA V2.S4, V25.S4, V3.S4
-	FMOVQ 1664(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V30.S4, V3.S4
-	VFMLS V4.S4, V31.S4, V19.S4
-	VFMLS V8.S4, V29.S4, V3.S4
-	VFMLS V5.S4, V21.S4, V19.S4
-	VFMLS V10.S4, V23.S4, V3.S4
-	VFMLA V7.S4, V28.S4, V19.S4
-	VFMLA V12.S4, V26.S4, V3.S4
-	FMOVQ 1456(R26), F22
-	VFMLA V9.S4, V22.S4, V19.S4
-	FMOVQ 1344(R26), F24
-	VFMLA V14.S4, V24.S4, V3.S4
-	FMOVQ 1648(R26), F27
-	VFMLA V11.S4, V27.S4, V19.S4
-	FMOVQ 1376(R26), F22
-	VFMLA V16.S4, V22.S4, V3.S4
-	FMOVQ 1392(R26), F22
-	VFMLS V13.S4, V22.S4, V19.S4
-	FMOVQ 1472(R26), F22
-	VFMLS V18.S4, V22.S4, V3.S4
-	FMOVQ 1488(R26), F31
-	VFMLS V15.S4, V31.S4, V19.S4
-	FMOVQ 1568(R26), F30
-	VFMLS V20.S4, V30.S4, V3.S4
-	FMOVQ 1584(R26), F21
-	VFMLS V17.S4, V21.S4, V19.S4
-	FMOVQ 64(R10), F29
-	WORD $0x6e3ddc7f // fmul v31.4s, v3.4s, v29.4s
-	FMOVQ 80(R10), F22
-	VFMLS V22.S4, V19.S4, V31.S4
-	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
-	VFMLA V29.S4, V19.S4, V3.S4
-	ADD R23<<0, R7, R24
-	FMOVQ F31, (R24)
-	ADD R23<<0, R9, R25
-	FMOVQ F3, (R25)
-	VMOV V1.B16, V3.B16
-	VFMLA V2.S4, V26.S4, V3.S4
-	FMOVQ 1680(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V30.S4, V3.S4
-	VFMLS V4.S4, V21.S4, V19.S4
-	VFMLS V8.S4, V23.S4, V3.S4
-	VFMLA V5.S4, V28.S4, V19.S4
-	VFMLA V10.S4, V25.S4, V3.S4
-	FMOVQ 1424(R26), F22
-	VFMLA V7.S4, V22.S4, V19.S4
-	VFMLA V12.S4, V24.S4, V3.S4
-	VFMLS V9.S4, V27.S4, V19.S4
-	FMOVQ 1472(R26), F29
-	VFMLS V14.S4, V29.S4, V3.S4
-	FMOVQ 1488(R26), F31
-	VFMLS V11.S4, V31.S4, V19.S4
-	FMOVQ 1600(R26), F31
-	VFMLS V16.S4, V31.S4, V3.S4
-	FMOVQ 1616(R26), F28
-	VFMLS V13.S4, V28.S4, V19.S4
-	FMOVQ 1504(R26), F23
-	VFMLS V18.S4, V23.S4, V3.S4
-	FMOVQ 1520(R26), F22
-	VFMLA V15.S4, V22.S4, V19.S4
-	FMOVQ 1376(R26), F25
-	VFMLA V20.S4, V25.S4, V3.S4
-	FMOVQ 1392(R26), F25
-	VFMLA V17.S4, V25.S4, V19.S4
-	FMOVQ 96(R10), F25
-	WORD $0x6e39dc75 // fmul v21.4s, v3.4s, v25.4s
-	FMOVQ 112(R10), F30
-	VFMLS V30.S4, V19.S4, V21.S4
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	VFMLA V25.S4, V19.S4, V3.S4
-	ADD R8<<2, R7, R16
-	FMOVQ F21, (R16)
-	ADD R8<<2, R9, R24
-	FMOVQ F3, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.S4, V29.S4, V3.S4
-	FMOVQ 1696(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V31.S4, V3.S4
-	VFMLA V4.S4, V28.S4, V19.S4
-	VFMLA V8.S4, V26.S4, V3.S4
-	FMOVQ 1456(R26), F21
-	VFMLA V5.S4, V21.S4, V19.S4
-	VFMLA V10.S4, V24.S4, V3.S4
-	VFMLS V7.S4, V27.S4, V19.S4
-	VFMLS V12.S4, V23.S4, V3.S4
-	VFMLS V9.S4, V22.S4, V19.S4
-	FMOVQ 1568(R26), F25
-	VFMLS V14.S4, V25.S4, V3.S4
-	FMOVQ 1584(R26), F30
-	VFMLA V11.S4, V30.S4, V19.S4
-	FMOVQ 1408(R26), F22
-	VFMLA V16.S4, V22.S4, V3.S4
-	FMOVQ 1424(R26), F22
-	VFMLA V13.S4, V22.S4, V19.S4
-	FMOVQ 1376(R26), F22
-	VFMLA V18.S4, V22.S4, V3.S4
-	FMOVQ 1392(R26), F28
-	VFMLS V15.S4, V28.S4, V19.S4
-	FMOVQ 1536(R26), F31
-	VFMLS V20.S4, V31.S4, V3.S4
-	FMOVQ 1552(R26), F21
-	VFMLS V17.S4, V21.S4, V19.S4
-	FMOVQ 128(R10), F26
-	WORD $0x6e3adc7c // fmul v28.4s, v3.4s, v26.4s
-	FMOVQ 144(R10), F22
-	VFMLS V22.S4, V19.S4, V28.S4
-	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
-	VFMLA V26.S4, V19.S4, V3.S4
-	MOVD 64(R0), R2
-	ADD R2<<0, R7, R25
-	FMOVQ F28, (R25)
-	ADD R2<<0, R9, R16
-	FMOVQ F3, (R16)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.S4, V23.S4, V3.S4
-	FMOVQ 1712(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V31.S4, V3.S4
-	VFMLA V4.S4, V21.S4, V19.S4
-	VFMLA V8.S4, V24.S4, V3.S4
-	VFMLA V5.S4, V27.S4, V19.S4
-	VFMLS V10.S4, V29.S4, V3.S4
-	FMOVQ 1488(R26), F22
-	VFMLS V7.S4, V22.S4, V19.S4
-	VFMLS V12.S4, V25.S4, V3.S4
-	VFMLA V9.S4, V30.S4, V19.S4
-	FMOVQ 1376(R26), F26
-	VFMLA V14.S4, V26.S4, V3.S4
-	FMOVQ 1392(R26), F28
-	VFMLA V11.S4, V28.S4, V19.S4
-	FMOVQ 1440(R26), F21
-	VFMLA V16.S4, V21.S4, V3.S4
-	FMOVQ 1456(R26), F23
-	VFMLS V13.S4, V23.S4, V19.S4
-	FMOVQ 1600(R26), F27
-	VFMLS V18.S4, V27.S4, V3.S4
-	FMOVQ 1616(R26), F24
-	VFMLA V15.S4, V24.S4, V19.S4
-	FMOVQ 1408(R26), F30
-	VFMLA V20.S4, V30.S4, V3.S4
-	FMOVQ 1424(R26), F25
-	VFMLA V17.S4, V25.S4, V19.S4
-	FMOVQ 160(R10), F23
-	WORD $0x6e37dc75 // fmul v21.4s, v3.4s, v23.4s
-	FMOVQ 176(R10), F25
-	VFMLS V25.S4, V19.S4, V21.S4
-	WORD $0x6e39dc63 // fmul v3.4s, v3.4s, v25.4s
-	VFMLA V23.S4, V19.S4, V3.S4
-	ADD R23<<1, R7, R24
-	FMOVQ F21, (R24)
-	ADD R23<<1, R9, R25
-	FMOVQ F3, (R25)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.S4, V31.S4, V3.S4
-	FMOVQ 1728(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLS V6.S4, V29.S4, V3.S4
-	VFMLA V4.S4, V22.S4, V19.S4
-	VFMLA V8.S4, V26.S4, V3.S4
-	VFMLS V5.S4, V28.S4, V19.S4
-	VFMLS V10.S4, V27.S4, V3.S4
-	VFMLS V7.S4, V24.S4, V19.S4
-	VFMLA V12.S4, V30.S4, V3.S4
-	FMOVQ 1424(R26), F21
-	VFMLA V9.S4, V21.S4, V19.S4
-	FMOVQ 1440(R26), F23
-	VFMLA V14.S4, V23.S4, V3.S4
-	FMOVQ 1456(R26), F25
-	VFMLS V11.S4, V25.S4, V19.S4
-	FMOVQ 1568(R26), F25
-	VFMLS V16.S4, V25.S4, V3.S4
-	FMOVQ 1584(R26), F23
-	VFMLA V13.S4, V23.S4, V19.S4
-	FMOVQ 1344(R26), F23
-	VFMLA V18.S4, V23.S4, V3.S4
-	FMOVQ 1648(R26), F31
-	VFMLA V15.S4, V31.S4, V19.S4
-	FMOVQ 1504(R26), F31
-	VFMLS V20.S4, V31.S4, V3.S4
-	FMOVQ 1520(R26), F23
-	VFMLS V17.S4, V23.S4, V19.S4
-	FMOVQ 192(R10), F24
-	WORD $0x6e38dc7b // fmul v27.4s, v3.4s, v24.4s
-	FMOVQ 208(R10), F28
-	VFMLS V28.S4, V19.S4, V27.S4
-	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
-	VFMLA V24.S4, V19.S4, V3.S4
-	MOVD 80(R0), R2
-	ADD R2<<0, R7, R16
-	FMOVQ F27, (R16)
-	ADD R2<<0, R9, R24
-	FMOVQ F3, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.S4, V25.S4, V3.S4
-	FMOVQ 1744(R26), F19
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	VFMLA V6.S4, V30.S4, V3.S4
-	VFMLA V4.S4, V21.S4, V19.S4
-	VFMLS V8.S4, V29.S4, V3.S4
-	VFMLS V5.S4, V22.S4, V19.S4
-	VFMLS V10.S4, V31.S4, V3.S4
-	VFMLA V7.S4, V23.S4, V19.S4
-	VFMLA V12.S4, V26.S4, V3.S4
-	FMOVQ 1392(R26), F24
-	VFMLS V9.S4, V24.S4, V19.S4
-	FMOVQ 1600(R26), F27
-	VFMLS V14.S4, V27.S4, V3.S4
-	FMOVQ 1616(R26), F28
-	VFMLA V11.S4, V28.S4, V19.S4
-	FMOVQ 1344(R26), F28
-	VFMLA V16.S4, V28.S4, V3.S4
-	FMOVQ 1648(R26), F22
-	VFMLA V13.S4, V22.S4, V19.S4
-	FMOVQ 1536(R26), F29
-	VFMLS V18.S4, V29.S4, V3.S4
-	FMOVQ 1552(R26), F23
-	VFMLS V15.S4, V23.S4, V19.S4
-	FMOVQ 1440(R26), F31
-	VFMLA V20.S4, V31.S4, V3.S4
-	FMOVQ 1456(R26), F31
-	VFMLA V17.S4, V31.S4, V19.S4
-	FMOVQ 224(R10), F31
-	WORD $0x6e3fdc75 // fmul v21.4s, v3.4s, v31.4s
-	FMOVQ 240(R10), F30
-	VFMLS V30.S4, V19.S4, V21.S4
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	VFMLA V31.S4, V19.S4, V3.S4
-	ADD R8<<3, R7, R25
-	FMOVQ F21, (R25)
-	ADD R8<<3, R9, R16
-	FMOVQ F3, (R16)
-	VFMLS V2.S4, V27.S4, V1.S4
-	FMOVQ 1760(R26), F2
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
-	VFMLA V6.S4, V28.S4, V1.S4
-	VFMLA V4.S4, V22.S4, V0.S4
-	VFMLS V8.S4, V25.S4, V1.S4
-	FMOVQ 1584(R26), F2
-	VFMLS V5.S4, V2.S4, V0.S4
-	VFMLA V10.S4, V26.S4, V1.S4
-	VFMLA V7.S4, V24.S4, V0.S4
-	VFMLS V12.S4, V29.S4, V1.S4
-	VFMLS V9.S4, V23.S4, V0.S4
-	FMOVQ 1408(R26), F2
-	VFMLA V14.S4, V2.S4, V1.S4
-	FMOVQ 1424(R26), F2
-	VFMLA V11.S4, V2.S4, V0.S4
-	FMOVQ 1504(R26), F2
-	VFMLS V16.S4, V2.S4, V1.S4
-	FMOVQ 1520(R26), F2
-	VFMLS V13.S4, V2.S4, V0.S4
-	FMOVQ 1440(R26), F2
-	VFMLA V18.S4, V2.S4, V1.S4
-	FMOVQ 1456(R26), F2
-	VFMLA V15.S4, V2.S4, V0.S4
-	FMOVQ 1472(R26), F2
-	VFMLS V20.S4, V2.S4, V1.S4
-	FMOVQ 1488(R26), F2
-	VFMLS V17.S4, V2.S4, V0.S4
-	FMOVQ 256(R10), F2
-	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
-	FMOVQ 272(R10), F4
-	VFMLS V4.S4, V0.S4, V3.S4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	VFMLA V2.S4, V0.S4, V1.S4
-	MOVD 96(R0), R2
-	ADD R2<<0, R7, R24
-	FMOVQ F3, (R24)
-	ADD R2<<0, R9, R25
-	FMOVQ F1, (R25)
-	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R7
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
-	MOVD (walk32_table+stream32_step)(R1), R17
-	ADD R17, R10
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R9
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R10
-	MOVD (walk32_table+stream32_jump)(R1), R17
-	ADD R17, R10
-	MOVD R10, 48(R0)
-	B outer
-done:
-	RET
-
 TEXT ·weaveR5NEONF32(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
@@ -37024,642 +39764,6 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 104(R9)
 	FMOVQ F1, 224(R9)
-	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk32_src+stream32_step)(R1), R17
-	SUB R17, R7
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R8
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R8
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R9
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 48(R0)
-	B outer
-done:
-	RET
-
-TEXT ·weaveR17NEONF32(SB), $80-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+parts32_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+parts32_im)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk32_dst+parts32_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk32_dst+parts32_im)(R1), R9
-	MOVD R9, 48(R0)
-	ADD R6<<1, R6, R10
-	ADD R6<<2, R6, R11
-	MOVD R6, R12
-	MOVD $7, R17
-	MUL R17, R12
-	MOVD R6, R13
-	MOVD $2, R17
-	MUL R17, R13
-	ADD R6<<3, R6, R14
-	MOVD R6, R15
-	MOVD $11, R17
-	MUL R17, R15
-	MOVD R6, R19
-	MOVD $13, R17
-	MUL R17, R19
-	MOVD R6, R20
-	MOVD $15, R17
-	MUL R17, R20
-	MOVD R6, R21
-	MOVD $17, R17
-	MUL R17, R21
-outer:
-	MOVD walk32_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk32_src+stream32_back)(R1), R17
-	ADD R17, R7
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R8
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
-turn:
-	FMOVQ (R5), F0
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F3
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F4
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F5
-	ADD R10<<2, R5, R25
-	FMOVQ (R25), F6
-	ADD R12<<1, R5, R16
-	FMOVQ (R16), F7
-	ADD R13<<3, R5, R24
-	FMOVQ (R24), F8
-	ADD R13<<3, R7, R25
-	FMOVQ -12(R25), F9
-	VREV64 V9.S4, V9.S4
-	VEXT $8, V9.B16, V9.B16, V9.B16
-	ADD R12<<1, R7, R16
-	FMOVQ -12(R16), F10
-	VREV64 V10.S4, V10.S4
-	VEXT $8, V10.B16, V10.B16, V10.B16
-	ADD R10<<2, R7, R24
-	FMOVQ -12(R24), F11
-	VREV64 V11.S4, V11.S4
-	VEXT $8, V11.B16, V11.B16, V11.B16
-	ADD R11<<1, R7, R25
-	FMOVQ -12(R25), F12
-	VREV64 V12.S4, V12.S4
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	ADD R6<<3, R7, R16
-	FMOVQ -12(R16), F13
-	VREV64 V13.S4, V13.S4
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	ADD R10<<1, R7, R24
-	FMOVQ -12(R24), F14
-	VREV64 V14.S4, V14.S4
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	ADD R6<<2, R7, R25
-	FMOVQ -12(R25), F15
-	VREV64 V15.S4, V15.S4
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	ADD R6<<1, R7, R16
-	FMOVQ -12(R16), F16
-	VREV64 V16.S4, V16.S4
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	VUZP1 V1.S4, V0.S4, V17.S4
-	VUZP2 V1.S4, V0.S4, V0.S4
-	VUZP1 V3.S4, V2.S4, V1.S4
-	VUZP2 V3.S4, V2.S4, V2.S4
-	VUZP1 V1.S4, V17.S4, V3.S4
-	VUZP2 V1.S4, V17.S4, V1.S4
-	FMOVQ F3, (R8)
-	FMOVQ F1, 136(R8)
-	VUZP1 V2.S4, V0.S4, V1.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F1, 68(R8)
-	FMOVQ F0, 204(R8)
-	VUZP1 V5.S4, V4.S4, V0.S4
-	VUZP2 V5.S4, V4.S4, V1.S4
-	VUZP1 V7.S4, V6.S4, V2.S4
-	VUZP2 V7.S4, V6.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R8)
-	FMOVQ F0, 152(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 84(R8)
-	FMOVQ F1, 220(R8)
-	VUZP1 V9.S4, V8.S4, V0.S4
-	VUZP2 V9.S4, V8.S4, V1.S4
-	VUZP1 V11.S4, V10.S4, V2.S4
-	VUZP2 V11.S4, V10.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 32(R8)
-	FMOVQ F0, 168(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 100(R8)
-	FMOVQ F1, 236(R8)
-	VUZP1 V13.S4, V12.S4, V0.S4
-	VUZP2 V13.S4, V12.S4, V1.S4
-	VUZP1 V15.S4, V14.S4, V2.S4
-	VUZP2 V15.S4, V14.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 48(R8)
-	FMOVQ F0, 184(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 116(R8)
-	FMOVQ F1, 252(R8)
-	VUZP1 V14.S4, V13.S4, V0.S4
-	VUZP2 V14.S4, V13.S4, V1.S4
-	VUZP1 V16.S4, V15.S4, V2.S4
-	VUZP2 V16.S4, V15.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 52(R8)
-	FMOVQ F0, 188(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 120(R8)
-	FMOVQ F1, 256(R8)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F1
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F3
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F4
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F5
-	ADD R19<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R20<<0, R5, R25
-	FMOVQ (R25), F7
-	ADD R21<<0, R5, R16
-	FMOVQ (R16), F8
-	ADD R21<<0, R7, R24
-	FMOVQ -12(R24), F9
-	VREV64 V9.S4, V9.S4
-	VEXT $8, V9.B16, V9.B16, V9.B16
-	FMOVQ 2096(R26), F10
-	WORD $0x4ea9d549 // fsub v9.4s, v10.4s, v9.4s
-	ADD R20<<0, R7, R25
-	FMOVQ -12(R25), F11
-	VREV64 V11.S4, V11.S4
-	VEXT $8, V11.B16, V11.B16, V11.B16
-	WORD $0x4eabd54b // fsub v11.4s, v10.4s, v11.4s
-	ADD R19<<0, R7, R16
-	FMOVQ -12(R16), F12
-	VREV64 V12.S4, V12.S4
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	WORD $0x4eacd54c // fsub v12.4s, v10.4s, v12.4s
-	ADD R15<<0, R7, R24
-	FMOVQ -12(R24), F13
-	VREV64 V13.S4, V13.S4
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	WORD $0x4eadd54d // fsub v13.4s, v10.4s, v13.4s
-	ADD R14<<0, R7, R25
-	FMOVQ -12(R25), F14
-	VREV64 V14.S4, V14.S4
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
-	ADD R12<<0, R7, R16
-	FMOVQ -12(R16), F15
-	VREV64 V15.S4, V15.S4
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	WORD $0x4eafd54f // fsub v15.4s, v10.4s, v15.4s
-	ADD R11<<0, R7, R24
-	FMOVQ -12(R24), F16
-	VREV64 V16.S4, V16.S4
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	WORD $0x4eb0d550 // fsub v16.4s, v10.4s, v16.4s
-	ADD R10<<0, R7, R25
-	FMOVQ -12(R25), F17
-	VREV64 V17.S4, V17.S4
-	VEXT $8, V17.B16, V17.B16, V17.B16
-	WORD $0x4eb1d54a // fsub v10.4s, v10.4s, v17.4s
-	VUZP1 V1.S4, V0.S4, V17.S4
-	VUZP2 V1.S4, V0.S4, V0.S4
-	VUZP1 V3.S4, V2.S4, V1.S4
-	VUZP2 V3.S4, V2.S4, V2.S4
-	VUZP1 V1.S4, V17.S4, V3.S4
-	VUZP2 V1.S4, V17.S4, V1.S4
-	FMOVQ F3, (R9)
-	FMOVQ F1, 136(R9)
-	VUZP1 V2.S4, V0.S4, V1.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F1, 68(R9)
-	FMOVQ F0, 204(R9)
-	VUZP1 V5.S4, V4.S4, V0.S4
-	VUZP2 V5.S4, V4.S4, V1.S4
-	VUZP1 V7.S4, V6.S4, V2.S4
-	VUZP2 V7.S4, V6.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R9)
-	FMOVQ F0, 152(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 84(R9)
-	FMOVQ F1, 220(R9)
-	VUZP1 V9.S4, V8.S4, V0.S4
-	VUZP2 V9.S4, V8.S4, V1.S4
-	VUZP1 V12.S4, V11.S4, V2.S4
-	VUZP2 V12.S4, V11.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 32(R9)
-	FMOVQ F0, 168(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 100(R9)
-	FMOVQ F1, 236(R9)
-	VUZP1 V14.S4, V13.S4, V0.S4
-	VUZP2 V14.S4, V13.S4, V1.S4
-	VUZP1 V16.S4, V15.S4, V2.S4
-	VUZP2 V16.S4, V15.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 48(R9)
-	FMOVQ F0, 184(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 116(R9)
-	FMOVQ F1, 252(R9)
-	VUZP1 V15.S4, V14.S4, V0.S4
-	VUZP2 V15.S4, V14.S4, V1.S4
-	VUZP1 V10.S4, V16.S4, V2.S4
-	VUZP2 V10.S4, V16.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 52(R9)
-	FMOVQ F0, 188(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 120(R9)
-	FMOVQ F1, 256(R9)
-	MOVD (walk32_src+stream32_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk32_src+stream32_step)(R1), R17
-	SUB R17, R7
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R8
-	MOVD (walk32_dst+stream32_step)(R1), R17
-	ADD R17, R9
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk32_src+stream32_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R8
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R9
-	MOVD (walk32_dst+stream32_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 48(R0)
-	B outer
-done:
-	RET
-
-TEXT ·weaveR19NEONF32(SB), $80-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk32_outer(R1), R3
-	MOVD (walk32_src+parts32_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk32_src+stream32_stride)(R1), R6
-	MOVD (walk32_src+parts32_im)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk32_dst+parts32_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk32_dst+parts32_im)(R1), R9
-	MOVD R9, 48(R0)
-	ADD R6<<1, R6, R10
-	ADD R6<<2, R6, R11
-	MOVD R6, R12
-	MOVD $7, R17
-	MUL R17, R12
-	MOVD R6, R13
-	MOVD $2, R17
-	MUL R17, R13
-	ADD R6<<3, R6, R14
-	MOVD R6, R15
-	MOVD $11, R17
-	MUL R17, R15
-	MOVD R6, R19
-	MOVD $13, R17
-	MUL R17, R19
-	MOVD R6, R20
-	MOVD $15, R17
-	MUL R17, R20
-	MOVD R6, R21
-	MOVD $17, R17
-	MUL R17, R21
-	MOVD R6, R22
-	MOVD $19, R17
-	MUL R17, R22
-outer:
-	MOVD walk32_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk32_src+stream32_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk32_src+stream32_back)(R1), R17
-	ADD R17, R7
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R8
-	MOVD (walk32_dst+stream32_back)(R1), R17
-	SUB R17, R9
-turn:
-	FMOVQ (R5), F0
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F3
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F4
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F5
-	ADD R10<<2, R5, R25
-	FMOVQ (R25), F6
-	ADD R12<<1, R5, R16
-	FMOVQ (R16), F7
-	ADD R13<<3, R5, R24
-	FMOVQ (R24), F8
-	ADD R14<<1, R5, R25
-	FMOVQ (R25), F9
-	ADD R14<<1, R7, R16
-	FMOVQ -12(R16), F10
-	VREV64 V10.S4, V10.S4
-	VEXT $8, V10.B16, V10.B16, V10.B16
-	ADD R13<<3, R7, R24
-	FMOVQ -12(R24), F11
-	VREV64 V11.S4, V11.S4
-	VEXT $8, V11.B16, V11.B16, V11.B16
-	ADD R12<<1, R7, R25
-	FMOVQ -12(R25), F12
-	VREV64 V12.S4, V12.S4
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	ADD R10<<2, R7, R16
-	FMOVQ -12(R16), F13
-	VREV64 V13.S4, V13.S4
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	ADD R11<<1, R7, R24
-	FMOVQ -12(R24), F14
-	VREV64 V14.S4, V14.S4
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	ADD R6<<3, R7, R25
-	FMOVQ -12(R25), F15
-	VREV64 V15.S4, V15.S4
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	ADD R10<<1, R7, R16
-	FMOVQ -12(R16), F16
-	VREV64 V16.S4, V16.S4
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	ADD R6<<2, R7, R24
-	FMOVQ -12(R24), F17
-	VREV64 V17.S4, V17.S4
-	VEXT $8, V17.B16, V17.B16, V17.B16
-	ADD R6<<1, R7, R25
-	FMOVQ -12(R25), F18
-	VREV64 V18.S4, V18.S4
-	VEXT $8, V18.B16, V18.B16, V18.B16
-	VUZP1 V1.S4, V0.S4, V19.S4
-	VUZP2 V1.S4, V0.S4, V0.S4
-	VUZP1 V3.S4, V2.S4, V1.S4
-	VUZP2 V3.S4, V2.S4, V2.S4
-	VUZP1 V1.S4, V19.S4, V3.S4
-	VUZP2 V1.S4, V19.S4, V1.S4
-	FMOVQ F3, (R8)
-	FMOVQ F1, 152(R8)
-	VUZP1 V2.S4, V0.S4, V1.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F1, 76(R8)
-	FMOVQ F0, 228(R8)
-	VUZP1 V5.S4, V4.S4, V0.S4
-	VUZP2 V5.S4, V4.S4, V1.S4
-	VUZP1 V7.S4, V6.S4, V2.S4
-	VUZP2 V7.S4, V6.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R8)
-	FMOVQ F0, 168(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 92(R8)
-	FMOVQ F1, 244(R8)
-	VUZP1 V9.S4, V8.S4, V0.S4
-	VUZP2 V9.S4, V8.S4, V1.S4
-	VUZP1 V11.S4, V10.S4, V2.S4
-	VUZP2 V11.S4, V10.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 32(R8)
-	FMOVQ F0, 184(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 108(R8)
-	FMOVQ F1, 260(R8)
-	VUZP1 V13.S4, V12.S4, V0.S4
-	VUZP2 V13.S4, V12.S4, V1.S4
-	VUZP1 V15.S4, V14.S4, V2.S4
-	VUZP2 V15.S4, V14.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 48(R8)
-	FMOVQ F0, 200(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 124(R8)
-	FMOVQ F1, 276(R8)
-	VUZP1 V16.S4, V15.S4, V0.S4
-	VUZP2 V16.S4, V15.S4, V1.S4
-	VUZP1 V18.S4, V17.S4, V2.S4
-	VUZP2 V18.S4, V17.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 60(R8)
-	FMOVQ F0, 212(R8)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 136(R8)
-	FMOVQ F1, 288(R8)
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F1
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F3
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F4
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F5
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F6
-	ADD R20<<0, R5, R24
-	FMOVQ (R24), F7
-	ADD R21<<0, R5, R25
-	FMOVQ (R25), F8
-	ADD R22<<0, R5, R16
-	FMOVQ (R16), F9
-	ADD R22<<0, R7, R24
-	FMOVQ -12(R24), F10
-	VREV64 V10.S4, V10.S4
-	VEXT $8, V10.B16, V10.B16, V10.B16
-	FMOVQ 2096(R26), F11
-	WORD $0x4eaad56a // fsub v10.4s, v11.4s, v10.4s
-	ADD R21<<0, R7, R25
-	FMOVQ -12(R25), F12
-	VREV64 V12.S4, V12.S4
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
-	ADD R20<<0, R7, R16
-	FMOVQ -12(R16), F13
-	VREV64 V13.S4, V13.S4
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	WORD $0x4eadd56d // fsub v13.4s, v11.4s, v13.4s
-	ADD R19<<0, R7, R24
-	FMOVQ -12(R24), F14
-	VREV64 V14.S4, V14.S4
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	WORD $0x4eaed56e // fsub v14.4s, v11.4s, v14.4s
-	ADD R15<<0, R7, R25
-	FMOVQ -12(R25), F15
-	VREV64 V15.S4, V15.S4
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
-	ADD R14<<0, R7, R16
-	FMOVQ -12(R16), F16
-	VREV64 V16.S4, V16.S4
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	WORD $0x4eb0d570 // fsub v16.4s, v11.4s, v16.4s
-	ADD R12<<0, R7, R24
-	FMOVQ -12(R24), F17
-	VREV64 V17.S4, V17.S4
-	VEXT $8, V17.B16, V17.B16, V17.B16
-	WORD $0x4eb1d571 // fsub v17.4s, v11.4s, v17.4s
-	ADD R11<<0, R7, R25
-	FMOVQ -12(R25), F18
-	VREV64 V18.S4, V18.S4
-	VEXT $8, V18.B16, V18.B16, V18.B16
-	WORD $0x4eb2d572 // fsub v18.4s, v11.4s, v18.4s
-	ADD R10<<0, R7, R16
-	FMOVQ -12(R16), F19
-	VREV64 V19.S4, V19.S4
-	VEXT $8, V19.B16, V19.B16, V19.B16
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	VUZP1 V1.S4, V0.S4, V19.S4
-	VUZP2 V1.S4, V0.S4, V0.S4
-	VUZP1 V3.S4, V2.S4, V1.S4
-	VUZP2 V3.S4, V2.S4, V2.S4
-	VUZP1 V1.S4, V19.S4, V3.S4
-	VUZP2 V1.S4, V19.S4, V1.S4
-	FMOVQ F3, (R9)
-	FMOVQ F1, 152(R9)
-	VUZP1 V2.S4, V0.S4, V1.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F1, 76(R9)
-	FMOVQ F0, 228(R9)
-	VUZP1 V5.S4, V4.S4, V0.S4
-	VUZP2 V5.S4, V4.S4, V1.S4
-	VUZP1 V7.S4, V6.S4, V2.S4
-	VUZP2 V7.S4, V6.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R9)
-	FMOVQ F0, 168(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 92(R9)
-	FMOVQ F1, 244(R9)
-	VUZP1 V9.S4, V8.S4, V0.S4
-	VUZP2 V9.S4, V8.S4, V1.S4
-	VUZP1 V12.S4, V10.S4, V2.S4
-	VUZP2 V12.S4, V10.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 32(R9)
-	FMOVQ F0, 184(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 108(R9)
-	FMOVQ F1, 260(R9)
-	VUZP1 V14.S4, V13.S4, V0.S4
-	VUZP2 V14.S4, V13.S4, V1.S4
-	VUZP1 V16.S4, V15.S4, V2.S4
-	VUZP2 V16.S4, V15.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 48(R9)
-	FMOVQ F0, 200(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 124(R9)
-	FMOVQ F1, 276(R9)
-	VUZP1 V17.S4, V16.S4, V0.S4
-	VUZP2 V17.S4, V16.S4, V1.S4
-	VUZP1 V11.S4, V18.S4, V2.S4
-	VUZP2 V11.S4, V18.S4, V3.S4
-	VUZP1 V2.S4, V0.S4, V4.S4
-	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 60(R9)
-	FMOVQ F0, 212(R9)
-	VUZP1 V3.S4, V1.S4, V0.S4
-	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 136(R9)
-	FMOVQ F1, 288(R9)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -59286,6 +61390,1201 @@ turn:
 done:
 	RET
 
+TEXT ·spreadRealR3NEONF64(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_table+parts64_re)(R1), R8
+	MOVD R8, 32(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ (R5), F1
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	FMOVQ 2128(R26), F4
+	VFMLS V2.D2, V4.D2, V1.D2
+	FMOVQ 2144(R26), F2
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FMOVQ (R8), F2
+	WORD $0x6e62dc24 // fmul v4.2d, v1.2d, v2.2d
+	FMOVQ 16(R8), F5
+	VFMLS V5.D2, V0.D2, V4.D2
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	VFMLA V2.D2, V0.D2, V1.D2
+	VZIP1 V4.D2, V3.D2, V0.D2
+	VZIP2 V4.D2, V3.D2, V2.D2
+	FMOVQ F0, (R7)
+	FMOVQ F2, 32(R7)
+	FMOVQ 2096(R26), F0
+	VZIP1 V1.D2, V0.D2, V2.D2
+	VZIP2 V1.D2, V0.D2, V0.D2
+	FMOVQ F2, 16(R7)
+	FMOVQ F0, 48(R7)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R8
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR5NEONF64(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R8
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ (R5), F1
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	FMOVQ 2160(R26), F5
+	VMOV V1.B16, V7.B16
+	VFMLA V2.D2, V5.D2, V7.D2
+	FMOVQ 2176(R26), F8
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	FMOVQ 2192(R26), F9
+	VFMLS V6.D2, V9.D2, V7.D2
+	FMOVQ 2208(R26), F10
+	VFMLS V4.D2, V10.D2, V8.D2
+	FMOVQ (R9), F10
+	WORD $0x6e6adceb // fmul v11.2d, v7.2d, v10.2d
+	FMOVQ 16(R9), F12
+	VFMLS V12.D2, V8.D2, V11.D2
+	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
+	VFMLA V10.D2, V8.D2, V7.D2
+	VZIP1 V11.D2, V3.D2, V8.D2
+	VZIP2 V11.D2, V3.D2, V3.D2
+	FMOVQ F8, (R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ 2096(R26), F3
+	VZIP1 V7.D2, V3.D2, V8.D2
+	VZIP2 V7.D2, V3.D2, V3.D2
+	FMOVQ F8, 16(R7)
+	FMOVQ F3, 48(R7)
+	VFMLS V2.D2, V9.D2, V1.D2
+	FMOVQ 2224(R26), F2
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	VFMLA V6.D2, V5.D2, V1.D2
+	FMOVQ 2240(R26), F2
+	VFMLA V4.D2, V2.D2, V0.D2
+	FMOVQ 4224(R26), F2
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R9), F3
+	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
+	FMOVQ 48(R9), F5
+	VFMLS V5.D2, V0.D2, V4.D2
+	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
+	VFMLA V3.D2, V0.D2, V5.D2
+	FMOVQ 64(R9), F0
+	WORD $0x6e60dc23 // fmul v3.2d, v1.2d, v0.2d
+	FMOVQ 80(R9), F6
+	VFMLS V6.D2, V2.D2, V3.D2
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	VFMLA V0.D2, V2.D2, V1.D2
+	VZIP1 V3.D2, V4.D2, V0.D2
+	VZIP2 V3.D2, V4.D2, V2.D2
+	ADD R8<<0, R7, R24
+	FMOVQ F0, (R24)
+	FMOVQ F2, 32(R24)
+	VZIP1 V1.D2, V5.D2, V0.D2
+	VZIP2 V1.D2, V5.D2, V1.D2
+	FMOVQ F0, 16(R24)
+	FMOVQ F1, 48(R24)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR7NEONF64(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R8
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	ADD R6<<2, R6, R11
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ (R5), F1
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	FMOVQ 2256(R26), F7
+	VMOV V1.B16, V9.B16
+	VFMLA V2.D2, V7.D2, V9.D2
+	FMOVQ 2272(R26), F10
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	FMOVQ 2288(R26), F11
+	VFMLS V6.D2, V11.D2, V9.D2
+	FMOVQ 2304(R26), F12
+	VFMLS V4.D2, V12.D2, V10.D2
+	FMOVQ 2320(R26), F13
+	VFMLS V8.D2, V13.D2, V9.D2
+	FMOVQ 2336(R26), F14
+	VFMLS V5.D2, V14.D2, V10.D2
+	FMOVQ (R9), F15
+	WORD $0x6e6fdd30 // fmul v16.2d, v9.2d, v15.2d
+	FMOVQ 16(R9), F17
+	VFMLS V17.D2, V10.D2, V16.D2
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	VFMLA V15.D2, V10.D2, V9.D2
+	VZIP1 V16.D2, V3.D2, V10.D2
+	VZIP2 V16.D2, V3.D2, V3.D2
+	FMOVQ F10, (R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ 2096(R26), F3
+	VZIP1 V9.D2, V3.D2, V10.D2
+	VZIP2 V9.D2, V3.D2, V3.D2
+	FMOVQ F10, 16(R7)
+	FMOVQ F3, 48(R7)
+	VMOV V1.B16, V3.B16
+	VFMLS V2.D2, V11.D2, V3.D2
+	FMOVQ 2352(R26), F9
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	VFMLS V6.D2, V13.D2, V3.D2
+	VFMLA V4.D2, V14.D2, V9.D2
+	VFMLA V8.D2, V7.D2, V3.D2
+	FMOVQ 2368(R26), F10
+	VFMLA V5.D2, V10.D2, V9.D2
+	FMOVQ 32(R9), F14
+	WORD $0x6e6edc6f // fmul v15.2d, v3.2d, v14.2d
+	FMOVQ 48(R9), F16
+	VFMLS V16.D2, V9.D2, V15.D2
+	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
+	VFMLA V14.D2, V9.D2, V3.D2
+	VFMLS V2.D2, V13.D2, V1.D2
+	FMOVQ 2384(R26), F2
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	VFMLA V6.D2, V7.D2, V1.D2
+	VFMLA V4.D2, V10.D2, V0.D2
+	VFMLS V8.D2, V11.D2, V1.D2
+	VFMLS V5.D2, V12.D2, V0.D2
+	FMOVQ 64(R9), F2
+	WORD $0x6e62dc24 // fmul v4.2d, v1.2d, v2.2d
+	FMOVQ 80(R9), F5
+	VFMLS V5.D2, V0.D2, V4.D2
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	VFMLA V2.D2, V0.D2, V1.D2
+	VZIP1 V4.D2, V15.D2, V0.D2
+	VZIP2 V4.D2, V15.D2, V2.D2
+	ADD R8<<0, R7, R16
+	FMOVQ F0, (R16)
+	FMOVQ F2, 32(R16)
+	VZIP1 V1.D2, V3.D2, V0.D2
+	VZIP2 V1.D2, V3.D2, V1.D2
+	FMOVQ F0, 16(R16)
+	FMOVQ F1, 48(R16)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR9NEONF64(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R8
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<1, R6, R10
+	MOVD R6, R11
+	MOVD $7, R17
+	MUL R17, R11
+	ADD R6<<2, R6, R12
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ (R5), F1
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	FMOVQ 2128(R26), F4
+	VFMLS V2.D2, V4.D2, V1.D2
+	FMOVQ 2144(R26), F2
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	FMOVQ 4224(R26), F5
+	WORD $0x6e60dca6 // fmul v6.2d, v5.2d, v0.2d
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F8
+	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F8
+	WORD $0x4e69d50a // fadd v10.2d, v8.2d, v9.2d
+	VFMLS V9.D2, V4.D2, V8.D2
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	FMOVQ 2416(R26), F11
+	VMOV V8.B16, V12.B16
+	VFMLA V7.D2, V11.D2, V12.D2
+	VFMLS V8.D2, V11.D2, V7.D2
+	FMOVQ 2432(R26), F11
+	WORD $0x6e6cdd6c // fmul v12.2d, v11.2d, v12.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FMOVQ 2448(R26), F11
+	VMOV V8.B16, V13.B16
+	VFMLS V9.D2, V11.D2, V13.D2
+	VFMLA V8.D2, V11.D2, V9.D2
+	FMOVQ 2464(R26), F8
+	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
+	FMOVQ 2480(R26), F14
+	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F15
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F16
+	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
+	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F16
+	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
+	VFMLS V17.D2, V4.D2, V16.D2
+	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
+	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	VMOV V16.B16, V17.B16
+	VFMLS V15.D2, V11.D2, V17.D2
+	VFMLA V16.D2, V11.D2, V15.D2
+	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
+	WORD $0x6e71ddcb // fmul v11.2d, v14.2d, v17.2d
+	FMOVQ 2496(R26), F14
+	VMOV V16.B16, V15.B16
+	VFMLS V5.D2, V14.D2, V15.D2
+	VFMLA V16.D2, V14.D2, V5.D2
+	FMOVQ 2512(R26), F14
+	WORD $0x6e6fddcf // fmul v15.2d, v14.2d, v15.2d
+	WORD $0x6e65ddc5 // fmul v5.2d, v14.2d, v5.2d
+	WORD $0x4e72d54e // fadd v14.2d, v10.2d, v18.2d
+	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
+	WORD $0x4e6ed470 // fadd v16.2d, v3.2d, v14.2d
+	VFMLS V14.D2, V4.D2, V3.D2
+	WORD $0x6e6adc4a // fmul v10.2d, v2.2d, v10.2d
+	FMOVQ 64(R9), F14
+	WORD $0x6e6edc71 // fmul v17.2d, v3.2d, v14.2d
+	FMOVQ 80(R9), F18
+	VFMLS V18.D2, V10.D2, V17.D2
+	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
+	VFMLA V14.D2, V10.D2, V3.D2
+	WORD $0x4e68d58a // fadd v10.2d, v12.2d, v8.2d
+	WORD $0x4e6bd4ee // fadd v14.2d, v7.2d, v11.2d
+	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4e6ad42b // fadd v11.2d, v1.2d, v10.2d
+	WORD $0x4e6ed40c // fadd v12.2d, v0.2d, v14.2d
+	VMOV V1.B16, V18.B16
+	VFMLS V10.D2, V4.D2, V18.D2
+	VFMLS V14.D2, V4.D2, V0.D2
+	FMOVQ (R9), F10
+	WORD $0x6e6add6e // fmul v14.2d, v11.2d, v10.2d
+	FMOVQ 16(R9), F19
+	VFMLS V19.D2, V12.D2, V14.D2
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V10.D2, V12.D2, V11.D2
+	VZIP1 V14.D2, V16.D2, V10.D2
+	VZIP2 V14.D2, V16.D2, V12.D2
+	FMOVQ F10, (R7)
+	FMOVQ F12, 32(R7)
+	FMOVQ 2096(R26), F10
+	VZIP1 V11.D2, V10.D2, V12.D2
+	VZIP2 V11.D2, V10.D2, V10.D2
+	FMOVQ F12, 16(R7)
+	FMOVQ F10, 48(R7)
+	WORD $0x6e68dc48 // fmul v8.2d, v2.2d, v8.2d
+	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
+	WORD $0x4ee7d647 // fsub v7.2d, v18.2d, v7.2d
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	FMOVQ 96(R9), F8
+	WORD $0x6e68dcea // fmul v10.2d, v7.2d, v8.2d
+	FMOVQ 112(R9), F11
+	VFMLS V11.D2, V0.D2, V10.D2
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	VFMLA V8.D2, V0.D2, V7.D2
+	WORD $0x4e6fd520 // fadd v0.2d, v9.2d, v15.2d
+	WORD $0x4e65d5a8 // fadd v8.2d, v13.2d, v5.2d
+	WORD $0x4eefd529 // fsub v9.2d, v9.2d, v15.2d
+	WORD $0x4ee5d5a5 // fsub v5.2d, v13.2d, v5.2d
+	WORD $0x4e60d42b // fadd v11.2d, v1.2d, v0.2d
+	WORD $0x4e68d4cc // fadd v12.2d, v6.2d, v8.2d
+	VFMLS V0.D2, V4.D2, V1.D2
+	VFMLS V8.D2, V4.D2, V6.D2
+	FMOVQ 32(R9), F0
+	WORD $0x6e60dd64 // fmul v4.2d, v11.2d, v0.2d
+	FMOVQ 48(R9), F8
+	VFMLS V8.D2, V12.D2, V4.D2
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	VFMLA V0.D2, V12.D2, V8.D2
+	VZIP1 V17.D2, V4.D2, V0.D2
+	VZIP2 V17.D2, V4.D2, V4.D2
+	ADD R8<<0, R7, R25
+	FMOVQ F0, (R25)
+	FMOVQ F4, 32(R25)
+	VZIP1 V3.D2, V8.D2, V0.D2
+	VZIP2 V3.D2, V8.D2, V3.D2
+	FMOVQ F0, 16(R25)
+	FMOVQ F3, 48(R25)
+	WORD $0x6e69dc40 // fmul v0.2d, v2.2d, v9.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e60d4c0 // fadd v0.2d, v6.2d, v0.2d
+	FMOVQ 128(R9), F2
+	WORD $0x6e62dc23 // fmul v3.2d, v1.2d, v2.2d
+	FMOVQ 144(R9), F4
+	VFMLS V4.D2, V0.D2, V3.D2
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	VFMLA V2.D2, V0.D2, V1.D2
+	VZIP1 V3.D2, V10.D2, V0.D2
+	VZIP2 V3.D2, V10.D2, V2.D2
+	ADD R8<<1, R7, R16
+	FMOVQ F0, (R16)
+	FMOVQ F2, 32(R16)
+	VZIP1 V1.D2, V7.D2, V0.D2
+	VZIP2 V1.D2, V7.D2, V1.D2
+	FMOVQ F0, 16(R16)
+	FMOVQ F1, 48(R16)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·spreadRealR11NEONF64(SB), $64-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+stream64_stride)(R1), R6
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 16(R0)
+	MOVD (walk64_dst+stream64_stride)(R1), R8
+	MOVD (walk64_table+parts64_re)(R1), R9
+	MOVD R9, 32(R0)
+	ADD R6<<2, R6, R10
+	ADD R6<<3, R6, R11
+	ADD R6<<1, R6, R12
+	MOVD R6, R13
+	MOVD $7, R17
+	MUL R17, R13
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_table+stream64_back)(R1), R17
+	SUB R17, R9
+turn:
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ (R5), F1
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F7
+	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F7
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R12<<1, R5, R16
+	FMOVQ (R16), F11
+	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	FMOVQ 2528(R26), F11
+	VMOV V1.B16, V13.B16
+	VFMLA V2.D2, V11.D2, V13.D2
+	FMOVQ 2544(R26), F14
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	FMOVQ 2560(R26), F15
+	VFMLA V6.D2, V15.D2, V13.D2
+	FMOVQ 2576(R26), F16
+	VFMLS V4.D2, V16.D2, V14.D2
+	FMOVQ 2592(R26), F17
+	VFMLS V8.D2, V17.D2, V13.D2
+	FMOVQ 2608(R26), F18
+	VFMLS V5.D2, V18.D2, V14.D2
+	FMOVQ 2624(R26), F19
+	VFMLS V10.D2, V19.D2, V13.D2
+	FMOVQ 2640(R26), F20
+	VFMLS V7.D2, V20.D2, V14.D2
+	FMOVQ 2656(R26), F21
+	VFMLS V12.D2, V21.D2, V13.D2
+	FMOVQ 2672(R26), F22
+	VFMLS V9.D2, V22.D2, V14.D2
+	FMOVQ (R9), F23
+	WORD $0x6e77ddb8 // fmul v24.2d, v13.2d, v23.2d
+	FMOVQ 16(R9), F25
+	VFMLS V25.D2, V14.D2, V24.D2
+	WORD $0x6e79ddad // fmul v13.2d, v13.2d, v25.2d
+	VFMLA V23.D2, V14.D2, V13.D2
+	VZIP1 V24.D2, V3.D2, V14.D2
+	VZIP2 V24.D2, V3.D2, V3.D2
+	FMOVQ F14, (R7)
+	FMOVQ F3, 32(R7)
+	FMOVQ 2096(R26), F3
+	VZIP1 V13.D2, V3.D2, V14.D2
+	VZIP2 V13.D2, V3.D2, V3.D2
+	FMOVQ F14, 16(R7)
+	FMOVQ F3, 48(R7)
+	VMOV V1.B16, V3.B16
+	VFMLA V2.D2, V15.D2, V3.D2
+	FMOVQ 2688(R26), F13
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	VFMLS V6.D2, V19.D2, V3.D2
+	VFMLS V4.D2, V20.D2, V13.D2
+	VFMLS V8.D2, V21.D2, V3.D2
+	VFMLA V5.D2, V22.D2, V13.D2
+	VFMLS V10.D2, V17.D2, V3.D2
+	VFMLA V7.D2, V18.D2, V13.D2
+	VFMLA V12.D2, V11.D2, V3.D2
+	FMOVQ 2704(R26), F14
+	VFMLA V9.D2, V14.D2, V13.D2
+	FMOVQ 32(R9), F23
+	WORD $0x6e77dc78 // fmul v24.2d, v3.2d, v23.2d
+	FMOVQ 48(R9), F25
+	VFMLS V25.D2, V13.D2, V24.D2
+	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
+	VFMLA V23.D2, V13.D2, V3.D2
+	VMOV V1.B16, V13.B16
+	VFMLS V2.D2, V17.D2, V13.D2
+	FMOVQ 2720(R26), F23
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	VFMLS V6.D2, V21.D2, V13.D2
+	VFMLA V4.D2, V22.D2, V23.D2
+	VFMLA V8.D2, V15.D2, V13.D2
+	VFMLA V5.D2, V16.D2, V23.D2
+	VFMLA V10.D2, V11.D2, V13.D2
+	VFMLS V7.D2, V14.D2, V23.D2
+	VFMLS V12.D2, V19.D2, V13.D2
+	VFMLS V9.D2, V20.D2, V23.D2
+	FMOVQ 64(R9), F25
+	WORD $0x6e79ddba // fmul v26.2d, v13.2d, v25.2d
+	FMOVQ 80(R9), F27
+	VFMLS V27.D2, V23.D2, V26.D2
+	WORD $0x6e7bddad // fmul v13.2d, v13.2d, v27.2d
+	VFMLA V25.D2, V23.D2, V13.D2
+	VZIP1 V26.D2, V24.D2, V23.D2
+	VZIP2 V26.D2, V24.D2, V24.D2
+	ADD R8<<0, R7, R24
+	FMOVQ F23, (R24)
+	FMOVQ F24, 32(R24)
+	VZIP1 V13.D2, V3.D2, V23.D2
+	VZIP2 V13.D2, V3.D2, V3.D2
+	FMOVQ F23, 16(R24)
+	FMOVQ F3, 48(R24)
+	VMOV V1.B16, V3.B16
+	VFMLS V2.D2, V19.D2, V3.D2
+	FMOVQ 2736(R26), F13
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	VFMLS V6.D2, V17.D2, V3.D2
+	VFMLA V4.D2, V18.D2, V13.D2
+	VFMLA V8.D2, V11.D2, V3.D2
+	VFMLS V5.D2, V14.D2, V13.D2
+	VFMLS V10.D2, V21.D2, V3.D2
+	VFMLS V7.D2, V22.D2, V13.D2
+	VFMLA V12.D2, V15.D2, V3.D2
+	VFMLA V9.D2, V16.D2, V13.D2
+	FMOVQ 96(R9), F22
+	WORD $0x6e76dc77 // fmul v23.2d, v3.2d, v22.2d
+	FMOVQ 112(R9), F24
+	VFMLS V24.D2, V13.D2, V23.D2
+	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
+	VFMLA V22.D2, V13.D2, V3.D2
+	VFMLS V2.D2, V21.D2, V1.D2
+	FMOVQ 2752(R26), F2
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	VFMLA V6.D2, V11.D2, V1.D2
+	VFMLA V4.D2, V14.D2, V0.D2
+	VFMLS V8.D2, V19.D2, V1.D2
+	VFMLS V5.D2, V20.D2, V0.D2
+	VFMLA V10.D2, V15.D2, V1.D2
+	VFMLA V7.D2, V16.D2, V0.D2
+	VFMLS V12.D2, V17.D2, V1.D2
+	VFMLS V9.D2, V18.D2, V0.D2
+	FMOVQ 128(R9), F2
+	WORD $0x6e62dc24 // fmul v4.2d, v1.2d, v2.2d
+	FMOVQ 144(R9), F5
+	VFMLS V5.D2, V0.D2, V4.D2
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	VFMLA V2.D2, V0.D2, V1.D2
+	VZIP1 V4.D2, V23.D2, V0.D2
+	VZIP2 V4.D2, V23.D2, V2.D2
+	ADD R8<<1, R7, R25
+	FMOVQ F0, (R25)
+	FMOVQ F2, 32(R25)
+	VZIP1 V1.D2, V3.D2, V0.D2
+	VZIP2 V1.D2, V3.D2, V1.D2
+	FMOVQ F0, 16(R25)
+	FMOVQ F1, 48(R25)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_table+stream64_step)(R1), R17
+	ADD R17, R9
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 16(R0)
+	MOVD 32(R0), R9
+	MOVD (walk64_table+stream64_jump)(R1), R17
+	ADD R17, R9
+	MOVD R9, 32(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR3NEONF64(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_src+stream64_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 16(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 16(R8)
+	FMOVQ 16(R5), F0
+	FMOVQ F0, (R8)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_src+stream64_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR5NEONF64(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_src+stream64_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 32(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 32(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 16(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 16(R8)
+	FMOVQ 48(R5), F0
+	FMOVQ F0, 16(R8)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_src+stream64_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR7NEONF64(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_src+stream64_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 48(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 32(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 32(R8)
+	FMOVQ 48(R5), F0
+	FMOVQ F0, 16(R8)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_src+stream64_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR9NEONF64(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_src+stream64_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 64(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 64(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R8)
+	FMOVQ 48(R5), F1
+	FMOVQ F1, 16(R8)
+	FMOVQ 64(R6), F1
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 32(R7)
+	FMOVQ 64(R5), F1
+	FMOVQ F1, 32(R7)
+	FMOVQ 80(R6), F1
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 32(R8)
+	FMOVQ 80(R5), F0
+	FMOVQ F0, 32(R8)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_src+stream64_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
+TEXT ·foldR11NEONF64(SB), $80-8
+	ADD $16, RSP, R0
+	MOVD $constants<>(SB), R26
+	MOVD w+0(FP), R1
+	MOVD walk64_outer(R1), R3
+	MOVD (walk64_src+parts64_re)(R1), R5
+	MOVD R5, (R0)
+	MOVD (walk64_src+parts64_im)(R1), R6
+	MOVD R6, 16(R0)
+	MOVD (walk64_dst+parts64_re)(R1), R7
+	MOVD R7, 32(R0)
+	MOVD (walk64_dst+parts64_im)(R1), R8
+	MOVD R8, 48(R0)
+outer:
+	MOVD walk64_inner(R1), R4
+	SUBS $1, R4
+	BGT turn
+last:
+	MOVD (walk64_src+stream64_back)(R1), R17
+	SUB R17, R5
+	MOVD (walk64_src+stream64_back)(R1), R17
+	ADD R17, R6
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R7
+	MOVD (walk64_dst+stream64_back)(R1), R17
+	SUB R17, R8
+turn:
+	FMOVQ (R6), F0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 80(R7)
+	FMOVQ (R5), F0
+	FMOVQ F0, (R7)
+	FMOVQ 2096(R26), F0
+	FMOVQ 16(R6), F1
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 80(R8)
+	FMOVQ 16(R5), F1
+	FMOVQ F1, (R8)
+	FMOVQ 32(R6), F1
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 64(R7)
+	FMOVQ 32(R5), F1
+	FMOVQ F1, 16(R7)
+	FMOVQ 48(R6), F1
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 64(R8)
+	FMOVQ 48(R5), F1
+	FMOVQ F1, 16(R8)
+	FMOVQ 64(R6), F1
+	VEXT $8, V1.B16, V1.B16, V1.B16
+	FMOVQ F1, 48(R7)
+	FMOVQ 64(R5), F1
+	FMOVQ F1, 32(R7)
+	FMOVQ 80(R6), F1
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVQ F0, 48(R8)
+	FMOVQ 80(R5), F0
+	FMOVQ F0, 32(R8)
+	MOVD (walk64_src+stream64_step)(R1), R17
+	ADD R17, R5
+	MOVD (walk64_src+stream64_step)(R1), R17
+	SUB R17, R6
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R7
+	MOVD (walk64_dst+stream64_step)(R1), R17
+	ADD R17, R8
+	SUBS $1, R4
+	BGT turn
+	BEQ last
+	SUBS $1, R3
+	BEQ done
+	MOVD (R0), R5
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R5
+	MOVD R5, (R0)
+	MOVD 16(R0), R6
+	MOVD (walk64_src+stream64_jump)(R1), R17
+	ADD R17, R6
+	MOVD R6, 16(R0)
+	MOVD 32(R0), R7
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R7
+	MOVD R7, 32(R0)
+	MOVD 48(R0), R8
+	MOVD (walk64_dst+stream64_jump)(R1), R17
+	ADD R17, R8
+	MOVD R8, 48(R0)
+	B outer
+done:
+	RET
+
 TEXT ·halveR5NEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
@@ -60538,946 +63837,6 @@ turn:
 done:
 	RET
 
-TEXT ·halveR17NEONF64(SB), $96-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+parts64_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+parts64_re)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+parts64_im)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk64_table+parts64_re)(R1), R10
-	MOVD R10, 48(R0)
-	MOVD R6, R11
-	MOVD $2, R17
-	MUL R17, R11
-	MOVD R6, R12
-	MOVD $15, R17
-	MUL R17, R12
-	ADD R6<<1, R6, R13
-	MOVD R6, R14
-	MOVD $7, R17
-	MUL R17, R14
-	MOVD R6, R15
-	MOVD $13, R17
-	MUL R17, R15
-	ADD R6<<2, R6, R19
-	MOVD R6, R20
-	MOVD $11, R17
-	MUL R17, R20
-	ADD R6<<3, R6, R21
-	ADD R8<<1, R8, R22
-	ADD R8<<2, R8, R23
-	MOVD R8, R2
-	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, 64(R0)
-outer:
-	MOVD walk64_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R7
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R10
-turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<3, R5, R24
-	FMOVQ (R24), F1
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ (R5), F1
-	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
-	ADD R14<<1, R5, R25
-	FMOVQ (R25), F7
-	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F7
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F9
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	ADD R19<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R13<<2, R5, R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R20<<0, R5, R25
-	FMOVQ (R25), F13
-	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F13
-	ADD R19<<1, R5, R24
-	FMOVQ (R24), F15
-	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
-	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F15
-	ADD R21<<0, R5, R16
-	FMOVQ (R16), F17
-	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	FMOVQ F3, (R7)
-	FMOVQ 2096(R26), F3
-	FMOVQ F3, (R9)
-	FMOVQ 3088(R26), F3
-	VMOV V1.B16, V17.B16
-	VFMLA V2.D2, V3.D2, V17.D2
-	FMOVQ 3104(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	FMOVQ 3120(R26), F20
-	VFMLA V6.D2, V20.D2, V17.D2
-	FMOVQ 3136(R26), F21
-	VFMLS V4.D2, V21.D2, V19.D2
-	FMOVQ 3152(R26), F22
-	VFMLA V8.D2, V22.D2, V17.D2
-	FMOVQ 3168(R26), F23
-	VFMLS V5.D2, V23.D2, V19.D2
-	FMOVQ 3184(R26), F24
-	VFMLA V10.D2, V24.D2, V17.D2
-	FMOVQ 3200(R26), F25
-	VFMLS V7.D2, V25.D2, V19.D2
-	FMOVQ 3216(R26), F26
-	VFMLS V12.D2, V26.D2, V17.D2
-	FMOVQ 3232(R26), F27
-	VFMLS V9.D2, V27.D2, V19.D2
-	FMOVQ 3248(R26), F28
-	VFMLS V14.D2, V28.D2, V17.D2
-	FMOVQ 3264(R26), F29
-	VFMLS V11.D2, V29.D2, V19.D2
-	FMOVQ 3280(R26), F30
-	VFMLS V16.D2, V30.D2, V17.D2
-	FMOVQ 3296(R26), F31
-	VFMLS V13.D2, V31.D2, V19.D2
-	FMOVQ 3312(R26), F21
-	VFMLS V18.D2, V21.D2, V17.D2
-	FMOVQ 3328(R26), F3
-	VFMLS V15.D2, V3.D2, V19.D2
-	FMOVQ (R10), F23
-	WORD $0x6e77de36 // fmul v22.2d, v17.2d, v23.2d
-	FMOVQ 16(R10), F27
-	VFMLS V27.D2, V19.D2, V22.D2
-	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
-	VFMLA V23.D2, V19.D2, V17.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F22, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F17, (R25)
-	VMOV V1.B16, V17.B16
-	VFMLA V2.D2, V20.D2, V17.D2
-	FMOVQ 3344(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLA V6.D2, V24.D2, V17.D2
-	VFMLS V4.D2, V25.D2, V19.D2
-	VFMLS V8.D2, V28.D2, V17.D2
-	VFMLS V5.D2, V29.D2, V19.D2
-	VFMLS V10.D2, V21.D2, V17.D2
-	VFMLS V7.D2, V3.D2, V19.D2
-	VFMLS V12.D2, V30.D2, V17.D2
-	VFMLA V9.D2, V31.D2, V19.D2
-	VFMLS V14.D2, V26.D2, V17.D2
-	FMOVQ 3232(R26), F22
-	VFMLA V11.D2, V22.D2, V19.D2
-	FMOVQ 3152(R26), F23
-	VFMLA V16.D2, V23.D2, V17.D2
-	FMOVQ 3168(R26), F27
-	VFMLA V13.D2, V27.D2, V19.D2
-	FMOVQ 3088(R26), F27
-	VFMLA V18.D2, V27.D2, V17.D2
-	FMOVQ 3360(R26), F31
-	VFMLA V15.D2, V31.D2, V19.D2
-	FMOVQ 32(R10), F30
-	WORD $0x6e7ede39 // fmul v25.2d, v17.2d, v30.2d
-	FMOVQ 48(R10), F24
-	VFMLS V24.D2, V19.D2, V25.D2
-	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
-	VFMLA V30.D2, V19.D2, V17.D2
-	ADD R8<<1, R7, R16
-	FMOVQ F25, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F17, (R24)
-	VMOV V1.B16, V17.B16
-	VFMLA V2.D2, V23.D2, V17.D2
-	FMOVQ 3376(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V28.D2, V17.D2
-	VFMLS V4.D2, V29.D2, V19.D2
-	VFMLS V8.D2, V21.D2, V17.D2
-	VFMLA V5.D2, V3.D2, V19.D2
-	VFMLS V10.D2, V26.D2, V17.D2
-	VFMLA V7.D2, V22.D2, V19.D2
-	VFMLA V12.D2, V20.D2, V17.D2
-	FMOVQ 3136(R26), F24
-	VFMLA V9.D2, V24.D2, V19.D2
-	VFMLA V14.D2, V27.D2, V17.D2
-	VFMLS V11.D2, V31.D2, V19.D2
-	FMOVQ 3184(R26), F25
-	VFMLA V16.D2, V25.D2, V17.D2
-	FMOVQ 3200(R26), F30
-	VFMLS V13.D2, V30.D2, V19.D2
-	FMOVQ 3280(R26), F30
-	VFMLS V18.D2, V30.D2, V17.D2
-	FMOVQ 3296(R26), F24
-	VFMLS V15.D2, V24.D2, V19.D2
-	FMOVQ 64(R10), F20
-	WORD $0x6e74de3d // fmul v29.2d, v17.2d, v20.2d
-	FMOVQ 80(R10), F28
-	VFMLS V28.D2, V19.D2, V29.D2
-	WORD $0x6e7cde31 // fmul v17.2d, v17.2d, v28.2d
-	VFMLA V20.D2, V19.D2, V17.D2
-	ADD R22<<0, R7, R25
-	FMOVQ F29, (R25)
-	ADD R22<<0, R9, R16
-	FMOVQ F17, (R16)
-	VMOV V1.B16, V17.B16
-	VFMLA V2.D2, V25.D2, V17.D2
-	FMOVQ 3392(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V21.D2, V17.D2
-	VFMLS V4.D2, V3.D2, V19.D2
-	VFMLS V8.D2, V26.D2, V17.D2
-	VFMLA V5.D2, V22.D2, V19.D2
-	VFMLA V10.D2, V27.D2, V17.D2
-	VFMLA V7.D2, V31.D2, V19.D2
-	VFMLA V12.D2, V23.D2, V17.D2
-	FMOVQ 3168(R26), F20
-	VFMLS V9.D2, V20.D2, V19.D2
-	VFMLS V14.D2, V30.D2, V17.D2
-	VFMLS V11.D2, V24.D2, V19.D2
-	FMOVQ 3248(R26), F28
-	VFMLS V16.D2, V28.D2, V17.D2
-	FMOVQ 3264(R26), F29
-	VFMLA V13.D2, V29.D2, V19.D2
-	FMOVQ 3120(R26), F22
-	VFMLA V18.D2, V22.D2, V17.D2
-	FMOVQ 3136(R26), F29
-	VFMLA V15.D2, V29.D2, V19.D2
-	FMOVQ 96(R10), F28
-	WORD $0x6e7cde3f // fmul v31.2d, v17.2d, v28.2d
-	FMOVQ 112(R10), F27
-	VFMLS V27.D2, V19.D2, V31.D2
-	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
-	VFMLA V28.D2, V19.D2, V17.D2
-	ADD R8<<2, R7, R24
-	FMOVQ F31, (R24)
-	ADD R8<<2, R9, R25
-	FMOVQ F17, (R25)
-	VMOV V1.B16, V17.B16
-	VFMLS V2.D2, V26.D2, V17.D2
-	FMOVQ 3408(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V30.D2, V17.D2
-	VFMLA V4.D2, V24.D2, V19.D2
-	VFMLA V8.D2, V22.D2, V17.D2
-	VFMLA V5.D2, V29.D2, V19.D2
-	VFMLA V10.D2, V23.D2, V17.D2
-	VFMLS V7.D2, V20.D2, V19.D2
-	VFMLS V12.D2, V21.D2, V17.D2
-	VFMLS V9.D2, V3.D2, V19.D2
-	VFMLA V14.D2, V25.D2, V17.D2
-	FMOVQ 3200(R26), F27
-	VFMLA V11.D2, V27.D2, V19.D2
-	FMOVQ 3088(R26), F28
-	VFMLA V16.D2, V28.D2, V17.D2
-	FMOVQ 3360(R26), F31
-	VFMLS V13.D2, V31.D2, V19.D2
-	FMOVQ 3248(R26), F20
-	VFMLS V18.D2, V20.D2, V17.D2
-	FMOVQ 3264(R26), F23
-	VFMLS V15.D2, V23.D2, V19.D2
-	FMOVQ 128(R10), F23
-	WORD $0x6e77de23 // fmul v3.2d, v17.2d, v23.2d
-	FMOVQ 144(R10), F21
-	VFMLS V21.D2, V19.D2, V3.D2
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	VFMLA V23.D2, V19.D2, V17.D2
-	ADD R23<<0, R7, R16
-	FMOVQ F3, (R16)
-	ADD R23<<0, R9, R24
-	FMOVQ F17, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.D2, V20.D2, V3.D2
-	FMOVQ 3424(R26), F17
-	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
-	VFMLS V6.D2, V26.D2, V3.D2
-	FMOVQ 3232(R26), F19
-	VFMLA V4.D2, V19.D2, V17.D2
-	VFMLA V8.D2, V28.D2, V3.D2
-	VFMLS V5.D2, V31.D2, V17.D2
-	VFMLS V10.D2, V30.D2, V3.D2
-	VFMLS V7.D2, V24.D2, V17.D2
-	VFMLA V12.D2, V25.D2, V3.D2
-	VFMLA V9.D2, V27.D2, V17.D2
-	VFMLA V14.D2, V22.D2, V3.D2
-	VFMLS V11.D2, V29.D2, V17.D2
-	FMOVQ 3312(R26), F21
-	VFMLS V16.D2, V21.D2, V3.D2
-	FMOVQ 3328(R26), F23
-	VFMLS V13.D2, V23.D2, V17.D2
-	FMOVQ 3152(R26), F24
-	VFMLA V18.D2, V24.D2, V3.D2
-	FMOVQ 3168(R26), F19
-	VFMLA V15.D2, V19.D2, V17.D2
-	FMOVQ 160(R10), F26
-	WORD $0x6e7adc7d // fmul v29.2d, v3.2d, v26.2d
-	FMOVQ 176(R10), F22
-	VFMLS V22.D2, V17.D2, V29.D2
-	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
-	VFMLA V26.D2, V17.D2, V3.D2
-	ADD R22<<1, R7, R25
-	FMOVQ F29, (R25)
-	ADD R22<<1, R9, R16
-	FMOVQ F3, (R16)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.D2, V30.D2, V3.D2
-	FMOVQ 3440(R26), F17
-	WORD $0x6e60de31 // fmul v17.2d, v17.2d, v0.2d
-	VFMLA V6.D2, V24.D2, V3.D2
-	VFMLA V4.D2, V19.D2, V17.D2
-	VFMLA V8.D2, V25.D2, V3.D2
-	VFMLS V5.D2, V27.D2, V17.D2
-	VFMLS V10.D2, V20.D2, V3.D2
-	FMOVQ 3264(R26), F22
-	VFMLA V7.D2, V22.D2, V17.D2
-	VFMLA V12.D2, V28.D2, V3.D2
-	VFMLS V9.D2, V31.D2, V17.D2
-	VFMLS V14.D2, V21.D2, V3.D2
-	VFMLS V11.D2, V23.D2, V17.D2
-	FMOVQ 3120(R26), F23
-	VFMLA V16.D2, V23.D2, V3.D2
-	FMOVQ 3136(R26), F26
-	VFMLA V13.D2, V26.D2, V17.D2
-	FMOVQ 3216(R26), F29
-	VFMLS V18.D2, V29.D2, V3.D2
-	FMOVQ 3232(R26), F27
-	VFMLS V15.D2, V27.D2, V17.D2
-	FMOVQ 192(R10), F25
-	WORD $0x6e79dc7b // fmul v27.2d, v3.2d, v25.2d
-	FMOVQ 208(R10), F29
-	VFMLS V29.D2, V17.D2, V27.D2
-	WORD $0x6e7ddc63 // fmul v3.2d, v3.2d, v29.2d
-	VFMLA V25.D2, V17.D2, V3.D2
-	MOVD 64(R0), R2
-	ADD R2<<0, R7, R24
-	FMOVQ F27, (R24)
-	ADD R2<<0, R9, R25
-	FMOVQ F3, (R25)
-	VFMLS V2.D2, V21.D2, V1.D2
-	FMOVQ 3456(R26), F2
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
-	VFMLA V6.D2, V28.D2, V1.D2
-	VFMLA V4.D2, V31.D2, V0.D2
-	VFMLS V8.D2, V30.D2, V1.D2
-	FMOVQ 3296(R26), F2
-	VFMLS V5.D2, V2.D2, V0.D2
-	VFMLA V10.D2, V23.D2, V1.D2
-	VFMLA V7.D2, V26.D2, V0.D2
-	VFMLS V12.D2, V20.D2, V1.D2
-	VFMLS V9.D2, V22.D2, V0.D2
-	VFMLA V14.D2, V24.D2, V1.D2
-	VFMLA V11.D2, V19.D2, V0.D2
-	FMOVQ 3216(R26), F2
-	VFMLS V16.D2, V2.D2, V1.D2
-	FMOVQ 3232(R26), F2
-	VFMLS V13.D2, V2.D2, V0.D2
-	FMOVQ 3184(R26), F2
-	VFMLA V18.D2, V2.D2, V1.D2
-	FMOVQ 3200(R26), F2
-	VFMLA V15.D2, V2.D2, V0.D2
-	FMOVQ 224(R10), F2
-	WORD $0x6e62dc23 // fmul v3.2d, v1.2d, v2.2d
-	FMOVQ 240(R10), F4
-	VFMLS V4.D2, V0.D2, V3.D2
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R8<<3, R7, R16
-	FMOVQ F3, (R16)
-	ADD R8<<3, R9, R24
-	FMOVQ F1, (R24)
-	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R7
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
-	MOVD (walk64_table+stream64_step)(R1), R17
-	ADD R17, R10
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R9
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R10
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R10
-	MOVD R10, 48(R0)
-	B outer
-done:
-	RET
-
-TEXT ·halveR19NEONF64(SB), $128-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+parts64_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_dst+parts64_re)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk64_dst+stream64_stride)(R1), R8
-	MOVD (walk64_dst+parts64_im)(R1), R9
-	MOVD R9, 32(R0)
-	MOVD (walk64_table+parts64_re)(R1), R10
-	MOVD R10, 48(R0)
-	ADD R6<<3, R6, R11
-	MOVD R6, R12
-	MOVD $17, R17
-	MUL R17, R12
-	ADD R6<<1, R6, R13
-	MOVD R6, R14
-	MOVD $2, R17
-	MUL R17, R14
-	MOVD R6, R15
-	MOVD $15, R17
-	MUL R17, R15
-	ADD R6<<2, R6, R19
-	MOVD R6, R20
-	MOVD $7, R17
-	MUL R17, R20
-	MOVD R6, R21
-	MOVD $13, R17
-	MUL R17, R21
-	MOVD R6, R22
-	MOVD $11, R17
-	MUL R17, R22
-	ADD R8<<1, R8, R23
-	ADD R8<<2, R8, R2
-	MOVD R2, 64(R0)
-	MOVD R8, R2
-	MOVD $7, R17
-	MUL R17, R2
-	MOVD R2, 80(R0)
-	ADD R8<<3, R8, R2
-	MOVD R2, 96(R0)
-outer:
-	MOVD walk64_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R7
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
-	MOVD (walk64_table+stream64_back)(R1), R17
-	SUB R17, R10
-turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ (R5), F1
-	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
-	ADD R14<<3, R5, R25
-	FMOVQ (R25), F7
-	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F7
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F9
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	ADD R19<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R20<<1, R5, R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R21<<0, R5, R25
-	FMOVQ (R25), F13
-	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F13
-	ADD R13<<2, R5, R24
-	FMOVQ (R24), F15
-	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
-	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F15
-	ADD R22<<0, R5, R16
-	FMOVQ (R16), F17
-	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F17
-	ADD R19<<1, R5, R25
-	FMOVQ (R25), F19
-	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
-	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	FMOVQ F3, (R7)
-	FMOVQ 2096(R26), F3
-	FMOVQ F3, (R9)
-	FMOVQ 3472(R26), F3
-	VMOV V1.B16, V19.B16
-	VFMLA V2.D2, V3.D2, V19.D2
-	FMOVQ 3488(R26), F21
-	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
-	FMOVQ 3504(R26), F22
-	VFMLA V6.D2, V22.D2, V19.D2
-	FMOVQ 3520(R26), F23
-	VFMLS V4.D2, V23.D2, V21.D2
-	FMOVQ 3536(R26), F24
-	VFMLA V8.D2, V24.D2, V19.D2
-	FMOVQ 3552(R26), F25
-	VFMLS V5.D2, V25.D2, V21.D2
-	FMOVQ 3568(R26), F26
-	VFMLA V10.D2, V26.D2, V19.D2
-	FMOVQ 3584(R26), F27
-	VFMLS V7.D2, V27.D2, V21.D2
-	FMOVQ 3600(R26), F28
-	VFMLS V12.D2, V28.D2, V19.D2
-	FMOVQ 3616(R26), F29
-	VFMLS V9.D2, V29.D2, V21.D2
-	FMOVQ 3632(R26), F30
-	VFMLS V14.D2, V30.D2, V19.D2
-	FMOVQ 3648(R26), F31
-	VFMLS V11.D2, V31.D2, V21.D2
-	FMOVQ 3664(R26), F23
-	VFMLS V16.D2, V23.D2, V19.D2
-	FMOVQ 3680(R26), F3
-	VFMLS V13.D2, V3.D2, V21.D2
-	FMOVQ 3696(R26), F25
-	VFMLS V18.D2, V25.D2, V19.D2
-	FMOVQ 3712(R26), F24
-	VFMLS V15.D2, V24.D2, V21.D2
-	FMOVQ 3728(R26), F29
-	VFMLS V20.D2, V29.D2, V19.D2
-	FMOVQ 3744(R26), F28
-	VFMLS V17.D2, V28.D2, V21.D2
-	FMOVQ (R10), F3
-	WORD $0x6e63de77 // fmul v23.2d, v19.2d, v3.2d
-	FMOVQ 16(R10), F28
-	VFMLS V28.D2, V21.D2, V23.D2
-	WORD $0x6e7cde73 // fmul v19.2d, v19.2d, v28.2d
-	VFMLA V3.D2, V21.D2, V19.D2
-	ADD R8<<0, R7, R16
-	FMOVQ F23, (R16)
-	ADD R8<<0, R9, R24
-	FMOVQ F19, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLA V2.D2, V22.D2, V3.D2
-	FMOVQ 3760(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLA V6.D2, V26.D2, V3.D2
-	VFMLS V4.D2, V27.D2, V19.D2
-	VFMLS V8.D2, V30.D2, V3.D2
-	VFMLS V5.D2, V31.D2, V19.D2
-	VFMLS V10.D2, V25.D2, V3.D2
-	VFMLS V7.D2, V24.D2, V19.D2
-	VFMLS V12.D2, V29.D2, V3.D2
-	FMOVQ 3744(R26), F21
-	VFMLA V9.D2, V21.D2, V19.D2
-	FMOVQ 3664(R26), F23
-	VFMLS V14.D2, V23.D2, V3.D2
-	FMOVQ 3680(R26), F28
-	VFMLA V11.D2, V28.D2, V19.D2
-	FMOVQ 3600(R26), F24
-	VFMLS V16.D2, V24.D2, V3.D2
-	FMOVQ 3616(R26), F25
-	VFMLA V13.D2, V25.D2, V19.D2
-	FMOVQ 3536(R26), F25
-	VFMLA V18.D2, V25.D2, V3.D2
-	FMOVQ 3552(R26), F24
-	VFMLA V15.D2, V24.D2, V19.D2
-	FMOVQ 3472(R26), F24
-	VFMLA V20.D2, V24.D2, V3.D2
-	FMOVQ 3776(R26), F22
-	VFMLA V17.D2, V22.D2, V19.D2
-	FMOVQ 32(R10), F22
-	WORD $0x6e76dc78 // fmul v24.2d, v3.2d, v22.2d
-	FMOVQ 48(R10), F27
-	VFMLS V27.D2, V19.D2, V24.D2
-	WORD $0x6e7bdc63 // fmul v3.2d, v3.2d, v27.2d
-	VFMLA V22.D2, V19.D2, V3.D2
-	ADD R8<<1, R7, R25
-	FMOVQ F24, (R25)
-	ADD R8<<1, R9, R16
-	FMOVQ F3, (R16)
-	VMOV V1.B16, V3.B16
-	VFMLA V2.D2, V25.D2, V3.D2
-	FMOVQ 3792(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V30.D2, V3.D2
-	VFMLS V4.D2, V31.D2, V19.D2
-	VFMLS V8.D2, V29.D2, V3.D2
-	VFMLS V5.D2, V21.D2, V19.D2
-	VFMLS V10.D2, V23.D2, V3.D2
-	VFMLA V7.D2, V28.D2, V19.D2
-	VFMLA V12.D2, V26.D2, V3.D2
-	FMOVQ 3584(R26), F22
-	VFMLA V9.D2, V22.D2, V19.D2
-	FMOVQ 3472(R26), F24
-	VFMLA V14.D2, V24.D2, V3.D2
-	FMOVQ 3776(R26), F27
-	VFMLA V11.D2, V27.D2, V19.D2
-	FMOVQ 3504(R26), F22
-	VFMLA V16.D2, V22.D2, V3.D2
-	FMOVQ 3520(R26), F22
-	VFMLS V13.D2, V22.D2, V19.D2
-	FMOVQ 3600(R26), F22
-	VFMLS V18.D2, V22.D2, V3.D2
-	FMOVQ 3616(R26), F31
-	VFMLS V15.D2, V31.D2, V19.D2
-	FMOVQ 3696(R26), F30
-	VFMLS V20.D2, V30.D2, V3.D2
-	FMOVQ 3712(R26), F21
-	VFMLS V17.D2, V21.D2, V19.D2
-	FMOVQ 64(R10), F29
-	WORD $0x6e7ddc7f // fmul v31.2d, v3.2d, v29.2d
-	FMOVQ 80(R10), F22
-	VFMLS V22.D2, V19.D2, V31.D2
-	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
-	VFMLA V29.D2, V19.D2, V3.D2
-	ADD R23<<0, R7, R24
-	FMOVQ F31, (R24)
-	ADD R23<<0, R9, R25
-	FMOVQ F3, (R25)
-	VMOV V1.B16, V3.B16
-	VFMLA V2.D2, V26.D2, V3.D2
-	FMOVQ 3808(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V30.D2, V3.D2
-	VFMLS V4.D2, V21.D2, V19.D2
-	VFMLS V8.D2, V23.D2, V3.D2
-	VFMLA V5.D2, V28.D2, V19.D2
-	VFMLA V10.D2, V25.D2, V3.D2
-	FMOVQ 3552(R26), F22
-	VFMLA V7.D2, V22.D2, V19.D2
-	VFMLA V12.D2, V24.D2, V3.D2
-	VFMLS V9.D2, V27.D2, V19.D2
-	FMOVQ 3600(R26), F29
-	VFMLS V14.D2, V29.D2, V3.D2
-	FMOVQ 3616(R26), F31
-	VFMLS V11.D2, V31.D2, V19.D2
-	FMOVQ 3728(R26), F31
-	VFMLS V16.D2, V31.D2, V3.D2
-	FMOVQ 3744(R26), F28
-	VFMLS V13.D2, V28.D2, V19.D2
-	FMOVQ 3632(R26), F23
-	VFMLS V18.D2, V23.D2, V3.D2
-	FMOVQ 3648(R26), F22
-	VFMLA V15.D2, V22.D2, V19.D2
-	FMOVQ 3504(R26), F25
-	VFMLA V20.D2, V25.D2, V3.D2
-	FMOVQ 3520(R26), F25
-	VFMLA V17.D2, V25.D2, V19.D2
-	FMOVQ 96(R10), F25
-	WORD $0x6e79dc75 // fmul v21.2d, v3.2d, v25.2d
-	FMOVQ 112(R10), F30
-	VFMLS V30.D2, V19.D2, V21.D2
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	VFMLA V25.D2, V19.D2, V3.D2
-	ADD R8<<2, R7, R16
-	FMOVQ F21, (R16)
-	ADD R8<<2, R9, R24
-	FMOVQ F3, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.D2, V29.D2, V3.D2
-	FMOVQ 3824(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V31.D2, V3.D2
-	VFMLA V4.D2, V28.D2, V19.D2
-	VFMLA V8.D2, V26.D2, V3.D2
-	FMOVQ 3584(R26), F21
-	VFMLA V5.D2, V21.D2, V19.D2
-	VFMLA V10.D2, V24.D2, V3.D2
-	VFMLS V7.D2, V27.D2, V19.D2
-	VFMLS V12.D2, V23.D2, V3.D2
-	VFMLS V9.D2, V22.D2, V19.D2
-	FMOVQ 3696(R26), F25
-	VFMLS V14.D2, V25.D2, V3.D2
-	FMOVQ 3712(R26), F30
-	VFMLA V11.D2, V30.D2, V19.D2
-	FMOVQ 3536(R26), F22
-	VFMLA V16.D2, V22.D2, V3.D2
-	FMOVQ 3552(R26), F22
-	VFMLA V13.D2, V22.D2, V19.D2
-	FMOVQ 3504(R26), F22
-	VFMLA V18.D2, V22.D2, V3.D2
-	FMOVQ 3520(R26), F28
-	VFMLS V15.D2, V28.D2, V19.D2
-	FMOVQ 3664(R26), F31
-	VFMLS V20.D2, V31.D2, V3.D2
-	FMOVQ 3680(R26), F21
-	VFMLS V17.D2, V21.D2, V19.D2
-	FMOVQ 128(R10), F26
-	WORD $0x6e7adc7c // fmul v28.2d, v3.2d, v26.2d
-	FMOVQ 144(R10), F22
-	VFMLS V22.D2, V19.D2, V28.D2
-	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
-	VFMLA V26.D2, V19.D2, V3.D2
-	MOVD 64(R0), R2
-	ADD R2<<0, R7, R25
-	FMOVQ F28, (R25)
-	ADD R2<<0, R9, R16
-	FMOVQ F3, (R16)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.D2, V23.D2, V3.D2
-	FMOVQ 3840(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V31.D2, V3.D2
-	VFMLA V4.D2, V21.D2, V19.D2
-	VFMLA V8.D2, V24.D2, V3.D2
-	VFMLA V5.D2, V27.D2, V19.D2
-	VFMLS V10.D2, V29.D2, V3.D2
-	FMOVQ 3616(R26), F22
-	VFMLS V7.D2, V22.D2, V19.D2
-	VFMLS V12.D2, V25.D2, V3.D2
-	VFMLA V9.D2, V30.D2, V19.D2
-	FMOVQ 3504(R26), F26
-	VFMLA V14.D2, V26.D2, V3.D2
-	FMOVQ 3520(R26), F28
-	VFMLA V11.D2, V28.D2, V19.D2
-	FMOVQ 3568(R26), F21
-	VFMLA V16.D2, V21.D2, V3.D2
-	FMOVQ 3584(R26), F23
-	VFMLS V13.D2, V23.D2, V19.D2
-	FMOVQ 3728(R26), F27
-	VFMLS V18.D2, V27.D2, V3.D2
-	FMOVQ 3744(R26), F24
-	VFMLA V15.D2, V24.D2, V19.D2
-	FMOVQ 3536(R26), F30
-	VFMLA V20.D2, V30.D2, V3.D2
-	FMOVQ 3552(R26), F25
-	VFMLA V17.D2, V25.D2, V19.D2
-	FMOVQ 160(R10), F23
-	WORD $0x6e77dc75 // fmul v21.2d, v3.2d, v23.2d
-	FMOVQ 176(R10), F25
-	VFMLS V25.D2, V19.D2, V21.D2
-	WORD $0x6e79dc63 // fmul v3.2d, v3.2d, v25.2d
-	VFMLA V23.D2, V19.D2, V3.D2
-	ADD R23<<1, R7, R24
-	FMOVQ F21, (R24)
-	ADD R23<<1, R9, R25
-	FMOVQ F3, (R25)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.D2, V31.D2, V3.D2
-	FMOVQ 3856(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLS V6.D2, V29.D2, V3.D2
-	VFMLA V4.D2, V22.D2, V19.D2
-	VFMLA V8.D2, V26.D2, V3.D2
-	VFMLS V5.D2, V28.D2, V19.D2
-	VFMLS V10.D2, V27.D2, V3.D2
-	VFMLS V7.D2, V24.D2, V19.D2
-	VFMLA V12.D2, V30.D2, V3.D2
-	FMOVQ 3552(R26), F21
-	VFMLA V9.D2, V21.D2, V19.D2
-	FMOVQ 3568(R26), F23
-	VFMLA V14.D2, V23.D2, V3.D2
-	FMOVQ 3584(R26), F25
-	VFMLS V11.D2, V25.D2, V19.D2
-	FMOVQ 3696(R26), F25
-	VFMLS V16.D2, V25.D2, V3.D2
-	FMOVQ 3712(R26), F23
-	VFMLA V13.D2, V23.D2, V19.D2
-	FMOVQ 3472(R26), F23
-	VFMLA V18.D2, V23.D2, V3.D2
-	FMOVQ 3776(R26), F31
-	VFMLA V15.D2, V31.D2, V19.D2
-	FMOVQ 3632(R26), F31
-	VFMLS V20.D2, V31.D2, V3.D2
-	FMOVQ 3648(R26), F23
-	VFMLS V17.D2, V23.D2, V19.D2
-	FMOVQ 192(R10), F24
-	WORD $0x6e78dc7b // fmul v27.2d, v3.2d, v24.2d
-	FMOVQ 208(R10), F28
-	VFMLS V28.D2, V19.D2, V27.D2
-	WORD $0x6e7cdc63 // fmul v3.2d, v3.2d, v28.2d
-	VFMLA V24.D2, V19.D2, V3.D2
-	MOVD 80(R0), R2
-	ADD R2<<0, R7, R16
-	FMOVQ F27, (R16)
-	ADD R2<<0, R9, R24
-	FMOVQ F3, (R24)
-	VMOV V1.B16, V3.B16
-	VFMLS V2.D2, V25.D2, V3.D2
-	FMOVQ 3872(R26), F19
-	WORD $0x6e60de73 // fmul v19.2d, v19.2d, v0.2d
-	VFMLA V6.D2, V30.D2, V3.D2
-	VFMLA V4.D2, V21.D2, V19.D2
-	VFMLS V8.D2, V29.D2, V3.D2
-	VFMLS V5.D2, V22.D2, V19.D2
-	VFMLS V10.D2, V31.D2, V3.D2
-	VFMLA V7.D2, V23.D2, V19.D2
-	VFMLA V12.D2, V26.D2, V3.D2
-	FMOVQ 3520(R26), F24
-	VFMLS V9.D2, V24.D2, V19.D2
-	FMOVQ 3728(R26), F27
-	VFMLS V14.D2, V27.D2, V3.D2
-	FMOVQ 3744(R26), F28
-	VFMLA V11.D2, V28.D2, V19.D2
-	FMOVQ 3472(R26), F28
-	VFMLA V16.D2, V28.D2, V3.D2
-	FMOVQ 3776(R26), F22
-	VFMLA V13.D2, V22.D2, V19.D2
-	FMOVQ 3664(R26), F29
-	VFMLS V18.D2, V29.D2, V3.D2
-	FMOVQ 3680(R26), F23
-	VFMLS V15.D2, V23.D2, V19.D2
-	FMOVQ 3568(R26), F31
-	VFMLA V20.D2, V31.D2, V3.D2
-	FMOVQ 3584(R26), F31
-	VFMLA V17.D2, V31.D2, V19.D2
-	FMOVQ 224(R10), F31
-	WORD $0x6e7fdc75 // fmul v21.2d, v3.2d, v31.2d
-	FMOVQ 240(R10), F30
-	VFMLS V30.D2, V19.D2, V21.D2
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
-	VFMLA V31.D2, V19.D2, V3.D2
-	ADD R8<<3, R7, R25
-	FMOVQ F21, (R25)
-	ADD R8<<3, R9, R16
-	FMOVQ F3, (R16)
-	VFMLS V2.D2, V27.D2, V1.D2
-	FMOVQ 3888(R26), F2
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
-	VFMLA V6.D2, V28.D2, V1.D2
-	VFMLA V4.D2, V22.D2, V0.D2
-	VFMLS V8.D2, V25.D2, V1.D2
-	FMOVQ 3712(R26), F2
-	VFMLS V5.D2, V2.D2, V0.D2
-	VFMLA V10.D2, V26.D2, V1.D2
-	VFMLA V7.D2, V24.D2, V0.D2
-	VFMLS V12.D2, V29.D2, V1.D2
-	VFMLS V9.D2, V23.D2, V0.D2
-	FMOVQ 3536(R26), F2
-	VFMLA V14.D2, V2.D2, V1.D2
-	FMOVQ 3552(R26), F2
-	VFMLA V11.D2, V2.D2, V0.D2
-	FMOVQ 3632(R26), F2
-	VFMLS V16.D2, V2.D2, V1.D2
-	FMOVQ 3648(R26), F2
-	VFMLS V13.D2, V2.D2, V0.D2
-	FMOVQ 3568(R26), F2
-	VFMLA V18.D2, V2.D2, V1.D2
-	FMOVQ 3584(R26), F2
-	VFMLA V15.D2, V2.D2, V0.D2
-	FMOVQ 3600(R26), F2
-	VFMLS V20.D2, V2.D2, V1.D2
-	FMOVQ 3616(R26), F2
-	VFMLS V17.D2, V2.D2, V0.D2
-	FMOVQ 256(R10), F2
-	WORD $0x6e62dc23 // fmul v3.2d, v1.2d, v2.2d
-	FMOVQ 272(R10), F4
-	VFMLS V4.D2, V0.D2, V3.D2
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	VFMLA V2.D2, V0.D2, V1.D2
-	MOVD 96(R0), R2
-	ADD R2<<0, R7, R24
-	FMOVQ F3, (R24)
-	ADD R2<<0, R9, R25
-	FMOVQ F1, (R25)
-	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R7
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
-	MOVD (walk64_table+stream64_step)(R1), R17
-	ADD R17, R10
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R9
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 32(R0)
-	MOVD 48(R0), R10
-	MOVD (walk64_table+stream64_jump)(R1), R17
-	ADD R17, R10
-	MOVD R10, 48(R0)
-	B outer
-done:
-	RET
-
 TEXT ·weaveR5NEONF64(SB), $80-8
 	ADD $16, RSP, R0
 	MOVD $constants<>(SB), R26
@@ -62445,520 +64804,6 @@ turn:
 	VZIP2 V9.D2, V14.D2, V1.D2
 	FMOVQ F0, 104(R9)
 	FMOVQ F1, 224(R9)
-	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk64_src+stream64_step)(R1), R17
-	SUB R17, R7
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R8
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R8
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R9
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 48(R0)
-	B outer
-done:
-	RET
-
-TEXT ·weaveR17NEONF64(SB), $80-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+parts64_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+parts64_im)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk64_dst+parts64_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk64_dst+parts64_im)(R1), R9
-	MOVD R9, 48(R0)
-	ADD R6<<1, R6, R10
-	ADD R6<<2, R6, R11
-	MOVD R6, R12
-	MOVD $7, R17
-	MUL R17, R12
-	MOVD R6, R13
-	MOVD $2, R17
-	MUL R17, R13
-	ADD R6<<3, R6, R14
-	MOVD R6, R15
-	MOVD $11, R17
-	MUL R17, R15
-	MOVD R6, R19
-	MOVD $13, R17
-	MUL R17, R19
-	MOVD R6, R20
-	MOVD $15, R17
-	MUL R17, R20
-	MOVD R6, R21
-	MOVD $17, R17
-	MUL R17, R21
-outer:
-	MOVD walk64_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk64_src+stream64_back)(R1), R17
-	ADD R17, R7
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R8
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
-turn:
-	FMOVQ (R5), F0
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F3
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F4
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F5
-	ADD R10<<2, R5, R25
-	FMOVQ (R25), F6
-	ADD R12<<1, R5, R16
-	FMOVQ (R16), F7
-	ADD R13<<3, R5, R24
-	FMOVQ (R24), F8
-	ADD R13<<3, R7, R25
-	FMOVQ -8(R25), F9
-	VEXT $8, V9.B16, V9.B16, V9.B16
-	ADD R12<<1, R7, R16
-	FMOVQ -8(R16), F10
-	VEXT $8, V10.B16, V10.B16, V10.B16
-	ADD R10<<2, R7, R24
-	FMOVQ -8(R24), F11
-	VEXT $8, V11.B16, V11.B16, V11.B16
-	ADD R11<<1, R7, R25
-	FMOVQ -8(R25), F12
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	ADD R6<<3, R7, R16
-	FMOVQ -8(R16), F13
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	ADD R10<<1, R7, R24
-	FMOVQ -8(R24), F14
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	ADD R6<<2, R7, R25
-	FMOVQ -8(R25), F15
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	ADD R6<<1, R7, R16
-	FMOVQ -8(R16), F16
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	VZIP1 V1.D2, V0.D2, V17.D2
-	VZIP2 V1.D2, V0.D2, V0.D2
-	FMOVQ F17, (R8)
-	FMOVQ F0, 136(R8)
-	VZIP1 V3.D2, V2.D2, V0.D2
-	VZIP2 V3.D2, V2.D2, V1.D2
-	FMOVQ F0, 16(R8)
-	FMOVQ F1, 152(R8)
-	VZIP1 V5.D2, V4.D2, V0.D2
-	VZIP2 V5.D2, V4.D2, V1.D2
-	FMOVQ F0, 32(R8)
-	FMOVQ F1, 168(R8)
-	VZIP1 V7.D2, V6.D2, V0.D2
-	VZIP2 V7.D2, V6.D2, V1.D2
-	FMOVQ F0, 48(R8)
-	FMOVQ F1, 184(R8)
-	VZIP1 V9.D2, V8.D2, V0.D2
-	VZIP2 V9.D2, V8.D2, V1.D2
-	FMOVQ F0, 64(R8)
-	FMOVQ F1, 200(R8)
-	VZIP1 V11.D2, V10.D2, V0.D2
-	VZIP2 V11.D2, V10.D2, V1.D2
-	FMOVQ F0, 80(R8)
-	FMOVQ F1, 216(R8)
-	VZIP1 V13.D2, V12.D2, V0.D2
-	VZIP2 V13.D2, V12.D2, V1.D2
-	FMOVQ F0, 96(R8)
-	FMOVQ F1, 232(R8)
-	VZIP1 V15.D2, V14.D2, V0.D2
-	VZIP2 V15.D2, V14.D2, V1.D2
-	FMOVQ F0, 112(R8)
-	FMOVQ F1, 248(R8)
-	VZIP1 V16.D2, V15.D2, V0.D2
-	VZIP2 V16.D2, V15.D2, V1.D2
-	FMOVQ F0, 120(R8)
-	FMOVQ F1, 256(R8)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F1
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F3
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F4
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F5
-	ADD R19<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R20<<0, R5, R25
-	FMOVQ (R25), F7
-	ADD R21<<0, R5, R16
-	FMOVQ (R16), F8
-	ADD R21<<0, R7, R24
-	FMOVQ -8(R24), F9
-	VEXT $8, V9.B16, V9.B16, V9.B16
-	FMOVQ 2096(R26), F10
-	WORD $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
-	ADD R20<<0, R7, R25
-	FMOVQ -8(R25), F11
-	VEXT $8, V11.B16, V11.B16, V11.B16
-	WORD $0x4eebd54b // fsub v11.2d, v10.2d, v11.2d
-	ADD R19<<0, R7, R16
-	FMOVQ -8(R16), F12
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	WORD $0x4eecd54c // fsub v12.2d, v10.2d, v12.2d
-	ADD R15<<0, R7, R24
-	FMOVQ -8(R24), F13
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	WORD $0x4eedd54d // fsub v13.2d, v10.2d, v13.2d
-	ADD R14<<0, R7, R25
-	FMOVQ -8(R25), F14
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	ADD R12<<0, R7, R16
-	FMOVQ -8(R16), F15
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	WORD $0x4eefd54f // fsub v15.2d, v10.2d, v15.2d
-	ADD R11<<0, R7, R24
-	FMOVQ -8(R24), F16
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	WORD $0x4ef0d550 // fsub v16.2d, v10.2d, v16.2d
-	ADD R10<<0, R7, R25
-	FMOVQ -8(R25), F17
-	VEXT $8, V17.B16, V17.B16, V17.B16
-	WORD $0x4ef1d54a // fsub v10.2d, v10.2d, v17.2d
-	VZIP1 V1.D2, V0.D2, V17.D2
-	VZIP2 V1.D2, V0.D2, V0.D2
-	FMOVQ F17, (R9)
-	FMOVQ F0, 136(R9)
-	VZIP1 V3.D2, V2.D2, V0.D2
-	VZIP2 V3.D2, V2.D2, V1.D2
-	FMOVQ F0, 16(R9)
-	FMOVQ F1, 152(R9)
-	VZIP1 V5.D2, V4.D2, V0.D2
-	VZIP2 V5.D2, V4.D2, V1.D2
-	FMOVQ F0, 32(R9)
-	FMOVQ F1, 168(R9)
-	VZIP1 V7.D2, V6.D2, V0.D2
-	VZIP2 V7.D2, V6.D2, V1.D2
-	FMOVQ F0, 48(R9)
-	FMOVQ F1, 184(R9)
-	VZIP1 V9.D2, V8.D2, V0.D2
-	VZIP2 V9.D2, V8.D2, V1.D2
-	FMOVQ F0, 64(R9)
-	FMOVQ F1, 200(R9)
-	VZIP1 V12.D2, V11.D2, V0.D2
-	VZIP2 V12.D2, V11.D2, V1.D2
-	FMOVQ F0, 80(R9)
-	FMOVQ F1, 216(R9)
-	VZIP1 V14.D2, V13.D2, V0.D2
-	VZIP2 V14.D2, V13.D2, V1.D2
-	FMOVQ F0, 96(R9)
-	FMOVQ F1, 232(R9)
-	VZIP1 V16.D2, V15.D2, V0.D2
-	VZIP2 V16.D2, V15.D2, V1.D2
-	FMOVQ F0, 112(R9)
-	FMOVQ F1, 248(R9)
-	VZIP1 V10.D2, V16.D2, V0.D2
-	VZIP2 V10.D2, V16.D2, V1.D2
-	FMOVQ F0, 120(R9)
-	FMOVQ F1, 256(R9)
-	MOVD (walk64_src+stream64_step)(R1), R17
-	ADD R17, R5
-	MOVD (walk64_src+stream64_step)(R1), R17
-	SUB R17, R7
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R8
-	MOVD (walk64_dst+stream64_step)(R1), R17
-	ADD R17, R9
-	SUBS $1, R4
-	BGT turn
-	BEQ last
-	SUBS $1, R3
-	BEQ done
-	MOVD (R0), R5
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R5
-	MOVD R5, (R0)
-	MOVD 16(R0), R7
-	MOVD (walk64_src+stream64_jump)(R1), R17
-	ADD R17, R7
-	MOVD R7, 16(R0)
-	MOVD 32(R0), R8
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R8
-	MOVD R8, 32(R0)
-	MOVD 48(R0), R9
-	MOVD (walk64_dst+stream64_jump)(R1), R17
-	ADD R17, R9
-	MOVD R9, 48(R0)
-	B outer
-done:
-	RET
-
-TEXT ·weaveR19NEONF64(SB), $80-8
-	ADD $16, RSP, R0
-	MOVD $constants<>(SB), R26
-	MOVD w+0(FP), R1
-	MOVD walk64_outer(R1), R3
-	MOVD (walk64_src+parts64_re)(R1), R5
-	MOVD R5, (R0)
-	MOVD (walk64_src+stream64_stride)(R1), R6
-	MOVD (walk64_src+parts64_im)(R1), R7
-	MOVD R7, 16(R0)
-	MOVD (walk64_dst+parts64_re)(R1), R8
-	MOVD R8, 32(R0)
-	MOVD (walk64_dst+parts64_im)(R1), R9
-	MOVD R9, 48(R0)
-	ADD R6<<1, R6, R10
-	ADD R6<<2, R6, R11
-	MOVD R6, R12
-	MOVD $7, R17
-	MUL R17, R12
-	MOVD R6, R13
-	MOVD $2, R17
-	MUL R17, R13
-	ADD R6<<3, R6, R14
-	MOVD R6, R15
-	MOVD $11, R17
-	MUL R17, R15
-	MOVD R6, R19
-	MOVD $13, R17
-	MUL R17, R19
-	MOVD R6, R20
-	MOVD $15, R17
-	MUL R17, R20
-	MOVD R6, R21
-	MOVD $17, R17
-	MUL R17, R21
-	MOVD R6, R22
-	MOVD $19, R17
-	MUL R17, R22
-outer:
-	MOVD walk64_inner(R1), R4
-	SUBS $1, R4
-	BGT turn
-last:
-	MOVD (walk64_src+stream64_back)(R1), R17
-	SUB R17, R5
-	MOVD (walk64_src+stream64_back)(R1), R17
-	ADD R17, R7
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R8
-	MOVD (walk64_dst+stream64_back)(R1), R17
-	SUB R17, R9
-turn:
-	FMOVQ (R5), F0
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F3
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F4
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F5
-	ADD R10<<2, R5, R25
-	FMOVQ (R25), F6
-	ADD R12<<1, R5, R16
-	FMOVQ (R16), F7
-	ADD R13<<3, R5, R24
-	FMOVQ (R24), F8
-	ADD R14<<1, R5, R25
-	FMOVQ (R25), F9
-	ADD R14<<1, R7, R16
-	FMOVQ -8(R16), F10
-	VEXT $8, V10.B16, V10.B16, V10.B16
-	ADD R13<<3, R7, R24
-	FMOVQ -8(R24), F11
-	VEXT $8, V11.B16, V11.B16, V11.B16
-	ADD R12<<1, R7, R25
-	FMOVQ -8(R25), F12
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	ADD R10<<2, R7, R16
-	FMOVQ -8(R16), F13
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	ADD R11<<1, R7, R24
-	FMOVQ -8(R24), F14
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	ADD R6<<3, R7, R25
-	FMOVQ -8(R25), F15
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	ADD R10<<1, R7, R16
-	FMOVQ -8(R16), F16
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	ADD R6<<2, R7, R24
-	FMOVQ -8(R24), F17
-	VEXT $8, V17.B16, V17.B16, V17.B16
-	ADD R6<<1, R7, R25
-	FMOVQ -8(R25), F18
-	VEXT $8, V18.B16, V18.B16, V18.B16
-	VZIP1 V1.D2, V0.D2, V19.D2
-	VZIP2 V1.D2, V0.D2, V0.D2
-	FMOVQ F19, (R8)
-	FMOVQ F0, 152(R8)
-	VZIP1 V3.D2, V2.D2, V0.D2
-	VZIP2 V3.D2, V2.D2, V1.D2
-	FMOVQ F0, 16(R8)
-	FMOVQ F1, 168(R8)
-	VZIP1 V5.D2, V4.D2, V0.D2
-	VZIP2 V5.D2, V4.D2, V1.D2
-	FMOVQ F0, 32(R8)
-	FMOVQ F1, 184(R8)
-	VZIP1 V7.D2, V6.D2, V0.D2
-	VZIP2 V7.D2, V6.D2, V1.D2
-	FMOVQ F0, 48(R8)
-	FMOVQ F1, 200(R8)
-	VZIP1 V9.D2, V8.D2, V0.D2
-	VZIP2 V9.D2, V8.D2, V1.D2
-	FMOVQ F0, 64(R8)
-	FMOVQ F1, 216(R8)
-	VZIP1 V11.D2, V10.D2, V0.D2
-	VZIP2 V11.D2, V10.D2, V1.D2
-	FMOVQ F0, 80(R8)
-	FMOVQ F1, 232(R8)
-	VZIP1 V13.D2, V12.D2, V0.D2
-	VZIP2 V13.D2, V12.D2, V1.D2
-	FMOVQ F0, 96(R8)
-	FMOVQ F1, 248(R8)
-	VZIP1 V15.D2, V14.D2, V0.D2
-	VZIP2 V15.D2, V14.D2, V1.D2
-	FMOVQ F0, 112(R8)
-	FMOVQ F1, 264(R8)
-	VZIP1 V17.D2, V16.D2, V0.D2
-	VZIP2 V17.D2, V16.D2, V1.D2
-	FMOVQ F0, 128(R8)
-	FMOVQ F1, 280(R8)
-	VZIP1 V18.D2, V17.D2, V0.D2
-	VZIP2 V18.D2, V17.D2, V1.D2
-	FMOVQ F0, 136(R8)
-	FMOVQ F1, 288(R8)
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F1
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F3
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F4
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F5
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F6
-	ADD R20<<0, R5, R24
-	FMOVQ (R24), F7
-	ADD R21<<0, R5, R25
-	FMOVQ (R25), F8
-	ADD R22<<0, R5, R16
-	FMOVQ (R16), F9
-	ADD R22<<0, R7, R24
-	FMOVQ -8(R24), F10
-	VEXT $8, V10.B16, V10.B16, V10.B16
-	FMOVQ 2096(R26), F11
-	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
-	ADD R21<<0, R7, R25
-	FMOVQ -8(R25), F12
-	VEXT $8, V12.B16, V12.B16, V12.B16
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	ADD R20<<0, R7, R16
-	FMOVQ -8(R16), F13
-	VEXT $8, V13.B16, V13.B16, V13.B16
-	WORD $0x4eedd56d // fsub v13.2d, v11.2d, v13.2d
-	ADD R19<<0, R7, R24
-	FMOVQ -8(R24), F14
-	VEXT $8, V14.B16, V14.B16, V14.B16
-	WORD $0x4eeed56e // fsub v14.2d, v11.2d, v14.2d
-	ADD R15<<0, R7, R25
-	FMOVQ -8(R25), F15
-	VEXT $8, V15.B16, V15.B16, V15.B16
-	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	ADD R14<<0, R7, R16
-	FMOVQ -8(R16), F16
-	VEXT $8, V16.B16, V16.B16, V16.B16
-	WORD $0x4ef0d570 // fsub v16.2d, v11.2d, v16.2d
-	ADD R12<<0, R7, R24
-	FMOVQ -8(R24), F17
-	VEXT $8, V17.B16, V17.B16, V17.B16
-	WORD $0x4ef1d571 // fsub v17.2d, v11.2d, v17.2d
-	ADD R11<<0, R7, R25
-	FMOVQ -8(R25), F18
-	VEXT $8, V18.B16, V18.B16, V18.B16
-	WORD $0x4ef2d572 // fsub v18.2d, v11.2d, v18.2d
-	ADD R10<<0, R7, R16
-	FMOVQ -8(R16), F19
-	VEXT $8, V19.B16, V19.B16, V19.B16
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	VZIP1 V1.D2, V0.D2, V19.D2
-	VZIP2 V1.D2, V0.D2, V0.D2
-	FMOVQ F19, (R9)
-	FMOVQ F0, 152(R9)
-	VZIP1 V3.D2, V2.D2, V0.D2
-	VZIP2 V3.D2, V2.D2, V1.D2
-	FMOVQ F0, 16(R9)
-	FMOVQ F1, 168(R9)
-	VZIP1 V5.D2, V4.D2, V0.D2
-	VZIP2 V5.D2, V4.D2, V1.D2
-	FMOVQ F0, 32(R9)
-	FMOVQ F1, 184(R9)
-	VZIP1 V7.D2, V6.D2, V0.D2
-	VZIP2 V7.D2, V6.D2, V1.D2
-	FMOVQ F0, 48(R9)
-	FMOVQ F1, 200(R9)
-	VZIP1 V9.D2, V8.D2, V0.D2
-	VZIP2 V9.D2, V8.D2, V1.D2
-	FMOVQ F0, 64(R9)
-	FMOVQ F1, 216(R9)
-	VZIP1 V12.D2, V10.D2, V0.D2
-	VZIP2 V12.D2, V10.D2, V1.D2
-	FMOVQ F0, 80(R9)
-	FMOVQ F1, 232(R9)
-	VZIP1 V14.D2, V13.D2, V0.D2
-	VZIP2 V14.D2, V13.D2, V1.D2
-	FMOVQ F0, 96(R9)
-	FMOVQ F1, 248(R9)
-	VZIP1 V16.D2, V15.D2, V0.D2
-	VZIP2 V16.D2, V15.D2, V1.D2
-	FMOVQ F0, 112(R9)
-	FMOVQ F1, 264(R9)
-	VZIP1 V18.D2, V17.D2, V0.D2
-	VZIP2 V18.D2, V17.D2, V1.D2
-	FMOVQ F0, 128(R9)
-	FMOVQ F1, 280(R9)
-	VZIP1 V11.D2, V18.D2, V0.D2
-	VZIP2 V11.D2, V18.D2, V1.D2
-	FMOVQ F0, 136(R9)
-	FMOVQ F1, 288(R9)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17

@@ -209,15 +209,34 @@ func (p *planner[T]) half(n int) design[halfMethod[T]] {
 		best.offer(cost, func() halfMethod[T] { return p.newBluestein(n, n/2+1, m) })
 	}
 	for _, c := range p.choosers {
+		p.offerFolded(&best, c, n)
 		for radix := range c.loops[halveKernel] {
 			if !c.has(halveKernel, radix) || n%radix != 0 || n/radix/2 < c.lanes {
 				continue
 			}
 			inner := p.complex(n/radix, 0)
 			turns, _ := c.groups(n / radix)
-			cost := float64(radix/2+1)*inner.cost + float64(turns)*(c.cycles(halveKernel, radix)+c.cycles(weaveKernel, radix)/2) + 2*callCost
+			cost := float64(radix/2+1)*inner.cost + float64(turns)*(c.cycles(halveKernel, radix)+c.cycles(weaveKernel, radix)/2+float64(radix)*(c.traffic(n/c.lanes)+straddleCost)) + 2*callCost
 			best.offer(cost, func() halfMethod[T] { return newHalved(c.kit, n, radix, inner.build()) })
 		}
 	}
 	return best
+}
+
+var LongRowOff bool
+
+// offerFolded leaves out long rows, since threads could not share the fold, whose stores overlap.
+func (p *planner[T]) offerFolded(best *design[halfMethod[T]], c chooser[T], n int) {
+	for height := range c.loops[spreadRealKernel] {
+		if !c.has(spreadRealKernel, height) || n%height != 0 || n/height < c.lanes || n >= LongRow || LongRowOff {
+			continue
+		}
+		width, rows := n/height, p.rowsInCache(n/2)
+		along := c.ladder(leafKernel, width, c.block())
+		turns, _ := c.groups(width)
+		groups, _ := c.groups(height/2 + 1)
+		cost := float64(groups*width)*(along.cost+2*c.traffic(groups*width)) + float64(turns)*c.cycles(spreadRealKernel, height) +
+			float64(width/2)*c.cycles(foldKernel, height) + float64(len(along.radices)+2)*callCost/float64(rows)
+		best.offer(cost, func() halfMethod[T] { return newFolded(c.kit, height, along.radices, rows) })
+	}
 }

@@ -9,7 +9,7 @@ import (
 
 var (
 	shortLengths = only(isNarrow, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
-	oddRadices   = only(func(s shape) bool { return isVector(s) && s.set != avx512 }, 5, 7, 9, 11, 13, 15, 17, 19)
+	oddRadices   = only(func(s shape) bool { return isVector(s) && s.set != avx512 }, 5, 7, 9, 11, 13, 15)
 	// A whole row is so many vectors.
 	wholeVectors = only(isWidest, 2, 4, 8)
 )
@@ -73,6 +73,10 @@ var fftKernels = []kernel{
 		doc: "is short for real rows, at src.re. Their half spectra go to dst.re."},
 	{name: "shortRealInverse", radices: shortLengths, body: shortRealInverse, doc: "undoes shortReal."},
 
+	{name: "spreadReal", radices: foldedRadices, body: spreadReal,
+		doc: "is spread for real points at src.re, and only the vectors of bins that\n// reach past the middle."},
+	{name: "fold", radices: foldedRadices, body: foldBins, opposed: "src",
+		doc: "writes the adjacent blocks at src.re upwards, and the conjugates of those\n// at src.im downwards from radix floats on. src is opposed."},
 	{name: "halve", radices: oddRadices, body: halve,
 		doc: "is a butterfly of real points at src.re that gives the bins up to the\n" +
 			"// middle, each lane with twiddles of its own."},

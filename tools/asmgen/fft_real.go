@@ -49,6 +49,43 @@ func shortRealInverse(p *program, n int) {
 	p.storeTransposed(place{array: "dstRe", pitch: n}, row)
 }
 
+// foldedVectors returns how many vectors hold the bins of an odd radix up to the middle.
+func (s shape) foldedVectors(radix int) int { return radix/2/s.lanes() + 1 }
+
+// foldedRadices are those whose bins fill a few such vectors.
+func foldedRadices(s shape) []int {
+	return slices.DeleteFunc(only(isVector, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 25, 27)(s), func(radix int) bool {
+		return s.foldedVectors(radix)*s.lanes() > radix || s.foldedVectors(radix) > 3
+	})
+}
+
+func spreadReal(p *program, radix int) {
+	groups := make([]func(int, pair), p.foldedVectors(radix))
+	for g := range groups {
+		groups[g] = p.toBlocks(g)
+	}
+	p.butterfly(radix, nil, func(j int) pair { return pair{re: p.load(in("srcRe", j))} }, func(k int, v pair) {
+		switch {
+		case k == 0:
+			groups[0](0, pair{v.re, p.constant(0)})
+		case k < len(groups)*p.lanes():
+			groups[k/p.lanes()](k%p.lanes(), p.complexMul(v, p.laneTwiddle(k-1)))
+		}
+	})
+}
+
+func foldBins(p *program, radix int) {
+	for g := range p.foldedVectors(radix) {
+		up, down := p.sourceBlock(g), p.blockOf("srcIm", g)
+		write := func(array string, up, down *node) {
+			p.store(place{array: array, offset: radix - g*p.lanes(), pitch: -1}, down)
+			p.store(in(array, 0).plus(g*p.lanes()), up)
+		}
+		write("dstRe", up.re, down.re)
+		write("dstIm", up.im, p.sub(p.constant(0), down.im))
+	}
+}
+
 func halve(p *program, radix int) {
 	p.butterfly(radix, nil, func(j int) pair { return pair{re: p.load(in("srcRe", j))} }, func(k int, v pair) {
 		switch {
