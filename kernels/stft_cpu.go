@@ -127,7 +127,8 @@ func (t stftTask) run(w *worker, from, to int) {
 			o.Log.apply(row)
 		}
 	default:
-		for rows := range slices.Chunk(dst, s.batch*s.width) {
+		for ; len(dst) > 0; dst = dst[min(len(dst), s.batch*s.width):] {
+			rows := dst[:min(len(dst), s.batch*s.width)] // with the capacity that has the FFT prefetch
 			if o.Bank == nil {
 				s.levels(rows)
 			} else {

@@ -43,7 +43,11 @@ const (
 	tileKernel
 	// wholeKernel is the whole scaled transform of a row of so many vectors.
 	wholeKernel
-	// wholePairsKernel is whole for pairs at src.re, with no flip.
+	// wholeFromPairsKernel is whole for pairs at src.re.
+	wholeFromPairsKernel
+	// wholeToPairsKernel is whole for pairs at dst.re.
+	wholeToPairsKernel
+	// wholePairsKernel is whole for pairs on both sides.
 	wholePairsKernel
 	// shortKernel is the whole scaled transform of adjacent rows, one to a lane.
 	shortKernel

@@ -598,6 +598,24 @@ func wholeR4AVX512F32(w *walk[float32])
 func wholeR8AVX512F32(w *walk[float32])
 
 //go:noescape
+func wholeFromPairsR2AVX512F32(w *walk[float32])
+
+//go:noescape
+func wholeFromPairsR4AVX512F32(w *walk[float32])
+
+//go:noescape
+func wholeFromPairsR8AVX512F32(w *walk[float32])
+
+//go:noescape
+func wholeToPairsR2AVX512F32(w *walk[float32])
+
+//go:noescape
+func wholeToPairsR4AVX512F32(w *walk[float32])
+
+//go:noescape
+func wholeToPairsR8AVX512F32(w *walk[float32])
+
+//go:noescape
 func wholePairsR2AVX512F32(w *walk[float32])
 
 //go:noescape
@@ -956,10 +974,20 @@ var vector32 = [vec.Sets]*kit[float32]{
 				4: {wholeR4AVX512F32, 63.2},
 				8: {wholeR8AVX512F32, 135.4},
 			},
+			wholeFromPairsKernel: {
+				2: {wholeFromPairsR2AVX512F32, 36.0},
+				4: {wholeFromPairsR4AVX512F32, 68.2},
+				8: {wholeFromPairsR8AVX512F32, 145.2},
+			},
+			wholeToPairsKernel: {
+				2: {wholeToPairsR2AVX512F32, 35.6},
+				4: {wholeToPairsR4AVX512F32, 67.8},
+				8: {wholeToPairsR8AVX512F32, 144.8},
+			},
 			wholePairsKernel: {
-				2: {wholePairsR2AVX512F32, 36.0},
-				4: {wholePairsR4AVX512F32, 68.2},
-				8: {wholePairsR8AVX512F32, 145.2},
+				2: {wholePairsR2AVX512F32, 38.2},
+				4: {wholePairsR4AVX512F32, 72.8},
+				8: {wholePairsR8AVX512F32, 154.6},
 			},
 			spreadRealKernel: {
 				17: {spreadRealR17AVX512F32, 210.7},
@@ -1470,6 +1498,54 @@ func twistAVX512F64(w *walk[float64])
 func tileAVX512F64(w *walk[float64])
 
 //go:noescape
+func wholeR2AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeR4AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeR8AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeR16AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeFromPairsR2AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeFromPairsR4AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeFromPairsR8AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeFromPairsR16AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeToPairsR2AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeToPairsR4AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeToPairsR8AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholeToPairsR16AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholePairsR2AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholePairsR4AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholePairsR8AVX512F64(w *walk[float64])
+
+//go:noescape
+func wholePairsR16AVX512F64(w *walk[float64])
+
+//go:noescape
 func spreadRealR9AVX512F64(w *walk[float64])
 
 //go:noescape
@@ -1771,6 +1847,30 @@ var vector64 = [vec.Sets]*kit[float64]{
 			},
 			tileKernel: {
 				0: {tileAVX512F64, 13.0},
+			},
+			wholeKernel: {
+				2:  {wholeR2AVX512F64, 26.6},
+				4:  {wholeR4AVX512F64, 52.4},
+				8:  {wholeR8AVX512F64, 110.2},
+				16: {wholeR16AVX512F64, 246.2},
+			},
+			wholeFromPairsKernel: {
+				2:  {wholeFromPairsR2AVX512F64, 30.2},
+				4:  {wholeFromPairsR4AVX512F64, 59.4},
+				8:  {wholeFromPairsR8AVX512F64, 124.0},
+				16: {wholeFromPairsR16AVX512F64, 273.8},
+			},
+			wholeToPairsKernel: {
+				2:  {wholeToPairsR2AVX512F64, 29.8},
+				4:  {wholeToPairsR4AVX512F64, 59.0},
+				8:  {wholeToPairsR8AVX512F64, 123.6},
+				16: {wholeToPairsR16AVX512F64, 273.6},
+			},
+			wholePairsKernel: {
+				2:  {wholePairsR2AVX512F64, 33.4},
+				4:  {wholePairsR4AVX512F64, 66.0},
+				8:  {wholePairsR8AVX512F64, 137.4},
+				16: {wholePairsR16AVX512F64, 301.2},
 			},
 			spreadRealKernel: {
 				9:  {spreadRealR9AVX512F64, 80.0},

@@ -34,8 +34,8 @@ turn:
 	ADD R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R5), PLDL2KEEP
-	PRFM (R6), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R6), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -43,8 +43,7 @@ turn:
 srcFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
-	FMOVQ F0, (R7)
-	FMOVQ F1, 16(R7)
+	FSTPQ (F0, F1), (R7)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -107,12 +106,12 @@ turn:
 	ADD R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -120,25 +119,20 @@ turn:
 srcFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	FMOVQ F4, (R8)
-	FMOVQ F5, 16(R8)
-	FMOVS (R10), F2
-	FMOVS 4(R10), F3
+	FSTPQ (F4, F5), (R8)
+	FLDPS (R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R9<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -209,28 +203,26 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F1
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F2
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -242,8 +234,7 @@ srcFetched:
 	FMOVQ (R26), F8
 	VFMLS V4.S4, V8.S4, V2.S4
 	VFMLS V5.S4, V8.S4, V3.S4
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 16(R26), F4
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
@@ -251,24 +242,20 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS (R10), F2
-	FMOVS 4(R10), F3
+	FLDPS (R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVS 8(R10), F2
-	FMOVS 12(R10), F3
+	ADD R9<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
+	FLDPS 8(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<1, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -339,20 +326,20 @@ turn:
 	ADD R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -368,14 +355,10 @@ srcFetched:
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F7
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R11), F6
+	FMOVQ (R7)(R11), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
@@ -384,39 +367,32 @@ srcFetched:
 	WORD $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
-	FMOVS 8(R10), F6
-	FMOVS 12(R10), F7
+	FSTPQ (F6, F7), (R8)
+	FLDPS 8(R10), (F6, F7)
 	WORD $0x4f869088 // fmul v8.4s, v4.4s, v6.s[0]
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F4, 16(R16)
+	ADD R9<<1, R8, R25
+	FSTPQ (F8, F4), (R25)
 	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
 	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVS (R10), F2
-	FMOVS 4(R10), F3
+	FLDPS (R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F3
+	ADD R9<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
+	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R12<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F0, 16(R25)
+	ADD R12<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -489,36 +465,34 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F1
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R6<<2, R7, R25
-	FMOVQ (R25), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<2, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -527,22 +501,19 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F9
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 32(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.S4, V6.S4, V7.S4
@@ -561,24 +532,20 @@ srcFetched:
 	WORD $0x4e2ed551 // fadd v17.4s, v10.4s, v14.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
-	FMOVS (R10), F11
-	FMOVS 4(R10), F14
+	FLDPS (R10), (F11, F14)
 	WORD $0x4f8b9212 // fmul v18.4s, v16.4s, v11.s[0]
 	WORD $0x4f8e5232 // fmls v18.4s, v17.4s, v14.s[0]
 	WORD $0x4f8e920e // fmul v14.4s, v16.4s, v14.s[0]
 	WORD $0x4f8b122e // fmla v14.4s, v17.4s, v11.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F18, (R24)
-	FMOVQ F14, 16(R24)
-	FMOVS 24(R10), F11
-	FMOVS 28(R10), F14
+	ADD R9<<0, R8, R16
+	FSTPQ (F18, F14), (R16)
+	FLDPS 24(R10), (F11, F14)
 	WORD $0x4f8b90f0 // fmul v16.4s, v7.4s, v11.s[0]
 	WORD $0x4f8e5150 // fmls v16.4s, v10.4s, v14.s[0]
 	WORD $0x4f8e90e7 // fmul v7.4s, v7.4s, v14.s[0]
 	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F16, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R9<<2, R8, R24
+	FSTPQ (F16, F7), (R24)
 	VFMLS V4.S4, V15.S4, V2.S4
 	VFMLS V5.S4, V15.S4, V3.S4
 	FMOVQ 96(R26), F4
@@ -593,24 +560,20 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS 8(R10), F2
-	FMOVS 12(R10), F3
+	FLDPS 8(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F3
+	ADD R9<<1, R8, R25
+	FSTPQ (F6, F3), (R25)
+	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R12<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R12<<0, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -685,27 +648,27 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -737,22 +700,16 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R7)(R11), F3
+	FMOVQ (R5)(R6), F10
+	FMOVQ (R7)(R6), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2cd54e // fadd v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56f // fadd v15.4s, v11.4s, v13.4s
 	VFMLS V12.S4, V8.S4, V10.S4
@@ -767,61 +724,50 @@ srcFetched:
 	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVQ F10, (R8)
-	FMOVQ F11, 16(R8)
-	FMOVS 16(R10), F10
-	FMOVS 20(R10), F11
+	FSTPQ (F10, F11), (R8)
+	FLDPS 16(R10), (F10, F11)
 	WORD $0x4f8a90cc // fmul v12.4s, v6.4s, v10.s[0]
 	WORD $0x4f8b50ec // fmls v12.4s, v7.4s, v11.s[0]
 	WORD $0x4f8b90c6 // fmul v6.4s, v6.4s, v11.s[0]
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
 	ADD R13<<0, R8, R25
-	FMOVQ F12, (R25)
-	FMOVQ F6, 16(R25)
+	FSTPQ (F12, F6), (R25)
 	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
 	WORD $0x4e28d527 // fadd v7.4s, v9.4s, v8.4s
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
 	WORD $0x4ea8d525 // fsub v5.4s, v9.4s, v8.4s
-	FMOVS 24(R10), F8
-	FMOVS 28(R10), F9
+	FLDPS 24(R10), (F8, F9)
 	WORD $0x4f8890ca // fmul v10.4s, v6.4s, v8.s[0]
 	WORD $0x4f8950ea // fmls v10.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990c6 // fmul v6.4s, v6.4s, v9.s[0]
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
 	ADD R9<<2, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVS (R10), F6
-	FMOVS 4(R10), F7
+	FSTPQ (F10, F6), (R16)
+	FLDPS (R10), (F6, F7)
 	WORD $0x4f869088 // fmul v8.4s, v4.4s, v6.s[0]
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
 	ADD R9<<0, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F4, 16(R24)
+	FSTPQ (F8, F4), (R24)
 	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	FMOVS 8(R10), F2
-	FMOVS 12(R10), F3
+	FLDPS 8(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVS 32(R10), F2
-	FMOVS 36(R10), F3
+	FSTPQ (F6, F3), (R25)
+	FLDPS 32(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	ADD R14<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -896,44 +842,42 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F1
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -942,24 +886,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
 	ADD R6<<2, R5, R24
 	FMOVQ (R24), F14
 	ADD R6<<2, R7, R25
@@ -970,8 +910,7 @@ srcFetched:
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
 	WORD $0x4e31d4e7 // fadd v7.4s, v7.4s, v17.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 128(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.S4, V6.S4, V7.S4
@@ -996,24 +935,20 @@ srcFetched:
 	WORD $0x4e32d5d8 // fadd v24.4s, v14.4s, v18.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
-	FMOVS (R10), F15
-	FMOVS 4(R10), F18
+	FLDPS (R10), (F15, F18)
 	WORD $0x4f8f92f9 // fmul v25.4s, v23.4s, v15.s[0]
 	WORD $0x4f925319 // fmls v25.4s, v24.4s, v18.s[0]
 	WORD $0x4f9292f2 // fmul v18.4s, v23.4s, v18.s[0]
 	WORD $0x4f8f1312 // fmla v18.4s, v24.4s, v15.s[0]
 	ADD R9<<0, R8, R16
-	FMOVQ F25, (R16)
-	FMOVQ F18, 16(R16)
-	FMOVS 40(R10), F15
-	FMOVS 44(R10), F18
+	FSTPQ (F25, F18), (R16)
+	FLDPS 40(R10), (F15, F18)
 	WORD $0x4f8f90f7 // fmul v23.4s, v7.4s, v15.s[0]
 	WORD $0x4f9251d7 // fmls v23.4s, v14.4s, v18.s[0]
 	WORD $0x4f9290e7 // fmul v7.4s, v7.4s, v18.s[0]
 	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
 	ADD R13<<1, R8, R24
-	FMOVQ F23, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F23, F7), (R24)
 	VMOV V2.B16, V7.B16
 	VFMLS V4.S4, V19.S4, V7.S4
 	VMOV V3.B16, V14.B16
@@ -1034,24 +969,20 @@ srcFetched:
 	WORD $0x4e32d5d8 // fadd v24.4s, v14.4s, v18.4s
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
-	FMOVS 8(R10), F15
-	FMOVS 12(R10), F18
+	FLDPS 8(R10), (F15, F18)
 	WORD $0x4f8f92f9 // fmul v25.4s, v23.4s, v15.s[0]
 	WORD $0x4f925319 // fmls v25.4s, v24.4s, v18.s[0]
 	WORD $0x4f9292f2 // fmul v18.4s, v23.4s, v18.s[0]
 	WORD $0x4f8f1312 // fmla v18.4s, v24.4s, v15.s[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F25, (R25)
-	FMOVQ F18, 16(R25)
-	FMOVS 32(R10), F15
-	FMOVS 36(R10), F18
+	FSTPQ (F25, F18), (R25)
+	FLDPS 32(R10), (F15, F18)
 	WORD $0x4f8f90f7 // fmul v23.4s, v7.4s, v15.s[0]
 	WORD $0x4f9251d7 // fmls v23.4s, v14.4s, v18.s[0]
 	WORD $0x4f9290e7 // fmul v7.4s, v7.4s, v18.s[0]
 	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
 	ADD R14<<0, R8, R16
-	FMOVQ F23, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F23, F7), (R16)
 	VFMLS V4.S4, V21.S4, V2.S4
 	VFMLS V5.S4, V21.S4, V3.S4
 	FMOVQ 256(R26), F4
@@ -1069,24 +1000,20 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F3
+	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
 	ADD R13<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVS 24(R10), F2
-	FMOVS 28(R10), F3
+	FSTPQ (F6, F3), (R24)
+	FLDPS 24(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	ADD R9<<2, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -1166,36 +1093,36 @@ turn:
 	ADD R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -1231,26 +1158,18 @@ srcFetched:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R11<<0, R7, R24
-	FMOVQ (R24), F11
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F14
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F15
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
+	FMOVQ (R5)(R13), F14
+	FMOVQ (R7)(R13), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
@@ -1267,17 +1186,14 @@ srcFetched:
 	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVQ F10, (R8)
-	FMOVQ F11, 16(R8)
-	FMOVS 24(R10), F10
-	FMOVS 28(R10), F11
+	FSTPQ (F10, F11), (R8)
+	FLDPS 24(R10), (F10, F11)
 	WORD $0x4f8a90ce // fmul v14.4s, v6.4s, v10.s[0]
 	WORD $0x4f8b50ee // fmls v14.4s, v7.4s, v11.s[0]
 	WORD $0x4f8b90c6 // fmul v6.4s, v6.4s, v11.s[0]
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F14, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R9<<2, R8, R25
+	FSTPQ (F14, F6), (R25)
 	WORD $0x4e31d606 // fadd v6.4s, v16.4s, v17.4s
 	WORD $0x4eb0d627 // fsub v7.4s, v17.4s, v16.4s
 	FMOVQ 272(R26), F10
@@ -1287,46 +1203,38 @@ srcFetched:
 	VFMLA V7.S4, V10.S4, V14.S4
 	VFMLS V6.S4, V10.S4, V8.S4
 	VFMLS V7.S4, V10.S4, V9.S4
-	FMOVS (R10), F6
-	FMOVS 4(R10), F7
+	FLDPS (R10), (F6, F7)
 	WORD $0x4f86916f // fmul v15.4s, v11.4s, v6.s[0]
 	WORD $0x4f8751cf // fmls v15.4s, v14.4s, v7.s[0]
 	WORD $0x4f879167 // fmul v7.4s, v11.4s, v7.s[0]
 	WORD $0x4f8611c7 // fmla v7.4s, v14.4s, v6.s[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F15, (R25)
-	FMOVQ F7, 16(R25)
-	FMOVS 32(R10), F6
-	FMOVS 36(R10), F7
+	ADD R9<<0, R8, R16
+	FSTPQ (F15, F7), (R16)
+	FLDPS 32(R10), (F6, F7)
 	WORD $0x4f86910b // fmul v11.4s, v8.4s, v6.s[0]
 	WORD $0x4f87512b // fmls v11.4s, v9.4s, v7.s[0]
 	WORD $0x4f879107 // fmul v7.4s, v8.4s, v7.s[0]
 	WORD $0x4f861127 // fmla v7.4s, v9.4s, v6.s[0]
-	ADD R14<<0, R8, R16
-	FMOVQ F11, (R16)
-	FMOVQ F7, 16(R16)
+	ADD R14<<0, R8, R24
+	FSTPQ (F11, F7), (R24)
 	WORD $0x4e2dd486 // fadd v6.4s, v4.4s, v13.4s
 	WORD $0x4eacd4a7 // fsub v7.4s, v5.4s, v12.4s
 	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
 	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	FMOVS 8(R10), F8
-	FMOVS 12(R10), F9
+	FLDPS 8(R10), (F8, F9)
 	WORD $0x4f8890cb // fmul v11.4s, v6.4s, v8.s[0]
 	WORD $0x4f8950eb // fmls v11.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990c6 // fmul v6.4s, v6.4s, v9.s[0]
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R9<<1, R8, R24
-	FMOVQ F11, (R24)
-	FMOVQ F6, 16(R24)
-	FMOVS 40(R10), F6
-	FMOVS 44(R10), F7
+	ADD R9<<1, R8, R25
+	FSTPQ (F11, F6), (R25)
+	FLDPS 40(R10), (F6, F7)
 	WORD $0x4f869088 // fmul v8.4s, v4.4s, v6.s[0]
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R15<<1, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F4, 16(R25)
+	ADD R15<<1, R8, R16
+	FSTPQ (F8, F4), (R16)
 	WORD $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	VMOV V0.B16, V3.B16
@@ -1335,24 +1243,20 @@ srcFetched:
 	VFMLS V2.S4, V10.S4, V5.S4
 	VFMLA V4.S4, V10.S4, V0.S4
 	VFMLA V2.S4, V10.S4, V1.S4
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F4
+	FLDPS 16(R10), (F2, F4)
 	WORD $0x4f829066 // fmul v6.4s, v3.4s, v2.s[0]
 	WORD $0x4f8450a6 // fmls v6.4s, v5.4s, v4.s[0]
 	WORD $0x4f849063 // fmul v3.4s, v3.4s, v4.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVS 48(R10), F2
-	FMOVS 52(R10), F3
+	ADD R15<<0, R8, R24
+	FSTPQ (F6, F3), (R24)
+	FLDPS 48(R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R19<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R19<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -1433,52 +1337,50 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R11<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F1
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R11), F0
+	FMOVQ (R7)(R11), F1
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<1, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -1497,22 +1399,18 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<2, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<2, R7, R24
+	FMOVQ (R24), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R6), F10
+	FMOVQ (R7)(R6), F11
 	WORD $0x4e2cd54e // fadd v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56f // fadd v15.4s, v11.4s, v13.4s
 	VFMLS V12.S4, V8.S4, V10.S4
@@ -1538,22 +1436,20 @@ srcFetched:
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	FMOVQ 352(R26), F16
 	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F17
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F18
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F19
-	ADD R6<<3, R7, R25
-	FMOVQ (R25), F20
+	FMOVQ (R5)(R13), F17
+	FMOVQ (R7)(R13), F18
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F19
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F20
 	WORD $0x4e33d635 // fadd v21.4s, v17.4s, v19.4s
 	WORD $0x4e34d656 // fadd v22.4s, v18.4s, v20.4s
 	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F19
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F20
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F19
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e35d677 // fadd v23.4s, v19.4s, v21.4s
 	WORD $0x4e36d698 // fadd v24.4s, v20.4s, v22.4s
 	VFMLS V21.S4, V8.S4, V19.S4
@@ -1584,32 +1480,27 @@ srcFetched:
 	WORD $0x4e33d4f5 // fadd v21.4s, v7.4s, v19.4s
 	VFMLS V17.S4, V8.S4, V6.S4
 	VFMLS V19.S4, V8.S4, V7.S4
-	FMOVQ F20, (R8)
-	FMOVQ F21, 16(R8)
+	FSTPQ (F20, F21), (R8)
 	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
 	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
 	WORD $0x4eafd4d1 // fsub v17.4s, v6.4s, v15.4s
 	WORD $0x4e2ed4f3 // fadd v19.4s, v7.4s, v14.4s
 	WORD $0x4e2fd4c6 // fadd v6.4s, v6.4s, v15.4s
 	WORD $0x4eaed4e7 // fsub v7.4s, v7.4s, v14.4s
-	FMOVS 16(R10), F14
-	FMOVS 20(R10), F15
+	FLDPS 16(R10), (F14, F15)
 	WORD $0x4f8e9234 // fmul v20.4s, v17.4s, v14.s[0]
 	WORD $0x4f8f5274 // fmls v20.4s, v19.4s, v15.s[0]
 	WORD $0x4f8f922f // fmul v15.4s, v17.4s, v15.s[0]
 	WORD $0x4f8e126f // fmla v15.4s, v19.4s, v14.s[0]
-	ADD R14<<0, R8, R25
-	FMOVQ F20, (R25)
-	FMOVQ F15, 16(R25)
-	FMOVS 40(R10), F14
-	FMOVS 44(R10), F15
+	ADD R14<<0, R8, R16
+	FSTPQ (F20, F15), (R16)
+	FLDPS 40(R10), (F14, F15)
 	WORD $0x4f8e90d1 // fmul v17.4s, v6.4s, v14.s[0]
 	WORD $0x4f8f50f1 // fmls v17.4s, v7.4s, v15.s[0]
 	WORD $0x4f8f90c6 // fmul v6.4s, v6.4s, v15.s[0]
 	WORD $0x4f8e10e6 // fmla v6.4s, v7.4s, v14.s[0]
-	ADD R14<<1, R8, R16
-	FMOVQ F17, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R14<<1, R8, R24
+	FSTPQ (F17, F6), (R24)
 	WORD $0x4e23d566 // fadd v6.4s, v11.4s, v3.4s
 	WORD $0x4e2cd547 // fadd v7.4s, v10.4s, v12.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
@@ -1618,39 +1509,33 @@ srcFetched:
 	WORD $0x4e27d52c // fadd v12.4s, v9.4s, v7.4s
 	VFMLS V6.S4, V8.S4, V5.S4
 	VFMLS V7.S4, V8.S4, V9.S4
-	FMOVS (R10), F6
-	FMOVS 4(R10), F7
+	FLDPS (R10), (F6, F7)
 	WORD $0x4f86916e // fmul v14.4s, v11.4s, v6.s[0]
 	WORD $0x4f87518e // fmls v14.4s, v12.4s, v7.s[0]
 	WORD $0x4f879167 // fmul v7.4s, v11.4s, v7.s[0]
 	WORD $0x4f861187 // fmla v7.4s, v12.4s, v6.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F14, (R24)
-	FMOVQ F7, 16(R24)
+	ADD R9<<0, R8, R25
+	FSTPQ (F14, F7), (R25)
 	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD $0x6e2adc86 // fmul v6.4s, v4.4s, v10.4s
 	WORD $0x4ea6d4a7 // fsub v7.4s, v5.4s, v6.4s
 	WORD $0x4e23d52a // fadd v10.4s, v9.4s, v3.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
-	FMOVS 24(R10), F6
-	FMOVS 28(R10), F9
+	FLDPS 24(R10), (F6, F9)
 	WORD $0x4f8690eb // fmul v11.4s, v7.4s, v6.s[0]
 	WORD $0x4f89514b // fmls v11.4s, v10.4s, v9.s[0]
 	WORD $0x4f8990e7 // fmul v7.4s, v7.4s, v9.s[0]
 	WORD $0x4f861147 // fmla v7.4s, v10.4s, v6.s[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F11, (R25)
-	FMOVQ F7, 16(R25)
-	FMOVS 48(R10), F6
-	FMOVS 52(R10), F7
+	ADD R9<<2, R8, R16
+	FSTPQ (F11, F7), (R16)
+	FLDPS 48(R10), (F6, F7)
 	WORD $0x4f8690a9 // fmul v9.4s, v5.4s, v6.s[0]
 	WORD $0x4f875069 // fmls v9.4s, v3.4s, v7.s[0]
 	WORD $0x4f8790a5 // fmul v5.4s, v5.4s, v7.s[0]
 	WORD $0x4f861065 // fmla v5.4s, v3.4s, v6.s[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F9, (R16)
-	FMOVQ F5, 16(R16)
+	ADD R15<<0, R8, R24
+	FSTPQ (F9, F5), (R24)
 	WORD $0x4e32d443 // fadd v3.4s, v2.4s, v18.4s
 	WORD $0x4e30d5a5 // fadd v5.4s, v13.4s, v16.4s
 	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
@@ -1659,39 +1544,33 @@ srcFetched:
 	WORD $0x4e25d409 // fadd v9.4s, v0.4s, v5.4s
 	VFMLS V3.S4, V8.S4, V1.S4
 	VFMLS V5.S4, V8.S4, V0.S4
-	FMOVS 8(R10), F3
-	FMOVS 12(R10), F5
+	FLDPS 8(R10), (F3, F5)
 	WORD $0x4f8390e8 // fmul v8.4s, v7.4s, v3.s[0]
 	WORD $0x4f855128 // fmls v8.4s, v9.4s, v5.s[0]
 	WORD $0x4f8590e5 // fmul v5.4s, v7.4s, v5.s[0]
 	WORD $0x4f831125 // fmla v5.4s, v9.4s, v3.s[0]
-	ADD R9<<1, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F5, 16(R24)
+	ADD R9<<1, R8, R25
+	FSTPQ (F8, F5), (R25)
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
 	WORD $0x4ea3d424 // fsub v4.4s, v1.4s, v3.4s
 	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	FMOVS 32(R10), F2
-	FMOVS 36(R10), F3
+	FLDPS 32(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R19<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVS 56(R10), F2
-	FMOVS 60(R10), F3
+	ADD R19<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
+	FLDPS 56(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<3, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -1774,43 +1653,43 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -1878,32 +1757,22 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F12
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F13
+	FMOVQ (R5)(R12), F2
+	FMOVQ (R7)(R12), F3
+	FMOVQ (R5)(R11), F12
+	FMOVQ (R7)(R11), F13
 	WORD $0x4e2cd450 // fadd v16.4s, v2.4s, v12.4s
 	WORD $0x4e2dd471 // fadd v17.4s, v3.4s, v13.4s
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F12
-	ADD R13<<0, R7, R24
-	FMOVQ (R24), F13
+	FMOVQ (R5)(R13), F12
+	FMOVQ (R7)(R13), F13
 	WORD $0x4e30d596 // fadd v22.4s, v12.4s, v16.4s
 	WORD $0x4e31d5b7 // fadd v23.4s, v13.4s, v17.4s
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F24
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F25
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F26
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F27
+	FMOVQ (R5)(R14), F24
+	FMOVQ (R7)(R14), F25
+	FMOVQ (R5)(R6), F26
+	FMOVQ (R7)(R6), F27
 	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
 	WORD $0x4e3bd73d // fadd v29.4s, v25.4s, v27.4s
 	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
@@ -1940,105 +1809,86 @@ srcFetched:
 	WORD $0x4e37d4ec // fadd v12.4s, v7.4s, v23.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVQ F10, (R8)
-	FMOVQ F12, 16(R8)
-	FMOVS 32(R10), F10
-	FMOVS 36(R10), F12
+	FSTPQ (F10, F12), (R8)
+	FLDPS 32(R10), (F10, F12)
 	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
 	WORD $0x4f8c50ed // fmls v13.4s, v7.4s, v12.s[0]
 	WORD $0x4f8c90c6 // fmul v6.4s, v6.4s, v12.s[0]
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F13, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R15<<0, R8, R25
+	FSTPQ (F13, F6), (R25)
 	WORD $0x4e33d686 // fadd v6.4s, v20.4s, v19.4s
 	WORD $0x4e3fd6a7 // fadd v7.4s, v21.4s, v31.4s
 	WORD $0x4eb3d68a // fsub v10.4s, v20.4s, v19.4s
 	WORD $0x4ebfd6ac // fsub v12.4s, v21.4s, v31.4s
-	FMOVS 40(R10), F13
-	FMOVS 44(R10), F16
+	FLDPS 40(R10), (F13, F16)
 	WORD $0x4f8d90d1 // fmul v17.4s, v6.4s, v13.s[0]
 	WORD $0x4f9050f1 // fmls v17.4s, v7.4s, v16.s[0]
 	WORD $0x4f9090c6 // fmul v6.4s, v6.4s, v16.s[0]
 	WORD $0x4f8d10e6 // fmla v6.4s, v7.4s, v13.s[0]
-	ADD R19<<1, R8, R24
-	FMOVQ F17, (R24)
-	FMOVQ F6, 16(R24)
-	FMOVS (R10), F6
-	FMOVS 4(R10), F7
+	ADD R19<<1, R8, R16
+	FSTPQ (F17, F6), (R16)
+	FLDPS (R10), (F6, F7)
 	WORD $0x4f86914d // fmul v13.4s, v10.4s, v6.s[0]
 	WORD $0x4f87518d // fmls v13.4s, v12.4s, v7.s[0]
 	WORD $0x4f879147 // fmul v7.4s, v10.4s, v7.s[0]
 	WORD $0x4f861187 // fmla v7.4s, v12.4s, v6.s[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F13, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R9<<0, R8, R24
+	FSTPQ (F13, F7), (R24)
 	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
 	WORD $0x4e25d527 // fadd v7.4s, v9.4s, v5.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	FMOVS 8(R10), F8
-	FMOVS 12(R10), F9
+	FLDPS 8(R10), (F8, F9)
 	WORD $0x4f8890ca // fmul v10.4s, v6.4s, v8.s[0]
 	WORD $0x4f8950ea // fmls v10.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990c6 // fmul v6.4s, v6.4s, v9.s[0]
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVS 48(R10), F6
-	FMOVS 52(R10), F7
+	ADD R9<<1, R8, R25
+	FSTPQ (F10, F6), (R25)
+	FLDPS 48(R10), (F6, F7)
 	WORD $0x4f869088 // fmul v8.4s, v4.4s, v6.s[0]
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R20<<0, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F4, 16(R24)
+	ADD R20<<0, R8, R16
+	FSTPQ (F8, F4), (R16)
 	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	FMOVS 56(R10), F2
-	FMOVS 60(R10), F3
+	FLDPS 56(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<3, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F3
+	ADD R9<<3, R8, R24
+	FSTPQ (F6, F3), (R24)
+	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R19<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R19<<0, R8, R25
+	FSTPQ (F4, F1), (R25)
 	WORD $0x4e2fd560 // fadd v0.4s, v11.4s, v15.4s
 	WORD $0x4e3ad5c1 // fadd v1.4s, v14.4s, v26.4s
 	WORD $0x4eafd562 // fsub v2.4s, v11.4s, v15.4s
 	WORD $0x4ebad5c3 // fsub v3.4s, v14.4s, v26.4s
-	FMOVS 24(R10), F4
-	FMOVS 28(R10), F5
+	FLDPS 24(R10), (F4, F5)
 	WORD $0x4f849006 // fmul v6.4s, v0.4s, v4.s[0]
 	WORD $0x4f855026 // fmls v6.4s, v1.4s, v5.s[0]
 	WORD $0x4f859000 // fmul v0.4s, v0.4s, v5.s[0]
 	WORD $0x4f841020 // fmla v0.4s, v1.4s, v4.s[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 16(R24)
-	FMOVS 64(R10), F0
-	FMOVS 68(R10), F1
+	ADD R9<<2, R8, R16
+	FSTPQ (F6, F0), (R16)
+	FLDPS 64(R10), (F0, F1)
 	WORD $0x4f809044 // fmul v4.4s, v2.4s, v0.s[0]
 	WORD $0x4f815064 // fmls v4.4s, v3.4s, v1.s[0]
 	WORD $0x4f819041 // fmul v1.4s, v2.4s, v1.s[0]
 	WORD $0x4f801061 // fmla v1.4s, v3.4s, v0.s[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -2121,60 +1971,58 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F1
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<1, R7, R25
-	FMOVQ (R25), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -2183,24 +2031,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F9
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	ADD R6<<3, R5, R16
 	FMOVQ (R16), F14
 	ADD R6<<3, R7, R24
@@ -2215,32 +2059,27 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R14), F18
+	FMOVQ (R7)(R14), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R11<<0, R7, R24
-	FMOVQ (R24), F19
-	ADD R13<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R13<<1, R7, R16
-	FMOVQ (R16), F23
+	FMOVQ (R5)(R11), F18
+	FMOVQ (R7)(R11), F19
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<1, R7, R25
+	FMOVQ (R25), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 400(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.S4, V6.S4, V7.S4
@@ -2277,24 +2116,20 @@ srcFetched:
 	WORD $0x4e3ad6de // fadd v30.4s, v22.4s, v26.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
-	FMOVS (R10), F23
-	FMOVS 4(R10), F26
+	FLDPS (R10), (F23, F26)
 	WORD $0x4f9793a6 // fmul v6.4s, v29.4s, v23.s[0]
 	WORD $0x4f9a53c6 // fmls v6.4s, v30.4s, v26.s[0]
 	WORD $0x4f9a93ba // fmul v26.4s, v29.4s, v26.s[0]
 	WORD $0x4f9713da // fmla v26.4s, v30.4s, v23.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F26, 16(R24)
-	FMOVS 72(R10), F6
-	FMOVS 76(R10), F23
+	ADD R9<<0, R8, R16
+	FSTPQ (F6, F26), (R16)
+	FLDPS 72(R10), (F6, F23)
 	WORD $0x4f8690fa // fmul v26.4s, v7.4s, v6.s[0]
 	WORD $0x4f9752da // fmls v26.4s, v22.4s, v23.s[0]
 	WORD $0x4f9790e7 // fmul v7.4s, v7.4s, v23.s[0]
 	WORD $0x4f8612c7 // fmla v7.4s, v22.4s, v6.s[0]
-	ADD R15<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R15<<1, R8, R24
+	FSTPQ (F26, F7), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V27.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -2328,24 +2163,20 @@ srcFetched:
 	WORD $0x4e37d4fc // fadd v28.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 8(R10), F22
-	FMOVS 12(R10), F23
+	FLDPS 8(R10), (F22, F23)
 	WORD $0x4f9693fb // fmul v27.4s, v31.4s, v22.s[0]
 	WORD $0x4f97539b // fmls v27.4s, v28.4s, v23.s[0]
 	WORD $0x4f9793f7 // fmul v23.4s, v31.4s, v23.s[0]
 	WORD $0x4f961397 // fmla v23.4s, v28.4s, v22.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F23, 16(R16)
-	FMOVS 64(R10), F22
-	FMOVS 68(R10), F23
+	ADD R9<<1, R8, R25
+	FSTPQ (F27, F23), (R25)
+	FLDPS 64(R10), (F22, F23)
 	WORD $0x4f9690db // fmul v27.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fb // fmls v27.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
-	ADD R19<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R19<<0, R8, R16
+	FSTPQ (F27, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.S4, V30.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -2379,24 +2210,20 @@ srcFetched:
 	WORD $0x4e37d4fa // fadd v26.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 16(R10), F22
-	FMOVS 20(R10), F23
+	FLDPS 16(R10), (F22, F23)
 	WORD $0x4f9693bc // fmul v28.4s, v29.4s, v22.s[0]
 	WORD $0x4f97535c // fmls v28.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793b7 // fmul v23.4s, v29.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
-	ADD R20<<0, R8, R25
-	FMOVQ F28, (R25)
-	FMOVQ F23, 16(R25)
-	FMOVS 56(R10), F22
-	FMOVS 60(R10), F23
+	ADD R20<<0, R8, R24
+	FSTPQ (F28, F23), (R24)
+	FLDPS 56(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R9<<3, R8, R25
+	FSTPQ (F26, F6), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.S4, V27.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -2430,24 +2257,20 @@ srcFetched:
 	WORD $0x4e37d4fa // fadd v26.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 24(R10), F22
-	FMOVS 28(R10), F23
+	FLDPS 24(R10), (F22, F23)
 	WORD $0x4f9693db // fmul v27.4s, v30.4s, v22.s[0]
 	WORD $0x4f97535b // fmls v27.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793d7 // fmul v23.4s, v30.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F23, 16(R24)
-	FMOVS 48(R10), F22
-	FMOVS 52(R10), F23
+	ADD R9<<2, R8, R16
+	FSTPQ (F27, F23), (R16)
+	FLDPS 48(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F6, 16(R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F26, F6), (R24)
 	VFMLS V4.S4, V29.S4, V2.S4
 	VFMLS V5.S4, V29.S4, V3.S4
 	FMOVQ 624(R26), F4
@@ -2479,24 +2302,20 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS 32(R10), F2
-	FMOVS 36(R10), F3
+	FLDPS 32(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVS 40(R10), F2
-	FMOVS 44(R10), F3
+	ADD R15<<0, R8, R25
+	FSTPQ (F6, F3), (R25)
+	FLDPS 40(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R20<<1, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R20<<1, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -2585,51 +2404,51 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -2661,22 +2480,16 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R7)(R11), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R13<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	WORD $0x4e2cd54e // fadd v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56f // fadd v15.4s, v11.4s, v13.4s
 	VFMLS V12.S4, V8.S4, V10.S4
@@ -2713,22 +2526,16 @@ srcFetched:
 	WORD $0x4e2ad633 // fadd v19.4s, v17.4s, v10.4s
 	WORD $0x4e2bd60b // fadd v11.4s, v16.4s, v11.4s
 	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F16
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F17
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F22
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F23
+	FMOVQ (R5)(R6), F16
+	FMOVQ (R7)(R6), F17
+	FMOVQ (R5)(R14), F22
+	FMOVQ (R7)(R14), F23
 	WORD $0x4e36d618 // fadd v24.4s, v16.4s, v22.4s
 	WORD $0x4e37d639 // fadd v25.4s, v17.4s, v23.4s
 	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
 	WORD $0x4eb7d631 // fsub v17.4s, v17.4s, v23.4s
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F22
-	ADD R15<<0, R7, R24
-	FMOVQ (R24), F23
+	FMOVQ (R5)(R15), F22
+	FMOVQ (R7)(R15), F23
 	WORD $0x4e38d6da // fadd v26.4s, v22.4s, v24.4s
 	WORD $0x4e39d6fb // fadd v27.4s, v23.4s, v25.4s
 	VFMLS V24.S4, V8.S4, V22.S4
@@ -2751,39 +2558,32 @@ srcFetched:
 	WORD $0x4e35d6f9 // fadd v25.4s, v23.4s, v21.4s
 	WORD $0x4eb4d6d4 // fsub v20.4s, v22.4s, v20.4s
 	WORD $0x4eb5d6f5 // fsub v21.4s, v23.4s, v21.4s
-	FMOVQ F24, (R8)
-	FMOVQ F25, 16(R8)
-	FMOVS 40(R10), F22
-	FMOVS 44(R10), F23
+	FSTPQ (F24, F25), (R8)
+	FLDPS 40(R10), (F22, F23)
 	WORD $0x4f969298 // fmul v24.4s, v20.4s, v22.s[0]
 	WORD $0x4f9752b8 // fmls v24.4s, v21.4s, v23.s[0]
 	WORD $0x4f979294 // fmul v20.4s, v20.4s, v23.s[0]
 	WORD $0x4f9612b4 // fmla v20.4s, v21.4s, v22.s[0]
 	ADD R19<<1, R8, R25
-	FMOVQ F24, (R25)
-	FMOVQ F20, 16(R25)
+	FSTPQ (F24, F20), (R25)
 	WORD $0x4e2fd4d4 // fadd v20.4s, v6.4s, v15.4s
 	WORD $0x4eaed4f5 // fsub v21.4s, v7.4s, v14.4s
 	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
 	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	FMOVS 64(R10), F14
-	FMOVS 68(R10), F15
+	FLDPS 64(R10), (F14, F15)
 	WORD $0x4f8e9296 // fmul v22.4s, v20.4s, v14.s[0]
 	WORD $0x4f8f52b6 // fmls v22.4s, v21.4s, v15.s[0]
 	WORD $0x4f8f928f // fmul v15.4s, v20.4s, v15.s[0]
 	WORD $0x4f8e12af // fmla v15.4s, v21.4s, v14.s[0]
 	ADD R20<<0, R8, R16
-	FMOVQ F22, (R16)
-	FMOVQ F15, 16(R16)
-	FMOVS 16(R10), F14
-	FMOVS 20(R10), F15
+	FSTPQ (F22, F15), (R16)
+	FLDPS 16(R10), (F14, F15)
 	WORD $0x4f8e90d4 // fmul v20.4s, v6.4s, v14.s[0]
 	WORD $0x4f8f50f4 // fmls v20.4s, v7.4s, v15.s[0]
 	WORD $0x4f8f90c6 // fmul v6.4s, v6.4s, v15.s[0]
 	WORD $0x4f8e10e6 // fmla v6.4s, v7.4s, v14.s[0]
 	ADD R19<<0, R8, R24
-	FMOVQ F20, (R24)
-	FMOVQ F6, 16(R24)
+	FSTPQ (F20, F6), (R24)
 	WORD $0x4e32d4a6 // fadd v6.4s, v5.4s, v18.4s
 	WORD $0x4e33d527 // fadd v7.4s, v9.4s, v19.4s
 	WORD $0x4eb2d4a5 // fsub v5.4s, v5.4s, v18.4s
@@ -2796,46 +2596,38 @@ srcFetched:
 	WORD $0x4e2fd4f1 // fadd v17.4s, v7.4s, v15.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVS 24(R10), F14
-	FMOVS 28(R10), F15
+	FLDPS 24(R10), (F14, F15)
 	WORD $0x4f8e9212 // fmul v18.4s, v16.4s, v14.s[0]
 	WORD $0x4f8f5232 // fmls v18.4s, v17.4s, v15.s[0]
 	WORD $0x4f8f920f // fmul v15.4s, v16.4s, v15.s[0]
 	WORD $0x4f8e122f // fmla v15.4s, v17.4s, v14.s[0]
 	ADD R9<<2, R8, R25
-	FMOVQ F18, (R25)
-	FMOVQ F15, 16(R25)
-	FMOVS 72(R10), F14
-	FMOVS 76(R10), F15
+	FSTPQ (F18, F15), (R25)
+	FLDPS 72(R10), (F14, F15)
 	WORD $0x4f8e90d0 // fmul v16.4s, v6.4s, v14.s[0]
 	WORD $0x4f8f50f0 // fmls v16.4s, v7.4s, v15.s[0]
 	WORD $0x4f8f90c6 // fmul v6.4s, v6.4s, v15.s[0]
 	WORD $0x4f8e10e6 // fmla v6.4s, v7.4s, v14.s[0]
 	ADD R21<<1, R8, R16
-	FMOVQ F16, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F16, F6), (R16)
 	WORD $0x4e2dd4a6 // fadd v6.4s, v5.4s, v13.4s
 	WORD $0x4eacd527 // fsub v7.4s, v9.4s, v12.4s
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	FMOVS (R10), F12
-	FMOVS 4(R10), F13
+	FLDPS (R10), (F12, F13)
 	WORD $0x4f8c90ce // fmul v14.4s, v6.4s, v12.s[0]
 	WORD $0x4f8d50ee // fmls v14.4s, v7.4s, v13.s[0]
 	WORD $0x4f8d90c6 // fmul v6.4s, v6.4s, v13.s[0]
 	WORD $0x4f8c10e6 // fmla v6.4s, v7.4s, v12.s[0]
 	ADD R9<<0, R8, R24
-	FMOVQ F14, (R24)
-	FMOVQ F6, 16(R24)
-	FMOVS 48(R10), F6
-	FMOVS 52(R10), F7
+	FSTPQ (F14, F6), (R24)
+	FLDPS 48(R10), (F6, F7)
 	WORD $0x4f8690ac // fmul v12.4s, v5.4s, v6.s[0]
 	WORD $0x4f87512c // fmls v12.4s, v9.4s, v7.s[0]
 	WORD $0x4f8790a5 // fmul v5.4s, v5.4s, v7.s[0]
 	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
 	ADD R22<<0, R8, R25
-	FMOVQ F12, (R25)
-	FMOVQ F5, 16(R25)
+	FSTPQ (F12, F5), (R25)
 	WORD $0x4e2bd425 // fadd v5.4s, v1.4s, v11.4s
 	WORD $0x4e2ad406 // fadd v6.4s, v0.4s, v10.4s
 	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
@@ -2848,46 +2640,38 @@ srcFetched:
 	WORD $0x4e29d4c8 // fadd v8.4s, v6.4s, v9.4s
 	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	FMOVS 56(R10), F7
-	FMOVS 60(R10), F9
+	FLDPS 56(R10), (F7, F9)
 	WORD $0x4f87908a // fmul v10.4s, v4.4s, v7.s[0]
 	WORD $0x4f89510a // fmls v10.4s, v8.4s, v9.s[0]
 	WORD $0x4f899084 // fmul v4.4s, v4.4s, v9.s[0]
 	WORD $0x4f871104 // fmla v4.4s, v8.4s, v7.s[0]
 	ADD R9<<3, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F4, 16(R16)
-	FMOVS 8(R10), F4
-	FMOVS 12(R10), F7
+	FSTPQ (F10, F4), (R16)
+	FLDPS 8(R10), (F4, F7)
 	WORD $0x4f8490a8 // fmul v8.4s, v5.4s, v4.s[0]
 	WORD $0x4f8750c8 // fmls v8.4s, v6.4s, v7.s[0]
 	WORD $0x4f8790a5 // fmul v5.4s, v5.4s, v7.s[0]
 	WORD $0x4f8410c5 // fmla v5.4s, v6.4s, v4.s[0]
 	ADD R9<<1, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F5, 16(R24)
+	FSTPQ (F8, F5), (R24)
 	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
 	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVS 32(R10), F2
-	FMOVS 36(R10), F3
+	FLDPS 32(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
 	ADD R21<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVS 80(R10), F2
-	FMOVS 84(R10), F3
+	FSTPQ (F6, F3), (R25)
+	FLDPS 80(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	ADD R23<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -2976,68 +2760,66 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F1
-	ADD R11<<2, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<2, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<2, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -3046,24 +2828,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
 	ADD R13<<1, R5, R24
 	FMOVQ (R24), F14
 	ADD R13<<1, R7, R25
@@ -3078,46 +2856,39 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F18
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F19
+	FMOVQ (R5)(R14), F18
+	FMOVQ (R7)(R14), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F19
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F22
-	ADD R6<<3, R7, R24
-	FMOVQ (R24), F23
+	FMOVQ (R5)(R13), F18
+	FMOVQ (R7)(R13), F19
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F22
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F23
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F26
-	ADD R15<<0, R7, R25
-	FMOVQ (R25), F27
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R11<<1, R7, R25
+	FMOVQ (R25), F23
+	FMOVQ (R5)(R15), F26
+	FMOVQ (R7)(R15), F27
 	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6fd // fadd v29.4s, v23.4s, v27.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 640(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.S4, V6.S4, V7.S4
@@ -3161,25 +2932,21 @@ srcFetched:
 	WORD $0x4e3ed757 // fadd v23.4s, v26.4s, v30.4s
 	WORD $0x4e3bd4e7 // fadd v7.4s, v7.4s, v27.4s
 	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
-	FMOVS (R10), F27
-	FMOVS 4(R10), F30
+	FLDPS (R10), (F27, F30)
 	FMOVQ F22, 80(R0)
 	WORD $0x4f9b90d6 // fmul v22.4s, v6.4s, v27.s[0]
 	WORD $0x4f9e52f6 // fmls v22.4s, v23.4s, v30.s[0]
 	WORD $0x4f9e90c6 // fmul v6.4s, v6.4s, v30.s[0]
 	WORD $0x4f9b12e6 // fmla v6.4s, v23.4s, v27.s[0]
 	ADD R9<<0, R8, R16
-	FMOVQ F22, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVS 88(R10), F6
-	FMOVS 92(R10), F22
+	FSTPQ (F22, F6), (R16)
+	FLDPS 88(R10), (F6, F22)
 	WORD $0x4f8690f7 // fmul v23.4s, v7.4s, v6.s[0]
 	WORD $0x4f965357 // fmls v23.4s, v26.4s, v22.s[0]
 	WORD $0x4f9690e7 // fmul v7.4s, v7.4s, v22.s[0]
 	WORD $0x4f861347 // fmla v7.4s, v26.4s, v6.s[0]
 	ADD R19<<2, R8, R24
-	FMOVQ F23, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F23, F7), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V31.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -3223,24 +2990,20 @@ srcFetched:
 	WORD $0x4e37d4fa // fadd v26.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 8(R10), F22
-	FMOVS 12(R10), F23
+	FLDPS 8(R10), (F22, F23)
 	WORD $0x4f9693fe // fmul v30.4s, v31.4s, v22.s[0]
 	WORD $0x4f97535e // fmls v30.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793f7 // fmul v23.4s, v31.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F30, (R25)
-	FMOVQ F23, 16(R25)
-	FMOVS 80(R10), F22
-	FMOVS 84(R10), F23
+	FSTPQ (F30, F23), (R25)
+	FLDPS 80(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
 	ADD R20<<0, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F26, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V27.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -3284,24 +3047,20 @@ srcFetched:
 	WORD $0x4e37d4fa // fadd v26.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 16(R10), F22
-	FMOVS 20(R10), F23
+	FLDPS 16(R10), (F22, F23)
 	WORD $0x4f9693db // fmul v27.4s, v30.4s, v22.s[0]
 	WORD $0x4f97535b // fmls v27.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793d7 // fmul v23.4s, v30.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
 	ADD R19<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F23, 16(R24)
-	FMOVS 72(R10), F22
-	FMOVS 76(R10), F23
+	FSTPQ (F27, F23), (R24)
+	FLDPS 72(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
 	ADD R21<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F6, 16(R25)
+	FSTPQ (F26, F6), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.S4, V31.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -3345,24 +3104,20 @@ srcFetched:
 	WORD $0x4e37d4fe // fadd v30.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 24(R10), F22
-	FMOVS 28(R10), F23
+	FLDPS 24(R10), (F22, F23)
 	WORD $0x4f96937f // fmul v31.4s, v27.4s, v22.s[0]
 	WORD $0x4f9753df // fmls v31.4s, v30.4s, v23.s[0]
 	WORD $0x4f979377 // fmul v23.4s, v27.4s, v23.s[0]
 	WORD $0x4f9613d7 // fmla v23.4s, v30.4s, v22.s[0]
 	ADD R9<<2, R8, R16
-	FMOVQ F31, (R16)
-	FMOVQ F23, 16(R16)
-	FMOVS 64(R10), F22
-	FMOVS 68(R10), F23
+	FSTPQ (F31, F23), (R16)
+	FLDPS 64(R10), (F22, F23)
 	WORD $0x4f9690db // fmul v27.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fb // fmls v27.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
 	ADD R22<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F6, 16(R24)
+	FSTPQ (F27, F6), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.S4, V26.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -3406,24 +3161,20 @@ srcFetched:
 	WORD $0x4e37d4fa // fadd v26.4s, v7.4s, v23.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4eb7d4e7 // fsub v7.4s, v7.4s, v23.4s
-	FMOVS 32(R10), F22
-	FMOVS 36(R10), F23
+	FLDPS 32(R10), (F22, F23)
 	WORD $0x4f9693fe // fmul v30.4s, v31.4s, v22.s[0]
 	WORD $0x4f97535e // fmls v30.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793f7 // fmul v23.4s, v31.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
 	ADD R21<<0, R8, R25
-	FMOVQ F30, (R25)
-	FMOVQ F23, 16(R25)
-	FMOVS 56(R10), F22
-	FMOVS 60(R10), F23
+	FSTPQ (F30, F23), (R25)
+	FLDPS 56(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
 	ADD R9<<3, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F26, F6), (R16)
 	VFMLS V4.S4, V27.S4, V2.S4
 	VFMLS V5.S4, V27.S4, V3.S4
 	FMOVQ 912(R26), F4
@@ -3465,24 +3216,20 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS 40(R10), F2
-	FMOVS 44(R10), F3
+	FLDPS 40(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
 	ADD R19<<1, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVS 48(R10), F2
-	FMOVS 52(R10), F3
+	FSTPQ (F6, F3), (R24)
+	FLDPS 48(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	ADD R23<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -3579,59 +3326,59 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -3744,33 +3491,23 @@ srcFetched:
 	WORD $0x4e20d468 // fadd v8.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F9
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F10
+	FMOVQ (R5)(R13), F2
+	FMOVQ (R7)(R13), F3
+	FMOVQ (R5)(R12), F9
+	FMOVQ (R7)(R12), F10
 	WORD $0x4e29d44b // fadd v11.4s, v2.4s, v9.4s
 	WORD $0x4e2ad46c // fadd v12.4s, v3.4s, v10.4s
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F9
-	ADD R14<<0, R7, R24
-	FMOVQ (R24), F10
+	FMOVQ (R5)(R14), F9
+	FMOVQ (R7)(R14), F10
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4e2cd550 // fadd v16.4s, v10.4s, v12.4s
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F17
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F29
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F30
+	FMOVQ (R5)(R15), F17
+	FMOVQ (R7)(R15), F29
+	FMOVQ (R5)(R11), F30
 	FMOVQ F21, 128(R0)
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F21
+	FMOVQ (R7)(R11), F21
 	FMOVQ F20, 144(R0)
 	WORD $0x4e3ed634 // fadd v20.4s, v17.4s, v30.4s
 	FMOVQ F0, 160(R0)
@@ -3779,16 +3516,12 @@ srcFetched:
 	WORD $0x4eb5d7b5 // fsub v21.4s, v29.4s, v21.4s
 	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	WORD $0x4e20d610 // fadd v16.4s, v16.4s, v0.4s
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F29
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F30
+	FMOVQ (R5)(R19), F29
+	FMOVQ (R7)(R19), F30
 	FMOVQ F1, 176(R0)
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ F8, 192(R0)
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F8
+	FMOVQ (R7)(R6), F8
 	FMOVQ F5, 208(R0)
 	WORD $0x4e21d7a5 // fadd v5.4s, v29.4s, v1.4s
 	FMOVQ F15, 224(R0)
@@ -3858,137 +3591,114 @@ srcFetched:
 	WORD $0x4e30d4e5 // fadd v5.4s, v7.4s, v16.4s
 	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
 	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
-	FMOVQ F4, (R8)
-	FMOVQ F5, 16(R8)
-	FMOVS 48(R10), F4
-	FMOVS 52(R10), F5
+	FSTPQ (F4, F5), (R8)
+	FLDPS 48(R10), (F4, F5)
 	WORD $0x4f8490c8 // fmul v8.4s, v6.4s, v4.s[0]
 	WORD $0x4f8550e8 // fmls v8.4s, v7.4s, v5.s[0]
 	WORD $0x4f8590c5 // fmul v5.4s, v6.4s, v5.s[0]
 	WORD $0x4f8410e5 // fmla v5.4s, v7.4s, v4.s[0]
-	ADD R20<<0, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F5, 16(R24)
+	ADD R20<<0, R8, R25
+	FSTPQ (F8, F5), (R25)
 	WORD $0x4e37d744 // fadd v4.4s, v26.4s, v23.4s
 	FMOVQ 256(R0), F5
 	WORD $0x4e3bd4a6 // fadd v6.4s, v5.4s, v27.4s
 	WORD $0x4eb7d747 // fsub v7.4s, v26.4s, v23.4s
 	WORD $0x4ebbd4a5 // fsub v5.4s, v5.4s, v27.4s
-	FMOVS 56(R10), F8
-	FMOVS 60(R10), F9
+	FLDPS 56(R10), (F8, F9)
 	WORD $0x4f88908a // fmul v10.4s, v4.4s, v8.s[0]
 	WORD $0x4f8950ca // fmls v10.4s, v6.4s, v9.s[0]
 	WORD $0x4f899084 // fmul v4.4s, v4.4s, v9.s[0]
 	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
-	ADD R9<<3, R8, R25
-	FMOVQ F10, (R25)
-	FMOVQ F4, 16(R25)
-	FMOVS (R10), F4
-	FMOVS 4(R10), F6
+	ADD R9<<3, R8, R16
+	FSTPQ (F10, F4), (R16)
+	FLDPS (R10), (F4, F6)
 	WORD $0x4f8490e8 // fmul v8.4s, v7.4s, v4.s[0]
 	WORD $0x4f8650a8 // fmls v8.4s, v5.4s, v6.s[0]
 	WORD $0x4f8690e6 // fmul v6.4s, v7.4s, v6.s[0]
 	WORD $0x4f8410a6 // fmla v6.4s, v5.4s, v4.s[0]
-	ADD R9<<0, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F8, F6), (R24)
 	FMOVQ 240(R0), F4
 	WORD $0x4e39d485 // fadd v5.4s, v4.4s, v25.4s
 	FMOVQ 224(R0), F6
 	WORD $0x4e33d4c7 // fadd v7.4s, v6.4s, v19.4s
 	WORD $0x4eb9d484 // fsub v4.4s, v4.4s, v25.4s
 	WORD $0x4eb3d4c6 // fsub v6.4s, v6.4s, v19.4s
-	FMOVS 8(R10), F8
-	FMOVS 12(R10), F9
+	FLDPS 8(R10), (F8, F9)
 	WORD $0x4f8890aa // fmul v10.4s, v5.4s, v8.s[0]
 	WORD $0x4f8950ea // fmls v10.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990a5 // fmul v5.4s, v5.4s, v9.s[0]
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD R9<<1, R8, R24
-	FMOVQ F10, (R24)
-	FMOVQ F5, 16(R24)
-	FMOVS 64(R10), F5
-	FMOVS 68(R10), F7
+	ADD R9<<1, R8, R25
+	FSTPQ (F10, F5), (R25)
+	FLDPS 64(R10), (F5, F7)
 	WORD $0x4f859088 // fmul v8.4s, v4.4s, v5.s[0]
 	WORD $0x4f8750c8 // fmls v8.4s, v6.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F4, 16(R25)
+	ADD R21<<0, R8, R16
+	FSTPQ (F8, F4), (R16)
 	FMOVQ 208(R0), F4
 	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
 	FMOVQ 192(R0), F6
 	WORD $0x4e21d4c7 // fadd v7.4s, v6.4s, v1.4s
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
-	FMOVS 72(R10), F4
-	FMOVS 76(R10), F6
+	FLDPS 72(R10), (F4, F6)
 	WORD $0x4f8490a8 // fmul v8.4s, v5.4s, v4.s[0]
 	WORD $0x4f8650e8 // fmls v8.4s, v7.4s, v6.s[0]
 	WORD $0x4f8690a5 // fmul v5.4s, v5.4s, v6.s[0]
 	WORD $0x4f8410e5 // fmla v5.4s, v7.4s, v4.s[0]
-	ADD R22<<1, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F5, 16(R16)
-	FMOVS 16(R10), F4
-	FMOVS 20(R10), F5
+	ADD R22<<1, R8, R24
+	FSTPQ (F8, F5), (R24)
+	FLDPS 16(R10), (F4, F5)
 	WORD $0x4f849006 // fmul v6.4s, v0.4s, v4.s[0]
 	WORD $0x4f855026 // fmls v6.4s, v1.4s, v5.s[0]
 	WORD $0x4f859000 // fmul v0.4s, v0.4s, v5.s[0]
 	WORD $0x4f841020 // fmla v0.4s, v1.4s, v4.s[0]
-	ADD R23<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R23<<0, R8, R25
+	FSTPQ (F6, F0), (R25)
 	FMOVQ 176(R0), F0
 	WORD $0x4e23d401 // fadd v1.4s, v0.4s, v3.4s
 	FMOVQ 160(R0), F4
 	WORD $0x4e22d485 // fadd v5.4s, v4.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	FMOVS 24(R10), F3
-	FMOVS 28(R10), F4
+	FLDPS 24(R10), (F3, F4)
 	WORD $0x4f839026 // fmul v6.4s, v1.4s, v3.s[0]
 	WORD $0x4f8450a6 // fmls v6.4s, v5.4s, v4.s[0]
 	WORD $0x4f849021 // fmul v1.4s, v1.4s, v4.s[0]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F1, 16(R25)
-	FMOVS 80(R10), F1
-	FMOVS 84(R10), F3
+	ADD R9<<2, R8, R16
+	FSTPQ (F6, F1), (R16)
+	FLDPS 80(R10), (F1, F3)
 	WORD $0x4f819004 // fmul v4.4s, v0.4s, v1.s[0]
 	WORD $0x4f835044 // fmls v4.4s, v2.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F0, 16(R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	FMOVQ 144(R0), F0
 	WORD $0x4e3cd401 // fadd v1.4s, v0.4s, v28.4s
 	FMOVQ 128(R0), F2
 	WORD $0x4e32d443 // fadd v3.4s, v2.4s, v18.4s
 	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
-	FMOVS 88(R10), F4
-	FMOVS 92(R10), F5
+	FLDPS 88(R10), (F4, F5)
 	WORD $0x4f849026 // fmul v6.4s, v1.4s, v4.s[0]
 	WORD $0x4f855066 // fmls v6.4s, v3.4s, v5.s[0]
 	WORD $0x4f859021 // fmul v1.4s, v1.4s, v5.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R23<<2, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVS 32(R10), F1
-	FMOVS 36(R10), F3
+	ADD R23<<2, R8, R25
+	FSTPQ (F6, F1), (R25)
+	FLDPS 32(R10), (F1, F3)
 	WORD $0x4f819004 // fmul v4.4s, v0.4s, v1.s[0]
 	WORD $0x4f835044 // fmls v4.4s, v2.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-	ADD R22<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F0, 16(R25)
+	ADD R22<<0, R8, R16
+	FSTPQ (F4, F0), (R16)
 	FMOVQ 112(R0), F0
 	FMOVQ 288(R0), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
@@ -3997,25 +3707,21 @@ srcFetched:
 	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4ea4d461 // fsub v1.4s, v3.4s, v4.4s
-	FMOVS 40(R10), F3
-	FMOVS 44(R10), F4
+	FLDPS 40(R10), (F3, F4)
 	WORD $0x4f839046 // fmul v6.4s, v2.4s, v3.s[0]
 	WORD $0x4f8450a6 // fmls v6.4s, v5.4s, v4.s[0]
 	WORD $0x4f849042 // fmul v2.4s, v2.4s, v4.s[0]
 	WORD $0x4f8310a2 // fmla v2.4s, v5.4s, v3.s[0]
-	ADD R23<<1, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F2, 16(R16)
-	FMOVS 96(R10), F2
-	FMOVS 100(R10), F3
+	ADD R23<<1, R8, R24
+	FSTPQ (F6, F2), (R24)
+	FLDPS 96(R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -4112,76 +3818,74 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R11<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R11<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F1
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<2, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R11), F0
+	FMOVQ (R7)(R11), F1
+	ADD R11<<2, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<2, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -4190,14 +3894,12 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F9
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
@@ -4236,32 +3938,28 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<3, R7, R24
-	FMOVQ (R24), F3
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F12
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F13
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F3
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F12
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F13
 	WORD $0x4e2cd450 // fadd v16.4s, v2.4s, v12.4s
 	WORD $0x4e2dd471 // fadd v17.4s, v3.4s, v13.4s
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F12
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F13
+	FMOVQ (R5)(R13), F12
+	FMOVQ (R7)(R13), F13
 	WORD $0x4e30d596 // fadd v22.4s, v12.4s, v16.4s
 	WORD $0x4e31d5b7 // fadd v23.4s, v13.4s, v17.4s
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F24
-	ADD R14<<0, R7, R24
-	FMOVQ (R24), F25
-	ADD R15<<1, R5, R25
-	FMOVQ (R25), F26
-	ADD R15<<1, R7, R16
-	FMOVQ (R16), F27
+	FMOVQ (R5)(R14), F24
+	FMOVQ (R7)(R14), F25
+	ADD R15<<1, R5, R16
+	FMOVQ (R16), F26
+	ADD R15<<1, R7, R24
+	FMOVQ (R24), F27
 	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
 	WORD $0x4e3bd73d // fadd v29.4s, v25.4s, v27.4s
 	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
@@ -4296,14 +3994,10 @@ srcFetched:
 	WORD $0x4e22d5b1 // fadd v17.4s, v13.4s, v2.4s
 	WORD $0x4e23d583 // fadd v3.4s, v12.4s, v3.4s
 	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
-	ADD R19<<0, R5, R24
-	FMOVQ (R24), F12
-	ADD R19<<0, R7, R25
-	FMOVQ (R25), F13
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F24
-	ADD R15<<0, R7, R24
-	FMOVQ (R24), F25
+	FMOVQ (R5)(R19), F12
+	FMOVQ (R7)(R19), F13
+	FMOVQ (R5)(R15), F24
+	FMOVQ (R7)(R15), F25
 	WORD $0x4e38d59c // fadd v28.4s, v12.4s, v24.4s
 	WORD $0x4e39d5bd // fadd v29.4s, v13.4s, v25.4s
 	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
@@ -4315,17 +4009,15 @@ srcFetched:
 	WORD $0x4e3cd71e // fadd v30.4s, v24.4s, v28.4s
 	WORD $0x4e3dd73f // fadd v31.4s, v25.4s, v29.4s
 	FMOVQ F27, 128(R0)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F27
+	FMOVQ (R5)(R6), F27
 	FMOVQ F26, 144(R0)
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F26
+	FMOVQ (R7)(R6), F26
 	FMOVQ F0, 160(R0)
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F0
 	FMOVQ F1, 176(R0)
-	ADD R6<<2, R7, R24
-	FMOVQ (R24), F1
+	ADD R6<<2, R7, R25
+	FMOVQ (R25), F1
 	FMOVQ F2, 192(R0)
 	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
 	FMOVQ F3, 208(R0)
@@ -4371,8 +4063,7 @@ srcFetched:
 	FMOVQ (R26), F22
 	VFMLS V4.S4, V22.S4, V6.S4
 	VFMLS V5.S4, V22.S4, V7.S4
-	FMOVQ F13, (R8)
-	FMOVQ F18, 16(R8)
+	FSTPQ (F13, F18), (R8)
 	FMOVQ 16(R26), F4
 	WORD $0x6e2adc85 // fmul v5.4s, v4.4s, v10.4s
 	WORD $0x6e2cdc8a // fmul v10.4s, v4.4s, v12.4s
@@ -4380,24 +4071,20 @@ srcFetched:
 	WORD $0x4e25d4ed // fadd v13.4s, v7.4s, v5.4s
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
-	FMOVS 72(R10), F7
-	FMOVS 76(R10), F10
+	FLDPS 72(R10), (F7, F10)
 	WORD $0x4f879192 // fmul v18.4s, v12.4s, v7.s[0]
 	WORD $0x4f8a51b2 // fmls v18.4s, v13.4s, v10.s[0]
 	WORD $0x4f8a918a // fmul v10.4s, v12.4s, v10.s[0]
 	WORD $0x4f8711aa // fmla v10.4s, v13.4s, v7.s[0]
-	ADD R20<<1, R8, R25
-	FMOVQ F18, (R25)
-	FMOVQ F10, 16(R25)
-	FMOVS 32(R10), F7
-	FMOVS 36(R10), F10
+	ADD R20<<1, R8, R16
+	FSTPQ (F18, F10), (R16)
+	FLDPS 32(R10), (F7, F10)
 	WORD $0x4f8790cc // fmul v12.4s, v6.4s, v7.s[0]
 	WORD $0x4f8a50ac // fmls v12.4s, v5.4s, v10.s[0]
 	WORD $0x4f8a90c6 // fmul v6.4s, v6.4s, v10.s[0]
 	WORD $0x4f8710a6 // fmla v6.4s, v5.4s, v7.s[0]
-	ADD R20<<0, R8, R16
-	FMOVQ F12, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R20<<0, R8, R24
+	FSTPQ (F12, F6), (R24)
 	WORD $0x4e33d5c5 // fadd v5.4s, v14.4s, v19.4s
 	WORD $0x4e28d566 // fadd v6.4s, v11.4s, v8.4s
 	WORD $0x4eb3d5c7 // fsub v7.4s, v14.4s, v19.4s
@@ -4406,39 +4093,33 @@ srcFetched:
 	WORD $0x4e26d6ab // fadd v11.4s, v21.4s, v6.4s
 	VFMLS V5.S4, V22.S4, V20.S4
 	VFMLS V6.S4, V22.S4, V21.S4
-	FMOVS 40(R10), F5
-	FMOVS 44(R10), F6
+	FLDPS 40(R10), (F5, F6)
 	WORD $0x4f85914c // fmul v12.4s, v10.4s, v5.s[0]
 	WORD $0x4f86516c // fmls v12.4s, v11.4s, v6.s[0]
 	WORD $0x4f869146 // fmul v6.4s, v10.4s, v6.s[0]
 	WORD $0x4f851166 // fmla v6.4s, v11.4s, v5.s[0]
-	ADD R21<<1, R8, R24
-	FMOVQ F12, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R21<<1, R8, R25
+	FSTPQ (F12, F6), (R25)
 	WORD $0x6e27dc85 // fmul v5.4s, v4.4s, v7.4s
 	WORD $0x6e28dc86 // fmul v6.4s, v4.4s, v8.4s
 	WORD $0x4ea6d687 // fsub v7.4s, v20.4s, v6.4s
 	WORD $0x4e25d6a8 // fadd v8.4s, v21.4s, v5.4s
 	WORD $0x4e26d686 // fadd v6.4s, v20.4s, v6.4s
 	WORD $0x4ea5d6a5 // fsub v5.4s, v21.4s, v5.4s
-	FMOVS (R10), F10
-	FMOVS 4(R10), F11
+	FLDPS (R10), (F10, F11)
 	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
 	WORD $0x4f8b510c // fmls v12.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b90e7 // fmul v7.4s, v7.4s, v11.s[0]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F12, (R25)
-	FMOVQ F7, 16(R25)
-	FMOVS 80(R10), F7
-	FMOVS 84(R10), F8
+	ADD R9<<0, R8, R16
+	FSTPQ (F12, F7), (R16)
+	FLDPS 80(R10), (F7, F8)
 	WORD $0x4f8790ca // fmul v10.4s, v6.4s, v7.s[0]
 	WORD $0x4f8850aa // fmls v10.4s, v5.4s, v8.s[0]
 	WORD $0x4f8890c6 // fmul v6.4s, v6.4s, v8.s[0]
 	WORD $0x4f8710a6 // fmla v6.4s, v5.4s, v7.s[0]
-	ADD R22<<0, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R22<<0, R8, R24
+	FSTPQ (F10, F6), (R24)
 	WORD $0x4e20d605 // fadd v5.4s, v16.4s, v0.4s
 	WORD $0x4e21d626 // fadd v6.4s, v17.4s, v1.4s
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
@@ -4449,39 +4130,33 @@ srcFetched:
 	WORD $0x4e26d54b // fadd v11.4s, v10.4s, v6.4s
 	VFMLS V5.S4, V22.S4, V7.S4
 	VFMLS V6.S4, V22.S4, V10.S4
-	FMOVS 88(R10), F5
-	FMOVS 92(R10), F6
+	FLDPS 88(R10), (F5, F6)
 	WORD $0x4f85910c // fmul v12.4s, v8.4s, v5.s[0]
 	WORD $0x4f86516c // fmls v12.4s, v11.4s, v6.s[0]
 	WORD $0x4f869106 // fmul v6.4s, v8.4s, v6.s[0]
 	WORD $0x4f851166 // fmla v6.4s, v11.4s, v5.s[0]
-	ADD R21<<2, R8, R24
-	FMOVQ F12, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R21<<2, R8, R25
+	FSTPQ (F12, F6), (R25)
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x4ea1d4e5 // fsub v5.4s, v7.4s, v1.4s
 	WORD $0x4e20d546 // fadd v6.4s, v10.4s, v0.4s
 	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
 	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
-	FMOVS 48(R10), F7
-	FMOVS 52(R10), F8
+	FLDPS 48(R10), (F7, F8)
 	WORD $0x4f8790aa // fmul v10.4s, v5.4s, v7.s[0]
 	WORD $0x4f8850ca // fmls v10.4s, v6.4s, v8.s[0]
 	WORD $0x4f8890a5 // fmul v5.4s, v5.4s, v8.s[0]
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R23<<0, R8, R25
-	FMOVQ F10, (R25)
-	FMOVQ F5, 16(R25)
-	FMOVS 8(R10), F5
-	FMOVS 12(R10), F6
+	ADD R23<<0, R8, R16
+	FSTPQ (F10, F5), (R16)
+	FLDPS 8(R10), (F5, F6)
 	WORD $0x4f859027 // fmul v7.4s, v1.4s, v5.s[0]
 	WORD $0x4f865007 // fmls v7.4s, v0.4s, v6.s[0]
 	WORD $0x4f869021 // fmul v1.4s, v1.4s, v6.s[0]
 	WORD $0x4f851001 // fmla v1.4s, v0.4s, v5.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F7, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<1, R8, R24
+	FSTPQ (F7, F1), (R24)
 	FMOVQ 208(R0), F0
 	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
 	FMOVQ 192(R0), F5
@@ -4494,40 +4169,34 @@ srcFetched:
 	WORD $0x4e26d4e8 // fadd v8.4s, v7.4s, v6.4s
 	VFMLS V1.S4, V22.S4, V3.S4
 	VFMLS V6.S4, V22.S4, V7.S4
-	FMOVS 16(R10), F1
-	FMOVS 20(R10), F6
+	FLDPS 16(R10), (F1, F6)
 	WORD $0x4f8190aa // fmul v10.4s, v5.4s, v1.s[0]
 	WORD $0x4f86510a // fmls v10.4s, v8.4s, v6.s[0]
 	WORD $0x4f8690a5 // fmul v5.4s, v5.4s, v6.s[0]
 	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
-	ADD R21<<0, R8, R24
-	FMOVQ F10, (R24)
-	FMOVQ F5, 16(R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F10, F5), (R25)
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e22dc81 // fmul v1.4s, v4.4s, v2.4s
 	WORD $0x4ea1d462 // fsub v2.4s, v3.4s, v1.4s
 	WORD $0x4e20d4e5 // fadd v5.4s, v7.4s, v0.4s
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
-	FMOVS 96(R10), F3
-	FMOVS 100(R10), F6
+	FLDPS 96(R10), (F3, F6)
 	WORD $0x4f839047 // fmul v7.4s, v2.4s, v3.s[0]
 	WORD $0x4f8650a7 // fmls v7.4s, v5.4s, v6.s[0]
 	WORD $0x4f869042 // fmul v2.4s, v2.4s, v6.s[0]
 	WORD $0x4f8310a2 // fmla v2.4s, v5.4s, v3.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F7, (R25)
-	FMOVQ F2, 16(R25)
-	FMOVS 56(R10), F2
-	FMOVS 60(R10), F3
+	ADD R2<<0, R8, R16
+	FSTPQ (F7, F2), (R16)
+	FLDPS 56(R10), (F2, F3)
 	WORD $0x4f829025 // fmul v5.4s, v1.4s, v2.s[0]
 	WORD $0x4f835005 // fmls v5.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F5, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<3, R8, R24
+	FSTPQ (F5, F1), (R24)
 	FMOVQ 144(R0), F0
 	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
 	FMOVQ 128(R0), F2
@@ -4540,40 +4209,34 @@ srcFetched:
 	WORD $0x4e23d4e8 // fadd v8.4s, v7.4s, v3.4s
 	VFMLS V1.S4, V22.S4, V5.S4
 	VFMLS V3.S4, V22.S4, V7.S4
-	FMOVS 64(R10), F1
-	FMOVS 68(R10), F3
+	FLDPS 64(R10), (F1, F3)
 	WORD $0x4f8190c9 // fmul v9.4s, v6.4s, v1.s[0]
 	WORD $0x4f835109 // fmls v9.4s, v8.4s, v3.s[0]
 	WORD $0x4f8390c3 // fmul v3.4s, v6.4s, v3.s[0]
 	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F9, (R24)
-	FMOVQ F3, 16(R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F9, F3), (R25)
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e22dc81 // fmul v1.4s, v4.4s, v2.4s
 	WORD $0x4ea1d4a2 // fsub v2.4s, v5.4s, v1.4s
 	WORD $0x4e20d4e3 // fadd v3.4s, v7.4s, v0.4s
 	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
-	FMOVS 24(R10), F4
-	FMOVS 28(R10), F5
+	FLDPS 24(R10), (F4, F5)
 	WORD $0x4f849046 // fmul v6.4s, v2.4s, v4.s[0]
 	WORD $0x4f855066 // fmls v6.4s, v3.4s, v5.s[0]
 	WORD $0x4f859042 // fmul v2.4s, v2.4s, v5.s[0]
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F2, 16(R25)
-	FMOVS 104(R10), F2
-	FMOVS 108(R10), F3
+	ADD R9<<2, R8, R16
+	FSTPQ (F6, F2), (R16)
+	FLDPS 104(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R23<<1, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R23<<1, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -4677,68 +4340,68 @@ turn:
 	ADD R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<3, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
@@ -4831,26 +4494,18 @@ srcFetched:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F12
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F20
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F12
+	FMOVQ (R5)(R14), F19
+	FMOVQ (R7)(R14), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F19
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F20
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F23
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F24
+	FMOVQ (R5)(R12), F19
+	FMOVQ (R7)(R12), F20
+	FMOVQ (R5)(R15), F23
+	FMOVQ (R7)(R15), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
@@ -4863,27 +4518,19 @@ srcFetched:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F20
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F27
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F28
+	FMOVQ (R5)(R11), F19
+	FMOVQ (R7)(R11), F20
+	FMOVQ (R5)(R19), F27
+	FMOVQ (R7)(R19), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F27
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F28
-	ADD R20<<0, R5, R24
-	FMOVQ (R24), F31
+	FMOVQ (R5)(R13), F27
+	FMOVQ (R7)(R13), F28
+	FMOVQ (R5)(R20), F31
 	FMOVQ F1, 128(R0)
-	ADD R20<<0, R7, R25
-	FMOVQ (R25), F1
+	FMOVQ (R7)(R20), F1
 	FMOVQ F0, 144(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
 	FMOVQ F5, 160(R0)
@@ -4926,17 +4573,14 @@ srcFetched:
 	WORD $0x4e3bd575 // fadd v21.4s, v11.4s, v27.4s
 	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
 	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
-	FMOVQ F1, (R8)
-	FMOVQ F21, 16(R8)
-	FMOVS 56(R10), F1
-	FMOVS 60(R10), F20
+	FSTPQ (F1, F21), (R8)
+	FLDPS 56(R10), (F1, F20)
 	WORD $0x4f819155 // fmul v21.4s, v10.4s, v1.s[0]
 	WORD $0x4f945175 // fmls v21.4s, v11.4s, v20.s[0]
 	WORD $0x4f94914a // fmul v10.4s, v10.4s, v20.s[0]
 	WORD $0x4f81116a // fmla v10.4s, v11.4s, v1.s[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F21, (R16)
-	FMOVQ F10, 16(R16)
+	ADD R9<<3, R8, R25
+	FSTPQ (F21, F10), (R25)
 	FMOVQ 928(R26), F1
 	VMOV V30.B16, V10.B16
 	VFMLA V31.S4, V1.S4, V10.S4
@@ -4948,24 +4592,20 @@ srcFetched:
 	VFMLA V31.S4, V11.S4, V21.S4
 	VFMLS V10.S4, V11.S4, V17.S4
 	VFMLS V31.S4, V11.S4, V18.S4
-	FMOVS (R10), F10
-	FMOVS 4(R10), F27
+	FLDPS (R10), (F10, F27)
 	WORD $0x4f8a929e // fmul v30.4s, v20.4s, v10.s[0]
 	WORD $0x4f9b52be // fmls v30.4s, v21.4s, v27.s[0]
 	WORD $0x4f9b9294 // fmul v20.4s, v20.4s, v27.s[0]
 	WORD $0x4f8a12b4 // fmla v20.4s, v21.4s, v10.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F30, (R24)
-	FMOVQ F20, 16(R24)
-	FMOVS 64(R10), F10
-	FMOVS 68(R10), F20
+	ADD R9<<0, R8, R16
+	FSTPQ (F30, F20), (R16)
+	FLDPS 64(R10), (F10, F20)
 	WORD $0x4f8a9235 // fmul v21.4s, v17.4s, v10.s[0]
 	WORD $0x4f945255 // fmls v21.4s, v18.4s, v20.s[0]
 	WORD $0x4f949231 // fmul v17.4s, v17.4s, v20.s[0]
 	WORD $0x4f8a1251 // fmla v17.4s, v18.4s, v10.s[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F21, (R25)
-	FMOVQ F17, 16(R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F21, F17), (R24)
 	WORD $0x4e3dd78a // fadd v10.4s, v28.4s, v29.4s
 	WORD $0x4ebcd7b1 // fsub v17.4s, v29.4s, v28.4s
 	VMOV V14.B16, V18.B16
@@ -4974,24 +4614,20 @@ srcFetched:
 	VFMLA V17.S4, V16.S4, V20.S4
 	VFMLS V10.S4, V16.S4, V14.S4
 	VFMLS V17.S4, V16.S4, V15.S4
-	FMOVS 8(R10), F10
-	FMOVS 12(R10), F17
+	FLDPS 8(R10), (F10, F17)
 	WORD $0x4f8a9255 // fmul v21.4s, v18.4s, v10.s[0]
 	WORD $0x4f915295 // fmls v21.4s, v20.4s, v17.s[0]
 	WORD $0x4f919251 // fmul v17.4s, v18.4s, v17.s[0]
 	WORD $0x4f8a1291 // fmla v17.4s, v20.4s, v10.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F21, (R16)
-	FMOVQ F17, 16(R16)
-	FMOVS 72(R10), F10
-	FMOVS 76(R10), F17
+	ADD R9<<1, R8, R25
+	FSTPQ (F21, F17), (R25)
+	FLDPS 72(R10), (F10, F17)
 	WORD $0x4f8a91d2 // fmul v18.4s, v14.4s, v10.s[0]
 	WORD $0x4f9151f2 // fmls v18.4s, v15.4s, v17.s[0]
 	WORD $0x4f9191ce // fmul v14.4s, v14.4s, v17.s[0]
 	WORD $0x4f8a11ee // fmla v14.4s, v15.4s, v10.s[0]
-	ADD R22<<1, R8, R24
-	FMOVQ F18, (R24)
-	FMOVQ F14, 16(R24)
+	ADD R22<<1, R8, R16
+	FSTPQ (F18, F14), (R16)
 	VMOV V19.B16, V10.B16
 	VFMLS V22.S4, V1.S4, V10.S4
 	VFMLA V19.S4, V1.S4, V22.S4
@@ -5001,47 +4637,39 @@ srcFetched:
 	VFMLS V10.S4, V11.S4, V15.S4
 	VFMLS V22.S4, V11.S4, V3.S4
 	VFMLA V10.S4, V11.S4, V13.S4
-	FMOVS 16(R10), F10
-	FMOVS 20(R10), F17
+	FLDPS 16(R10), (F10, F17)
 	WORD $0x4f8a91d2 // fmul v18.4s, v14.4s, v10.s[0]
 	WORD $0x4f9151f2 // fmls v18.4s, v15.4s, v17.s[0]
 	WORD $0x4f9191ce // fmul v14.4s, v14.4s, v17.s[0]
 	WORD $0x4f8a11ee // fmla v14.4s, v15.4s, v10.s[0]
-	ADD R23<<0, R8, R25
-	FMOVQ F18, (R25)
-	FMOVQ F14, 16(R25)
-	FMOVS 80(R10), F10
-	FMOVS 84(R10), F14
+	ADD R23<<0, R8, R24
+	FSTPQ (F18, F14), (R24)
+	FLDPS 80(R10), (F10, F14)
 	WORD $0x4f8a906f // fmul v15.4s, v3.4s, v10.s[0]
 	WORD $0x4f8e51af // fmls v15.4s, v13.4s, v14.s[0]
 	WORD $0x4f8e9063 // fmul v3.4s, v3.4s, v14.s[0]
 	WORD $0x4f8a11a3 // fmla v3.4s, v13.4s, v10.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F15, (R16)
-	FMOVQ F3, 16(R16)
+	ADD R2<<0, R8, R25
+	FSTPQ (F15, F3), (R25)
 	WORD $0x4e38d4c3 // fadd v3.4s, v6.4s, v24.4s
 	WORD $0x4eb7d4ea // fsub v10.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c6 // fsub v6.4s, v6.4s, v24.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVS 24(R10), F13
-	FMOVS 28(R10), F14
+	FLDPS 24(R10), (F13, F14)
 	WORD $0x4f8d906f // fmul v15.4s, v3.4s, v13.s[0]
 	WORD $0x4f8e514f // fmls v15.4s, v10.4s, v14.s[0]
 	WORD $0x4f8e9063 // fmul v3.4s, v3.4s, v14.s[0]
 	WORD $0x4f8d1143 // fmla v3.4s, v10.4s, v13.s[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F15, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVS 88(R10), F3
-	FMOVS 92(R10), F10
+	ADD R9<<2, R8, R16
+	FSTPQ (F15, F3), (R16)
+	FLDPS 88(R10), (F3, F10)
 	WORD $0x4f8390cd // fmul v13.4s, v6.4s, v3.s[0]
 	WORD $0x4f8a50ed // fmls v13.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a90c6 // fmul v6.4s, v6.4s, v10.s[0]
 	WORD $0x4f8310e6 // fmla v6.4s, v7.4s, v3.s[0]
-	ADD R23<<2, R8, R25
-	FMOVQ F13, (R25)
-	FMOVQ F6, 16(R25)
+	ADD R23<<2, R8, R24
+	FSTPQ (F13, F6), (R24)
 	VMOV V25.B16, V3.B16
 	VFMLA V26.S4, V1.S4, V3.S4
 	VFMLS V25.S4, V1.S4, V26.S4
@@ -5051,25 +4679,21 @@ srcFetched:
 	VFMLS V3.S4, V11.S4, V7.S4
 	VFMLS V26.S4, V11.S4, V8.S4
 	VFMLA V3.S4, V11.S4, V9.S4
-	FMOVS 32(R10), F3
-	FMOVS 36(R10), F10
+	FLDPS 32(R10), (F3, F10)
 	WORD $0x4f8390cd // fmul v13.4s, v6.4s, v3.s[0]
 	WORD $0x4f8a50ed // fmls v13.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a90c6 // fmul v6.4s, v6.4s, v10.s[0]
 	WORD $0x4f8310e6 // fmla v6.4s, v7.4s, v3.s[0]
-	ADD R22<<0, R8, R16
-	FMOVQ F13, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVS 96(R10), F3
-	FMOVS 100(R10), F6
+	ADD R22<<0, R8, R25
+	FSTPQ (F13, F6), (R25)
+	FLDPS 96(R10), (F3, F6)
 	WORD $0x4f839107 // fmul v7.4s, v8.4s, v3.s[0]
 	WORD $0x4f865127 // fmls v7.4s, v9.4s, v6.s[0]
 	WORD $0x4f869106 // fmul v6.4s, v8.4s, v6.s[0]
 	WORD $0x4f831126 // fmla v6.4s, v9.4s, v3.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F7, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R2<<0, R8, R16
+	FSTPQ (F7, F6), (R16)
 	WORD $0x4ea0d4a3 // fsub v3.4s, v5.4s, v0.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
 	VMOV V4.B16, V5.B16
@@ -5079,25 +4703,21 @@ srcFetched:
 	VFMLA V3.S4, V16.S4, V4.S4
 	FMOVQ 160(R0), F3
 	VFMLA V0.S4, V16.S4, V3.S4
-	FMOVS 40(R10), F0
-	FMOVS 44(R10), F7
+	FLDPS 40(R10), (F0, F7)
 	WORD $0x4f8090a8 // fmul v8.4s, v5.4s, v0.s[0]
 	WORD $0x4f8750c8 // fmls v8.4s, v6.4s, v7.s[0]
 	WORD $0x4f8790a5 // fmul v5.4s, v5.4s, v7.s[0]
 	WORD $0x4f8010c5 // fmla v5.4s, v6.4s, v0.s[0]
-	ADD R23<<1, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F5, 16(R25)
-	FMOVS 104(R10), F0
-	FMOVS 108(R10), F5
+	ADD R23<<1, R8, R24
+	FSTPQ (F8, F5), (R24)
+	FLDPS 104(R10), (F0, F5)
 	WORD $0x4f809086 // fmul v6.4s, v4.4s, v0.s[0]
 	WORD $0x4f855066 // fmls v6.4s, v3.4s, v5.s[0]
 	WORD $0x4f859084 // fmul v4.4s, v4.4s, v5.s[0]
 	WORD $0x4f801064 // fmla v4.4s, v3.4s, v0.s[0]
 	MOVD 96(R0), R2
-	ADD R2<<1, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F4, 16(R16)
+	ADD R2<<1, R8, R25
+	FSTPQ (F6, F4), (R25)
 	VMOV V2.B16, V0.B16
 	VFMLS V12.S4, V1.S4, V0.S4
 	VFMLA V2.S4, V1.S4, V12.S4
@@ -5109,25 +4729,21 @@ srcFetched:
 	VFMLA V0.S4, V11.S4, V3.S4
 	FMOVQ 128(R0), F0
 	VFMLA V12.S4, V11.S4, V0.S4
-	FMOVS 48(R10), F4
-	FMOVS 52(R10), F5
+	FLDPS 48(R10), (F4, F5)
 	WORD $0x4f849026 // fmul v6.4s, v1.4s, v4.s[0]
 	WORD $0x4f855046 // fmls v6.4s, v2.4s, v5.s[0]
 	WORD $0x4f859021 // fmul v1.4s, v1.4s, v5.s[0]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
-	ADD R2<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVS 112(R10), F1
-	FMOVS 116(R10), F2
+	ADD R2<<0, R8, R16
+	FSTPQ (F6, F1), (R16)
+	FLDPS 112(R10), (F1, F2)
 	WORD $0x4f819064 // fmul v4.4s, v3.4s, v1.s[0]
 	WORD $0x4f825004 // fmls v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f829062 // fmul v2.4s, v3.4s, v2.s[0]
 	WORD $0x4f811002 // fmla v2.4s, v0.4s, v1.s[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F2, 16(R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F2), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -5240,84 +4856,82 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F1
-	ADD R11<<3, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<3, R7, R25
-	FMOVQ (R25), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<3, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<3, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -5326,24 +4940,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F9
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	ADD R14<<1, R5, R16
 	FMOVQ (R16), F14
 	ADD R14<<1, R7, R24
@@ -5358,52 +4968,44 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R15<<0, R7, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R15), F18
+	FMOVQ (R7)(R15), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F19
-	ADD R13<<2, R5, R25
-	FMOVQ (R25), F22
-	ADD R13<<2, R7, R16
-	FMOVQ (R16), F23
+	FMOVQ (R5)(R19), F18
+	FMOVQ (R7)(R19), F19
+	ADD R13<<2, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<2, R7, R25
+	FMOVQ (R25), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<1, R7, R25
-	FMOVQ (R25), F23
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F26
-	ADD R20<<0, R7, R24
-	FMOVQ (R24), F27
+	ADD R13<<1, R5, R16
+	FMOVQ (R16), F22
+	ADD R13<<1, R7, R24
+	FMOVQ (R24), F23
+	FMOVQ (R5)(R20), F26
+	FMOVQ (R7)(R20), F27
 	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6fd // fadd v29.4s, v23.4s, v27.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F26
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F27
-	ADD R19<<1, R5, R24
-	FMOVQ (R24), F30
-	ADD R19<<1, R7, R25
-	FMOVQ (R25), F31
+	FMOVQ (R5)(R14), F26
+	FMOVQ (R7)(R14), F27
+	ADD R19<<1, R5, R25
+	FMOVQ (R25), F30
+	ADD R19<<1, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F23, 160(R0)
 	WORD $0x4e3ed757 // fadd v23.4s, v26.4s, v30.4s
 	FMOVQ F22, 176(R0)
@@ -5412,16 +5014,14 @@ srcFetched:
 	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F30
-	ADD R6<<3, R7, R24
-	FMOVQ (R24), F31
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F30
+	ADD R6<<3, R7, R25
+	FMOVQ (R25), F31
 	FMOVQ F27, 192(R0)
-	ADD R21<<0, R5, R25
-	FMOVQ (R25), F27
+	FMOVQ (R5)(R21), F27
 	FMOVQ F26, 208(R0)
-	ADD R21<<0, R7, R16
-	FMOVQ (R16), F26
+	FMOVQ (R7)(R21), F26
 	FMOVQ F22, 224(R0)
 	WORD $0x4e3bd7d6 // fadd v22.4s, v30.4s, v27.4s
 	FMOVQ F23, 240(R0)
@@ -5430,8 +5030,7 @@ srcFetched:
 	WORD $0x4ebad7fa // fsub v26.4s, v31.4s, v26.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 960(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.S4, V6.S4, V7.S4
@@ -5494,25 +5093,21 @@ srcFetched:
 	WORD $0x4e26d7dd // fadd v29.4s, v30.4s, v6.4s
 	WORD $0x4e3fd4e7 // fadd v7.4s, v7.4s, v31.4s
 	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
-	FMOVS (R10), F30
-	FMOVS 4(R10), F31
+	FLDPS (R10), (F30, F31)
 	FMOVQ F26, 288(R0)
 	WORD $0x4f9e903a // fmul v26.4s, v1.4s, v30.s[0]
 	WORD $0x4f9f53ba // fmls v26.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f9021 // fmul v1.4s, v1.4s, v31.s[0]
 	WORD $0x4f9e13a1 // fmla v1.4s, v29.4s, v30.s[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F26, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVS 120(R10), F1
-	FMOVS 124(R10), F26
+	ADD R9<<0, R8, R16
+	FSTPQ (F26, F1), (R16)
+	FLDPS 120(R10), (F1, F26)
 	WORD $0x4f8190fd // fmul v29.4s, v7.4s, v1.s[0]
 	WORD $0x4f9a50dd // fmls v29.4s, v6.4s, v26.s[0]
 	WORD $0x4f9a90e7 // fmul v7.4s, v7.4s, v26.s[0]
 	WORD $0x4f8110c7 // fmla v7.4s, v6.4s, v1.s[0]
-	ADD R22<<3, R8, R25
-	FMOVQ F29, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R22<<3, R8, R24
+	FSTPQ (F29, F7), (R24)
 	FMOVQ 992(R26), F1
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
@@ -5576,25 +5171,21 @@ srcFetched:
 	WORD $0x4e3dd4fe // fadd v30.4s, v7.4s, v29.4s
 	WORD $0x4e3ad4c6 // fadd v6.4s, v6.4s, v26.4s
 	WORD $0x4ebdd4e7 // fsub v7.4s, v7.4s, v29.4s
-	FMOVS 8(R10), F26
-	FMOVS 12(R10), F29
+	FLDPS 8(R10), (F26, F29)
 	FMOVQ F27, 304(R0)
 	WORD $0x4f9a93fb // fmul v27.4s, v31.4s, v26.s[0]
 	WORD $0x4f9d53db // fmls v27.4s, v30.4s, v29.s[0]
 	WORD $0x4f9d93fd // fmul v29.4s, v31.4s, v29.s[0]
 	WORD $0x4f9a13dd // fmla v29.4s, v30.4s, v26.s[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F29, 16(R16)
-	FMOVS 112(R10), F26
-	FMOVS 116(R10), F27
+	ADD R9<<1, R8, R25
+	FSTPQ (F27, F29), (R25)
+	FLDPS 112(R10), (F26, F27)
 	WORD $0x4f9a90dd // fmul v29.4s, v6.4s, v26.s[0]
 	WORD $0x4f9b50fd // fmls v29.4s, v7.4s, v27.s[0]
 	WORD $0x4f9b90c6 // fmul v6.4s, v6.4s, v27.s[0]
 	WORD $0x4f9a10e6 // fmla v6.4s, v7.4s, v26.s[0]
-	ADD R23<<0, R8, R24
-	FMOVQ F29, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R23<<0, R8, R16
+	FSTPQ (F29, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -5658,27 +5249,23 @@ srcFetched:
 	WORD $0x4e3bd4ff // fadd v31.4s, v7.4s, v27.4s
 	WORD $0x4e3ad4c6 // fadd v6.4s, v6.4s, v26.4s
 	WORD $0x4ebbd4e7 // fsub v7.4s, v7.4s, v27.4s
-	FMOVS 16(R10), F26
-	FMOVS 20(R10), F27
+	FLDPS 16(R10), (F26, F27)
 	FMOVQ F23, 320(R0)
 	WORD $0x4f9a93d7 // fmul v23.4s, v30.4s, v26.s[0]
 	WORD $0x4f9b53f7 // fmls v23.4s, v31.4s, v27.s[0]
 	WORD $0x4f9b93db // fmul v27.4s, v30.4s, v27.s[0]
 	WORD $0x4f9a13fb // fmla v27.4s, v31.4s, v26.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F27, 16(R25)
-	FMOVS 104(R10), F23
-	FMOVS 108(R10), F26
+	ADD R2<<0, R8, R24
+	FSTPQ (F23, F27), (R24)
+	FLDPS 104(R10), (F23, F26)
 	WORD $0x4f9790db // fmul v27.4s, v6.4s, v23.s[0]
 	WORD $0x4f9a50fb // fmls v27.4s, v7.4s, v26.s[0]
 	WORD $0x4f9a90c6 // fmul v6.4s, v6.4s, v26.s[0]
 	WORD $0x4f9710e6 // fmla v6.4s, v7.4s, v23.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<1, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R2<<1, R8, R25
+	FSTPQ (F27, F6), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -5742,26 +5329,22 @@ srcFetched:
 	WORD $0x4e3ad4fe // fadd v30.4s, v7.4s, v26.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4ebad4e7 // fsub v7.4s, v7.4s, v26.4s
-	FMOVS 24(R10), F23
-	FMOVS 28(R10), F26
+	FLDPS 24(R10), (F23, F26)
 	FMOVQ F22, 336(R0)
 	WORD $0x4f979036 // fmul v22.4s, v1.4s, v23.s[0]
 	WORD $0x4f9a53d6 // fmls v22.4s, v30.4s, v26.s[0]
 	WORD $0x4f9a9021 // fmul v1.4s, v1.4s, v26.s[0]
 	WORD $0x4f9713c1 // fmla v1.4s, v30.4s, v23.s[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F22, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVS 96(R10), F1
-	FMOVS 100(R10), F22
+	ADD R9<<2, R8, R16
+	FSTPQ (F22, F1), (R16)
+	FLDPS 96(R10), (F1, F22)
 	WORD $0x4f8190d7 // fmul v23.4s, v6.4s, v1.s[0]
 	WORD $0x4f9650f7 // fmls v23.4s, v7.4s, v22.s[0]
 	WORD $0x4f9690c6 // fmul v6.4s, v6.4s, v22.s[0]
 	WORD $0x4f8110e6 // fmla v6.4s, v7.4s, v1.s[0]
 	MOVD 96(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F6, 16(R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F23, F6), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V31.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -5825,26 +5408,22 @@ srcFetched:
 	WORD $0x4e36d4da // fadd v26.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 32(R10), F7
-	FMOVS 36(R10), F22
+	FLDPS 32(R10), (F7, F22)
 	WORD $0x4f87937e // fmul v30.4s, v27.4s, v7.s[0]
 	WORD $0x4f96535e // fmls v30.4s, v26.4s, v22.s[0]
 	WORD $0x4f969376 // fmul v22.4s, v27.4s, v22.s[0]
 	WORD $0x4f871356 // fmla v22.4s, v26.4s, v7.s[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F30, (R16)
-	FMOVQ F22, 16(R16)
-	FMOVS 88(R10), F7
-	FMOVS 92(R10), F22
+	ADD R2<<0, R8, R25
+	FSTPQ (F30, F22), (R25)
+	FLDPS 88(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<2, R8, R24
-	FMOVQ F26, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R2<<2, R8, R16
+	FSTPQ (F26, F1), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V23.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -5908,25 +5487,21 @@ srcFetched:
 	WORD $0x4e36d4df // fadd v31.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 40(R10), F7
-	FMOVS 44(R10), F22
+	FLDPS 40(R10), (F7, F22)
 	WORD $0x4f8793d7 // fmul v23.4s, v30.4s, v7.s[0]
 	WORD $0x4f9653f7 // fmls v23.4s, v31.4s, v22.s[0]
 	WORD $0x4f9693d6 // fmul v22.4s, v30.4s, v22.s[0]
 	WORD $0x4f8713f6 // fmla v22.4s, v31.4s, v7.s[0]
-	ADD R2<<1, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F22, 16(R25)
-	FMOVS 80(R10), F7
-	FMOVS 84(R10), F22
+	ADD R2<<1, R8, R24
+	FSTPQ (F23, F22), (R24)
+	FLDPS 80(R10), (F7, F22)
 	WORD $0x4f879037 // fmul v23.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650d7 // fmls v23.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 128(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F23, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R2<<0, R8, R25
+	FSTPQ (F23, F1), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V26.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -5990,26 +5565,22 @@ srcFetched:
 	WORD $0x4e36d4da // fadd v26.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 48(R10), F7
-	FMOVS 52(R10), F22
+	FLDPS 48(R10), (F7, F22)
 	WORD $0x4f8793fb // fmul v27.4s, v31.4s, v7.s[0]
 	WORD $0x4f96535b // fmls v27.4s, v26.4s, v22.s[0]
 	WORD $0x4f9693f6 // fmul v22.4s, v31.4s, v22.s[0]
 	WORD $0x4f871356 // fmla v22.4s, v26.4s, v7.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F22, 16(R24)
-	FMOVS 72(R10), F7
-	FMOVS 76(R10), F22
+	ADD R2<<0, R8, R16
+	FSTPQ (F27, F22), (R16)
+	FLDPS 72(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 112(R0), R2
-	ADD R2<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F1, 16(R25)
+	ADD R2<<1, R8, R24
+	FSTPQ (F26, F1), (R24)
 	VFMLS V4.S4, V30.S4, V2.S4
 	VFMLS V5.S4, V30.S4, V3.S4
 	FMOVQ 1328(R26), F1
@@ -6071,25 +5642,21 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS 56(R10), F2
-	FMOVS 60(R10), F3
+	FLDPS 56(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVS 64(R10), F2
-	FMOVS 68(R10), F3
+	ADD R9<<3, R8, R25
+	FSTPQ (F6, F3), (R25)
+	FLDPS 64(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	MOVD 144(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R2<<0, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -6210,92 +5777,90 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R22<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F1
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -6304,24 +5869,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	ADD R14<<3, R5, R24
 	FMOVQ (R24), F14
 	ADD R14<<3, R7, R25
@@ -6336,52 +5897,44 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F18
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F19
+	FMOVQ (R5)(R15), F18
+	FMOVQ (R7)(R15), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	ADD R19<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R19<<0, R7, R25
-	FMOVQ (R25), F19
-	ADD R20<<1, R5, R16
-	FMOVQ (R16), F22
-	ADD R20<<1, R7, R24
-	FMOVQ (R24), F23
+	FMOVQ (R5)(R19), F18
+	FMOVQ (R7)(R19), F19
+	ADD R20<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R20<<1, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	ADD R13<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R13<<1, R7, R16
-	FMOVQ (R16), F23
-	ADD R21<<0, R5, R24
-	FMOVQ (R24), F26
-	ADD R21<<0, R7, R25
-	FMOVQ (R25), F27
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<1, R7, R25
+	FMOVQ (R25), F23
+	FMOVQ (R5)(R21), F26
+	FMOVQ (R7)(R21), F27
 	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6fd // fadd v29.4s, v23.4s, v27.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F26
-	ADD R20<<0, R7, R24
-	FMOVQ (R24), F27
-	ADD R13<<2, R5, R25
-	FMOVQ (R25), F30
-	ADD R13<<2, R7, R16
-	FMOVQ (R16), F31
+	FMOVQ (R5)(R20), F26
+	FMOVQ (R7)(R20), F27
+	ADD R13<<2, R5, R16
+	FMOVQ (R16), F30
+	ADD R13<<2, R7, R24
+	FMOVQ (R24), F31
 	FMOVQ F23, 192(R0)
 	WORD $0x4e3ed757 // fadd v23.4s, v26.4s, v30.4s
 	FMOVQ F22, 208(R0)
@@ -6390,16 +5943,14 @@ srcFetched:
 	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F30
-	ADD R6<<3, R7, R25
-	FMOVQ (R25), F31
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F30
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F27, 224(R0)
-	ADD R22<<0, R5, R16
-	FMOVQ (R16), F27
+	FMOVQ (R5)(R22), F27
 	FMOVQ F26, 240(R0)
-	ADD R22<<0, R7, R24
-	FMOVQ (R24), F26
+	FMOVQ (R7)(R22), F26
 	FMOVQ F22, 256(R0)
 	WORD $0x4e3bd7d6 // fadd v22.4s, v30.4s, v27.4s
 	FMOVQ F23, 272(R0)
@@ -6408,10 +5959,8 @@ srcFetched:
 	WORD $0x4ebad7fa // fsub v26.4s, v31.4s, v26.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F30
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F31
+	FMOVQ (R5)(R11), F30
+	FMOVQ (R7)(R11), F31
 	FMOVQ F26, 288(R0)
 	ADD R19<<1, R5, R24
 	FMOVQ (R24), F26
@@ -6426,8 +5975,7 @@ srcFetched:
 	WORD $0x4ebbd7fb // fsub v27.4s, v31.4s, v27.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 1344(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.S4, V6.S4, V7.S4
@@ -6500,25 +6048,21 @@ srcFetched:
 	WORD $0x4e26d7c1 // fadd v1.4s, v30.4s, v6.4s
 	WORD $0x4e3fd4e7 // fadd v7.4s, v7.4s, v31.4s
 	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
-	FMOVS (R10), F30
-	FMOVS 4(R10), F31
+	FLDPS (R10), (F30, F31)
 	FMOVQ F27, 384(R0)
 	WORD $0x4f9e93bb // fmul v27.4s, v29.4s, v30.s[0]
 	WORD $0x4f9f503b // fmls v27.4s, v1.4s, v31.s[0]
 	WORD $0x4f9f93bd // fmul v29.4s, v29.4s, v31.s[0]
 	WORD $0x4f9e103d // fmla v29.4s, v1.4s, v30.s[0]
 	ADD R9<<0, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F29, 16(R16)
-	FMOVS 136(R10), F1
-	FMOVS 140(R10), F27
+	FSTPQ (F27, F29), (R16)
+	FLDPS 136(R10), (F1, F27)
 	WORD $0x4f8190fd // fmul v29.4s, v7.4s, v1.s[0]
 	WORD $0x4f9b50dd // fmls v29.4s, v6.4s, v27.s[0]
 	WORD $0x4f9b90e7 // fmul v7.4s, v7.4s, v27.s[0]
 	WORD $0x4f8110c7 // fmla v7.4s, v6.4s, v1.s[0]
 	ADD R23<<1, R8, R24
-	FMOVQ F29, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F29, F7), (R24)
 	FMOVQ 1376(R26), F1
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
@@ -6592,26 +6136,22 @@ srcFetched:
 	WORD $0x4e3dd4fe // fadd v30.4s, v7.4s, v29.4s
 	WORD $0x4e3bd4c6 // fadd v6.4s, v6.4s, v27.4s
 	WORD $0x4ebdd4e7 // fsub v7.4s, v7.4s, v29.4s
-	FMOVS 8(R10), F27
-	FMOVS 12(R10), F29
+	FLDPS 8(R10), (F27, F29)
 	FMOVQ F26, 400(R0)
 	WORD $0x4f9b903a // fmul v26.4s, v1.4s, v27.s[0]
 	WORD $0x4f9d53da // fmls v26.4s, v30.4s, v29.s[0]
 	WORD $0x4f9d9021 // fmul v1.4s, v1.4s, v29.s[0]
 	WORD $0x4f9b13c1 // fmla v1.4s, v30.4s, v27.s[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F1, 16(R25)
-	FMOVS 128(R10), F1
-	FMOVS 132(R10), F26
+	FSTPQ (F26, F1), (R25)
+	FLDPS 128(R10), (F1, F26)
 	WORD $0x4f8190db // fmul v27.4s, v6.4s, v1.s[0]
 	WORD $0x4f9a50fb // fmls v27.4s, v7.4s, v26.s[0]
 	WORD $0x4f9a90c6 // fmul v6.4s, v6.4s, v26.s[0]
 	WORD $0x4f8110e6 // fmla v6.4s, v7.4s, v1.s[0]
 	MOVD 64(R0), R2
 	ADD R2<<0, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F27, F6), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLA V4.S4, V31.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -6687,26 +6227,22 @@ srcFetched:
 	WORD $0x4e3ad4d7 // fadd v23.4s, v6.4s, v26.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4ebad4c6 // fsub v6.4s, v6.4s, v26.4s
-	FMOVS 16(R10), F7
-	FMOVS 20(R10), F26
+	FLDPS 16(R10), (F7, F26)
 	WORD $0x4f8792dd // fmul v29.4s, v22.4s, v7.s[0]
 	WORD $0x4f9a52fd // fmls v29.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a92d6 // fmul v22.4s, v22.4s, v26.s[0]
 	WORD $0x4f8712f6 // fmla v22.4s, v23.4s, v7.s[0]
 	MOVD 80(R0), R2
 	ADD R2<<0, R8, R24
-	FMOVQ F29, (R24)
-	FMOVQ F22, 16(R24)
-	FMOVS 120(R10), F7
-	FMOVS 124(R10), F22
+	FSTPQ (F29, F22), (R24)
+	FLDPS 120(R10), (F7, F22)
 	WORD $0x4f879037 // fmul v23.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650d7 // fmls v23.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 96(R0), R2
 	ADD R2<<3, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F23, F1), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLA V4.S4, V31.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -6780,25 +6316,21 @@ srcFetched:
 	WORD $0x4e36d4df // fadd v31.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 24(R10), F7
-	FMOVS 28(R10), F22
+	FLDPS 24(R10), (F7, F22)
 	WORD $0x4f87935d // fmul v29.4s, v26.4s, v7.s[0]
 	WORD $0x4f9653fd // fmls v29.4s, v31.4s, v22.s[0]
 	WORD $0x4f969356 // fmul v22.4s, v26.4s, v22.s[0]
 	WORD $0x4f8713f6 // fmla v22.4s, v31.4s, v7.s[0]
 	ADD R9<<2, R8, R16
-	FMOVQ F29, (R16)
-	FMOVQ F22, 16(R16)
-	FMOVS 112(R10), F7
-	FMOVS 116(R10), F22
+	FSTPQ (F29, F22), (R16)
+	FLDPS 112(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 112(R0), R2
 	ADD R2<<0, R8, R24
-	FMOVQ F26, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F26, F1), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V23.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -6872,26 +6404,22 @@ srcFetched:
 	WORD $0x4e36d4da // fadd v26.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 32(R10), F7
-	FMOVS 36(R10), F22
+	FLDPS 32(R10), (F7, F22)
 	WORD $0x4f8793d7 // fmul v23.4s, v30.4s, v7.s[0]
 	WORD $0x4f965357 // fmls v23.4s, v26.4s, v22.s[0]
 	WORD $0x4f9693d6 // fmul v22.4s, v30.4s, v22.s[0]
 	WORD $0x4f871356 // fmla v22.4s, v26.4s, v7.s[0]
 	MOVD 128(R0), R2
 	ADD R2<<0, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F22, 16(R25)
-	FMOVS 104(R10), F7
-	FMOVS 108(R10), F22
+	FSTPQ (F23, F22), (R25)
+	FLDPS 104(R10), (F7, F22)
 	WORD $0x4f879037 // fmul v23.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650d7 // fmls v23.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 144(R0), R2
 	ADD R2<<1, R8, R16
-	FMOVQ F23, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F23, F1), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V31.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -6965,26 +6493,22 @@ srcFetched:
 	WORD $0x4e36d4de // fadd v30.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 40(R10), F7
-	FMOVS 44(R10), F22
+	FLDPS 40(R10), (F7, F22)
 	WORD $0x4f87935f // fmul v31.4s, v26.4s, v7.s[0]
 	WORD $0x4f9653df // fmls v31.4s, v30.4s, v22.s[0]
 	WORD $0x4f969356 // fmul v22.4s, v26.4s, v22.s[0]
 	WORD $0x4f8713d6 // fmla v22.4s, v30.4s, v7.s[0]
 	MOVD 80(R0), R2
 	ADD R2<<1, R8, R24
-	FMOVQ F31, (R24)
-	FMOVQ F22, 16(R24)
-	FMOVS 96(R10), F7
-	FMOVS 100(R10), F22
+	FSTPQ (F31, F22), (R24)
+	FLDPS 96(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 160(R0), R2
 	ADD R2<<0, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F26, F1), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V29.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -7058,26 +6582,22 @@ srcFetched:
 	WORD $0x4e36d4d7 // fadd v23.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 48(R10), F7
-	FMOVS 52(R10), F22
+	FLDPS 48(R10), (F7, F22)
 	WORD $0x4f87935f // fmul v31.4s, v26.4s, v7.s[0]
 	WORD $0x4f9652ff // fmls v31.4s, v23.4s, v22.s[0]
 	WORD $0x4f969356 // fmul v22.4s, v26.4s, v22.s[0]
 	WORD $0x4f8712f6 // fmla v22.4s, v23.4s, v7.s[0]
 	MOVD 144(R0), R2
 	ADD R2<<0, R8, R16
-	FMOVQ F31, (R16)
-	FMOVQ F22, 16(R16)
-	FMOVS 88(R10), F7
-	FMOVS 92(R10), F22
+	FSTPQ (F31, F22), (R16)
+	FLDPS 88(R10), (F7, F22)
 	WORD $0x4f879037 // fmul v23.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650d7 // fmls v23.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 80(R0), R2
 	ADD R2<<2, R8, R24
-	FMOVQ F23, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F23, F1), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V30.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -7151,25 +6671,21 @@ srcFetched:
 	WORD $0x4e36d4de // fadd v30.4s, v6.4s, v22.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x4eb6d4c6 // fsub v6.4s, v6.4s, v22.4s
-	FMOVS 56(R10), F7
-	FMOVS 60(R10), F22
+	FLDPS 56(R10), (F7, F22)
 	WORD $0x4f87935f // fmul v31.4s, v26.4s, v7.s[0]
 	WORD $0x4f9653df // fmls v31.4s, v30.4s, v22.s[0]
 	WORD $0x4f969356 // fmul v22.4s, v26.4s, v22.s[0]
 	WORD $0x4f8713d6 // fmla v22.4s, v30.4s, v7.s[0]
 	ADD R9<<3, R8, R25
-	FMOVQ F31, (R25)
-	FMOVQ F22, 16(R25)
-	FMOVS 80(R10), F7
-	FMOVS 84(R10), F22
+	FSTPQ (F31, F22), (R25)
+	FLDPS 80(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 176(R0), R2
 	ADD R2<<0, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F26, F1), (R16)
 	VFMLS V4.S4, V23.S4, V2.S4
 	VFMLS V5.S4, V23.S4, V3.S4
 	FMOVQ 1760(R26), F1
@@ -7241,25 +6757,21 @@ srcFetched:
 	WORD $0x4e20d465 // fadd v5.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVS 64(R10), F2
-	FMOVS 68(R10), F3
+	FLDPS 64(R10), (F2, F3)
 	WORD $0x4f829086 // fmul v6.4s, v4.4s, v2.s[0]
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
 	ADD R23<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVS 72(R10), F2
-	FMOVS 76(R10), F3
+	FSTPQ (F6, F3), (R24)
+	FLDPS 72(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	MOVD 128(R0), R2
 	ADD R2<<1, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -7330,7 +6842,7 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -7341,12 +6853,12 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -7444,8 +6956,8 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -7456,16 +6968,16 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -7583,8 +7095,8 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -7595,20 +7107,20 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -7735,9 +7247,9 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -7748,24 +7260,24 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -7929,9 +7441,9 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -7942,28 +7454,28 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -8133,10 +7645,10 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -8147,32 +7659,32 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -8390,10 +7902,10 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -8404,36 +7916,36 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -8637,11 +8149,11 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -8652,40 +8164,40 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -8954,11 +8466,11 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -8969,44 +8481,44 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -9272,12 +8784,12 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -9288,48 +8800,48 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -9696,12 +9208,12 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -9712,52 +9224,52 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -10046,13 +9558,13 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -10063,56 +9575,56 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -10593,13 +10105,13 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -10610,60 +10122,60 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -11068,14 +10580,14 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -11086,64 +10598,64 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<2, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -11568,14 +11080,14 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -11586,68 +11098,68 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<2, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -12054,15 +11566,15 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -12073,72 +11585,72 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -12924,16 +12436,16 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 576(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 576(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -12944,80 +12456,80 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R22<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -13985,16 +13497,16 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 576(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 576(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -14005,84 +13517,84 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R22<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R23<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R23<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -14630,19 +14142,19 @@ turn:
 	ADD R5, R10
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 640(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM 704(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 576(R10), PLDL2KEEP
-	PRFM 768(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 640(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM 704(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 576(R10), PLDL1KEEP
+	PRFM 768(R10), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -14653,106 +14165,106 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R22<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R23<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R23<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD 80(R0), R2
 	ADD R2<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R2<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R2<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R2<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD 96(R0), R2
 	ADD R2<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R2<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
@@ -15593,8 +15105,8 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -15603,11 +15115,11 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -15637,8 +15149,7 @@ dstFetched:
 	VFMLS V6.S4, V8.S4, V0.S4
 	VZIP1 V7.S4, V5.S4, V4.S4
 	VZIP2 V7.S4, V5.S4, V5.S4
-	FMOVQ F4, (R6)
-	FMOVQ F5, 16(R6)
+	FSTPQ (F4, F5), (R6)
 	FMOVQ 16(R26), F4
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
@@ -15649,13 +15160,11 @@ dstFetched:
 	VZIP1 V5.S4, V4.S4, V1.S4
 	VZIP2 V5.S4, V4.S4, V3.S4
 	ADD R7<<0, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F3, 16(R25)
+	FSTPQ (F1, F3), (R25)
 	VZIP1 V0.S4, V2.S4, V1.S4
 	VZIP2 V0.S4, V2.S4, V0.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -15717,8 +15226,8 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -15727,13 +15236,13 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -15770,13 +15279,11 @@ dstFetched:
 	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
-	FMOVQ F8, (R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F8, F0), (R6)
 	VZIP1 V6.S4, V4.S4, V0.S4
 	VZIP2 V6.S4, V4.S4, V4.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F0, (R16)
-	FMOVQ F4, 16(R16)
+	FSTPQ (F0, F4), (R16)
 	WORD $0x4e25d420 // fadd v0.4s, v1.4s, v5.4s
 	WORD $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
@@ -15784,13 +15291,11 @@ dstFetched:
 	VZIP1 V4.S4, V0.S4, V3.S4
 	VZIP2 V4.S4, V0.S4, V0.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F3, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F3, F0), (R24)
 	VZIP1 V2.S4, V1.S4, V0.S4
 	VZIP2 V2.S4, V1.S4, V1.S4
 	ADD R10<<0, R6, R25
-	FMOVQ F0, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F0, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -15853,9 +15358,9 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -15864,15 +15369,15 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -15913,8 +15418,7 @@ dstFetched:
 	WORD $0x4e2ed507 // fadd v7.4s, v8.4s, v14.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
-	FMOVQ F8, (R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F8, F0), (R6)
 	FMOVQ 32(R26), F0
 	VMOV V3.B16, V7.B16
 	VFMLA V4.S4, V0.S4, V7.S4
@@ -15936,13 +15440,11 @@ dstFetched:
 	VZIP1 V17.S4, V16.S4, V11.S4
 	VZIP2 V17.S4, V16.S4, V13.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F11, (R24)
-	FMOVQ F13, 16(R24)
+	FSTPQ (F11, F13), (R24)
 	VZIP1 V8.S4, V7.S4, V11.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R7<<2, R6, R25
-	FMOVQ F11, (R25)
-	FMOVQ F7, 16(R25)
+	FSTPQ (F11, F7), (R25)
 	VFMLS V4.S4, V15.S4, V3.S4
 	VFMLS V6.S4, V15.S4, V5.S4
 	FMOVQ 96(R26), F4
@@ -15960,13 +15462,11 @@ dstFetched:
 	VZIP1 V4.S4, V0.S4, V3.S4
 	VZIP2 V4.S4, V0.S4, V0.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F3, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F3, F0), (R16)
 	VZIP1 V1.S4, V2.S4, V0.S4
 	VZIP2 V1.S4, V2.S4, V1.S4
 	ADD R10<<0, R6, R24
-	FMOVQ F0, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F0, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -16030,9 +15530,9 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM (R9), PLDL2KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM (R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -16041,17 +15541,17 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -16118,13 +15618,11 @@ dstFetched:
 	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
 	VZIP1 V11.S4, V3.S4, V12.S4
 	VZIP2 V11.S4, V3.S4, V3.S4
-	FMOVQ F12, (R6)
-	FMOVQ F3, 16(R6)
+	FSTPQ (F12, F3), (R6)
 	VZIP1 V8.S4, V7.S4, V3.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R10<<0, R6, R25
-	FMOVQ F3, (R25)
-	FMOVQ F7, 16(R25)
+	FSTPQ (F3, F7), (R25)
 	WORD $0x4e25d4c3 // fadd v3.4s, v6.4s, v5.4s
 	WORD $0x4e29d547 // fadd v7.4s, v10.4s, v9.4s
 	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
@@ -16132,13 +15630,11 @@ dstFetched:
 	VZIP1 V7.S4, V3.S4, V8.S4
 	VZIP2 V7.S4, V3.S4, V3.S4
 	ADD R7<<2, R6, R16
-	FMOVQ F8, (R16)
-	FMOVQ F3, 16(R16)
+	FSTPQ (F8, F3), (R16)
 	VZIP1 V6.S4, V5.S4, V3.S4
 	VZIP2 V6.S4, V5.S4, V5.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F3, (R24)
-	FMOVQ F5, 16(R24)
+	FSTPQ (F3, F5), (R24)
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
 	WORD $0x4e20d425 // fadd v5.4s, v1.4s, v0.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -16146,13 +15642,11 @@ dstFetched:
 	VZIP1 V5.S4, V3.S4, V1.S4
 	VZIP2 V5.S4, V3.S4, V3.S4
 	ADD R7<<1, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F3, 16(R25)
+	FSTPQ (F1, F3), (R25)
 	VZIP1 V0.S4, V2.S4, V1.S4
 	VZIP2 V0.S4, V2.S4, V0.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -16216,10 +15710,10 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -16228,19 +15722,19 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R10<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R10<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -16295,8 +15789,7 @@ dstFetched:
 	WORD $0x4e32d507 // fadd v7.4s, v8.4s, v18.4s
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
-	FMOVQ F8, (R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F8, F0), (R6)
 	FMOVQ 128(R26), F0
 	VMOV V3.B16, V7.B16
 	VFMLA V4.S4, V0.S4, V7.S4
@@ -16324,13 +15817,11 @@ dstFetched:
 	VZIP1 V24.S4, V23.S4, V15.S4
 	VZIP2 V24.S4, V23.S4, V17.S4
 	ADD R7<<0, R6, R16
-	FMOVQ F15, (R16)
-	FMOVQ F17, 16(R16)
+	FSTPQ (F15, F17), (R16)
 	VZIP1 V8.S4, V7.S4, V15.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R10<<1, R6, R24
-	FMOVQ F15, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F15, F7), (R24)
 	VMOV V3.B16, V7.B16
 	VFMLS V4.S4, V19.S4, V7.S4
 	VMOV V5.B16, V8.B16
@@ -16354,13 +15845,11 @@ dstFetched:
 	VZIP1 V24.S4, V23.S4, V15.S4
 	VZIP2 V24.S4, V23.S4, V17.S4
 	ADD R7<<1, R6, R25
-	FMOVQ F15, (R25)
-	FMOVQ F17, 16(R25)
+	FSTPQ (F15, F17), (R25)
 	VZIP1 V8.S4, V7.S4, V15.S4
 	VZIP2 V8.S4, V7.S4, V7.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F15, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F15, F7), (R16)
 	VFMLS V4.S4, V21.S4, V3.S4
 	VFMLS V6.S4, V21.S4, V5.S4
 	FMOVQ 256(R26), F4
@@ -16381,13 +15870,11 @@ dstFetched:
 	VZIP1 V4.S4, V0.S4, V3.S4
 	VZIP2 V4.S4, V0.S4, V0.S4
 	ADD R10<<0, R6, R24
-	FMOVQ F3, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F3, F0), (R24)
 	VZIP1 V1.S4, V2.S4, V0.S4
 	VZIP2 V1.S4, V2.S4, V1.S4
 	ADD R7<<2, R6, R25
-	FMOVQ F0, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F0, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -16454,10 +15941,10 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -16466,21 +15953,21 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -16557,13 +16044,11 @@ dstFetched:
 	WORD $0x4eafd527 // fsub v7.4s, v9.4s, v15.4s
 	VZIP1 V13.S4, V11.S4, V9.S4
 	VZIP2 V13.S4, V11.S4, V11.S4
-	FMOVQ F9, (R6)
-	FMOVQ F11, 16(R6)
+	FSTPQ (F9, F11), (R6)
 	VZIP1 V7.S4, V0.S4, V9.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R7<<2, R6, R24
-	FMOVQ F9, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F9, F0), (R24)
 	WORD $0x4e31d600 // fadd v0.4s, v16.4s, v17.4s
 	WORD $0x4eb0d627 // fsub v7.4s, v17.4s, v16.4s
 	FMOVQ 272(R26), F9
@@ -16576,13 +16061,11 @@ dstFetched:
 	VZIP1 V13.S4, V11.S4, V0.S4
 	VZIP2 V13.S4, V11.S4, V7.S4
 	ADD R7<<0, R6, R25
-	FMOVQ F0, (R25)
-	FMOVQ F7, 16(R25)
+	FSTPQ (F0, F7), (R25)
 	VZIP1 V10.S4, V8.S4, V0.S4
 	VZIP2 V10.S4, V8.S4, V7.S4
 	ADD R10<<0, R6, R16
-	FMOVQ F0, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F0, F7), (R16)
 	WORD $0x4e2ed480 // fadd v0.4s, v4.4s, v14.4s
 	WORD $0x4eacd4c7 // fsub v7.4s, v6.4s, v12.4s
 	WORD $0x4eaed484 // fsub v4.4s, v4.4s, v14.4s
@@ -16590,13 +16073,11 @@ dstFetched:
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R7<<1, R6, R24
-	FMOVQ F8, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F8, F0), (R24)
 	VZIP1 V6.S4, V4.S4, V0.S4
 	VZIP2 V6.S4, V4.S4, V4.S4
 	ADD R11<<1, R6, R25
-	FMOVQ F0, (R25)
-	FMOVQ F4, 16(R25)
+	FSTPQ (F0, F4), (R25)
 	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
 	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
 	VMOV V1.B16, V4.B16
@@ -16608,13 +16089,11 @@ dstFetched:
 	VZIP1 V5.S4, V4.S4, V0.S4
 	VZIP2 V5.S4, V4.S4, V3.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F0, (R16)
-	FMOVQ F3, 16(R16)
+	FSTPQ (F0, F3), (R16)
 	VZIP1 V2.S4, V1.S4, V0.S4
 	VZIP2 V2.S4, V1.S4, V1.S4
 	ADD R12<<0, R6, R24
-	FMOVQ F0, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F0, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -16682,11 +16161,11 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 256(R9), PLDL2KEEP
-	PRFM (R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 256(R9), PLDL1KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -16695,25 +16174,25 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -16848,13 +16327,11 @@ dstFetched:
 	WORD $0x4eb7d507 // fsub v7.4s, v8.4s, v23.4s
 	VZIP1 V12.S4, V11.S4, V8.S4
 	VZIP2 V12.S4, V11.S4, V11.S4
-	FMOVQ F8, (R6)
-	FMOVQ F11, 16(R6)
+	FSTPQ (F8, F11), (R6)
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R10<<0, R6, R16
-	FMOVQ F8, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F8, F0), (R16)
 	WORD $0x4e34d6a0 // fadd v0.4s, v21.4s, v20.4s
 	WORD $0x4e3fd6c7 // fadd v7.4s, v22.4s, v31.4s
 	WORD $0x4eb4d6a8 // fsub v8.4s, v21.4s, v20.4s
@@ -16862,13 +16339,11 @@ dstFetched:
 	VZIP1 V7.S4, V0.S4, V12.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R11<<1, R6, R24
-	FMOVQ F12, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F12, F0), (R24)
 	VZIP1 V11.S4, V8.S4, V0.S4
 	VZIP2 V11.S4, V8.S4, V7.S4
 	ADD R7<<0, R6, R25
-	FMOVQ F0, (R25)
-	FMOVQ F7, 16(R25)
+	FSTPQ (F0, F7), (R25)
 	WORD $0x4e25d520 // fadd v0.4s, v9.4s, v5.4s
 	WORD $0x4e26d547 // fadd v7.4s, v10.4s, v6.4s
 	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
@@ -16876,13 +16351,11 @@ dstFetched:
 	VZIP1 V7.S4, V0.S4, V8.S4
 	VZIP2 V7.S4, V0.S4, V0.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F8, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F8, F0), (R16)
 	VZIP1 V6.S4, V5.S4, V0.S4
 	VZIP2 V6.S4, V5.S4, V5.S4
 	ADD R12<<0, R6, R24
-	FMOVQ F0, (R24)
-	FMOVQ F5, 16(R24)
+	FSTPQ (F0, F5), (R24)
 	WORD $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -16890,13 +16363,11 @@ dstFetched:
 	VZIP1 V5.S4, V0.S4, V3.S4
 	VZIP2 V5.S4, V0.S4, V0.S4
 	ADD R7<<3, R6, R25
-	FMOVQ F3, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F3, F0), (R25)
 	VZIP1 V1.S4, V2.S4, V0.S4
 	VZIP2 V1.S4, V2.S4, V1.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F0, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F0, F1), (R16)
 	WORD $0x4e30d5a0 // fadd v0.4s, v13.4s, v16.4s
 	WORD $0x4e38d5e1 // fadd v1.4s, v15.4s, v24.4s
 	WORD $0x4eb0d5a2 // fsub v2.4s, v13.4s, v16.4s
@@ -16904,13 +16375,11 @@ dstFetched:
 	VZIP1 V1.S4, V0.S4, V4.S4
 	VZIP2 V1.S4, V0.S4, V0.S4
 	ADD R7<<2, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F4, F0), (R24)
 	VZIP1 V3.S4, V2.S4, V0.S4
 	VZIP2 V3.S4, V2.S4, V1.S4
 	ADD R13<<0, R6, R25
-	FMOVQ F0, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F0, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -16987,14 +16456,14 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 256(R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 384(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 320(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
-	PRFM 448(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 256(R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 384(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 320(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
+	PRFM 448(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -17003,37 +16472,37 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -17227,13 +16696,11 @@ dstFetched:
 	WORD $0x4ebed5ad // fsub v13.4s, v13.4s, v30.4s
 	VZIP1 V21.S4, V20.S4, V28.S4
 	VZIP2 V21.S4, V20.S4, V20.S4
-	FMOVQ F28, (R6)
-	FMOVQ F20, 16(R6)
+	FSTPQ (F28, F20), (R6)
 	VZIP1 V13.S4, V11.S4, V20.S4
 	VZIP2 V13.S4, V11.S4, V11.S4
 	ADD R7<<3, R6, R16
-	FMOVQ F20, (R16)
-	FMOVQ F11, 16(R16)
+	FSTPQ (F20, F11), (R16)
 	FMOVQ 928(R26), F11
 	VMOV V26.B16, V13.B16
 	VFMLA V29.S4, V11.S4, V13.S4
@@ -17248,13 +16715,11 @@ dstFetched:
 	VZIP1 V26.S4, V21.S4, V13.S4
 	VZIP2 V26.S4, V21.S4, V21.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F13, (R24)
-	FMOVQ F21, 16(R24)
+	FSTPQ (F13, F21), (R24)
 	VZIP1 V19.S4, V18.S4, V13.S4
 	VZIP2 V19.S4, V18.S4, V18.S4
 	ADD R10<<0, R6, R25
-	FMOVQ F13, (R25)
-	FMOVQ F18, 16(R25)
+	FSTPQ (F13, F18), (R25)
 	WORD $0x4e38d4cd // fadd v13.4s, v6.4s, v24.4s
 	WORD $0x4ea6d706 // fsub v6.4s, v24.4s, v6.4s
 	VMOV V15.B16, V18.B16
@@ -17266,13 +16731,11 @@ dstFetched:
 	VZIP1 V19.S4, V18.S4, V6.S4
 	VZIP2 V19.S4, V18.S4, V13.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F6, (R16)
-	FMOVQ F13, 16(R16)
+	FSTPQ (F6, F13), (R16)
 	VZIP1 V16.S4, V15.S4, V6.S4
 	VZIP2 V16.S4, V15.S4, V13.S4
 	ADD R11<<1, R6, R24
-	FMOVQ F6, (R24)
-	FMOVQ F13, 16(R24)
+	FSTPQ (F6, F13), (R24)
 	VMOV V22.B16, V6.B16
 	VFMLS V23.S4, V11.S4, V6.S4
 	VFMLA V22.S4, V11.S4, V23.S4
@@ -17285,13 +16748,11 @@ dstFetched:
 	VZIP1 V15.S4, V13.S4, V6.S4
 	VZIP2 V15.S4, V13.S4, V13.S4
 	ADD R12<<0, R6, R25
-	FMOVQ F6, (R25)
-	FMOVQ F13, 16(R25)
+	FSTPQ (F6, F13), (R25)
 	VZIP1 V14.S4, V5.S4, V6.S4
 	VZIP2 V14.S4, V5.S4, V5.S4
 	ADD R13<<0, R6, R16
-	FMOVQ F6, (R16)
-	FMOVQ F5, 16(R16)
+	FSTPQ (F6, F5), (R16)
 	WORD $0x4e22d4e5 // fadd v5.4s, v7.4s, v2.4s
 	WORD $0x4ea0d526 // fsub v6.4s, v9.4s, v0.4s
 	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
@@ -17299,13 +16760,11 @@ dstFetched:
 	VZIP1 V6.S4, V5.S4, V7.S4
 	VZIP2 V6.S4, V5.S4, V5.S4
 	ADD R7<<2, R6, R24
-	FMOVQ F7, (R24)
-	FMOVQ F5, 16(R24)
+	FSTPQ (F7, F5), (R24)
 	VZIP1 V0.S4, V2.S4, V5.S4
 	VZIP2 V0.S4, V2.S4, V0.S4
 	ADD R12<<2, R6, R25
-	FMOVQ F5, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F5, F0), (R25)
 	VMOV V25.B16, V0.B16
 	VFMLA V27.S4, V11.S4, V0.S4
 	VFMLS V25.S4, V11.S4, V27.S4
@@ -17318,13 +16777,11 @@ dstFetched:
 	VZIP1 V5.S4, V2.S4, V0.S4
 	VZIP2 V5.S4, V2.S4, V2.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F0, (R16)
-	FMOVQ F2, 16(R16)
+	FSTPQ (F0, F2), (R16)
 	VZIP1 V10.S4, V8.S4, V0.S4
 	VZIP2 V10.S4, V8.S4, V2.S4
 	ADD R14<<0, R6, R24
-	FMOVQ F0, (R24)
-	FMOVQ F2, 16(R24)
+	FSTPQ (F0, F2), (R24)
 	WORD $0x4ea1d480 // fsub v0.4s, v4.4s, v1.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	FMOVQ 112(R0), F2
@@ -17338,13 +16795,11 @@ dstFetched:
 	VZIP1 V4.S4, V2.S4, V1.S4
 	VZIP2 V4.S4, V2.S4, V2.S4
 	ADD R12<<1, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F2, 16(R25)
+	FSTPQ (F1, F2), (R25)
 	VZIP1 V0.S4, V5.S4, V1.S4
 	VZIP2 V0.S4, V5.S4, V0.S4
 	ADD R15<<1, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	VMOV V3.B16, V0.B16
 	VFMLS V12.S4, V11.S4, V0.S4
 	VFMLA V3.S4, V11.S4, V12.S4
@@ -17359,13 +16814,11 @@ dstFetched:
 	VZIP1 V2.S4, V1.S4, V4.S4
 	VZIP2 V2.S4, V1.S4, V1.S4
 	ADD R15<<0, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F4, F1), (R24)
 	VZIP1 V0.S4, V3.S4, V1.S4
 	VZIP2 V0.S4, V3.S4, V0.S4
 	ADD R19<<0, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F1, F0), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -17458,19 +16911,19 @@ turn:
 	ADD R5, R9
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	ADD R17, R9
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 640(R9), PLDL2KEEP
-	PRFM (R9), PLDL2KEEP
-	PRFM 320(R9), PLDL2KEEP
-	PRFM 448(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
-	PRFM 512(R9), PLDL2KEEP
-	PRFM 704(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 384(R9), PLDL2KEEP
-	PRFM 256(R9), PLDL2KEEP
-	PRFM 576(R9), PLDL2KEEP
-	PRFM 768(R9), PLDL2KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 640(R9), PLDL1KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 320(R9), PLDL1KEEP
+	PRFM 448(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
+	PRFM 512(R9), PLDL1KEEP
+	PRFM 704(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 384(R9), PLDL1KEEP
+	PRFM 256(R9), PLDL1KEEP
+	PRFM 576(R9), PLDL1KEEP
+	PRFM 768(R9), PLDL1KEEP
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -17479,56 +16932,56 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R10<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R22<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R23<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R23<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD 64(R0), R2
 	ADD R2<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -17991,8 +17444,7 @@ dstFetched:
 	WORD $0x4e3ad6d6 // fadd v22.4s, v22.4s, v26.4s
 	VZIP1 V22.S4, V18.S4, V23.S4
 	VZIP2 V22.S4, V18.S4, V18.S4
-	FMOVQ F23, (R6)
-	FMOVQ F18, 16(R6)
+	FSTPQ (F23, F18), (R6)
 	VMOV V15.B16, V18.B16
 	VFMLA V10.S4, V11.S4, V18.S4
 	VMOV V21.B16, V22.B16
@@ -18011,13 +17463,11 @@ dstFetched:
 	VZIP1 V29.S4, V28.S4, V23.S4
 	VZIP2 V29.S4, V28.S4, V25.S4
 	ADD R10<<0, R6, R16
-	FMOVQ F23, (R16)
-	FMOVQ F25, 16(R16)
+	FSTPQ (F23, F25), (R16)
 	VZIP1 V22.S4, V18.S4, V23.S4
 	VZIP2 V22.S4, V18.S4, V18.S4
 	ADD R10<<2, R6, R24
-	FMOVQ F23, (R24)
-	FMOVQ F18, 16(R24)
+	FSTPQ (F23, F18), (R24)
 	VFMLS V10.S4, V19.S4, V15.S4
 	VFMLS V13.S4, V19.S4, V21.S4
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
@@ -18033,13 +17483,11 @@ dstFetched:
 	VZIP1 V7.S4, V2.S4, V10.S4
 	VZIP2 V7.S4, V2.S4, V2.S4
 	ADD R10<<1, R6, R25
-	FMOVQ F10, (R25)
-	FMOVQ F2, 16(R25)
+	FSTPQ (F10, F2), (R25)
 	VZIP1 V0.S4, V3.S4, V2.S4
 	VZIP2 V0.S4, V3.S4, V0.S4
 	ADD R11<<0, R6, R16
-	FMOVQ F2, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F2, F0), (R16)
 	FMOVQ 320(R0), F0
 	WORD $0x4e2cd402 // fadd v2.4s, v0.4s, v12.4s
 	FMOVQ 304(R0), F3
@@ -18063,8 +17511,7 @@ dstFetched:
 	VZIP1 V15.S4, V12.S4, V22.S4
 	VZIP2 V15.S4, V12.S4, V12.S4
 	ADD R7<<0, R6, R24
-	FMOVQ F22, (R24)
-	FMOVQ F12, 16(R24)
+	FSTPQ (F22, F12), (R24)
 	VMOV V10.B16, V12.B16
 	VFMLA V2.S4, V11.S4, V12.S4
 	VMOV V13.B16, V15.B16
@@ -18082,13 +17529,11 @@ dstFetched:
 	VZIP1 V26.S4, V25.S4, V22.S4
 	VZIP2 V26.S4, V25.S4, V23.S4
 	ADD R12<<1, R6, R25
-	FMOVQ F22, (R25)
-	FMOVQ F23, 16(R25)
+	FSTPQ (F22, F23), (R25)
 	VZIP1 V15.S4, V12.S4, V22.S4
 	VZIP2 V15.S4, V12.S4, V12.S4
 	ADD R13<<0, R6, R16
-	FMOVQ F22, (R16)
-	FMOVQ F12, 16(R16)
+	FSTPQ (F22, F12), (R16)
 	VFMLS V2.S4, V19.S4, V10.S4
 	VFMLS V7.S4, V19.S4, V13.S4
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
@@ -18104,13 +17549,11 @@ dstFetched:
 	VZIP1 V7.S4, V3.S4, V10.S4
 	VZIP2 V7.S4, V3.S4, V3.S4
 	ADD R14<<0, R6, R24
-	FMOVQ F10, (R24)
-	FMOVQ F3, 16(R24)
+	FSTPQ (F10, F3), (R24)
 	VZIP1 V0.S4, V2.S4, V3.S4
 	VZIP2 V0.S4, V2.S4, V0.S4
 	ADD R15<<3, R6, R25
-	FMOVQ F3, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F3, F0), (R25)
 	FMOVQ 256(R0), F0
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	FMOVQ 240(R0), F3
@@ -18134,8 +17577,7 @@ dstFetched:
 	VZIP1 V12.S4, V9.S4, V20.S4
 	VZIP2 V12.S4, V9.S4, V9.S4
 	ADD R7<<1, R6, R16
-	FMOVQ F20, (R16)
-	FMOVQ F9, 16(R16)
+	FSTPQ (F20, F9), (R16)
 	VMOV V3.B16, V9.B16
 	VFMLA V2.S4, V11.S4, V9.S4
 	VMOV V10.B16, V12.B16
@@ -18153,13 +17595,11 @@ dstFetched:
 	VZIP1 V24.S4, V23.S4, V20.S4
 	VZIP2 V24.S4, V23.S4, V21.S4
 	ADD R19<<0, R6, R24
-	FMOVQ F20, (R24)
-	FMOVQ F21, 16(R24)
+	FSTPQ (F20, F21), (R24)
 	VZIP1 V12.S4, V9.S4, V20.S4
 	VZIP2 V12.S4, V9.S4, V9.S4
 	ADD R14<<1, R6, R25
-	FMOVQ F20, (R25)
-	FMOVQ F9, 16(R25)
+	FSTPQ (F20, F9), (R25)
 	VFMLS V2.S4, V19.S4, V3.S4
 	VFMLS V7.S4, V19.S4, V10.S4
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
@@ -18175,13 +17615,11 @@ dstFetched:
 	VZIP1 V7.S4, V2.S4, V3.S4
 	VZIP2 V7.S4, V2.S4, V2.S4
 	ADD R12<<2, R6, R16
-	FMOVQ F3, (R16)
-	FMOVQ F2, 16(R16)
+	FSTPQ (F3, F2), (R16)
 	VZIP1 V0.S4, V1.S4, V2.S4
 	VZIP2 V0.S4, V1.S4, V0.S4
 	ADD R20<<0, R6, R24
-	FMOVQ F2, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F2, F0), (R24)
 	FMOVQ 192(R0), F0
 	WORD $0x4e31d401 // fadd v1.4s, v0.4s, v17.4s
 	FMOVQ 176(R0), F2
@@ -18205,8 +17643,7 @@ dstFetched:
 	VZIP1 V12.S4, V9.S4, V17.S4
 	VZIP2 V12.S4, V9.S4, V9.S4
 	ADD R12<<0, R6, R25
-	FMOVQ F17, (R25)
-	FMOVQ F9, 16(R25)
+	FSTPQ (F17, F9), (R25)
 	VMOV V7.B16, V9.B16
 	VFMLA V1.S4, V11.S4, V9.S4
 	VMOV V10.B16, V12.B16
@@ -18224,13 +17661,11 @@ dstFetched:
 	VZIP1 V22.S4, V21.S4, V17.S4
 	VZIP2 V22.S4, V21.S4, V18.S4
 	ADD R7<<3, R6, R16
-	FMOVQ F17, (R16)
-	FMOVQ F18, 16(R16)
+	FSTPQ (F17, F18), (R16)
 	VZIP1 V12.S4, V9.S4, V17.S4
 	VZIP2 V12.S4, V9.S4, V9.S4
 	ADD R21<<0, R6, R24
-	FMOVQ F17, (R24)
-	FMOVQ F9, 16(R24)
+	FSTPQ (F17, F9), (R24)
 	VFMLS V1.S4, V19.S4, V7.S4
 	VFMLS V3.S4, V19.S4, V10.S4
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
@@ -18246,13 +17681,11 @@ dstFetched:
 	VZIP1 V3.S4, V2.S4, V7.S4
 	VZIP2 V3.S4, V2.S4, V2.S4
 	ADD R22<<0, R6, R25
-	FMOVQ F7, (R25)
-	FMOVQ F2, 16(R25)
+	FSTPQ (F7, F2), (R25)
 	VZIP1 V0.S4, V1.S4, V2.S4
 	VZIP2 V0.S4, V1.S4, V0.S4
 	ADD R23<<1, R6, R16
-	FMOVQ F2, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F2, F0), (R16)
 	FMOVQ 144(R0), F0
 	WORD $0x4e25d401 // fadd v1.4s, v0.4s, v5.4s
 	FMOVQ 128(R0), F2
@@ -18276,8 +17709,7 @@ dstFetched:
 	VZIP1 V9.S4, V7.S4, V14.S4
 	VZIP2 V9.S4, V7.S4, V7.S4
 	ADD R7<<2, R6, R24
-	FMOVQ F14, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F14, F7), (R24)
 	VMOV V5.B16, V7.B16
 	VFMLA V1.S4, V11.S4, V7.S4
 	VMOV V8.B16, V9.B16
@@ -18295,13 +17727,11 @@ dstFetched:
 	VZIP1 V18.S4, V16.S4, V14.S4
 	VZIP2 V18.S4, V16.S4, V15.S4
 	ADD R23<<0, R6, R25
-	FMOVQ F14, (R25)
-	FMOVQ F15, 16(R25)
+	FSTPQ (F14, F15), (R25)
 	VZIP1 V9.S4, V7.S4, V14.S4
 	VZIP2 V9.S4, V7.S4, V7.S4
 	ADD R12<<3, R6, R16
-	FMOVQ F14, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F14, F7), (R16)
 	VFMLS V1.S4, V19.S4, V5.S4
 	VFMLS V3.S4, V19.S4, V8.S4
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
@@ -18317,14 +17747,12 @@ dstFetched:
 	VZIP1 V3.S4, V2.S4, V4.S4
 	VZIP2 V3.S4, V2.S4, V2.S4
 	ADD R19<<1, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F2, 16(R24)
+	FSTPQ (F4, F2), (R24)
 	VZIP1 V0.S4, V1.S4, V2.S4
 	VZIP2 V0.S4, V1.S4, V0.S4
 	MOVD 64(R0), R2
 	ADD R2<<0, R6, R25
-	FMOVQ F2, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F2, F0), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -18385,8 +17813,8 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R8), PLDL2KEEP
-	PRFM 64(R8), PLDL2KEEP
+	PRFM (R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R8
 dstFetched:
@@ -18400,14 +17828,10 @@ dstFetched:
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R10<<0, R7, R25
-	FMOVQ (R25), F7
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R10), F6
+	FMOVQ (R7)(R10), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
@@ -18534,11 +17958,11 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R8), PLDL2KEEP
-	PRFM 64(R8), PLDL2KEEP
+	PRFM (R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
 	ADD R9<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM 64(R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R8
 dstFetched:
@@ -18572,26 +17996,18 @@ dstFetched:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F2
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F3
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F14
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F15
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
+	FMOVQ (R5)(R13), F14
+	FMOVQ (R7)(R13), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
@@ -18701,25 +18117,25 @@ dstFetched:
 	VUZP2 V3.S4, V12.S4, V3.S4
 	VUZP1 V5.S4, V1.S4, V7.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	ADD R9<<0, R8, R16
-	FMOVQ F7, (R16)
-	FMOVQ F1, 64(R16)
+	ADD R9<<0, R8, R24
+	FMOVQ F7, (R24)
+	FMOVQ F1, 64(R24)
 	VUZP1 V3.S4, V2.S4, V1.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F1, 32(R16)
-	FMOVQ F2, 96(R16)
+	FMOVQ F1, 32(R24)
+	FMOVQ F2, 96(R24)
 	VUZP1 V8.S4, V6.S4, V1.S4
 	VUZP2 V8.S4, V6.S4, V2.S4
 	VUZP1 V0.S4, V4.S4, V3.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F4, 16(R16)
-	FMOVQ F1, 80(R16)
+	FMOVQ F4, 16(R24)
+	FMOVQ F1, 80(R24)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R16)
-	FMOVQ F0, 112(R16)
+	FMOVQ F1, 48(R24)
+	FMOVQ F0, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -18803,17 +18219,17 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R8), PLDL2KEEP
-	PRFM 64(R8), PLDL2KEEP
+	PRFM (R8), PLDL1KEEP
+	PRFM 64(R8), PLDL1KEEP
 	ADD R9<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM 64(R16), PLDL1KEEP
 	ADD R9<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
-	PRFM 64(R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
+	PRFM 64(R24), PLDL1KEEP
 	ADD R21<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
-	PRFM 64(R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
+	PRFM 64(R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R8
 dstFetched:
@@ -18904,26 +18320,18 @@ dstFetched:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F12
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F20
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F12
+	FMOVQ (R5)(R14), F19
+	FMOVQ (R7)(R14), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F19
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F20
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F23
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F24
+	FMOVQ (R5)(R12), F19
+	FMOVQ (R7)(R12), F20
+	FMOVQ (R5)(R15), F23
+	FMOVQ (R7)(R15), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
@@ -18936,27 +18344,19 @@ dstFetched:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F20
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F27
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F28
+	FMOVQ (R5)(R11), F19
+	FMOVQ (R7)(R11), F20
+	FMOVQ (R5)(R19), F27
+	FMOVQ (R7)(R19), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F27
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F28
-	ADD R20<<0, R5, R24
-	FMOVQ (R24), F31
+	FMOVQ (R5)(R13), F27
+	FMOVQ (R7)(R13), F28
+	FMOVQ (R5)(R20), F31
 	FMOVQ F1, 64(R0)
-	ADD R20<<0, R7, R25
-	FMOVQ (R25), F1
+	FMOVQ (R7)(R20), F1
 	FMOVQ F0, 80(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
 	FMOVQ F5, 96(R0)
@@ -19102,25 +18502,25 @@ dstFetched:
 	VUZP2 V4.S4, V29.S4, V4.S4
 	VUZP1 V12.S4, V1.S4, V13.S4
 	VUZP2 V12.S4, V1.S4, V1.S4
-	ADD R9<<1, R8, R16
-	FMOVQ F13, (R16)
-	FMOVQ F1, 64(R16)
+	ADD R9<<1, R8, R25
+	FMOVQ F13, (R25)
+	FMOVQ F1, 64(R25)
 	VUZP1 V4.S4, V11.S4, V1.S4
 	VUZP2 V4.S4, V11.S4, V4.S4
-	FMOVQ F1, 32(R16)
-	FMOVQ F4, 96(R16)
+	FMOVQ F1, 32(R25)
+	FMOVQ F4, 96(R25)
 	VUZP1 V17.S4, V2.S4, V1.S4
 	VUZP2 V17.S4, V2.S4, V2.S4
 	VUZP1 V3.S4, V14.S4, V4.S4
 	VUZP2 V3.S4, V14.S4, V3.S4
 	VUZP1 V4.S4, V1.S4, V11.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ F11, 16(R16)
-	FMOVQ F1, 80(R16)
+	FMOVQ F11, 16(R25)
+	FMOVQ F1, 80(R25)
 	VUZP1 V3.S4, V2.S4, V1.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F1, 48(R16)
-	FMOVQ F2, 112(R16)
+	FMOVQ F1, 48(R25)
+	FMOVQ F2, 112(R25)
 	WORD $0x4e38d4c1 // fadd v1.4s, v6.4s, v24.4s
 	WORD $0x4eb7d4e2 // fsub v2.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c3 // fsub v3.4s, v6.4s, v24.4s
@@ -19205,25 +18605,25 @@ dstFetched:
 	VUZP2 V17.S4, V14.S4, V14.S4
 	VUZP1 V12.S4, V0.S4, V15.S4
 	VUZP2 V12.S4, V0.S4, V0.S4
-	ADD R9<<0, R8, R24
-	FMOVQ F15, (R24)
-	FMOVQ F0, 64(R24)
+	ADD R9<<0, R8, R16
+	FMOVQ F15, (R16)
+	FMOVQ F0, 64(R16)
 	VUZP1 V14.S4, V7.S4, V0.S4
 	VUZP2 V14.S4, V7.S4, V7.S4
-	FMOVQ F0, 32(R24)
-	FMOVQ F7, 96(R24)
+	FMOVQ F0, 32(R16)
+	FMOVQ F7, 96(R16)
 	VUZP1 V4.S4, V1.S4, V0.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	VUZP1 V10.S4, V5.S4, V4.S4
 	VUZP2 V10.S4, V5.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V7.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F7, 16(R24)
-	FMOVQ F0, 80(R24)
+	FMOVQ F7, 16(R16)
+	FMOVQ F0, 80(R16)
 	VUZP1 V5.S4, V1.S4, V0.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R24)
-	FMOVQ F1, 112(R24)
+	FMOVQ F0, 48(R16)
+	FMOVQ F1, 112(R16)
 	FMOVQ 448(R10), F0
 	WORD $0x6e20de01 // fmul v1.4s, v16.4s, v0.4s
 	FMOVQ 464(R10), F4
@@ -19236,25 +18636,25 @@ dstFetched:
 	VUZP2 V1.S4, V9.S4, V1.S4
 	VUZP1 V5.S4, V0.S4, V6.S4
 	VUZP2 V5.S4, V0.S4, V0.S4
-	ADD R21<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F0, 64(R25)
+	ADD R21<<0, R8, R24
+	FMOVQ F6, (R24)
+	FMOVQ F0, 64(R24)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 32(R25)
-	FMOVQ F1, 96(R25)
+	FMOVQ F0, 32(R24)
+	FMOVQ F1, 96(R24)
 	VUZP1 V8.S4, V3.S4, V0.S4
 	VUZP2 V8.S4, V3.S4, V1.S4
 	VUZP1 V4.S4, V13.S4, V2.S4
 	VUZP2 V4.S4, V13.S4, V3.S4
 	VUZP1 V2.S4, V0.S4, V4.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F0, 80(R25)
+	FMOVQ F4, 16(R24)
+	FMOVQ F0, 80(R24)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R25)
-	FMOVQ F1, 112(R25)
+	FMOVQ F0, 48(R24)
+	FMOVQ F1, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -19317,18 +18717,16 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
-	PRFM 64(R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -19336,13 +18734,11 @@ dstFetched:
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	ADD R9<<0, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
@@ -19461,21 +18857,19 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
-	PRFM 64(R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
 	ADD R8<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM 64(R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F3
+	FLDPQ (R24), (F1, F3)
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -19483,13 +18877,11 @@ dstFetched:
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD R6<<1, R5, R25
-	FMOVQ (R25), F1
-	FMOVQ 16(R25), F4
+	FLDPQ (R25), (F1, F4)
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	ADD R10<<1, R5, R16
-	FMOVQ (R16), F4
-	FMOVQ 16(R16), F7
+	FLDPQ (R16), (F4, F7)
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
@@ -19505,13 +18897,11 @@ dstFetched:
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F6
+	FLDPQ (R24), (F2, F6)
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
 	ADD R11<<0, R5, R25
-	FMOVQ (R25), F6
-	FMOVQ 16(R25), F11
+	FLDPQ (R25), (F6, F11)
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
@@ -19519,13 +18909,11 @@ dstFetched:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	ADD R10<<0, R5, R16
-	FMOVQ (R16), F6
-	FMOVQ 16(R16), F12
+	FLDPQ (R16), (F6, F12)
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
 	ADD R12<<0, R5, R24
-	FMOVQ (R24), F12
-	FMOVQ 16(R24), F15
+	FLDPQ (R24), (F12, F15)
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
@@ -19729,27 +19117,25 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
-	PRFM 64(R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
 	ADD R8<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM 64(R16), PLDL1KEEP
 	ADD R8<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
-	PRFM 64(R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
+	PRFM 64(R24), PLDL1KEEP
 	ADD R20<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
-	PRFM 64(R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
+	PRFM 64(R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	ADD R6<<3, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -19757,13 +19143,11 @@ dstFetched:
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	ADD R10<<2, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
@@ -19779,13 +19163,11 @@ dstFetched:
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 	ADD R6<<1, R5, R16
-	FMOVQ (R16), F2
-	FMOVQ 16(R16), F6
+	FLDPQ (R16), (F2, F6)
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
 	ADD R11<<1, R5, R24
-	FMOVQ (R24), F6
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F6, F11)
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
@@ -19793,13 +19175,11 @@ dstFetched:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	ADD R10<<1, R5, R25
-	FMOVQ (R25), F6
-	FMOVQ 16(R25), F12
+	FLDPQ (R25), (F6, F12)
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
 	ADD R12<<1, R5, R16
-	FMOVQ (R16), F12
-	FMOVQ 16(R16), F15
+	FLDPQ (R16), (F12, F15)
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
@@ -19840,13 +19220,11 @@ dstFetched:
 	VFMLA V11.S4, V16.S4, V1.S4
 	VFMLA V2.S4, V16.S4, V0.S4
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F2, F11)
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
 	ADD R13<<0, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ 16(R25), F20
+	FLDPQ (R25), (F11, F20)
 	VUZP1 V20.S4, V11.S4, V21.S4
 	VUZP2 V20.S4, V11.S4, V11.S4
 	WORD $0x4e35d674 // fadd v20.4s, v19.4s, v21.4s
@@ -19854,13 +19232,11 @@ dstFetched:
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	ADD R11<<0, R5, R16
-	FMOVQ (R16), F11
-	FMOVQ 16(R16), F21
+	FLDPQ (R16), (F11, F21)
 	VUZP1 V21.S4, V11.S4, V23.S4
 	VUZP2 V21.S4, V11.S4, V11.S4
 	ADD R14<<0, R5, R24
-	FMOVQ (R24), F21
-	FMOVQ 16(R24), F24
+	FLDPQ (R24), (F21, F24)
 	VUZP1 V24.S4, V21.S4, V25.S4
 	VUZP2 V24.S4, V21.S4, V21.S4
 	WORD $0x4e39d6f8 // fadd v24.4s, v23.4s, v25.4s
@@ -19876,13 +19252,11 @@ dstFetched:
 	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
 	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
 	ADD R10<<0, R5, R25
-	FMOVQ (R25), F19
-	FMOVQ 16(R25), F23
+	FLDPQ (R25), (F19, F23)
 	VUZP1 V23.S4, V19.S4, V27.S4
 	VUZP2 V23.S4, V19.S4, V19.S4
 	ADD R15<<0, R5, R16
-	FMOVQ (R16), F23
-	FMOVQ 16(R16), F28
+	FLDPQ (R16), (F23, F28)
 	VUZP1 V28.S4, V23.S4, V29.S4
 	VUZP2 V28.S4, V23.S4, V23.S4
 	WORD $0x4e3dd77c // fadd v28.4s, v27.4s, v29.4s
@@ -19890,8 +19264,7 @@ dstFetched:
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	ADD R12<<0, R5, R24
-	FMOVQ (R24), F23
-	FMOVQ 16(R24), F29
+	FLDPQ (R24), (F23, F29)
 	VUZP1 V29.S4, V23.S4, V31.S4
 	VUZP2 V29.S4, V23.S4, V23.S4
 	ADD R19<<0, R5, R25
@@ -20123,8 +19496,7 @@ dstFetched:
 	VFMLS V15.S4, V1.S4, V12.S4
 	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
 	VFMLA V5.S4, V1.S4, V13.S4
-	FMOVQ 96(R0), F1
-	FMOVQ 112(R0), F5
+	FLDPQ 96(R0), (F1, F5)
 	VFMLS V1.S4, V10.S4, V5.S4
 	FMOVQ 112(R0), F15
 	VFMLA V15.S4, V10.S4, V1.S4
@@ -20264,13 +19636,12 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
-	PRFM 64(R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	FMOVQ (R9), F1
@@ -20279,8 +19650,7 @@ dstFetched:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	ADD R6<<1, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F3
+	FLDPQ (R24), (F2, F3)
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
 	ADD R10<<1, R9, R25
@@ -20296,31 +19666,25 @@ dstFetched:
 	VFMLS V4.S4, V5.S4, V1.S4
 	VFMLS V2.S4, V7.S4, V0.S4
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V5.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
-	ADD R10<<0, R9, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R9, R16
-	FMOVQ (R16), F7
+	FMOVQ (R9)(R10), F4
+	FMOVQ (R9)(R12), F7
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
-	FMOVQ 16(R24), F7
+	ADD R13<<0, R5, R25
+	FLDPQ (R25), (F5, F7)
 	VUZP1 V7.S4, V5.S4, V8.S4
 	VUZP2 V7.S4, V5.S4, V5.S4
-	ADD R11<<0, R9, R25
-	FMOVQ (R25), F7
-	ADD R14<<0, R9, R16
-	FMOVQ (R16), F9
+	FMOVQ (R9)(R11), F7
+	FMOVQ (R9)(R14), F9
 	VMOV V4.B16, V10.B16
 	VFMLA V8.S4, V7.S4, V10.S4
 	VMOV V2.B16, V7.B16
 	VFMLA V5.S4, V9.S4, V7.S4
-	FMOVQ (R25), F9
-	FMOVQ (R16), F11
+	FMOVQ (R9)(R11), F9
+	FMOVQ (R9)(R14), F11
 	VFMLS V8.S4, V9.S4, V4.S4
 	VFMLS V5.S4, V11.S4, V2.S4
 	WORD $0x4e2ad4c5 // fadd v5.4s, v6.4s, v10.4s
@@ -20462,16 +19826,15 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
-	PRFM 64(R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
 	ADD R8<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM 64(R16), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	FMOVQ (R10), F1
@@ -20480,8 +19843,7 @@ dstFetched:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	ADD R6<<2, R5, R25
-	FMOVQ (R25), F2
-	FMOVQ 16(R25), F3
+	FLDPQ (R25), (F2, F3)
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
 	ADD R11<<2, R10, R16
@@ -20497,8 +19859,7 @@ dstFetched:
 	VFMLS V4.S4, V5.S4, V1.S4
 	VFMLS V2.S4, V7.S4, V0.S4
 	ADD R6<<1, R5, R25
-	FMOVQ (R25), F2
-	FMOVQ 16(R25), F4
+	FLDPQ (R25), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V5.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
 	ADD R11<<1, R10, R16
@@ -20508,8 +19869,7 @@ dstFetched:
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
 	ADD R14<<1, R5, R25
-	FMOVQ (R25), F5
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F5, F7)
 	VUZP1 V7.S4, V5.S4, V8.S4
 	VUZP2 V7.S4, V5.S4, V5.S4
 	ADD R12<<1, R10, R16
@@ -20533,60 +19893,48 @@ dstFetched:
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	FMOVQ 16(R25), F4
+	FLDPQ (R25), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V10.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
-	ADD R11<<0, R10, R16
-	FMOVQ (R16), F4
-	ADD R19<<0, R10, R24
-	FMOVQ (R24), F11
+	FMOVQ (R10)(R11), F4
+	FMOVQ (R10)(R19), F11
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
-	ADD R20<<0, R5, R25
-	FMOVQ (R25), F10
-	FMOVQ 16(R25), F11
+	ADD R20<<0, R5, R16
+	FLDPQ (R16), (F10, F11)
 	VUZP1 V11.S4, V10.S4, V12.S4
 	VUZP2 V11.S4, V10.S4, V10.S4
-	ADD R13<<0, R10, R16
-	FMOVQ (R16), F11
-	ADD R21<<0, R10, R24
-	FMOVQ (R24), F13
+	FMOVQ (R10)(R13), F11
+	FMOVQ (R10)(R21), F13
 	VMOV V4.B16, V14.B16
 	VFMLA V12.S4, V11.S4, V14.S4
 	VMOV V2.B16, V11.B16
 	VFMLA V10.S4, V13.S4, V11.S4
-	FMOVQ (R16), F13
-	FMOVQ (R24), F15
+	FMOVQ (R10)(R13), F13
+	FMOVQ (R10)(R21), F15
 	VFMLS V12.S4, V13.S4, V4.S4
 	VFMLS V10.S4, V15.S4, V2.S4
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F10
-	FMOVQ 16(R25), F12
+	ADD R14<<0, R5, R24
+	FLDPQ (R24), (F10, F12)
 	VUZP1 V12.S4, V10.S4, V13.S4
 	VUZP2 V12.S4, V10.S4, V10.S4
-	ADD R12<<0, R10, R16
-	FMOVQ (R16), F12
-	ADD R22<<0, R10, R24
-	FMOVQ (R24), F15
+	FMOVQ (R10)(R12), F12
+	FMOVQ (R10)(R22), F15
 	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
 	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
 	ADD R23<<0, R5, R25
-	FMOVQ (R25), F13
-	FMOVQ 16(R25), F15
+	FLDPQ (R25), (F13, F15)
 	VUZP1 V15.S4, V13.S4, V16.S4
 	VUZP2 V15.S4, V13.S4, V13.S4
-	ADD R15<<0, R10, R16
-	FMOVQ (R16), F15
+	FMOVQ (R10)(R15), F15
 	MOVD 64(R0), R2
-	ADD R2<<0, R10, R24
-	FMOVQ (R24), F17
+	FMOVQ (R10)(R2), F17
 	VMOV V12.B16, V18.B16
 	VFMLA V16.S4, V15.S4, V18.S4
 	VMOV V10.B16, V15.B16
 	VFMLA V13.S4, V17.S4, V15.S4
-	FMOVQ (R16), F17
-	FMOVQ (R24), F19
+	FMOVQ (R10)(R15), F17
+	FMOVQ (R10)(R2), F19
 	VFMLS V16.S4, V17.S4, V12.S4
 	VFMLS V13.S4, V19.S4, V10.S4
 	WORD $0x4e32d5cd // fadd v13.4s, v14.4s, v18.4s
@@ -20694,25 +20042,25 @@ dstFetched:
 	VUZP2 V3.S4, V11.S4, V3.S4
 	VUZP1 V4.S4, V0.S4, V8.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F8, (R25)
-	FMOVQ F0, 64(R25)
+	ADD R8<<0, R7, R16
+	FMOVQ F8, (R16)
+	FMOVQ F0, 64(R16)
 	VUZP1 V3.S4, V2.S4, V0.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F0, 32(R16)
+	FMOVQ F2, 96(R16)
 	VUZP1 V7.S4, V5.S4, V0.S4
 	VUZP2 V7.S4, V5.S4, V2.S4
 	VUZP1 V1.S4, V6.S4, V3.S4
 	VUZP2 V1.S4, V6.S4, V1.S4
 	VUZP1 V3.S4, V0.S4, V4.S4
 	VUZP2 V3.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F0, 80(R25)
+	FMOVQ F4, 16(R16)
+	FMOVQ F0, 80(R16)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 48(R25)
-	FMOVQ F1, 112(R25)
+	FMOVQ F0, 48(R16)
+	FMOVQ F1, 112(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -20854,23 +20202,22 @@ turn:
 	BEQ dstFetched
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
-	PRFM 64(R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
+	PRFM 64(R7), PLDL1KEEP
 	ADD R8<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM 64(R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM 64(R16), PLDL1KEEP
 	ADD R8<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
-	PRFM 64(R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
+	PRFM 64(R24), PLDL1KEEP
 	MOVD 288(R0), R2
 	ADD R2<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
-	PRFM 64(R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
+	PRFM 64(R25), PLDL1KEEP
 	MOVD (walk32_dst+stream32_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	FMOVQ (R10), F1
@@ -20879,8 +20226,7 @@ dstFetched:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	ADD R6<<3, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F3
+	FLDPQ (R24), (F2, F3)
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
 	ADD R11<<3, R10, R25
@@ -20896,8 +20242,7 @@ dstFetched:
 	VFMLS V4.S4, V5.S4, V1.S4
 	VFMLS V2.S4, V7.S4, V0.S4
 	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V5.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
 	ADD R11<<2, R10, R25
@@ -20907,8 +20252,7 @@ dstFetched:
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
 	ADD R15<<2, R5, R24
-	FMOVQ (R24), F5
-	FMOVQ 16(R24), F7
+	FLDPQ (R24), (F5, F7)
 	VUZP1 V7.S4, V5.S4, V8.S4
 	VUZP2 V7.S4, V5.S4, V5.S4
 	ADD R13<<2, R10, R25
@@ -20932,8 +20276,7 @@ dstFetched:
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD R6<<1, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V10.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
 	ADD R11<<1, R10, R25
@@ -20943,8 +20286,7 @@ dstFetched:
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
 	ADD R21<<1, R5, R24
-	FMOVQ (R24), F10
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F10, F11)
 	VUZP1 V11.S4, V10.S4, V12.S4
 	VUZP2 V11.S4, V10.S4, V10.S4
 	ADD R14<<1, R10, R25
@@ -20960,8 +20302,7 @@ dstFetched:
 	VFMLS V12.S4, V13.S4, V4.S4
 	VFMLS V10.S4, V15.S4, V2.S4
 	ADD R15<<1, R5, R24
-	FMOVQ (R24), F10
-	FMOVQ 16(R24), F12
+	FLDPQ (R24), (F10, F12)
 	VUZP1 V12.S4, V10.S4, V13.S4
 	VUZP2 V12.S4, V10.S4, V10.S4
 	ADD R13<<1, R10, R25
@@ -20972,8 +20313,7 @@ dstFetched:
 	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
 	MOVD 64(R0), R2
 	ADD R2<<1, R5, R24
-	FMOVQ (R24), F13
-	FMOVQ 16(R24), F15
+	FLDPQ (R24), (F13, F15)
 	VUZP1 V15.S4, V13.S4, V16.S4
 	VUZP2 V15.S4, V13.S4, V13.S4
 	ADD R19<<1, R10, R25
@@ -21023,65 +20363,53 @@ dstFetched:
 	VFMLA V11.S4, V16.S4, V1.S4
 	VFMLA V2.S4, V16.S4, V0.S4
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F2, F11)
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
-	ADD R11<<0, R10, R25
-	FMOVQ (R25), F11
+	FMOVQ (R10)(R11), F11
 	MOVD 96(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F20
+	FMOVQ (R10)(R2), F20
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	WORD $0x6e22de82 // fmul v2.4s, v20.4s, v2.4s
 	MOVD 112(R0), R2
-	ADD R2<<0, R5, R24
-	FMOVQ (R24), F19
-	FMOVQ 16(R24), F20
+	ADD R2<<0, R5, R25
+	FLDPQ (R25), (F19, F20)
 	VUZP1 V20.S4, V19.S4, V21.S4
 	VUZP2 V20.S4, V19.S4, V19.S4
-	ADD R20<<0, R10, R25
-	FMOVQ (R25), F20
+	FMOVQ (R10)(R20), F20
 	MOVD 128(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F22
+	FMOVQ (R10)(R2), F22
 	VMOV V11.B16, V23.B16
 	VFMLA V21.S4, V20.S4, V23.S4
 	VMOV V2.B16, V20.B16
 	VFMLA V19.S4, V22.S4, V20.S4
-	FMOVQ (R25), F22
-	FMOVQ (R16), F24
+	FMOVQ (R10)(R20), F22
+	FMOVQ (R10)(R2), F24
 	VFMLS V21.S4, V22.S4, V11.S4
 	VFMLS V19.S4, V24.S4, V2.S4
-	ADD R21<<0, R5, R24
-	FMOVQ (R24), F19
-	FMOVQ 16(R24), F21
+	ADD R21<<0, R5, R16
+	FLDPQ (R16), (F19, F21)
 	VUZP1 V21.S4, V19.S4, V22.S4
 	VUZP2 V21.S4, V19.S4, V19.S4
-	ADD R14<<0, R10, R25
-	FMOVQ (R25), F21
+	FMOVQ (R10)(R14), F21
 	MOVD 144(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F24
+	FMOVQ (R10)(R2), F24
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
 	WORD $0x6e33df13 // fmul v19.4s, v24.4s, v19.4s
 	MOVD 160(R0), R2
 	ADD R2<<0, R5, R24
-	FMOVQ (R24), F22
-	FMOVQ 16(R24), F24
+	FLDPQ (R24), (F22, F24)
 	VUZP1 V24.S4, V22.S4, V25.S4
 	VUZP2 V24.S4, V22.S4, V22.S4
-	ADD R22<<0, R10, R25
-	FMOVQ (R25), F24
+	FMOVQ (R10)(R22), F24
 	MOVD 176(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F26
+	FMOVQ (R10)(R2), F26
 	VMOV V21.B16, V27.B16
 	VFMLA V25.S4, V24.S4, V27.S4
 	VMOV V19.B16, V24.B16
 	VFMLA V22.S4, V26.S4, V24.S4
-	FMOVQ (R25), F26
-	FMOVQ (R16), F28
+	FMOVQ (R10)(R22), F26
+	FMOVQ (R10)(R2), F28
 	VFMLS V25.S4, V26.S4, V21.S4
 	VFMLS V22.S4, V28.S4, V19.S4
 	WORD $0x4e3bd6f6 // fadd v22.4s, v23.4s, v27.4s
@@ -21092,77 +20420,63 @@ dstFetched:
 	WORD $0x4eb5d45a // fsub v26.4s, v2.4s, v21.4s
 	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
 	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F19
-	FMOVQ 16(R24), F21
+	ADD R15<<0, R5, R25
+	FLDPQ (R25), (F19, F21)
 	VUZP1 V21.S4, V19.S4, V27.S4
 	VUZP2 V21.S4, V19.S4, V19.S4
-	ADD R13<<0, R10, R25
-	FMOVQ (R25), F21
+	FMOVQ (R10)(R13), F21
 	MOVD 192(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F28
+	FMOVQ (R10)(R2), F28
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
 	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
 	MOVD 208(R0), R2
-	ADD R2<<0, R5, R24
-	FMOVQ (R24), F27
-	FMOVQ 16(R24), F28
+	ADD R2<<0, R5, R16
+	FLDPQ (R16), (F27, F28)
 	VUZP1 V28.S4, V27.S4, V29.S4
 	VUZP2 V28.S4, V27.S4, V27.S4
-	ADD R23<<0, R10, R25
-	FMOVQ (R25), F28
+	FMOVQ (R10)(R23), F28
 	MOVD 224(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F30
+	FMOVQ (R10)(R2), F30
 	VMOV V21.B16, V31.B16
 	VFMLA V29.S4, V28.S4, V31.S4
 	VMOV V19.B16, V28.B16
 	VFMLA V27.S4, V30.S4, V28.S4
-	FMOVQ (R25), F30
+	FMOVQ (R10)(R23), F30
 	FMOVQ F0, 304(R0)
-	FMOVQ (R16), F0
+	FMOVQ (R10)(R2), F0
 	VFMLS V29.S4, V30.S4, V21.S4
 	VFMLS V27.S4, V0.S4, V19.S4
 	MOVD 64(R0), R2
 	ADD R2<<0, R5, R24
-	FMOVQ (R24), F0
-	FMOVQ 16(R24), F27
+	FLDPQ (R24), (F0, F27)
 	VUZP1 V27.S4, V0.S4, V29.S4
 	VUZP2 V27.S4, V0.S4, V0.S4
-	ADD R19<<0, R10, R25
-	FMOVQ (R25), F27
+	FMOVQ (R10)(R19), F27
 	MOVD 240(R0), R2
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F30
+	FMOVQ (R10)(R2), F30
 	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
 	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
 	MOVD 256(R0), R2
-	ADD R2<<0, R5, R24
-	FMOVQ (R24), F29
-	FMOVQ 16(R24), F30
+	ADD R2<<0, R5, R25
+	FLDPQ (R25), (F29, F30)
 	FMOVQ F1, 320(R0)
 	VUZP1 V30.S4, V29.S4, V1.S4
 	VUZP2 V30.S4, V29.S4, V29.S4
 	MOVD 80(R0), R2
-	ADD R2<<0, R10, R25
-	FMOVQ (R25), F30
+	FMOVQ (R10)(R2), F30
 	MOVD 272(R0), R2
 	FMOVQ F3, 336(R0)
-	ADD R2<<0, R10, R16
-	FMOVQ (R16), F3
+	FMOVQ (R10)(R2), F3
 	FMOVQ F6, 352(R0)
 	VMOV V27.B16, V6.B16
 	VFMLA V1.S4, V30.S4, V6.S4
 	VMOV V0.B16, V30.B16
 	VFMLA V29.S4, V3.S4, V30.S4
 	MOVD 80(R0), R2
-	ADD R2<<0, R10, R24
-	FMOVQ (R24), F3
+	FMOVQ (R10)(R2), F3
 	MOVD 272(R0), R2
 	FMOVQ F9, 368(R0)
-	ADD R2<<0, R10, R25
-	FMOVQ (R25), F9
+	FMOVQ (R10)(R2), F9
 	VFMLS V1.S4, V3.S4, V27.S4
 	VFMLS V29.S4, V9.S4, V0.S4
 	WORD $0x4e26d7e1 // fadd v1.4s, v31.4s, v6.4s
@@ -21531,14 +20845,10 @@ turn:
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F7
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R11), F6
+	FMOVQ (R7)(R11), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
@@ -21547,8 +20857,7 @@ turn:
 	WORD $0x4e29d4a7 // fadd v7.4s, v5.4s, v9.4s
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FMOVS 8(R9), F8
-	FMOVS 12(R9), F9
+	FLDPS 8(R9), (F8, F9)
 	FMOVQ 32(R10), F10
 	WORD $0x4f88914b // fmul v11.4s, v10.4s, v8.s[0]
 	FMOVQ 48(R10), F12
@@ -21563,8 +20872,7 @@ turn:
 	WORD $0x4ea2d428 // fsub v8.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVS (R9), F2
-	FMOVS 4(R9), F3
+	FLDPS (R9), (F2, F3)
 	FMOVQ (R10), F10
 	WORD $0x4f82914b // fmul v11.4s, v10.4s, v2.s[0]
 	FMOVQ 16(R10), F12
@@ -21575,8 +20883,7 @@ turn:
 	VFMLS V2.S4, V8.S4, V3.S4
 	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	VFMLA V11.S4, V8.S4, V2.S4
-	FMOVS 16(R9), F5
-	FMOVS 20(R9), F8
+	FLDPS 16(R9), (F5, F8)
 	FMOVQ 64(R10), F10
 	WORD $0x4f85914b // fmul v11.4s, v10.4s, v5.s[0]
 	FMOVQ 80(R10), F12
@@ -21718,26 +21025,18 @@ turn:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F3
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F14
-	ADD R14<<0, R7, R24
-	FMOVQ (R24), F15
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
+	FMOVQ (R5)(R14), F14
+	FMOVQ (R7)(R14), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
@@ -21754,8 +21053,7 @@ turn:
 	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
 	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
 	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
-	FMOVS 24(R10), F14
-	FMOVS 28(R10), F15
+	FLDPS 24(R10), (F14, F15)
 	FMOVQ 96(R11), F18
 	WORD $0x4f8e9253 // fmul v19.4s, v18.4s, v14.s[0]
 	FMOVQ 112(R11), F20
@@ -21775,8 +21073,7 @@ turn:
 	VFMLA V14.S4, V16.S4, V18.S4
 	VFMLS V7.S4, V16.S4, V8.S4
 	VFMLS V14.S4, V16.S4, V9.S4
-	FMOVS (R10), F7
-	FMOVS 4(R10), F14
+	FLDPS (R10), (F7, F14)
 	FMOVQ (R11), F19
 	WORD $0x4f879274 // fmul v20.4s, v19.4s, v7.s[0]
 	FMOVQ 16(R11), F21
@@ -21787,8 +21084,7 @@ turn:
 	VFMLS V7.S4, V18.S4, V14.S4
 	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
 	VFMLA V20.S4, V18.S4, V7.S4
-	FMOVS 32(R10), F17
-	FMOVS 36(R10), F18
+	FLDPS 32(R10), (F17, F18)
 	FMOVQ 128(R11), F19
 	WORD $0x4f919274 // fmul v20.4s, v19.4s, v17.s[0]
 	FMOVQ 144(R11), F21
@@ -21803,8 +21099,7 @@ turn:
 	WORD $0x4eacd4b1 // fsub v17.4s, v5.4s, v12.4s
 	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
 	WORD $0x4e2cd4a5 // fadd v5.4s, v5.4s, v12.4s
-	FMOVS 8(R10), F12
-	FMOVS 12(R10), F13
+	FLDPS 8(R10), (F12, F13)
 	FMOVQ 32(R11), F19
 	WORD $0x4f8c9274 // fmul v20.4s, v19.4s, v12.s[0]
 	FMOVQ 48(R11), F21
@@ -21815,8 +21110,7 @@ turn:
 	VFMLS V12.S4, V17.S4, V13.S4
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	VFMLA V20.S4, V17.S4, V9.S4
-	FMOVS 40(R10), F12
-	FMOVS 44(R10), F17
+	FLDPS 40(R10), (F12, F17)
 	FMOVQ 160(R11), F19
 	WORD $0x4f8c9274 // fmul v20.4s, v19.4s, v12.s[0]
 	FMOVQ 176(R11), F21
@@ -21835,8 +21129,7 @@ turn:
 	VFMLS V2.S4, V16.S4, V12.S4
 	VFMLA V5.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	FMOVS 16(R10), F2
-	FMOVS 20(R10), F5
+	FLDPS 16(R10), (F2, F5)
 	FMOVQ 64(R11), F16
 	WORD $0x4f829213 // fmul v19.4s, v16.4s, v2.s[0]
 	FMOVQ 80(R11), F20
@@ -21871,8 +21164,7 @@ turn:
 	VUZP2 V2.S4, V5.S4, V2.S4
 	FMOVQ F3, 48(R8)
 	FMOVQ F2, 112(R8)
-	FMOVS 48(R10), F2
-	FMOVS 52(R10), F3
+	FLDPS 48(R10), (F2, F3)
 	FMOVQ 192(R11), F5
 	WORD $0x4f8290a7 // fmul v7.4s, v5.4s, v2.s[0]
 	FMOVQ 208(R11), F9
@@ -21889,25 +21181,25 @@ turn:
 	VUZP2 V3.S4, V17.S4, V3.S4
 	VUZP1 V5.S4, V1.S4, V7.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	ADD R9<<0, R8, R25
-	FMOVQ F7, (R25)
-	FMOVQ F1, 64(R25)
+	ADD R9<<0, R8, R16
+	FMOVQ F7, (R16)
+	FMOVQ F1, 64(R16)
 	VUZP1 V3.S4, V2.S4, V1.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F1, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F1, 32(R16)
+	FMOVQ F2, 96(R16)
 	VUZP1 V8.S4, V6.S4, V1.S4
 	VUZP2 V8.S4, V6.S4, V2.S4
 	VUZP1 V0.S4, V4.S4, V3.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F1, 80(R25)
+	FMOVQ F4, 16(R16)
+	FMOVQ F1, 80(R16)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R25)
-	FMOVQ F0, 112(R25)
+	FMOVQ F1, 48(R16)
+	FMOVQ F0, 112(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -22083,26 +21375,18 @@ turn:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F12
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R15<<0, R7, R25
-	FMOVQ (R25), F20
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F12
+	FMOVQ (R5)(R15), F19
+	FMOVQ (R7)(R15), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F19
-	ADD R13<<0, R7, R24
-	FMOVQ (R24), F20
-	ADD R19<<0, R5, R25
-	FMOVQ (R25), F23
-	ADD R19<<0, R7, R16
-	FMOVQ (R16), F24
+	FMOVQ (R5)(R13), F19
+	FMOVQ (R7)(R13), F20
+	FMOVQ (R5)(R19), F23
+	FMOVQ (R7)(R19), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
@@ -22115,27 +21399,19 @@ turn:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F20
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F27
-	ADD R20<<0, R7, R24
-	FMOVQ (R24), F28
+	FMOVQ (R5)(R12), F19
+	FMOVQ (R7)(R12), F20
+	FMOVQ (R5)(R20), F27
+	FMOVQ (R7)(R20), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F27
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F28
-	ADD R21<<0, R5, R24
-	FMOVQ (R24), F31
+	FMOVQ (R5)(R14), F27
+	FMOVQ (R7)(R14), F28
+	FMOVQ (R5)(R21), F31
 	FMOVQ F1, 80(R0)
-	ADD R21<<0, R7, R25
-	FMOVQ (R25), F1
+	FMOVQ (R7)(R21), F1
 	FMOVQ F0, 96(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
 	FMOVQ F5, 112(R0)
@@ -22178,8 +21454,7 @@ turn:
 	WORD $0x4e3bd575 // fadd v21.4s, v11.4s, v27.4s
 	WORD $0x4eb4d54a // fsub v10.4s, v10.4s, v20.4s
 	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
-	FMOVS 56(R10), F20
-	FMOVS 60(R10), F27
+	FLDPS 56(R10), (F20, F27)
 	FMOVQ F2, 128(R0)
 	FMOVQ 224(R11), F2
 	FMOVQ F12, 144(R0)
@@ -22204,8 +21479,7 @@ turn:
 	VFMLA V31.S4, V12.S4, V27.S4
 	VFMLS V11.S4, V12.S4, V17.S4
 	VFMLS V31.S4, V12.S4, V18.S4
-	FMOVS (R10), F11
-	FMOVS 4(R10), F30
+	FLDPS (R10), (F11, F30)
 	FMOVQ (R11), F31
 	FMOVQ F0, 176(R0)
 	WORD $0x4f8b93e0 // fmul v0.4s, v31.4s, v11.s[0]
@@ -22218,8 +21492,7 @@ turn:
 	VFMLS V5.S4, V27.S4, V11.S4
 	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
 	VFMLA V0.S4, V27.S4, V5.S4
-	FMOVS 64(R10), F0
-	FMOVS 68(R10), F20
+	FLDPS 64(R10), (F0, F20)
 	FMOVQ 256(R11), F27
 	WORD $0x4f80937e // fmul v30.4s, v27.4s, v0.s[0]
 	FMOVQ 272(R11), F31
@@ -22238,8 +21511,7 @@ turn:
 	VFMLA V18.S4, V16.S4, V28.S4
 	VFMLS V17.S4, V16.S4, V14.S4
 	VFMLS V18.S4, V16.S4, V15.S4
-	FMOVS 8(R10), F17
-	FMOVS 12(R10), F18
+	FLDPS 8(R10), (F17, F18)
 	FMOVQ 32(R11), F29
 	WORD $0x4f9193be // fmul v30.4s, v29.4s, v17.s[0]
 	FMOVQ 48(R11), F31
@@ -22250,8 +21522,7 @@ turn:
 	VFMLS V17.S4, V28.S4, V18.S4
 	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
 	VFMLA V30.S4, V28.S4, V17.S4
-	FMOVS 72(R10), F27
-	FMOVS 76(R10), F28
+	FLDPS 72(R10), (F27, F28)
 	FMOVQ 288(R11), F29
 	WORD $0x4f9b93be // fmul v30.4s, v29.4s, v27.s[0]
 	FMOVQ 304(R11), F31
@@ -22271,8 +21542,7 @@ turn:
 	VFMLS V15.S4, V12.S4, V27.S4
 	VFMLS V22.S4, V12.S4, V3.S4
 	VFMLA V15.S4, V12.S4, V13.S4
-	FMOVS 16(R10), F15
-	FMOVS 20(R10), F22
+	FLDPS 16(R10), (F15, F22)
 	FMOVQ 64(R11), F29
 	WORD $0x4f8f93be // fmul v30.4s, v29.4s, v15.s[0]
 	FMOVQ 80(R11), F31
@@ -22307,8 +21577,7 @@ turn:
 	VUZP2 V15.S4, V5.S4, V5.S4
 	FMOVQ F1, 48(R8)
 	FMOVQ F5, 112(R8)
-	FMOVS 80(R10), F1
-	FMOVS 84(R10), F5
+	FLDPS 80(R10), (F1, F5)
 	FMOVQ 320(R11), F11
 	WORD $0x4f81916f // fmul v15.4s, v11.4s, v1.s[0]
 	FMOVQ 336(R11), F17
@@ -22325,31 +21594,30 @@ turn:
 	VUZP2 V5.S4, V28.S4, V5.S4
 	VUZP1 V11.S4, V3.S4, V13.S4
 	VUZP2 V11.S4, V3.S4, V3.S4
-	ADD R9<<1, R8, R16
-	FMOVQ F13, (R16)
-	FMOVQ F3, 64(R16)
+	ADD R9<<1, R8, R25
+	FMOVQ F13, (R25)
+	FMOVQ F3, 64(R25)
 	VUZP1 V5.S4, V2.S4, V3.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F3, 32(R16)
-	FMOVQ F2, 96(R16)
+	FMOVQ F3, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V0.S4, V4.S4, V2.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V1.S4, V14.S4, V3.S4
 	VUZP2 V1.S4, V14.S4, V1.S4
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F4, 16(R16)
-	FMOVQ F2, 80(R16)
+	FMOVQ F4, 16(R25)
+	FMOVQ F2, 80(R25)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ F2, 48(R16)
-	FMOVQ F0, 112(R16)
+	FMOVQ F2, 48(R25)
+	FMOVQ F0, 112(R25)
 	WORD $0x4e38d4c0 // fadd v0.4s, v6.4s, v24.4s
 	WORD $0x4eb7d4e1 // fsub v1.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c2 // fsub v2.4s, v6.4s, v24.4s
 	WORD $0x4e37d4e3 // fadd v3.4s, v7.4s, v23.4s
-	FMOVS 24(R10), F4
-	FMOVS 28(R10), F5
+	FLDPS 24(R10), (F4, F5)
 	FMOVQ 96(R11), F6
 	WORD $0x4f8490c7 // fmul v7.4s, v6.4s, v4.s[0]
 	FMOVQ 112(R11), F11
@@ -22360,8 +21628,7 @@ turn:
 	VFMLS V4.S4, V1.S4, V5.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V7.S4, V1.S4, V0.S4
-	FMOVS 88(R10), F1
-	FMOVS 92(R10), F4
+	FLDPS 88(R10), (F1, F4)
 	FMOVQ 352(R11), F6
 	WORD $0x4f8190c7 // fmul v7.4s, v6.4s, v1.s[0]
 	FMOVQ 368(R11), F11
@@ -22381,8 +21648,7 @@ turn:
 	VFMLS V2.S4, V12.S4, V6.S4
 	VFMLS V26.S4, V12.S4, V8.S4
 	VFMLA V2.S4, V12.S4, V9.S4
-	FMOVS 32(R10), F2
-	FMOVS 36(R10), F7
+	FLDPS 32(R10), (F2, F7)
 	FMOVQ 128(R11), F11
 	WORD $0x4f82916d // fmul v13.4s, v11.4s, v2.s[0]
 	FMOVQ 144(R11), F14
@@ -22393,8 +21659,7 @@ turn:
 	VFMLS V2.S4, V6.S4, V7.S4
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	VFMLA V13.S4, V6.S4, V2.S4
-	FMOVS 96(R10), F3
-	FMOVS 100(R10), F6
+	FLDPS 96(R10), (F3, F6)
 	FMOVQ 384(R11), F11
 	WORD $0x4f83916d // fmul v13.4s, v11.4s, v3.s[0]
 	FMOVQ 400(R11), F14
@@ -22417,8 +21682,7 @@ turn:
 	VFMLA V11.S4, V16.S4, V14.S4
 	FMOVQ 112(R0), F11
 	VFMLA V8.S4, V16.S4, V11.S4
-	FMOVS 40(R10), F8
-	FMOVS 44(R10), F15
+	FLDPS 40(R10), (F8, F15)
 	FMOVQ 160(R11), F16
 	WORD $0x4f889211 // fmul v17.4s, v16.4s, v8.s[0]
 	FMOVQ 176(R11), F18
@@ -22429,8 +21693,7 @@ turn:
 	VFMLS V8.S4, V13.S4, V15.S4
 	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	VFMLA V17.S4, V13.S4, V8.S4
-	FMOVS 104(R10), F9
-	FMOVS 108(R10), F13
+	FLDPS 104(R10), (F9, F13)
 	FMOVQ 416(R11), F16
 	WORD $0x4f899211 // fmul v17.4s, v16.4s, v9.s[0]
 	FMOVQ 432(R11), F18
@@ -22454,8 +21717,7 @@ turn:
 	VFMLA V14.S4, V12.S4, V17.S4
 	FMOVQ 80(R0), F14
 	VFMLA V11.S4, V12.S4, V14.S4
-	FMOVS 48(R10), F11
-	FMOVS 52(R10), F12
+	FLDPS 48(R10), (F11, F12)
 	FMOVQ 192(R11), F18
 	WORD $0x4f8b9253 // fmul v19.4s, v18.4s, v11.s[0]
 	FMOVQ 208(R11), F20
@@ -22472,27 +21734,26 @@ turn:
 	VUZP2 V12.S4, V15.S4, V12.S4
 	VUZP1 V7.S4, V11.S4, V15.S4
 	VUZP2 V7.S4, V11.S4, V7.S4
-	ADD R9<<0, R8, R24
-	FMOVQ F15, (R24)
-	FMOVQ F7, 64(R24)
+	ADD R9<<0, R8, R16
+	FMOVQ F15, (R16)
+	FMOVQ F7, 64(R16)
 	VUZP1 V12.S4, V5.S4, V7.S4
 	VUZP2 V12.S4, V5.S4, V5.S4
-	FMOVQ F7, 32(R24)
-	FMOVQ F5, 96(R24)
+	FMOVQ F7, 32(R16)
+	FMOVQ F5, 96(R16)
 	VUZP1 V2.S4, V0.S4, V5.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
 	VUZP1 V10.S4, V8.S4, V2.S4
 	VUZP2 V10.S4, V8.S4, V7.S4
 	VUZP1 V2.S4, V5.S4, V8.S4
 	VUZP2 V2.S4, V5.S4, V2.S4
-	FMOVQ F8, 16(R24)
-	FMOVQ F2, 80(R24)
+	FMOVQ F8, 16(R16)
+	FMOVQ F2, 80(R16)
 	VUZP1 V7.S4, V0.S4, V2.S4
 	VUZP2 V7.S4, V0.S4, V0.S4
-	FMOVQ F2, 48(R24)
-	FMOVQ F0, 112(R24)
-	FMOVS 112(R10), F0
-	FMOVS 116(R10), F2
+	FMOVQ F2, 48(R16)
+	FMOVQ F0, 112(R16)
+	FLDPS 112(R10), (F0, F2)
 	FMOVQ 448(R11), F5
 	WORD $0x4f8090a7 // fmul v7.4s, v5.4s, v0.s[0]
 	FMOVQ 464(R11), F8
@@ -22509,25 +21770,25 @@ turn:
 	VUZP2 V2.S4, V13.S4, V2.S4
 	VUZP1 V6.S4, V5.S4, V7.S4
 	VUZP2 V6.S4, V5.S4, V5.S4
-	ADD R22<<0, R8, R25
-	FMOVQ F7, (R25)
-	FMOVQ F5, 64(R25)
+	ADD R22<<0, R8, R24
+	FMOVQ F7, (R24)
+	FMOVQ F5, 64(R24)
 	VUZP1 V2.S4, V4.S4, V5.S4
 	VUZP2 V2.S4, V4.S4, V2.S4
-	FMOVQ F5, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F5, 32(R24)
+	FMOVQ F2, 96(R24)
 	VUZP1 V3.S4, V1.S4, V2.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	VUZP1 V0.S4, V9.S4, V3.S4
 	VUZP2 V0.S4, V9.S4, V0.S4
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F2, 80(R25)
+	FMOVQ F4, 16(R24)
+	FMOVQ F2, 80(R24)
 	VUZP1 V0.S4, V1.S4, V2.S4
 	VUZP2 V0.S4, V1.S4, V0.S4
-	FMOVQ F2, 48(R25)
-	FMOVQ F0, 112(R25)
+	FMOVQ F2, 48(R24)
+	FMOVQ F0, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -22595,13 +21856,11 @@ last:
 	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -22609,13 +21868,11 @@ turn:
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	ADD R10<<0, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
@@ -22626,8 +21883,7 @@ turn:
 	WORD $0x4e29d4a8 // fadd v8.4s, v5.4s, v9.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FMOVS 8(R8), F7
-	FMOVS 12(R8), F9
+	FLDPS 8(R8), (F7, F9)
 	FMOVQ 32(R9), F10
 	WORD $0x4f87914b // fmul v11.4s, v10.4s, v7.s[0]
 	FMOVQ 48(R9), F12
@@ -22642,8 +21898,7 @@ turn:
 	WORD $0x4ea6d407 // fsub v7.4s, v0.4s, v6.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVS (R8), F2
-	FMOVS 4(R8), F6
+	FLDPS (R8), (F2, F6)
 	FMOVQ (R9), F10
 	WORD $0x4f82914b // fmul v11.4s, v10.4s, v2.s[0]
 	FMOVQ 16(R9), F12
@@ -22654,8 +21909,7 @@ turn:
 	VFMLS V2.S4, V7.S4, V6.S4
 	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	VFMLA V11.S4, V7.S4, V2.S4
-	FMOVS 16(R8), F5
-	FMOVS 20(R8), F7
+	FLDPS 16(R8), (F5, F7)
 	FMOVQ 64(R9), F10
 	WORD $0x4f85914b // fmul v11.4s, v10.4s, v5.s[0]
 	FMOVQ 80(R9), F12
@@ -22757,13 +22011,11 @@ last:
 	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -22771,13 +22023,11 @@ turn:
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD R6<<1, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	ADD R11<<1, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
@@ -22793,13 +22043,11 @@ turn:
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	FMOVQ 16(R16), F6
+	FLDPQ (R16), (F2, F6)
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
 	ADD R12<<0, R5, R24
-	FMOVQ (R24), F6
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F6, F11)
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
@@ -22807,13 +22055,11 @@ turn:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	ADD R11<<0, R5, R25
-	FMOVQ (R25), F6
-	FMOVQ 16(R25), F12
+	FLDPQ (R25), (F6, F12)
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
 	ADD R13<<0, R5, R16
-	FMOVQ (R16), F12
-	FMOVQ 16(R16), F15
+	FLDPQ (R16), (F12, F15)
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
@@ -22832,8 +22078,7 @@ turn:
 	WORD $0x4e30d50e // fadd v14.4s, v8.4s, v16.4s
 	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
 	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	FMOVS 24(R9), F12
-	FMOVS 28(R9), F16
+	FLDPS 24(R9), (F12, F16)
 	FMOVQ 96(R10), F18
 	WORD $0x4f8c9253 // fmul v19.4s, v18.4s, v12.s[0]
 	FMOVQ 112(R10), F20
@@ -22853,8 +22098,7 @@ turn:
 	VFMLA V12.S4, V15.S4, V18.S4
 	VFMLS V8.S4, V15.S4, V7.S4
 	VFMLS V12.S4, V15.S4, V9.S4
-	FMOVS (R9), F8
-	FMOVS 4(R9), F12
+	FLDPS (R9), (F8, F12)
 	FMOVQ (R10), F19
 	WORD $0x4f889274 // fmul v20.4s, v19.4s, v8.s[0]
 	FMOVQ 16(R10), F21
@@ -22865,8 +22109,7 @@ turn:
 	VFMLS V8.S4, V18.S4, V12.S4
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
 	VFMLA V20.S4, V18.S4, V8.S4
-	FMOVS 32(R9), F17
-	FMOVS 36(R9), F18
+	FLDPS 32(R9), (F17, F18)
 	FMOVQ 128(R10), F19
 	WORD $0x4f919274 // fmul v20.4s, v19.4s, v17.s[0]
 	FMOVQ 144(R10), F21
@@ -22881,8 +22124,7 @@ turn:
 	WORD $0x4eabd4b1 // fsub v17.4s, v5.4s, v11.4s
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
 	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	FMOVS 8(R9), F11
-	FMOVS 12(R9), F13
+	FLDPS 8(R9), (F11, F13)
 	FMOVQ 32(R10), F19
 	WORD $0x4f8b9274 // fmul v20.4s, v19.4s, v11.s[0]
 	FMOVQ 48(R10), F21
@@ -22893,8 +22135,7 @@ turn:
 	VFMLS V11.S4, V17.S4, V13.S4
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	VFMLA V20.S4, V17.S4, V9.S4
-	FMOVS 40(R9), F11
-	FMOVS 44(R9), F17
+	FLDPS 40(R9), (F11, F17)
 	FMOVQ 160(R10), F19
 	WORD $0x4f8b9274 // fmul v20.4s, v19.4s, v11.s[0]
 	FMOVQ 176(R10), F21
@@ -22913,8 +22154,7 @@ turn:
 	VFMLS V2.S4, V15.S4, V11.S4
 	VFMLA V5.S4, V15.S4, V1.S4
 	VFMLA V2.S4, V15.S4, V0.S4
-	FMOVS 16(R9), F2
-	FMOVS 20(R9), F5
+	FLDPS 16(R9), (F2, F5)
 	FMOVQ 64(R10), F15
 	WORD $0x4f8291f3 // fmul v19.4s, v15.4s, v2.s[0]
 	FMOVQ 80(R10), F20
@@ -22949,8 +22189,7 @@ turn:
 	VUZP2 V2.S4, V6.S4, V2.S4
 	FMOVQ F5, 48(R7)
 	FMOVQ F2, 112(R7)
-	FMOVS 48(R9), F2
-	FMOVS 52(R9), F5
+	FLDPS 48(R9), (F2, F5)
 	FMOVQ 192(R10), F6
 	WORD $0x4f8290c8 // fmul v8.4s, v6.4s, v2.s[0]
 	FMOVQ 208(R10), F9
@@ -23064,13 +22303,11 @@ last:
 	MOVD (walk32_fixed+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	ADD R6<<3, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
@@ -23078,13 +22315,11 @@ turn:
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	ADD R11<<2, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VUZP1 V7.S4, V4.S4, V8.S4
 	VUZP2 V7.S4, V4.S4, V4.S4
 	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
@@ -23100,13 +22335,11 @@ turn:
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
 	ADD R6<<1, R5, R16
-	FMOVQ (R16), F2
-	FMOVQ 16(R16), F6
+	FLDPQ (R16), (F2, F6)
 	VUZP1 V6.S4, V2.S4, V10.S4
 	VUZP2 V6.S4, V2.S4, V2.S4
 	ADD R12<<1, R5, R24
-	FMOVQ (R24), F6
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F6, F11)
 	VUZP1 V11.S4, V6.S4, V12.S4
 	VUZP2 V11.S4, V6.S4, V6.S4
 	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
@@ -23114,13 +22347,11 @@ turn:
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	ADD R11<<1, R5, R25
-	FMOVQ (R25), F6
-	FMOVQ 16(R25), F12
+	FLDPQ (R25), (F6, F12)
 	VUZP1 V12.S4, V6.S4, V14.S4
 	VUZP2 V12.S4, V6.S4, V6.S4
 	ADD R13<<1, R5, R16
-	FMOVQ (R16), F12
-	FMOVQ 16(R16), F15
+	FLDPQ (R16), (F12, F15)
 	VUZP1 V15.S4, V12.S4, V16.S4
 	VUZP2 V15.S4, V12.S4, V12.S4
 	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
@@ -23161,13 +22392,11 @@ turn:
 	VFMLA V11.S4, V16.S4, V1.S4
 	VFMLA V2.S4, V16.S4, V0.S4
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F2
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F2, F11)
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
 	ADD R14<<0, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ 16(R25), F20
+	FLDPQ (R25), (F11, F20)
 	VUZP1 V20.S4, V11.S4, V21.S4
 	VUZP2 V20.S4, V11.S4, V11.S4
 	WORD $0x4e35d674 // fadd v20.4s, v19.4s, v21.4s
@@ -23175,13 +22404,11 @@ turn:
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	ADD R12<<0, R5, R16
-	FMOVQ (R16), F11
-	FMOVQ 16(R16), F21
+	FLDPQ (R16), (F11, F21)
 	VUZP1 V21.S4, V11.S4, V23.S4
 	VUZP2 V21.S4, V11.S4, V11.S4
 	ADD R15<<0, R5, R24
-	FMOVQ (R24), F21
-	FMOVQ 16(R24), F24
+	FLDPQ (R24), (F21, F24)
 	VUZP1 V24.S4, V21.S4, V25.S4
 	VUZP2 V24.S4, V21.S4, V21.S4
 	WORD $0x4e39d6f8 // fadd v24.4s, v23.4s, v25.4s
@@ -23197,13 +22424,11 @@ turn:
 	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
 	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
 	ADD R11<<0, R5, R25
-	FMOVQ (R25), F19
-	FMOVQ 16(R25), F23
+	FLDPQ (R25), (F19, F23)
 	VUZP1 V23.S4, V19.S4, V27.S4
 	VUZP2 V23.S4, V19.S4, V19.S4
 	ADD R19<<0, R5, R16
-	FMOVQ (R16), F23
-	FMOVQ 16(R16), F28
+	FLDPQ (R16), (F23, F28)
 	VUZP1 V28.S4, V23.S4, V29.S4
 	VUZP2 V28.S4, V23.S4, V23.S4
 	WORD $0x4e3dd77c // fadd v28.4s, v27.4s, v29.4s
@@ -23211,8 +22436,7 @@ turn:
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	ADD R13<<0, R5, R24
-	FMOVQ (R24), F23
-	FMOVQ 16(R24), F29
+	FLDPQ (R24), (F23, F29)
 	VUZP1 V29.S4, V23.S4, V31.S4
 	VUZP2 V29.S4, V23.S4, V23.S4
 	ADD R20<<0, R5, R25
@@ -23263,8 +22487,7 @@ turn:
 	WORD $0x4e3bd5d6 // fadd v22.4s, v14.4s, v27.4s
 	WORD $0x4eb3d54a // fsub v10.4s, v10.4s, v19.4s
 	WORD $0x4ebbd5ce // fsub v14.4s, v14.4s, v27.4s
-	FMOVS 56(R9), F19
-	FMOVS 60(R9), F27
+	FLDPS 56(R9), (F19, F27)
 	FMOVQ F2, 112(R0)
 	FMOVQ 224(R10), F2
 	FMOVQ F11, 128(R0)
@@ -23289,8 +22512,7 @@ turn:
 	VFMLA V31.S4, V14.S4, V27.S4
 	VFMLS V11.S4, V14.S4, V17.S4
 	VFMLS V31.S4, V14.S4, V18.S4
-	FMOVS (R9), F11
-	FMOVS 4(R9), F30
+	FLDPS (R9), (F11, F30)
 	FMOVQ (R10), F31
 	FMOVQ F5, 160(R0)
 	WORD $0x4f8b93e5 // fmul v5.4s, v31.4s, v11.s[0]
@@ -23303,8 +22525,7 @@ turn:
 	VFMLS V11.S4, V27.S4, V20.S4
 	WORD $0x6e2bde6b // fmul v11.4s, v19.4s, v11.4s
 	VFMLA V5.S4, V27.S4, V11.S4
-	FMOVS 64(R9), F5
-	FMOVS 68(R9), F19
+	FLDPS 64(R9), (F5, F19)
 	FMOVQ 256(R10), F27
 	WORD $0x4f85937e // fmul v30.4s, v27.4s, v5.s[0]
 	FMOVQ 272(R10), F31
@@ -23323,8 +22544,7 @@ turn:
 	VFMLA V18.S4, V16.S4, V27.S4
 	VFMLS V17.S4, V16.S4, V12.S4
 	VFMLS V18.S4, V16.S4, V15.S4
-	FMOVS 8(R9), F17
-	FMOVS 12(R9), F18
+	FLDPS 8(R9), (F17, F18)
 	FMOVQ 32(R10), F29
 	WORD $0x4f9193be // fmul v30.4s, v29.4s, v17.s[0]
 	FMOVQ 48(R10), F31
@@ -23335,8 +22555,7 @@ turn:
 	VFMLS V17.S4, V27.S4, V18.S4
 	WORD $0x6e31df31 // fmul v17.4s, v25.4s, v17.4s
 	VFMLA V30.S4, V27.S4, V17.S4
-	FMOVS 72(R9), F25
-	FMOVS 76(R9), F27
+	FLDPS 72(R9), (F25, F27)
 	FMOVQ 288(R10), F29
 	WORD $0x4f9993be // fmul v30.4s, v29.4s, v25.s[0]
 	FMOVQ 304(R10), F31
@@ -23356,8 +22575,7 @@ turn:
 	VFMLS V15.S4, V14.S4, V25.S4
 	VFMLS V28.S4, V14.S4, V6.S4
 	VFMLA V15.S4, V14.S4, V13.S4
-	FMOVS 16(R9), F15
-	FMOVS 20(R9), F28
+	FLDPS 16(R9), (F15, F28)
 	FMOVQ 64(R10), F29
 	WORD $0x4f8f93be // fmul v30.4s, v29.4s, v15.s[0]
 	FMOVQ 80(R10), F31
@@ -23392,8 +22610,7 @@ turn:
 	VUZP2 V1.S4, V11.S4, V1.S4
 	FMOVQ F0, 48(R7)
 	FMOVQ F1, 112(R7)
-	FMOVS 80(R9), F0
-	FMOVS 84(R9), F1
+	FLDPS 80(R9), (F0, F1)
 	FMOVQ 320(R10), F11
 	WORD $0x4f80916f // fmul v15.4s, v11.4s, v0.s[0]
 	FMOVQ 336(R10), F17
@@ -23433,8 +22650,7 @@ turn:
 	WORD $0x4eb5d501 // fsub v1.4s, v8.4s, v21.4s
 	WORD $0x4eb7d482 // fsub v2.4s, v4.4s, v23.4s
 	WORD $0x4e35d503 // fadd v3.4s, v8.4s, v21.4s
-	FMOVS 24(R9), F4
-	FMOVS 28(R9), F5
+	FLDPS 24(R9), (F4, F5)
 	FMOVQ 96(R10), F6
 	WORD $0x4f8490c8 // fmul v8.4s, v6.4s, v4.s[0]
 	FMOVQ 112(R10), F11
@@ -23445,8 +22661,7 @@ turn:
 	VFMLS V4.S4, V1.S4, V5.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V8.S4, V1.S4, V0.S4
-	FMOVS 88(R9), F1
-	FMOVS 92(R9), F4
+	FLDPS 88(R9), (F1, F4)
 	FMOVQ 352(R10), F6
 	WORD $0x4f8190c8 // fmul v8.4s, v6.4s, v1.s[0]
 	FMOVQ 368(R10), F11
@@ -23466,8 +22681,7 @@ turn:
 	VFMLS V2.S4, V14.S4, V6.S4
 	VFMLS V26.S4, V14.S4, V7.S4
 	VFMLA V2.S4, V14.S4, V9.S4
-	FMOVS 32(R9), F2
-	FMOVS 36(R9), F8
+	FLDPS 32(R9), (F2, F8)
 	FMOVQ 128(R10), F11
 	WORD $0x4f82916c // fmul v12.4s, v11.4s, v2.s[0]
 	FMOVQ 144(R10), F13
@@ -23478,8 +22692,7 @@ turn:
 	VFMLS V2.S4, V6.S4, V8.S4
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	VFMLA V12.S4, V6.S4, V2.S4
-	FMOVS 96(R9), F3
-	FMOVS 100(R9), F6
+	FLDPS 96(R9), (F3, F6)
 	FMOVQ 384(R10), F11
 	WORD $0x4f83916c // fmul v12.4s, v11.4s, v3.s[0]
 	FMOVQ 400(R10), F13
@@ -23490,8 +22703,7 @@ turn:
 	VFMLS V3.S4, V9.S4, V6.S4
 	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
 	VFMLA V12.S4, V9.S4, V3.S4
-	FMOVQ 160(R0), F7
-	FMOVQ 176(R0), F9
+	FLDPQ 160(R0), (F7, F9)
 	WORD $0x4ea9d4eb // fsub v11.4s, v7.4s, v9.4s
 	WORD $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
 	FMOVQ 144(R0), F9
@@ -23502,8 +22714,7 @@ turn:
 	VFMLA V11.S4, V16.S4, V13.S4
 	FMOVQ 96(R0), F11
 	VFMLA V7.S4, V16.S4, V11.S4
-	FMOVS 40(R9), F7
-	FMOVS 44(R9), F15
+	FLDPS 40(R9), (F7, F15)
 	FMOVQ 160(R10), F16
 	WORD $0x4f879211 // fmul v17.4s, v16.4s, v7.s[0]
 	FMOVQ 176(R10), F18
@@ -23514,8 +22725,7 @@ turn:
 	VFMLS V7.S4, V12.S4, V15.S4
 	WORD $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
 	VFMLA V17.S4, V12.S4, V7.S4
-	FMOVS 104(R9), F9
-	FMOVS 108(R9), F12
+	FLDPS 104(R9), (F9, F12)
 	FMOVQ 416(R10), F16
 	WORD $0x4f899211 // fmul v17.4s, v16.4s, v9.s[0]
 	FMOVQ 432(R10), F18
@@ -23526,8 +22736,7 @@ turn:
 	VFMLS V9.S4, V11.S4, V12.S4
 	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
 	VFMLA V17.S4, V11.S4, V9.S4
-	FMOVQ 112(R0), F11
-	FMOVQ 128(R0), F13
+	FLDPQ 112(R0), (F11, F13)
 	VFMLS V11.S4, V10.S4, V13.S4
 	FMOVQ 128(R0), F16
 	VFMLA V16.S4, V10.S4, V11.S4
@@ -23539,8 +22748,7 @@ turn:
 	VFMLA V13.S4, V14.S4, V17.S4
 	FMOVQ 64(R0), F13
 	VFMLA V11.S4, V14.S4, V13.S4
-	FMOVS 48(R9), F11
-	FMOVS 52(R9), F14
+	FLDPS 48(R9), (F11, F14)
 	FMOVQ 192(R10), F18
 	WORD $0x4f8b9253 // fmul v19.4s, v18.4s, v11.s[0]
 	FMOVQ 208(R10), F20
@@ -23576,8 +22784,7 @@ turn:
 	VUZP2 V7.S4, V0.S4, V0.S4
 	FMOVQ F2, 48(R24)
 	FMOVQ F0, 112(R24)
-	FMOVS 112(R9), F0
-	FMOVS 116(R9), F2
+	FLDPS 112(R9), (F0, F2)
 	FMOVQ 448(R10), F5
 	WORD $0x4f8090a7 // fmul v7.4s, v5.4s, v0.s[0]
 	FMOVQ 464(R10), F8
@@ -25831,8 +25038,7 @@ turn:
 	WORD $0x4e24d4e1 // fadd v1.4s, v7.4s, v4.4s
 	WORD $0x4e28d462 // fadd v2.4s, v3.4s, v8.4s
 	WORD $0x4ea4d4e3 // fsub v3.4s, v7.4s, v4.4s
-	FMOVQ 96(R0), F4
-	FMOVQ 112(R0), F5
+	FLDPQ 96(R0), (F4, F5)
 	VUZP1 V5.S4, V4.S4, V7.S4
 	VUZP2 V5.S4, V4.S4, V4.S4
 	FMOVQ 176(R0), F5
@@ -26732,8 +25938,7 @@ turn:
 	WORD $0x4e24d4e1 // fadd v1.4s, v7.4s, v4.4s
 	WORD $0x4e26d462 // fadd v2.4s, v3.4s, v6.4s
 	WORD $0x4ea4d4e3 // fsub v3.4s, v7.4s, v4.4s
-	FMOVQ 96(R0), F4
-	FMOVQ 112(R0), F5
+	FLDPQ 96(R0), (F4, F5)
 	VUZP1 V5.S4, V4.S4, V6.S4
 	VUZP2 V5.S4, V4.S4, V4.S4
 	FMOVQ 176(R0), F5
@@ -28397,10 +27602,8 @@ last:
 	MOVD (walk32_dst+stream32_back)(R1), R17
 	SUB R17, R6
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
-	FMOVQ 32(R5), F2
-	FMOVQ 48(R5), F3
+	FLDPQ (R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	VUZP1 V3.S4, V2.S4, V1.S4
@@ -33668,18 +32871,16 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R8
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R9<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R9), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -33796,23 +32997,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R8
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R9<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R9<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R10), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R9<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R9), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -33947,10 +33145,9 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R10), F0
+	ADD R10<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
@@ -33961,14 +33158,12 @@ turn:
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	FMOVQ 2112(R26), F5
 	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F7
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F8
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F7
+	FMOVQ (R5)(R11), F8
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F8
+	FMOVQ (R5)(R6), F8
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	VFMLS V9.S4, V4.S4, V8.S4
 	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
@@ -33988,14 +33183,13 @@ turn:
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
 	FMOVQ 352(R26), F14
 	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F15
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F16
+	FMOVQ (R5)(R12), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F16
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F16
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
 	VFMLS V17.S4, V4.S4, V16.S4
 	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
@@ -34118,25 +33312,25 @@ turn:
 	VUZP2 V12.S4, V16.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V6.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F6, (R25)
-	FMOVQ F0, 64(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F6, (R24)
+	FMOVQ F0, 64(R24)
 	VUZP1 V5.S4, V2.S4, V0.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F0, 32(R24)
+	FMOVQ F2, 96(R24)
 	VUZP1 V1.S4, V8.S4, V0.S4
 	VUZP2 V1.S4, V8.S4, V1.S4
 	VUZP1 V7.S4, V3.S4, V2.S4
 	VUZP2 V7.S4, V3.S4, V3.S4
 	VUZP1 V2.S4, V0.S4, V4.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F0, 80(R25)
+	FMOVQ F4, 16(R24)
+	FMOVQ F0, 80(R24)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R25)
-	FMOVQ F1, 112(R25)
+	FMOVQ F0, 48(R24)
+	FMOVQ F1, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -34195,23 +33389,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R10<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R12), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -34219,15 +33410,13 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R13), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R12<<1, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R10), F9
+	ADD R12<<1, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
@@ -34376,25 +33565,25 @@ turn:
 	VUZP2 V23.S4, V4.S4, V4.S4
 	VUZP1 V5.S4, V0.S4, V7.S4
 	VUZP2 V5.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F7, (R24)
-	FMOVQ F0, 64(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F7, (R25)
+	FMOVQ F0, 64(R25)
 	VUZP1 V4.S4, V2.S4, V0.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R24)
-	FMOVQ F2, 96(R24)
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V6.S4, V26.S4, V0.S4
 	VUZP2 V6.S4, V26.S4, V2.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	VUZP1 V4.S4, V0.S4, V3.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F3, 16(R24)
-	FMOVQ F0, 80(R24)
+	FMOVQ F3, 16(R25)
+	FMOVQ F0, 80(R25)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 48(R24)
-	FMOVQ F1, 112(R24)
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -34456,23 +33645,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R10<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R10), F5
 	ADD R12<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -34480,22 +33666,19 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R13), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R12), F9
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F13
+	ADD R10<<1, R5, R25
+	FMOVQ (R25), F11
+	FMOVQ (R5)(R14), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
@@ -34755,18 +33938,16 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R10), F0
+	ADD R10<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -34788,19 +33969,17 @@ turn:
 	FMOVQ 112(R26), F6
 	VFMLA V4.S4, V6.S4, V0.S4
 	WORD $0x6e20dd84 // fmul v4.4s, v12.4s, v0.4s
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F14
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F14
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F15
+	FMOVQ (R5)(R12), F15
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R14<<1, R5, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R13), F18
+	ADD R14<<1, R5, R24
+	FMOVQ (R24), F19
 	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
@@ -34815,19 +33994,16 @@ turn:
 	VFMLA V20.S4, V5.S4, V15.S4
 	VFMLA V18.S4, V6.S4, V14.S4
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F20
+	FMOVQ (R5)(R15), F18
+	FMOVQ (R5)(R14), F20
 	WORD $0x4e34d657 // fadd v23.4s, v18.4s, v20.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	ADD R12<<1, R5, R25
 	FMOVQ (R25), F20
 	WORD $0x4e37d698 // fadd v24.4s, v20.4s, v23.4s
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F25
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F26
+	FMOVQ (R5)(R6), F25
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F26
 	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
 	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
@@ -34963,25 +34139,25 @@ turn:
 	VUZP2 V14.S4, V12.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V6.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F6, (R25)
-	FMOVQ F0, 64(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F6, (R24)
+	FMOVQ F0, 64(R24)
 	VUZP1 V5.S4, V2.S4, V0.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F0, 32(R24)
+	FMOVQ F2, 96(R24)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	VUZP1 V10.S4, V21.S4, V2.S4
 	VUZP2 V10.S4, V21.S4, V3.S4
 	VUZP1 V2.S4, V0.S4, V4.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F0, 80(R25)
+	FMOVQ F4, 16(R24)
+	FMOVQ F0, 80(R24)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R25)
-	FMOVQ F1, 112(R25)
+	FMOVQ F0, 48(R24)
+	FMOVQ F1, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -35052,23 +34228,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<3, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R10<<3, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R12), F5
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -35076,36 +34249,31 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R14), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R12<<2, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R15), F9
+	ADD R12<<2, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R12<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R19<<0, R5, R25
-	FMOVQ (R25), F13
+	ADD R12<<1, R5, R25
+	FMOVQ (R25), F11
+	FMOVQ (R5)(R19), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F13
-	ADD R15<<1, R5, R24
-	FMOVQ (R24), F15
+	FMOVQ (R5)(R13), F13
+	ADD R15<<1, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F15
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F17
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F15
+	FMOVQ (R5)(R20), F17
 	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
 	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
@@ -35379,13 +34547,13 @@ turn:
 	VUZP2 V28.S4, V29.S4, V28.S4
 	VUZP1 V26.S4, V27.S4, V29.S4
 	VUZP2 V26.S4, V27.S4, V26.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F29, (R24)
-	FMOVQ F26, 64(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F29, (R25)
+	FMOVQ F26, 64(R25)
 	VUZP1 V28.S4, V17.S4, V26.S4
 	VUZP2 V28.S4, V17.S4, V17.S4
-	FMOVQ F26, 32(R24)
-	FMOVQ F17, 96(R24)
+	FMOVQ F26, 32(R25)
+	FMOVQ F17, 96(R25)
 	FMOVQ 48(R0), F17
 	FMOVQ 80(R0), F26
 	VUZP1 V26.S4, V17.S4, V27.S4
@@ -35395,12 +34563,12 @@ turn:
 	VUZP2 V23.S4, V26.S4, V23.S4
 	VUZP1 V28.S4, V27.S4, V26.S4
 	VUZP2 V28.S4, V27.S4, V27.S4
-	FMOVQ F26, 16(R24)
-	FMOVQ F27, 80(R24)
+	FMOVQ F26, 16(R25)
+	FMOVQ F27, 80(R25)
 	VUZP1 V23.S4, V17.S4, V26.S4
 	VUZP2 V23.S4, V17.S4, V17.S4
-	FMOVQ F26, 48(R24)
-	FMOVQ F17, 112(R24)
+	FMOVQ F26, 48(R25)
+	FMOVQ F17, 112(R25)
 	FMOVQ 288(R9), F17
 	WORD $0x6e31dc77 // fmul v23.4s, v3.4s, v17.4s
 	FMOVQ 304(R9), F26
@@ -35453,13 +34621,13 @@ turn:
 	VUZP2 V22.S4, V23.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V7.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<1, R7, R25
-	FMOVQ F7, (R25)
-	FMOVQ F0, 64(R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F7, (R16)
+	FMOVQ F0, 64(R16)
 	VUZP1 V5.S4, V2.S4, V0.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F0, 32(R16)
+	FMOVQ F2, 96(R16)
 	VUZP1 V1.S4, V6.S4, V0.S4
 	VUZP2 V1.S4, V6.S4, V1.S4
 	FMOVQ 112(R0), F2
@@ -35467,12 +34635,12 @@ turn:
 	VUZP2 V2.S4, V3.S4, V2.S4
 	VUZP1 V4.S4, V0.S4, V3.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F3, 16(R25)
-	FMOVQ F0, 80(R25)
+	FMOVQ F3, 16(R16)
+	FMOVQ F0, 80(R16)
 	VUZP1 V2.S4, V1.S4, V0.S4
 	VUZP2 V2.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R25)
-	FMOVQ F1, 112(R25)
+	FMOVQ F0, 48(R16)
+	FMOVQ F1, 112(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -35546,23 +34714,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R10<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R12), F5
 	ADD R13<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -35570,41 +34735,35 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R14), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R19<<1, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R15), F9
+	ADD R19<<1, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R12<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R20<<0, R5, R25
-	FMOVQ (R25), F13
+	ADD R12<<1, R5, R25
+	FMOVQ (R25), F11
+	FMOVQ (R5)(R20), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F13
-	ADD R12<<2, R5, R24
-	FMOVQ (R24), F15
+	FMOVQ (R5)(R19), F13
+	ADD R12<<2, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F15
-	ADD R21<<0, R5, R16
-	FMOVQ (R16), F17
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F15
+	FMOVQ (R5)(R21), F17
 	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
 	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F17
+	FMOVQ (R5)(R10), F17
 	ADD R15<<1, R5, R25
 	FMOVQ (R25), F19
 	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
@@ -36120,23 +35279,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R10), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R11), F5
 	ADD R10<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -36181,20 +35337,16 @@ turn:
 	FMOVQ (R24), F6
 	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F6
+	FMOVQ (R5)(R14), F6
 	WORD $0x4e28d4d7 // fadd v23.4s, v6.4s, v8.4s
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F24
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F25
+	FMOVQ (R5)(R15), F24
+	FMOVQ (R5)(R6), F25
 	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
 	ADD R19<<3, R5, R25
 	FMOVQ (R25), F25
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F27
+	FMOVQ (R5)(R20), F27
 	WORD $0x4e3bd73c // fadd v28.4s, v25.4s, v27.4s
 	WORD $0x4ebbd739 // fsub v25.4s, v25.4s, v27.4s
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
@@ -36223,10 +35375,8 @@ turn:
 	VFMLS V28.S4, V12.S4, V6.S4
 	VFMLS V25.S4, V13.S4, V5.S4
 	WORD $0x6e25de08 // fmul v8.4s, v16.4s, v5.4s
-	ADD R21<<0, R5, R24
-	FMOVQ (R24), F24
-	ADD R22<<0, R5, R25
-	FMOVQ (R25), F25
+	FMOVQ (R5)(R21), F24
+	FMOVQ (R5)(R22), F25
 	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	ADD R14<<1, R5, R16
@@ -36245,8 +35395,7 @@ turn:
 	ADD R6<<1, R5, R16
 	FMOVQ (R16), F30
 	FMOVQ F8, 128(R0)
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F8
+	FMOVQ (R5)(R13), F8
 	FMOVQ F0, 144(R0)
 	WORD $0x4e28d7c0 // fadd v0.4s, v30.4s, v8.4s
 	WORD $0x4ea8d7c8 // fsub v8.4s, v30.4s, v8.4s
@@ -36424,25 +35573,25 @@ turn:
 	VUZP2 V13.S4, V8.S4, V8.S4
 	VUZP1 V11.S4, V3.S4, V13.S4
 	VUZP2 V11.S4, V3.S4, V3.S4
-	ADD R8<<1, R7, R25
-	FMOVQ F13, (R25)
-	FMOVQ F3, 64(R25)
+	ADD R8<<1, R7, R24
+	FMOVQ F13, (R24)
+	FMOVQ F3, 64(R24)
 	VUZP1 V8.S4, V5.S4, V3.S4
 	VUZP2 V8.S4, V5.S4, V5.S4
-	FMOVQ F3, 32(R25)
-	FMOVQ F5, 96(R25)
+	FMOVQ F3, 32(R24)
+	FMOVQ F5, 96(R24)
 	VUZP1 V19.S4, V10.S4, V3.S4
 	VUZP2 V19.S4, V10.S4, V5.S4
 	VUZP1 V0.S4, V2.S4, V8.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
 	VUZP1 V8.S4, V3.S4, V2.S4
 	VUZP2 V8.S4, V3.S4, V3.S4
-	FMOVQ F2, 16(R25)
-	FMOVQ F3, 80(R25)
+	FMOVQ F2, 16(R24)
+	FMOVQ F3, 80(R24)
 	VUZP1 V0.S4, V5.S4, V2.S4
 	VUZP2 V0.S4, V5.S4, V0.S4
-	FMOVQ F2, 48(R25)
-	FMOVQ F0, 112(R25)
+	FMOVQ F2, 48(R24)
+	FMOVQ F0, 112(R24)
 	WORD $0x4e21d7e0 // fadd v0.4s, v31.4s, v1.4s
 	FMOVQ 96(R0), F2
 	WORD $0x4e2fd443 // fadd v3.4s, v2.4s, v15.4s
@@ -36480,13 +35629,13 @@ turn:
 	VUZP2 V14.S4, V5.S4, V5.S4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	ADD R8<<0, R7, R16
-	FMOVQ F6, (R16)
-	FMOVQ F1, 64(R16)
+	ADD R8<<0, R7, R25
+	FMOVQ F6, (R25)
+	FMOVQ F1, 64(R25)
 	VUZP1 V5.S4, V3.S4, V1.S4
 	VUZP2 V5.S4, V3.S4, V3.S4
-	FMOVQ F1, 32(R16)
-	FMOVQ F3, 96(R16)
+	FMOVQ F1, 32(R25)
+	FMOVQ F3, 96(R25)
 	VUZP1 V2.S4, V7.S4, V1.S4
 	VUZP2 V2.S4, V7.S4, V2.S4
 	FMOVQ 144(R0), F3
@@ -36494,12 +35643,12 @@ turn:
 	VUZP2 V3.S4, V0.S4, V0.S4
 	VUZP1 V4.S4, V1.S4, V3.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ F3, 16(R16)
-	FMOVQ F1, 80(R16)
+	FMOVQ F3, 16(R25)
+	FMOVQ F1, 80(R25)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R16)
-	FMOVQ F0, 112(R16)
+	FMOVQ F1, 48(R25)
+	FMOVQ F0, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -37353,18 +36502,16 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -37386,10 +36533,10 @@ turn:
 	VFMLS V11.S4, V7.S4, V10.S4
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	VFMLA V9.S4, V7.S4, V5.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F10, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F5, (R25)
+	ADD R8<<0, R7, R25
+	FMOVQ F10, (R25)
+	ADD R8<<0, R9, R16
+	FMOVQ F5, (R16)
 	VFMLS V2.S4, V8.S4, V1.S4
 	FMOVQ 96(R26), F2
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
@@ -37402,10 +36549,10 @@ turn:
 	VFMLS V4.S4, V0.S4, V3.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R8<<1, R7, R16
-	FMOVQ F3, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F1, (R24)
+	ADD R8<<1, R7, R24
+	FMOVQ F3, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F1, (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -37471,23 +36618,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R11), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -37623,10 +36767,9 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R11), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
@@ -37637,14 +36780,12 @@ turn:
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	FMOVQ 2112(R26), F5
 	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F7
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F8
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F7
+	FMOVQ (R5)(R12), F8
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F8
+	FMOVQ (R5)(R6), F8
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	VFMLS V9.S4, V4.S4, V8.S4
 	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
@@ -37664,14 +36805,13 @@ turn:
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
 	FMOVQ 352(R26), F14
 	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F15
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F16
+	FMOVQ (R5)(R13), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F16
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F16
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
 	VFMLS V17.S4, V4.S4, V16.S4
 	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
@@ -37702,10 +36842,10 @@ turn:
 	VFMLS V17.S4, V10.S4, V16.S4
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
 	VFMLA V14.S4, V10.S4, V3.S4
-	ADD R14<<0, R7, R25
-	FMOVQ F16, (R25)
-	ADD R14<<0, R9, R16
-	FMOVQ F3, (R16)
+	ADD R14<<0, R7, R24
+	FMOVQ F16, (R24)
+	ADD R14<<0, R9, R25
+	FMOVQ F3, (R25)
 	WORD $0x4e28d583 // fadd v3.4s, v12.4s, v8.4s
 	WORD $0x4e2bd4ea // fadd v10.4s, v7.4s, v11.4s
 	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
@@ -37721,10 +36861,10 @@ turn:
 	VFMLS V10.S4, V12.S4, V4.S4
 	WORD $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
 	VFMLA V3.S4, V12.S4, V10.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F4, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F10, (R25)
+	ADD R8<<0, R7, R16
+	FMOVQ F4, (R16)
+	ADD R8<<0, R9, R24
+	FMOVQ F10, (R24)
 	WORD $0x6e28dc43 // fmul v3.4s, v2.4s, v8.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
@@ -37735,10 +36875,10 @@ turn:
 	VFMLS V7.S4, V0.S4, V4.S4
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	VFMLA V3.S4, V0.S4, V2.S4
-	ADD R8<<2, R7, R16
-	FMOVQ F4, (R16)
-	ADD R8<<2, R9, R24
-	FMOVQ F2, (R24)
+	ADD R8<<2, R7, R25
+	FMOVQ F4, (R25)
+	ADD R8<<2, R9, R16
+	FMOVQ F2, (R16)
 	WORD $0x4e2fd520 // fadd v0.4s, v9.4s, v15.4s
 	WORD $0x4e25d5a2 // fadd v2.4s, v13.4s, v5.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -37749,10 +36889,10 @@ turn:
 	VFMLS V4.S4, V1.S4, V3.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V2.S4, V1.S4, V0.S4
-	ADD R8<<1, R7, R25
-	FMOVQ F3, (R25)
-	ADD R8<<1, R9, R16
-	FMOVQ F0, (R16)
+	ADD R8<<1, R7, R24
+	FMOVQ F3, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F0, (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -37823,23 +36963,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R13), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -37847,15 +36984,13 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R14), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R13<<1, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R11), F9
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
@@ -37889,10 +37024,10 @@ turn:
 	VFMLS V24.S4, V13.S4, V23.S4
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	VFMLA V22.S4, V13.S4, V11.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F23, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F11, (R25)
+	ADD R8<<0, R7, R25
+	FMOVQ F23, (R25)
+	ADD R8<<0, R9, R16
+	FMOVQ F11, (R16)
 	VMOV V1.B16, V11.B16
 	VFMLA V2.S4, V14.S4, V11.S4
 	FMOVQ 560(R26), F13
@@ -37912,10 +37047,10 @@ turn:
 	VFMLS V25.S4, V13.S4, V24.S4
 	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
 	VFMLA V23.S4, V13.S4, V11.S4
-	ADD R8<<1, R7, R16
-	FMOVQ F24, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F11, (R24)
+	ADD R8<<1, R7, R24
+	FMOVQ F24, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F11, (R25)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.S4, V16.S4, V11.S4
 	FMOVQ 592(R26), F13
@@ -37934,10 +37069,10 @@ turn:
 	VFMLS V25.S4, V13.S4, V24.S4
 	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
 	VFMLA V23.S4, V13.S4, V11.S4
-	ADD R15<<0, R7, R25
-	FMOVQ F24, (R25)
-	ADD R15<<0, R9, R16
-	FMOVQ F11, (R16)
+	ADD R15<<0, R7, R16
+	FMOVQ F24, (R16)
+	ADD R15<<0, R9, R24
+	FMOVQ F11, (R24)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.S4, V18.S4, V11.S4
 	FMOVQ 608(R26), F13
@@ -37956,10 +37091,10 @@ turn:
 	VFMLS V24.S4, V13.S4, V23.S4
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	VFMLA V21.S4, V13.S4, V11.S4
-	ADD R8<<2, R7, R24
-	FMOVQ F23, (R24)
-	ADD R8<<2, R9, R25
-	FMOVQ F11, (R25)
+	ADD R8<<2, R7, R25
+	FMOVQ F23, (R25)
+	ADD R8<<2, R9, R16
+	FMOVQ F11, (R16)
 	VFMLS V2.S4, V20.S4, V1.S4
 	FMOVQ 624(R26), F2
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
@@ -37977,10 +37112,10 @@ turn:
 	VFMLS V4.S4, V0.S4, V3.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R19<<0, R7, R16
-	FMOVQ F3, (R16)
-	ADD R19<<0, R9, R24
-	FMOVQ F1, (R24)
+	ADD R19<<0, R7, R24
+	FMOVQ F3, (R24)
+	ADD R19<<0, R9, R25
+	FMOVQ F1, (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -38054,23 +37189,20 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R11), F5
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -38078,22 +37210,19 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R14), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R13), F9
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F13
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F11
+	FMOVQ (R5)(R15), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
@@ -38334,18 +37463,16 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R11), F0
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -38367,19 +37494,17 @@ turn:
 	FMOVQ 112(R26), F6
 	VFMLA V4.S4, V6.S4, V0.S4
 	WORD $0x6e20dd84 // fmul v4.4s, v12.4s, v0.4s
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F14
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F14
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F15
+	FMOVQ (R5)(R13), F15
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R15<<1, R5, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R14), F18
+	ADD R15<<1, R5, R24
+	FMOVQ (R24), F19
 	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
@@ -38394,19 +37519,16 @@ turn:
 	VFMLA V20.S4, V5.S4, V15.S4
 	VFMLA V18.S4, V6.S4, V14.S4
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F20
+	FMOVQ (R5)(R19), F18
+	FMOVQ (R5)(R15), F20
 	WORD $0x4e34d657 // fadd v23.4s, v18.4s, v20.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F20
 	WORD $0x4e37d698 // fadd v24.4s, v20.4s, v23.4s
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F25
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F26
+	FMOVQ (R5)(R6), F25
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F26
 	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
 	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
@@ -38438,10 +37560,10 @@ turn:
 	VFMLS V23.S4, V10.S4, V17.S4
 	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
 	VFMLA V12.S4, V10.S4, V3.S4
-	ADD R20<<0, R7, R25
-	FMOVQ F17, (R25)
-	ADD R20<<0, R9, R16
-	FMOVQ F3, (R16)
+	ADD R20<<0, R7, R24
+	FMOVQ F17, (R24)
+	ADD R20<<0, R9, R25
+	FMOVQ F3, (R25)
 	WORD $0x4e3ad663 // fadd v3.4s, v19.4s, v26.4s
 	WORD $0x4e28d6aa // fadd v10.4s, v21.4s, v8.4s
 	WORD $0x4ebad66c // fsub v12.4s, v19.4s, v26.4s
@@ -38457,10 +37579,10 @@ turn:
 	VFMLS V24.S4, V21.S4, V10.S4
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	VFMLA V3.S4, V21.S4, V17.S4
-	ADD R21<<1, R7, R24
-	FMOVQ F10, (R24)
-	ADD R21<<1, R9, R25
-	FMOVQ F17, (R25)
+	ADD R21<<1, R7, R16
+	FMOVQ F10, (R16)
+	ADD R21<<1, R9, R24
+	FMOVQ F17, (R24)
 	WORD $0x6e2cdcc3 // fmul v3.4s, v6.4s, v12.4s
 	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
 	WORD $0x4ea8d6e8 // fsub v8.4s, v23.4s, v8.4s
@@ -38471,10 +37593,10 @@ turn:
 	VFMLS V12.S4, V3.S4, V10.S4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	VFMLA V9.S4, V3.S4, V8.S4
-	ADD R8<<0, R7, R16
-	FMOVQ F10, (R16)
-	ADD R8<<0, R9, R24
-	FMOVQ F8, (R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F10, (R25)
+	ADD R8<<0, R9, R16
+	FMOVQ F8, (R16)
 	WORD $0x4e34d5e3 // fadd v3.4s, v15.4s, v20.4s
 	WORD $0x4e22d5c8 // fadd v8.4s, v14.4s, v2.4s
 	WORD $0x4eb4d5e9 // fsub v9.4s, v15.4s, v20.4s
@@ -38494,20 +37616,20 @@ turn:
 	VFMLS V12.S4, V9.S4, V10.S4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	VFMLA V3.S4, V9.S4, V8.S4
-	ADD R22<<0, R7, R25
-	FMOVQ F10, (R25)
-	ADD R22<<0, R9, R16
-	FMOVQ F8, (R16)
+	ADD R22<<0, R7, R24
+	FMOVQ F10, (R24)
+	ADD R22<<0, R9, R25
+	FMOVQ F8, (R25)
 	FMOVQ 32(R10), F3
 	WORD $0x6e23dc48 // fmul v8.4s, v2.4s, v3.4s
 	FMOVQ 48(R10), F9
 	VFMLS V9.S4, V0.S4, V8.S4
 	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
 	VFMLA V3.S4, V0.S4, V2.S4
-	ADD R8<<1, R7, R24
-	FMOVQ F8, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F2, (R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F8, (R16)
+	ADD R8<<1, R9, R24
+	FMOVQ F2, (R24)
 	WORD $0x4e34d5e0 // fadd v0.4s, v15.4s, v20.4s
 	WORD $0x4e25d602 // fadd v2.4s, v16.4s, v5.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -38518,10 +37640,10 @@ turn:
 	VFMLS V4.S4, V1.S4, V3.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V2.S4, V1.S4, V0.S4
-	ADD R21<<0, R7, R16
-	FMOVQ F3, (R16)
-	ADD R21<<0, R9, R24
-	FMOVQ F0, (R24)
+	ADD R21<<0, R7, R25
+	FMOVQ F3, (R25)
+	ADD R21<<0, R9, R16
+	FMOVQ F0, (R16)
 	WORD $0x4e3ad660 // fadd v0.4s, v19.4s, v26.4s
 	WORD $0x4e2bd6c1 // fadd v1.4s, v22.4s, v11.4s
 	WORD $0x4ebad662 // fsub v2.4s, v19.4s, v26.4s
@@ -38538,10 +37660,10 @@ turn:
 	VFMLS V4.S4, V0.S4, V3.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R8<<2, R7, R25
-	FMOVQ F3, (R25)
-	ADD R8<<2, R9, R16
-	FMOVQ F1, (R16)
+	ADD R8<<2, R7, R24
+	FMOVQ F3, (R24)
+	ADD R8<<2, R9, R25
+	FMOVQ F1, (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -38642,12 +37764,9 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 24(R8)
 	FMOVQ F1, 64(R8)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F1
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F2
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
 	ADD R11<<0, R7, R24
 	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
@@ -38792,27 +37911,23 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 40(R8)
 	FMOVQ F1, 96(R8)
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F1
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R7, R24
-	FMOVQ -12(R24), F4
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	ADD R12<<0, R7, R16
+	FMOVQ -12(R16), F4
 	VREV64 V4.S4, V4.S4
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	FMOVQ 2096(R26), F5
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	ADD R11<<0, R7, R25
-	FMOVQ -12(R25), F6
+	ADD R11<<0, R7, R24
+	FMOVQ -12(R24), F6
 	VREV64 V6.S4, V6.S4
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	ADD R10<<0, R7, R16
-	FMOVQ -12(R16), F7
+	ADD R10<<0, R7, R25
+	FMOVQ -12(R25), F7
 	VREV64 V7.S4, V7.S4
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
@@ -38968,34 +38083,29 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 56(R8)
 	FMOVQ F1, 128(R8)
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F1
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F2
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F3
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F4
-	ADD R13<<0, R7, R24
-	FMOVQ -12(R24), F5
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	ADD R13<<0, R7, R25
+	FMOVQ -12(R25), F5
 	VREV64 V5.S4, V5.S4
 	VEXT $8, V5.B16, V5.B16, V5.B16
 	FMOVQ 2096(R26), F6
 	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	ADD R12<<0, R7, R25
-	FMOVQ -12(R25), F7
+	ADD R12<<0, R7, R16
+	FMOVQ -12(R16), F7
 	VREV64 V7.S4, V7.S4
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	ADD R11<<0, R7, R16
-	FMOVQ -12(R16), F8
+	ADD R11<<0, R7, R24
+	FMOVQ -12(R24), F8
 	VREV64 V8.S4, V8.S4
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
-	ADD R10<<0, R7, R24
-	FMOVQ -12(R24), F9
+	ADD R10<<0, R7, R25
+	FMOVQ -12(R25), F9
 	VREV64 V9.S4, V9.S4
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
@@ -39172,18 +38282,12 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 72(R8)
 	FMOVQ F1, 160(R8)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F1
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F3
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F4
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F5
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	FMOVQ (R5)(R14), F5
 	ADD R14<<0, R7, R24
 	FMOVQ -12(R24), F6
 	VREV64 V6.S4, V6.S4
@@ -39404,48 +38508,41 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 88(R8)
 	FMOVQ F1, 192(R8)
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F1
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F3
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F4
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F5
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F6
-	ADD R15<<0, R7, R24
-	FMOVQ -12(R24), F7
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	FMOVQ (R5)(R14), F5
+	FMOVQ (R5)(R15), F6
+	ADD R15<<0, R7, R16
+	FMOVQ -12(R16), F7
 	VREV64 V7.S4, V7.S4
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	FMOVQ 2096(R26), F8
 	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
-	ADD R14<<0, R7, R25
-	FMOVQ -12(R25), F9
+	ADD R14<<0, R7, R24
+	FMOVQ -12(R24), F9
 	VREV64 V9.S4, V9.S4
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	ADD R13<<0, R7, R16
-	FMOVQ -12(R16), F10
+	ADD R13<<0, R7, R25
+	FMOVQ -12(R25), F10
 	VREV64 V10.S4, V10.S4
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	ADD R12<<0, R7, R24
-	FMOVQ -12(R24), F11
+	ADD R12<<0, R7, R16
+	FMOVQ -12(R16), F11
 	VREV64 V11.S4, V11.S4
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eabd50b // fsub v11.4s, v8.4s, v11.4s
-	ADD R11<<0, R7, R25
-	FMOVQ -12(R25), F12
+	ADD R11<<0, R7, R24
+	FMOVQ -12(R24), F12
 	VREV64 V12.S4, V12.S4
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eacd50c // fsub v12.4s, v8.4s, v12.4s
-	ADD R10<<0, R7, R16
-	FMOVQ -12(R16), F13
+	ADD R10<<0, R7, R25
+	FMOVQ -12(R25), F13
 	VREV64 V13.S4, V13.S4
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
@@ -39664,55 +38761,47 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 104(R8)
 	FMOVQ F1, 224(R8)
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F1
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F2
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F3
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F4
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F5
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F6
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F7
-	ADD R19<<0, R7, R24
-	FMOVQ -12(R24), F8
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	FMOVQ (R5)(R14), F5
+	FMOVQ (R5)(R15), F6
+	FMOVQ (R5)(R19), F7
+	ADD R19<<0, R7, R25
+	FMOVQ -12(R25), F8
 	VREV64 V8.S4, V8.S4
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	FMOVQ 2096(R26), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	ADD R15<<0, R7, R25
-	FMOVQ -12(R25), F10
+	ADD R15<<0, R7, R16
+	FMOVQ -12(R16), F10
 	VREV64 V10.S4, V10.S4
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	ADD R14<<0, R7, R16
-	FMOVQ -12(R16), F11
+	ADD R14<<0, R7, R24
+	FMOVQ -12(R24), F11
 	VREV64 V11.S4, V11.S4
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
-	ADD R13<<0, R7, R24
-	FMOVQ -12(R24), F12
+	ADD R13<<0, R7, R25
+	FMOVQ -12(R25), F12
 	VREV64 V12.S4, V12.S4
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
-	ADD R12<<0, R7, R25
-	FMOVQ -12(R25), F13
+	ADD R12<<0, R7, R16
+	FMOVQ -12(R16), F13
 	VREV64 V13.S4, V13.S4
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
-	ADD R11<<0, R7, R16
-	FMOVQ -12(R16), F14
+	ADD R11<<0, R7, R24
+	FMOVQ -12(R24), F14
 	VREV64 V14.S4, V14.S4
 	VEXT $8, V14.B16, V14.B16, V14.B16
 	WORD $0x4eaed52e // fsub v14.4s, v9.4s, v14.4s
-	ADD R10<<0, R7, R24
-	FMOVQ -12(R24), F15
+	ADD R10<<0, R7, R25
+	FMOVQ -12(R25), F15
 	VREV64 V15.S4, V15.S4
 	VEXT $8, V15.B16, V15.B16, V15.B16
 	WORD $0x4eafd529 // fsub v9.4s, v9.4s, v15.4s
@@ -39897,13 +38986,12 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -12(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -12(R16), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -39919,15 +39007,15 @@ turn:
 	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	FMOVQ F2, (R8)
-	ADD R9<<0, R8, R25
-	FMOVQ F3, (R25)
+	ADD R9<<0, R8, R24
+	FMOVQ F3, (R24)
 	VREV64 V0.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -12(R10)
 	VREV64 V1.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	ADD R9<<0, R10, R16
-	FMOVQ F0, -12(R16)
+	ADD R9<<0, R10, R25
+	FMOVQ F0, -12(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -40000,13 +39088,12 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -12(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -12(R16), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -40022,15 +39109,15 @@ turn:
 	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	FMOVQ F0, (R8)
-	ADD R9<<0, R8, R25
-	FMOVQ F1, (R25)
+	ADD R9<<0, R8, R24
+	FMOVQ F1, (R24)
 	VREV64 V2.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -12(R10)
 	VREV64 V3.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	ADD R9<<0, R10, R16
-	FMOVQ F0, -12(R16)
+	ADD R9<<0, R10, R25
+	FMOVQ F0, -12(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -40105,13 +39192,12 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -12(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -12(R16), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -40209,13 +39295,12 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -12(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -12(R16), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -40313,13 +39398,12 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -12(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -12(R16), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -40407,8 +39491,7 @@ last:
 	MOVD (walk32_dst+stream32_back)(R1), R17
 	SUB R17, R7
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
 	FMOVQ F2, (R6)
@@ -40466,8 +39549,7 @@ turn:
 	FMOVQ (R6), F1
 	VZIP1 V1.S4, V0.S4, V2.S4
 	VZIP2 V1.S4, V0.S4, V0.S4
-	FMOVQ F2, (R7)
-	FMOVQ F0, 16(R7)
+	FSTPQ (F2, F0), (R7)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -40529,8 +39611,7 @@ turn:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
 	FMOVQ (R9), F2
-	ADD R10<<0, R9, R16
-	FMOVQ (R16), F3
+	FMOVQ (R9)(R10), F3
 	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
 	VFMLS V3.S4, V1.S4, V4.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
@@ -40605,8 +39686,7 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R8), F1
-	ADD R9<<0, R8, R16
-	FMOVQ (R16), F2
+	FMOVQ (R8)(R9), F2
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	FMOVQ F1, (R6)
@@ -40673,8 +39753,8 @@ turn:
 	ADD R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R5), PLDL2KEEP
-	PRFM (R6), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R6), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -40682,8 +39762,7 @@ turn:
 srcFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
-	FMOVQ F0, (R7)
-	FMOVQ F1, 16(R7)
+	FSTPQ (F0, F1), (R7)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -40746,12 +39825,12 @@ turn:
 	ADD R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -40759,25 +39838,20 @@ turn:
 srcFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ F4, (R8)
-	FMOVQ F5, 16(R8)
-	FMOVD (R10), F2
-	FMOVD 8(R10), F3
+	FSTPQ (F4, F5), (R8)
+	FLDPD (R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R9<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -40848,28 +39922,26 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F1
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F2
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -40881,8 +39953,7 @@ srcFetched:
 	FMOVQ 2128(R26), F8
 	VFMLS V4.D2, V8.D2, V2.D2
 	VFMLS V5.D2, V8.D2, V3.D2
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 2144(R26), F4
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
@@ -40890,24 +39961,20 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD (R10), F2
-	FMOVD 8(R10), F3
+	FLDPD (R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVD 16(R10), F2
-	FMOVD 24(R10), F3
+	ADD R9<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
+	FLDPD 16(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<1, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -40978,20 +40045,20 @@ turn:
 	ADD R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -41007,14 +40074,10 @@ srcFetched:
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F7
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R11), F6
+	FMOVQ (R7)(R11), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
@@ -41023,39 +40086,32 @@ srcFetched:
 	WORD $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
-	FMOVD 16(R10), F6
-	FMOVD 24(R10), F7
+	FSTPQ (F6, F7), (R8)
+	FLDPD 16(R10), (F6, F7)
 	WORD $0x4fc69088 // fmul v8.2d, v4.2d, v6.d[0]
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F4, 16(R16)
+	ADD R9<<1, R8, R25
+	FSTPQ (F8, F4), (R25)
 	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
 	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVD (R10), F2
-	FMOVD 8(R10), F3
+	FLDPD (R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F3
+	ADD R9<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
+	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R12<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F0, 16(R25)
+	ADD R12<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41128,36 +40184,34 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F1
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R6<<2, R7, R25
-	FMOVQ (R25), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<2, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -41166,22 +40220,19 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F9
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 2160(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.D2, V6.D2, V7.D2
@@ -41200,24 +40251,20 @@ srcFetched:
 	WORD $0x4e6ed551 // fadd v17.2d, v10.2d, v14.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	FMOVD (R10), F11
-	FMOVD 8(R10), F14
+	FLDPD (R10), (F11, F14)
 	WORD $0x4fcb9212 // fmul v18.2d, v16.2d, v11.d[0]
 	WORD $0x4fce5232 // fmls v18.2d, v17.2d, v14.d[0]
 	WORD $0x4fce920e // fmul v14.2d, v16.2d, v14.d[0]
 	WORD $0x4fcb122e // fmla v14.2d, v17.2d, v11.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F18, (R24)
-	FMOVQ F14, 16(R24)
-	FMOVD 48(R10), F11
-	FMOVD 56(R10), F14
+	ADD R9<<0, R8, R16
+	FSTPQ (F18, F14), (R16)
+	FLDPD 48(R10), (F11, F14)
 	WORD $0x4fcb90f0 // fmul v16.2d, v7.2d, v11.d[0]
 	WORD $0x4fce5150 // fmls v16.2d, v10.2d, v14.d[0]
 	WORD $0x4fce90e7 // fmul v7.2d, v7.2d, v14.d[0]
 	WORD $0x4fcb1147 // fmla v7.2d, v10.2d, v11.d[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F16, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R9<<2, R8, R24
+	FSTPQ (F16, F7), (R24)
 	VFMLS V4.D2, V15.D2, V2.D2
 	VFMLS V5.D2, V15.D2, V3.D2
 	FMOVQ 2224(R26), F4
@@ -41232,24 +40279,20 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD 16(R10), F2
-	FMOVD 24(R10), F3
+	FLDPD 16(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F3
+	ADD R9<<1, R8, R25
+	FSTPQ (F6, F3), (R25)
+	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R12<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R12<<0, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41324,27 +40367,27 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -41376,22 +40419,16 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R7)(R11), F3
+	FMOVQ (R5)(R6), F10
+	FMOVQ (R7)(R6), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56f // fadd v15.2d, v11.2d, v13.2d
 	VFMLS V12.D2, V8.D2, V10.D2
@@ -41406,61 +40443,50 @@ srcFetched:
 	WORD $0x4e6fd4eb // fadd v11.2d, v7.2d, v15.2d
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	FMOVQ F10, (R8)
-	FMOVQ F11, 16(R8)
-	FMOVD 32(R10), F10
-	FMOVD 40(R10), F11
+	FSTPQ (F10, F11), (R8)
+	FLDPD 32(R10), (F10, F11)
 	WORD $0x4fca90cc // fmul v12.2d, v6.2d, v10.d[0]
 	WORD $0x4fcb50ec // fmls v12.2d, v7.2d, v11.d[0]
 	WORD $0x4fcb90c6 // fmul v6.2d, v6.2d, v11.d[0]
 	WORD $0x4fca10e6 // fmla v6.2d, v7.2d, v10.d[0]
 	ADD R13<<0, R8, R25
-	FMOVQ F12, (R25)
-	FMOVQ F6, 16(R25)
+	FSTPQ (F12, F6), (R25)
 	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
 	WORD $0x4e68d527 // fadd v7.2d, v9.2d, v8.2d
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
 	WORD $0x4ee8d525 // fsub v5.2d, v9.2d, v8.2d
-	FMOVD 48(R10), F8
-	FMOVD 56(R10), F9
+	FLDPD 48(R10), (F8, F9)
 	WORD $0x4fc890ca // fmul v10.2d, v6.2d, v8.d[0]
 	WORD $0x4fc950ea // fmls v10.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990c6 // fmul v6.2d, v6.2d, v9.d[0]
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
 	ADD R9<<2, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVD (R10), F6
-	FMOVD 8(R10), F7
+	FSTPQ (F10, F6), (R16)
+	FLDPD (R10), (F6, F7)
 	WORD $0x4fc69088 // fmul v8.2d, v4.2d, v6.d[0]
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
 	ADD R9<<0, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F4, 16(R24)
+	FSTPQ (F8, F4), (R24)
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVD 16(R10), F2
-	FMOVD 24(R10), F3
+	FLDPD 16(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVD 64(R10), F2
-	FMOVD 72(R10), F3
+	FSTPQ (F6, F3), (R25)
+	FLDPD 64(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	ADD R14<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41535,44 +40561,42 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F1
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -41581,24 +40605,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
 	ADD R6<<2, R5, R24
 	FMOVQ (R24), F14
 	ADD R6<<2, R7, R25
@@ -41609,8 +40629,7 @@ srcFetched:
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x4e70d4c6 // fadd v6.2d, v6.2d, v16.2d
 	WORD $0x4e71d4e7 // fadd v7.2d, v7.2d, v17.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 2256(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.D2, V6.D2, V7.D2
@@ -41635,24 +40654,20 @@ srcFetched:
 	WORD $0x4e72d5d8 // fadd v24.2d, v14.2d, v18.2d
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	FMOVD (R10), F15
-	FMOVD 8(R10), F18
+	FLDPD (R10), (F15, F18)
 	WORD $0x4fcf92f9 // fmul v25.2d, v23.2d, v15.d[0]
 	WORD $0x4fd25319 // fmls v25.2d, v24.2d, v18.d[0]
 	WORD $0x4fd292f2 // fmul v18.2d, v23.2d, v18.d[0]
 	WORD $0x4fcf1312 // fmla v18.2d, v24.2d, v15.d[0]
 	ADD R9<<0, R8, R16
-	FMOVQ F25, (R16)
-	FMOVQ F18, 16(R16)
-	FMOVD 80(R10), F15
-	FMOVD 88(R10), F18
+	FSTPQ (F25, F18), (R16)
+	FLDPD 80(R10), (F15, F18)
 	WORD $0x4fcf90f7 // fmul v23.2d, v7.2d, v15.d[0]
 	WORD $0x4fd251d7 // fmls v23.2d, v14.2d, v18.d[0]
 	WORD $0x4fd290e7 // fmul v7.2d, v7.2d, v18.d[0]
 	WORD $0x4fcf11c7 // fmla v7.2d, v14.2d, v15.d[0]
 	ADD R13<<1, R8, R24
-	FMOVQ F23, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F23, F7), (R24)
 	VMOV V2.B16, V7.B16
 	VFMLS V4.D2, V19.D2, V7.D2
 	VMOV V3.B16, V14.B16
@@ -41673,24 +40688,20 @@ srcFetched:
 	WORD $0x4e72d5d8 // fadd v24.2d, v14.2d, v18.2d
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
-	FMOVD 16(R10), F15
-	FMOVD 24(R10), F18
+	FLDPD 16(R10), (F15, F18)
 	WORD $0x4fcf92f9 // fmul v25.2d, v23.2d, v15.d[0]
 	WORD $0x4fd25319 // fmls v25.2d, v24.2d, v18.d[0]
 	WORD $0x4fd292f2 // fmul v18.2d, v23.2d, v18.d[0]
 	WORD $0x4fcf1312 // fmla v18.2d, v24.2d, v15.d[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F25, (R25)
-	FMOVQ F18, 16(R25)
-	FMOVD 64(R10), F15
-	FMOVD 72(R10), F18
+	FSTPQ (F25, F18), (R25)
+	FLDPD 64(R10), (F15, F18)
 	WORD $0x4fcf90f7 // fmul v23.2d, v7.2d, v15.d[0]
 	WORD $0x4fd251d7 // fmls v23.2d, v14.2d, v18.d[0]
 	WORD $0x4fd290e7 // fmul v7.2d, v7.2d, v18.d[0]
 	WORD $0x4fcf11c7 // fmla v7.2d, v14.2d, v15.d[0]
 	ADD R14<<0, R8, R16
-	FMOVQ F23, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F23, F7), (R16)
 	VFMLS V4.D2, V21.D2, V2.D2
 	VFMLS V5.D2, V21.D2, V3.D2
 	FMOVQ 2384(R26), F4
@@ -41708,24 +40719,20 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F3
+	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
 	ADD R13<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVD 48(R10), F2
-	FMOVD 56(R10), F3
+	FSTPQ (F6, F3), (R24)
+	FLDPD 48(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	ADD R9<<2, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41805,36 +40812,36 @@ turn:
 	ADD R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -41870,26 +40877,18 @@ srcFetched:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R11<<0, R7, R24
-	FMOVQ (R24), F11
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F14
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F15
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
+	FMOVQ (R5)(R13), F14
+	FMOVQ (R7)(R13), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
@@ -41906,17 +40905,14 @@ srcFetched:
 	WORD $0x4e6fd4eb // fadd v11.2d, v7.2d, v15.2d
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	FMOVQ F10, (R8)
-	FMOVQ F11, 16(R8)
-	FMOVD 48(R10), F10
-	FMOVD 56(R10), F11
+	FSTPQ (F10, F11), (R8)
+	FLDPD 48(R10), (F10, F11)
 	WORD $0x4fca90ce // fmul v14.2d, v6.2d, v10.d[0]
 	WORD $0x4fcb50ee // fmls v14.2d, v7.2d, v11.d[0]
 	WORD $0x4fcb90c6 // fmul v6.2d, v6.2d, v11.d[0]
 	WORD $0x4fca10e6 // fmla v6.2d, v7.2d, v10.d[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F14, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R9<<2, R8, R25
+	FSTPQ (F14, F6), (R25)
 	WORD $0x4e71d606 // fadd v6.2d, v16.2d, v17.2d
 	WORD $0x4ef0d627 // fsub v7.2d, v17.2d, v16.2d
 	FMOVQ 2400(R26), F10
@@ -41926,46 +40922,38 @@ srcFetched:
 	VFMLA V7.D2, V10.D2, V14.D2
 	VFMLS V6.D2, V10.D2, V8.D2
 	VFMLS V7.D2, V10.D2, V9.D2
-	FMOVD (R10), F6
-	FMOVD 8(R10), F7
+	FLDPD (R10), (F6, F7)
 	WORD $0x4fc6916f // fmul v15.2d, v11.2d, v6.d[0]
 	WORD $0x4fc751cf // fmls v15.2d, v14.2d, v7.d[0]
 	WORD $0x4fc79167 // fmul v7.2d, v11.2d, v7.d[0]
 	WORD $0x4fc611c7 // fmla v7.2d, v14.2d, v6.d[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F15, (R25)
-	FMOVQ F7, 16(R25)
-	FMOVD 64(R10), F6
-	FMOVD 72(R10), F7
+	ADD R9<<0, R8, R16
+	FSTPQ (F15, F7), (R16)
+	FLDPD 64(R10), (F6, F7)
 	WORD $0x4fc6910b // fmul v11.2d, v8.2d, v6.d[0]
 	WORD $0x4fc7512b // fmls v11.2d, v9.2d, v7.d[0]
 	WORD $0x4fc79107 // fmul v7.2d, v8.2d, v7.d[0]
 	WORD $0x4fc61127 // fmla v7.2d, v9.2d, v6.d[0]
-	ADD R14<<0, R8, R16
-	FMOVQ F11, (R16)
-	FMOVQ F7, 16(R16)
+	ADD R14<<0, R8, R24
+	FSTPQ (F11, F7), (R24)
 	WORD $0x4e6dd486 // fadd v6.2d, v4.2d, v13.2d
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
 	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	FMOVD 16(R10), F8
-	FMOVD 24(R10), F9
+	FLDPD 16(R10), (F8, F9)
 	WORD $0x4fc890cb // fmul v11.2d, v6.2d, v8.d[0]
 	WORD $0x4fc950eb // fmls v11.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990c6 // fmul v6.2d, v6.2d, v9.d[0]
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	ADD R9<<1, R8, R24
-	FMOVQ F11, (R24)
-	FMOVQ F6, 16(R24)
-	FMOVD 80(R10), F6
-	FMOVD 88(R10), F7
+	ADD R9<<1, R8, R25
+	FSTPQ (F11, F6), (R25)
+	FLDPD 80(R10), (F6, F7)
 	WORD $0x4fc69088 // fmul v8.2d, v4.2d, v6.d[0]
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R15<<1, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F4, 16(R25)
+	ADD R15<<1, R8, R16
+	FSTPQ (F8, F4), (R16)
 	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
 	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	VMOV V0.B16, V3.B16
@@ -41974,24 +40962,20 @@ srcFetched:
 	VFMLS V2.D2, V10.D2, V5.D2
 	VFMLA V4.D2, V10.D2, V0.D2
 	VFMLA V2.D2, V10.D2, V1.D2
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F4
+	FLDPD 32(R10), (F2, F4)
 	WORD $0x4fc29066 // fmul v6.2d, v3.2d, v2.d[0]
 	WORD $0x4fc450a6 // fmls v6.2d, v5.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVD 96(R10), F2
-	FMOVD 104(R10), F3
+	ADD R15<<0, R8, R24
+	FSTPQ (F6, F3), (R24)
+	FLDPD 96(R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R19<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R19<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -42072,52 +41056,50 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R11<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F1
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R11), F0
+	FMOVQ (R7)(R11), F1
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<1, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -42136,22 +41118,18 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<2, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<2, R7, R24
+	FMOVQ (R24), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R6), F10
+	FMOVQ (R7)(R6), F11
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56f // fadd v15.2d, v11.2d, v13.2d
 	VFMLS V12.D2, V8.D2, V10.D2
@@ -42177,22 +41155,20 @@ srcFetched:
 	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	FMOVQ 2480(R26), F16
 	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F17
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F18
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F19
-	ADD R6<<3, R7, R25
-	FMOVQ (R25), F20
+	FMOVQ (R5)(R13), F17
+	FMOVQ (R7)(R13), F18
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F19
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F20
 	WORD $0x4e73d635 // fadd v21.2d, v17.2d, v19.2d
 	WORD $0x4e74d656 // fadd v22.2d, v18.2d, v20.2d
 	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
 	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F19
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F20
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F19
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e75d677 // fadd v23.2d, v19.2d, v21.2d
 	WORD $0x4e76d698 // fadd v24.2d, v20.2d, v22.2d
 	VFMLS V21.D2, V8.D2, V19.D2
@@ -42223,32 +41199,27 @@ srcFetched:
 	WORD $0x4e73d4f5 // fadd v21.2d, v7.2d, v19.2d
 	VFMLS V17.D2, V8.D2, V6.D2
 	VFMLS V19.D2, V8.D2, V7.D2
-	FMOVQ F20, (R8)
-	FMOVQ F21, 16(R8)
+	FSTPQ (F20, F21), (R8)
 	WORD $0x6e6edc8e // fmul v14.2d, v4.2d, v14.2d
 	WORD $0x6e6fdc8f // fmul v15.2d, v4.2d, v15.2d
 	WORD $0x4eefd4d1 // fsub v17.2d, v6.2d, v15.2d
 	WORD $0x4e6ed4f3 // fadd v19.2d, v7.2d, v14.2d
 	WORD $0x4e6fd4c6 // fadd v6.2d, v6.2d, v15.2d
 	WORD $0x4eeed4e7 // fsub v7.2d, v7.2d, v14.2d
-	FMOVD 32(R10), F14
-	FMOVD 40(R10), F15
+	FLDPD 32(R10), (F14, F15)
 	WORD $0x4fce9234 // fmul v20.2d, v17.2d, v14.d[0]
 	WORD $0x4fcf5274 // fmls v20.2d, v19.2d, v15.d[0]
 	WORD $0x4fcf922f // fmul v15.2d, v17.2d, v15.d[0]
 	WORD $0x4fce126f // fmla v15.2d, v19.2d, v14.d[0]
-	ADD R14<<0, R8, R25
-	FMOVQ F20, (R25)
-	FMOVQ F15, 16(R25)
-	FMOVD 80(R10), F14
-	FMOVD 88(R10), F15
+	ADD R14<<0, R8, R16
+	FSTPQ (F20, F15), (R16)
+	FLDPD 80(R10), (F14, F15)
 	WORD $0x4fce90d1 // fmul v17.2d, v6.2d, v14.d[0]
 	WORD $0x4fcf50f1 // fmls v17.2d, v7.2d, v15.d[0]
 	WORD $0x4fcf90c6 // fmul v6.2d, v6.2d, v15.d[0]
 	WORD $0x4fce10e6 // fmla v6.2d, v7.2d, v14.d[0]
-	ADD R14<<1, R8, R16
-	FMOVQ F17, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R14<<1, R8, R24
+	FSTPQ (F17, F6), (R24)
 	WORD $0x4e63d566 // fadd v6.2d, v11.2d, v3.2d
 	WORD $0x4e6cd547 // fadd v7.2d, v10.2d, v12.2d
 	WORD $0x4ee3d563 // fsub v3.2d, v11.2d, v3.2d
@@ -42257,39 +41228,33 @@ srcFetched:
 	WORD $0x4e67d52c // fadd v12.2d, v9.2d, v7.2d
 	VFMLS V6.D2, V8.D2, V5.D2
 	VFMLS V7.D2, V8.D2, V9.D2
-	FMOVD (R10), F6
-	FMOVD 8(R10), F7
+	FLDPD (R10), (F6, F7)
 	WORD $0x4fc6916e // fmul v14.2d, v11.2d, v6.d[0]
 	WORD $0x4fc7518e // fmls v14.2d, v12.2d, v7.d[0]
 	WORD $0x4fc79167 // fmul v7.2d, v11.2d, v7.d[0]
 	WORD $0x4fc61187 // fmla v7.2d, v12.2d, v6.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F14, (R24)
-	FMOVQ F7, 16(R24)
+	ADD R9<<0, R8, R25
+	FSTPQ (F14, F7), (R25)
 	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
 	WORD $0x6e6adc86 // fmul v6.2d, v4.2d, v10.2d
 	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
 	WORD $0x4e63d52a // fadd v10.2d, v9.2d, v3.2d
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	WORD $0x4ee3d523 // fsub v3.2d, v9.2d, v3.2d
-	FMOVD 48(R10), F6
-	FMOVD 56(R10), F9
+	FLDPD 48(R10), (F6, F9)
 	WORD $0x4fc690eb // fmul v11.2d, v7.2d, v6.d[0]
 	WORD $0x4fc9514b // fmls v11.2d, v10.2d, v9.d[0]
 	WORD $0x4fc990e7 // fmul v7.2d, v7.2d, v9.d[0]
 	WORD $0x4fc61147 // fmla v7.2d, v10.2d, v6.d[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F11, (R25)
-	FMOVQ F7, 16(R25)
-	FMOVD 96(R10), F6
-	FMOVD 104(R10), F7
+	ADD R9<<2, R8, R16
+	FSTPQ (F11, F7), (R16)
+	FLDPD 96(R10), (F6, F7)
 	WORD $0x4fc690a9 // fmul v9.2d, v5.2d, v6.d[0]
 	WORD $0x4fc75069 // fmls v9.2d, v3.2d, v7.d[0]
 	WORD $0x4fc790a5 // fmul v5.2d, v5.2d, v7.d[0]
 	WORD $0x4fc61065 // fmla v5.2d, v3.2d, v6.d[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F9, (R16)
-	FMOVQ F5, 16(R16)
+	ADD R15<<0, R8, R24
+	FSTPQ (F9, F5), (R24)
 	WORD $0x4e72d443 // fadd v3.2d, v2.2d, v18.2d
 	WORD $0x4e70d5a5 // fadd v5.2d, v13.2d, v16.2d
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
@@ -42298,39 +41263,33 @@ srcFetched:
 	WORD $0x4e65d409 // fadd v9.2d, v0.2d, v5.2d
 	VFMLS V3.D2, V8.D2, V1.D2
 	VFMLS V5.D2, V8.D2, V0.D2
-	FMOVD 16(R10), F3
-	FMOVD 24(R10), F5
+	FLDPD 16(R10), (F3, F5)
 	WORD $0x4fc390e8 // fmul v8.2d, v7.2d, v3.d[0]
 	WORD $0x4fc55128 // fmls v8.2d, v9.2d, v5.d[0]
 	WORD $0x4fc590e5 // fmul v5.2d, v7.2d, v5.d[0]
 	WORD $0x4fc31125 // fmla v5.2d, v9.2d, v3.d[0]
-	ADD R9<<1, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F5, 16(R24)
+	ADD R9<<1, R8, R25
+	FSTPQ (F8, F5), (R25)
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD $0x6e66dc83 // fmul v3.2d, v4.2d, v6.2d
 	WORD $0x4ee3d424 // fsub v4.2d, v1.2d, v3.2d
 	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVD 64(R10), F2
-	FMOVD 72(R10), F3
+	FLDPD 64(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R19<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVD 112(R10), F2
-	FMOVD 120(R10), F3
+	ADD R19<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
+	FLDPD 112(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<3, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -42413,43 +41372,43 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -42517,32 +41476,22 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F12
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F13
+	FMOVQ (R5)(R12), F2
+	FMOVQ (R7)(R12), F3
+	FMOVQ (R5)(R11), F12
+	FMOVQ (R7)(R11), F13
 	WORD $0x4e6cd450 // fadd v16.2d, v2.2d, v12.2d
 	WORD $0x4e6dd471 // fadd v17.2d, v3.2d, v13.2d
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F12
-	ADD R13<<0, R7, R24
-	FMOVQ (R24), F13
+	FMOVQ (R5)(R13), F12
+	FMOVQ (R7)(R13), F13
 	WORD $0x4e70d596 // fadd v22.2d, v12.2d, v16.2d
 	WORD $0x4e71d5b7 // fadd v23.2d, v13.2d, v17.2d
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F24
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F25
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F26
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F27
+	FMOVQ (R5)(R14), F24
+	FMOVQ (R7)(R14), F25
+	FMOVQ (R5)(R6), F26
+	FMOVQ (R7)(R6), F27
 	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
 	WORD $0x4e7bd73d // fadd v29.2d, v25.2d, v27.2d
 	WORD $0x4efad718 // fsub v24.2d, v24.2d, v26.2d
@@ -42579,105 +41528,86 @@ srcFetched:
 	WORD $0x4e77d4ec // fadd v12.2d, v7.2d, v23.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVQ F10, (R8)
-	FMOVQ F12, 16(R8)
-	FMOVD 64(R10), F10
-	FMOVD 72(R10), F12
+	FSTPQ (F10, F12), (R8)
+	FLDPD 64(R10), (F10, F12)
 	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
 	WORD $0x4fcc50ed // fmls v13.2d, v7.2d, v12.d[0]
 	WORD $0x4fcc90c6 // fmul v6.2d, v6.2d, v12.d[0]
 	WORD $0x4fca10e6 // fmla v6.2d, v7.2d, v10.d[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F13, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R15<<0, R8, R25
+	FSTPQ (F13, F6), (R25)
 	WORD $0x4e73d686 // fadd v6.2d, v20.2d, v19.2d
 	WORD $0x4e7fd6a7 // fadd v7.2d, v21.2d, v31.2d
 	WORD $0x4ef3d68a // fsub v10.2d, v20.2d, v19.2d
 	WORD $0x4effd6ac // fsub v12.2d, v21.2d, v31.2d
-	FMOVD 80(R10), F13
-	FMOVD 88(R10), F16
+	FLDPD 80(R10), (F13, F16)
 	WORD $0x4fcd90d1 // fmul v17.2d, v6.2d, v13.d[0]
 	WORD $0x4fd050f1 // fmls v17.2d, v7.2d, v16.d[0]
 	WORD $0x4fd090c6 // fmul v6.2d, v6.2d, v16.d[0]
 	WORD $0x4fcd10e6 // fmla v6.2d, v7.2d, v13.d[0]
-	ADD R19<<1, R8, R24
-	FMOVQ F17, (R24)
-	FMOVQ F6, 16(R24)
-	FMOVD (R10), F6
-	FMOVD 8(R10), F7
+	ADD R19<<1, R8, R16
+	FSTPQ (F17, F6), (R16)
+	FLDPD (R10), (F6, F7)
 	WORD $0x4fc6914d // fmul v13.2d, v10.2d, v6.d[0]
 	WORD $0x4fc7518d // fmls v13.2d, v12.2d, v7.d[0]
 	WORD $0x4fc79147 // fmul v7.2d, v10.2d, v7.d[0]
 	WORD $0x4fc61187 // fmla v7.2d, v12.2d, v6.d[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F13, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R9<<0, R8, R24
+	FSTPQ (F13, F7), (R24)
 	WORD $0x4e64d506 // fadd v6.2d, v8.2d, v4.2d
 	WORD $0x4e65d527 // fadd v7.2d, v9.2d, v5.2d
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	FMOVD 16(R10), F8
-	FMOVD 24(R10), F9
+	FLDPD 16(R10), (F8, F9)
 	WORD $0x4fc890ca // fmul v10.2d, v6.2d, v8.d[0]
 	WORD $0x4fc950ea // fmls v10.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990c6 // fmul v6.2d, v6.2d, v9.d[0]
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVD 96(R10), F6
-	FMOVD 104(R10), F7
+	ADD R9<<1, R8, R25
+	FSTPQ (F10, F6), (R25)
+	FLDPD 96(R10), (F6, F7)
 	WORD $0x4fc69088 // fmul v8.2d, v4.2d, v6.d[0]
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R20<<0, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F4, 16(R24)
+	ADD R20<<0, R8, R16
+	FSTPQ (F8, F4), (R16)
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVD 112(R10), F2
-	FMOVD 120(R10), F3
+	FLDPD 112(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<3, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F3
+	ADD R9<<3, R8, R24
+	FSTPQ (F6, F3), (R24)
+	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R19<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R19<<0, R8, R25
+	FSTPQ (F4, F1), (R25)
 	WORD $0x4e6fd560 // fadd v0.2d, v11.2d, v15.2d
 	WORD $0x4e7ad5c1 // fadd v1.2d, v14.2d, v26.2d
 	WORD $0x4eefd562 // fsub v2.2d, v11.2d, v15.2d
 	WORD $0x4efad5c3 // fsub v3.2d, v14.2d, v26.2d
-	FMOVD 48(R10), F4
-	FMOVD 56(R10), F5
+	FLDPD 48(R10), (F4, F5)
 	WORD $0x4fc49006 // fmul v6.2d, v0.2d, v4.d[0]
 	WORD $0x4fc55026 // fmls v6.2d, v1.2d, v5.d[0]
 	WORD $0x4fc59000 // fmul v0.2d, v0.2d, v5.d[0]
 	WORD $0x4fc41020 // fmla v0.2d, v1.2d, v4.d[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 16(R24)
-	FMOVD 128(R10), F0
-	FMOVD 136(R10), F1
+	ADD R9<<2, R8, R16
+	FSTPQ (F6, F0), (R16)
+	FLDPD 128(R10), (F0, F1)
 	WORD $0x4fc09044 // fmul v4.2d, v2.2d, v0.d[0]
 	WORD $0x4fc15064 // fmls v4.2d, v3.2d, v1.d[0]
 	WORD $0x4fc19041 // fmul v1.2d, v2.2d, v1.d[0]
 	WORD $0x4fc01061 // fmla v1.2d, v3.2d, v0.d[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -42760,60 +41690,58 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F1
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<1, R7, R25
-	FMOVQ (R25), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -42822,24 +41750,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F9
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	ADD R6<<3, R5, R16
 	FMOVQ (R16), F14
 	ADD R6<<3, R7, R24
@@ -42854,32 +41778,27 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R14), F18
+	FMOVQ (R7)(R14), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R11<<0, R7, R24
-	FMOVQ (R24), F19
-	ADD R13<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R13<<1, R7, R16
-	FMOVQ (R16), F23
+	FMOVQ (R5)(R11), F18
+	FMOVQ (R7)(R11), F19
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<1, R7, R25
+	FMOVQ (R25), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 2528(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.D2, V6.D2, V7.D2
@@ -42916,24 +41835,20 @@ srcFetched:
 	WORD $0x4e7ad6de // fadd v30.2d, v22.2d, v26.2d
 	WORD $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
-	FMOVD (R10), F23
-	FMOVD 8(R10), F26
+	FLDPD (R10), (F23, F26)
 	WORD $0x4fd793a6 // fmul v6.2d, v29.2d, v23.d[0]
 	WORD $0x4fda53c6 // fmls v6.2d, v30.2d, v26.d[0]
 	WORD $0x4fda93ba // fmul v26.2d, v29.2d, v26.d[0]
 	WORD $0x4fd713da // fmla v26.2d, v30.2d, v23.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F26, 16(R24)
-	FMOVD 144(R10), F6
-	FMOVD 152(R10), F23
+	ADD R9<<0, R8, R16
+	FSTPQ (F6, F26), (R16)
+	FLDPD 144(R10), (F6, F23)
 	WORD $0x4fc690fa // fmul v26.2d, v7.2d, v6.d[0]
 	WORD $0x4fd752da // fmls v26.2d, v22.2d, v23.d[0]
 	WORD $0x4fd790e7 // fmul v7.2d, v7.2d, v23.d[0]
 	WORD $0x4fc612c7 // fmla v7.2d, v22.2d, v6.d[0]
-	ADD R15<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R15<<1, R8, R24
+	FSTPQ (F26, F7), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V27.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -42967,24 +41882,20 @@ srcFetched:
 	WORD $0x4e77d4fc // fadd v28.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 16(R10), F22
-	FMOVD 24(R10), F23
+	FLDPD 16(R10), (F22, F23)
 	WORD $0x4fd693fb // fmul v27.2d, v31.2d, v22.d[0]
 	WORD $0x4fd7539b // fmls v27.2d, v28.2d, v23.d[0]
 	WORD $0x4fd793f7 // fmul v23.2d, v31.2d, v23.d[0]
 	WORD $0x4fd61397 // fmla v23.2d, v28.2d, v22.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F23, 16(R16)
-	FMOVD 128(R10), F22
-	FMOVD 136(R10), F23
+	ADD R9<<1, R8, R25
+	FSTPQ (F27, F23), (R25)
+	FLDPD 128(R10), (F22, F23)
 	WORD $0x4fd690db // fmul v27.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fb // fmls v27.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
-	ADD R19<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R19<<0, R8, R16
+	FSTPQ (F27, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.D2, V30.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -43018,24 +41929,20 @@ srcFetched:
 	WORD $0x4e77d4fa // fadd v26.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 32(R10), F22
-	FMOVD 40(R10), F23
+	FLDPD 32(R10), (F22, F23)
 	WORD $0x4fd693bc // fmul v28.2d, v29.2d, v22.d[0]
 	WORD $0x4fd7535c // fmls v28.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793b7 // fmul v23.2d, v29.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
-	ADD R20<<0, R8, R25
-	FMOVQ F28, (R25)
-	FMOVQ F23, 16(R25)
-	FMOVD 112(R10), F22
-	FMOVD 120(R10), F23
+	ADD R20<<0, R8, R24
+	FSTPQ (F28, F23), (R24)
+	FLDPD 112(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R9<<3, R8, R25
+	FSTPQ (F26, F6), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.D2, V27.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -43069,24 +41976,20 @@ srcFetched:
 	WORD $0x4e77d4fa // fadd v26.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 48(R10), F22
-	FMOVD 56(R10), F23
+	FLDPD 48(R10), (F22, F23)
 	WORD $0x4fd693db // fmul v27.2d, v30.2d, v22.d[0]
 	WORD $0x4fd7535b // fmls v27.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793d7 // fmul v23.2d, v30.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F23, 16(R24)
-	FMOVD 96(R10), F22
-	FMOVD 104(R10), F23
+	ADD R9<<2, R8, R16
+	FSTPQ (F27, F23), (R16)
+	FLDPD 96(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F6, 16(R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F26, F6), (R24)
 	VFMLS V4.D2, V29.D2, V2.D2
 	VFMLS V5.D2, V29.D2, V3.D2
 	FMOVQ 2752(R26), F4
@@ -43118,24 +42021,20 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD 64(R10), F2
-	FMOVD 72(R10), F3
+	FLDPD 64(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R15<<0, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVD 80(R10), F2
-	FMOVD 88(R10), F3
+	ADD R15<<0, R8, R25
+	FSTPQ (F6, F3), (R25)
+	FLDPD 80(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R20<<1, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R20<<1, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -43224,51 +42123,51 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -43300,22 +42199,16 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R7)(R11), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R13<<0, R7, R24
-	FMOVQ (R24), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56f // fadd v15.2d, v11.2d, v13.2d
 	VFMLS V12.D2, V8.D2, V10.D2
@@ -43352,22 +42245,16 @@ srcFetched:
 	WORD $0x4e6ad633 // fadd v19.2d, v17.2d, v10.2d
 	WORD $0x4e6bd60b // fadd v11.2d, v16.2d, v11.2d
 	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F16
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F17
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F22
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F23
+	FMOVQ (R5)(R6), F16
+	FMOVQ (R7)(R6), F17
+	FMOVQ (R5)(R14), F22
+	FMOVQ (R7)(R14), F23
 	WORD $0x4e76d618 // fadd v24.2d, v16.2d, v22.2d
 	WORD $0x4e77d639 // fadd v25.2d, v17.2d, v23.2d
 	WORD $0x4ef6d610 // fsub v16.2d, v16.2d, v22.2d
 	WORD $0x4ef7d631 // fsub v17.2d, v17.2d, v23.2d
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F22
-	ADD R15<<0, R7, R24
-	FMOVQ (R24), F23
+	FMOVQ (R5)(R15), F22
+	FMOVQ (R7)(R15), F23
 	WORD $0x4e78d6da // fadd v26.2d, v22.2d, v24.2d
 	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
 	VFMLS V24.D2, V8.D2, V22.D2
@@ -43390,39 +42277,32 @@ srcFetched:
 	WORD $0x4e75d6f9 // fadd v25.2d, v23.2d, v21.2d
 	WORD $0x4ef4d6d4 // fsub v20.2d, v22.2d, v20.2d
 	WORD $0x4ef5d6f5 // fsub v21.2d, v23.2d, v21.2d
-	FMOVQ F24, (R8)
-	FMOVQ F25, 16(R8)
-	FMOVD 80(R10), F22
-	FMOVD 88(R10), F23
+	FSTPQ (F24, F25), (R8)
+	FLDPD 80(R10), (F22, F23)
 	WORD $0x4fd69298 // fmul v24.2d, v20.2d, v22.d[0]
 	WORD $0x4fd752b8 // fmls v24.2d, v21.2d, v23.d[0]
 	WORD $0x4fd79294 // fmul v20.2d, v20.2d, v23.d[0]
 	WORD $0x4fd612b4 // fmla v20.2d, v21.2d, v22.d[0]
 	ADD R19<<1, R8, R25
-	FMOVQ F24, (R25)
-	FMOVQ F20, 16(R25)
+	FSTPQ (F24, F20), (R25)
 	WORD $0x4e6fd4d4 // fadd v20.2d, v6.2d, v15.2d
 	WORD $0x4eeed4f5 // fsub v21.2d, v7.2d, v14.2d
 	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
 	WORD $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
-	FMOVD 128(R10), F14
-	FMOVD 136(R10), F15
+	FLDPD 128(R10), (F14, F15)
 	WORD $0x4fce9296 // fmul v22.2d, v20.2d, v14.d[0]
 	WORD $0x4fcf52b6 // fmls v22.2d, v21.2d, v15.d[0]
 	WORD $0x4fcf928f // fmul v15.2d, v20.2d, v15.d[0]
 	WORD $0x4fce12af // fmla v15.2d, v21.2d, v14.d[0]
 	ADD R20<<0, R8, R16
-	FMOVQ F22, (R16)
-	FMOVQ F15, 16(R16)
-	FMOVD 32(R10), F14
-	FMOVD 40(R10), F15
+	FSTPQ (F22, F15), (R16)
+	FLDPD 32(R10), (F14, F15)
 	WORD $0x4fce90d4 // fmul v20.2d, v6.2d, v14.d[0]
 	WORD $0x4fcf50f4 // fmls v20.2d, v7.2d, v15.d[0]
 	WORD $0x4fcf90c6 // fmul v6.2d, v6.2d, v15.d[0]
 	WORD $0x4fce10e6 // fmla v6.2d, v7.2d, v14.d[0]
 	ADD R19<<0, R8, R24
-	FMOVQ F20, (R24)
-	FMOVQ F6, 16(R24)
+	FSTPQ (F20, F6), (R24)
 	WORD $0x4e72d4a6 // fadd v6.2d, v5.2d, v18.2d
 	WORD $0x4e73d527 // fadd v7.2d, v9.2d, v19.2d
 	WORD $0x4ef2d4a5 // fsub v5.2d, v5.2d, v18.2d
@@ -43435,46 +42315,38 @@ srcFetched:
 	WORD $0x4e6fd4f1 // fadd v17.2d, v7.2d, v15.2d
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	FMOVD 48(R10), F14
-	FMOVD 56(R10), F15
+	FLDPD 48(R10), (F14, F15)
 	WORD $0x4fce9212 // fmul v18.2d, v16.2d, v14.d[0]
 	WORD $0x4fcf5232 // fmls v18.2d, v17.2d, v15.d[0]
 	WORD $0x4fcf920f // fmul v15.2d, v16.2d, v15.d[0]
 	WORD $0x4fce122f // fmla v15.2d, v17.2d, v14.d[0]
 	ADD R9<<2, R8, R25
-	FMOVQ F18, (R25)
-	FMOVQ F15, 16(R25)
-	FMOVD 144(R10), F14
-	FMOVD 152(R10), F15
+	FSTPQ (F18, F15), (R25)
+	FLDPD 144(R10), (F14, F15)
 	WORD $0x4fce90d0 // fmul v16.2d, v6.2d, v14.d[0]
 	WORD $0x4fcf50f0 // fmls v16.2d, v7.2d, v15.d[0]
 	WORD $0x4fcf90c6 // fmul v6.2d, v6.2d, v15.d[0]
 	WORD $0x4fce10e6 // fmla v6.2d, v7.2d, v14.d[0]
 	ADD R21<<1, R8, R16
-	FMOVQ F16, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F16, F6), (R16)
 	WORD $0x4e6dd4a6 // fadd v6.2d, v5.2d, v13.2d
 	WORD $0x4eecd527 // fsub v7.2d, v9.2d, v12.2d
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	FMOVD (R10), F12
-	FMOVD 8(R10), F13
+	FLDPD (R10), (F12, F13)
 	WORD $0x4fcc90ce // fmul v14.2d, v6.2d, v12.d[0]
 	WORD $0x4fcd50ee // fmls v14.2d, v7.2d, v13.d[0]
 	WORD $0x4fcd90c6 // fmul v6.2d, v6.2d, v13.d[0]
 	WORD $0x4fcc10e6 // fmla v6.2d, v7.2d, v12.d[0]
 	ADD R9<<0, R8, R24
-	FMOVQ F14, (R24)
-	FMOVQ F6, 16(R24)
-	FMOVD 96(R10), F6
-	FMOVD 104(R10), F7
+	FSTPQ (F14, F6), (R24)
+	FLDPD 96(R10), (F6, F7)
 	WORD $0x4fc690ac // fmul v12.2d, v5.2d, v6.d[0]
 	WORD $0x4fc7512c // fmls v12.2d, v9.2d, v7.d[0]
 	WORD $0x4fc790a5 // fmul v5.2d, v5.2d, v7.d[0]
 	WORD $0x4fc61125 // fmla v5.2d, v9.2d, v6.d[0]
 	ADD R22<<0, R8, R25
-	FMOVQ F12, (R25)
-	FMOVQ F5, 16(R25)
+	FSTPQ (F12, F5), (R25)
 	WORD $0x4e6bd425 // fadd v5.2d, v1.2d, v11.2d
 	WORD $0x4e6ad406 // fadd v6.2d, v0.2d, v10.2d
 	WORD $0x4eebd421 // fsub v1.2d, v1.2d, v11.2d
@@ -43487,46 +42359,38 @@ srcFetched:
 	WORD $0x4e69d4c8 // fadd v8.2d, v6.2d, v9.2d
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
-	FMOVD 112(R10), F7
-	FMOVD 120(R10), F9
+	FLDPD 112(R10), (F7, F9)
 	WORD $0x4fc7908a // fmul v10.2d, v4.2d, v7.d[0]
 	WORD $0x4fc9510a // fmls v10.2d, v8.2d, v9.d[0]
 	WORD $0x4fc99084 // fmul v4.2d, v4.2d, v9.d[0]
 	WORD $0x4fc71104 // fmla v4.2d, v8.2d, v7.d[0]
 	ADD R9<<3, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F4, 16(R16)
-	FMOVD 16(R10), F4
-	FMOVD 24(R10), F7
+	FSTPQ (F10, F4), (R16)
+	FLDPD 16(R10), (F4, F7)
 	WORD $0x4fc490a8 // fmul v8.2d, v5.2d, v4.d[0]
 	WORD $0x4fc750c8 // fmls v8.2d, v6.2d, v7.d[0]
 	WORD $0x4fc790a5 // fmul v5.2d, v5.2d, v7.d[0]
 	WORD $0x4fc410c5 // fmla v5.2d, v6.2d, v4.d[0]
 	ADD R9<<1, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F5, 16(R24)
+	FSTPQ (F8, F5), (R24)
 	WORD $0x4e62d424 // fadd v4.2d, v1.2d, v2.2d
 	WORD $0x4ee3d405 // fsub v5.2d, v0.2d, v3.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVD 64(R10), F2
-	FMOVD 72(R10), F3
+	FLDPD 64(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
 	ADD R21<<0, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F3, 16(R25)
-	FMOVD 160(R10), F2
-	FMOVD 168(R10), F3
+	FSTPQ (F6, F3), (R25)
+	FLDPD 160(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	ADD R23<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -43615,68 +42479,66 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F1
-	ADD R11<<2, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<2, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<2, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -43685,24 +42547,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
 	ADD R13<<1, R5, R24
 	FMOVQ (R24), F14
 	ADD R13<<1, R7, R25
@@ -43717,46 +42575,39 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F18
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F19
+	FMOVQ (R5)(R14), F18
+	FMOVQ (R7)(R14), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F19
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F22
-	ADD R6<<3, R7, R24
-	FMOVQ (R24), F23
+	FMOVQ (R5)(R13), F18
+	FMOVQ (R7)(R13), F19
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F22
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F23
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F26
-	ADD R15<<0, R7, R25
-	FMOVQ (R25), F27
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R11<<1, R7, R25
+	FMOVQ (R25), F23
+	FMOVQ (R5)(R15), F26
+	FMOVQ (R7)(R15), F27
 	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
 	WORD $0x4e7bd6fd // fadd v29.2d, v23.2d, v27.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
 	WORD $0x4efbd6f7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4e7cd4c6 // fadd v6.2d, v6.2d, v28.2d
 	WORD $0x4e7dd4e7 // fadd v7.2d, v7.2d, v29.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 2768(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.D2, V6.D2, V7.D2
@@ -43800,25 +42651,21 @@ srcFetched:
 	WORD $0x4e7ed757 // fadd v23.2d, v26.2d, v30.2d
 	WORD $0x4e7bd4e7 // fadd v7.2d, v7.2d, v27.2d
 	WORD $0x4efed75a // fsub v26.2d, v26.2d, v30.2d
-	FMOVD (R10), F27
-	FMOVD 8(R10), F30
+	FLDPD (R10), (F27, F30)
 	FMOVQ F22, 80(R0)
 	WORD $0x4fdb90d6 // fmul v22.2d, v6.2d, v27.d[0]
 	WORD $0x4fde52f6 // fmls v22.2d, v23.2d, v30.d[0]
 	WORD $0x4fde90c6 // fmul v6.2d, v6.2d, v30.d[0]
 	WORD $0x4fdb12e6 // fmla v6.2d, v23.2d, v27.d[0]
 	ADD R9<<0, R8, R16
-	FMOVQ F22, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVD 176(R10), F6
-	FMOVD 184(R10), F22
+	FSTPQ (F22, F6), (R16)
+	FLDPD 176(R10), (F6, F22)
 	WORD $0x4fc690f7 // fmul v23.2d, v7.2d, v6.d[0]
 	WORD $0x4fd65357 // fmls v23.2d, v26.2d, v22.d[0]
 	WORD $0x4fd690e7 // fmul v7.2d, v7.2d, v22.d[0]
 	WORD $0x4fc61347 // fmla v7.2d, v26.2d, v6.d[0]
 	ADD R19<<2, R8, R24
-	FMOVQ F23, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F23, F7), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V31.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -43862,24 +42709,20 @@ srcFetched:
 	WORD $0x4e77d4fa // fadd v26.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 16(R10), F22
-	FMOVD 24(R10), F23
+	FLDPD 16(R10), (F22, F23)
 	WORD $0x4fd693fe // fmul v30.2d, v31.2d, v22.d[0]
 	WORD $0x4fd7535e // fmls v30.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793f7 // fmul v23.2d, v31.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F30, (R25)
-	FMOVQ F23, 16(R25)
-	FMOVD 160(R10), F22
-	FMOVD 168(R10), F23
+	FSTPQ (F30, F23), (R25)
+	FLDPD 160(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
 	ADD R20<<0, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F26, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V27.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -43923,24 +42766,20 @@ srcFetched:
 	WORD $0x4e77d4fa // fadd v26.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 32(R10), F22
-	FMOVD 40(R10), F23
+	FLDPD 32(R10), (F22, F23)
 	WORD $0x4fd693db // fmul v27.2d, v30.2d, v22.d[0]
 	WORD $0x4fd7535b // fmls v27.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793d7 // fmul v23.2d, v30.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
 	ADD R19<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F23, 16(R24)
-	FMOVD 144(R10), F22
-	FMOVD 152(R10), F23
+	FSTPQ (F27, F23), (R24)
+	FLDPD 144(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
 	ADD R21<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F6, 16(R25)
+	FSTPQ (F26, F6), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.D2, V31.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -43984,24 +42823,20 @@ srcFetched:
 	WORD $0x4e77d4fe // fadd v30.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 48(R10), F22
-	FMOVD 56(R10), F23
+	FLDPD 48(R10), (F22, F23)
 	WORD $0x4fd6937f // fmul v31.2d, v27.2d, v22.d[0]
 	WORD $0x4fd753df // fmls v31.2d, v30.2d, v23.d[0]
 	WORD $0x4fd79377 // fmul v23.2d, v27.2d, v23.d[0]
 	WORD $0x4fd613d7 // fmla v23.2d, v30.2d, v22.d[0]
 	ADD R9<<2, R8, R16
-	FMOVQ F31, (R16)
-	FMOVQ F23, 16(R16)
-	FMOVD 128(R10), F22
-	FMOVD 136(R10), F23
+	FSTPQ (F31, F23), (R16)
+	FLDPD 128(R10), (F22, F23)
 	WORD $0x4fd690db // fmul v27.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fb // fmls v27.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
 	ADD R22<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F6, 16(R24)
+	FSTPQ (F27, F6), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.D2, V26.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -44045,24 +42880,20 @@ srcFetched:
 	WORD $0x4e77d4fa // fadd v26.2d, v7.2d, v23.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4ef7d4e7 // fsub v7.2d, v7.2d, v23.2d
-	FMOVD 64(R10), F22
-	FMOVD 72(R10), F23
+	FLDPD 64(R10), (F22, F23)
 	WORD $0x4fd693fe // fmul v30.2d, v31.2d, v22.d[0]
 	WORD $0x4fd7535e // fmls v30.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793f7 // fmul v23.2d, v31.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
 	ADD R21<<0, R8, R25
-	FMOVQ F30, (R25)
-	FMOVQ F23, 16(R25)
-	FMOVD 112(R10), F22
-	FMOVD 120(R10), F23
+	FSTPQ (F30, F23), (R25)
+	FLDPD 112(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
 	ADD R9<<3, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F26, F6), (R16)
 	VFMLS V4.D2, V27.D2, V2.D2
 	VFMLS V5.D2, V27.D2, V3.D2
 	FMOVQ 3040(R26), F4
@@ -44104,24 +42935,20 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD 80(R10), F2
-	FMOVD 88(R10), F3
+	FLDPD 80(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
 	ADD R19<<1, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVD 96(R10), F2
-	FMOVD 104(R10), F3
+	FSTPQ (F6, F3), (R24)
+	FLDPD 96(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	ADD R23<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -44218,59 +43045,59 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -44383,33 +43210,23 @@ srcFetched:
 	WORD $0x4e60d468 // fadd v8.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F9
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F10
+	FMOVQ (R5)(R13), F2
+	FMOVQ (R7)(R13), F3
+	FMOVQ (R5)(R12), F9
+	FMOVQ (R7)(R12), F10
 	WORD $0x4e69d44b // fadd v11.2d, v2.2d, v9.2d
 	WORD $0x4e6ad46c // fadd v12.2d, v3.2d, v10.2d
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F9
-	ADD R14<<0, R7, R24
-	FMOVQ (R24), F10
+	FMOVQ (R5)(R14), F9
+	FMOVQ (R7)(R14), F10
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4e6cd550 // fadd v16.2d, v10.2d, v12.2d
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F17
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F29
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F30
+	FMOVQ (R5)(R15), F17
+	FMOVQ (R7)(R15), F29
+	FMOVQ (R5)(R11), F30
 	FMOVQ F21, 128(R0)
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F21
+	FMOVQ (R7)(R11), F21
 	FMOVQ F20, 144(R0)
 	WORD $0x4e7ed634 // fadd v20.2d, v17.2d, v30.2d
 	FMOVQ F0, 160(R0)
@@ -44418,16 +43235,12 @@ srcFetched:
 	WORD $0x4ef5d7b5 // fsub v21.2d, v29.2d, v21.2d
 	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F29
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F30
+	FMOVQ (R5)(R19), F29
+	FMOVQ (R7)(R19), F30
 	FMOVQ F1, 176(R0)
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ F8, 192(R0)
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F8
+	FMOVQ (R7)(R6), F8
 	FMOVQ F5, 208(R0)
 	WORD $0x4e61d7a5 // fadd v5.2d, v29.2d, v1.2d
 	FMOVQ F15, 224(R0)
@@ -44497,137 +43310,114 @@ srcFetched:
 	WORD $0x4e70d4e5 // fadd v5.2d, v7.2d, v16.2d
 	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
 	WORD $0x4ef0d4e7 // fsub v7.2d, v7.2d, v16.2d
-	FMOVQ F4, (R8)
-	FMOVQ F5, 16(R8)
-	FMOVD 96(R10), F4
-	FMOVD 104(R10), F5
+	FSTPQ (F4, F5), (R8)
+	FLDPD 96(R10), (F4, F5)
 	WORD $0x4fc490c8 // fmul v8.2d, v6.2d, v4.d[0]
 	WORD $0x4fc550e8 // fmls v8.2d, v7.2d, v5.d[0]
 	WORD $0x4fc590c5 // fmul v5.2d, v6.2d, v5.d[0]
 	WORD $0x4fc410e5 // fmla v5.2d, v7.2d, v4.d[0]
-	ADD R20<<0, R8, R24
-	FMOVQ F8, (R24)
-	FMOVQ F5, 16(R24)
+	ADD R20<<0, R8, R25
+	FSTPQ (F8, F5), (R25)
 	WORD $0x4e77d744 // fadd v4.2d, v26.2d, v23.2d
 	FMOVQ 256(R0), F5
 	WORD $0x4e7bd4a6 // fadd v6.2d, v5.2d, v27.2d
 	WORD $0x4ef7d747 // fsub v7.2d, v26.2d, v23.2d
 	WORD $0x4efbd4a5 // fsub v5.2d, v5.2d, v27.2d
-	FMOVD 112(R10), F8
-	FMOVD 120(R10), F9
+	FLDPD 112(R10), (F8, F9)
 	WORD $0x4fc8908a // fmul v10.2d, v4.2d, v8.d[0]
 	WORD $0x4fc950ca // fmls v10.2d, v6.2d, v9.d[0]
 	WORD $0x4fc99084 // fmul v4.2d, v4.2d, v9.d[0]
 	WORD $0x4fc810c4 // fmla v4.2d, v6.2d, v8.d[0]
-	ADD R9<<3, R8, R25
-	FMOVQ F10, (R25)
-	FMOVQ F4, 16(R25)
-	FMOVD (R10), F4
-	FMOVD 8(R10), F6
+	ADD R9<<3, R8, R16
+	FSTPQ (F10, F4), (R16)
+	FLDPD (R10), (F4, F6)
 	WORD $0x4fc490e8 // fmul v8.2d, v7.2d, v4.d[0]
 	WORD $0x4fc650a8 // fmls v8.2d, v5.2d, v6.d[0]
 	WORD $0x4fc690e6 // fmul v6.2d, v7.2d, v6.d[0]
 	WORD $0x4fc410a6 // fmla v6.2d, v5.2d, v4.d[0]
-	ADD R9<<0, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F8, F6), (R24)
 	FMOVQ 240(R0), F4
 	WORD $0x4e79d485 // fadd v5.2d, v4.2d, v25.2d
 	FMOVQ 224(R0), F6
 	WORD $0x4e73d4c7 // fadd v7.2d, v6.2d, v19.2d
 	WORD $0x4ef9d484 // fsub v4.2d, v4.2d, v25.2d
 	WORD $0x4ef3d4c6 // fsub v6.2d, v6.2d, v19.2d
-	FMOVD 16(R10), F8
-	FMOVD 24(R10), F9
+	FLDPD 16(R10), (F8, F9)
 	WORD $0x4fc890aa // fmul v10.2d, v5.2d, v8.d[0]
 	WORD $0x4fc950ea // fmls v10.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990a5 // fmul v5.2d, v5.2d, v9.d[0]
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	ADD R9<<1, R8, R24
-	FMOVQ F10, (R24)
-	FMOVQ F5, 16(R24)
-	FMOVD 128(R10), F5
-	FMOVD 136(R10), F7
+	ADD R9<<1, R8, R25
+	FSTPQ (F10, F5), (R25)
+	FLDPD 128(R10), (F5, F7)
 	WORD $0x4fc59088 // fmul v8.2d, v4.2d, v5.d[0]
 	WORD $0x4fc750c8 // fmls v8.2d, v6.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F4, 16(R25)
+	ADD R21<<0, R8, R16
+	FSTPQ (F8, F4), (R16)
 	FMOVQ 208(R0), F4
 	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
 	FMOVQ 192(R0), F6
 	WORD $0x4e61d4c7 // fadd v7.2d, v6.2d, v1.2d
 	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
 	WORD $0x4ee1d4c1 // fsub v1.2d, v6.2d, v1.2d
-	FMOVD 144(R10), F4
-	FMOVD 152(R10), F6
+	FLDPD 144(R10), (F4, F6)
 	WORD $0x4fc490a8 // fmul v8.2d, v5.2d, v4.d[0]
 	WORD $0x4fc650e8 // fmls v8.2d, v7.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 	WORD $0x4fc410e5 // fmla v5.2d, v7.2d, v4.d[0]
-	ADD R22<<1, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F5, 16(R16)
-	FMOVD 32(R10), F4
-	FMOVD 40(R10), F5
+	ADD R22<<1, R8, R24
+	FSTPQ (F8, F5), (R24)
+	FLDPD 32(R10), (F4, F5)
 	WORD $0x4fc49006 // fmul v6.2d, v0.2d, v4.d[0]
 	WORD $0x4fc55026 // fmls v6.2d, v1.2d, v5.d[0]
 	WORD $0x4fc59000 // fmul v0.2d, v0.2d, v5.d[0]
 	WORD $0x4fc41020 // fmla v0.2d, v1.2d, v4.d[0]
-	ADD R23<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R23<<0, R8, R25
+	FSTPQ (F6, F0), (R25)
 	FMOVQ 176(R0), F0
 	WORD $0x4e63d401 // fadd v1.2d, v0.2d, v3.2d
 	FMOVQ 160(R0), F4
 	WORD $0x4e62d485 // fadd v5.2d, v4.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	FMOVD 48(R10), F3
-	FMOVD 56(R10), F4
+	FLDPD 48(R10), (F3, F4)
 	WORD $0x4fc39026 // fmul v6.2d, v1.2d, v3.d[0]
 	WORD $0x4fc450a6 // fmls v6.2d, v5.2d, v4.d[0]
 	WORD $0x4fc49021 // fmul v1.2d, v1.2d, v4.d[0]
 	WORD $0x4fc310a1 // fmla v1.2d, v5.2d, v3.d[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F1, 16(R25)
-	FMOVD 160(R10), F1
-	FMOVD 168(R10), F3
+	ADD R9<<2, R8, R16
+	FSTPQ (F6, F1), (R16)
+	FLDPD 160(R10), (F1, F3)
 	WORD $0x4fc19004 // fmul v4.2d, v0.2d, v1.d[0]
 	WORD $0x4fc35044 // fmls v4.2d, v2.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F0, 16(R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	FMOVQ 144(R0), F0
 	WORD $0x4e7cd401 // fadd v1.2d, v0.2d, v28.2d
 	FMOVQ 128(R0), F2
 	WORD $0x4e72d443 // fadd v3.2d, v2.2d, v18.2d
 	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
-	FMOVD 176(R10), F4
-	FMOVD 184(R10), F5
+	FLDPD 176(R10), (F4, F5)
 	WORD $0x4fc49026 // fmul v6.2d, v1.2d, v4.d[0]
 	WORD $0x4fc55066 // fmls v6.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59021 // fmul v1.2d, v1.2d, v5.d[0]
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
-	ADD R23<<2, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVD 64(R10), F1
-	FMOVD 72(R10), F3
+	ADD R23<<2, R8, R25
+	FSTPQ (F6, F1), (R25)
+	FLDPD 64(R10), (F1, F3)
 	WORD $0x4fc19004 // fmul v4.2d, v0.2d, v1.d[0]
 	WORD $0x4fc35044 // fmls v4.2d, v2.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
-	ADD R22<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F0, 16(R25)
+	ADD R22<<0, R8, R16
+	FSTPQ (F4, F0), (R16)
 	FMOVQ 112(R0), F0
 	FMOVQ 288(R0), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
@@ -44636,25 +43426,21 @@ srcFetched:
 	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
-	FMOVD 80(R10), F3
-	FMOVD 88(R10), F4
+	FLDPD 80(R10), (F3, F4)
 	WORD $0x4fc39046 // fmul v6.2d, v2.2d, v3.d[0]
 	WORD $0x4fc450a6 // fmls v6.2d, v5.2d, v4.d[0]
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc310a2 // fmla v2.2d, v5.2d, v3.d[0]
-	ADD R23<<1, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F2, 16(R16)
-	FMOVD 192(R10), F2
-	FMOVD 200(R10), F3
+	ADD R23<<1, R8, R24
+	FSTPQ (F6, F2), (R24)
+	FLDPD 192(R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -44751,76 +43537,74 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R11<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R11<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F1
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<2, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R11), F0
+	FMOVQ (R7)(R11), F1
+	ADD R11<<2, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<2, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -44829,14 +43613,12 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F9
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
@@ -44875,32 +43657,28 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<3, R7, R24
-	FMOVQ (R24), F3
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F12
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F13
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F3
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F12
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F13
 	WORD $0x4e6cd450 // fadd v16.2d, v2.2d, v12.2d
 	WORD $0x4e6dd471 // fadd v17.2d, v3.2d, v13.2d
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F12
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F13
+	FMOVQ (R5)(R13), F12
+	FMOVQ (R7)(R13), F13
 	WORD $0x4e70d596 // fadd v22.2d, v12.2d, v16.2d
 	WORD $0x4e71d5b7 // fadd v23.2d, v13.2d, v17.2d
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F24
-	ADD R14<<0, R7, R24
-	FMOVQ (R24), F25
-	ADD R15<<1, R5, R25
-	FMOVQ (R25), F26
-	ADD R15<<1, R7, R16
-	FMOVQ (R16), F27
+	FMOVQ (R5)(R14), F24
+	FMOVQ (R7)(R14), F25
+	ADD R15<<1, R5, R16
+	FMOVQ (R16), F26
+	ADD R15<<1, R7, R24
+	FMOVQ (R24), F27
 	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
 	WORD $0x4e7bd73d // fadd v29.2d, v25.2d, v27.2d
 	WORD $0x4efad718 // fsub v24.2d, v24.2d, v26.2d
@@ -44935,14 +43713,10 @@ srcFetched:
 	WORD $0x4e62d5b1 // fadd v17.2d, v13.2d, v2.2d
 	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
 	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
-	ADD R19<<0, R5, R24
-	FMOVQ (R24), F12
-	ADD R19<<0, R7, R25
-	FMOVQ (R25), F13
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F24
-	ADD R15<<0, R7, R24
-	FMOVQ (R24), F25
+	FMOVQ (R5)(R19), F12
+	FMOVQ (R7)(R19), F13
+	FMOVQ (R5)(R15), F24
+	FMOVQ (R7)(R15), F25
 	WORD $0x4e78d59c // fadd v28.2d, v12.2d, v24.2d
 	WORD $0x4e79d5bd // fadd v29.2d, v13.2d, v25.2d
 	WORD $0x4ef8d58c // fsub v12.2d, v12.2d, v24.2d
@@ -44954,17 +43728,15 @@ srcFetched:
 	WORD $0x4e7cd71e // fadd v30.2d, v24.2d, v28.2d
 	WORD $0x4e7dd73f // fadd v31.2d, v25.2d, v29.2d
 	FMOVQ F27, 128(R0)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F27
+	FMOVQ (R5)(R6), F27
 	FMOVQ F26, 144(R0)
-	ADD R6<<0, R7, R25
-	FMOVQ (R25), F26
+	FMOVQ (R7)(R6), F26
 	FMOVQ F0, 160(R0)
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F0
 	FMOVQ F1, 176(R0)
-	ADD R6<<2, R7, R24
-	FMOVQ (R24), F1
+	ADD R6<<2, R7, R25
+	FMOVQ (R25), F1
 	FMOVQ F2, 192(R0)
 	WORD $0x4e60d762 // fadd v2.2d, v27.2d, v0.2d
 	FMOVQ F3, 208(R0)
@@ -45010,8 +43782,7 @@ srcFetched:
 	FMOVQ 2128(R26), F22
 	VFMLS V4.D2, V22.D2, V6.D2
 	VFMLS V5.D2, V22.D2, V7.D2
-	FMOVQ F13, (R8)
-	FMOVQ F18, 16(R8)
+	FSTPQ (F13, F18), (R8)
 	FMOVQ 2144(R26), F4
 	WORD $0x6e6adc85 // fmul v5.2d, v4.2d, v10.2d
 	WORD $0x6e6cdc8a // fmul v10.2d, v4.2d, v12.2d
@@ -45019,24 +43790,20 @@ srcFetched:
 	WORD $0x4e65d4ed // fadd v13.2d, v7.2d, v5.2d
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
-	FMOVD 144(R10), F7
-	FMOVD 152(R10), F10
+	FLDPD 144(R10), (F7, F10)
 	WORD $0x4fc79192 // fmul v18.2d, v12.2d, v7.d[0]
 	WORD $0x4fca51b2 // fmls v18.2d, v13.2d, v10.d[0]
 	WORD $0x4fca918a // fmul v10.2d, v12.2d, v10.d[0]
 	WORD $0x4fc711aa // fmla v10.2d, v13.2d, v7.d[0]
-	ADD R20<<1, R8, R25
-	FMOVQ F18, (R25)
-	FMOVQ F10, 16(R25)
-	FMOVD 64(R10), F7
-	FMOVD 72(R10), F10
+	ADD R20<<1, R8, R16
+	FSTPQ (F18, F10), (R16)
+	FLDPD 64(R10), (F7, F10)
 	WORD $0x4fc790cc // fmul v12.2d, v6.2d, v7.d[0]
 	WORD $0x4fca50ac // fmls v12.2d, v5.2d, v10.d[0]
 	WORD $0x4fca90c6 // fmul v6.2d, v6.2d, v10.d[0]
 	WORD $0x4fc710a6 // fmla v6.2d, v5.2d, v7.d[0]
-	ADD R20<<0, R8, R16
-	FMOVQ F12, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R20<<0, R8, R24
+	FSTPQ (F12, F6), (R24)
 	WORD $0x4e73d5c5 // fadd v5.2d, v14.2d, v19.2d
 	WORD $0x4e68d566 // fadd v6.2d, v11.2d, v8.2d
 	WORD $0x4ef3d5c7 // fsub v7.2d, v14.2d, v19.2d
@@ -45045,39 +43812,33 @@ srcFetched:
 	WORD $0x4e66d6ab // fadd v11.2d, v21.2d, v6.2d
 	VFMLS V5.D2, V22.D2, V20.D2
 	VFMLS V6.D2, V22.D2, V21.D2
-	FMOVD 80(R10), F5
-	FMOVD 88(R10), F6
+	FLDPD 80(R10), (F5, F6)
 	WORD $0x4fc5914c // fmul v12.2d, v10.2d, v5.d[0]
 	WORD $0x4fc6516c // fmls v12.2d, v11.2d, v6.d[0]
 	WORD $0x4fc69146 // fmul v6.2d, v10.2d, v6.d[0]
 	WORD $0x4fc51166 // fmla v6.2d, v11.2d, v5.d[0]
-	ADD R21<<1, R8, R24
-	FMOVQ F12, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R21<<1, R8, R25
+	FSTPQ (F12, F6), (R25)
 	WORD $0x6e67dc85 // fmul v5.2d, v4.2d, v7.2d
 	WORD $0x6e68dc86 // fmul v6.2d, v4.2d, v8.2d
 	WORD $0x4ee6d687 // fsub v7.2d, v20.2d, v6.2d
 	WORD $0x4e65d6a8 // fadd v8.2d, v21.2d, v5.2d
 	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
 	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
-	FMOVD (R10), F10
-	FMOVD 8(R10), F11
+	FLDPD (R10), (F10, F11)
 	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
 	WORD $0x4fcb510c // fmls v12.2d, v8.2d, v11.d[0]
 	WORD $0x4fcb90e7 // fmul v7.2d, v7.2d, v11.d[0]
 	WORD $0x4fca1107 // fmla v7.2d, v8.2d, v10.d[0]
-	ADD R9<<0, R8, R25
-	FMOVQ F12, (R25)
-	FMOVQ F7, 16(R25)
-	FMOVD 160(R10), F7
-	FMOVD 168(R10), F8
+	ADD R9<<0, R8, R16
+	FSTPQ (F12, F7), (R16)
+	FLDPD 160(R10), (F7, F8)
 	WORD $0x4fc790ca // fmul v10.2d, v6.2d, v7.d[0]
 	WORD $0x4fc850aa // fmls v10.2d, v5.2d, v8.d[0]
 	WORD $0x4fc890c6 // fmul v6.2d, v6.2d, v8.d[0]
 	WORD $0x4fc710a6 // fmla v6.2d, v5.2d, v7.d[0]
-	ADD R22<<0, R8, R16
-	FMOVQ F10, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R22<<0, R8, R24
+	FSTPQ (F10, F6), (R24)
 	WORD $0x4e60d605 // fadd v5.2d, v16.2d, v0.2d
 	WORD $0x4e61d626 // fadd v6.2d, v17.2d, v1.2d
 	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
@@ -45088,39 +43849,33 @@ srcFetched:
 	WORD $0x4e66d54b // fadd v11.2d, v10.2d, v6.2d
 	VFMLS V5.D2, V22.D2, V7.D2
 	VFMLS V6.D2, V22.D2, V10.D2
-	FMOVD 176(R10), F5
-	FMOVD 184(R10), F6
+	FLDPD 176(R10), (F5, F6)
 	WORD $0x4fc5910c // fmul v12.2d, v8.2d, v5.d[0]
 	WORD $0x4fc6516c // fmls v12.2d, v11.2d, v6.d[0]
 	WORD $0x4fc69106 // fmul v6.2d, v8.2d, v6.d[0]
 	WORD $0x4fc51166 // fmla v6.2d, v11.2d, v5.d[0]
-	ADD R21<<2, R8, R24
-	FMOVQ F12, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R21<<2, R8, R25
+	FSTPQ (F12, F6), (R25)
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x4ee1d4e5 // fsub v5.2d, v7.2d, v1.2d
 	WORD $0x4e60d546 // fadd v6.2d, v10.2d, v0.2d
 	WORD $0x4e61d4e1 // fadd v1.2d, v7.2d, v1.2d
 	WORD $0x4ee0d540 // fsub v0.2d, v10.2d, v0.2d
-	FMOVD 96(R10), F7
-	FMOVD 104(R10), F8
+	FLDPD 96(R10), (F7, F8)
 	WORD $0x4fc790aa // fmul v10.2d, v5.2d, v7.d[0]
 	WORD $0x4fc850ca // fmls v10.2d, v6.2d, v8.d[0]
 	WORD $0x4fc890a5 // fmul v5.2d, v5.2d, v8.d[0]
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	ADD R23<<0, R8, R25
-	FMOVQ F10, (R25)
-	FMOVQ F5, 16(R25)
-	FMOVD 16(R10), F5
-	FMOVD 24(R10), F6
+	ADD R23<<0, R8, R16
+	FSTPQ (F10, F5), (R16)
+	FLDPD 16(R10), (F5, F6)
 	WORD $0x4fc59027 // fmul v7.2d, v1.2d, v5.d[0]
 	WORD $0x4fc65007 // fmls v7.2d, v0.2d, v6.d[0]
 	WORD $0x4fc69021 // fmul v1.2d, v1.2d, v6.d[0]
 	WORD $0x4fc51001 // fmla v1.2d, v0.2d, v5.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F7, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<1, R8, R24
+	FSTPQ (F7, F1), (R24)
 	FMOVQ 208(R0), F0
 	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
 	FMOVQ 192(R0), F5
@@ -45133,40 +43888,34 @@ srcFetched:
 	WORD $0x4e66d4e8 // fadd v8.2d, v7.2d, v6.2d
 	VFMLS V1.D2, V22.D2, V3.D2
 	VFMLS V6.D2, V22.D2, V7.D2
-	FMOVD 32(R10), F1
-	FMOVD 40(R10), F6
+	FLDPD 32(R10), (F1, F6)
 	WORD $0x4fc190aa // fmul v10.2d, v5.2d, v1.d[0]
 	WORD $0x4fc6510a // fmls v10.2d, v8.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 	WORD $0x4fc11105 // fmla v5.2d, v8.2d, v1.d[0]
-	ADD R21<<0, R8, R24
-	FMOVQ F10, (R24)
-	FMOVQ F5, 16(R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F10, F5), (R25)
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e62dc81 // fmul v1.2d, v4.2d, v2.2d
 	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
 	WORD $0x4e60d4e5 // fadd v5.2d, v7.2d, v0.2d
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
-	FMOVD 192(R10), F3
-	FMOVD 200(R10), F6
+	FLDPD 192(R10), (F3, F6)
 	WORD $0x4fc39047 // fmul v7.2d, v2.2d, v3.d[0]
 	WORD $0x4fc650a7 // fmls v7.2d, v5.2d, v6.d[0]
 	WORD $0x4fc69042 // fmul v2.2d, v2.2d, v6.d[0]
 	WORD $0x4fc310a2 // fmla v2.2d, v5.2d, v3.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F7, (R25)
-	FMOVQ F2, 16(R25)
-	FMOVD 112(R10), F2
-	FMOVD 120(R10), F3
+	ADD R2<<0, R8, R16
+	FSTPQ (F7, F2), (R16)
+	FLDPD 112(R10), (F2, F3)
 	WORD $0x4fc29025 // fmul v5.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35005 // fmls v5.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F5, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R9<<3, R8, R24
+	FSTPQ (F5, F1), (R24)
 	FMOVQ 144(R0), F0
 	WORD $0x4e6fd401 // fadd v1.2d, v0.2d, v15.2d
 	FMOVQ 128(R0), F2
@@ -45179,40 +43928,34 @@ srcFetched:
 	WORD $0x4e63d4e8 // fadd v8.2d, v7.2d, v3.2d
 	VFMLS V1.D2, V22.D2, V5.D2
 	VFMLS V3.D2, V22.D2, V7.D2
-	FMOVD 128(R10), F1
-	FMOVD 136(R10), F3
+	FLDPD 128(R10), (F1, F3)
 	WORD $0x4fc190c9 // fmul v9.2d, v6.2d, v1.d[0]
 	WORD $0x4fc35109 // fmls v9.2d, v8.2d, v3.d[0]
 	WORD $0x4fc390c3 // fmul v3.2d, v6.2d, v3.d[0]
 	WORD $0x4fc11103 // fmla v3.2d, v8.2d, v1.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F9, (R24)
-	FMOVQ F3, 16(R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F9, F3), (R25)
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e62dc81 // fmul v1.2d, v4.2d, v2.2d
 	WORD $0x4ee1d4a2 // fsub v2.2d, v5.2d, v1.2d
 	WORD $0x4e60d4e3 // fadd v3.2d, v7.2d, v0.2d
 	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	WORD $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
-	FMOVD 48(R10), F4
-	FMOVD 56(R10), F5
+	FLDPD 48(R10), (F4, F5)
 	WORD $0x4fc49046 // fmul v6.2d, v2.2d, v4.d[0]
 	WORD $0x4fc55066 // fmls v6.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59042 // fmul v2.2d, v2.2d, v5.d[0]
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R9<<2, R8, R25
-	FMOVQ F6, (R25)
-	FMOVQ F2, 16(R25)
-	FMOVD 208(R10), F2
-	FMOVD 216(R10), F3
+	ADD R9<<2, R8, R16
+	FSTPQ (F6, F2), (R16)
+	FLDPD 208(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R23<<1, R8, R16
-	FMOVQ F4, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R23<<1, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -45316,68 +44059,68 @@ turn:
 	ADD R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<3, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<2, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
@@ -45470,26 +44213,18 @@ srcFetched:
 	VFMLS V2.D2, V16.D2, V13.D2
 	VFMLA V12.D2, V16.D2, V0.D2
 	VFMLA V2.D2, V16.D2, V1.D2
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F12
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R14<<0, R7, R25
-	FMOVQ (R25), F20
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F12
+	FMOVQ (R5)(R14), F19
+	FMOVQ (R7)(R14), F20
 	WORD $0x4e73d455 // fadd v21.2d, v2.2d, v19.2d
 	WORD $0x4e74d596 // fadd v22.2d, v12.2d, v20.2d
 	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F19
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F20
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F23
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F24
+	FMOVQ (R5)(R12), F19
+	FMOVQ (R7)(R12), F20
+	FMOVQ (R5)(R15), F23
+	FMOVQ (R7)(R15), F24
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4e78d69a // fadd v26.2d, v20.2d, v24.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
@@ -45502,27 +44237,19 @@ srcFetched:
 	WORD $0x4ef3d59a // fsub v26.2d, v12.2d, v19.2d
 	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F19
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F20
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F27
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F28
+	FMOVQ (R5)(R11), F19
+	FMOVQ (R7)(R11), F20
+	FMOVQ (R5)(R19), F27
+	FMOVQ (R7)(R19), F28
 	WORD $0x4e7bd67d // fadd v29.2d, v19.2d, v27.2d
 	WORD $0x4e7cd69e // fadd v30.2d, v20.2d, v28.2d
 	WORD $0x4efbd673 // fsub v19.2d, v19.2d, v27.2d
 	WORD $0x4efcd694 // fsub v20.2d, v20.2d, v28.2d
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F27
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F28
-	ADD R20<<0, R5, R24
-	FMOVQ (R24), F31
+	FMOVQ (R5)(R13), F27
+	FMOVQ (R7)(R13), F28
+	FMOVQ (R5)(R20), F31
 	FMOVQ F1, 128(R0)
-	ADD R20<<0, R7, R25
-	FMOVQ (R25), F1
+	FMOVQ (R7)(R20), F1
 	FMOVQ F0, 144(R0)
 	WORD $0x4e7fd760 // fadd v0.2d, v27.2d, v31.2d
 	FMOVQ F5, 160(R0)
@@ -45565,17 +44292,14 @@ srcFetched:
 	WORD $0x4e7bd575 // fadd v21.2d, v11.2d, v27.2d
 	WORD $0x4ef4d54a // fsub v10.2d, v10.2d, v20.2d
 	WORD $0x4efbd56b // fsub v11.2d, v11.2d, v27.2d
-	FMOVQ F1, (R8)
-	FMOVQ F21, 16(R8)
-	FMOVD 112(R10), F1
-	FMOVD 120(R10), F20
+	FSTPQ (F1, F21), (R8)
+	FLDPD 112(R10), (F1, F20)
 	WORD $0x4fc19155 // fmul v21.2d, v10.2d, v1.d[0]
 	WORD $0x4fd45175 // fmls v21.2d, v11.2d, v20.d[0]
 	WORD $0x4fd4914a // fmul v10.2d, v10.2d, v20.d[0]
 	WORD $0x4fc1116a // fmla v10.2d, v11.2d, v1.d[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F21, (R16)
-	FMOVQ F10, 16(R16)
+	ADD R9<<3, R8, R25
+	FSTPQ (F21, F10), (R25)
 	FMOVQ 3056(R26), F1
 	VMOV V30.B16, V10.B16
 	VFMLA V31.D2, V1.D2, V10.D2
@@ -45587,24 +44311,20 @@ srcFetched:
 	VFMLA V31.D2, V11.D2, V21.D2
 	VFMLS V10.D2, V11.D2, V17.D2
 	VFMLS V31.D2, V11.D2, V18.D2
-	FMOVD (R10), F10
-	FMOVD 8(R10), F27
+	FLDPD (R10), (F10, F27)
 	WORD $0x4fca929e // fmul v30.2d, v20.2d, v10.d[0]
 	WORD $0x4fdb52be // fmls v30.2d, v21.2d, v27.d[0]
 	WORD $0x4fdb9294 // fmul v20.2d, v20.2d, v27.d[0]
 	WORD $0x4fca12b4 // fmla v20.2d, v21.2d, v10.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F30, (R24)
-	FMOVQ F20, 16(R24)
-	FMOVD 128(R10), F10
-	FMOVD 136(R10), F20
+	ADD R9<<0, R8, R16
+	FSTPQ (F30, F20), (R16)
+	FLDPD 128(R10), (F10, F20)
 	WORD $0x4fca9235 // fmul v21.2d, v17.2d, v10.d[0]
 	WORD $0x4fd45255 // fmls v21.2d, v18.2d, v20.d[0]
 	WORD $0x4fd49231 // fmul v17.2d, v17.2d, v20.d[0]
 	WORD $0x4fca1251 // fmla v17.2d, v18.2d, v10.d[0]
-	ADD R21<<0, R8, R25
-	FMOVQ F21, (R25)
-	FMOVQ F17, 16(R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F21, F17), (R24)
 	WORD $0x4e7dd78a // fadd v10.2d, v28.2d, v29.2d
 	WORD $0x4efcd7b1 // fsub v17.2d, v29.2d, v28.2d
 	VMOV V14.B16, V18.B16
@@ -45613,24 +44333,20 @@ srcFetched:
 	VFMLA V17.D2, V16.D2, V20.D2
 	VFMLS V10.D2, V16.D2, V14.D2
 	VFMLS V17.D2, V16.D2, V15.D2
-	FMOVD 16(R10), F10
-	FMOVD 24(R10), F17
+	FLDPD 16(R10), (F10, F17)
 	WORD $0x4fca9255 // fmul v21.2d, v18.2d, v10.d[0]
 	WORD $0x4fd15295 // fmls v21.2d, v20.2d, v17.d[0]
 	WORD $0x4fd19251 // fmul v17.2d, v18.2d, v17.d[0]
 	WORD $0x4fca1291 // fmla v17.2d, v20.2d, v10.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F21, (R16)
-	FMOVQ F17, 16(R16)
-	FMOVD 144(R10), F10
-	FMOVD 152(R10), F17
+	ADD R9<<1, R8, R25
+	FSTPQ (F21, F17), (R25)
+	FLDPD 144(R10), (F10, F17)
 	WORD $0x4fca91d2 // fmul v18.2d, v14.2d, v10.d[0]
 	WORD $0x4fd151f2 // fmls v18.2d, v15.2d, v17.d[0]
 	WORD $0x4fd191ce // fmul v14.2d, v14.2d, v17.d[0]
 	WORD $0x4fca11ee // fmla v14.2d, v15.2d, v10.d[0]
-	ADD R22<<1, R8, R24
-	FMOVQ F18, (R24)
-	FMOVQ F14, 16(R24)
+	ADD R22<<1, R8, R16
+	FSTPQ (F18, F14), (R16)
 	VMOV V19.B16, V10.B16
 	VFMLS V22.D2, V1.D2, V10.D2
 	VFMLA V19.D2, V1.D2, V22.D2
@@ -45640,47 +44356,39 @@ srcFetched:
 	VFMLS V10.D2, V11.D2, V15.D2
 	VFMLS V22.D2, V11.D2, V3.D2
 	VFMLA V10.D2, V11.D2, V13.D2
-	FMOVD 32(R10), F10
-	FMOVD 40(R10), F17
+	FLDPD 32(R10), (F10, F17)
 	WORD $0x4fca91d2 // fmul v18.2d, v14.2d, v10.d[0]
 	WORD $0x4fd151f2 // fmls v18.2d, v15.2d, v17.d[0]
 	WORD $0x4fd191ce // fmul v14.2d, v14.2d, v17.d[0]
 	WORD $0x4fca11ee // fmla v14.2d, v15.2d, v10.d[0]
-	ADD R23<<0, R8, R25
-	FMOVQ F18, (R25)
-	FMOVQ F14, 16(R25)
-	FMOVD 160(R10), F10
-	FMOVD 168(R10), F14
+	ADD R23<<0, R8, R24
+	FSTPQ (F18, F14), (R24)
+	FLDPD 160(R10), (F10, F14)
 	WORD $0x4fca906f // fmul v15.2d, v3.2d, v10.d[0]
 	WORD $0x4fce51af // fmls v15.2d, v13.2d, v14.d[0]
 	WORD $0x4fce9063 // fmul v3.2d, v3.2d, v14.d[0]
 	WORD $0x4fca11a3 // fmla v3.2d, v13.2d, v10.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F15, (R16)
-	FMOVQ F3, 16(R16)
+	ADD R2<<0, R8, R25
+	FSTPQ (F15, F3), (R25)
 	WORD $0x4e78d4c3 // fadd v3.2d, v6.2d, v24.2d
 	WORD $0x4ef7d4ea // fsub v10.2d, v7.2d, v23.2d
 	WORD $0x4ef8d4c6 // fsub v6.2d, v6.2d, v24.2d
 	WORD $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	FMOVD 48(R10), F13
-	FMOVD 56(R10), F14
+	FLDPD 48(R10), (F13, F14)
 	WORD $0x4fcd906f // fmul v15.2d, v3.2d, v13.d[0]
 	WORD $0x4fce514f // fmls v15.2d, v10.2d, v14.d[0]
 	WORD $0x4fce9063 // fmul v3.2d, v3.2d, v14.d[0]
 	WORD $0x4fcd1143 // fmla v3.2d, v10.2d, v13.d[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F15, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVD 176(R10), F3
-	FMOVD 184(R10), F10
+	ADD R9<<2, R8, R16
+	FSTPQ (F15, F3), (R16)
+	FLDPD 176(R10), (F3, F10)
 	WORD $0x4fc390cd // fmul v13.2d, v6.2d, v3.d[0]
 	WORD $0x4fca50ed // fmls v13.2d, v7.2d, v10.d[0]
 	WORD $0x4fca90c6 // fmul v6.2d, v6.2d, v10.d[0]
 	WORD $0x4fc310e6 // fmla v6.2d, v7.2d, v3.d[0]
-	ADD R23<<2, R8, R25
-	FMOVQ F13, (R25)
-	FMOVQ F6, 16(R25)
+	ADD R23<<2, R8, R24
+	FSTPQ (F13, F6), (R24)
 	VMOV V25.B16, V3.B16
 	VFMLA V26.D2, V1.D2, V3.D2
 	VFMLS V25.D2, V1.D2, V26.D2
@@ -45690,25 +44398,21 @@ srcFetched:
 	VFMLS V3.D2, V11.D2, V7.D2
 	VFMLS V26.D2, V11.D2, V8.D2
 	VFMLA V3.D2, V11.D2, V9.D2
-	FMOVD 64(R10), F3
-	FMOVD 72(R10), F10
+	FLDPD 64(R10), (F3, F10)
 	WORD $0x4fc390cd // fmul v13.2d, v6.2d, v3.d[0]
 	WORD $0x4fca50ed // fmls v13.2d, v7.2d, v10.d[0]
 	WORD $0x4fca90c6 // fmul v6.2d, v6.2d, v10.d[0]
 	WORD $0x4fc310e6 // fmla v6.2d, v7.2d, v3.d[0]
-	ADD R22<<0, R8, R16
-	FMOVQ F13, (R16)
-	FMOVQ F6, 16(R16)
-	FMOVD 192(R10), F3
-	FMOVD 200(R10), F6
+	ADD R22<<0, R8, R25
+	FSTPQ (F13, F6), (R25)
+	FLDPD 192(R10), (F3, F6)
 	WORD $0x4fc39107 // fmul v7.2d, v8.2d, v3.d[0]
 	WORD $0x4fc65127 // fmls v7.2d, v9.2d, v6.d[0]
 	WORD $0x4fc69106 // fmul v6.2d, v8.2d, v6.d[0]
 	WORD $0x4fc31126 // fmla v6.2d, v9.2d, v3.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F7, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R2<<0, R8, R16
+	FSTPQ (F7, F6), (R16)
 	WORD $0x4ee0d4a3 // fsub v3.2d, v5.2d, v0.2d
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
 	VMOV V4.B16, V5.B16
@@ -45718,25 +44422,21 @@ srcFetched:
 	VFMLA V3.D2, V16.D2, V4.D2
 	FMOVQ 160(R0), F3
 	VFMLA V0.D2, V16.D2, V3.D2
-	FMOVD 80(R10), F0
-	FMOVD 88(R10), F7
+	FLDPD 80(R10), (F0, F7)
 	WORD $0x4fc090a8 // fmul v8.2d, v5.2d, v0.d[0]
 	WORD $0x4fc750c8 // fmls v8.2d, v6.2d, v7.d[0]
 	WORD $0x4fc790a5 // fmul v5.2d, v5.2d, v7.d[0]
 	WORD $0x4fc010c5 // fmla v5.2d, v6.2d, v0.d[0]
-	ADD R23<<1, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F5, 16(R25)
-	FMOVD 208(R10), F0
-	FMOVD 216(R10), F5
+	ADD R23<<1, R8, R24
+	FSTPQ (F8, F5), (R24)
+	FLDPD 208(R10), (F0, F5)
 	WORD $0x4fc09086 // fmul v6.2d, v4.2d, v0.d[0]
 	WORD $0x4fc55066 // fmls v6.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59084 // fmul v4.2d, v4.2d, v5.d[0]
 	WORD $0x4fc01064 // fmla v4.2d, v3.2d, v0.d[0]
 	MOVD 96(R0), R2
-	ADD R2<<1, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F4, 16(R16)
+	ADD R2<<1, R8, R25
+	FSTPQ (F6, F4), (R25)
 	VMOV V2.B16, V0.B16
 	VFMLS V12.D2, V1.D2, V0.D2
 	VFMLA V2.D2, V1.D2, V12.D2
@@ -45748,25 +44448,21 @@ srcFetched:
 	VFMLA V0.D2, V11.D2, V3.D2
 	FMOVQ 128(R0), F0
 	VFMLA V12.D2, V11.D2, V0.D2
-	FMOVD 96(R10), F4
-	FMOVD 104(R10), F5
+	FLDPD 96(R10), (F4, F5)
 	WORD $0x4fc49026 // fmul v6.2d, v1.2d, v4.d[0]
 	WORD $0x4fc55046 // fmls v6.2d, v2.2d, v5.d[0]
 	WORD $0x4fc59021 // fmul v1.2d, v1.2d, v5.d[0]
 	WORD $0x4fc41041 // fmla v1.2d, v2.2d, v4.d[0]
-	ADD R2<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVD 224(R10), F1
-	FMOVD 232(R10), F2
+	ADD R2<<0, R8, R16
+	FSTPQ (F6, F1), (R16)
+	FLDPD 224(R10), (F1, F2)
 	WORD $0x4fc19064 // fmul v4.2d, v3.2d, v1.d[0]
 	WORD $0x4fc25004 // fmls v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc29062 // fmul v2.2d, v3.2d, v2.d[0]
 	WORD $0x4fc11002 // fmla v2.2d, v0.2d, v1.d[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F2, 16(R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F2), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -45879,84 +44575,82 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<3, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<3, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F1
-	ADD R11<<3, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<3, R7, R25
-	FMOVQ (R25), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<3, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<3, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -45965,24 +44659,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R6<<1, R7, R24
-	FMOVQ (R24), F9
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R13<<0, R7, R25
-	FMOVQ (R25), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	ADD R14<<1, R5, R16
 	FMOVQ (R16), F14
 	ADD R14<<1, R7, R24
@@ -45997,52 +44687,44 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R15<<0, R7, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R15), F18
+	FMOVQ (R7)(R15), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R19<<0, R7, R24
-	FMOVQ (R24), F19
-	ADD R13<<2, R5, R25
-	FMOVQ (R25), F22
-	ADD R13<<2, R7, R16
-	FMOVQ (R16), F23
+	FMOVQ (R5)(R19), F18
+	FMOVQ (R7)(R19), F19
+	ADD R13<<2, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<2, R7, R25
+	FMOVQ (R25), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<1, R7, R25
-	FMOVQ (R25), F23
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F26
-	ADD R20<<0, R7, R24
-	FMOVQ (R24), F27
+	ADD R13<<1, R5, R16
+	FMOVQ (R16), F22
+	ADD R13<<1, R7, R24
+	FMOVQ (R24), F23
+	FMOVQ (R5)(R20), F26
+	FMOVQ (R7)(R20), F27
 	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
 	WORD $0x4e7bd6fd // fadd v29.2d, v23.2d, v27.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
 	WORD $0x4efbd6f7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4e7cd4c6 // fadd v6.2d, v6.2d, v28.2d
 	WORD $0x4e7dd4e7 // fadd v7.2d, v7.2d, v29.2d
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F26
-	ADD R14<<0, R7, R16
-	FMOVQ (R16), F27
-	ADD R19<<1, R5, R24
-	FMOVQ (R24), F30
-	ADD R19<<1, R7, R25
-	FMOVQ (R25), F31
+	FMOVQ (R5)(R14), F26
+	FMOVQ (R7)(R14), F27
+	ADD R19<<1, R5, R25
+	FMOVQ (R25), F30
+	ADD R19<<1, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F23, 160(R0)
 	WORD $0x4e7ed757 // fadd v23.2d, v26.2d, v30.2d
 	FMOVQ F22, 176(R0)
@@ -46051,16 +44733,14 @@ srcFetched:
 	WORD $0x4effd77b // fsub v27.2d, v27.2d, v31.2d
 	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
 	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F30
-	ADD R6<<3, R7, R24
-	FMOVQ (R24), F31
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F30
+	ADD R6<<3, R7, R25
+	FMOVQ (R25), F31
 	FMOVQ F27, 192(R0)
-	ADD R21<<0, R5, R25
-	FMOVQ (R25), F27
+	FMOVQ (R5)(R21), F27
 	FMOVQ F26, 208(R0)
-	ADD R21<<0, R7, R16
-	FMOVQ (R16), F26
+	FMOVQ (R7)(R21), F26
 	FMOVQ F22, 224(R0)
 	WORD $0x4e7bd7d6 // fadd v22.2d, v30.2d, v27.2d
 	FMOVQ F23, 240(R0)
@@ -46069,8 +44749,7 @@ srcFetched:
 	WORD $0x4efad7fa // fsub v26.2d, v31.2d, v26.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 3088(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.D2, V6.D2, V7.D2
@@ -46133,25 +44812,21 @@ srcFetched:
 	WORD $0x4e66d7dd // fadd v29.2d, v30.2d, v6.2d
 	WORD $0x4e7fd4e7 // fadd v7.2d, v7.2d, v31.2d
 	WORD $0x4ee6d7c6 // fsub v6.2d, v30.2d, v6.2d
-	FMOVD (R10), F30
-	FMOVD 8(R10), F31
+	FLDPD (R10), (F30, F31)
 	FMOVQ F26, 288(R0)
 	WORD $0x4fde903a // fmul v26.2d, v1.2d, v30.d[0]
 	WORD $0x4fdf53ba // fmls v26.2d, v29.2d, v31.d[0]
 	WORD $0x4fdf9021 // fmul v1.2d, v1.2d, v31.d[0]
 	WORD $0x4fde13a1 // fmla v1.2d, v29.2d, v30.d[0]
-	ADD R9<<0, R8, R24
-	FMOVQ F26, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVD 240(R10), F1
-	FMOVD 248(R10), F26
+	ADD R9<<0, R8, R16
+	FSTPQ (F26, F1), (R16)
+	FLDPD 240(R10), (F1, F26)
 	WORD $0x4fc190fd // fmul v29.2d, v7.2d, v1.d[0]
 	WORD $0x4fda50dd // fmls v29.2d, v6.2d, v26.d[0]
 	WORD $0x4fda90e7 // fmul v7.2d, v7.2d, v26.d[0]
 	WORD $0x4fc110c7 // fmla v7.2d, v6.2d, v1.d[0]
-	ADD R22<<3, R8, R25
-	FMOVQ F29, (R25)
-	FMOVQ F7, 16(R25)
+	ADD R22<<3, R8, R24
+	FSTPQ (F29, F7), (R24)
 	FMOVQ 3120(R26), F1
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
@@ -46215,25 +44890,21 @@ srcFetched:
 	WORD $0x4e7dd4fe // fadd v30.2d, v7.2d, v29.2d
 	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
 	WORD $0x4efdd4e7 // fsub v7.2d, v7.2d, v29.2d
-	FMOVD 16(R10), F26
-	FMOVD 24(R10), F29
+	FLDPD 16(R10), (F26, F29)
 	FMOVQ F27, 304(R0)
 	WORD $0x4fda93fb // fmul v27.2d, v31.2d, v26.d[0]
 	WORD $0x4fdd53db // fmls v27.2d, v30.2d, v29.d[0]
 	WORD $0x4fdd93fd // fmul v29.2d, v31.2d, v29.d[0]
 	WORD $0x4fda13dd // fmla v29.2d, v30.2d, v26.d[0]
-	ADD R9<<1, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F29, 16(R16)
-	FMOVD 224(R10), F26
-	FMOVD 232(R10), F27
+	ADD R9<<1, R8, R25
+	FSTPQ (F27, F29), (R25)
+	FLDPD 224(R10), (F26, F27)
 	WORD $0x4fda90dd // fmul v29.2d, v6.2d, v26.d[0]
 	WORD $0x4fdb50fd // fmls v29.2d, v7.2d, v27.d[0]
 	WORD $0x4fdb90c6 // fmul v6.2d, v6.2d, v27.d[0]
 	WORD $0x4fda10e6 // fmla v6.2d, v7.2d, v26.d[0]
-	ADD R23<<0, R8, R24
-	FMOVQ F29, (R24)
-	FMOVQ F6, 16(R24)
+	ADD R23<<0, R8, R16
+	FSTPQ (F29, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -46297,27 +44968,23 @@ srcFetched:
 	WORD $0x4e7bd4ff // fadd v31.2d, v7.2d, v27.2d
 	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
 	WORD $0x4efbd4e7 // fsub v7.2d, v7.2d, v27.2d
-	FMOVD 32(R10), F26
-	FMOVD 40(R10), F27
+	FLDPD 32(R10), (F26, F27)
 	FMOVQ F23, 320(R0)
 	WORD $0x4fda93d7 // fmul v23.2d, v30.2d, v26.d[0]
 	WORD $0x4fdb53f7 // fmls v23.2d, v31.2d, v27.d[0]
 	WORD $0x4fdb93db // fmul v27.2d, v30.2d, v27.d[0]
 	WORD $0x4fda13fb // fmla v27.2d, v31.2d, v26.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F27, 16(R25)
-	FMOVD 208(R10), F23
-	FMOVD 216(R10), F26
+	ADD R2<<0, R8, R24
+	FSTPQ (F23, F27), (R24)
+	FLDPD 208(R10), (F23, F26)
 	WORD $0x4fd790db // fmul v27.2d, v6.2d, v23.d[0]
 	WORD $0x4fda50fb // fmls v27.2d, v7.2d, v26.d[0]
 	WORD $0x4fda90c6 // fmul v6.2d, v6.2d, v26.d[0]
 	WORD $0x4fd710e6 // fmla v6.2d, v7.2d, v23.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<1, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F6, 16(R16)
+	ADD R2<<1, R8, R25
+	FSTPQ (F27, F6), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -46381,26 +45048,22 @@ srcFetched:
 	WORD $0x4e7ad4fe // fadd v30.2d, v7.2d, v26.2d
 	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
 	WORD $0x4efad4e7 // fsub v7.2d, v7.2d, v26.2d
-	FMOVD 48(R10), F23
-	FMOVD 56(R10), F26
+	FLDPD 48(R10), (F23, F26)
 	FMOVQ F22, 336(R0)
 	WORD $0x4fd79036 // fmul v22.2d, v1.2d, v23.d[0]
 	WORD $0x4fda53d6 // fmls v22.2d, v30.2d, v26.d[0]
 	WORD $0x4fda9021 // fmul v1.2d, v1.2d, v26.d[0]
 	WORD $0x4fd713c1 // fmla v1.2d, v30.2d, v23.d[0]
-	ADD R9<<2, R8, R24
-	FMOVQ F22, (R24)
-	FMOVQ F1, 16(R24)
-	FMOVD 192(R10), F1
-	FMOVD 200(R10), F22
+	ADD R9<<2, R8, R16
+	FSTPQ (F22, F1), (R16)
+	FLDPD 192(R10), (F1, F22)
 	WORD $0x4fc190d7 // fmul v23.2d, v6.2d, v1.d[0]
 	WORD $0x4fd650f7 // fmls v23.2d, v7.2d, v22.d[0]
 	WORD $0x4fd690c6 // fmul v6.2d, v6.2d, v22.d[0]
 	WORD $0x4fc110e6 // fmla v6.2d, v7.2d, v1.d[0]
 	MOVD 96(R0), R2
-	ADD R2<<0, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F6, 16(R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F23, F6), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V31.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -46464,26 +45127,22 @@ srcFetched:
 	WORD $0x4e76d4da // fadd v26.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 64(R10), F7
-	FMOVD 72(R10), F22
+	FLDPD 64(R10), (F7, F22)
 	WORD $0x4fc7937e // fmul v30.2d, v27.2d, v7.d[0]
 	WORD $0x4fd6535e // fmls v30.2d, v26.2d, v22.d[0]
 	WORD $0x4fd69376 // fmul v22.2d, v27.2d, v22.d[0]
 	WORD $0x4fc71356 // fmla v22.2d, v26.2d, v7.d[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F30, (R16)
-	FMOVQ F22, 16(R16)
-	FMOVD 176(R10), F7
-	FMOVD 184(R10), F22
+	ADD R2<<0, R8, R25
+	FSTPQ (F30, F22), (R25)
+	FLDPD 176(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<2, R8, R24
-	FMOVQ F26, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R2<<2, R8, R16
+	FSTPQ (F26, F1), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V23.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -46547,25 +45206,21 @@ srcFetched:
 	WORD $0x4e76d4df // fadd v31.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 80(R10), F7
-	FMOVD 88(R10), F22
+	FLDPD 80(R10), (F7, F22)
 	WORD $0x4fc793d7 // fmul v23.2d, v30.2d, v7.d[0]
 	WORD $0x4fd653f7 // fmls v23.2d, v31.2d, v22.d[0]
 	WORD $0x4fd693d6 // fmul v22.2d, v30.2d, v22.d[0]
 	WORD $0x4fc713f6 // fmla v22.2d, v31.2d, v7.d[0]
-	ADD R2<<1, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F22, 16(R25)
-	FMOVD 160(R10), F7
-	FMOVD 168(R10), F22
+	ADD R2<<1, R8, R24
+	FSTPQ (F23, F22), (R24)
+	FLDPD 160(R10), (F7, F22)
 	WORD $0x4fc79037 // fmul v23.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650d7 // fmls v23.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 128(R0), R2
-	ADD R2<<0, R8, R16
-	FMOVQ F23, (R16)
-	FMOVQ F1, 16(R16)
+	ADD R2<<0, R8, R25
+	FSTPQ (F23, F1), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V26.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -46629,26 +45284,22 @@ srcFetched:
 	WORD $0x4e76d4da // fadd v26.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 96(R10), F7
-	FMOVD 104(R10), F22
+	FLDPD 96(R10), (F7, F22)
 	WORD $0x4fc793fb // fmul v27.2d, v31.2d, v7.d[0]
 	WORD $0x4fd6535b // fmls v27.2d, v26.2d, v22.d[0]
 	WORD $0x4fd693f6 // fmul v22.2d, v31.2d, v22.d[0]
 	WORD $0x4fc71356 // fmla v22.2d, v26.2d, v7.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F27, (R24)
-	FMOVQ F22, 16(R24)
-	FMOVD 144(R10), F7
-	FMOVD 152(R10), F22
+	ADD R2<<0, R8, R16
+	FSTPQ (F27, F22), (R16)
+	FLDPD 144(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 112(R0), R2
-	ADD R2<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F1, 16(R25)
+	ADD R2<<1, R8, R24
+	FSTPQ (F26, F1), (R24)
 	VFMLS V4.D2, V30.D2, V2.D2
 	VFMLS V5.D2, V30.D2, V3.D2
 	FMOVQ 3456(R26), F1
@@ -46710,25 +45361,21 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD 112(R10), F2
-	FMOVD 120(R10), F3
+	FLDPD 112(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<3, R8, R16
-	FMOVQ F6, (R16)
-	FMOVQ F3, 16(R16)
-	FMOVD 128(R10), F2
-	FMOVD 136(R10), F3
+	ADD R9<<3, R8, R25
+	FSTPQ (F6, F3), (R25)
+	FLDPD 128(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	MOVD 144(R0), R2
-	ADD R2<<0, R8, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	ADD R2<<0, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -46849,92 +45496,90 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R7
 	ADD R6<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
-	PRFM (R5), PLDL2KEEP
-	PRFM (R7), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
+	PRFM (R5), PLDL1KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R6<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R6<<2, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<2, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<1, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<2, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R6<<3, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R6<<3, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R5, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R22<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R5, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R5, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R5
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F1
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F3
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R7)(R6), F1
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -46943,24 +45588,20 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F10
-	ADD R12<<0, R7, R24
-	FMOVQ (R24), F11
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F9
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	ADD R14<<3, R5, R24
 	FMOVQ (R24), F14
 	ADD R14<<3, R7, R25
@@ -46975,52 +45616,44 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F18
-	ADD R15<<0, R7, R16
-	FMOVQ (R16), F19
+	FMOVQ (R5)(R15), F18
+	FMOVQ (R7)(R15), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	ADD R19<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R19<<0, R7, R25
-	FMOVQ (R25), F19
-	ADD R20<<1, R5, R16
-	FMOVQ (R16), F22
-	ADD R20<<1, R7, R24
-	FMOVQ (R24), F23
+	FMOVQ (R5)(R19), F18
+	FMOVQ (R7)(R19), F19
+	ADD R20<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R20<<1, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	ADD R13<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R13<<1, R7, R16
-	FMOVQ (R16), F23
-	ADD R21<<0, R5, R24
-	FMOVQ (R24), F26
-	ADD R21<<0, R7, R25
-	FMOVQ (R25), F27
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<1, R7, R25
+	FMOVQ (R25), F23
+	FMOVQ (R5)(R21), F26
+	FMOVQ (R7)(R21), F27
 	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
 	WORD $0x4e7bd6fd // fadd v29.2d, v23.2d, v27.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
 	WORD $0x4efbd6f7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4e7cd4c6 // fadd v6.2d, v6.2d, v28.2d
 	WORD $0x4e7dd4e7 // fadd v7.2d, v7.2d, v29.2d
-	ADD R20<<0, R5, R16
-	FMOVQ (R16), F26
-	ADD R20<<0, R7, R24
-	FMOVQ (R24), F27
-	ADD R13<<2, R5, R25
-	FMOVQ (R25), F30
-	ADD R13<<2, R7, R16
-	FMOVQ (R16), F31
+	FMOVQ (R5)(R20), F26
+	FMOVQ (R7)(R20), F27
+	ADD R13<<2, R5, R16
+	FMOVQ (R16), F30
+	ADD R13<<2, R7, R24
+	FMOVQ (R24), F31
 	FMOVQ F23, 192(R0)
 	WORD $0x4e7ed757 // fadd v23.2d, v26.2d, v30.2d
 	FMOVQ F22, 208(R0)
@@ -47029,16 +45662,14 @@ srcFetched:
 	WORD $0x4effd77b // fsub v27.2d, v27.2d, v31.2d
 	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
 	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F30
-	ADD R6<<3, R7, R25
-	FMOVQ (R25), F31
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F30
+	ADD R6<<3, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F27, 224(R0)
-	ADD R22<<0, R5, R16
-	FMOVQ (R16), F27
+	FMOVQ (R5)(R22), F27
 	FMOVQ F26, 240(R0)
-	ADD R22<<0, R7, R24
-	FMOVQ (R24), F26
+	FMOVQ (R7)(R22), F26
 	FMOVQ F22, 256(R0)
 	WORD $0x4e7bd7d6 // fadd v22.2d, v30.2d, v27.2d
 	FMOVQ F23, 272(R0)
@@ -47047,10 +45678,8 @@ srcFetched:
 	WORD $0x4efad7fa // fsub v26.2d, v31.2d, v26.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F30
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F31
+	FMOVQ (R5)(R11), F30
+	FMOVQ (R7)(R11), F31
 	FMOVQ F26, 288(R0)
 	ADD R19<<1, R5, R24
 	FMOVQ (R24), F26
@@ -47065,8 +45694,7 @@ srcFetched:
 	WORD $0x4efbd7fb // fsub v27.2d, v31.2d, v27.2d
 	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
 	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
-	FMOVQ F6, (R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F6, F7), (R8)
 	FMOVQ 3472(R26), F6
 	VMOV V2.B16, V7.B16
 	VFMLA V4.D2, V6.D2, V7.D2
@@ -47139,25 +45767,21 @@ srcFetched:
 	WORD $0x4e66d7c1 // fadd v1.2d, v30.2d, v6.2d
 	WORD $0x4e7fd4e7 // fadd v7.2d, v7.2d, v31.2d
 	WORD $0x4ee6d7c6 // fsub v6.2d, v30.2d, v6.2d
-	FMOVD (R10), F30
-	FMOVD 8(R10), F31
+	FLDPD (R10), (F30, F31)
 	FMOVQ F27, 384(R0)
 	WORD $0x4fde93bb // fmul v27.2d, v29.2d, v30.d[0]
 	WORD $0x4fdf503b // fmls v27.2d, v1.2d, v31.d[0]
 	WORD $0x4fdf93bd // fmul v29.2d, v29.2d, v31.d[0]
 	WORD $0x4fde103d // fmla v29.2d, v1.2d, v30.d[0]
 	ADD R9<<0, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F29, 16(R16)
-	FMOVD 272(R10), F1
-	FMOVD 280(R10), F27
+	FSTPQ (F27, F29), (R16)
+	FLDPD 272(R10), (F1, F27)
 	WORD $0x4fc190fd // fmul v29.2d, v7.2d, v1.d[0]
 	WORD $0x4fdb50dd // fmls v29.2d, v6.2d, v27.d[0]
 	WORD $0x4fdb90e7 // fmul v7.2d, v7.2d, v27.d[0]
 	WORD $0x4fc110c7 // fmla v7.2d, v6.2d, v1.d[0]
 	ADD R23<<1, R8, R24
-	FMOVQ F29, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F29, F7), (R24)
 	FMOVQ 3504(R26), F1
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
@@ -47231,26 +45855,22 @@ srcFetched:
 	WORD $0x4e7dd4fe // fadd v30.2d, v7.2d, v29.2d
 	WORD $0x4e7bd4c6 // fadd v6.2d, v6.2d, v27.2d
 	WORD $0x4efdd4e7 // fsub v7.2d, v7.2d, v29.2d
-	FMOVD 16(R10), F27
-	FMOVD 24(R10), F29
+	FLDPD 16(R10), (F27, F29)
 	FMOVQ F26, 400(R0)
 	WORD $0x4fdb903a // fmul v26.2d, v1.2d, v27.d[0]
 	WORD $0x4fdd53da // fmls v26.2d, v30.2d, v29.d[0]
 	WORD $0x4fdd9021 // fmul v1.2d, v1.2d, v29.d[0]
 	WORD $0x4fdb13c1 // fmla v1.2d, v30.2d, v27.d[0]
 	ADD R9<<1, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F1, 16(R25)
-	FMOVD 256(R10), F1
-	FMOVD 264(R10), F26
+	FSTPQ (F26, F1), (R25)
+	FLDPD 256(R10), (F1, F26)
 	WORD $0x4fc190db // fmul v27.2d, v6.2d, v1.d[0]
 	WORD $0x4fda50fb // fmls v27.2d, v7.2d, v26.d[0]
 	WORD $0x4fda90c6 // fmul v6.2d, v6.2d, v26.d[0]
 	WORD $0x4fc110e6 // fmla v6.2d, v7.2d, v1.d[0]
 	MOVD 64(R0), R2
 	ADD R2<<0, R8, R16
-	FMOVQ F27, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F27, F6), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLA V4.D2, V31.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -47326,26 +45946,22 @@ srcFetched:
 	WORD $0x4e7ad4d7 // fadd v23.2d, v6.2d, v26.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
-	FMOVD 32(R10), F7
-	FMOVD 40(R10), F26
+	FLDPD 32(R10), (F7, F26)
 	WORD $0x4fc792dd // fmul v29.2d, v22.2d, v7.d[0]
 	WORD $0x4fda52fd // fmls v29.2d, v23.2d, v26.d[0]
 	WORD $0x4fda92d6 // fmul v22.2d, v22.2d, v26.d[0]
 	WORD $0x4fc712f6 // fmla v22.2d, v23.2d, v7.d[0]
 	MOVD 80(R0), R2
 	ADD R2<<0, R8, R24
-	FMOVQ F29, (R24)
-	FMOVQ F22, 16(R24)
-	FMOVD 240(R10), F7
-	FMOVD 248(R10), F22
+	FSTPQ (F29, F22), (R24)
+	FLDPD 240(R10), (F7, F22)
 	WORD $0x4fc79037 // fmul v23.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650d7 // fmls v23.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 96(R0), R2
 	ADD R2<<3, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F23, F1), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLA V4.D2, V31.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -47419,25 +46035,21 @@ srcFetched:
 	WORD $0x4e76d4df // fadd v31.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 48(R10), F7
-	FMOVD 56(R10), F22
+	FLDPD 48(R10), (F7, F22)
 	WORD $0x4fc7935d // fmul v29.2d, v26.2d, v7.d[0]
 	WORD $0x4fd653fd // fmls v29.2d, v31.2d, v22.d[0]
 	WORD $0x4fd69356 // fmul v22.2d, v26.2d, v22.d[0]
 	WORD $0x4fc713f6 // fmla v22.2d, v31.2d, v7.d[0]
 	ADD R9<<2, R8, R16
-	FMOVQ F29, (R16)
-	FMOVQ F22, 16(R16)
-	FMOVD 224(R10), F7
-	FMOVD 232(R10), F22
+	FSTPQ (F29, F22), (R16)
+	FLDPD 224(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 112(R0), R2
 	ADD R2<<0, R8, R24
-	FMOVQ F26, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F26, F1), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V23.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -47511,26 +46123,22 @@ srcFetched:
 	WORD $0x4e76d4da // fadd v26.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 64(R10), F7
-	FMOVD 72(R10), F22
+	FLDPD 64(R10), (F7, F22)
 	WORD $0x4fc793d7 // fmul v23.2d, v30.2d, v7.d[0]
 	WORD $0x4fd65357 // fmls v23.2d, v26.2d, v22.d[0]
 	WORD $0x4fd693d6 // fmul v22.2d, v30.2d, v22.d[0]
 	WORD $0x4fc71356 // fmla v22.2d, v26.2d, v7.d[0]
 	MOVD 128(R0), R2
 	ADD R2<<0, R8, R25
-	FMOVQ F23, (R25)
-	FMOVQ F22, 16(R25)
-	FMOVD 208(R10), F7
-	FMOVD 216(R10), F22
+	FSTPQ (F23, F22), (R25)
+	FLDPD 208(R10), (F7, F22)
 	WORD $0x4fc79037 // fmul v23.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650d7 // fmls v23.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 144(R0), R2
 	ADD R2<<1, R8, R16
-	FMOVQ F23, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F23, F1), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V31.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -47604,26 +46212,22 @@ srcFetched:
 	WORD $0x4e76d4de // fadd v30.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 80(R10), F7
-	FMOVD 88(R10), F22
+	FLDPD 80(R10), (F7, F22)
 	WORD $0x4fc7935f // fmul v31.2d, v26.2d, v7.d[0]
 	WORD $0x4fd653df // fmls v31.2d, v30.2d, v22.d[0]
 	WORD $0x4fd69356 // fmul v22.2d, v26.2d, v22.d[0]
 	WORD $0x4fc713d6 // fmla v22.2d, v30.2d, v7.d[0]
 	MOVD 80(R0), R2
 	ADD R2<<1, R8, R24
-	FMOVQ F31, (R24)
-	FMOVQ F22, 16(R24)
-	FMOVD 192(R10), F7
-	FMOVD 200(R10), F22
+	FSTPQ (F31, F22), (R24)
+	FLDPD 192(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 160(R0), R2
 	ADD R2<<0, R8, R25
-	FMOVQ F26, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F26, F1), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V29.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -47697,26 +46301,22 @@ srcFetched:
 	WORD $0x4e76d4d7 // fadd v23.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 96(R10), F7
-	FMOVD 104(R10), F22
+	FLDPD 96(R10), (F7, F22)
 	WORD $0x4fc7935f // fmul v31.2d, v26.2d, v7.d[0]
 	WORD $0x4fd652ff // fmls v31.2d, v23.2d, v22.d[0]
 	WORD $0x4fd69356 // fmul v22.2d, v26.2d, v22.d[0]
 	WORD $0x4fc712f6 // fmla v22.2d, v23.2d, v7.d[0]
 	MOVD 144(R0), R2
 	ADD R2<<0, R8, R16
-	FMOVQ F31, (R16)
-	FMOVQ F22, 16(R16)
-	FMOVD 176(R10), F7
-	FMOVD 184(R10), F22
+	FSTPQ (F31, F22), (R16)
+	FLDPD 176(R10), (F7, F22)
 	WORD $0x4fc79037 // fmul v23.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650d7 // fmls v23.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 80(R0), R2
 	ADD R2<<2, R8, R24
-	FMOVQ F23, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F23, F1), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V30.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -47790,25 +46390,21 @@ srcFetched:
 	WORD $0x4e76d4de // fadd v30.2d, v6.2d, v22.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
 	WORD $0x4ef6d4c6 // fsub v6.2d, v6.2d, v22.2d
-	FMOVD 112(R10), F7
-	FMOVD 120(R10), F22
+	FLDPD 112(R10), (F7, F22)
 	WORD $0x4fc7935f // fmul v31.2d, v26.2d, v7.d[0]
 	WORD $0x4fd653df // fmls v31.2d, v30.2d, v22.d[0]
 	WORD $0x4fd69356 // fmul v22.2d, v26.2d, v22.d[0]
 	WORD $0x4fc713d6 // fmla v22.2d, v30.2d, v7.d[0]
 	ADD R9<<3, R8, R25
-	FMOVQ F31, (R25)
-	FMOVQ F22, 16(R25)
-	FMOVD 160(R10), F7
-	FMOVD 168(R10), F22
+	FSTPQ (F31, F22), (R25)
+	FLDPD 160(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 176(R0), R2
 	ADD R2<<0, R8, R16
-	FMOVQ F26, (R16)
-	FMOVQ F1, 16(R16)
+	FSTPQ (F26, F1), (R16)
 	VFMLS V4.D2, V23.D2, V2.D2
 	VFMLS V5.D2, V23.D2, V3.D2
 	FMOVQ 3888(R26), F1
@@ -47880,25 +46476,21 @@ srcFetched:
 	WORD $0x4e60d465 // fadd v5.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVD 128(R10), F2
-	FMOVD 136(R10), F3
+	FLDPD 128(R10), (F2, F3)
 	WORD $0x4fc29086 // fmul v6.2d, v4.2d, v2.d[0]
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
 	ADD R23<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
-	FMOVD 144(R10), F2
-	FMOVD 152(R10), F3
+	FSTPQ (F6, F3), (R24)
+	FLDPD 144(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	MOVD 128(R0), R2
 	ADD R2<<1, R8, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -47969,7 +46561,7 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -47980,12 +46572,12 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -48083,8 +46675,8 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -48095,16 +46687,16 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -48222,8 +46814,8 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -48234,20 +46826,20 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -48374,9 +46966,9 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -48387,24 +46979,24 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -48568,9 +47160,9 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -48581,28 +47173,28 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -48772,10 +47364,10 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -48786,32 +47378,32 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -49029,10 +47621,10 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -49043,36 +47635,36 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -49276,11 +47868,11 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -49291,40 +47883,40 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -49593,11 +48185,11 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -49608,44 +48200,44 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -49911,12 +48503,12 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -49927,48 +48519,48 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -50335,12 +48927,12 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -50351,52 +48943,52 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -50685,13 +49277,13 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -50702,56 +49294,56 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -51232,13 +49824,13 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -51249,60 +49841,60 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -51707,14 +50299,14 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -51725,64 +50317,64 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<2, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -52207,14 +50799,14 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -52225,68 +50817,68 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<2, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -52693,15 +51285,15 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -52712,72 +51304,72 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<3, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -53563,16 +52155,16 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM (R10), PLDL2KEEP
-	PRFM 576(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 576(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -53583,80 +52175,80 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R22<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -54624,16 +53216,16 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 576(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 576(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -54644,84 +53236,84 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R19<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R22<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R23<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R23<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -55269,19 +53861,19 @@ turn:
 	ADD R5, R10
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R10
-	PRFM 128(R10), PLDL2KEEP
-	PRFM 640(R10), PLDL2KEEP
-	PRFM (R10), PLDL2KEEP
-	PRFM 320(R10), PLDL2KEEP
-	PRFM 448(R10), PLDL2KEEP
-	PRFM 192(R10), PLDL2KEEP
-	PRFM 512(R10), PLDL2KEEP
-	PRFM 704(R10), PLDL2KEEP
-	PRFM 64(R10), PLDL2KEEP
-	PRFM 384(R10), PLDL2KEEP
-	PRFM 256(R10), PLDL2KEEP
-	PRFM 576(R10), PLDL2KEEP
-	PRFM 768(R10), PLDL2KEEP
+	PRFM 128(R10), PLDL1KEEP
+	PRFM 640(R10), PLDL1KEEP
+	PRFM (R10), PLDL1KEEP
+	PRFM 320(R10), PLDL1KEEP
+	PRFM 448(R10), PLDL1KEEP
+	PRFM 192(R10), PLDL1KEEP
+	PRFM 512(R10), PLDL1KEEP
+	PRFM 704(R10), PLDL1KEEP
+	PRFM 64(R10), PLDL1KEEP
+	PRFM 384(R10), PLDL1KEEP
+	PRFM 256(R10), PLDL1KEEP
+	PRFM 576(R10), PLDL1KEEP
+	PRFM 768(R10), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R10
 srcFetched:
@@ -55292,106 +53884,106 @@ srcFetched:
 	ADD R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R6), PLDL2KEEP
-	PRFM (R8), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R14<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<3, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<3, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<1, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<2, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R21<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R21<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R22<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R22<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R23<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R23<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD 80(R0), R2
 	ADD R2<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R2<<1, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<2, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R2<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R2<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R13<<3, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R20<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R20<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD 96(R0), R2
 	ADD R2<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R2<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
@@ -56235,8 +54827,8 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -56245,11 +54837,11 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -56281,8 +54873,7 @@ dstFetched:
 	WORD $0x6e64dce4 // fmul v4.2d, v7.2d, v4.2d
 	VZIP1 V4.D2, V5.D2, V6.D2
 	VZIP2 V4.D2, V5.D2, V4.D2
-	FMOVQ F6, (R6)
-	FMOVQ F4, 16(R6)
+	FSTPQ (F6, F4), (R6)
 	FMOVQ 2144(R26), F4
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
@@ -56295,15 +54886,13 @@ dstFetched:
 	VZIP1 V1.D2, V4.D2, V3.D2
 	VZIP2 V1.D2, V4.D2, V1.D2
 	ADD R7<<0, R6, R25
-	FMOVQ F3, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F3, F1), (R25)
 	FMOVQ 16(R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	VZIP1 V0.D2, V2.D2, V1.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R7<<1, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -56368,8 +54957,8 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -56378,13 +54967,13 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -56423,15 +55012,13 @@ dstFetched:
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	VZIP1 V7.D2, V0.D2, V8.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
-	FMOVQ F8, (R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F8, F0), (R6)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
 	VZIP1 V0.D2, V4.D2, V6.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
 	ADD R7<<1, R6, R16
-	FMOVQ F6, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F6, F0), (R16)
 	WORD $0x4e65d420 // fadd v0.2d, v1.2d, v5.2d
 	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
@@ -56441,15 +55028,13 @@ dstFetched:
 	VZIP1 V3.D2, V0.D2, V4.D2
 	VZIP2 V3.D2, V0.D2, V0.D2
 	ADD R7<<0, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F4, F0), (R24)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	VZIP1 V0.D2, V1.D2, V2.D2
 	VZIP2 V0.D2, V1.D2, V0.D2
 	ADD R10<<0, R6, R25
-	FMOVQ F2, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F2, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -56515,9 +55100,9 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -56526,15 +55111,15 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -56577,8 +55162,7 @@ dstFetched:
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	VZIP1 V7.D2, V0.D2, V8.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
-	FMOVQ F8, (R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F8, F0), (R6)
 	FMOVQ 2160(R26), F0
 	VMOV V3.B16, V7.B16
 	VFMLA V4.D2, V0.D2, V7.D2
@@ -56602,15 +55186,13 @@ dstFetched:
 	VZIP1 V11.D2, V16.D2, V13.D2
 	VZIP2 V11.D2, V16.D2, V11.D2
 	ADD R7<<0, R6, R24
-	FMOVQ F13, (R24)
-	FMOVQ F11, 16(R24)
+	FSTPQ (F13, F11), (R24)
 	FMOVQ 16(R0), F11
 	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
 	VZIP1 V8.D2, V7.D2, V11.D2
 	VZIP2 V8.D2, V7.D2, V7.D2
 	ADD R7<<2, R6, R25
-	FMOVQ F11, (R25)
-	FMOVQ F7, 16(R25)
+	FSTPQ (F11, F7), (R25)
 	VFMLS V4.D2, V15.D2, V3.D2
 	VFMLS V6.D2, V15.D2, V5.D2
 	FMOVQ 2224(R26), F4
@@ -56630,15 +55212,13 @@ dstFetched:
 	VZIP1 V3.D2, V0.D2, V4.D2
 	VZIP2 V3.D2, V0.D2, V0.D2
 	ADD R7<<1, R6, R16
-	FMOVQ F4, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F4, F0), (R16)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V2.D2, V1.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R10<<0, R6, R24
-	FMOVQ F1, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F1, F0), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -56705,9 +55285,9 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM (R9), PLDL2KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM (R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -56716,17 +55296,17 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -56795,15 +55375,13 @@ dstFetched:
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 	VZIP1 V11.D2, V3.D2, V12.D2
 	VZIP2 V11.D2, V3.D2, V3.D2
-	FMOVQ F12, (R6)
-	FMOVQ F3, 16(R6)
+	FSTPQ (F12, F3), (R6)
 	FMOVQ 16(R0), F3
 	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
 	VZIP1 V3.D2, V7.D2, V8.D2
 	VZIP2 V3.D2, V7.D2, V3.D2
 	ADD R10<<0, R6, R25
-	FMOVQ F8, (R25)
-	FMOVQ F3, 16(R25)
+	FSTPQ (F8, F3), (R25)
 	WORD $0x4e65d4c3 // fadd v3.2d, v6.2d, v5.2d
 	WORD $0x4e69d547 // fadd v7.2d, v10.2d, v9.2d
 	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
@@ -56813,15 +55391,13 @@ dstFetched:
 	VZIP1 V7.D2, V3.D2, V8.D2
 	VZIP2 V7.D2, V3.D2, V3.D2
 	ADD R7<<2, R6, R16
-	FMOVQ F8, (R16)
-	FMOVQ F3, 16(R16)
+	FSTPQ (F8, F3), (R16)
 	FMOVQ 16(R0), F3
 	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
 	VZIP1 V3.D2, V5.D2, V6.D2
 	VZIP2 V3.D2, V5.D2, V3.D2
 	ADD R7<<0, R6, R24
-	FMOVQ F6, (R24)
-	FMOVQ F3, 16(R24)
+	FSTPQ (F6, F3), (R24)
 	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
 	WORD $0x4e60d425 // fadd v5.2d, v1.2d, v0.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
@@ -56831,15 +55407,13 @@ dstFetched:
 	VZIP1 V1.D2, V3.D2, V4.D2
 	VZIP2 V1.D2, V3.D2, V1.D2
 	ADD R7<<1, R6, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	FMOVQ 16(R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	VZIP1 V0.D2, V2.D2, V1.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R11<<0, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -56906,10 +55480,10 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -56918,19 +55492,19 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R10<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R10<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -56987,8 +55561,7 @@ dstFetched:
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	VZIP1 V7.D2, V0.D2, V8.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
-	FMOVQ F8, (R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F8, F0), (R6)
 	FMOVQ 2256(R26), F0
 	VMOV V3.B16, V7.B16
 	VFMLA V4.D2, V0.D2, V7.D2
@@ -57018,15 +55591,13 @@ dstFetched:
 	VZIP1 V15.D2, V23.D2, V17.D2
 	VZIP2 V15.D2, V23.D2, V15.D2
 	ADD R7<<0, R6, R16
-	FMOVQ F17, (R16)
-	FMOVQ F15, 16(R16)
+	FSTPQ (F17, F15), (R16)
 	FMOVQ 16(R0), F15
 	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
 	VZIP1 V8.D2, V7.D2, V15.D2
 	VZIP2 V8.D2, V7.D2, V7.D2
 	ADD R10<<1, R6, R24
-	FMOVQ F15, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F15, F7), (R24)
 	VMOV V3.B16, V7.B16
 	VFMLS V4.D2, V19.D2, V7.D2
 	VMOV V5.B16, V8.B16
@@ -57052,15 +55623,13 @@ dstFetched:
 	VZIP1 V15.D2, V23.D2, V17.D2
 	VZIP2 V15.D2, V23.D2, V15.D2
 	ADD R7<<1, R6, R25
-	FMOVQ F17, (R25)
-	FMOVQ F15, 16(R25)
+	FSTPQ (F17, F15), (R25)
 	FMOVQ 16(R0), F15
 	WORD $0x6e6fdd08 // fmul v8.2d, v8.2d, v15.2d
 	VZIP1 V8.D2, V7.D2, V15.D2
 	VZIP2 V8.D2, V7.D2, V7.D2
 	ADD R11<<0, R6, R16
-	FMOVQ F15, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F15, F7), (R16)
 	VFMLS V4.D2, V21.D2, V3.D2
 	VFMLS V6.D2, V21.D2, V5.D2
 	FMOVQ 2384(R26), F4
@@ -57083,15 +55652,13 @@ dstFetched:
 	VZIP1 V3.D2, V0.D2, V4.D2
 	VZIP2 V3.D2, V0.D2, V0.D2
 	ADD R10<<0, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F4, F0), (R24)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V2.D2, V1.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R7<<2, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F1, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -57161,10 +55728,10 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -57173,21 +55740,21 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R11<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -57266,15 +55833,13 @@ dstFetched:
 	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
 	VZIP1 V9.D2, V11.D2, V13.D2
 	VZIP2 V9.D2, V11.D2, V9.D2
-	FMOVQ F13, (R6)
-	FMOVQ F9, 16(R6)
+	FSTPQ (F13, F9), (R6)
 	FMOVQ 16(R0), F9
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	VZIP1 V7.D2, V0.D2, V9.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
 	ADD R7<<2, R6, R24
-	FMOVQ F9, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F9, F0), (R24)
 	WORD $0x4e71d600 // fadd v0.2d, v16.2d, v17.2d
 	WORD $0x4ef0d627 // fsub v7.2d, v17.2d, v16.2d
 	FMOVQ 2400(R26), F9
@@ -57289,15 +55854,13 @@ dstFetched:
 	VZIP1 V0.D2, V11.D2, V7.D2
 	VZIP2 V0.D2, V11.D2, V0.D2
 	ADD R7<<0, R6, R25
-	FMOVQ F7, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F7, F0), (R25)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
 	VZIP1 V0.D2, V8.D2, V7.D2
 	VZIP2 V0.D2, V8.D2, V0.D2
 	ADD R10<<0, R6, R16
-	FMOVQ F7, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F7, F0), (R16)
 	WORD $0x4e6ed480 // fadd v0.2d, v4.2d, v14.2d
 	WORD $0x4eecd4c7 // fsub v7.2d, v6.2d, v12.2d
 	WORD $0x4eeed484 // fsub v4.2d, v4.2d, v14.2d
@@ -57307,15 +55870,13 @@ dstFetched:
 	VZIP1 V7.D2, V0.D2, V8.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
 	ADD R7<<1, R6, R24
-	FMOVQ F8, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F8, F0), (R24)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
 	VZIP1 V0.D2, V4.D2, V6.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
 	ADD R11<<1, R6, R25
-	FMOVQ F6, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F6, F0), (R25)
 	WORD $0x4ee5d460 // fsub v0.2d, v3.2d, v5.2d
 	WORD $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
 	VMOV V1.B16, V4.B16
@@ -57329,15 +55890,13 @@ dstFetched:
 	VZIP1 V0.D2, V4.D2, V3.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
 	ADD R11<<0, R6, R16
-	FMOVQ F3, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F3, F0), (R16)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	VZIP1 V0.D2, V1.D2, V2.D2
 	VZIP2 V0.D2, V1.D2, V0.D2
 	ADD R12<<0, R6, R24
-	FMOVQ F2, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F2, F0), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -57408,11 +55967,11 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 256(R9), PLDL2KEEP
-	PRFM (R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 256(R9), PLDL1KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -57421,25 +55980,25 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R12<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R7<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -57576,15 +56135,13 @@ dstFetched:
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
 	VZIP1 V8.D2, V11.D2, V12.D2
 	VZIP2 V8.D2, V11.D2, V8.D2
-	FMOVQ F12, (R6)
-	FMOVQ F8, 16(R6)
+	FSTPQ (F12, F8), (R6)
 	FMOVQ 16(R0), F8
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	VZIP1 V7.D2, V0.D2, V8.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
 	ADD R10<<0, R6, R16
-	FMOVQ F8, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F8, F0), (R16)
 	WORD $0x4e74d6a0 // fadd v0.2d, v21.2d, v20.2d
 	WORD $0x4e7fd6c7 // fadd v7.2d, v22.2d, v31.2d
 	WORD $0x4ef4d6a8 // fsub v8.2d, v21.2d, v20.2d
@@ -57594,15 +56151,13 @@ dstFetched:
 	VZIP1 V7.D2, V0.D2, V12.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
 	ADD R11<<1, R6, R24
-	FMOVQ F12, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F12, F0), (R24)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dd60 // fmul v0.2d, v11.2d, v0.2d
 	VZIP1 V0.D2, V8.D2, V7.D2
 	VZIP2 V0.D2, V8.D2, V0.D2
 	ADD R7<<0, R6, R25
-	FMOVQ F7, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F7, F0), (R25)
 	WORD $0x4e65d520 // fadd v0.2d, v9.2d, v5.2d
 	WORD $0x4e66d547 // fadd v7.2d, v10.2d, v6.2d
 	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
@@ -57612,15 +56167,13 @@ dstFetched:
 	VZIP1 V7.D2, V0.D2, V8.D2
 	VZIP2 V7.D2, V0.D2, V0.D2
 	ADD R7<<1, R6, R16
-	FMOVQ F8, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F8, F0), (R16)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dcc0 // fmul v0.2d, v6.2d, v0.2d
 	VZIP1 V0.D2, V5.D2, V6.D2
 	VZIP2 V0.D2, V5.D2, V0.D2
 	ADD R12<<0, R6, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F6, F0), (R24)
 	WORD $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
@@ -57630,15 +56183,13 @@ dstFetched:
 	VZIP1 V3.D2, V0.D2, V4.D2
 	VZIP2 V3.D2, V0.D2, V0.D2
 	ADD R7<<3, R6, R25
-	FMOVQ F4, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F4, F0), (R25)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	VZIP1 V0.D2, V2.D2, V1.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R11<<0, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	WORD $0x4e70d5a0 // fadd v0.2d, v13.2d, v16.2d
 	WORD $0x4e78d5e1 // fadd v1.2d, v15.2d, v24.2d
 	WORD $0x4ef0d5a2 // fsub v2.2d, v13.2d, v16.2d
@@ -57648,15 +56199,13 @@ dstFetched:
 	VZIP1 V1.D2, V0.D2, V4.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	ADD R7<<2, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F4, F0), (R24)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dc60 // fmul v0.2d, v3.2d, v0.2d
 	VZIP1 V0.D2, V2.D2, V1.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R13<<0, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F1, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -57736,14 +56285,14 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM (R9), PLDL2KEEP
-	PRFM 256(R9), PLDL2KEEP
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 384(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 320(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
-	PRFM 448(R9), PLDL2KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 256(R9), PLDL1KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 384(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 320(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
+	PRFM 448(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -57752,37 +56301,37 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R11<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<2, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R15<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R15<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R19<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -57978,15 +56527,13 @@ dstFetched:
 	WORD $0x6e7cdeb5 // fmul v21.2d, v21.2d, v28.2d
 	VZIP1 V21.D2, V20.D2, V28.D2
 	VZIP2 V21.D2, V20.D2, V20.D2
-	FMOVQ F28, (R6)
-	FMOVQ F20, 16(R6)
+	FSTPQ (F28, F20), (R6)
 	FMOVQ 16(R0), F20
 	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
 	VZIP1 V13.D2, V11.D2, V20.D2
 	VZIP2 V13.D2, V11.D2, V11.D2
 	ADD R7<<3, R6, R16
-	FMOVQ F20, (R16)
-	FMOVQ F11, 16(R16)
+	FSTPQ (F20, F11), (R16)
 	FMOVQ 3056(R26), F11
 	VMOV V26.B16, V13.B16
 	VFMLA V29.D2, V11.D2, V13.D2
@@ -58003,15 +56550,13 @@ dstFetched:
 	VZIP1 V13.D2, V21.D2, V26.D2
 	VZIP2 V13.D2, V21.D2, V13.D2
 	ADD R7<<0, R6, R24
-	FMOVQ F26, (R24)
-	FMOVQ F13, 16(R24)
+	FSTPQ (F26, F13), (R24)
 	FMOVQ 16(R0), F13
 	WORD $0x6e6dde6d // fmul v13.2d, v19.2d, v13.2d
 	VZIP1 V13.D2, V18.D2, V19.D2
 	VZIP2 V13.D2, V18.D2, V13.D2
 	ADD R10<<0, R6, R25
-	FMOVQ F19, (R25)
-	FMOVQ F13, 16(R25)
+	FSTPQ (F19, F13), (R25)
 	WORD $0x4e78d4cd // fadd v13.2d, v6.2d, v24.2d
 	WORD $0x4ee6d706 // fsub v6.2d, v24.2d, v6.2d
 	VMOV V15.B16, V18.B16
@@ -58025,15 +56570,13 @@ dstFetched:
 	VZIP1 V6.D2, V18.D2, V13.D2
 	VZIP2 V6.D2, V18.D2, V6.D2
 	ADD R7<<1, R6, R16
-	FMOVQ F13, (R16)
-	FMOVQ F6, 16(R16)
+	FSTPQ (F13, F6), (R16)
 	FMOVQ 16(R0), F6
 	WORD $0x6e66de06 // fmul v6.2d, v16.2d, v6.2d
 	VZIP1 V6.D2, V15.D2, V13.D2
 	VZIP2 V6.D2, V15.D2, V6.D2
 	ADD R11<<1, R6, R24
-	FMOVQ F13, (R24)
-	FMOVQ F6, 16(R24)
+	FSTPQ (F13, F6), (R24)
 	VMOV V22.B16, V6.B16
 	VFMLS V23.D2, V11.D2, V6.D2
 	VFMLA V22.D2, V11.D2, V23.D2
@@ -58048,15 +56591,13 @@ dstFetched:
 	VZIP1 V6.D2, V13.D2, V15.D2
 	VZIP2 V6.D2, V13.D2, V6.D2
 	ADD R12<<0, R6, R25
-	FMOVQ F15, (R25)
-	FMOVQ F6, 16(R25)
+	FSTPQ (F15, F6), (R25)
 	FMOVQ 16(R0), F6
 	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
 	VZIP1 V6.D2, V5.D2, V13.D2
 	VZIP2 V6.D2, V5.D2, V5.D2
 	ADD R13<<0, R6, R16
-	FMOVQ F13, (R16)
-	FMOVQ F5, 16(R16)
+	FSTPQ (F13, F5), (R16)
 	WORD $0x4e62d4e5 // fadd v5.2d, v7.2d, v2.2d
 	WORD $0x4ee0d526 // fsub v6.2d, v9.2d, v0.2d
 	WORD $0x4ee2d4e2 // fsub v2.2d, v7.2d, v2.2d
@@ -58066,15 +56607,13 @@ dstFetched:
 	VZIP1 V6.D2, V5.D2, V7.D2
 	VZIP2 V6.D2, V5.D2, V5.D2
 	ADD R7<<2, R6, R24
-	FMOVQ F7, (R24)
-	FMOVQ F5, 16(R24)
+	FSTPQ (F7, F5), (R24)
 	FMOVQ 16(R0), F5
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	VZIP1 V0.D2, V2.D2, V5.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R12<<2, R6, R25
-	FMOVQ F5, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F5, F0), (R25)
 	VMOV V25.B16, V0.B16
 	VFMLA V27.D2, V11.D2, V0.D2
 	VFMLS V25.D2, V11.D2, V27.D2
@@ -58089,15 +56628,13 @@ dstFetched:
 	VZIP1 V0.D2, V2.D2, V5.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R11<<0, R6, R16
-	FMOVQ F5, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F5, F0), (R16)
 	FMOVQ 16(R0), F0
 	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
 	VZIP1 V0.D2, V8.D2, V2.D2
 	VZIP2 V0.D2, V8.D2, V0.D2
 	ADD R14<<0, R6, R24
-	FMOVQ F2, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F2, F0), (R24)
 	WORD $0x4ee1d480 // fsub v0.2d, v4.2d, v1.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	FMOVQ 128(R0), F2
@@ -58113,15 +56650,13 @@ dstFetched:
 	VZIP1 V1.D2, V2.D2, V4.D2
 	VZIP2 V1.D2, V2.D2, V1.D2
 	ADD R12<<1, R6, R25
-	FMOVQ F4, (R25)
-	FMOVQ F1, 16(R25)
+	FSTPQ (F4, F1), (R25)
 	FMOVQ 16(R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	VZIP1 V0.D2, V5.D2, V1.D2
 	VZIP2 V0.D2, V5.D2, V0.D2
 	ADD R15<<1, R6, R16
-	FMOVQ F1, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F1, F0), (R16)
 	VMOV V3.B16, V0.B16
 	VFMLS V12.D2, V11.D2, V0.D2
 	VFMLA V3.D2, V11.D2, V12.D2
@@ -58138,15 +56673,13 @@ dstFetched:
 	VZIP1 V2.D2, V1.D2, V4.D2
 	VZIP2 V2.D2, V1.D2, V1.D2
 	ADD R15<<0, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F1, 16(R24)
+	FSTPQ (F4, F1), (R24)
 	FMOVQ 16(R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	VZIP1 V0.D2, V3.D2, V1.D2
 	VZIP2 V0.D2, V3.D2, V0.D2
 	ADD R19<<0, R6, R25
-	FMOVQ F1, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F1, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -58242,19 +56775,19 @@ turn:
 	ADD R5, R9
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	ADD R17, R9
-	PRFM 128(R9), PLDL2KEEP
-	PRFM 640(R9), PLDL2KEEP
-	PRFM (R9), PLDL2KEEP
-	PRFM 320(R9), PLDL2KEEP
-	PRFM 448(R9), PLDL2KEEP
-	PRFM 192(R9), PLDL2KEEP
-	PRFM 512(R9), PLDL2KEEP
-	PRFM 704(R9), PLDL2KEEP
-	PRFM 64(R9), PLDL2KEEP
-	PRFM 384(R9), PLDL2KEEP
-	PRFM 256(R9), PLDL2KEEP
-	PRFM 576(R9), PLDL2KEEP
-	PRFM 768(R9), PLDL2KEEP
+	PRFM 128(R9), PLDL1KEEP
+	PRFM 640(R9), PLDL1KEEP
+	PRFM (R9), PLDL1KEEP
+	PRFM 320(R9), PLDL1KEEP
+	PRFM 448(R9), PLDL1KEEP
+	PRFM 192(R9), PLDL1KEEP
+	PRFM 512(R9), PLDL1KEEP
+	PRFM 704(R9), PLDL1KEEP
+	PRFM 64(R9), PLDL1KEEP
+	PRFM 384(R9), PLDL1KEEP
+	PRFM 256(R9), PLDL1KEEP
+	PRFM 576(R9), PLDL1KEEP
+	PRFM 768(R9), PLDL1KEEP
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R9
 srcFetched:
@@ -58263,56 +56796,56 @@ srcFetched:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R6
-	PRFM (R6), PLDL2KEEP
+	PRFM (R6), PLDL1KEEP
 	ADD R10<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R10<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R10<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R11<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R13<<0, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R14<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R15<<3, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<1, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<2, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R20<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R12<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R7<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R21<<0, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R22<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R23<<1, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R7<<2, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R23<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	ADD R12<<3, R6, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R19<<1, R6, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	MOVD 80(R0), R2
 	ADD R2<<0, R6, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R6
 dstFetched:
@@ -58777,8 +57310,7 @@ dstFetched:
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
 	VZIP1 V22.D2, V18.D2, V23.D2
 	VZIP2 V22.D2, V18.D2, V18.D2
-	FMOVQ F23, (R6)
-	FMOVQ F18, 16(R6)
+	FSTPQ (F23, F18), (R6)
 	VMOV V15.B16, V18.B16
 	VFMLA V10.D2, V11.D2, V18.D2
 	VMOV V21.B16, V22.B16
@@ -58799,15 +57331,13 @@ dstFetched:
 	VZIP1 V23.D2, V28.D2, V25.D2
 	VZIP2 V23.D2, V28.D2, V23.D2
 	ADD R10<<0, R6, R16
-	FMOVQ F25, (R16)
-	FMOVQ F23, 16(R16)
+	FSTPQ (F25, F23), (R16)
 	FMOVQ 16(R0), F23
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
 	VZIP1 V22.D2, V18.D2, V23.D2
 	VZIP2 V22.D2, V18.D2, V18.D2
 	ADD R10<<2, R6, R24
-	FMOVQ F23, (R24)
-	FMOVQ F18, 16(R24)
+	FSTPQ (F23, F18), (R24)
 	VFMLS V10.D2, V19.D2, V15.D2
 	VFMLS V13.D2, V19.D2, V21.D2
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
@@ -58825,15 +57355,13 @@ dstFetched:
 	VZIP1 V7.D2, V2.D2, V10.D2
 	VZIP2 V7.D2, V2.D2, V2.D2
 	ADD R10<<1, R6, R25
-	FMOVQ F10, (R25)
-	FMOVQ F2, 16(R25)
+	FSTPQ (F10, F2), (R25)
 	FMOVQ 16(R0), F2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	VZIP1 V0.D2, V3.D2, V2.D2
 	VZIP2 V0.D2, V3.D2, V0.D2
 	ADD R11<<0, R6, R16
-	FMOVQ F2, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F2, F0), (R16)
 	FMOVQ 336(R0), F0
 	WORD $0x4e6cd402 // fadd v2.2d, v0.2d, v12.2d
 	FMOVQ 320(R0), F3
@@ -58859,8 +57387,7 @@ dstFetched:
 	VZIP1 V15.D2, V12.D2, V22.D2
 	VZIP2 V15.D2, V12.D2, V12.D2
 	ADD R7<<0, R6, R24
-	FMOVQ F22, (R24)
-	FMOVQ F12, 16(R24)
+	FSTPQ (F22, F12), (R24)
 	VMOV V10.B16, V12.B16
 	VFMLA V2.D2, V11.D2, V12.D2
 	VMOV V13.B16, V15.B16
@@ -58880,15 +57407,13 @@ dstFetched:
 	VZIP1 V22.D2, V25.D2, V23.D2
 	VZIP2 V22.D2, V25.D2, V22.D2
 	ADD R12<<1, R6, R25
-	FMOVQ F23, (R25)
-	FMOVQ F22, 16(R25)
+	FSTPQ (F23, F22), (R25)
 	FMOVQ 16(R0), F22
 	WORD $0x6e76ddef // fmul v15.2d, v15.2d, v22.2d
 	VZIP1 V15.D2, V12.D2, V22.D2
 	VZIP2 V15.D2, V12.D2, V12.D2
 	ADD R13<<0, R6, R16
-	FMOVQ F22, (R16)
-	FMOVQ F12, 16(R16)
+	FSTPQ (F22, F12), (R16)
 	VFMLS V2.D2, V19.D2, V10.D2
 	VFMLS V7.D2, V19.D2, V13.D2
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
@@ -58906,15 +57431,13 @@ dstFetched:
 	VZIP1 V7.D2, V3.D2, V10.D2
 	VZIP2 V7.D2, V3.D2, V3.D2
 	ADD R14<<0, R6, R24
-	FMOVQ F10, (R24)
-	FMOVQ F3, 16(R24)
+	FSTPQ (F10, F3), (R24)
 	FMOVQ 16(R0), F3
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	VZIP1 V0.D2, V2.D2, V3.D2
 	VZIP2 V0.D2, V2.D2, V0.D2
 	ADD R15<<3, R6, R25
-	FMOVQ F3, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F3, F0), (R25)
 	FMOVQ 272(R0), F0
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	FMOVQ 256(R0), F3
@@ -58940,8 +57463,7 @@ dstFetched:
 	VZIP1 V12.D2, V9.D2, V20.D2
 	VZIP2 V12.D2, V9.D2, V9.D2
 	ADD R7<<1, R6, R16
-	FMOVQ F20, (R16)
-	FMOVQ F9, 16(R16)
+	FSTPQ (F20, F9), (R16)
 	VMOV V3.B16, V9.B16
 	VFMLA V2.D2, V11.D2, V9.D2
 	VMOV V10.B16, V12.B16
@@ -58961,15 +57483,13 @@ dstFetched:
 	VZIP1 V20.D2, V23.D2, V21.D2
 	VZIP2 V20.D2, V23.D2, V20.D2
 	ADD R19<<0, R6, R24
-	FMOVQ F21, (R24)
-	FMOVQ F20, 16(R24)
+	FSTPQ (F21, F20), (R24)
 	FMOVQ 16(R0), F20
 	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
 	VZIP1 V12.D2, V9.D2, V20.D2
 	VZIP2 V12.D2, V9.D2, V9.D2
 	ADD R14<<1, R6, R25
-	FMOVQ F20, (R25)
-	FMOVQ F9, 16(R25)
+	FSTPQ (F20, F9), (R25)
 	VFMLS V2.D2, V19.D2, V3.D2
 	VFMLS V7.D2, V19.D2, V10.D2
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
@@ -58987,15 +57507,13 @@ dstFetched:
 	VZIP1 V3.D2, V2.D2, V7.D2
 	VZIP2 V3.D2, V2.D2, V2.D2
 	ADD R12<<2, R6, R16
-	FMOVQ F7, (R16)
-	FMOVQ F2, 16(R16)
+	FSTPQ (F7, F2), (R16)
 	FMOVQ 16(R0), F2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	VZIP1 V0.D2, V1.D2, V2.D2
 	VZIP2 V0.D2, V1.D2, V0.D2
 	ADD R20<<0, R6, R24
-	FMOVQ F2, (R24)
-	FMOVQ F0, 16(R24)
+	FSTPQ (F2, F0), (R24)
 	FMOVQ 208(R0), F0
 	WORD $0x4e71d401 // fadd v1.2d, v0.2d, v17.2d
 	FMOVQ 192(R0), F2
@@ -59021,8 +57539,7 @@ dstFetched:
 	VZIP1 V12.D2, V9.D2, V17.D2
 	VZIP2 V12.D2, V9.D2, V9.D2
 	ADD R12<<0, R6, R25
-	FMOVQ F17, (R25)
-	FMOVQ F9, 16(R25)
+	FSTPQ (F17, F9), (R25)
 	VMOV V7.B16, V9.B16
 	VFMLA V1.D2, V11.D2, V9.D2
 	VMOV V10.B16, V12.B16
@@ -59042,15 +57559,13 @@ dstFetched:
 	VZIP1 V17.D2, V21.D2, V18.D2
 	VZIP2 V17.D2, V21.D2, V17.D2
 	ADD R7<<3, R6, R16
-	FMOVQ F18, (R16)
-	FMOVQ F17, 16(R16)
+	FSTPQ (F18, F17), (R16)
 	FMOVQ 16(R0), F17
 	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
 	VZIP1 V12.D2, V9.D2, V17.D2
 	VZIP2 V12.D2, V9.D2, V9.D2
 	ADD R21<<0, R6, R24
-	FMOVQ F17, (R24)
-	FMOVQ F9, 16(R24)
+	FSTPQ (F17, F9), (R24)
 	VFMLS V1.D2, V19.D2, V7.D2
 	VFMLS V3.D2, V19.D2, V10.D2
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
@@ -59068,15 +57583,13 @@ dstFetched:
 	VZIP1 V3.D2, V2.D2, V7.D2
 	VZIP2 V3.D2, V2.D2, V2.D2
 	ADD R22<<0, R6, R25
-	FMOVQ F7, (R25)
-	FMOVQ F2, 16(R25)
+	FSTPQ (F7, F2), (R25)
 	FMOVQ 16(R0), F2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	VZIP1 V0.D2, V1.D2, V2.D2
 	VZIP2 V0.D2, V1.D2, V0.D2
 	ADD R23<<1, R6, R16
-	FMOVQ F2, (R16)
-	FMOVQ F0, 16(R16)
+	FSTPQ (F2, F0), (R16)
 	FMOVQ 160(R0), F0
 	WORD $0x4e65d401 // fadd v1.2d, v0.2d, v5.2d
 	FMOVQ 144(R0), F2
@@ -59102,8 +57615,7 @@ dstFetched:
 	VZIP1 V9.D2, V7.D2, V14.D2
 	VZIP2 V9.D2, V7.D2, V7.D2
 	ADD R7<<2, R6, R24
-	FMOVQ F14, (R24)
-	FMOVQ F7, 16(R24)
+	FSTPQ (F14, F7), (R24)
 	VMOV V5.B16, V7.B16
 	VFMLA V1.D2, V11.D2, V7.D2
 	VMOV V8.B16, V9.B16
@@ -59123,15 +57635,13 @@ dstFetched:
 	VZIP1 V14.D2, V16.D2, V15.D2
 	VZIP2 V14.D2, V16.D2, V14.D2
 	ADD R23<<0, R6, R25
-	FMOVQ F15, (R25)
-	FMOVQ F14, 16(R25)
+	FSTPQ (F15, F14), (R25)
 	FMOVQ 16(R0), F14
 	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
 	VZIP1 V9.D2, V7.D2, V14.D2
 	VZIP2 V9.D2, V7.D2, V7.D2
 	ADD R12<<3, R6, R16
-	FMOVQ F14, (R16)
-	FMOVQ F7, 16(R16)
+	FSTPQ (F14, F7), (R16)
 	VFMLS V1.D2, V19.D2, V5.D2
 	VFMLS V3.D2, V19.D2, V8.D2
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
@@ -59149,16 +57659,14 @@ dstFetched:
 	VZIP1 V3.D2, V2.D2, V4.D2
 	VZIP2 V3.D2, V2.D2, V2.D2
 	ADD R19<<1, R6, R24
-	FMOVQ F4, (R24)
-	FMOVQ F2, 16(R24)
+	FSTPQ (F4, F2), (R24)
 	FMOVQ 16(R0), F2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	VZIP1 V0.D2, V1.D2, V2.D2
 	VZIP2 V0.D2, V1.D2, V0.D2
 	MOVD 80(R0), R2
 	ADD R2<<0, R6, R25
-	FMOVQ F2, (R25)
-	FMOVQ F0, 16(R25)
+	FSTPQ (F2, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -59218,16 +57726,14 @@ turn:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R8), PLDL2KEEP
+	PRFM (R8), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R8
 dstFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -59313,9 +57819,9 @@ turn:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R8), PLDL2KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R9<<0, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R8
 dstFetched:
@@ -59329,14 +57835,10 @@ dstFetched:
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F3
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F6
-	ADD R11<<0, R7, R16
-	FMOVQ (R16), F7
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R11), F6
+	FMOVQ (R7)(R11), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
@@ -59377,13 +57879,13 @@ dstFetched:
 	VFMLA V2.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V9.D2, V1.D2
 	VZIP2 V3.D2, V9.D2, V2.D2
-	ADD R9<<0, R8, R24
-	FMOVQ F1, (R24)
-	FMOVQ F2, 32(R24)
+	ADD R9<<0, R8, R16
+	FMOVQ F1, (R16)
+	FMOVQ F2, 32(R16)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R24)
-	FMOVQ F0, 48(R24)
+	FMOVQ F1, 16(R16)
+	FMOVQ F0, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -59457,13 +57959,13 @@ turn:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R8
-	PRFM (R8), PLDL2KEEP
+	PRFM (R8), PLDL1KEEP
 	ADD R9<<1, R8, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R9<<0, R8, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R14<<0, R8, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R8
 dstFetched:
@@ -59497,26 +57999,18 @@ dstFetched:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F3
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R12<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R11<<0, R7, R25
-	FMOVQ (R25), F11
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F14
-	ADD R13<<0, R7, R24
-	FMOVQ (R24), F15
+	FMOVQ (R5)(R11), F10
+	FMOVQ (R7)(R11), F11
+	FMOVQ (R5)(R13), F14
+	FMOVQ (R7)(R13), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
@@ -59570,13 +58064,13 @@ dstFetched:
 	VFMLA V7.D2, V9.D2, V8.D2
 	VZIP1 V10.D2, V15.D2, V7.D2
 	VZIP2 V10.D2, V15.D2, V9.D2
-	ADD R9<<1, R8, R25
-	FMOVQ F7, (R25)
-	FMOVQ F9, 32(R25)
+	ADD R9<<1, R8, R16
+	FMOVQ F7, (R16)
+	FMOVQ F9, 32(R16)
 	VZIP1 V8.D2, V6.D2, V7.D2
 	VZIP2 V8.D2, V6.D2, V6.D2
-	FMOVQ F7, 16(R25)
-	FMOVQ F6, 48(R25)
+	FMOVQ F7, 16(R16)
+	FMOVQ F6, 48(R16)
 	WORD $0x4e6dd486 // fadd v6.2d, v4.2d, v13.2d
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
@@ -59609,13 +58103,13 @@ dstFetched:
 	VFMLA V2.D2, V7.D2, V3.D2
 	VZIP1 V5.D2, V9.D2, V2.D2
 	VZIP2 V5.D2, V9.D2, V5.D2
-	ADD R9<<0, R8, R16
-	FMOVQ F2, (R16)
-	FMOVQ F5, 32(R16)
+	ADD R9<<0, R8, R24
+	FMOVQ F2, (R24)
+	FMOVQ F5, 32(R24)
 	VZIP1 V3.D2, V6.D2, V2.D2
 	VZIP2 V3.D2, V6.D2, V3.D2
-	FMOVQ F2, 16(R16)
-	FMOVQ F3, 48(R16)
+	FMOVQ F2, 16(R24)
+	FMOVQ F3, 48(R24)
 	FMOVQ 192(R10), F2
 	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
 	FMOVQ 208(R10), F5
@@ -59624,13 +58118,13 @@ dstFetched:
 	VFMLA V2.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V8.D2, V1.D2
 	VZIP2 V3.D2, V8.D2, V2.D2
-	ADD R14<<0, R8, R24
-	FMOVQ F1, (R24)
-	FMOVQ F2, 32(R24)
+	ADD R14<<0, R8, R25
+	FMOVQ F1, (R25)
+	FMOVQ F2, 32(R25)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R24)
-	FMOVQ F0, 48(R24)
+	FMOVQ F1, 16(R25)
+	FMOVQ F0, 48(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -59695,19 +58189,17 @@ turn:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VZIP1 V3.D2, V1.D2, V4.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	FMOVQ (R0), F3
@@ -59790,21 +58282,19 @@ turn:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R8<<0, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R6<<1, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F3
+	FLDPQ (R24), (F1, F3)
 	VZIP1 V3.D2, V1.D2, V4.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	FMOVQ (R0), F3
@@ -59814,15 +58304,13 @@ dstFetched:
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD R6<<0, R5, R25
-	FMOVQ (R25), F1
-	FMOVQ 16(R25), F4
+	FLDPQ (R25), (F1, F4)
 	VZIP1 V4.D2, V1.D2, V6.D2
 	VZIP2 V4.D2, V1.D2, V1.D2
 	FMOVQ (R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD R10<<0, R5, R16
-	FMOVQ (R16), F4
-	FMOVQ 16(R16), F7
+	FLDPQ (R16), (F4, F7)
 	VZIP1 V7.D2, V4.D2, V8.D2
 	VZIP2 V7.D2, V4.D2, V4.D2
 	FMOVQ (R0), F7
@@ -59940,25 +58428,23 @@ turn:
 	BEQ dstFetched
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	ADD R17, R7
-	PRFM (R7), PLDL2KEEP
+	PRFM (R7), PLDL1KEEP
 	ADD R8<<1, R7, R16
-	PRFM (R16), PLDL2KEEP
+	PRFM (R16), PLDL1KEEP
 	ADD R8<<0, R7, R24
-	PRFM (R24), PLDL2KEEP
+	PRFM (R24), PLDL1KEEP
 	ADD R13<<0, R7, R25
-	PRFM (R25), PLDL2KEEP
+	PRFM (R25), PLDL1KEEP
 	MOVD (walk64_dst+stream64_ahead)(R1), R17
 	SUB R17, R7
 dstFetched:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VZIP1 V3.D2, V1.D2, V4.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	FMOVQ (R0), F3
@@ -59968,15 +58454,13 @@ dstFetched:
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD R6<<1, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VZIP1 V4.D2, V1.D2, V6.D2
 	VZIP2 V4.D2, V1.D2, V1.D2
 	FMOVQ (R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD R10<<1, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VZIP1 V7.D2, V4.D2, V8.D2
 	VZIP2 V7.D2, V4.D2, V4.D2
 	FMOVQ (R0), F7
@@ -59994,15 +58478,13 @@ dstFetched:
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	FMOVQ 16(R16), F6
+	FLDPQ (R16), (F2, F6)
 	VZIP1 V6.D2, V2.D2, V10.D2
 	VZIP2 V6.D2, V2.D2, V2.D2
 	FMOVQ (R0), F6
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	ADD R11<<0, R5, R24
-	FMOVQ (R24), F6
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F6, F11)
 	VZIP1 V11.D2, V6.D2, V12.D2
 	VZIP2 V11.D2, V6.D2, V6.D2
 	FMOVQ (R0), F11
@@ -60012,15 +58494,13 @@ dstFetched:
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	ADD R10<<0, R5, R25
-	FMOVQ (R25), F6
-	FMOVQ 16(R25), F12
+	FLDPQ (R25), (F6, F12)
 	VZIP1 V12.D2, V6.D2, V14.D2
 	VZIP2 V12.D2, V6.D2, V6.D2
 	FMOVQ (R0), F12
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	ADD R12<<0, R5, R16
-	FMOVQ (R16), F12
-	FMOVQ 16(R16), F15
+	FLDPQ (R16), (F12, F15)
 	VZIP1 V15.D2, V12.D2, V16.D2
 	VZIP2 V15.D2, V12.D2, V12.D2
 	FMOVQ (R0), F15
@@ -60199,16 +58679,13 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F3
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVD (R9), F2
-	FMOVD 8(R9), F3
+	FLDPD (R9), (F2, F3)
 	FMOVQ (R10), F6
 	WORD $0x4fc290c7 // fmul v7.2d, v6.2d, v2.d[0]
 	FMOVQ 16(R10), F8
@@ -60309,14 +58786,10 @@ turn:
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<0, R7, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F6
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F7
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R12), F6
+	FMOVQ (R7)(R12), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
@@ -60325,8 +58798,7 @@ turn:
 	WORD $0x4e69d4a7 // fadd v7.2d, v5.2d, v9.2d
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVD 16(R10), F8
-	FMOVD 24(R10), F9
+	FLDPD 16(R10), (F8, F9)
 	FMOVQ 32(R11), F10
 	WORD $0x4fc8914b // fmul v11.2d, v10.2d, v8.d[0]
 	FMOVQ 48(R11), F12
@@ -60341,8 +58813,7 @@ turn:
 	WORD $0x4ee2d428 // fsub v8.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVD (R10), F2
-	FMOVD 8(R10), F3
+	FLDPD (R10), (F2, F3)
 	FMOVQ (R11), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
 	FMOVQ 16(R11), F12
@@ -60361,8 +58832,7 @@ turn:
 	VZIP2 V2.D2, V7.D2, V2.D2
 	FMOVQ F3, 16(R8)
 	FMOVQ F2, 48(R8)
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F3
+	FLDPD 32(R10), (F2, F3)
 	FMOVQ 64(R11), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
 	FMOVQ 80(R11), F7
@@ -60375,13 +58845,13 @@ turn:
 	VFMLA V6.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V9.D2, V1.D2
 	VZIP2 V3.D2, V9.D2, V2.D2
-	ADD R9<<0, R8, R16
-	FMOVQ F1, (R16)
-	FMOVQ F2, 32(R16)
+	ADD R9<<0, R8, R25
+	FMOVQ F1, (R25)
+	FMOVQ F2, 32(R25)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R16)
-	FMOVQ F0, 48(R16)
+	FMOVQ F1, 16(R25)
+	FMOVQ F0, 48(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -60490,26 +58960,18 @@ turn:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<0, R7, R24
-	FMOVQ (R24), F3
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F10
-	ADD R13<<0, R7, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R6), F2
+	FMOVQ (R7)(R6), F3
+	FMOVQ (R5)(R13), F10
+	FMOVQ (R7)(R13), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F10
-	ADD R12<<0, R7, R25
-	FMOVQ (R25), F11
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F14
-	ADD R14<<0, R7, R24
-	FMOVQ (R24), F15
+	FMOVQ (R5)(R12), F10
+	FMOVQ (R7)(R12), F11
+	FMOVQ (R5)(R14), F14
+	FMOVQ (R7)(R14), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
@@ -60526,8 +58988,7 @@ turn:
 	WORD $0x4e6fd4eb // fadd v11.2d, v7.2d, v15.2d
 	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
 	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
-	FMOVD 48(R10), F14
-	FMOVD 56(R10), F15
+	FLDPD 48(R10), (F14, F15)
 	FMOVQ 96(R11), F18
 	WORD $0x4fce9253 // fmul v19.2d, v18.2d, v14.d[0]
 	FMOVQ 112(R11), F20
@@ -60547,8 +59008,7 @@ turn:
 	VFMLA V14.D2, V16.D2, V18.D2
 	VFMLS V7.D2, V16.D2, V8.D2
 	VFMLS V14.D2, V16.D2, V9.D2
-	FMOVD (R10), F7
-	FMOVD 8(R10), F14
+	FLDPD (R10), (F7, F14)
 	FMOVQ (R11), F19
 	WORD $0x4fc79274 // fmul v20.2d, v19.2d, v7.d[0]
 	FMOVQ 16(R11), F21
@@ -60567,8 +59027,7 @@ turn:
 	VZIP2 V7.D2, V11.D2, V7.D2
 	FMOVQ F10, 16(R8)
 	FMOVQ F7, 48(R8)
-	FMOVD 64(R10), F7
-	FMOVD 72(R10), F10
+	FLDPD 64(R10), (F7, F10)
 	FMOVQ 128(R11), F11
 	WORD $0x4fc7916e // fmul v14.2d, v11.2d, v7.d[0]
 	FMOVQ 144(R11), F17
@@ -60581,19 +59040,18 @@ turn:
 	VFMLA V14.D2, V9.D2, V7.D2
 	VZIP1 V10.D2, V15.D2, V8.D2
 	VZIP2 V10.D2, V15.D2, V9.D2
-	ADD R9<<1, R8, R25
-	FMOVQ F8, (R25)
-	FMOVQ F9, 32(R25)
+	ADD R9<<1, R8, R16
+	FMOVQ F8, (R16)
+	FMOVQ F9, 32(R16)
 	VZIP1 V7.D2, V6.D2, V8.D2
 	VZIP2 V7.D2, V6.D2, V6.D2
-	FMOVQ F8, 16(R25)
-	FMOVQ F6, 48(R25)
+	FMOVQ F8, 16(R16)
+	FMOVQ F6, 48(R16)
 	WORD $0x4e6dd486 // fadd v6.2d, v4.2d, v13.2d
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
 	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
-	FMOVD 16(R10), F8
-	FMOVD 24(R10), F9
+	FLDPD 16(R10), (F8, F9)
 	FMOVQ 32(R11), F10
 	WORD $0x4fc8914b // fmul v11.2d, v10.2d, v8.d[0]
 	FMOVQ 48(R11), F12
@@ -60604,8 +59062,7 @@ turn:
 	VFMLS V8.D2, V7.D2, V9.D2
 	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	VFMLA V11.D2, V7.D2, V6.D2
-	FMOVD 80(R10), F7
-	FMOVD 88(R10), F8
+	FLDPD 80(R10), (F7, F8)
 	FMOVQ 160(R11), F10
 	WORD $0x4fc7914b // fmul v11.2d, v10.2d, v7.d[0]
 	FMOVQ 176(R11), F12
@@ -60624,8 +59081,7 @@ turn:
 	VFMLS V2.D2, V16.D2, V7.D2
 	VFMLA V5.D2, V16.D2, V0.D2
 	VFMLA V2.D2, V16.D2, V1.D2
-	FMOVD 32(R10), F2
-	FMOVD 40(R10), F5
+	FLDPD 32(R10), (F2, F5)
 	FMOVQ 64(R11), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
 	FMOVQ 80(R11), F12
@@ -60638,15 +59094,14 @@ turn:
 	VFMLA V11.D2, V7.D2, V2.D2
 	VZIP1 V5.D2, V9.D2, V3.D2
 	VZIP2 V5.D2, V9.D2, V5.D2
-	ADD R9<<0, R8, R16
-	FMOVQ F3, (R16)
-	FMOVQ F5, 32(R16)
+	ADD R9<<0, R8, R24
+	FMOVQ F3, (R24)
+	FMOVQ F5, 32(R24)
 	VZIP1 V2.D2, V6.D2, V3.D2
 	VZIP2 V2.D2, V6.D2, V2.D2
-	FMOVQ F3, 16(R16)
-	FMOVQ F2, 48(R16)
-	FMOVD 96(R10), F2
-	FMOVD 104(R10), F3
+	FMOVQ F3, 16(R24)
+	FMOVQ F2, 48(R24)
+	FLDPD 96(R10), (F2, F3)
 	FMOVQ 192(R11), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
 	FMOVQ 208(R11), F7
@@ -60659,13 +59114,13 @@ turn:
 	VFMLA V6.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V8.D2, V1.D2
 	VZIP2 V3.D2, V8.D2, V2.D2
-	ADD R15<<0, R8, R24
-	FMOVQ F1, (R24)
-	FMOVQ F2, 32(R24)
+	ADD R15<<0, R8, R25
+	FMOVQ F1, (R25)
+	FMOVQ F2, 32(R25)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R24)
-	FMOVQ F0, 48(R24)
+	FMOVQ F1, 16(R25)
+	FMOVQ F0, 48(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -60735,15 +59190,13 @@ last:
 	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VZIP1 V3.D2, V1.D2, V4.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	FMOVQ (R0), F3
@@ -60752,8 +59205,7 @@ turn:
 	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVD (R8), F1
-	FMOVD 8(R8), F4
+	FLDPD (R8), (F1, F4)
 	FMOVQ (R9), F6
 	WORD $0x4fc190c7 // fmul v7.2d, v6.2d, v1.d[0]
 	FMOVQ 16(R9), F8
@@ -60837,15 +59289,13 @@ last:
 	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VZIP1 V3.D2, V1.D2, V4.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	FMOVQ (R0), F3
@@ -60855,15 +59305,13 @@ turn:
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD R6<<0, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VZIP1 V4.D2, V1.D2, V6.D2
 	VZIP2 V4.D2, V1.D2, V1.D2
 	FMOVQ (R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD R11<<0, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VZIP1 V7.D2, V4.D2, V8.D2
 	VZIP2 V7.D2, V4.D2, V4.D2
 	FMOVQ (R0), F7
@@ -60876,8 +59324,7 @@ turn:
 	WORD $0x4e69d4a8 // fadd v8.2d, v5.2d, v9.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	FMOVD 16(R9), F7
-	FMOVD 24(R9), F9
+	FLDPD 16(R9), (F7, F9)
 	FMOVQ 32(R10), F10
 	WORD $0x4fc7914b // fmul v11.2d, v10.2d, v7.d[0]
 	FMOVQ 48(R10), F12
@@ -60892,8 +59339,7 @@ turn:
 	WORD $0x4ee6d407 // fsub v7.2d, v0.2d, v6.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVD (R9), F2
-	FMOVD 8(R9), F6
+	FLDPD (R9), (F2, F6)
 	FMOVQ (R10), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
 	FMOVQ 16(R10), F12
@@ -60912,8 +59358,7 @@ turn:
 	VZIP2 V2.D2, V8.D2, V2.D2
 	FMOVQ F4, 16(R7)
 	FMOVQ F2, 48(R7)
-	FMOVD 32(R9), F2
-	FMOVD 40(R9), F4
+	FLDPD 32(R9), (F2, F4)
 	FMOVQ 64(R10), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
 	FMOVQ 80(R10), F7
@@ -61004,15 +59449,13 @@ last:
 	MOVD (walk64_fixed+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
-	FMOVQ 16(R16), F3
+	FLDPQ (R16), (F1, F3)
 	VZIP1 V3.D2, V1.D2, V4.D2
 	VZIP2 V3.D2, V1.D2, V1.D2
 	FMOVQ (R0), F3
@@ -61022,15 +59465,13 @@ turn:
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD R6<<1, R5, R24
-	FMOVQ (R24), F1
-	FMOVQ 16(R24), F4
+	FLDPQ (R24), (F1, F4)
 	VZIP1 V4.D2, V1.D2, V6.D2
 	VZIP2 V4.D2, V1.D2, V1.D2
 	FMOVQ (R0), F4
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD R11<<1, R5, R25
-	FMOVQ (R25), F4
-	FMOVQ 16(R25), F7
+	FLDPQ (R25), (F4, F7)
 	VZIP1 V7.D2, V4.D2, V8.D2
 	VZIP2 V7.D2, V4.D2, V4.D2
 	FMOVQ (R0), F7
@@ -61048,15 +59489,13 @@ turn:
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
 	ADD R6<<0, R5, R16
-	FMOVQ (R16), F2
-	FMOVQ 16(R16), F6
+	FLDPQ (R16), (F2, F6)
 	VZIP1 V6.D2, V2.D2, V10.D2
 	VZIP2 V6.D2, V2.D2, V2.D2
 	FMOVQ (R0), F6
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	ADD R12<<0, R5, R24
-	FMOVQ (R24), F6
-	FMOVQ 16(R24), F11
+	FLDPQ (R24), (F6, F11)
 	VZIP1 V11.D2, V6.D2, V12.D2
 	VZIP2 V11.D2, V6.D2, V6.D2
 	FMOVQ (R0), F11
@@ -61066,15 +59505,13 @@ turn:
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	ADD R11<<0, R5, R25
-	FMOVQ (R25), F6
-	FMOVQ 16(R25), F12
+	FLDPQ (R25), (F6, F12)
 	VZIP1 V12.D2, V6.D2, V14.D2
 	VZIP2 V12.D2, V6.D2, V6.D2
 	FMOVQ (R0), F12
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	ADD R13<<0, R5, R16
-	FMOVQ (R16), F12
-	FMOVQ 16(R16), F15
+	FLDPQ (R16), (F12, F15)
 	VZIP1 V15.D2, V12.D2, V16.D2
 	VZIP2 V15.D2, V12.D2, V12.D2
 	FMOVQ (R0), F15
@@ -61095,8 +59532,7 @@ turn:
 	WORD $0x4e70d50e // fadd v14.2d, v8.2d, v16.2d
 	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
 	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	FMOVD 48(R9), F12
-	FMOVD 56(R9), F16
+	FLDPD 48(R9), (F12, F16)
 	FMOVQ 96(R10), F18
 	WORD $0x4fcc9253 // fmul v19.2d, v18.2d, v12.d[0]
 	FMOVQ 112(R10), F20
@@ -61116,8 +59552,7 @@ turn:
 	VFMLA V12.D2, V15.D2, V18.D2
 	VFMLS V8.D2, V15.D2, V7.D2
 	VFMLS V12.D2, V15.D2, V9.D2
-	FMOVD (R9), F8
-	FMOVD 8(R9), F12
+	FLDPD (R9), (F8, F12)
 	FMOVQ (R10), F19
 	WORD $0x4fc89274 // fmul v20.2d, v19.2d, v8.d[0]
 	FMOVQ 16(R10), F21
@@ -61136,8 +59571,7 @@ turn:
 	VZIP2 V8.D2, V14.D2, V8.D2
 	FMOVQ F10, 16(R7)
 	FMOVQ F8, 48(R7)
-	FMOVD 64(R9), F8
-	FMOVD 72(R9), F10
+	FLDPD 64(R9), (F8, F10)
 	FMOVQ 128(R10), F12
 	WORD $0x4fc8918e // fmul v14.2d, v12.2d, v8.d[0]
 	FMOVQ 144(R10), F17
@@ -61161,8 +59595,7 @@ turn:
 	WORD $0x4eebd4a7 // fsub v7.2d, v5.2d, v11.2d
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	FMOVD 16(R9), F8
-	FMOVD 24(R9), F9
+	FLDPD 16(R9), (F8, F9)
 	FMOVQ 32(R10), F10
 	WORD $0x4fc8914b // fmul v11.2d, v10.2d, v8.d[0]
 	FMOVQ 48(R10), F12
@@ -61173,8 +59606,7 @@ turn:
 	VFMLS V8.D2, V7.D2, V9.D2
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
 	VFMLA V11.D2, V7.D2, V4.D2
-	FMOVD 80(R9), F7
-	FMOVD 88(R9), F8
+	FLDPD 80(R9), (F7, F8)
 	FMOVQ 160(R10), F10
 	WORD $0x4fc7914b // fmul v11.2d, v10.2d, v7.d[0]
 	FMOVQ 176(R10), F12
@@ -61193,8 +59625,7 @@ turn:
 	VFMLS V2.D2, V15.D2, V7.D2
 	VFMLA V5.D2, V15.D2, V1.D2
 	VFMLA V2.D2, V15.D2, V0.D2
-	FMOVD 32(R9), F2
-	FMOVD 40(R9), F5
+	FLDPD 32(R9), (F2, F5)
 	FMOVQ 64(R10), F10
 	WORD $0x4fc2914b // fmul v11.2d, v10.2d, v2.d[0]
 	FMOVQ 80(R10), F12
@@ -61214,8 +59645,7 @@ turn:
 	VZIP2 V2.D2, V4.D2, V2.D2
 	FMOVQ F5, 16(R25)
 	FMOVQ F2, 48(R25)
-	FMOVD 96(R9), F2
-	FMOVD 104(R9), F4
+	FLDPD 96(R9), (F2, F4)
 	FMOVQ 192(R10), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
 	FMOVQ 208(R10), F7
@@ -61414,10 +59844,9 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R8
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
@@ -61494,18 +59923,16 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R10), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -61555,13 +59982,13 @@ turn:
 	VFMLA V0.D2, V2.D2, V1.D2
 	VZIP1 V3.D2, V4.D2, V0.D2
 	VZIP2 V3.D2, V4.D2, V2.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F0, (R24)
-	FMOVQ F2, 32(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F0, (R25)
+	FMOVQ F2, 32(R25)
 	VZIP1 V1.D2, V5.D2, V0.D2
 	VZIP2 V1.D2, V5.D2, V1.D2
-	FMOVQ F0, 16(R24)
-	FMOVQ F1, 48(R24)
+	FMOVQ F0, 16(R25)
+	FMOVQ F1, 48(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -61616,23 +60043,20 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R10<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R10), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -61760,10 +60184,9 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R10), F0
+	ADD R10<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
@@ -61774,14 +60197,12 @@ turn:
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	FMOVQ 4224(R26), F5
 	WORD $0x6e60dca6 // fmul v6.2d, v5.2d, v0.2d
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F7
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F8
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F7
+	FMOVQ (R5)(R11), F8
 	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F8
+	FMOVQ (R5)(R6), F8
 	WORD $0x4e69d50a // fadd v10.2d, v8.2d, v9.2d
 	VFMLS V9.D2, V4.D2, V8.D2
 	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
@@ -61801,14 +60222,13 @@ turn:
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	FMOVQ 2480(R26), F14
 	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F15
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F16
+	FMOVQ (R5)(R12), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F16
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
 	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F16
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
 	VFMLS V17.D2, V4.D2, V16.D2
 	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
@@ -61886,13 +60306,13 @@ turn:
 	VFMLA V0.D2, V12.D2, V8.D2
 	VZIP1 V17.D2, V4.D2, V0.D2
 	VZIP2 V17.D2, V4.D2, V4.D2
-	ADD R8<<0, R7, R25
-	FMOVQ F0, (R25)
-	FMOVQ F4, 32(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F0, (R24)
+	FMOVQ F4, 32(R24)
 	VZIP1 V3.D2, V8.D2, V0.D2
 	VZIP2 V3.D2, V8.D2, V3.D2
-	FMOVQ F0, 16(R25)
-	FMOVQ F3, 48(R25)
+	FMOVQ F0, 16(R24)
+	FMOVQ F3, 48(R24)
 	WORD $0x6e69dc40 // fmul v0.2d, v2.2d, v9.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
@@ -61905,13 +60325,13 @@ turn:
 	VFMLA V2.D2, V0.D2, V1.D2
 	VZIP1 V3.D2, V10.D2, V0.D2
 	VZIP2 V3.D2, V10.D2, V2.D2
-	ADD R8<<1, R7, R16
-	FMOVQ F0, (R16)
-	FMOVQ F2, 32(R16)
+	ADD R8<<1, R7, R25
+	FMOVQ F0, (R25)
+	FMOVQ F2, 32(R25)
 	VZIP1 V1.D2, V7.D2, V0.D2
 	VZIP2 V1.D2, V7.D2, V1.D2
-	FMOVQ F0, 16(R16)
-	FMOVQ F1, 48(R16)
+	FMOVQ F0, 16(R25)
+	FMOVQ F1, 48(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -61970,23 +60390,20 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R10<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R12), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -61994,15 +60411,13 @@ turn:
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R13), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R12<<1, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R10), F9
+	ADD R12<<1, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
@@ -62081,13 +60496,13 @@ turn:
 	VFMLA V25.D2, V23.D2, V13.D2
 	VZIP1 V26.D2, V24.D2, V23.D2
 	VZIP2 V26.D2, V24.D2, V24.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F23, (R24)
-	FMOVQ F24, 32(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F23, (R25)
+	FMOVQ F24, 32(R25)
 	VZIP1 V13.D2, V3.D2, V23.D2
 	VZIP2 V13.D2, V3.D2, V3.D2
-	FMOVQ F23, 16(R24)
-	FMOVQ F3, 48(R24)
+	FMOVQ F23, 16(R25)
+	FMOVQ F3, 48(R25)
 	VMOV V1.B16, V3.B16
 	VFMLS V2.D2, V19.D2, V3.D2
 	FMOVQ 2736(R26), F13
@@ -62125,13 +60540,13 @@ turn:
 	VFMLA V2.D2, V0.D2, V1.D2
 	VZIP1 V4.D2, V23.D2, V0.D2
 	VZIP2 V4.D2, V23.D2, V2.D2
-	ADD R8<<1, R7, R25
-	FMOVQ F0, (R25)
-	FMOVQ F2, 32(R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F0, (R16)
+	FMOVQ F2, 32(R16)
 	VZIP1 V1.D2, V3.D2, V0.D2
 	VZIP2 V1.D2, V3.D2, V1.D2
-	FMOVQ F0, 16(R25)
-	FMOVQ F1, 48(R25)
+	FMOVQ F0, 16(R16)
+	FMOVQ F1, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -62615,18 +61030,16 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R11), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -62648,10 +61061,10 @@ turn:
 	VFMLS V11.D2, V7.D2, V10.D2
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
 	VFMLA V9.D2, V7.D2, V5.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F10, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F5, (R25)
+	ADD R8<<0, R7, R25
+	FMOVQ F10, (R25)
+	ADD R8<<0, R9, R16
+	FMOVQ F5, (R16)
 	VFMLS V2.D2, V8.D2, V1.D2
 	FMOVQ 2224(R26), F2
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
@@ -62664,10 +61077,10 @@ turn:
 	VFMLS V4.D2, V0.D2, V3.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R8<<1, R7, R16
-	FMOVQ F3, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F1, (R24)
+	ADD R8<<1, R7, R24
+	FMOVQ F3, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F1, (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -62733,23 +61146,20 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R11), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -62885,10 +61295,9 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R11), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
@@ -62899,14 +61308,12 @@ turn:
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	FMOVQ 4224(R26), F5
 	WORD $0x6e60dca6 // fmul v6.2d, v5.2d, v0.2d
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F7
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F8
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F7
+	FMOVQ (R5)(R12), F8
 	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F8
+	FMOVQ (R5)(R6), F8
 	WORD $0x4e69d50a // fadd v10.2d, v8.2d, v9.2d
 	VFMLS V9.D2, V4.D2, V8.D2
 	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
@@ -62926,14 +61333,13 @@ turn:
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	FMOVQ 2480(R26), F14
 	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F15
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F16
+	FMOVQ (R5)(R13), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F16
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
 	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F16
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
 	VFMLS V17.D2, V4.D2, V16.D2
 	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
@@ -62964,10 +61370,10 @@ turn:
 	VFMLS V17.D2, V10.D2, V16.D2
 	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
 	VFMLA V14.D2, V10.D2, V3.D2
-	ADD R14<<0, R7, R25
-	FMOVQ F16, (R25)
-	ADD R14<<0, R9, R16
-	FMOVQ F3, (R16)
+	ADD R14<<0, R7, R24
+	FMOVQ F16, (R24)
+	ADD R14<<0, R9, R25
+	FMOVQ F3, (R25)
 	WORD $0x4e68d583 // fadd v3.2d, v12.2d, v8.2d
 	WORD $0x4e6bd4ea // fadd v10.2d, v7.2d, v11.2d
 	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
@@ -62983,10 +61389,10 @@ turn:
 	VFMLS V10.D2, V12.D2, V4.D2
 	WORD $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
 	VFMLA V3.D2, V12.D2, V10.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F4, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F10, (R25)
+	ADD R8<<0, R7, R16
+	FMOVQ F4, (R16)
+	ADD R8<<0, R9, R24
+	FMOVQ F10, (R24)
 	WORD $0x6e68dc43 // fmul v3.2d, v2.2d, v8.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
@@ -62997,10 +61403,10 @@ turn:
 	VFMLS V7.D2, V0.D2, V4.D2
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	VFMLA V3.D2, V0.D2, V2.D2
-	ADD R8<<2, R7, R16
-	FMOVQ F4, (R16)
-	ADD R8<<2, R9, R24
-	FMOVQ F2, (R24)
+	ADD R8<<2, R7, R25
+	FMOVQ F4, (R25)
+	ADD R8<<2, R9, R16
+	FMOVQ F2, (R16)
 	WORD $0x4e6fd520 // fadd v0.2d, v9.2d, v15.2d
 	WORD $0x4e65d5a2 // fadd v2.2d, v13.2d, v5.2d
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -63011,10 +61417,10 @@ turn:
 	VFMLS V4.D2, V1.D2, V3.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	VFMLA V2.D2, V1.D2, V0.D2
-	ADD R8<<1, R7, R25
-	FMOVQ F3, (R25)
-	ADD R8<<1, R9, R16
-	FMOVQ F0, (R16)
+	ADD R8<<1, R7, R24
+	FMOVQ F3, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F0, (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -63085,23 +61491,20 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R13), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -63109,15 +61512,13 @@ turn:
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R14), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R13<<1, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R11), F9
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
@@ -63151,10 +61552,10 @@ turn:
 	VFMLS V24.D2, V13.D2, V23.D2
 	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
 	VFMLA V22.D2, V13.D2, V11.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F23, (R24)
-	ADD R8<<0, R9, R25
-	FMOVQ F11, (R25)
+	ADD R8<<0, R7, R25
+	FMOVQ F23, (R25)
+	ADD R8<<0, R9, R16
+	FMOVQ F11, (R16)
 	VMOV V1.B16, V11.B16
 	VFMLA V2.D2, V14.D2, V11.D2
 	FMOVQ 2688(R26), F13
@@ -63174,10 +61575,10 @@ turn:
 	VFMLS V25.D2, V13.D2, V24.D2
 	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
 	VFMLA V23.D2, V13.D2, V11.D2
-	ADD R8<<1, R7, R16
-	FMOVQ F24, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F11, (R24)
+	ADD R8<<1, R7, R24
+	FMOVQ F24, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F11, (R25)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.D2, V16.D2, V11.D2
 	FMOVQ 2720(R26), F13
@@ -63196,10 +61597,10 @@ turn:
 	VFMLS V25.D2, V13.D2, V24.D2
 	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
 	VFMLA V23.D2, V13.D2, V11.D2
-	ADD R15<<0, R7, R25
-	FMOVQ F24, (R25)
-	ADD R15<<0, R9, R16
-	FMOVQ F11, (R16)
+	ADD R15<<0, R7, R16
+	FMOVQ F24, (R16)
+	ADD R15<<0, R9, R24
+	FMOVQ F11, (R24)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.D2, V18.D2, V11.D2
 	FMOVQ 2736(R26), F13
@@ -63218,10 +61619,10 @@ turn:
 	VFMLS V24.D2, V13.D2, V23.D2
 	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
 	VFMLA V21.D2, V13.D2, V11.D2
-	ADD R8<<2, R7, R24
-	FMOVQ F23, (R24)
-	ADD R8<<2, R9, R25
-	FMOVQ F11, (R25)
+	ADD R8<<2, R7, R25
+	FMOVQ F23, (R25)
+	ADD R8<<2, R9, R16
+	FMOVQ F11, (R16)
 	VFMLS V2.D2, V20.D2, V1.D2
 	FMOVQ 2752(R26), F2
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
@@ -63239,10 +61640,10 @@ turn:
 	VFMLS V4.D2, V0.D2, V3.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R19<<0, R7, R16
-	FMOVQ F3, (R16)
-	ADD R19<<0, R9, R24
-	FMOVQ F1, (R24)
+	ADD R19<<0, R7, R24
+	FMOVQ F3, (R24)
+	ADD R19<<0, R9, R25
+	FMOVQ F1, (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -63316,23 +61717,20 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R6), F0
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F5
+	FMOVQ (R5)(R11), F5
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -63340,22 +61738,19 @@ turn:
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F9
+	FMOVQ (R5)(R14), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F9
-	ADD R6<<3, R5, R16
-	FMOVQ (R16), F11
+	FMOVQ (R5)(R13), F9
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F11
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F13
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F11
+	FMOVQ (R5)(R15), F13
 	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
@@ -63596,18 +61991,16 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R11<<2, R5, R24
-	FMOVQ (R24), F1
+	FMOVQ (R5)(R11), F0
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F4
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F5
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F4
+	FMOVQ (R5)(R12), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -63629,19 +62022,17 @@ turn:
 	FMOVQ 2240(R26), F6
 	VFMLA V4.D2, V6.D2, V0.D2
 	WORD $0x6e60dd84 // fmul v4.2d, v12.2d, v0.2d
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F14
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F15
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F14
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e6fd5d0 // fadd v16.2d, v14.2d, v15.2d
 	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F15
+	FMOVQ (R5)(R13), F15
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F18
-	ADD R15<<1, R5, R25
-	FMOVQ (R25), F19
+	FMOVQ (R5)(R14), F18
+	ADD R15<<1, R5, R24
+	FMOVQ (R24), F19
 	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
 	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
 	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
@@ -63656,19 +62047,16 @@ turn:
 	VFMLA V20.D2, V5.D2, V15.D2
 	VFMLA V18.D2, V6.D2, V14.D2
 	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F18
-	ADD R15<<0, R5, R24
-	FMOVQ (R24), F20
+	FMOVQ (R5)(R19), F18
+	FMOVQ (R5)(R15), F20
 	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
 	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F20
 	WORD $0x4e77d698 // fadd v24.2d, v20.2d, v23.2d
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F25
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F26
+	FMOVQ (R5)(R6), F25
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F26
 	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
 	WORD $0x4efad739 // fsub v25.2d, v25.2d, v26.2d
 	WORD $0x4e7bd718 // fadd v24.2d, v24.2d, v27.2d
@@ -63700,10 +62088,10 @@ turn:
 	VFMLS V23.D2, V10.D2, V17.D2
 	WORD $0x6e77dc63 // fmul v3.2d, v3.2d, v23.2d
 	VFMLA V12.D2, V10.D2, V3.D2
-	ADD R20<<0, R7, R25
-	FMOVQ F17, (R25)
-	ADD R20<<0, R9, R16
-	FMOVQ F3, (R16)
+	ADD R20<<0, R7, R24
+	FMOVQ F17, (R24)
+	ADD R20<<0, R9, R25
+	FMOVQ F3, (R25)
 	WORD $0x4e7ad663 // fadd v3.2d, v19.2d, v26.2d
 	WORD $0x4e68d6aa // fadd v10.2d, v21.2d, v8.2d
 	WORD $0x4efad66c // fsub v12.2d, v19.2d, v26.2d
@@ -63719,10 +62107,10 @@ turn:
 	VFMLS V24.D2, V21.D2, V10.D2
 	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
 	VFMLA V3.D2, V21.D2, V17.D2
-	ADD R21<<1, R7, R24
-	FMOVQ F10, (R24)
-	ADD R21<<1, R9, R25
-	FMOVQ F17, (R25)
+	ADD R21<<1, R7, R16
+	FMOVQ F10, (R16)
+	ADD R21<<1, R9, R24
+	FMOVQ F17, (R24)
 	WORD $0x6e6cdcc3 // fmul v3.2d, v6.2d, v12.2d
 	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	WORD $0x4ee8d6e8 // fsub v8.2d, v23.2d, v8.2d
@@ -63733,10 +62121,10 @@ turn:
 	VFMLS V12.D2, V3.D2, V10.D2
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	VFMLA V9.D2, V3.D2, V8.D2
-	ADD R8<<0, R7, R16
-	FMOVQ F10, (R16)
-	ADD R8<<0, R9, R24
-	FMOVQ F8, (R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F10, (R25)
+	ADD R8<<0, R9, R16
+	FMOVQ F8, (R16)
 	WORD $0x4e74d5e3 // fadd v3.2d, v15.2d, v20.2d
 	WORD $0x4e62d5c8 // fadd v8.2d, v14.2d, v2.2d
 	WORD $0x4ef4d5e9 // fsub v9.2d, v15.2d, v20.2d
@@ -63756,20 +62144,20 @@ turn:
 	VFMLS V12.D2, V9.D2, V10.D2
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	VFMLA V3.D2, V9.D2, V8.D2
-	ADD R22<<0, R7, R25
-	FMOVQ F10, (R25)
-	ADD R22<<0, R9, R16
-	FMOVQ F8, (R16)
+	ADD R22<<0, R7, R24
+	FMOVQ F10, (R24)
+	ADD R22<<0, R9, R25
+	FMOVQ F8, (R25)
 	FMOVQ 32(R10), F3
 	WORD $0x6e63dc48 // fmul v8.2d, v2.2d, v3.2d
 	FMOVQ 48(R10), F9
 	VFMLS V9.D2, V0.D2, V8.D2
 	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
 	VFMLA V3.D2, V0.D2, V2.D2
-	ADD R8<<1, R7, R24
-	FMOVQ F8, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F2, (R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F8, (R16)
+	ADD R8<<1, R9, R24
+	FMOVQ F2, (R24)
 	WORD $0x4e74d5e0 // fadd v0.2d, v15.2d, v20.2d
 	WORD $0x4e65d602 // fadd v2.2d, v16.2d, v5.2d
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -63780,10 +62168,10 @@ turn:
 	VFMLS V4.D2, V1.D2, V3.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	VFMLA V2.D2, V1.D2, V0.D2
-	ADD R21<<0, R7, R16
-	FMOVQ F3, (R16)
-	ADD R21<<0, R9, R24
-	FMOVQ F0, (R24)
+	ADD R21<<0, R7, R25
+	FMOVQ F3, (R25)
+	ADD R21<<0, R9, R16
+	FMOVQ F0, (R16)
 	WORD $0x4e7ad660 // fadd v0.2d, v19.2d, v26.2d
 	WORD $0x4e6bd6c1 // fadd v1.2d, v22.2d, v11.2d
 	WORD $0x4efad662 // fsub v2.2d, v19.2d, v26.2d
@@ -63800,10 +62188,10 @@ turn:
 	VFMLS V4.D2, V0.D2, V3.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R8<<2, R7, R25
-	FMOVQ F3, (R25)
-	ADD R8<<2, R9, R16
-	FMOVQ F1, (R16)
+	ADD R8<<2, R7, R24
+	FMOVQ F3, (R24)
+	ADD R8<<2, R9, R25
+	FMOVQ F1, (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -63890,12 +62278,9 @@ turn:
 	VZIP2 V4.D2, V3.D2, V1.D2
 	FMOVQ F0, 24(R8)
 	FMOVQ F1, 64(R8)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F1
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F2
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
 	ADD R11<<0, R7, R24
 	FMOVQ -8(R24), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
@@ -64015,25 +62400,21 @@ turn:
 	VZIP2 V6.D2, V5.D2, V1.D2
 	FMOVQ F0, 40(R8)
 	FMOVQ F1, 96(R8)
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F1
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F3
-	ADD R12<<0, R7, R24
-	FMOVQ -8(R24), F4
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	ADD R12<<0, R7, R16
+	FMOVQ -8(R16), F4
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	FMOVQ 2096(R26), F5
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	ADD R11<<0, R7, R25
-	FMOVQ -8(R25), F6
+	ADD R11<<0, R7, R24
+	FMOVQ -8(R24), F6
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	ADD R10<<0, R7, R16
-	FMOVQ -8(R16), F7
+	ADD R10<<0, R7, R25
+	FMOVQ -8(R25), F7
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	VZIP1 V1.D2, V0.D2, V7.D2
@@ -64160,31 +62541,26 @@ turn:
 	VZIP2 V8.D2, V7.D2, V1.D2
 	FMOVQ F0, 56(R8)
 	FMOVQ F1, 128(R8)
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F1
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F2
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F3
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F4
-	ADD R13<<0, R7, R24
-	FMOVQ -8(R24), F5
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	ADD R13<<0, R7, R25
+	FMOVQ -8(R25), F5
 	VEXT $8, V5.B16, V5.B16, V5.B16
 	FMOVQ 2096(R26), F6
 	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	ADD R12<<0, R7, R25
-	FMOVQ -8(R25), F7
+	ADD R12<<0, R7, R16
+	FMOVQ -8(R16), F7
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	ADD R11<<0, R7, R16
-	FMOVQ -8(R16), F8
+	ADD R11<<0, R7, R24
+	FMOVQ -8(R24), F8
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	WORD $0x4ee8d4c8 // fsub v8.2d, v6.2d, v8.2d
-	ADD R10<<0, R7, R24
-	FMOVQ -8(R24), F9
+	ADD R10<<0, R7, R25
+	FMOVQ -8(R25), F9
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
 	VZIP1 V1.D2, V0.D2, V9.D2
@@ -64327,18 +62703,12 @@ turn:
 	VZIP2 V10.D2, V9.D2, V1.D2
 	FMOVQ F0, 72(R8)
 	FMOVQ F1, 160(R8)
-	ADD R6<<0, R5, R24
-	FMOVQ (R24), F0
-	ADD R10<<0, R5, R25
-	FMOVQ (R25), F1
-	ADD R11<<0, R5, R16
-	FMOVQ (R16), F2
-	ADD R12<<0, R5, R24
-	FMOVQ (R24), F3
-	ADD R13<<0, R5, R25
-	FMOVQ (R25), F4
-	ADD R14<<0, R5, R16
-	FMOVQ (R16), F5
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	FMOVQ (R5)(R14), F5
 	ADD R14<<0, R7, R24
 	FMOVQ -8(R24), F6
 	VEXT $8, V6.B16, V6.B16, V6.B16
@@ -64516,43 +62886,36 @@ turn:
 	VZIP2 V12.D2, V11.D2, V1.D2
 	FMOVQ F0, 88(R8)
 	FMOVQ F1, 192(R8)
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F0
-	ADD R10<<0, R5, R24
-	FMOVQ (R24), F1
-	ADD R11<<0, R5, R25
-	FMOVQ (R25), F2
-	ADD R12<<0, R5, R16
-	FMOVQ (R16), F3
-	ADD R13<<0, R5, R24
-	FMOVQ (R24), F4
-	ADD R14<<0, R5, R25
-	FMOVQ (R25), F5
-	ADD R15<<0, R5, R16
-	FMOVQ (R16), F6
-	ADD R15<<0, R7, R24
-	FMOVQ -8(R24), F7
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	FMOVQ (R5)(R14), F5
+	FMOVQ (R5)(R15), F6
+	ADD R15<<0, R7, R16
+	FMOVQ -8(R16), F7
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	FMOVQ 2096(R26), F8
 	WORD $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
-	ADD R14<<0, R7, R25
-	FMOVQ -8(R25), F9
+	ADD R14<<0, R7, R24
+	FMOVQ -8(R24), F9
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
-	ADD R13<<0, R7, R16
-	FMOVQ -8(R16), F10
+	ADD R13<<0, R7, R25
+	FMOVQ -8(R25), F10
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	ADD R12<<0, R7, R24
-	FMOVQ -8(R24), F11
+	ADD R12<<0, R7, R16
+	FMOVQ -8(R16), F11
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eebd50b // fsub v11.2d, v8.2d, v11.2d
-	ADD R11<<0, R7, R25
-	FMOVQ -8(R25), F12
+	ADD R11<<0, R7, R24
+	FMOVQ -8(R24), F12
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	ADD R10<<0, R7, R16
-	FMOVQ -8(R16), F13
+	ADD R10<<0, R7, R25
+	FMOVQ -8(R25), F13
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
 	VZIP1 V1.D2, V0.D2, V13.D2
@@ -64727,49 +63090,41 @@ turn:
 	VZIP2 V14.D2, V13.D2, V1.D2
 	FMOVQ F0, 104(R8)
 	FMOVQ F1, 224(R8)
-	ADD R6<<0, R5, R25
-	FMOVQ (R25), F0
-	ADD R10<<0, R5, R16
-	FMOVQ (R16), F1
-	ADD R11<<0, R5, R24
-	FMOVQ (R24), F2
-	ADD R12<<0, R5, R25
-	FMOVQ (R25), F3
-	ADD R13<<0, R5, R16
-	FMOVQ (R16), F4
-	ADD R14<<0, R5, R24
-	FMOVQ (R24), F5
-	ADD R15<<0, R5, R25
-	FMOVQ (R25), F6
-	ADD R19<<0, R5, R16
-	FMOVQ (R16), F7
-	ADD R19<<0, R7, R24
-	FMOVQ -8(R24), F8
+	FMOVQ (R5)(R6), F0
+	FMOVQ (R5)(R10), F1
+	FMOVQ (R5)(R11), F2
+	FMOVQ (R5)(R12), F3
+	FMOVQ (R5)(R13), F4
+	FMOVQ (R5)(R14), F5
+	FMOVQ (R5)(R15), F6
+	FMOVQ (R5)(R19), F7
+	ADD R19<<0, R7, R25
+	FMOVQ -8(R25), F8
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	FMOVQ 2096(R26), F9
 	WORD $0x4ee8d528 // fsub v8.2d, v9.2d, v8.2d
-	ADD R15<<0, R7, R25
-	FMOVQ -8(R25), F10
+	ADD R15<<0, R7, R16
+	FMOVQ -8(R16), F10
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	ADD R14<<0, R7, R16
-	FMOVQ -8(R16), F11
+	ADD R14<<0, R7, R24
+	FMOVQ -8(R24), F11
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
-	ADD R13<<0, R7, R24
-	FMOVQ -8(R24), F12
+	ADD R13<<0, R7, R25
+	FMOVQ -8(R25), F12
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eecd52c // fsub v12.2d, v9.2d, v12.2d
-	ADD R12<<0, R7, R25
-	FMOVQ -8(R25), F13
+	ADD R12<<0, R7, R16
+	FMOVQ -8(R16), F13
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	ADD R11<<0, R7, R16
-	FMOVQ -8(R16), F14
+	ADD R11<<0, R7, R24
+	FMOVQ -8(R24), F14
 	VEXT $8, V14.B16, V14.B16, V14.B16
 	WORD $0x4eeed52e // fsub v14.2d, v9.2d, v14.2d
-	ADD R10<<0, R7, R24
-	FMOVQ -8(R24), F15
+	ADD R10<<0, R7, R25
+	FMOVQ -8(R25), F15
 	VEXT $8, V15.B16, V15.B16, V15.B16
 	WORD $0x4eefd529 // fsub v9.2d, v9.2d, v15.2d
 	VZIP1 V1.D2, V0.D2, V15.D2
@@ -64936,12 +63291,11 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -8(R7), F2
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -8(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -8(R16), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
@@ -64956,13 +63310,13 @@ turn:
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	FMOVQ F2, (R8)
-	ADD R9<<0, R8, R25
-	FMOVQ F3, (R25)
+	ADD R9<<0, R8, R24
+	FMOVQ F3, (R24)
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -8(R10)
 	VEXT $8, V1.B16, V1.B16, V0.B16
-	ADD R9<<0, R10, R16
-	FMOVQ F0, -8(R16)
+	ADD R9<<0, R10, R25
+	FMOVQ F0, -8(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -65035,12 +63389,11 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -8(R7), F2
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -8(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -8(R16), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
@@ -65055,13 +63408,13 @@ turn:
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	FMOVQ F0, (R8)
-	ADD R9<<0, R8, R25
-	FMOVQ F1, (R25)
+	ADD R9<<0, R8, R24
+	FMOVQ F1, (R24)
 	VEXT $8, V2.B16, V2.B16, V0.B16
 	FMOVQ F0, -8(R10)
 	VEXT $8, V3.B16, V3.B16, V0.B16
-	ADD R9<<0, R10, R16
-	FMOVQ F0, -8(R16)
+	ADD R9<<0, R10, R25
+	FMOVQ F0, -8(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -65133,12 +63486,11 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	ADD R6<<0, R5, R16
-	FMOVQ (R16), F1
+	FMOVQ (R5)(R6), F1
 	FMOVQ -8(R7), F2
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R24
-	FMOVQ -8(R24), F3
+	ADD R6<<0, R7, R16
+	FMOVQ -8(R16), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
@@ -65154,8 +63506,7 @@ turn:
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	VZIP1 V3.D2, V2.D2, V4.D2
 	VZIP2 V3.D2, V2.D2, V2.D2
-	FMOVQ F4, (R8)
-	FMOVQ F2, 16(R8)
+	FSTPQ (F4, F2), (R8)
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	VEXT $8, V1.B16, V1.B16, V1.B16
 	VZIP1 V1.D2, V0.D2, V2.D2
@@ -65232,8 +63583,7 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ -16(R6), F1
@@ -65326,8 +63676,7 @@ last:
 	MOVD (walk64_dst+stream64_back)(R1), R17
 	SUB R17, R7
 turn:
-	FMOVQ (R5), F0
-	FMOVQ 16(R5), F1
+	FLDPQ (R5), (F0, F1)
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
 	FMOVQ (R0), F1
@@ -65392,8 +63741,7 @@ turn:
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	VZIP1 V1.D2, V0.D2, V2.D2
 	VZIP2 V1.D2, V0.D2, V0.D2
-	FMOVQ F2, (R7)
-	FMOVQ F0, 16(R7)
+	FSTPQ (F2, F0), (R7)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -65455,8 +63803,7 @@ turn:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
 	FMOVQ (R9), F2
-	ADD R10<<0, R9, R16
-	FMOVQ (R16), F3
+	FMOVQ (R9)(R10), F3
 	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
 	VFMLS V3.D2, V1.D2, V4.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -65531,8 +63878,7 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R8), F1
-	ADD R9<<0, R8, R16
-	FMOVQ (R16), F2
+	FMOVQ (R8)(R9), F2
 	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	FMOVQ F1, (R6)

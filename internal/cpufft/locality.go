@@ -12,9 +12,9 @@ const cachedBytes = 16 << 10
 // heldBytes is how much a second-level cache is sure to hold.
 const heldBytes = 256 << 10
 
-// farFloats is the capacity from which a source is taken to be part of a batch
-// that no near cache holds.
-const farFloats = 1 << 19
+// The capacities from which a slice is taken to be part of a batch that the first
+// cache does not hold, and that no near cache does.
+const nearFloats, farFloats = 1 << 13, 1 << 19
 
 // leafAhead has a leaf prefetch its own blocks if there are too many for the
 // cache: the processor cannot foresee their order.

@@ -28,7 +28,7 @@ func (f form) pitch(side form) int {
 // A job is one row or more to transform. Its maker has checked the lengths.
 type job[T float] struct {
 	dst, src, scratch []T
-	// home is where the results will go in the end, if that is not dst. It may be prefetched.
+	// home is where the results of one batch will go in the end, if that is not dst. It may be prefetched.
 	home  []T
 	team  Team // nil for the calling goroutine alone
 	rows  int
@@ -57,14 +57,6 @@ func (j *job[T]) srcRow(n int) int {
 func (j *job[T]) sides(n int) (dst, src parts[T]) {
 	swap := j.inverse && j.form == 0
 	return split(j.dst, n).swappedIf(swap), split(j.src, n).swappedIf(swap)
-}
-
-// goal returns where to prefetch for results that the method puts at dst.
-func (j *job[T]) goal(dst parts[T]) parts[T] {
-	if j.home != nil {
-		return split(j.home, 0)
-	}
-	return dst
 }
 
 func (j *job[T]) flip() T {

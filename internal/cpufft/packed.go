@@ -55,7 +55,7 @@ func (p *packed[T]) forward(j *job[T]) {
 	}
 	for row := 0; row < j.rows; row += p.together {
 		to := j.dst[dstRow*row:]
-		if inner.src, inner.rows = j.src[srcRow*row:], min(p.together, j.rows-row); j.output == Spectra {
+		if inner.src, inner.rows = j.src[srcRow*row:], min(p.together, j.rows-row); dstRow > 0 {
 			inner.home = to
 		}
 		p.inner.transform(inner)

@@ -122,9 +122,9 @@ func (p *planner[T]) offerGrid(best *design[method[T]], c chooser[T], n, height 
 		return
 	}
 	down := c.whole(height)
-	down.cost += 2 * c.traffic(2*blocks) // for the source and the twiddles
+	down.cost += 2 * c.traffic(3*blocks) // for the source and the twiddles
 	if f&srcPairs != 0 {
-		down.cost += c.perBlock(partKernel, 0, 1, 2*blocks)
+		down.cost += c.perBlock(partKernel, 0, 1, 2*blocks) + 2*c.traffic(3*blocks)
 	}
 	calls := ceilDiv(columnTurns, c.columnGroups(height))*(len(down.radices)+2) + len(along.radices)
 	cost += float64(columnTurns)*(float64(height)*down.cost+float64(binTurns*c.lanes)*c.perBlock(twistKernel, 0, c.lanes, blocks)) + float64(calls)*callCost

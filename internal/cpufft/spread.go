@@ -44,13 +44,6 @@ func (s *spread[T]) String() string { return fmt.Sprintf("%d × %v", s.height, s
 func (s *spread[T]) batch() int     { return s.together }
 func (s *spread[T]) scratch() int   { return s.along.scratch(s.groups * s.together) }
 
-// streams reports whether to prefetch rows. The processor loses track of the many
-// streams within a page that a short row makes. Prefetching is 1.8 times as fast
-// at n = 1024 from memory, but a tenth slower from the second-level cache.
-func (s *spread[T]) streams(src []T) bool {
-	return s.n <= 4096 && (cap(src) >= farFloats || Knob&1 != 0)
-}
-
 func (s *spread[T]) takes() form {
 	if s.fixed == nil && s.along.has(spreadFramesKernel, s.height) {
 		return framed | srcPairs | s.along.takes()
@@ -95,19 +88,29 @@ func leafFor(f form) kernel {
 	return leafKernel
 }
 
-// prefetch has the first pass ask for where so many rows will go, from a row on,
-// and the last for the rows that follow them.
-func (s *spread[T]) prefetch(first, last *walk[T], row, rows int, j *job[T]) {
-	work := first.dst.parts
-	if Knob&4 == 0 {
+// prefetch has the first pass ask for where its rows will go, and the last for the
+// rows that follow them. The processor loses track of the many streams within a
+// page that a short row makes. On Sapphire Rapids at n = 1024 this is 1.8 times as
+// fast from memory. From the second-level cache it pays only for a real row's
+// home, whose stores straddle lines, and then by a fifth.
+func (s *spread[T]) prefetch(first, last *walk[T], rows int, j *job[T]) {
+	if s.n > 4096 {
+		return
+	}
+	work, far := first.dst.parts, cap(j.src) >= farFloats
+	if Knob != 0 {
+		far = Knob&1 != 0
+	}
+	if far && Knob&4 == 0 {
 		last.src.ahead = work.to(first.src.parts) + j.srcRow(s.n)*rows*sizeOf[T]()
 	}
 	if Knob&2 != 0 {
 		return
 	}
-	if j.home != nil {
-		first.dst.ahead = work.to(split(j.home, 0).plus(2 * s.n * row))
-	} else if j.form&framed == 0 {
+	switch {
+	case cap(j.home) >= farFloats || s.n <= 1024 && cap(j.home) >= nearFloats:
+		first.dst.ahead = work.to(split(j.home, 0))
+	case far && j.home == nil && j.form&framed == 0:
 		first.dst.ahead = work.to(last.dst.parts)
 	}
 }
@@ -125,9 +128,7 @@ func (s *spread[T]) transform(j *job[T]) {
 	for row := 0; row < j.rows; row += s.together {
 		rows := min(s.together, j.rows-row)
 		first.outer, last.outer, first.src.parts, last.dst.parts = rows, rows, src.plus(j.srcRow(n)*row), dst.plus(2*n*row)
-		if s.streams(j.src) {
-			s.prefetch(&first, &last, row, rows, j)
-		}
+		s.prefetch(&first, &last, rows, j)
 		l.run(&first, s.firstKernel(j.form), s.height, j.team)
 		l.descend(work, 0, s.groups*rows, j.team)
 		l.run(&last, leafFor(j.form), l.leaf, j.team)
@@ -135,23 +136,3 @@ func (s *spread[T]) transform(j *job[T]) {
 }
 
 var Knob int
-
-// whole transforms a row of a few vectors in registers.
-type whole[T float] struct {
-	*kit[T]
-	vectors, together int
-}
-
-func (h *whole[T]) String() string { return fmt.Sprintf("%d vectors in registers", h.vectors) }
-func (h *whole[T]) batch() int     { return h.together }
-func (h *whole[T]) scratch() int   { return 0 }
-func (h *whole[T]) takes() form    { return srcPairs }
-
-func (h *whole[T]) transform(j *job[T]) {
-	n := h.vectors * h.lanes
-	dst, src := j.sides(n)
-	w := walk[T]{outer: 1, inner: j.rows, scale: j.scale}
-	w.src.set(src, 0, 2*n, 0, 0)
-	w.dst.set(dst, 0, 2*n, 0, 0)
-	h.run(&w, [...]kernel{wholeKernel, wholePairsKernel}[j.pitch(srcPairs)-1], h.vectors, nil)
-}

@@ -45,9 +45,7 @@ func (t *twins[T]) transform(j *job[T]) {
 		for row := 0; row < paired; row += t.together {
 			rows := min(t.together, paired-row)
 			first.outer, last.outer, first.src.parts, last.dst.parts = rows/2, rows/2, src.plus(srcRow*row), dst.plus(2*n*row)
-			if t.streams(j.src) {
-				t.prefetch(&first, &last, row, rows, j)
-			}
+			t.prefetch(&first, &last, rows, j)
 			l.run(&first, columns, 0, nil)
 			l.descend(work, 0, rows/2, nil)
 			l.run(&last, leafTwinsKernel, l.leaf, nil)

@@ -15,6 +15,7 @@ import (
 type arm struct {
 	*function
 	usesPool bool
+	last     access
 	// An address has an index or a displacement, but not both. sums are the
 	// bases plus indices that the registers for them hold, and next is the oldest.
 	sums [len(armSums)]address
@@ -144,7 +145,7 @@ func (m *arm) label(name string) {
 	clear(m.sums[:])
 }
 
-func (m *arm) prefetch(at address) { m.emit("PRFM", m.flat(at), text("PLDL2KEEP")) }
+func (m *arm) prefetch(at address) { m.emit("PRFM", m.flat(at), text("PLDL1KEEP")) }
 
 // The link register is saved at the stack pointer, which is aligned.
 func (m *arm) alignedFrame(r gpr) []string {
@@ -158,23 +159,45 @@ func (m *arm) finish() {
 	m.emit("RET")
 }
 
-// access returns the mnemonic and the operand that move an extent.
-func (m *arm) access(at address, how extent) (string, operand) {
-	if how == firstLane || how == sameLanes {
-		return m.either("FMOVS", "FMOVD"), m.flat(at)
+// An access is a load or a store of one register.
+type access struct {
+	stores   bool
+	bytes    int
+	at       address
+	register int
+	line     int // where it was printed
+}
+
+// move prints an access, as one instruction with the last if that was its neighbour.
+func (m *arm) move(stores bool, r int, at address, how extent) {
+	if !stores && how == allLanes && at.scale == 1 && at.disp == 0 { // one part of a split point, with no neighbour
+		m.emit("FMOVQ", text(fmt.Sprintf("(%s)(%s)", at.base, at.index)), text(fmt.Sprint("F", r)))
+		return
 	}
-	return "FMOVQ", m.flat(at)
+	this, last := access{stores, m.bytes, m.flat(at), r, len(m.lines)}, m.last
+	if how == firstLane || how == sameLanes {
+		this.bytes = m.size
+	}
+	suffix := map[int]string{single: "S", double: "D", quadBytes: "Q"}[this.bytes]
+	name, registers := "FMOV", text(fmt.Sprint("F", r))
+	m.last = this
+	if this == (access{last.stores, last.bytes, last.at.plus(last.bytes), r, last.line + 1}) && r != last.register &&
+		last.at.base != "FP" && last.at.disp%last.bytes == 0 && last.at.disp >= 0 && last.at.disp < 64*last.bytes {
+		m.lines, m.last = m.lines[:last.line], access{}
+		this.at, registers = last.at, text(fmt.Sprintf("(F%d, F%d)", last.register, r))
+		if name = "FLDP"; stores {
+			name = "FSTP"
+		}
+	}
+	if stores {
+		m.emit(name+suffix, registers, this.at)
+	} else {
+		m.emit(name+suffix, this.at, registers)
+	}
 }
 
-func (m *arm) load(r int, at address, how extent) {
-	name, from := m.access(at, how)
-	m.emit(name, from, text(fmt.Sprint("F", r)))
-}
-
-func (m *arm) store(at address, r int, how extent) {
-	name, to := m.access(at, how)
-	m.emit(name, text(fmt.Sprint("F", r)), to)
-}
+func (m *arm) load(r int, at address, how extent)  { m.move(false, r, at, how) }
+func (m *arm) store(at address, r int, how extent) { m.move(true, r, at, how) }
 
 func (m *arm) vector(r int) text { return text(fmt.Sprintf("V%d.%s", r, m.either("S4", "D2"))) }
 func bytesOf(r int) text         { return text(fmt.Sprintf("V%d.B16", r)) }

@@ -1,17 +1,10 @@
 package main
 
-import (
-	"math/bits"
-	"slices"
-
-	"github.com/spectro/spectro/internal/butterfly"
-)
+import "slices"
 
 var (
 	shortLengths = only(isNarrow, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
 	oddRadices   = only(func(s shape) bool { return isVector(s) && s.set != avx512 }, 5, 7, 9, 11, 13, 15)
-	// A whole row is so many vectors.
-	wholeVectors = only(isWidest, 2, 4, 8)
 )
 
 // passRadices has every prime to 19. Plain Go has few others, since it is slow to compile.
@@ -64,10 +57,11 @@ var fftKernels = []kernel{
 		doc: "gives each lane of a square of adjacent blocks a twiddle of its own,\n// and exchanges lanes with points."},
 	{name: "tile", radices: only(isVector, 0), body: tile, doc: "transposes a square of floats from src.re to dst.re."},
 
-	{name: "whole", radices: wholeVectors, body: whole(func(p *program, v int) pair { return p.splitVector("src", v) }),
+	{name: "whole", radices: wholeVectors, body: whole((*program).splitVector, (*program).setSplitVector),
 		doc: "is the whole scaled transform of a row of so many vectors."},
-	{name: "wholePairs", radices: wholeVectors, body: whole(func(p *program, v int) pair { return p.loadPairs(in("srcRe", 0).plus(v * p.block())) }),
-		doc: "is whole for pairs at src.re, with no flip."},
+	{name: "wholeFromPairs", radices: wholeVectors, body: whole((*program).pairVector, (*program).setSplitVector), doc: "is whole for pairs at src.re."},
+	{name: "wholeToPairs", radices: wholeVectors, body: whole((*program).splitVector, (*program).setPairVector), doc: "is whole for pairs at dst.re."},
+	{name: "wholePairs", radices: wholeVectors, body: whole((*program).pairVector, (*program).setPairVector), doc: "is whole for pairs on both sides."},
 	{name: "short", radices: shortLengths, body: short, doc: "is the whole scaled transform of adjacent rows, one to a lane."},
 	{name: "shortReal", radices: shortLengths, body: shortReal,
 		doc: "is short for real rows, at src.re. Their half spectra go to dst.re."},
@@ -253,52 +247,4 @@ func tile(p *program, _ int) {
 	for k := range p.lanes() {
 		p.store(in("dstRe", k), column(k))
 	}
-}
-
-func (p *program) splitVector(side string, v int) pair {
-	return pair{p.load(in(side+"Re", 0).plus(v * p.lanes())), p.load(in(side+"Im", 0).plus(v * p.lanes()))}
-}
-
-// whole keeps a row in registers through Stockham's passes. After those that
-// give the first done bins, point j of the sequence for bin k lies at j·done + k.
-// The passes before the last take done to a vector's lanes.
-func whole(input func(p *program, v int) pair) func(*program, int) {
-	return func(p *program, vectors int) {
-		n, radix := vectors*p.lanes(), min(vectors, 4)
-		read := func(v int) pair { return input(p, v) }
-		for done := 1; done < p.lanes(); done *= radix {
-			var row []pair
-			for v := range vectors / radix {
-				bins := make([]pair, radix)
-				p.butterfly(radix, nil, func(j int) pair { return read(v + j*vectors/radix) }, func(k int, x pair) {
-					root := func(l int) complex128 { return butterfly.Root((v*p.lanes()+l)/done*k, n/done) }
-					if bins[k] = x; k > 0 {
-						bins[k] = p.complexMul(x, pair{
-							p.floats(func(l int) float64 { return real(root(l)) }),
-							p.floats(func(l int) float64 { return imag(root(l)) }),
-						})
-					}
-				})
-				row = append(row, p.interleave(bins, done)...)
-			}
-			read = func(v int) pair { return row[v] }
-		}
-		p.butterfly(vectors, p.scale(), read, func(k int, x pair) {
-			p.store(in("dstRe", 0).plus(k*p.lanes()), x.re)
-			p.store(in("dstIm", 0).plus(k*p.lanes()), x.im)
-		})
-	}
-}
-
-// interleave takes runs of so many lanes from each of the vectors in turn.
-func (p *program) interleave(v []pair, run int) []pair {
-	for range bits.Len(uint(len(v))) - 1 {
-		next, half := make([]pair, len(v)), len(v)/2
-		for i := range half {
-			next[2*i].re, next[2*i+1].re = p.zip(v[i].re, v[i+half].re, run)
-			next[2*i].im, next[2*i+1].im = p.zip(v[i].im, v[i+half].im, run)
-		}
-		v = next
-	}
-	return v
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 )
@@ -45,7 +44,7 @@ func (x *x86) compare(a gpr, b operand)       { x.emit("CMPQ", a, b) }
 func (x *x86) countDown(r gpr)                { x.emit("DECQ", r) }
 func (x *x86) jump(condition, label string)   { x.emit("J"+cmp.Or(condition, "MP"), text(label)) }
 func (x *x86) label(name string)              { x.emit(name + ":") }
-func (x *x86) prefetch(at address)            { x.emit("PREFETCHT"+cmp.Or(os.Getenv("HINT"), "1"), at) }
+func (x *x86) prefetch(at address)            { x.emit("PREFETCHT0", at) }
 
 func (x *x86) alignedFrame(r gpr) []string {
 	return []string{fmt.Sprintf("LEAQ %d(SP), %s", x.bytes-1, r), fmt.Sprintf("ANDQ $%d, %s", -x.bytes, r)}
