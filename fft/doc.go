@@ -5,6 +5,7 @@
 // or [InverseReal]. For batches, repeated work or a GPU, make a [Plan] once
 // with [New], [NewReal], [NewND], [NewRealND] or [NewDCT], and reuse it.
 // [NewZoom] and [NewCZT] plan the spectrum of one band, and the chirp-z transform.
+// For float64, see package fourier, which has gonum's API.
 //
 // # Layout
 //
