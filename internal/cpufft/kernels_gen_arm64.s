@@ -119,8 +119,10 @@ turn:
 srcFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -131,8 +133,8 @@ srcFetched:
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R9<<0, R8, R25
-	FSTPQ (F4, F0), (R25)
+	ADD R9<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -217,12 +219,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F2
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F3
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F1
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -247,15 +251,15 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F6, F3), (R16)
+	ADD R9<<0, R8, R25
+	FSTPQ (F6, F3), (R25)
 	FLDPS 8(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R9<<1, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R9<<1, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -355,10 +359,14 @@ srcFetched:
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R11), F6
-	FMOVQ (R7)(R11), F7
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F6
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
@@ -373,8 +381,8 @@ srcFetched:
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F8, F4), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F8, F4), (R16)
 	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
 	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
@@ -384,15 +392,15 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F6, F3), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F6, F3), (R24)
 	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R12<<0, R8, R24
-	FSTPQ (F4, F0), (R24)
+	ADD R12<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -487,12 +495,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<2, R7, R16
-	FMOVQ (R16), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F1
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F2
+	ADD R6<<2, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -501,12 +511,14 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F9
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
@@ -537,15 +549,15 @@ srcFetched:
 	WORD $0x4f8e5232 // fmls v18.4s, v17.4s, v14.s[0]
 	WORD $0x4f8e920e // fmul v14.4s, v16.4s, v14.s[0]
 	WORD $0x4f8b122e // fmla v14.4s, v17.4s, v11.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F18, F14), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F18, F14), (R24)
 	FLDPS 24(R10), (F11, F14)
 	WORD $0x4f8b90f0 // fmul v16.4s, v7.4s, v11.s[0]
 	WORD $0x4f8e5150 // fmls v16.4s, v10.4s, v14.s[0]
 	WORD $0x4f8e90e7 // fmul v7.4s, v7.4s, v14.s[0]
 	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
-	ADD R9<<2, R8, R24
-	FSTPQ (F16, F7), (R24)
+	ADD R9<<2, R8, R25
+	FSTPQ (F16, F7), (R25)
 	VFMLS V4.S4, V15.S4, V2.S4
 	VFMLS V5.S4, V15.S4, V3.S4
 	FMOVQ 96(R26), F4
@@ -565,15 +577,15 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F6, F3), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R12<<0, R8, R16
-	FSTPQ (F4, F1), (R16)
+	ADD R12<<0, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -700,16 +712,22 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R7)(R11), F3
-	FMOVQ (R5)(R6), F10
-	FMOVQ (R7)(R6), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2cd54e // fadd v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56f // fadd v15.4s, v11.4s, v13.4s
 	VFMLS V12.S4, V8.S4, V10.S4
@@ -872,12 +890,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F1
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -886,20 +906,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
 	ADD R6<<2, R5, R24
 	FMOVQ (R24), F14
 	ADD R6<<2, R7, R25
@@ -1158,18 +1182,26 @@ srcFetched:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
-	FMOVQ (R5)(R13), F14
-	FMOVQ (R7)(R13), F15
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R11<<0, R7, R24
+	FMOVQ (R24), F11
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F14
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
@@ -1192,8 +1224,8 @@ srcFetched:
 	WORD $0x4f8b50ee // fmls v14.4s, v7.4s, v11.s[0]
 	WORD $0x4f8b90c6 // fmul v6.4s, v6.4s, v11.s[0]
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
-	ADD R9<<2, R8, R25
-	FSTPQ (F14, F6), (R25)
+	ADD R9<<2, R8, R24
+	FSTPQ (F14, F6), (R24)
 	WORD $0x4e31d606 // fadd v6.4s, v16.4s, v17.4s
 	WORD $0x4eb0d627 // fsub v7.4s, v17.4s, v16.4s
 	FMOVQ 272(R26), F10
@@ -1208,15 +1240,15 @@ srcFetched:
 	WORD $0x4f8751cf // fmls v15.4s, v14.4s, v7.s[0]
 	WORD $0x4f879167 // fmul v7.4s, v11.4s, v7.s[0]
 	WORD $0x4f8611c7 // fmla v7.4s, v14.4s, v6.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F15, F7), (R16)
+	ADD R9<<0, R8, R25
+	FSTPQ (F15, F7), (R25)
 	FLDPS 32(R10), (F6, F7)
 	WORD $0x4f86910b // fmul v11.4s, v8.4s, v6.s[0]
 	WORD $0x4f87512b // fmls v11.4s, v9.4s, v7.s[0]
 	WORD $0x4f879107 // fmul v7.4s, v8.4s, v7.s[0]
 	WORD $0x4f861127 // fmla v7.4s, v9.4s, v6.s[0]
-	ADD R14<<0, R8, R24
-	FSTPQ (F11, F7), (R24)
+	ADD R14<<0, R8, R16
+	FSTPQ (F11, F7), (R16)
 	WORD $0x4e2dd486 // fadd v6.4s, v4.4s, v13.4s
 	WORD $0x4eacd4a7 // fsub v7.4s, v5.4s, v12.4s
 	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
@@ -1226,15 +1258,15 @@ srcFetched:
 	WORD $0x4f8950eb // fmls v11.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990c6 // fmul v6.4s, v6.4s, v9.s[0]
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F11, F6), (R25)
+	ADD R9<<1, R8, R24
+	FSTPQ (F11, F6), (R24)
 	FLDPS 40(R10), (F6, F7)
 	WORD $0x4f869088 // fmul v8.4s, v4.4s, v6.s[0]
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R15<<1, R8, R16
-	FSTPQ (F8, F4), (R16)
+	ADD R15<<1, R8, R25
+	FSTPQ (F8, F4), (R25)
 	WORD $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	VMOV V0.B16, V3.B16
@@ -1248,15 +1280,15 @@ srcFetched:
 	WORD $0x4f8450a6 // fmls v6.4s, v5.4s, v4.s[0]
 	WORD $0x4f849063 // fmul v3.4s, v3.4s, v4.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R15<<0, R8, R24
-	FSTPQ (F6, F3), (R24)
+	ADD R15<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPS 48(R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
-	ADD R19<<0, R8, R25
-	FSTPQ (F4, F0), (R25)
+	ADD R19<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -1375,12 +1407,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R11), F0
-	FMOVQ (R7)(R11), F1
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<1, R7, R25
-	FMOVQ (R25), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F1
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -1399,18 +1433,22 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<2, R7, R24
-	FMOVQ (R24), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<2, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ (R5)(R6), F10
-	FMOVQ (R7)(R6), F11
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2cd54e // fadd v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56f // fadd v15.4s, v11.4s, v13.4s
 	VFMLS V12.S4, V8.S4, V10.S4
@@ -1436,20 +1474,22 @@ srcFetched:
 	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
 	FMOVQ 352(R26), F16
 	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
-	FMOVQ (R5)(R13), F17
-	FMOVQ (R7)(R13), F18
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F19
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F20
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F17
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F18
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F19
+	ADD R6<<3, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e33d635 // fadd v21.4s, v17.4s, v19.4s
 	WORD $0x4e34d656 // fadd v22.4s, v18.4s, v20.4s
 	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F19
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F20
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F19
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F20
 	WORD $0x4e35d677 // fadd v23.4s, v19.4s, v21.4s
 	WORD $0x4e36d698 // fadd v24.4s, v20.4s, v22.4s
 	VFMLS V21.S4, V8.S4, V19.S4
@@ -1492,15 +1532,15 @@ srcFetched:
 	WORD $0x4f8f5274 // fmls v20.4s, v19.4s, v15.s[0]
 	WORD $0x4f8f922f // fmul v15.4s, v17.4s, v15.s[0]
 	WORD $0x4f8e126f // fmla v15.4s, v19.4s, v14.s[0]
-	ADD R14<<0, R8, R16
-	FSTPQ (F20, F15), (R16)
+	ADD R14<<0, R8, R25
+	FSTPQ (F20, F15), (R25)
 	FLDPS 40(R10), (F14, F15)
 	WORD $0x4f8e90d1 // fmul v17.4s, v6.4s, v14.s[0]
 	WORD $0x4f8f50f1 // fmls v17.4s, v7.4s, v15.s[0]
 	WORD $0x4f8f90c6 // fmul v6.4s, v6.4s, v15.s[0]
 	WORD $0x4f8e10e6 // fmla v6.4s, v7.4s, v14.s[0]
-	ADD R14<<1, R8, R24
-	FSTPQ (F17, F6), (R24)
+	ADD R14<<1, R8, R16
+	FSTPQ (F17, F6), (R16)
 	WORD $0x4e23d566 // fadd v6.4s, v11.4s, v3.4s
 	WORD $0x4e2cd547 // fadd v7.4s, v10.4s, v12.4s
 	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
@@ -1514,8 +1554,8 @@ srcFetched:
 	WORD $0x4f87518e // fmls v14.4s, v12.4s, v7.s[0]
 	WORD $0x4f879167 // fmul v7.4s, v11.4s, v7.s[0]
 	WORD $0x4f861187 // fmla v7.4s, v12.4s, v6.s[0]
-	ADD R9<<0, R8, R25
-	FSTPQ (F14, F7), (R25)
+	ADD R9<<0, R8, R24
+	FSTPQ (F14, F7), (R24)
 	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD $0x6e2adc86 // fmul v6.4s, v4.4s, v10.4s
 	WORD $0x4ea6d4a7 // fsub v7.4s, v5.4s, v6.4s
@@ -1527,15 +1567,15 @@ srcFetched:
 	WORD $0x4f89514b // fmls v11.4s, v10.4s, v9.s[0]
 	WORD $0x4f8990e7 // fmul v7.4s, v7.4s, v9.s[0]
 	WORD $0x4f861147 // fmla v7.4s, v10.4s, v6.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F11, F7), (R16)
+	ADD R9<<2, R8, R25
+	FSTPQ (F11, F7), (R25)
 	FLDPS 48(R10), (F6, F7)
 	WORD $0x4f8690a9 // fmul v9.4s, v5.4s, v6.s[0]
 	WORD $0x4f875069 // fmls v9.4s, v3.4s, v7.s[0]
 	WORD $0x4f8790a5 // fmul v5.4s, v5.4s, v7.s[0]
 	WORD $0x4f861065 // fmla v5.4s, v3.4s, v6.s[0]
-	ADD R15<<0, R8, R24
-	FSTPQ (F9, F5), (R24)
+	ADD R15<<0, R8, R16
+	FSTPQ (F9, F5), (R16)
 	WORD $0x4e32d443 // fadd v3.4s, v2.4s, v18.4s
 	WORD $0x4e30d5a5 // fadd v5.4s, v13.4s, v16.4s
 	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
@@ -1549,8 +1589,8 @@ srcFetched:
 	WORD $0x4f855128 // fmls v8.4s, v9.4s, v5.s[0]
 	WORD $0x4f8590e5 // fmul v5.4s, v7.4s, v5.s[0]
 	WORD $0x4f831125 // fmla v5.4s, v9.4s, v3.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F8, F5), (R25)
+	ADD R9<<1, R8, R24
+	FSTPQ (F8, F5), (R24)
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD $0x6e26dc83 // fmul v3.4s, v4.4s, v6.4s
 	WORD $0x4ea3d424 // fsub v4.4s, v1.4s, v3.4s
@@ -1562,15 +1602,15 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R19<<0, R8, R16
-	FSTPQ (F6, F3), (R16)
+	ADD R19<<0, R8, R25
+	FSTPQ (F6, F3), (R25)
 	FLDPS 56(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R9<<3, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R9<<3, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -1757,22 +1797,32 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVQ (R5)(R12), F2
-	FMOVQ (R7)(R12), F3
-	FMOVQ (R5)(R11), F12
-	FMOVQ (R7)(R11), F13
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F12
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F13
 	WORD $0x4e2cd450 // fadd v16.4s, v2.4s, v12.4s
 	WORD $0x4e2dd471 // fadd v17.4s, v3.4s, v13.4s
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
-	FMOVQ (R5)(R13), F12
-	FMOVQ (R7)(R13), F13
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F12
+	ADD R13<<0, R7, R24
+	FMOVQ (R24), F13
 	WORD $0x4e30d596 // fadd v22.4s, v12.4s, v16.4s
 	WORD $0x4e31d5b7 // fadd v23.4s, v13.4s, v17.4s
-	FMOVQ (R5)(R14), F24
-	FMOVQ (R7)(R14), F25
-	FMOVQ (R5)(R6), F26
-	FMOVQ (R7)(R6), F27
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F24
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F25
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F26
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F27
 	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
 	WORD $0x4e3bd73d // fadd v29.4s, v25.4s, v27.4s
 	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
@@ -1815,8 +1865,8 @@ srcFetched:
 	WORD $0x4f8c50ed // fmls v13.4s, v7.4s, v12.s[0]
 	WORD $0x4f8c90c6 // fmul v6.4s, v6.4s, v12.s[0]
 	WORD $0x4f8a10e6 // fmla v6.4s, v7.4s, v10.s[0]
-	ADD R15<<0, R8, R25
-	FSTPQ (F13, F6), (R25)
+	ADD R15<<0, R8, R16
+	FSTPQ (F13, F6), (R16)
 	WORD $0x4e33d686 // fadd v6.4s, v20.4s, v19.4s
 	WORD $0x4e3fd6a7 // fadd v7.4s, v21.4s, v31.4s
 	WORD $0x4eb3d68a // fsub v10.4s, v20.4s, v19.4s
@@ -1826,15 +1876,15 @@ srcFetched:
 	WORD $0x4f9050f1 // fmls v17.4s, v7.4s, v16.s[0]
 	WORD $0x4f9090c6 // fmul v6.4s, v6.4s, v16.s[0]
 	WORD $0x4f8d10e6 // fmla v6.4s, v7.4s, v13.s[0]
-	ADD R19<<1, R8, R16
-	FSTPQ (F17, F6), (R16)
+	ADD R19<<1, R8, R24
+	FSTPQ (F17, F6), (R24)
 	FLDPS (R10), (F6, F7)
 	WORD $0x4f86914d // fmul v13.4s, v10.4s, v6.s[0]
 	WORD $0x4f87518d // fmls v13.4s, v12.4s, v7.s[0]
 	WORD $0x4f879147 // fmul v7.4s, v10.4s, v7.s[0]
 	WORD $0x4f861187 // fmla v7.4s, v12.4s, v6.s[0]
-	ADD R9<<0, R8, R24
-	FSTPQ (F13, F7), (R24)
+	ADD R9<<0, R8, R25
+	FSTPQ (F13, F7), (R25)
 	WORD $0x4e24d506 // fadd v6.4s, v8.4s, v4.4s
 	WORD $0x4e25d527 // fadd v7.4s, v9.4s, v5.4s
 	WORD $0x4ea4d504 // fsub v4.4s, v8.4s, v4.4s
@@ -1844,15 +1894,15 @@ srcFetched:
 	WORD $0x4f8950ea // fmls v10.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990c6 // fmul v6.4s, v6.4s, v9.s[0]
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F10, F6), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F10, F6), (R16)
 	FLDPS 48(R10), (F6, F7)
 	WORD $0x4f869088 // fmul v8.4s, v4.4s, v6.s[0]
 	WORD $0x4f8750a8 // fmls v8.4s, v5.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD R20<<0, R8, R16
-	FSTPQ (F8, F4), (R16)
+	ADD R20<<0, R8, R24
+	FSTPQ (F8, F4), (R24)
 	WORD $0x4e23d424 // fadd v4.4s, v1.4s, v3.4s
 	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
@@ -1862,15 +1912,15 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<3, R8, R24
-	FSTPQ (F6, F3), (R24)
+	ADD R9<<3, R8, R25
+	FSTPQ (F6, F3), (R25)
 	FLDPS 16(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R19<<0, R8, R25
-	FSTPQ (F4, F1), (R25)
+	ADD R19<<0, R8, R16
+	FSTPQ (F4, F1), (R16)
 	WORD $0x4e2fd560 // fadd v0.4s, v11.4s, v15.4s
 	WORD $0x4e3ad5c1 // fadd v1.4s, v14.4s, v26.4s
 	WORD $0x4eafd562 // fsub v2.4s, v11.4s, v15.4s
@@ -1880,15 +1930,15 @@ srcFetched:
 	WORD $0x4f855026 // fmls v6.4s, v1.4s, v5.s[0]
 	WORD $0x4f859000 // fmul v0.4s, v0.4s, v5.s[0]
 	WORD $0x4f841020 // fmla v0.4s, v1.4s, v4.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F6, F0), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F6, F0), (R24)
 	FLDPS 64(R10), (F0, F1)
 	WORD $0x4f809044 // fmul v4.4s, v2.4s, v0.s[0]
 	WORD $0x4f815064 // fmls v4.4s, v3.4s, v1.s[0]
 	WORD $0x4f819041 // fmul v1.4s, v2.4s, v1.s[0]
 	WORD $0x4f801061 // fmla v1.4s, v3.4s, v0.s[0]
-	ADD R21<<0, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -2017,12 +2067,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F1
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<1, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -2031,20 +2083,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F9
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F11
 	ADD R6<<3, R5, R16
 	FMOVQ (R16), F14
 	ADD R6<<3, R7, R24
@@ -2059,20 +2115,24 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	FMOVQ (R5)(R14), F18
-	FMOVQ (R7)(R14), F19
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	FMOVQ (R5)(R11), F18
-	FMOVQ (R7)(R11), F19
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<1, R7, R25
-	FMOVQ (R25), F23
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R11<<0, R7, R24
+	FMOVQ (R24), F19
+	ADD R13<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R13<<1, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
@@ -2121,15 +2181,15 @@ srcFetched:
 	WORD $0x4f9a53c6 // fmls v6.4s, v30.4s, v26.s[0]
 	WORD $0x4f9a93ba // fmul v26.4s, v29.4s, v26.s[0]
 	WORD $0x4f9713da // fmla v26.4s, v30.4s, v23.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F6, F26), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F6, F26), (R24)
 	FLDPS 72(R10), (F6, F23)
 	WORD $0x4f8690fa // fmul v26.4s, v7.4s, v6.s[0]
 	WORD $0x4f9752da // fmls v26.4s, v22.4s, v23.s[0]
 	WORD $0x4f9790e7 // fmul v7.4s, v7.4s, v23.s[0]
 	WORD $0x4f8612c7 // fmla v7.4s, v22.4s, v6.s[0]
-	ADD R15<<1, R8, R24
-	FSTPQ (F26, F7), (R24)
+	ADD R15<<1, R8, R25
+	FSTPQ (F26, F7), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V27.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -2168,15 +2228,15 @@ srcFetched:
 	WORD $0x4f97539b // fmls v27.4s, v28.4s, v23.s[0]
 	WORD $0x4f9793f7 // fmul v23.4s, v31.4s, v23.s[0]
 	WORD $0x4f961397 // fmla v23.4s, v28.4s, v22.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F27, F23), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F27, F23), (R16)
 	FLDPS 64(R10), (F22, F23)
 	WORD $0x4f9690db // fmul v27.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fb // fmls v27.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
-	ADD R19<<0, R8, R16
-	FSTPQ (F27, F6), (R16)
+	ADD R19<<0, R8, R24
+	FSTPQ (F27, F6), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.S4, V30.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -2215,15 +2275,15 @@ srcFetched:
 	WORD $0x4f97535c // fmls v28.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793b7 // fmul v23.4s, v29.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
-	ADD R20<<0, R8, R24
-	FSTPQ (F28, F23), (R24)
+	ADD R20<<0, R8, R25
+	FSTPQ (F28, F23), (R25)
 	FLDPS 56(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
-	ADD R9<<3, R8, R25
-	FSTPQ (F26, F6), (R25)
+	ADD R9<<3, R8, R16
+	FSTPQ (F26, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.S4, V27.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -2262,15 +2322,15 @@ srcFetched:
 	WORD $0x4f97535b // fmls v27.4s, v26.4s, v23.s[0]
 	WORD $0x4f9793d7 // fmul v23.4s, v30.4s, v23.s[0]
 	WORD $0x4f961357 // fmla v23.4s, v26.4s, v22.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F27, F23), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F27, F23), (R24)
 	FLDPS 48(R10), (F22, F23)
 	WORD $0x4f9690da // fmul v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f9750fa // fmls v26.4s, v7.4s, v23.s[0]
 	WORD $0x4f9790c6 // fmul v6.4s, v6.4s, v23.s[0]
 	WORD $0x4f9610e6 // fmla v6.4s, v7.4s, v22.s[0]
-	ADD R21<<0, R8, R24
-	FSTPQ (F26, F6), (R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F26, F6), (R25)
 	VFMLS V4.S4, V29.S4, V2.S4
 	VFMLS V5.S4, V29.S4, V3.S4
 	FMOVQ 624(R26), F4
@@ -2307,15 +2367,15 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R15<<0, R8, R25
-	FSTPQ (F6, F3), (R25)
+	ADD R15<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPS 40(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R20<<1, R8, R16
-	FSTPQ (F4, F1), (R16)
+	ADD R20<<1, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -2480,16 +2540,22 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R7)(R11), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R13<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2cd54e // fadd v14.4s, v10.4s, v12.4s
 	WORD $0x4e2dd56f // fadd v15.4s, v11.4s, v13.4s
 	VFMLS V12.S4, V8.S4, V10.S4
@@ -2526,16 +2592,22 @@ srcFetched:
 	WORD $0x4e2ad633 // fadd v19.4s, v17.4s, v10.4s
 	WORD $0x4e2bd60b // fadd v11.4s, v16.4s, v11.4s
 	WORD $0x4eaad62a // fsub v10.4s, v17.4s, v10.4s
-	FMOVQ (R5)(R6), F16
-	FMOVQ (R7)(R6), F17
-	FMOVQ (R5)(R14), F22
-	FMOVQ (R7)(R14), F23
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F16
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F17
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F22
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F23
 	WORD $0x4e36d618 // fadd v24.4s, v16.4s, v22.4s
 	WORD $0x4e37d639 // fadd v25.4s, v17.4s, v23.4s
 	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
 	WORD $0x4eb7d631 // fsub v17.4s, v17.4s, v23.4s
-	FMOVQ (R5)(R15), F22
-	FMOVQ (R7)(R15), F23
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F22
+	ADD R15<<0, R7, R24
+	FMOVQ (R24), F23
 	WORD $0x4e38d6da // fadd v26.4s, v22.4s, v24.4s
 	WORD $0x4e39d6fb // fadd v27.4s, v23.4s, v25.4s
 	VFMLS V24.S4, V8.S4, V22.S4
@@ -2814,12 +2886,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<2, R7, R24
-	FMOVQ (R24), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F1
+	ADD R11<<2, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<2, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -2828,20 +2902,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
 	ADD R13<<1, R5, R24
 	FMOVQ (R24), F14
 	ADD R13<<1, R7, R25
@@ -2856,32 +2934,38 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	FMOVQ (R5)(R14), F18
-	FMOVQ (R7)(R14), F19
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F18
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	FMOVQ (R5)(R13), F18
-	FMOVQ (R7)(R13), F19
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F22
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F23
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F19
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F22
+	ADD R6<<3, R7, R24
+	FMOVQ (R24), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R11<<1, R7, R25
-	FMOVQ (R25), F23
-	FMOVQ (R5)(R15), F26
-	FMOVQ (R7)(R15), F27
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F23
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F26
+	ADD R15<<0, R7, R25
+	FMOVQ (R25), F27
 	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6fd // fadd v29.4s, v23.4s, v27.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
@@ -3491,23 +3575,33 @@ srcFetched:
 	WORD $0x4e20d468 // fadd v8.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	FMOVQ (R5)(R13), F2
-	FMOVQ (R7)(R13), F3
-	FMOVQ (R5)(R12), F9
-	FMOVQ (R7)(R12), F10
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F9
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F10
 	WORD $0x4e29d44b // fadd v11.4s, v2.4s, v9.4s
 	WORD $0x4e2ad46c // fadd v12.4s, v3.4s, v10.4s
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R14), F9
-	FMOVQ (R7)(R14), F10
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F9
+	ADD R14<<0, R7, R24
+	FMOVQ (R24), F10
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4e2cd550 // fadd v16.4s, v10.4s, v12.4s
-	FMOVQ (R5)(R15), F17
-	FMOVQ (R7)(R15), F29
-	FMOVQ (R5)(R11), F30
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F17
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F29
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F30
 	FMOVQ F21, 128(R0)
-	FMOVQ (R7)(R11), F21
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F21
 	FMOVQ F20, 144(R0)
 	WORD $0x4e3ed634 // fadd v20.4s, v17.4s, v30.4s
 	FMOVQ F0, 160(R0)
@@ -3516,12 +3610,16 @@ srcFetched:
 	WORD $0x4eb5d7b5 // fsub v21.4s, v29.4s, v21.4s
 	WORD $0x4e34d5ad // fadd v13.4s, v13.4s, v20.4s
 	WORD $0x4e20d610 // fadd v16.4s, v16.4s, v0.4s
-	FMOVQ (R5)(R19), F29
-	FMOVQ (R7)(R19), F30
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F29
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F30
 	FMOVQ F1, 176(R0)
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F1
 	FMOVQ F8, 192(R0)
-	FMOVQ (R7)(R6), F8
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F8
 	FMOVQ F5, 208(R0)
 	WORD $0x4e21d7a5 // fadd v5.4s, v29.4s, v1.4s
 	FMOVQ F15, 224(R0)
@@ -3597,8 +3695,8 @@ srcFetched:
 	WORD $0x4f8550e8 // fmls v8.4s, v7.4s, v5.s[0]
 	WORD $0x4f8590c5 // fmul v5.4s, v6.4s, v5.s[0]
 	WORD $0x4f8410e5 // fmla v5.4s, v7.4s, v4.s[0]
-	ADD R20<<0, R8, R25
-	FSTPQ (F8, F5), (R25)
+	ADD R20<<0, R8, R24
+	FSTPQ (F8, F5), (R24)
 	WORD $0x4e37d744 // fadd v4.4s, v26.4s, v23.4s
 	FMOVQ 256(R0), F5
 	WORD $0x4e3bd4a6 // fadd v6.4s, v5.4s, v27.4s
@@ -3609,15 +3707,15 @@ srcFetched:
 	WORD $0x4f8950ca // fmls v10.4s, v6.4s, v9.s[0]
 	WORD $0x4f899084 // fmul v4.4s, v4.4s, v9.s[0]
 	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
-	ADD R9<<3, R8, R16
-	FSTPQ (F10, F4), (R16)
+	ADD R9<<3, R8, R25
+	FSTPQ (F10, F4), (R25)
 	FLDPS (R10), (F4, F6)
 	WORD $0x4f8490e8 // fmul v8.4s, v7.4s, v4.s[0]
 	WORD $0x4f8650a8 // fmls v8.4s, v5.4s, v6.s[0]
 	WORD $0x4f8690e6 // fmul v6.4s, v7.4s, v6.s[0]
 	WORD $0x4f8410a6 // fmla v6.4s, v5.4s, v4.s[0]
-	ADD R9<<0, R8, R24
-	FSTPQ (F8, F6), (R24)
+	ADD R9<<0, R8, R16
+	FSTPQ (F8, F6), (R16)
 	FMOVQ 240(R0), F4
 	WORD $0x4e39d485 // fadd v5.4s, v4.4s, v25.4s
 	FMOVQ 224(R0), F6
@@ -3629,15 +3727,15 @@ srcFetched:
 	WORD $0x4f8950ea // fmls v10.4s, v7.4s, v9.s[0]
 	WORD $0x4f8990a5 // fmul v5.4s, v5.4s, v9.s[0]
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F10, F5), (R25)
+	ADD R9<<1, R8, R24
+	FSTPQ (F10, F5), (R24)
 	FLDPS 64(R10), (F5, F7)
 	WORD $0x4f859088 // fmul v8.4s, v4.4s, v5.s[0]
 	WORD $0x4f8750c8 // fmls v8.4s, v6.4s, v7.s[0]
 	WORD $0x4f879084 // fmul v4.4s, v4.4s, v7.s[0]
 	WORD $0x4f8510c4 // fmla v4.4s, v6.4s, v5.s[0]
-	ADD R21<<0, R8, R16
-	FSTPQ (F8, F4), (R16)
+	ADD R21<<0, R8, R25
+	FSTPQ (F8, F4), (R25)
 	FMOVQ 208(R0), F4
 	WORD $0x4e20d485 // fadd v5.4s, v4.4s, v0.4s
 	FMOVQ 192(R0), F6
@@ -3649,15 +3747,15 @@ srcFetched:
 	WORD $0x4f8650e8 // fmls v8.4s, v7.4s, v6.s[0]
 	WORD $0x4f8690a5 // fmul v5.4s, v5.4s, v6.s[0]
 	WORD $0x4f8410e5 // fmla v5.4s, v7.4s, v4.s[0]
-	ADD R22<<1, R8, R24
-	FSTPQ (F8, F5), (R24)
+	ADD R22<<1, R8, R16
+	FSTPQ (F8, F5), (R16)
 	FLDPS 16(R10), (F4, F5)
 	WORD $0x4f849006 // fmul v6.4s, v0.4s, v4.s[0]
 	WORD $0x4f855026 // fmls v6.4s, v1.4s, v5.s[0]
 	WORD $0x4f859000 // fmul v0.4s, v0.4s, v5.s[0]
 	WORD $0x4f841020 // fmla v0.4s, v1.4s, v4.s[0]
-	ADD R23<<0, R8, R25
-	FSTPQ (F6, F0), (R25)
+	ADD R23<<0, R8, R24
+	FSTPQ (F6, F0), (R24)
 	FMOVQ 176(R0), F0
 	WORD $0x4e23d401 // fadd v1.4s, v0.4s, v3.4s
 	FMOVQ 160(R0), F4
@@ -3669,16 +3767,16 @@ srcFetched:
 	WORD $0x4f8450a6 // fmls v6.4s, v5.4s, v4.s[0]
 	WORD $0x4f849021 // fmul v1.4s, v1.4s, v4.s[0]
 	WORD $0x4f8310a1 // fmla v1.4s, v5.4s, v3.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F6, F1), (R16)
+	ADD R9<<2, R8, R25
+	FSTPQ (F6, F1), (R25)
 	FLDPS 80(R10), (F1, F3)
 	WORD $0x4f819004 // fmul v4.4s, v0.4s, v1.s[0]
 	WORD $0x4f835044 // fmls v4.4s, v2.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F4, F0), (R24)
+	ADD R2<<0, R8, R16
+	FSTPQ (F4, F0), (R16)
 	FMOVQ 144(R0), F0
 	WORD $0x4e3cd401 // fadd v1.4s, v0.4s, v28.4s
 	FMOVQ 128(R0), F2
@@ -3690,15 +3788,15 @@ srcFetched:
 	WORD $0x4f855066 // fmls v6.4s, v3.4s, v5.s[0]
 	WORD $0x4f859021 // fmul v1.4s, v1.4s, v5.s[0]
 	WORD $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
-	ADD R23<<2, R8, R25
-	FSTPQ (F6, F1), (R25)
+	ADD R23<<2, R8, R24
+	FSTPQ (F6, F1), (R24)
 	FLDPS 32(R10), (F1, F3)
 	WORD $0x4f819004 // fmul v4.4s, v0.4s, v1.s[0]
 	WORD $0x4f835044 // fmls v4.4s, v2.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f811040 // fmla v0.4s, v2.4s, v1.s[0]
-	ADD R22<<0, R8, R16
-	FSTPQ (F4, F0), (R16)
+	ADD R22<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	FMOVQ 112(R0), F0
 	FMOVQ 288(R0), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
@@ -3712,16 +3810,16 @@ srcFetched:
 	WORD $0x4f8450a6 // fmls v6.4s, v5.4s, v4.s[0]
 	WORD $0x4f849042 // fmul v2.4s, v2.4s, v4.s[0]
 	WORD $0x4f8310a2 // fmla v2.4s, v5.4s, v3.s[0]
-	ADD R23<<1, R8, R24
-	FSTPQ (F6, F2), (R24)
+	ADD R23<<1, R8, R16
+	FSTPQ (F6, F2), (R16)
 	FLDPS 96(R10), (F2, F3)
 	WORD $0x4f829004 // fmul v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f835024 // fmls v4.4s, v1.4s, v3.s[0]
 	WORD $0x4f839000 // fmul v0.4s, v0.4s, v3.s[0]
 	WORD $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F4, F0), (R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -3880,12 +3978,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R11), F0
-	FMOVQ (R7)(R11), F1
-	ADD R11<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<2, R7, R25
-	FMOVQ (R25), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F1
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<2, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -3894,12 +3994,14 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F9
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
@@ -3938,28 +4040,32 @@ srcFetched:
 	WORD $0x4e20d469 // fadd v9.4s, v3.4s, v0.4s
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F3
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F12
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F13
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<3, R7, R24
+	FMOVQ (R24), F3
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F12
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F13
 	WORD $0x4e2cd450 // fadd v16.4s, v2.4s, v12.4s
 	WORD $0x4e2dd471 // fadd v17.4s, v3.4s, v13.4s
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
 	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
-	FMOVQ (R5)(R13), F12
-	FMOVQ (R7)(R13), F13
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F12
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F13
 	WORD $0x4e30d596 // fadd v22.4s, v12.4s, v16.4s
 	WORD $0x4e31d5b7 // fadd v23.4s, v13.4s, v17.4s
-	FMOVQ (R5)(R14), F24
-	FMOVQ (R7)(R14), F25
-	ADD R15<<1, R5, R16
-	FMOVQ (R16), F26
-	ADD R15<<1, R7, R24
-	FMOVQ (R24), F27
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F24
+	ADD R14<<0, R7, R24
+	FMOVQ (R24), F25
+	ADD R15<<1, R5, R25
+	FMOVQ (R25), F26
+	ADD R15<<1, R7, R16
+	FMOVQ (R16), F27
 	WORD $0x4e3ad71c // fadd v28.4s, v24.4s, v26.4s
 	WORD $0x4e3bd73d // fadd v29.4s, v25.4s, v27.4s
 	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
@@ -3994,10 +4100,14 @@ srcFetched:
 	WORD $0x4e22d5b1 // fadd v17.4s, v13.4s, v2.4s
 	WORD $0x4e23d583 // fadd v3.4s, v12.4s, v3.4s
 	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
-	FMOVQ (R5)(R19), F12
-	FMOVQ (R7)(R19), F13
-	FMOVQ (R5)(R15), F24
-	FMOVQ (R7)(R15), F25
+	ADD R19<<0, R5, R24
+	FMOVQ (R24), F12
+	ADD R19<<0, R7, R25
+	FMOVQ (R25), F13
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F24
+	ADD R15<<0, R7, R24
+	FMOVQ (R24), F25
 	WORD $0x4e38d59c // fadd v28.4s, v12.4s, v24.4s
 	WORD $0x4e39d5bd // fadd v29.4s, v13.4s, v25.4s
 	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
@@ -4009,15 +4119,17 @@ srcFetched:
 	WORD $0x4e3cd71e // fadd v30.4s, v24.4s, v28.4s
 	WORD $0x4e3dd73f // fadd v31.4s, v25.4s, v29.4s
 	FMOVQ F27, 128(R0)
-	FMOVQ (R5)(R6), F27
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F27
 	FMOVQ F26, 144(R0)
-	FMOVQ (R7)(R6), F26
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F26
 	FMOVQ F0, 160(R0)
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F0
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F0
 	FMOVQ F1, 176(R0)
-	ADD R6<<2, R7, R25
-	FMOVQ (R25), F1
+	ADD R6<<2, R7, R24
+	FMOVQ (R24), F1
 	FMOVQ F2, 192(R0)
 	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
 	FMOVQ F3, 208(R0)
@@ -4076,15 +4188,15 @@ srcFetched:
 	WORD $0x4f8a51b2 // fmls v18.4s, v13.4s, v10.s[0]
 	WORD $0x4f8a918a // fmul v10.4s, v12.4s, v10.s[0]
 	WORD $0x4f8711aa // fmla v10.4s, v13.4s, v7.s[0]
-	ADD R20<<1, R8, R16
-	FSTPQ (F18, F10), (R16)
+	ADD R20<<1, R8, R25
+	FSTPQ (F18, F10), (R25)
 	FLDPS 32(R10), (F7, F10)
 	WORD $0x4f8790cc // fmul v12.4s, v6.4s, v7.s[0]
 	WORD $0x4f8a50ac // fmls v12.4s, v5.4s, v10.s[0]
 	WORD $0x4f8a90c6 // fmul v6.4s, v6.4s, v10.s[0]
 	WORD $0x4f8710a6 // fmla v6.4s, v5.4s, v7.s[0]
-	ADD R20<<0, R8, R24
-	FSTPQ (F12, F6), (R24)
+	ADD R20<<0, R8, R16
+	FSTPQ (F12, F6), (R16)
 	WORD $0x4e33d5c5 // fadd v5.4s, v14.4s, v19.4s
 	WORD $0x4e28d566 // fadd v6.4s, v11.4s, v8.4s
 	WORD $0x4eb3d5c7 // fsub v7.4s, v14.4s, v19.4s
@@ -4098,8 +4210,8 @@ srcFetched:
 	WORD $0x4f86516c // fmls v12.4s, v11.4s, v6.s[0]
 	WORD $0x4f869146 // fmul v6.4s, v10.4s, v6.s[0]
 	WORD $0x4f851166 // fmla v6.4s, v11.4s, v5.s[0]
-	ADD R21<<1, R8, R25
-	FSTPQ (F12, F6), (R25)
+	ADD R21<<1, R8, R24
+	FSTPQ (F12, F6), (R24)
 	WORD $0x6e27dc85 // fmul v5.4s, v4.4s, v7.4s
 	WORD $0x6e28dc86 // fmul v6.4s, v4.4s, v8.4s
 	WORD $0x4ea6d687 // fsub v7.4s, v20.4s, v6.4s
@@ -4111,15 +4223,15 @@ srcFetched:
 	WORD $0x4f8b510c // fmls v12.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b90e7 // fmul v7.4s, v7.4s, v11.s[0]
 	WORD $0x4f8a1107 // fmla v7.4s, v8.4s, v10.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F12, F7), (R16)
+	ADD R9<<0, R8, R25
+	FSTPQ (F12, F7), (R25)
 	FLDPS 80(R10), (F7, F8)
 	WORD $0x4f8790ca // fmul v10.4s, v6.4s, v7.s[0]
 	WORD $0x4f8850aa // fmls v10.4s, v5.4s, v8.s[0]
 	WORD $0x4f8890c6 // fmul v6.4s, v6.4s, v8.s[0]
 	WORD $0x4f8710a6 // fmla v6.4s, v5.4s, v7.s[0]
-	ADD R22<<0, R8, R24
-	FSTPQ (F10, F6), (R24)
+	ADD R22<<0, R8, R16
+	FSTPQ (F10, F6), (R16)
 	WORD $0x4e20d605 // fadd v5.4s, v16.4s, v0.4s
 	WORD $0x4e21d626 // fadd v6.4s, v17.4s, v1.4s
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
@@ -4135,8 +4247,8 @@ srcFetched:
 	WORD $0x4f86516c // fmls v12.4s, v11.4s, v6.s[0]
 	WORD $0x4f869106 // fmul v6.4s, v8.4s, v6.s[0]
 	WORD $0x4f851166 // fmla v6.4s, v11.4s, v5.s[0]
-	ADD R21<<2, R8, R25
-	FSTPQ (F12, F6), (R25)
+	ADD R21<<2, R8, R24
+	FSTPQ (F12, F6), (R24)
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
 	WORD $0x4ea1d4e5 // fsub v5.4s, v7.4s, v1.4s
@@ -4148,15 +4260,15 @@ srcFetched:
 	WORD $0x4f8850ca // fmls v10.4s, v6.4s, v8.s[0]
 	WORD $0x4f8890a5 // fmul v5.4s, v5.4s, v8.s[0]
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD R23<<0, R8, R16
-	FSTPQ (F10, F5), (R16)
+	ADD R23<<0, R8, R25
+	FSTPQ (F10, F5), (R25)
 	FLDPS 8(R10), (F5, F6)
 	WORD $0x4f859027 // fmul v7.4s, v1.4s, v5.s[0]
 	WORD $0x4f865007 // fmls v7.4s, v0.4s, v6.s[0]
 	WORD $0x4f869021 // fmul v1.4s, v1.4s, v6.s[0]
 	WORD $0x4f851001 // fmla v1.4s, v0.4s, v5.s[0]
-	ADD R9<<1, R8, R24
-	FSTPQ (F7, F1), (R24)
+	ADD R9<<1, R8, R16
+	FSTPQ (F7, F1), (R16)
 	FMOVQ 208(R0), F0
 	WORD $0x4e22d401 // fadd v1.4s, v0.4s, v2.4s
 	FMOVQ 192(R0), F5
@@ -4174,8 +4286,8 @@ srcFetched:
 	WORD $0x4f86510a // fmls v10.4s, v8.4s, v6.s[0]
 	WORD $0x4f8690a5 // fmul v5.4s, v5.4s, v6.s[0]
 	WORD $0x4f811105 // fmla v5.4s, v8.4s, v1.s[0]
-	ADD R21<<0, R8, R25
-	FSTPQ (F10, F5), (R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F10, F5), (R24)
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e22dc81 // fmul v1.4s, v4.4s, v2.4s
 	WORD $0x4ea1d462 // fsub v2.4s, v3.4s, v1.4s
@@ -4188,15 +4300,15 @@ srcFetched:
 	WORD $0x4f869042 // fmul v2.4s, v2.4s, v6.s[0]
 	WORD $0x4f8310a2 // fmla v2.4s, v5.4s, v3.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F7, F2), (R16)
+	ADD R2<<0, R8, R25
+	FSTPQ (F7, F2), (R25)
 	FLDPS 56(R10), (F2, F3)
 	WORD $0x4f829025 // fmul v5.4s, v1.4s, v2.s[0]
 	WORD $0x4f835005 // fmls v5.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R9<<3, R8, R24
-	FSTPQ (F5, F1), (R24)
+	ADD R9<<3, R8, R16
+	FSTPQ (F5, F1), (R16)
 	FMOVQ 144(R0), F0
 	WORD $0x4e2fd401 // fadd v1.4s, v0.4s, v15.4s
 	FMOVQ 128(R0), F2
@@ -4215,8 +4327,8 @@ srcFetched:
 	WORD $0x4f8390c3 // fmul v3.4s, v6.4s, v3.s[0]
 	WORD $0x4f811103 // fmla v3.4s, v8.4s, v1.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F9, F3), (R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F9, F3), (R24)
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6e22dc81 // fmul v1.4s, v4.4s, v2.4s
 	WORD $0x4ea1d4a2 // fsub v2.4s, v5.4s, v1.4s
@@ -4228,15 +4340,15 @@ srcFetched:
 	WORD $0x4f855066 // fmls v6.4s, v3.4s, v5.s[0]
 	WORD $0x4f859042 // fmul v2.4s, v2.4s, v5.s[0]
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F6, F2), (R16)
+	ADD R9<<2, R8, R25
+	FSTPQ (F6, F2), (R25)
 	FLDPS 104(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
-	ADD R23<<1, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R23<<1, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -4494,18 +4606,26 @@ srcFetched:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F12
-	FMOVQ (R5)(R14), F19
-	FMOVQ (R7)(R14), F20
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F12
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	FMOVQ (R5)(R12), F19
-	FMOVQ (R7)(R12), F20
-	FMOVQ (R5)(R15), F23
-	FMOVQ (R7)(R15), F24
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F19
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F20
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F23
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
@@ -4518,19 +4638,27 @@ srcFetched:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	FMOVQ (R5)(R11), F19
-	FMOVQ (R7)(R11), F20
-	FMOVQ (R5)(R19), F27
-	FMOVQ (R7)(R19), F28
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F20
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F27
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	FMOVQ (R5)(R13), F27
-	FMOVQ (R7)(R13), F28
-	FMOVQ (R5)(R20), F31
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F27
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F28
+	ADD R20<<0, R5, R24
+	FMOVQ (R24), F31
 	FMOVQ F1, 128(R0)
-	FMOVQ (R7)(R20), F1
+	ADD R20<<0, R7, R25
+	FMOVQ (R25), F1
 	FMOVQ F0, 144(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
 	FMOVQ F5, 160(R0)
@@ -4579,8 +4707,8 @@ srcFetched:
 	WORD $0x4f945175 // fmls v21.4s, v11.4s, v20.s[0]
 	WORD $0x4f94914a // fmul v10.4s, v10.4s, v20.s[0]
 	WORD $0x4f81116a // fmla v10.4s, v11.4s, v1.s[0]
-	ADD R9<<3, R8, R25
-	FSTPQ (F21, F10), (R25)
+	ADD R9<<3, R8, R16
+	FSTPQ (F21, F10), (R16)
 	FMOVQ 928(R26), F1
 	VMOV V30.B16, V10.B16
 	VFMLA V31.S4, V1.S4, V10.S4
@@ -4597,15 +4725,15 @@ srcFetched:
 	WORD $0x4f9b52be // fmls v30.4s, v21.4s, v27.s[0]
 	WORD $0x4f9b9294 // fmul v20.4s, v20.4s, v27.s[0]
 	WORD $0x4f8a12b4 // fmla v20.4s, v21.4s, v10.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F30, F20), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F30, F20), (R24)
 	FLDPS 64(R10), (F10, F20)
 	WORD $0x4f8a9235 // fmul v21.4s, v17.4s, v10.s[0]
 	WORD $0x4f945255 // fmls v21.4s, v18.4s, v20.s[0]
 	WORD $0x4f949231 // fmul v17.4s, v17.4s, v20.s[0]
 	WORD $0x4f8a1251 // fmla v17.4s, v18.4s, v10.s[0]
-	ADD R21<<0, R8, R24
-	FSTPQ (F21, F17), (R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F21, F17), (R25)
 	WORD $0x4e3dd78a // fadd v10.4s, v28.4s, v29.4s
 	WORD $0x4ebcd7b1 // fsub v17.4s, v29.4s, v28.4s
 	VMOV V14.B16, V18.B16
@@ -4619,15 +4747,15 @@ srcFetched:
 	WORD $0x4f915295 // fmls v21.4s, v20.4s, v17.s[0]
 	WORD $0x4f919251 // fmul v17.4s, v18.4s, v17.s[0]
 	WORD $0x4f8a1291 // fmla v17.4s, v20.4s, v10.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F21, F17), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F21, F17), (R16)
 	FLDPS 72(R10), (F10, F17)
 	WORD $0x4f8a91d2 // fmul v18.4s, v14.4s, v10.s[0]
 	WORD $0x4f9151f2 // fmls v18.4s, v15.4s, v17.s[0]
 	WORD $0x4f9191ce // fmul v14.4s, v14.4s, v17.s[0]
 	WORD $0x4f8a11ee // fmla v14.4s, v15.4s, v10.s[0]
-	ADD R22<<1, R8, R16
-	FSTPQ (F18, F14), (R16)
+	ADD R22<<1, R8, R24
+	FSTPQ (F18, F14), (R24)
 	VMOV V19.B16, V10.B16
 	VFMLS V22.S4, V1.S4, V10.S4
 	VFMLA V19.S4, V1.S4, V22.S4
@@ -4642,16 +4770,16 @@ srcFetched:
 	WORD $0x4f9151f2 // fmls v18.4s, v15.4s, v17.s[0]
 	WORD $0x4f9191ce // fmul v14.4s, v14.4s, v17.s[0]
 	WORD $0x4f8a11ee // fmla v14.4s, v15.4s, v10.s[0]
-	ADD R23<<0, R8, R24
-	FSTPQ (F18, F14), (R24)
+	ADD R23<<0, R8, R25
+	FSTPQ (F18, F14), (R25)
 	FLDPS 80(R10), (F10, F14)
 	WORD $0x4f8a906f // fmul v15.4s, v3.4s, v10.s[0]
 	WORD $0x4f8e51af // fmls v15.4s, v13.4s, v14.s[0]
 	WORD $0x4f8e9063 // fmul v3.4s, v3.4s, v14.s[0]
 	WORD $0x4f8a11a3 // fmla v3.4s, v13.4s, v10.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F15, F3), (R25)
+	ADD R2<<0, R8, R16
+	FSTPQ (F15, F3), (R16)
 	WORD $0x4e38d4c3 // fadd v3.4s, v6.4s, v24.4s
 	WORD $0x4eb7d4ea // fsub v10.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c6 // fsub v6.4s, v6.4s, v24.4s
@@ -4661,15 +4789,15 @@ srcFetched:
 	WORD $0x4f8e514f // fmls v15.4s, v10.4s, v14.s[0]
 	WORD $0x4f8e9063 // fmul v3.4s, v3.4s, v14.s[0]
 	WORD $0x4f8d1143 // fmla v3.4s, v10.4s, v13.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F15, F3), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F15, F3), (R24)
 	FLDPS 88(R10), (F3, F10)
 	WORD $0x4f8390cd // fmul v13.4s, v6.4s, v3.s[0]
 	WORD $0x4f8a50ed // fmls v13.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a90c6 // fmul v6.4s, v6.4s, v10.s[0]
 	WORD $0x4f8310e6 // fmla v6.4s, v7.4s, v3.s[0]
-	ADD R23<<2, R8, R24
-	FSTPQ (F13, F6), (R24)
+	ADD R23<<2, R8, R25
+	FSTPQ (F13, F6), (R25)
 	VMOV V25.B16, V3.B16
 	VFMLA V26.S4, V1.S4, V3.S4
 	VFMLS V25.S4, V1.S4, V26.S4
@@ -4684,16 +4812,16 @@ srcFetched:
 	WORD $0x4f8a50ed // fmls v13.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a90c6 // fmul v6.4s, v6.4s, v10.s[0]
 	WORD $0x4f8310e6 // fmla v6.4s, v7.4s, v3.s[0]
-	ADD R22<<0, R8, R25
-	FSTPQ (F13, F6), (R25)
+	ADD R22<<0, R8, R16
+	FSTPQ (F13, F6), (R16)
 	FLDPS 96(R10), (F3, F6)
 	WORD $0x4f839107 // fmul v7.4s, v8.4s, v3.s[0]
 	WORD $0x4f865127 // fmls v7.4s, v9.4s, v6.s[0]
 	WORD $0x4f869106 // fmul v6.4s, v8.4s, v6.s[0]
 	WORD $0x4f831126 // fmla v6.4s, v9.4s, v3.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F7, F6), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F7, F6), (R24)
 	WORD $0x4ea0d4a3 // fsub v3.4s, v5.4s, v0.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
 	VMOV V4.B16, V5.B16
@@ -4708,16 +4836,16 @@ srcFetched:
 	WORD $0x4f8750c8 // fmls v8.4s, v6.4s, v7.s[0]
 	WORD $0x4f8790a5 // fmul v5.4s, v5.4s, v7.s[0]
 	WORD $0x4f8010c5 // fmla v5.4s, v6.4s, v0.s[0]
-	ADD R23<<1, R8, R24
-	FSTPQ (F8, F5), (R24)
+	ADD R23<<1, R8, R25
+	FSTPQ (F8, F5), (R25)
 	FLDPS 104(R10), (F0, F5)
 	WORD $0x4f809086 // fmul v6.4s, v4.4s, v0.s[0]
 	WORD $0x4f855066 // fmls v6.4s, v3.4s, v5.s[0]
 	WORD $0x4f859084 // fmul v4.4s, v4.4s, v5.s[0]
 	WORD $0x4f801064 // fmla v4.4s, v3.4s, v0.s[0]
 	MOVD 96(R0), R2
-	ADD R2<<1, R8, R25
-	FSTPQ (F6, F4), (R25)
+	ADD R2<<1, R8, R16
+	FSTPQ (F6, F4), (R16)
 	VMOV V2.B16, V0.B16
 	VFMLS V12.S4, V1.S4, V0.S4
 	VFMLA V2.S4, V1.S4, V12.S4
@@ -4734,16 +4862,16 @@ srcFetched:
 	WORD $0x4f855046 // fmls v6.4s, v2.4s, v5.s[0]
 	WORD $0x4f859021 // fmul v1.4s, v1.4s, v5.s[0]
 	WORD $0x4f841041 // fmla v1.4s, v2.4s, v4.s[0]
-	ADD R2<<0, R8, R16
-	FSTPQ (F6, F1), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F6, F1), (R24)
 	FLDPS 112(R10), (F1, F2)
 	WORD $0x4f819064 // fmul v4.4s, v3.4s, v1.s[0]
 	WORD $0x4f825004 // fmls v4.4s, v0.4s, v2.s[0]
 	WORD $0x4f829062 // fmul v2.4s, v3.4s, v2.s[0]
 	WORD $0x4f811002 // fmla v2.4s, v0.4s, v1.s[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F4, F2), (R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F4, F2), (R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -4926,12 +5054,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<3, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<3, R7, R16
-	FMOVQ (R16), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F1
+	ADD R11<<3, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<3, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -4940,20 +5070,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F9
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F11
 	ADD R14<<1, R5, R16
 	FMOVQ (R16), F14
 	ADD R14<<1, R7, R24
@@ -4968,44 +5102,52 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	FMOVQ (R5)(R15), F18
-	FMOVQ (R7)(R15), F19
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R15<<0, R7, R25
+	FMOVQ (R25), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	FMOVQ (R5)(R19), F18
-	FMOVQ (R7)(R19), F19
-	ADD R13<<2, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<2, R7, R25
-	FMOVQ (R25), F23
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F19
+	ADD R13<<2, R5, R25
+	FMOVQ (R25), F22
+	ADD R13<<2, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	ADD R13<<1, R5, R16
-	FMOVQ (R16), F22
-	ADD R13<<1, R7, R24
-	FMOVQ (R24), F23
-	FMOVQ (R5)(R20), F26
-	FMOVQ (R7)(R20), F27
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<1, R7, R25
+	FMOVQ (R25), F23
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F26
+	ADD R20<<0, R7, R24
+	FMOVQ (R24), F27
 	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6fd // fadd v29.4s, v23.4s, v27.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	FMOVQ (R5)(R14), F26
-	FMOVQ (R7)(R14), F27
-	ADD R19<<1, R5, R25
-	FMOVQ (R25), F30
-	ADD R19<<1, R7, R16
-	FMOVQ (R16), F31
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F26
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F27
+	ADD R19<<1, R5, R24
+	FMOVQ (R24), F30
+	ADD R19<<1, R7, R25
+	FMOVQ (R25), F31
 	FMOVQ F23, 160(R0)
 	WORD $0x4e3ed757 // fadd v23.4s, v26.4s, v30.4s
 	FMOVQ F22, 176(R0)
@@ -5014,14 +5156,16 @@ srcFetched:
 	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F30
-	ADD R6<<3, R7, R25
-	FMOVQ (R25), F31
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F30
+	ADD R6<<3, R7, R24
+	FMOVQ (R24), F31
 	FMOVQ F27, 192(R0)
-	FMOVQ (R5)(R21), F27
+	ADD R21<<0, R5, R25
+	FMOVQ (R25), F27
 	FMOVQ F26, 208(R0)
-	FMOVQ (R7)(R21), F26
+	ADD R21<<0, R7, R16
+	FMOVQ (R16), F26
 	FMOVQ F22, 224(R0)
 	WORD $0x4e3bd7d6 // fadd v22.4s, v30.4s, v27.4s
 	FMOVQ F23, 240(R0)
@@ -5099,15 +5243,15 @@ srcFetched:
 	WORD $0x4f9f53ba // fmls v26.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f9021 // fmul v1.4s, v1.4s, v31.s[0]
 	WORD $0x4f9e13a1 // fmla v1.4s, v29.4s, v30.s[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F26, F1), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F26, F1), (R24)
 	FLDPS 120(R10), (F1, F26)
 	WORD $0x4f8190fd // fmul v29.4s, v7.4s, v1.s[0]
 	WORD $0x4f9a50dd // fmls v29.4s, v6.4s, v26.s[0]
 	WORD $0x4f9a90e7 // fmul v7.4s, v7.4s, v26.s[0]
 	WORD $0x4f8110c7 // fmla v7.4s, v6.4s, v1.s[0]
-	ADD R22<<3, R8, R24
-	FSTPQ (F29, F7), (R24)
+	ADD R22<<3, R8, R25
+	FSTPQ (F29, F7), (R25)
 	FMOVQ 992(R26), F1
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
@@ -5177,15 +5321,15 @@ srcFetched:
 	WORD $0x4f9d53db // fmls v27.4s, v30.4s, v29.s[0]
 	WORD $0x4f9d93fd // fmul v29.4s, v31.4s, v29.s[0]
 	WORD $0x4f9a13dd // fmla v29.4s, v30.4s, v26.s[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F27, F29), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F27, F29), (R16)
 	FLDPS 112(R10), (F26, F27)
 	WORD $0x4f9a90dd // fmul v29.4s, v6.4s, v26.s[0]
 	WORD $0x4f9b50fd // fmls v29.4s, v7.4s, v27.s[0]
 	WORD $0x4f9b90c6 // fmul v6.4s, v6.4s, v27.s[0]
 	WORD $0x4f9a10e6 // fmla v6.4s, v7.4s, v26.s[0]
-	ADD R23<<0, R8, R16
-	FSTPQ (F29, F6), (R16)
+	ADD R23<<0, R8, R24
+	FSTPQ (F29, F6), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -5256,16 +5400,16 @@ srcFetched:
 	WORD $0x4f9b93db // fmul v27.4s, v30.4s, v27.s[0]
 	WORD $0x4f9a13fb // fmla v27.4s, v31.4s, v26.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F23, F27), (R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F23, F27), (R25)
 	FLDPS 104(R10), (F23, F26)
 	WORD $0x4f9790db // fmul v27.4s, v6.4s, v23.s[0]
 	WORD $0x4f9a50fb // fmls v27.4s, v7.4s, v26.s[0]
 	WORD $0x4f9a90c6 // fmul v6.4s, v6.4s, v26.s[0]
 	WORD $0x4f9710e6 // fmla v6.4s, v7.4s, v23.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<1, R8, R25
-	FSTPQ (F27, F6), (R25)
+	ADD R2<<1, R8, R16
+	FSTPQ (F27, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.S4, V1.S4, V6.S4
 	VMOV V3.B16, V7.B16
@@ -5335,16 +5479,16 @@ srcFetched:
 	WORD $0x4f9a53d6 // fmls v22.4s, v30.4s, v26.s[0]
 	WORD $0x4f9a9021 // fmul v1.4s, v1.4s, v26.s[0]
 	WORD $0x4f9713c1 // fmla v1.4s, v30.4s, v23.s[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F22, F1), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F22, F1), (R24)
 	FLDPS 96(R10), (F1, F22)
 	WORD $0x4f8190d7 // fmul v23.4s, v6.4s, v1.s[0]
 	WORD $0x4f9650f7 // fmls v23.4s, v7.4s, v22.s[0]
 	WORD $0x4f9690c6 // fmul v6.4s, v6.4s, v22.s[0]
 	WORD $0x4f8110e6 // fmla v6.4s, v7.4s, v1.s[0]
 	MOVD 96(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F23, F6), (R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F23, F6), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V31.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -5414,16 +5558,16 @@ srcFetched:
 	WORD $0x4f969376 // fmul v22.4s, v27.4s, v22.s[0]
 	WORD $0x4f871356 // fmla v22.4s, v26.4s, v7.s[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F30, F22), (R25)
+	ADD R2<<0, R8, R16
+	FSTPQ (F30, F22), (R16)
 	FLDPS 88(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 64(R0), R2
-	ADD R2<<2, R8, R16
-	FSTPQ (F26, F1), (R16)
+	ADD R2<<2, R8, R24
+	FSTPQ (F26, F1), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V23.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -5492,16 +5636,16 @@ srcFetched:
 	WORD $0x4f9653f7 // fmls v23.4s, v31.4s, v22.s[0]
 	WORD $0x4f9693d6 // fmul v22.4s, v30.4s, v22.s[0]
 	WORD $0x4f8713f6 // fmla v22.4s, v31.4s, v7.s[0]
-	ADD R2<<1, R8, R24
-	FSTPQ (F23, F22), (R24)
+	ADD R2<<1, R8, R25
+	FSTPQ (F23, F22), (R25)
 	FLDPS 80(R10), (F7, F22)
 	WORD $0x4f879037 // fmul v23.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650d7 // fmls v23.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 128(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F23, F1), (R25)
+	ADD R2<<0, R8, R16
+	FSTPQ (F23, F1), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.S4, V26.S4, V1.S4
 	VMOV V3.B16, V6.B16
@@ -5571,16 +5715,16 @@ srcFetched:
 	WORD $0x4f9693f6 // fmul v22.4s, v31.4s, v22.s[0]
 	WORD $0x4f871356 // fmla v22.4s, v26.4s, v7.s[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F27, F22), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F27, F22), (R24)
 	FLDPS 72(R10), (F7, F22)
 	WORD $0x4f87903a // fmul v26.4s, v1.4s, v7.s[0]
 	WORD $0x4f9650da // fmls v26.4s, v6.4s, v22.s[0]
 	WORD $0x4f969021 // fmul v1.4s, v1.4s, v22.s[0]
 	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
 	MOVD 112(R0), R2
-	ADD R2<<1, R8, R24
-	FSTPQ (F26, F1), (R24)
+	ADD R2<<1, R8, R25
+	FSTPQ (F26, F1), (R25)
 	VFMLS V4.S4, V30.S4, V2.S4
 	VFMLS V5.S4, V30.S4, V3.S4
 	FMOVQ 1328(R26), F1
@@ -5647,16 +5791,16 @@ srcFetched:
 	WORD $0x4f8350a6 // fmls v6.4s, v5.4s, v3.s[0]
 	WORD $0x4f839083 // fmul v3.4s, v4.4s, v3.s[0]
 	WORD $0x4f8210a3 // fmla v3.4s, v5.4s, v2.s[0]
-	ADD R9<<3, R8, R25
-	FSTPQ (F6, F3), (R25)
+	ADD R9<<3, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPS 64(R10), (F2, F3)
 	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
 	WORD $0x4f835004 // fmls v4.4s, v0.4s, v3.s[0]
 	WORD $0x4f839021 // fmul v1.4s, v1.4s, v3.s[0]
 	WORD $0x4f821001 // fmla v1.4s, v0.4s, v2.s[0]
 	MOVD 144(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F4, F1), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -5855,12 +5999,14 @@ turn:
 	MOVD (walk32_src+stream32_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F1
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
@@ -5869,20 +6015,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e24d446 // fadd v6.4s, v2.4s, v4.4s
 	WORD $0x4e25d467 // fadd v7.4s, v3.4s, v5.4s
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2ad50c // fadd v12.4s, v8.4s, v10.4s
 	WORD $0x4e2bd52d // fadd v13.4s, v9.4s, v11.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F11
 	ADD R14<<3, R5, R24
 	FMOVQ (R24), F14
 	ADD R14<<3, R7, R25
@@ -5897,44 +6047,52 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	FMOVQ (R5)(R15), F18
-	FMOVQ (R7)(R15), F19
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F18
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F19
 	WORD $0x4e32d5d4 // fadd v20.4s, v14.4s, v18.4s
 	WORD $0x4e33d5f5 // fadd v21.4s, v15.4s, v19.4s
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4eb3d5ef // fsub v15.4s, v15.4s, v19.4s
 	WORD $0x4e34d4c6 // fadd v6.4s, v6.4s, v20.4s
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
-	FMOVQ (R5)(R19), F18
-	FMOVQ (R7)(R19), F19
-	ADD R20<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R20<<1, R7, R16
-	FMOVQ (R16), F23
+	ADD R19<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R19<<0, R7, R25
+	FMOVQ (R25), F19
+	ADD R20<<1, R5, R16
+	FMOVQ (R16), F22
+	ADD R20<<1, R7, R24
+	FMOVQ (R24), F23
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	WORD $0x4e38d4c6 // fadd v6.4s, v6.4s, v24.4s
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<1, R7, R25
-	FMOVQ (R25), F23
-	FMOVQ (R5)(R21), F26
-	FMOVQ (R7)(R21), F27
+	ADD R13<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R13<<1, R7, R16
+	FMOVQ (R16), F23
+	ADD R21<<0, R5, R24
+	FMOVQ (R24), F26
+	ADD R21<<0, R7, R25
+	FMOVQ (R25), F27
 	WORD $0x4e3ad6dc // fadd v28.4s, v22.4s, v26.4s
 	WORD $0x4e3bd6fd // fadd v29.4s, v23.4s, v27.4s
 	WORD $0x4ebad6d6 // fsub v22.4s, v22.4s, v26.4s
 	WORD $0x4ebbd6f7 // fsub v23.4s, v23.4s, v27.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3dd4e7 // fadd v7.4s, v7.4s, v29.4s
-	FMOVQ (R5)(R20), F26
-	FMOVQ (R7)(R20), F27
-	ADD R13<<2, R5, R16
-	FMOVQ (R16), F30
-	ADD R13<<2, R7, R24
-	FMOVQ (R24), F31
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F26
+	ADD R20<<0, R7, R24
+	FMOVQ (R24), F27
+	ADD R13<<2, R5, R25
+	FMOVQ (R25), F30
+	ADD R13<<2, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F23, 192(R0)
 	WORD $0x4e3ed757 // fadd v23.4s, v26.4s, v30.4s
 	FMOVQ F22, 208(R0)
@@ -5943,14 +6101,16 @@ srcFetched:
 	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
 	WORD $0x4e37d4c6 // fadd v6.4s, v6.4s, v23.4s
 	WORD $0x4e36d4e7 // fadd v7.4s, v7.4s, v22.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F30
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F31
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F30
+	ADD R6<<3, R7, R25
+	FMOVQ (R25), F31
 	FMOVQ F27, 224(R0)
-	FMOVQ (R5)(R22), F27
+	ADD R22<<0, R5, R16
+	FMOVQ (R16), F27
 	FMOVQ F26, 240(R0)
-	FMOVQ (R7)(R22), F26
+	ADD R22<<0, R7, R24
+	FMOVQ (R24), F26
 	FMOVQ F22, 256(R0)
 	WORD $0x4e3bd7d6 // fadd v22.4s, v30.4s, v27.4s
 	FMOVQ F23, 272(R0)
@@ -5959,8 +6119,10 @@ srcFetched:
 	WORD $0x4ebad7fa // fsub v26.4s, v31.4s, v26.4s
 	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
 	WORD $0x4e37d4e7 // fadd v7.4s, v7.4s, v23.4s
-	FMOVQ (R5)(R11), F30
-	FMOVQ (R7)(R11), F31
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F30
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F26, 288(R0)
 	ADD R19<<1, R5, R24
 	FMOVQ (R24), F26
@@ -17828,10 +17990,14 @@ dstFetched:
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R10), F6
-	FMOVQ (R7)(R10), F7
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F6
+	ADD R10<<0, R7, R25
+	FMOVQ (R25), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
@@ -17996,18 +18162,26 @@ dstFetched:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F2
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F3
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
-	FMOVQ (R5)(R13), F14
-	FMOVQ (R7)(R13), F15
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F14
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
@@ -18117,25 +18291,25 @@ dstFetched:
 	VUZP2 V3.S4, V12.S4, V3.S4
 	VUZP1 V5.S4, V1.S4, V7.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	ADD R9<<0, R8, R24
-	FMOVQ F7, (R24)
-	FMOVQ F1, 64(R24)
+	ADD R9<<0, R8, R16
+	FMOVQ F7, (R16)
+	FMOVQ F1, 64(R16)
 	VUZP1 V3.S4, V2.S4, V1.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F1, 32(R24)
-	FMOVQ F2, 96(R24)
+	FMOVQ F1, 32(R16)
+	FMOVQ F2, 96(R16)
 	VUZP1 V8.S4, V6.S4, V1.S4
 	VUZP2 V8.S4, V6.S4, V2.S4
 	VUZP1 V0.S4, V4.S4, V3.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F4, 16(R24)
-	FMOVQ F1, 80(R24)
+	FMOVQ F4, 16(R16)
+	FMOVQ F1, 80(R16)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R24)
-	FMOVQ F0, 112(R24)
+	FMOVQ F1, 48(R16)
+	FMOVQ F0, 112(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -18320,18 +18494,26 @@ dstFetched:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F12
-	FMOVQ (R5)(R14), F19
-	FMOVQ (R7)(R14), F20
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F12
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	FMOVQ (R5)(R12), F19
-	FMOVQ (R7)(R12), F20
-	FMOVQ (R5)(R15), F23
-	FMOVQ (R7)(R15), F24
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F19
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F20
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F23
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
@@ -18344,19 +18526,27 @@ dstFetched:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	FMOVQ (R5)(R11), F19
-	FMOVQ (R7)(R11), F20
-	FMOVQ (R5)(R19), F27
-	FMOVQ (R7)(R19), F28
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F20
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F27
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	FMOVQ (R5)(R13), F27
-	FMOVQ (R7)(R13), F28
-	FMOVQ (R5)(R20), F31
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F27
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F28
+	ADD R20<<0, R5, R24
+	FMOVQ (R24), F31
 	FMOVQ F1, 64(R0)
-	FMOVQ (R7)(R20), F1
+	ADD R20<<0, R7, R25
+	FMOVQ (R25), F1
 	FMOVQ F0, 80(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
 	FMOVQ F5, 96(R0)
@@ -18502,25 +18692,25 @@ dstFetched:
 	VUZP2 V4.S4, V29.S4, V4.S4
 	VUZP1 V12.S4, V1.S4, V13.S4
 	VUZP2 V12.S4, V1.S4, V1.S4
-	ADD R9<<1, R8, R25
-	FMOVQ F13, (R25)
-	FMOVQ F1, 64(R25)
+	ADD R9<<1, R8, R16
+	FMOVQ F13, (R16)
+	FMOVQ F1, 64(R16)
 	VUZP1 V4.S4, V11.S4, V1.S4
 	VUZP2 V4.S4, V11.S4, V4.S4
-	FMOVQ F1, 32(R25)
-	FMOVQ F4, 96(R25)
+	FMOVQ F1, 32(R16)
+	FMOVQ F4, 96(R16)
 	VUZP1 V17.S4, V2.S4, V1.S4
 	VUZP2 V17.S4, V2.S4, V2.S4
 	VUZP1 V3.S4, V14.S4, V4.S4
 	VUZP2 V3.S4, V14.S4, V3.S4
 	VUZP1 V4.S4, V1.S4, V11.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ F11, 16(R25)
-	FMOVQ F1, 80(R25)
+	FMOVQ F11, 16(R16)
+	FMOVQ F1, 80(R16)
 	VUZP1 V3.S4, V2.S4, V1.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F1, 48(R25)
-	FMOVQ F2, 112(R25)
+	FMOVQ F1, 48(R16)
+	FMOVQ F2, 112(R16)
 	WORD $0x4e38d4c1 // fadd v1.4s, v6.4s, v24.4s
 	WORD $0x4eb7d4e2 // fsub v2.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c3 // fsub v3.4s, v6.4s, v24.4s
@@ -18605,25 +18795,25 @@ dstFetched:
 	VUZP2 V17.S4, V14.S4, V14.S4
 	VUZP1 V12.S4, V0.S4, V15.S4
 	VUZP2 V12.S4, V0.S4, V0.S4
-	ADD R9<<0, R8, R16
-	FMOVQ F15, (R16)
-	FMOVQ F0, 64(R16)
+	ADD R9<<0, R8, R24
+	FMOVQ F15, (R24)
+	FMOVQ F0, 64(R24)
 	VUZP1 V14.S4, V7.S4, V0.S4
 	VUZP2 V14.S4, V7.S4, V7.S4
-	FMOVQ F0, 32(R16)
-	FMOVQ F7, 96(R16)
+	FMOVQ F0, 32(R24)
+	FMOVQ F7, 96(R24)
 	VUZP1 V4.S4, V1.S4, V0.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
 	VUZP1 V10.S4, V5.S4, V4.S4
 	VUZP2 V10.S4, V5.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V7.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F7, 16(R16)
-	FMOVQ F0, 80(R16)
+	FMOVQ F7, 16(R24)
+	FMOVQ F0, 80(R24)
 	VUZP1 V5.S4, V1.S4, V0.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R16)
-	FMOVQ F1, 112(R16)
+	FMOVQ F0, 48(R24)
+	FMOVQ F1, 112(R24)
 	FMOVQ 448(R10), F0
 	WORD $0x6e20de01 // fmul v1.4s, v16.4s, v0.4s
 	FMOVQ 464(R10), F4
@@ -18636,25 +18826,25 @@ dstFetched:
 	VUZP2 V1.S4, V9.S4, V1.S4
 	VUZP1 V5.S4, V0.S4, V6.S4
 	VUZP2 V5.S4, V0.S4, V0.S4
-	ADD R21<<0, R8, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 64(R24)
+	ADD R21<<0, R8, R25
+	FMOVQ F6, (R25)
+	FMOVQ F0, 64(R25)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 32(R24)
-	FMOVQ F1, 96(R24)
+	FMOVQ F0, 32(R25)
+	FMOVQ F1, 96(R25)
 	VUZP1 V8.S4, V3.S4, V0.S4
 	VUZP2 V8.S4, V3.S4, V1.S4
 	VUZP1 V4.S4, V13.S4, V2.S4
 	VUZP2 V4.S4, V13.S4, V3.S4
 	VUZP1 V2.S4, V0.S4, V4.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R24)
-	FMOVQ F0, 80(R24)
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R24)
-	FMOVQ F1, 112(R24)
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -19669,22 +19859,26 @@ dstFetched:
 	FLDPQ (R24), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V5.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
-	FMOVQ (R9)(R10), F4
-	FMOVQ (R9)(R12), F7
+	ADD R10<<0, R9, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R9, R16
+	FMOVQ (R16), F7
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
-	ADD R13<<0, R5, R25
-	FLDPQ (R25), (F5, F7)
+	ADD R13<<0, R5, R24
+	FLDPQ (R24), (F5, F7)
 	VUZP1 V7.S4, V5.S4, V8.S4
 	VUZP2 V7.S4, V5.S4, V5.S4
-	FMOVQ (R9)(R11), F7
-	FMOVQ (R9)(R14), F9
+	ADD R11<<0, R9, R25
+	FMOVQ (R25), F7
+	ADD R14<<0, R9, R16
+	FMOVQ (R16), F9
 	VMOV V4.B16, V10.B16
 	VFMLA V8.S4, V7.S4, V10.S4
 	VMOV V2.B16, V7.B16
 	VFMLA V5.S4, V9.S4, V7.S4
-	FMOVQ (R9)(R11), F9
-	FMOVQ (R9)(R14), F11
+	FMOVQ (R25), F9
+	FMOVQ (R16), F11
 	VFMLS V8.S4, V9.S4, V4.S4
 	VFMLS V5.S4, V11.S4, V2.S4
 	WORD $0x4e2ad4c5 // fadd v5.4s, v6.4s, v10.4s
@@ -19896,45 +20090,53 @@ dstFetched:
 	FLDPQ (R25), (F2, F4)
 	VUZP1 V4.S4, V2.S4, V10.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
-	FMOVQ (R10)(R11), F4
-	FMOVQ (R10)(R19), F11
+	ADD R11<<0, R10, R16
+	FMOVQ (R16), F4
+	ADD R19<<0, R10, R24
+	FMOVQ (R24), F11
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	WORD $0x6e22dd62 // fmul v2.4s, v11.4s, v2.4s
-	ADD R20<<0, R5, R16
-	FLDPQ (R16), (F10, F11)
+	ADD R20<<0, R5, R25
+	FLDPQ (R25), (F10, F11)
 	VUZP1 V11.S4, V10.S4, V12.S4
 	VUZP2 V11.S4, V10.S4, V10.S4
-	FMOVQ (R10)(R13), F11
-	FMOVQ (R10)(R21), F13
+	ADD R13<<0, R10, R16
+	FMOVQ (R16), F11
+	ADD R21<<0, R10, R24
+	FMOVQ (R24), F13
 	VMOV V4.B16, V14.B16
 	VFMLA V12.S4, V11.S4, V14.S4
 	VMOV V2.B16, V11.B16
 	VFMLA V10.S4, V13.S4, V11.S4
-	FMOVQ (R10)(R13), F13
-	FMOVQ (R10)(R21), F15
+	FMOVQ (R16), F13
+	FMOVQ (R24), F15
 	VFMLS V12.S4, V13.S4, V4.S4
 	VFMLS V10.S4, V15.S4, V2.S4
-	ADD R14<<0, R5, R24
-	FLDPQ (R24), (F10, F12)
+	ADD R14<<0, R5, R25
+	FLDPQ (R25), (F10, F12)
 	VUZP1 V12.S4, V10.S4, V13.S4
 	VUZP2 V12.S4, V10.S4, V10.S4
-	FMOVQ (R10)(R12), F12
-	FMOVQ (R10)(R22), F15
+	ADD R12<<0, R10, R16
+	FMOVQ (R16), F12
+	ADD R22<<0, R10, R24
+	FMOVQ (R24), F15
 	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
 	WORD $0x6e2addea // fmul v10.4s, v15.4s, v10.4s
 	ADD R23<<0, R5, R25
 	FLDPQ (R25), (F13, F15)
 	VUZP1 V15.S4, V13.S4, V16.S4
 	VUZP2 V15.S4, V13.S4, V13.S4
-	FMOVQ (R10)(R15), F15
+	ADD R15<<0, R10, R16
+	FMOVQ (R16), F15
 	MOVD 64(R0), R2
-	FMOVQ (R10)(R2), F17
+	ADD R2<<0, R10, R24
+	FMOVQ (R24), F17
 	VMOV V12.B16, V18.B16
 	VFMLA V16.S4, V15.S4, V18.S4
 	VMOV V10.B16, V15.B16
 	VFMLA V13.S4, V17.S4, V15.S4
-	FMOVQ (R10)(R15), F17
-	FMOVQ (R10)(R2), F19
+	FMOVQ (R16), F17
+	FMOVQ (R24), F19
 	VFMLS V16.S4, V17.S4, V12.S4
 	VFMLS V13.S4, V19.S4, V10.S4
 	WORD $0x4e32d5cd // fadd v13.4s, v14.4s, v18.4s
@@ -20042,25 +20244,25 @@ dstFetched:
 	VUZP2 V3.S4, V11.S4, V3.S4
 	VUZP1 V4.S4, V0.S4, V8.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R16
-	FMOVQ F8, (R16)
-	FMOVQ F0, 64(R16)
+	ADD R8<<0, R7, R25
+	FMOVQ F8, (R25)
+	FMOVQ F0, 64(R25)
 	VUZP1 V3.S4, V2.S4, V0.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R16)
-	FMOVQ F2, 96(R16)
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V7.S4, V5.S4, V0.S4
 	VUZP2 V7.S4, V5.S4, V2.S4
 	VUZP1 V1.S4, V6.S4, V3.S4
 	VUZP2 V1.S4, V6.S4, V1.S4
 	VUZP1 V3.S4, V0.S4, V4.S4
 	VUZP2 V3.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R16)
-	FMOVQ F0, 80(R16)
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 48(R16)
-	FMOVQ F1, 112(R16)
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -20366,34 +20568,40 @@ dstFetched:
 	FLDPQ (R24), (F2, F11)
 	VUZP1 V11.S4, V2.S4, V19.S4
 	VUZP2 V11.S4, V2.S4, V2.S4
-	FMOVQ (R10)(R11), F11
+	ADD R11<<0, R10, R25
+	FMOVQ (R25), F11
 	MOVD 96(R0), R2
-	FMOVQ (R10)(R2), F20
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F20
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	WORD $0x6e22de82 // fmul v2.4s, v20.4s, v2.4s
 	MOVD 112(R0), R2
-	ADD R2<<0, R5, R25
-	FLDPQ (R25), (F19, F20)
+	ADD R2<<0, R5, R24
+	FLDPQ (R24), (F19, F20)
 	VUZP1 V20.S4, V19.S4, V21.S4
 	VUZP2 V20.S4, V19.S4, V19.S4
-	FMOVQ (R10)(R20), F20
+	ADD R20<<0, R10, R25
+	FMOVQ (R25), F20
 	MOVD 128(R0), R2
-	FMOVQ (R10)(R2), F22
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F22
 	VMOV V11.B16, V23.B16
 	VFMLA V21.S4, V20.S4, V23.S4
 	VMOV V2.B16, V20.B16
 	VFMLA V19.S4, V22.S4, V20.S4
-	FMOVQ (R10)(R20), F22
-	FMOVQ (R10)(R2), F24
+	FMOVQ (R25), F22
+	FMOVQ (R16), F24
 	VFMLS V21.S4, V22.S4, V11.S4
 	VFMLS V19.S4, V24.S4, V2.S4
-	ADD R21<<0, R5, R16
-	FLDPQ (R16), (F19, F21)
+	ADD R21<<0, R5, R24
+	FLDPQ (R24), (F19, F21)
 	VUZP1 V21.S4, V19.S4, V22.S4
 	VUZP2 V21.S4, V19.S4, V19.S4
-	FMOVQ (R10)(R14), F21
+	ADD R14<<0, R10, R25
+	FMOVQ (R25), F21
 	MOVD 144(R0), R2
-	FMOVQ (R10)(R2), F24
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F24
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
 	WORD $0x6e33df13 // fmul v19.4s, v24.4s, v19.4s
 	MOVD 160(R0), R2
@@ -20401,15 +20609,17 @@ dstFetched:
 	FLDPQ (R24), (F22, F24)
 	VUZP1 V24.S4, V22.S4, V25.S4
 	VUZP2 V24.S4, V22.S4, V22.S4
-	FMOVQ (R10)(R22), F24
+	ADD R22<<0, R10, R25
+	FMOVQ (R25), F24
 	MOVD 176(R0), R2
-	FMOVQ (R10)(R2), F26
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F26
 	VMOV V21.B16, V27.B16
 	VFMLA V25.S4, V24.S4, V27.S4
 	VMOV V19.B16, V24.B16
 	VFMLA V22.S4, V26.S4, V24.S4
-	FMOVQ (R10)(R22), F26
-	FMOVQ (R10)(R2), F28
+	FMOVQ (R25), F26
+	FMOVQ (R16), F28
 	VFMLS V25.S4, V26.S4, V21.S4
 	VFMLS V22.S4, V28.S4, V19.S4
 	WORD $0x4e3bd6f6 // fadd v22.4s, v23.4s, v27.4s
@@ -20420,30 +20630,34 @@ dstFetched:
 	WORD $0x4eb5d45a // fsub v26.4s, v2.4s, v21.4s
 	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
 	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
-	ADD R15<<0, R5, R25
-	FLDPQ (R25), (F19, F21)
+	ADD R15<<0, R5, R24
+	FLDPQ (R24), (F19, F21)
 	VUZP1 V21.S4, V19.S4, V27.S4
 	VUZP2 V21.S4, V19.S4, V19.S4
-	FMOVQ (R10)(R13), F21
+	ADD R13<<0, R10, R25
+	FMOVQ (R25), F21
 	MOVD 192(R0), R2
-	FMOVQ (R10)(R2), F28
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F28
 	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
 	WORD $0x6e33df93 // fmul v19.4s, v28.4s, v19.4s
 	MOVD 208(R0), R2
-	ADD R2<<0, R5, R16
-	FLDPQ (R16), (F27, F28)
+	ADD R2<<0, R5, R24
+	FLDPQ (R24), (F27, F28)
 	VUZP1 V28.S4, V27.S4, V29.S4
 	VUZP2 V28.S4, V27.S4, V27.S4
-	FMOVQ (R10)(R23), F28
+	ADD R23<<0, R10, R25
+	FMOVQ (R25), F28
 	MOVD 224(R0), R2
-	FMOVQ (R10)(R2), F30
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F30
 	VMOV V21.B16, V31.B16
 	VFMLA V29.S4, V28.S4, V31.S4
 	VMOV V19.B16, V28.B16
 	VFMLA V27.S4, V30.S4, V28.S4
-	FMOVQ (R10)(R23), F30
+	FMOVQ (R25), F30
 	FMOVQ F0, 304(R0)
-	FMOVQ (R10)(R2), F0
+	FMOVQ (R16), F0
 	VFMLS V29.S4, V30.S4, V21.S4
 	VFMLS V27.S4, V0.S4, V19.S4
 	MOVD 64(R0), R2
@@ -20451,32 +20665,38 @@ dstFetched:
 	FLDPQ (R24), (F0, F27)
 	VUZP1 V27.S4, V0.S4, V29.S4
 	VUZP2 V27.S4, V0.S4, V0.S4
-	FMOVQ (R10)(R19), F27
+	ADD R19<<0, R10, R25
+	FMOVQ (R25), F27
 	MOVD 240(R0), R2
-	FMOVQ (R10)(R2), F30
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F30
 	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
 	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
 	MOVD 256(R0), R2
-	ADD R2<<0, R5, R25
-	FLDPQ (R25), (F29, F30)
+	ADD R2<<0, R5, R24
+	FLDPQ (R24), (F29, F30)
 	FMOVQ F1, 320(R0)
 	VUZP1 V30.S4, V29.S4, V1.S4
 	VUZP2 V30.S4, V29.S4, V29.S4
 	MOVD 80(R0), R2
-	FMOVQ (R10)(R2), F30
+	ADD R2<<0, R10, R25
+	FMOVQ (R25), F30
 	MOVD 272(R0), R2
 	FMOVQ F3, 336(R0)
-	FMOVQ (R10)(R2), F3
+	ADD R2<<0, R10, R16
+	FMOVQ (R16), F3
 	FMOVQ F6, 352(R0)
 	VMOV V27.B16, V6.B16
 	VFMLA V1.S4, V30.S4, V6.S4
 	VMOV V0.B16, V30.B16
 	VFMLA V29.S4, V3.S4, V30.S4
 	MOVD 80(R0), R2
-	FMOVQ (R10)(R2), F3
+	ADD R2<<0, R10, R24
+	FMOVQ (R24), F3
 	MOVD 272(R0), R2
 	FMOVQ F9, 368(R0)
-	FMOVQ (R10)(R2), F9
+	ADD R2<<0, R10, R25
+	FMOVQ (R25), F9
 	VFMLS V1.S4, V3.S4, V27.S4
 	VFMLS V29.S4, V9.S4, V0.S4
 	WORD $0x4e26d7e1 // fadd v1.4s, v31.4s, v6.4s
@@ -20845,10 +21065,14 @@ turn:
 	WORD $0x4e23d425 // fadd v5.4s, v1.4s, v3.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R11), F6
-	FMOVQ (R7)(R11), F7
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F6
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F7
 	WORD $0x4e26d448 // fadd v8.4s, v2.4s, v6.4s
 	WORD $0x4e27d469 // fadd v9.4s, v3.4s, v7.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
@@ -21025,18 +21249,26 @@ turn:
 	WORD $0x4ea2d429 // fsub v9.4s, v1.4s, v2.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F3
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2ad44c // fadd v12.4s, v2.4s, v10.4s
 	WORD $0x4e2bd46d // fadd v13.4s, v3.4s, v11.4s
 	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
 	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
-	FMOVQ (R5)(R14), F14
-	FMOVQ (R7)(R14), F15
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F14
+	ADD R14<<0, R7, R24
+	FMOVQ (R24), F15
 	WORD $0x4e2ed550 // fadd v16.4s, v10.4s, v14.4s
 	WORD $0x4e2fd571 // fadd v17.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
@@ -21181,25 +21413,25 @@ turn:
 	VUZP2 V3.S4, V17.S4, V3.S4
 	VUZP1 V5.S4, V1.S4, V7.S4
 	VUZP2 V5.S4, V1.S4, V1.S4
-	ADD R9<<0, R8, R16
-	FMOVQ F7, (R16)
-	FMOVQ F1, 64(R16)
+	ADD R9<<0, R8, R25
+	FMOVQ F7, (R25)
+	FMOVQ F1, 64(R25)
 	VUZP1 V3.S4, V2.S4, V1.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F1, 32(R16)
-	FMOVQ F2, 96(R16)
+	FMOVQ F1, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V8.S4, V6.S4, V1.S4
 	VUZP2 V8.S4, V6.S4, V2.S4
 	VUZP1 V0.S4, V4.S4, V3.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F4, 16(R16)
-	FMOVQ F1, 80(R16)
+	FMOVQ F4, 16(R25)
+	FMOVQ F1, 80(R25)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R16)
-	FMOVQ F0, 112(R16)
+	FMOVQ F1, 48(R25)
+	FMOVQ F0, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -21375,18 +21607,26 @@ turn:
 	VFMLS V2.S4, V16.S4, V13.S4
 	VFMLA V12.S4, V16.S4, V0.S4
 	VFMLA V2.S4, V16.S4, V1.S4
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F12
-	FMOVQ (R5)(R15), F19
-	FMOVQ (R7)(R15), F20
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F12
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R15<<0, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e33d455 // fadd v21.4s, v2.4s, v19.4s
 	WORD $0x4e34d596 // fadd v22.4s, v12.4s, v20.4s
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
-	FMOVQ (R5)(R13), F19
-	FMOVQ (R7)(R13), F20
-	FMOVQ (R5)(R19), F23
-	FMOVQ (R7)(R19), F24
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F19
+	ADD R13<<0, R7, R24
+	FMOVQ (R24), F20
+	ADD R19<<0, R5, R25
+	FMOVQ (R25), F23
+	ADD R19<<0, R7, R16
+	FMOVQ (R16), F24
 	WORD $0x4e37d679 // fadd v25.4s, v19.4s, v23.4s
 	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
@@ -21399,19 +21639,27 @@ turn:
 	WORD $0x4eb3d59a // fsub v26.4s, v12.4s, v19.4s
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
-	FMOVQ (R5)(R12), F19
-	FMOVQ (R7)(R12), F20
-	FMOVQ (R5)(R20), F27
-	FMOVQ (R7)(R20), F28
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F20
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F27
+	ADD R20<<0, R7, R24
+	FMOVQ (R24), F28
 	WORD $0x4e3bd67d // fadd v29.4s, v19.4s, v27.4s
 	WORD $0x4e3cd69e // fadd v30.4s, v20.4s, v28.4s
 	WORD $0x4ebbd673 // fsub v19.4s, v19.4s, v27.4s
 	WORD $0x4ebcd694 // fsub v20.4s, v20.4s, v28.4s
-	FMOVQ (R5)(R14), F27
-	FMOVQ (R7)(R14), F28
-	FMOVQ (R5)(R21), F31
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F27
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F28
+	ADD R21<<0, R5, R24
+	FMOVQ (R24), F31
 	FMOVQ F1, 80(R0)
-	FMOVQ (R7)(R21), F1
+	ADD R21<<0, R7, R25
+	FMOVQ (R25), F1
 	FMOVQ F0, 96(R0)
 	WORD $0x4e3fd760 // fadd v0.4s, v27.4s, v31.4s
 	FMOVQ F5, 112(R0)
@@ -21594,25 +21842,25 @@ turn:
 	VUZP2 V5.S4, V28.S4, V5.S4
 	VUZP1 V11.S4, V3.S4, V13.S4
 	VUZP2 V11.S4, V3.S4, V3.S4
-	ADD R9<<1, R8, R25
-	FMOVQ F13, (R25)
-	FMOVQ F3, 64(R25)
+	ADD R9<<1, R8, R16
+	FMOVQ F13, (R16)
+	FMOVQ F3, 64(R16)
 	VUZP1 V5.S4, V2.S4, V3.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F3, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F3, 32(R16)
+	FMOVQ F2, 96(R16)
 	VUZP1 V0.S4, V4.S4, V2.S4
 	VUZP2 V0.S4, V4.S4, V0.S4
 	VUZP1 V1.S4, V14.S4, V3.S4
 	VUZP2 V1.S4, V14.S4, V1.S4
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F4, 16(R25)
-	FMOVQ F2, 80(R25)
+	FMOVQ F4, 16(R16)
+	FMOVQ F2, 80(R16)
 	VUZP1 V1.S4, V0.S4, V2.S4
 	VUZP2 V1.S4, V0.S4, V0.S4
-	FMOVQ F2, 48(R25)
-	FMOVQ F0, 112(R25)
+	FMOVQ F2, 48(R16)
+	FMOVQ F0, 112(R16)
 	WORD $0x4e38d4c0 // fadd v0.4s, v6.4s, v24.4s
 	WORD $0x4eb7d4e1 // fsub v1.4s, v7.4s, v23.4s
 	WORD $0x4eb8d4c2 // fsub v2.4s, v6.4s, v24.4s
@@ -21734,25 +21982,25 @@ turn:
 	VUZP2 V12.S4, V15.S4, V12.S4
 	VUZP1 V7.S4, V11.S4, V15.S4
 	VUZP2 V7.S4, V11.S4, V7.S4
-	ADD R9<<0, R8, R16
-	FMOVQ F15, (R16)
-	FMOVQ F7, 64(R16)
+	ADD R9<<0, R8, R24
+	FMOVQ F15, (R24)
+	FMOVQ F7, 64(R24)
 	VUZP1 V12.S4, V5.S4, V7.S4
 	VUZP2 V12.S4, V5.S4, V5.S4
-	FMOVQ F7, 32(R16)
-	FMOVQ F5, 96(R16)
+	FMOVQ F7, 32(R24)
+	FMOVQ F5, 96(R24)
 	VUZP1 V2.S4, V0.S4, V5.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
 	VUZP1 V10.S4, V8.S4, V2.S4
 	VUZP2 V10.S4, V8.S4, V7.S4
 	VUZP1 V2.S4, V5.S4, V8.S4
 	VUZP2 V2.S4, V5.S4, V2.S4
-	FMOVQ F8, 16(R16)
-	FMOVQ F2, 80(R16)
+	FMOVQ F8, 16(R24)
+	FMOVQ F2, 80(R24)
 	VUZP1 V7.S4, V0.S4, V2.S4
 	VUZP2 V7.S4, V0.S4, V0.S4
-	FMOVQ F2, 48(R16)
-	FMOVQ F0, 112(R16)
+	FMOVQ F2, 48(R24)
+	FMOVQ F0, 112(R24)
 	FLDPS 112(R10), (F0, F2)
 	FMOVQ 448(R11), F5
 	WORD $0x4f8090a7 // fmul v7.4s, v5.4s, v0.s[0]
@@ -21770,25 +22018,25 @@ turn:
 	VUZP2 V2.S4, V13.S4, V2.S4
 	VUZP1 V6.S4, V5.S4, V7.S4
 	VUZP2 V6.S4, V5.S4, V5.S4
-	ADD R22<<0, R8, R24
-	FMOVQ F7, (R24)
-	FMOVQ F5, 64(R24)
+	ADD R22<<0, R8, R25
+	FMOVQ F7, (R25)
+	FMOVQ F5, 64(R25)
 	VUZP1 V2.S4, V4.S4, V5.S4
 	VUZP2 V2.S4, V4.S4, V2.S4
-	FMOVQ F5, 32(R24)
-	FMOVQ F2, 96(R24)
+	FMOVQ F5, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V3.S4, V1.S4, V2.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	VUZP1 V0.S4, V9.S4, V3.S4
 	VUZP2 V0.S4, V9.S4, V0.S4
 	VUZP1 V3.S4, V2.S4, V4.S4
 	VUZP2 V3.S4, V2.S4, V2.S4
-	FMOVQ F4, 16(R24)
-	FMOVQ F2, 80(R24)
+	FMOVQ F4, 16(R25)
+	FMOVQ F2, 80(R25)
 	VUZP1 V0.S4, V1.S4, V2.S4
 	VUZP2 V0.S4, V1.S4, V0.S4
-	FMOVQ F2, 48(R24)
-	FMOVQ F0, 112(R24)
+	FMOVQ F2, 48(R25)
+	FMOVQ F0, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -32871,16 +33119,18 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R8
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R9), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R9<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -32997,20 +33247,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R8
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R9<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R9<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R10), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R9), F5
+	ADD R9<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -33145,9 +33398,10 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R10), F0
-	ADD R10<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
@@ -33158,12 +33412,14 @@ turn:
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	FMOVQ 2112(R26), F5
 	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F7
-	FMOVQ (R5)(R11), F8
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F8
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	FMOVQ (R5)(R6), F8
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F8
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	VFMLS V9.S4, V4.S4, V8.S4
 	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
@@ -33183,13 +33439,14 @@ turn:
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
 	FMOVQ 352(R26), F14
 	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
-	FMOVQ (R5)(R12), F15
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F16
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F15
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F16
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F16
 	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
 	VFMLS V17.S4, V4.S4, V16.S4
 	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
@@ -33312,25 +33569,25 @@ turn:
 	VUZP2 V12.S4, V16.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V6.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 64(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F6, (R25)
+	FMOVQ F0, 64(R25)
 	VUZP1 V5.S4, V2.S4, V0.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R24)
-	FMOVQ F2, 96(R24)
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V1.S4, V8.S4, V0.S4
 	VUZP2 V1.S4, V8.S4, V1.S4
 	VUZP1 V7.S4, V3.S4, V2.S4
 	VUZP2 V7.S4, V3.S4, V3.S4
 	VUZP1 V2.S4, V0.S4, V4.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R24)
-	FMOVQ F0, 80(R24)
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R24)
-	FMOVQ F1, 112(R24)
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -33389,20 +33646,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R10<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R12), F5
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -33410,13 +33670,15 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R13), F9
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R10), F9
-	ADD R12<<1, R5, R24
-	FMOVQ (R24), F11
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R12<<1, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
@@ -33565,25 +33827,25 @@ turn:
 	VUZP2 V23.S4, V4.S4, V4.S4
 	VUZP1 V5.S4, V0.S4, V7.S4
 	VUZP2 V5.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F7, (R25)
-	FMOVQ F0, 64(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F7, (R24)
+	FMOVQ F0, 64(R24)
 	VUZP1 V4.S4, V2.S4, V0.S4
 	VUZP2 V4.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R25)
-	FMOVQ F2, 96(R25)
+	FMOVQ F0, 32(R24)
+	FMOVQ F2, 96(R24)
 	VUZP1 V6.S4, V26.S4, V0.S4
 	VUZP2 V6.S4, V26.S4, V2.S4
 	VUZP1 V3.S4, V1.S4, V4.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	VUZP1 V4.S4, V0.S4, V3.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F3, 16(R25)
-	FMOVQ F0, 80(R25)
+	FMOVQ F3, 16(R24)
+	FMOVQ F0, 80(R24)
 	VUZP1 V1.S4, V2.S4, V0.S4
 	VUZP2 V1.S4, V2.S4, V1.S4
-	FMOVQ F0, 48(R25)
-	FMOVQ F1, 112(R25)
+	FMOVQ F0, 48(R24)
+	FMOVQ F1, 112(R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -33645,20 +33907,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R10<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R10), F5
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R12<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -33666,19 +33931,22 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R13), F9
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R12), F9
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F11
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R10<<1, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ (R5)(R14), F13
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
@@ -33938,16 +34206,18 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R10), F0
-	ADD R10<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R10<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -33969,17 +34239,19 @@ turn:
 	FMOVQ 112(R26), F6
 	VFMLA V4.S4, V6.S4, V0.S4
 	WORD $0x6e20dd84 // fmul v4.4s, v12.4s, v0.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F14
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F15
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F14
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F15
 	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	FMOVQ (R5)(R12), F15
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
-	FMOVQ (R5)(R13), F18
-	ADD R14<<1, R5, R24
-	FMOVQ (R24), F19
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R14<<1, R5, R25
+	FMOVQ (R25), F19
 	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
@@ -33994,16 +34266,19 @@ turn:
 	VFMLA V20.S4, V5.S4, V15.S4
 	VFMLA V18.S4, V6.S4, V14.S4
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	FMOVQ (R5)(R15), F18
-	FMOVQ (R5)(R14), F20
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F20
 	WORD $0x4e34d657 // fadd v23.4s, v18.4s, v20.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	ADD R12<<1, R5, R25
 	FMOVQ (R25), F20
 	WORD $0x4e37d698 // fadd v24.4s, v20.4s, v23.4s
-	FMOVQ (R5)(R6), F25
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F26
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F25
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F26
 	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
 	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
@@ -34139,25 +34414,25 @@ turn:
 	VUZP2 V14.S4, V12.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V6.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<0, R7, R24
-	FMOVQ F6, (R24)
-	FMOVQ F0, 64(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F6, (R25)
+	FMOVQ F0, 64(R25)
 	VUZP1 V5.S4, V2.S4, V0.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R24)
-	FMOVQ F2, 96(R24)
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
 	VUZP1 V10.S4, V21.S4, V2.S4
 	VUZP2 V10.S4, V21.S4, V3.S4
 	VUZP1 V2.S4, V0.S4, V4.S4
 	VUZP2 V2.S4, V0.S4, V0.S4
-	FMOVQ F4, 16(R24)
-	FMOVQ F0, 80(R24)
+	FMOVQ F4, 16(R25)
+	FMOVQ F0, 80(R25)
 	VUZP1 V3.S4, V1.S4, V0.S4
 	VUZP2 V3.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R24)
-	FMOVQ F1, 112(R24)
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -34228,20 +34503,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R10<<3, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<3, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R12), F5
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -34249,31 +34527,36 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R14), F9
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R15), F9
-	ADD R12<<2, R5, R24
-	FMOVQ (R24), F11
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R12<<2, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R12<<1, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ (R5)(R19), F13
+	ADD R12<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R19<<0, R5, R25
+	FMOVQ (R25), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	FMOVQ (R5)(R13), F13
-	ADD R15<<1, R5, R16
-	FMOVQ (R16), F15
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F13
+	ADD R15<<1, R5, R24
+	FMOVQ (R24), F15
 	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F15
-	FMOVQ (R5)(R20), F17
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F15
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F17
 	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
 	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
@@ -34547,13 +34830,13 @@ turn:
 	VUZP2 V28.S4, V29.S4, V28.S4
 	VUZP1 V26.S4, V27.S4, V29.S4
 	VUZP2 V26.S4, V27.S4, V26.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F29, (R25)
-	FMOVQ F26, 64(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F29, (R24)
+	FMOVQ F26, 64(R24)
 	VUZP1 V28.S4, V17.S4, V26.S4
 	VUZP2 V28.S4, V17.S4, V17.S4
-	FMOVQ F26, 32(R25)
-	FMOVQ F17, 96(R25)
+	FMOVQ F26, 32(R24)
+	FMOVQ F17, 96(R24)
 	FMOVQ 48(R0), F17
 	FMOVQ 80(R0), F26
 	VUZP1 V26.S4, V17.S4, V27.S4
@@ -34563,12 +34846,12 @@ turn:
 	VUZP2 V23.S4, V26.S4, V23.S4
 	VUZP1 V28.S4, V27.S4, V26.S4
 	VUZP2 V28.S4, V27.S4, V27.S4
-	FMOVQ F26, 16(R25)
-	FMOVQ F27, 80(R25)
+	FMOVQ F26, 16(R24)
+	FMOVQ F27, 80(R24)
 	VUZP1 V23.S4, V17.S4, V26.S4
 	VUZP2 V23.S4, V17.S4, V17.S4
-	FMOVQ F26, 48(R25)
-	FMOVQ F17, 112(R25)
+	FMOVQ F26, 48(R24)
+	FMOVQ F17, 112(R24)
 	FMOVQ 288(R9), F17
 	WORD $0x6e31dc77 // fmul v23.4s, v3.4s, v17.4s
 	FMOVQ 304(R9), F26
@@ -34621,13 +34904,13 @@ turn:
 	VUZP2 V22.S4, V23.S4, V5.S4
 	VUZP1 V4.S4, V0.S4, V7.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	ADD R8<<1, R7, R16
-	FMOVQ F7, (R16)
-	FMOVQ F0, 64(R16)
+	ADD R8<<1, R7, R25
+	FMOVQ F7, (R25)
+	FMOVQ F0, 64(R25)
 	VUZP1 V5.S4, V2.S4, V0.S4
 	VUZP2 V5.S4, V2.S4, V2.S4
-	FMOVQ F0, 32(R16)
-	FMOVQ F2, 96(R16)
+	FMOVQ F0, 32(R25)
+	FMOVQ F2, 96(R25)
 	VUZP1 V1.S4, V6.S4, V0.S4
 	VUZP2 V1.S4, V6.S4, V1.S4
 	FMOVQ 112(R0), F2
@@ -34635,12 +34918,12 @@ turn:
 	VUZP2 V2.S4, V3.S4, V2.S4
 	VUZP1 V4.S4, V0.S4, V3.S4
 	VUZP2 V4.S4, V0.S4, V0.S4
-	FMOVQ F3, 16(R16)
-	FMOVQ F0, 80(R16)
+	FMOVQ F3, 16(R25)
+	FMOVQ F0, 80(R25)
 	VUZP1 V2.S4, V1.S4, V0.S4
 	VUZP2 V2.S4, V1.S4, V1.S4
-	FMOVQ F0, 48(R16)
-	FMOVQ F1, 112(R16)
+	FMOVQ F0, 48(R25)
+	FMOVQ F1, 112(R25)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -34714,20 +34997,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R10<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R12), F5
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R13<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -34735,35 +35021,41 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R14), F9
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R15), F9
-	ADD R19<<1, R5, R24
-	FMOVQ (R24), F11
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R19<<1, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R12<<1, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ (R5)(R20), F13
+	ADD R12<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R20<<0, R5, R25
+	FMOVQ (R25), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	FMOVQ (R5)(R19), F13
-	ADD R12<<2, R5, R16
-	FMOVQ (R16), F15
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F13
+	ADD R12<<2, R5, R24
+	FMOVQ (R24), F15
 	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
 	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F15
-	FMOVQ (R5)(R21), F17
+	ADD R6<<3, R5, R25
+	FMOVQ (R25), F15
+	ADD R21<<0, R5, R16
+	FMOVQ (R16), F17
 	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
 	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	FMOVQ (R5)(R10), F17
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F17
 	ADD R15<<1, R5, R25
 	FMOVQ (R25), F19
 	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
@@ -35279,20 +35571,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R10), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R10<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R10<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R11), F5
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R10<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -35337,16 +35632,20 @@ turn:
 	FMOVQ (R24), F6
 	WORD $0x4e26d4a8 // fadd v8.4s, v5.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ (R5)(R14), F6
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F6
 	WORD $0x4e28d4d7 // fadd v23.4s, v6.4s, v8.4s
-	FMOVQ (R5)(R15), F24
-	FMOVQ (R5)(R6), F25
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F24
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F25
 	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	WORD $0x4e3ad6f7 // fadd v23.4s, v23.4s, v26.4s
 	ADD R19<<3, R5, R25
 	FMOVQ (R25), F25
-	FMOVQ (R5)(R20), F27
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F27
 	WORD $0x4e3bd73c // fadd v28.4s, v25.4s, v27.4s
 	WORD $0x4ebbd739 // fsub v25.4s, v25.4s, v27.4s
 	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
@@ -35375,8 +35674,10 @@ turn:
 	VFMLS V28.S4, V12.S4, V6.S4
 	VFMLS V25.S4, V13.S4, V5.S4
 	WORD $0x6e25de08 // fmul v8.4s, v16.4s, v5.4s
-	FMOVQ (R5)(R21), F24
-	FMOVQ (R5)(R22), F25
+	ADD R21<<0, R5, R24
+	FMOVQ (R24), F24
+	ADD R22<<0, R5, R25
+	FMOVQ (R25), F25
 	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	ADD R14<<1, R5, R16
@@ -35395,7 +35696,8 @@ turn:
 	ADD R6<<1, R5, R16
 	FMOVQ (R16), F30
 	FMOVQ F8, 128(R0)
-	FMOVQ (R5)(R13), F8
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F8
 	FMOVQ F0, 144(R0)
 	WORD $0x4e28d7c0 // fadd v0.4s, v30.4s, v8.4s
 	WORD $0x4ea8d7c8 // fsub v8.4s, v30.4s, v8.4s
@@ -35573,25 +35875,25 @@ turn:
 	VUZP2 V13.S4, V8.S4, V8.S4
 	VUZP1 V11.S4, V3.S4, V13.S4
 	VUZP2 V11.S4, V3.S4, V3.S4
-	ADD R8<<1, R7, R24
-	FMOVQ F13, (R24)
-	FMOVQ F3, 64(R24)
+	ADD R8<<1, R7, R25
+	FMOVQ F13, (R25)
+	FMOVQ F3, 64(R25)
 	VUZP1 V8.S4, V5.S4, V3.S4
 	VUZP2 V8.S4, V5.S4, V5.S4
-	FMOVQ F3, 32(R24)
-	FMOVQ F5, 96(R24)
+	FMOVQ F3, 32(R25)
+	FMOVQ F5, 96(R25)
 	VUZP1 V19.S4, V10.S4, V3.S4
 	VUZP2 V19.S4, V10.S4, V5.S4
 	VUZP1 V0.S4, V2.S4, V8.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
 	VUZP1 V8.S4, V3.S4, V2.S4
 	VUZP2 V8.S4, V3.S4, V3.S4
-	FMOVQ F2, 16(R24)
-	FMOVQ F3, 80(R24)
+	FMOVQ F2, 16(R25)
+	FMOVQ F3, 80(R25)
 	VUZP1 V0.S4, V5.S4, V2.S4
 	VUZP2 V0.S4, V5.S4, V0.S4
-	FMOVQ F2, 48(R24)
-	FMOVQ F0, 112(R24)
+	FMOVQ F2, 48(R25)
+	FMOVQ F0, 112(R25)
 	WORD $0x4e21d7e0 // fadd v0.4s, v31.4s, v1.4s
 	FMOVQ 96(R0), F2
 	WORD $0x4e2fd443 // fadd v3.4s, v2.4s, v15.4s
@@ -35629,13 +35931,13 @@ turn:
 	VUZP2 V14.S4, V5.S4, V5.S4
 	VUZP1 V4.S4, V1.S4, V6.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F6, (R25)
-	FMOVQ F1, 64(R25)
+	ADD R8<<0, R7, R16
+	FMOVQ F6, (R16)
+	FMOVQ F1, 64(R16)
 	VUZP1 V5.S4, V3.S4, V1.S4
 	VUZP2 V5.S4, V3.S4, V3.S4
-	FMOVQ F1, 32(R25)
-	FMOVQ F3, 96(R25)
+	FMOVQ F1, 32(R16)
+	FMOVQ F3, 96(R16)
 	VUZP1 V2.S4, V7.S4, V1.S4
 	VUZP2 V2.S4, V7.S4, V2.S4
 	FMOVQ 144(R0), F3
@@ -35643,12 +35945,12 @@ turn:
 	VUZP2 V3.S4, V0.S4, V0.S4
 	VUZP1 V4.S4, V1.S4, V3.S4
 	VUZP2 V4.S4, V1.S4, V1.S4
-	FMOVQ F3, 16(R25)
-	FMOVQ F1, 80(R25)
+	FMOVQ F3, 16(R16)
+	FMOVQ F1, 80(R16)
 	VUZP1 V0.S4, V2.S4, V1.S4
 	VUZP2 V0.S4, V2.S4, V0.S4
-	FMOVQ F1, 48(R25)
-	FMOVQ F0, 112(R25)
+	FMOVQ F1, 48(R16)
+	FMOVQ F0, 112(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -36502,16 +36804,18 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -36533,10 +36837,10 @@ turn:
 	VFMLS V11.S4, V7.S4, V10.S4
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	VFMLA V9.S4, V7.S4, V5.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F10, (R25)
-	ADD R8<<0, R9, R16
-	FMOVQ F5, (R16)
+	ADD R8<<0, R7, R24
+	FMOVQ F10, (R24)
+	ADD R8<<0, R9, R25
+	FMOVQ F5, (R25)
 	VFMLS V2.S4, V8.S4, V1.S4
 	FMOVQ 96(R26), F2
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
@@ -36549,10 +36853,10 @@ turn:
 	VFMLS V4.S4, V0.S4, V3.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R8<<1, R7, R24
-	FMOVQ F3, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F1, (R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F3, (R16)
+	ADD R8<<1, R9, R24
+	FMOVQ F1, (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -36618,20 +36922,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R11), F5
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -36767,9 +37074,10 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R11), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
@@ -36780,12 +37088,14 @@ turn:
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	FMOVQ 2112(R26), F5
 	WORD $0x6e20dca6 // fmul v6.4s, v5.4s, v0.4s
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F7
-	FMOVQ (R5)(R12), F8
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F8
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
 	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	FMOVQ (R5)(R6), F8
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F8
 	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	VFMLS V9.S4, V4.S4, V8.S4
 	WORD $0x6e27dc47 // fmul v7.4s, v2.4s, v7.4s
@@ -36805,13 +37115,14 @@ turn:
 	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
 	FMOVQ 352(R26), F14
 	WORD $0x6e2dddcd // fmul v13.4s, v14.4s, v13.4s
-	FMOVQ (R5)(R13), F15
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F16
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F15
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
 	WORD $0x4eb0d5ef // fsub v15.4s, v15.4s, v16.4s
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F16
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F16
 	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
 	VFMLS V17.S4, V4.S4, V16.S4
 	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
@@ -36842,10 +37153,10 @@ turn:
 	VFMLS V17.S4, V10.S4, V16.S4
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
 	VFMLA V14.S4, V10.S4, V3.S4
-	ADD R14<<0, R7, R24
-	FMOVQ F16, (R24)
-	ADD R14<<0, R9, R25
-	FMOVQ F3, (R25)
+	ADD R14<<0, R7, R25
+	FMOVQ F16, (R25)
+	ADD R14<<0, R9, R16
+	FMOVQ F3, (R16)
 	WORD $0x4e28d583 // fadd v3.4s, v12.4s, v8.4s
 	WORD $0x4e2bd4ea // fadd v10.4s, v7.4s, v11.4s
 	WORD $0x4ea8d588 // fsub v8.4s, v12.4s, v8.4s
@@ -36861,10 +37172,10 @@ turn:
 	VFMLS V10.S4, V12.S4, V4.S4
 	WORD $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
 	VFMLA V3.S4, V12.S4, V10.S4
-	ADD R8<<0, R7, R16
-	FMOVQ F4, (R16)
-	ADD R8<<0, R9, R24
-	FMOVQ F10, (R24)
+	ADD R8<<0, R7, R24
+	FMOVQ F4, (R24)
+	ADD R8<<0, R9, R25
+	FMOVQ F10, (R25)
 	WORD $0x6e28dc43 // fmul v3.4s, v2.4s, v8.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
@@ -36875,10 +37186,10 @@ turn:
 	VFMLS V7.S4, V0.S4, V4.S4
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	VFMLA V3.S4, V0.S4, V2.S4
-	ADD R8<<2, R7, R25
-	FMOVQ F4, (R25)
-	ADD R8<<2, R9, R16
-	FMOVQ F2, (R16)
+	ADD R8<<2, R7, R16
+	FMOVQ F4, (R16)
+	ADD R8<<2, R9, R24
+	FMOVQ F2, (R24)
 	WORD $0x4e2fd520 // fadd v0.4s, v9.4s, v15.4s
 	WORD $0x4e25d5a2 // fadd v2.4s, v13.4s, v5.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -36889,10 +37200,10 @@ turn:
 	VFMLS V4.S4, V1.S4, V3.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V2.S4, V1.S4, V0.S4
-	ADD R8<<1, R7, R24
-	FMOVQ F3, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F0, (R25)
+	ADD R8<<1, R7, R25
+	FMOVQ F3, (R25)
+	ADD R8<<1, R9, R16
+	FMOVQ F0, (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -36963,20 +37274,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R13), F5
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -36984,13 +37298,15 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R14), F9
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R11), F9
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R13<<1, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
@@ -37024,10 +37340,10 @@ turn:
 	VFMLS V24.S4, V13.S4, V23.S4
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	VFMLA V22.S4, V13.S4, V11.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F23, (R25)
-	ADD R8<<0, R9, R16
-	FMOVQ F11, (R16)
+	ADD R8<<0, R7, R24
+	FMOVQ F23, (R24)
+	ADD R8<<0, R9, R25
+	FMOVQ F11, (R25)
 	VMOV V1.B16, V11.B16
 	VFMLA V2.S4, V14.S4, V11.S4
 	FMOVQ 560(R26), F13
@@ -37047,10 +37363,10 @@ turn:
 	VFMLS V25.S4, V13.S4, V24.S4
 	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
 	VFMLA V23.S4, V13.S4, V11.S4
-	ADD R8<<1, R7, R24
-	FMOVQ F24, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F11, (R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F24, (R16)
+	ADD R8<<1, R9, R24
+	FMOVQ F11, (R24)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.S4, V16.S4, V11.S4
 	FMOVQ 592(R26), F13
@@ -37069,10 +37385,10 @@ turn:
 	VFMLS V25.S4, V13.S4, V24.S4
 	WORD $0x6e39dd6b // fmul v11.4s, v11.4s, v25.4s
 	VFMLA V23.S4, V13.S4, V11.S4
-	ADD R15<<0, R7, R16
-	FMOVQ F24, (R16)
-	ADD R15<<0, R9, R24
-	FMOVQ F11, (R24)
+	ADD R15<<0, R7, R25
+	FMOVQ F24, (R25)
+	ADD R15<<0, R9, R16
+	FMOVQ F11, (R16)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.S4, V18.S4, V11.S4
 	FMOVQ 608(R26), F13
@@ -37091,10 +37407,10 @@ turn:
 	VFMLS V24.S4, V13.S4, V23.S4
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	VFMLA V21.S4, V13.S4, V11.S4
-	ADD R8<<2, R7, R25
-	FMOVQ F23, (R25)
-	ADD R8<<2, R9, R16
-	FMOVQ F11, (R16)
+	ADD R8<<2, R7, R24
+	FMOVQ F23, (R24)
+	ADD R8<<2, R9, R25
+	FMOVQ F11, (R25)
 	VFMLS V2.S4, V20.S4, V1.S4
 	FMOVQ 624(R26), F2
 	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
@@ -37112,10 +37428,10 @@ turn:
 	VFMLS V4.S4, V0.S4, V3.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R19<<0, R7, R24
-	FMOVQ F3, (R24)
-	ADD R19<<0, R9, R25
-	FMOVQ F1, (R25)
+	ADD R19<<0, R7, R16
+	FMOVQ F3, (R16)
+	ADD R19<<0, R9, R24
+	FMOVQ F1, (R24)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -37189,20 +37505,23 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	FMOVQ (R5)(R11), F5
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
@@ -37210,19 +37529,22 @@ turn:
 	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R14), F9
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	FMOVQ (R5)(R13), F9
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F11
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
 	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
 	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ (R5)(R15), F13
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F13
 	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
@@ -37463,16 +37785,18 @@ last:
 	MOVD (walk32_table+stream32_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R11), F0
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ (R5), F1
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
@@ -37494,17 +37818,19 @@ turn:
 	FMOVQ 112(R26), F6
 	VFMLA V4.S4, V6.S4, V0.S4
 	WORD $0x6e20dd84 // fmul v4.4s, v12.4s, v0.4s
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F14
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F15
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F14
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F15
 	WORD $0x4e2fd5d0 // fadd v16.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	FMOVQ (R5)(R13), F15
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
-	FMOVQ (R5)(R14), F18
-	ADD R15<<1, R5, R24
-	FMOVQ (R24), F19
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R15<<1, R5, R25
+	FMOVQ (R25), F19
 	WORD $0x4e33d654 // fadd v20.4s, v18.4s, v19.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
@@ -37519,16 +37845,19 @@ turn:
 	VFMLA V20.S4, V5.S4, V15.S4
 	VFMLA V18.S4, V6.S4, V14.S4
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	FMOVQ (R5)(R19), F18
-	FMOVQ (R5)(R15), F20
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F20
 	WORD $0x4e34d657 // fadd v23.4s, v18.4s, v20.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F20
 	WORD $0x4e37d698 // fadd v24.4s, v20.4s, v23.4s
-	FMOVQ (R5)(R6), F25
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F26
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F25
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F26
 	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
 	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
 	WORD $0x4e3bd718 // fadd v24.4s, v24.4s, v27.4s
@@ -37560,10 +37889,10 @@ turn:
 	VFMLS V23.S4, V10.S4, V17.S4
 	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
 	VFMLA V12.S4, V10.S4, V3.S4
-	ADD R20<<0, R7, R24
-	FMOVQ F17, (R24)
-	ADD R20<<0, R9, R25
-	FMOVQ F3, (R25)
+	ADD R20<<0, R7, R25
+	FMOVQ F17, (R25)
+	ADD R20<<0, R9, R16
+	FMOVQ F3, (R16)
 	WORD $0x4e3ad663 // fadd v3.4s, v19.4s, v26.4s
 	WORD $0x4e28d6aa // fadd v10.4s, v21.4s, v8.4s
 	WORD $0x4ebad66c // fsub v12.4s, v19.4s, v26.4s
@@ -37579,10 +37908,10 @@ turn:
 	VFMLS V24.S4, V21.S4, V10.S4
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	VFMLA V3.S4, V21.S4, V17.S4
-	ADD R21<<1, R7, R16
-	FMOVQ F10, (R16)
-	ADD R21<<1, R9, R24
-	FMOVQ F17, (R24)
+	ADD R21<<1, R7, R24
+	FMOVQ F10, (R24)
+	ADD R21<<1, R9, R25
+	FMOVQ F17, (R25)
 	WORD $0x6e2cdcc3 // fmul v3.4s, v6.4s, v12.4s
 	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
 	WORD $0x4ea8d6e8 // fsub v8.4s, v23.4s, v8.4s
@@ -37593,10 +37922,10 @@ turn:
 	VFMLS V12.S4, V3.S4, V10.S4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	VFMLA V9.S4, V3.S4, V8.S4
-	ADD R8<<0, R7, R25
-	FMOVQ F10, (R25)
-	ADD R8<<0, R9, R16
-	FMOVQ F8, (R16)
+	ADD R8<<0, R7, R16
+	FMOVQ F10, (R16)
+	ADD R8<<0, R9, R24
+	FMOVQ F8, (R24)
 	WORD $0x4e34d5e3 // fadd v3.4s, v15.4s, v20.4s
 	WORD $0x4e22d5c8 // fadd v8.4s, v14.4s, v2.4s
 	WORD $0x4eb4d5e9 // fsub v9.4s, v15.4s, v20.4s
@@ -37616,20 +37945,20 @@ turn:
 	VFMLS V12.S4, V9.S4, V10.S4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	VFMLA V3.S4, V9.S4, V8.S4
-	ADD R22<<0, R7, R24
-	FMOVQ F10, (R24)
-	ADD R22<<0, R9, R25
-	FMOVQ F8, (R25)
+	ADD R22<<0, R7, R25
+	FMOVQ F10, (R25)
+	ADD R22<<0, R9, R16
+	FMOVQ F8, (R16)
 	FMOVQ 32(R10), F3
 	WORD $0x6e23dc48 // fmul v8.4s, v2.4s, v3.4s
 	FMOVQ 48(R10), F9
 	VFMLS V9.S4, V0.S4, V8.S4
 	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
 	VFMLA V3.S4, V0.S4, V2.S4
-	ADD R8<<1, R7, R16
-	FMOVQ F8, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F2, (R24)
+	ADD R8<<1, R7, R24
+	FMOVQ F8, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F2, (R25)
 	WORD $0x4e34d5e0 // fadd v0.4s, v15.4s, v20.4s
 	WORD $0x4e25d602 // fadd v2.4s, v16.4s, v5.4s
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -37640,10 +37969,10 @@ turn:
 	VFMLS V4.S4, V1.S4, V3.S4
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	VFMLA V2.S4, V1.S4, V0.S4
-	ADD R21<<0, R7, R25
-	FMOVQ F3, (R25)
-	ADD R21<<0, R9, R16
-	FMOVQ F0, (R16)
+	ADD R21<<0, R7, R16
+	FMOVQ F3, (R16)
+	ADD R21<<0, R9, R24
+	FMOVQ F0, (R24)
 	WORD $0x4e3ad660 // fadd v0.4s, v19.4s, v26.4s
 	WORD $0x4e2bd6c1 // fadd v1.4s, v22.4s, v11.4s
 	WORD $0x4ebad662 // fsub v2.4s, v19.4s, v26.4s
@@ -37660,10 +37989,10 @@ turn:
 	VFMLS V4.S4, V0.S4, V3.S4
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R8<<2, R7, R24
-	FMOVQ F3, (R24)
-	ADD R8<<2, R9, R25
-	FMOVQ F1, (R25)
+	ADD R8<<2, R7, R25
+	FMOVQ F3, (R25)
+	ADD R8<<2, R9, R16
+	FMOVQ F1, (R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_dst+stream32_step)(R1), R17
@@ -37764,9 +38093,12 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 24(R8)
 	FMOVQ F1, 64(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F2
 	ADD R11<<0, R7, R24
 	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
@@ -37911,23 +38243,27 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 40(R8)
 	FMOVQ F1, 96(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	ADD R12<<0, R7, R16
-	FMOVQ -12(R16), F4
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F1
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R7, R24
+	FMOVQ -12(R24), F4
 	VREV64 V4.S4, V4.S4
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	FMOVQ 2096(R26), F5
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	ADD R11<<0, R7, R24
-	FMOVQ -12(R24), F6
+	ADD R11<<0, R7, R25
+	FMOVQ -12(R25), F6
 	VREV64 V6.S4, V6.S4
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	ADD R10<<0, R7, R25
-	FMOVQ -12(R25), F7
+	ADD R10<<0, R7, R16
+	FMOVQ -12(R16), F7
 	VREV64 V7.S4, V7.S4
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
@@ -38083,29 +38419,34 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 56(R8)
 	FMOVQ F1, 128(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	ADD R13<<0, R7, R25
-	FMOVQ -12(R25), F5
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F1
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F2
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F3
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F4
+	ADD R13<<0, R7, R24
+	FMOVQ -12(R24), F5
 	VREV64 V5.S4, V5.S4
 	VEXT $8, V5.B16, V5.B16, V5.B16
 	FMOVQ 2096(R26), F6
 	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	ADD R12<<0, R7, R16
-	FMOVQ -12(R16), F7
+	ADD R12<<0, R7, R25
+	FMOVQ -12(R25), F7
 	VREV64 V7.S4, V7.S4
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	ADD R11<<0, R7, R24
-	FMOVQ -12(R24), F8
+	ADD R11<<0, R7, R16
+	FMOVQ -12(R16), F8
 	VREV64 V8.S4, V8.S4
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
-	ADD R10<<0, R7, R25
-	FMOVQ -12(R25), F9
+	ADD R10<<0, R7, R24
+	FMOVQ -12(R24), F9
 	VREV64 V9.S4, V9.S4
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
@@ -38282,12 +38623,18 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 72(R8)
 	FMOVQ F1, 160(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	FMOVQ (R5)(R14), F5
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F3
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F4
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F5
 	ADD R14<<0, R7, R24
 	FMOVQ -12(R24), F6
 	VREV64 V6.S4, V6.S4
@@ -38508,41 +38855,48 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 88(R8)
 	FMOVQ F1, 192(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	FMOVQ (R5)(R14), F5
-	FMOVQ (R5)(R15), F6
-	ADD R15<<0, R7, R16
-	FMOVQ -12(R16), F7
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F1
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F3
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F4
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F5
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F6
+	ADD R15<<0, R7, R24
+	FMOVQ -12(R24), F7
 	VREV64 V7.S4, V7.S4
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	FMOVQ 2096(R26), F8
 	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
-	ADD R14<<0, R7, R24
-	FMOVQ -12(R24), F9
+	ADD R14<<0, R7, R25
+	FMOVQ -12(R25), F9
 	VREV64 V9.S4, V9.S4
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
-	ADD R13<<0, R7, R25
-	FMOVQ -12(R25), F10
+	ADD R13<<0, R7, R16
+	FMOVQ -12(R16), F10
 	VREV64 V10.S4, V10.S4
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
-	ADD R12<<0, R7, R16
-	FMOVQ -12(R16), F11
+	ADD R12<<0, R7, R24
+	FMOVQ -12(R24), F11
 	VREV64 V11.S4, V11.S4
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eabd50b // fsub v11.4s, v8.4s, v11.4s
-	ADD R11<<0, R7, R24
-	FMOVQ -12(R24), F12
+	ADD R11<<0, R7, R25
+	FMOVQ -12(R25), F12
 	VREV64 V12.S4, V12.S4
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eacd50c // fsub v12.4s, v8.4s, v12.4s
-	ADD R10<<0, R7, R25
-	FMOVQ -12(R25), F13
+	ADD R10<<0, R7, R16
+	FMOVQ -12(R16), F13
 	VREV64 V13.S4, V13.S4
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
@@ -38761,47 +39115,55 @@ turn:
 	VUZP2 V3.S4, V1.S4, V1.S4
 	FMOVQ F0, 104(R8)
 	FMOVQ F1, 224(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	FMOVQ (R5)(R14), F5
-	FMOVQ (R5)(R15), F6
-	FMOVQ (R5)(R19), F7
-	ADD R19<<0, R7, R25
-	FMOVQ -12(R25), F8
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F1
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F2
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F3
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F4
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F6
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F7
+	ADD R19<<0, R7, R24
+	FMOVQ -12(R24), F8
 	VREV64 V8.S4, V8.S4
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	FMOVQ 2096(R26), F9
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	ADD R15<<0, R7, R16
-	FMOVQ -12(R16), F10
+	ADD R15<<0, R7, R25
+	FMOVQ -12(R25), F10
 	VREV64 V10.S4, V10.S4
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	ADD R14<<0, R7, R24
-	FMOVQ -12(R24), F11
+	ADD R14<<0, R7, R16
+	FMOVQ -12(R16), F11
 	VREV64 V11.S4, V11.S4
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
-	ADD R13<<0, R7, R25
-	FMOVQ -12(R25), F12
+	ADD R13<<0, R7, R24
+	FMOVQ -12(R24), F12
 	VREV64 V12.S4, V12.S4
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
-	ADD R12<<0, R7, R16
-	FMOVQ -12(R16), F13
+	ADD R12<<0, R7, R25
+	FMOVQ -12(R25), F13
 	VREV64 V13.S4, V13.S4
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
-	ADD R11<<0, R7, R24
-	FMOVQ -12(R24), F14
+	ADD R11<<0, R7, R16
+	FMOVQ -12(R16), F14
 	VREV64 V14.S4, V14.S4
 	VEXT $8, V14.B16, V14.B16, V14.B16
 	WORD $0x4eaed52e // fsub v14.4s, v9.4s, v14.4s
-	ADD R10<<0, R7, R25
-	FMOVQ -12(R25), F15
+	ADD R10<<0, R7, R24
+	FMOVQ -12(R24), F15
 	VREV64 V15.S4, V15.S4
 	VEXT $8, V15.B16, V15.B16, V15.B16
 	WORD $0x4eafd529 // fsub v9.4s, v9.4s, v15.4s
@@ -38986,12 +39348,13 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -12(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -39007,15 +39370,15 @@ turn:
 	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	FMOVQ F2, (R8)
-	ADD R9<<0, R8, R24
-	FMOVQ F3, (R24)
+	ADD R9<<0, R8, R25
+	FMOVQ F3, (R25)
 	VREV64 V0.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -12(R10)
 	VREV64 V1.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	ADD R9<<0, R10, R25
-	FMOVQ F0, -12(R25)
+	ADD R9<<0, R10, R16
+	FMOVQ F0, -12(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -39088,12 +39451,13 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -12(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -39109,15 +39473,15 @@ turn:
 	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	FMOVQ F0, (R8)
-	ADD R9<<0, R8, R24
-	FMOVQ F1, (R24)
+	ADD R9<<0, R8, R25
+	FMOVQ F1, (R25)
 	VREV64 V2.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -12(R10)
 	VREV64 V3.S4, V0.S4
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	ADD R9<<0, R10, R25
-	FMOVQ F0, -12(R25)
+	ADD R9<<0, R10, R16
+	FMOVQ F0, -12(R16)
 	MOVD (walk32_src+stream32_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk32_src+stream32_step)(R1), R17
@@ -39192,12 +39556,13 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -12(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -39295,12 +39660,13 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -12(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -39398,12 +39764,13 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -12(R7), F2
 	VREV64 V2.S4, V2.S4
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -12(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -12(R24), F3
 	VREV64 V3.S4, V3.S4
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ea2d404 // fsub v4.4s, v0.4s, v2.4s
@@ -39611,7 +39978,8 @@ turn:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
 	FMOVQ (R9), F2
-	FMOVQ (R9)(R10), F3
+	ADD R10<<0, R9, R16
+	FMOVQ (R16), F3
 	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
 	VFMLS V3.S4, V1.S4, V4.S4
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
@@ -39686,7 +40054,8 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R8), F1
-	FMOVQ (R8)(R9), F2
+	ADD R9<<0, R8, R16
+	FMOVQ (R16), F2
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	FMOVQ F1, (R6)
@@ -39838,8 +40207,10 @@ turn:
 srcFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -39850,8 +40221,8 @@ srcFetched:
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R9<<0, R8, R25
-	FSTPQ (F4, F0), (R25)
+	ADD R9<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -39936,12 +40307,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F2
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F3
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F1
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -39966,15 +40339,15 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F6, F3), (R16)
+	ADD R9<<0, R8, R25
+	FSTPQ (F6, F3), (R25)
 	FLDPD 16(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R9<<1, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R9<<1, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -40074,10 +40447,14 @@ srcFetched:
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R11), F6
-	FMOVQ (R7)(R11), F7
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F6
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
@@ -40092,8 +40469,8 @@ srcFetched:
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F8, F4), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F8, F4), (R16)
 	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
 	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
@@ -40103,15 +40480,15 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F6, F3), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F6, F3), (R24)
 	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R12<<0, R8, R24
-	FSTPQ (F4, F0), (R24)
+	ADD R12<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -40206,12 +40583,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R6<<2, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<2, R7, R16
-	FMOVQ (R16), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F1
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F2
+	ADD R6<<2, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -40220,12 +40599,14 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F9
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
@@ -40256,15 +40637,15 @@ srcFetched:
 	WORD $0x4fce5232 // fmls v18.2d, v17.2d, v14.d[0]
 	WORD $0x4fce920e // fmul v14.2d, v16.2d, v14.d[0]
 	WORD $0x4fcb122e // fmla v14.2d, v17.2d, v11.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F18, F14), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F18, F14), (R24)
 	FLDPD 48(R10), (F11, F14)
 	WORD $0x4fcb90f0 // fmul v16.2d, v7.2d, v11.d[0]
 	WORD $0x4fce5150 // fmls v16.2d, v10.2d, v14.d[0]
 	WORD $0x4fce90e7 // fmul v7.2d, v7.2d, v14.d[0]
 	WORD $0x4fcb1147 // fmla v7.2d, v10.2d, v11.d[0]
-	ADD R9<<2, R8, R24
-	FSTPQ (F16, F7), (R24)
+	ADD R9<<2, R8, R25
+	FSTPQ (F16, F7), (R25)
 	VFMLS V4.D2, V15.D2, V2.D2
 	VFMLS V5.D2, V15.D2, V3.D2
 	FMOVQ 2224(R26), F4
@@ -40284,15 +40665,15 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F6, F3), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R12<<0, R8, R16
-	FSTPQ (F4, F1), (R16)
+	ADD R12<<0, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -40419,16 +40800,22 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R7)(R11), F3
-	FMOVQ (R5)(R6), F10
-	FMOVQ (R7)(R6), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56f // fadd v15.2d, v11.2d, v13.2d
 	VFMLS V12.D2, V8.D2, V10.D2
@@ -40591,12 +40978,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F1
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -40605,20 +40994,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
 	ADD R6<<2, R5, R24
 	FMOVQ (R24), F14
 	ADD R6<<2, R7, R25
@@ -40877,18 +41270,26 @@ srcFetched:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
-	FMOVQ (R5)(R13), F14
-	FMOVQ (R7)(R13), F15
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R11<<0, R7, R24
+	FMOVQ (R24), F11
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F14
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
@@ -40911,8 +41312,8 @@ srcFetched:
 	WORD $0x4fcb50ee // fmls v14.2d, v7.2d, v11.d[0]
 	WORD $0x4fcb90c6 // fmul v6.2d, v6.2d, v11.d[0]
 	WORD $0x4fca10e6 // fmla v6.2d, v7.2d, v10.d[0]
-	ADD R9<<2, R8, R25
-	FSTPQ (F14, F6), (R25)
+	ADD R9<<2, R8, R24
+	FSTPQ (F14, F6), (R24)
 	WORD $0x4e71d606 // fadd v6.2d, v16.2d, v17.2d
 	WORD $0x4ef0d627 // fsub v7.2d, v17.2d, v16.2d
 	FMOVQ 2400(R26), F10
@@ -40927,15 +41328,15 @@ srcFetched:
 	WORD $0x4fc751cf // fmls v15.2d, v14.2d, v7.d[0]
 	WORD $0x4fc79167 // fmul v7.2d, v11.2d, v7.d[0]
 	WORD $0x4fc611c7 // fmla v7.2d, v14.2d, v6.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F15, F7), (R16)
+	ADD R9<<0, R8, R25
+	FSTPQ (F15, F7), (R25)
 	FLDPD 64(R10), (F6, F7)
 	WORD $0x4fc6910b // fmul v11.2d, v8.2d, v6.d[0]
 	WORD $0x4fc7512b // fmls v11.2d, v9.2d, v7.d[0]
 	WORD $0x4fc79107 // fmul v7.2d, v8.2d, v7.d[0]
 	WORD $0x4fc61127 // fmla v7.2d, v9.2d, v6.d[0]
-	ADD R14<<0, R8, R24
-	FSTPQ (F11, F7), (R24)
+	ADD R14<<0, R8, R16
+	FSTPQ (F11, F7), (R16)
 	WORD $0x4e6dd486 // fadd v6.2d, v4.2d, v13.2d
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
@@ -40945,15 +41346,15 @@ srcFetched:
 	WORD $0x4fc950eb // fmls v11.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990c6 // fmul v6.2d, v6.2d, v9.d[0]
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F11, F6), (R25)
+	ADD R9<<1, R8, R24
+	FSTPQ (F11, F6), (R24)
 	FLDPD 80(R10), (F6, F7)
 	WORD $0x4fc69088 // fmul v8.2d, v4.2d, v6.d[0]
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R15<<1, R8, R16
-	FSTPQ (F8, F4), (R16)
+	ADD R15<<1, R8, R25
+	FSTPQ (F8, F4), (R25)
 	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
 	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	VMOV V0.B16, V3.B16
@@ -40967,15 +41368,15 @@ srcFetched:
 	WORD $0x4fc450a6 // fmls v6.2d, v5.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R15<<0, R8, R24
-	FSTPQ (F6, F3), (R24)
+	ADD R15<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPD 96(R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD R19<<0, R8, R25
-	FSTPQ (F4, F0), (R25)
+	ADD R19<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41094,12 +41495,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R11), F0
-	FMOVQ (R7)(R11), F1
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<1, R7, R25
-	FMOVQ (R25), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F1
+	ADD R11<<1, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<1, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -41118,18 +41521,22 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F2
-	ADD R6<<2, R7, R24
-	FMOVQ (R24), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<2, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ (R5)(R6), F10
-	FMOVQ (R7)(R6), F11
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56f // fadd v15.2d, v11.2d, v13.2d
 	VFMLS V12.D2, V8.D2, V10.D2
@@ -41155,20 +41562,22 @@ srcFetched:
 	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	FMOVQ 2480(R26), F16
 	WORD $0x6e6dde0d // fmul v13.2d, v16.2d, v13.2d
-	FMOVQ (R5)(R13), F17
-	FMOVQ (R7)(R13), F18
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F19
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F20
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F17
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F18
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F19
+	ADD R6<<3, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e73d635 // fadd v21.2d, v17.2d, v19.2d
 	WORD $0x4e74d656 // fadd v22.2d, v18.2d, v20.2d
 	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
 	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F19
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F20
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F19
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F20
 	WORD $0x4e75d677 // fadd v23.2d, v19.2d, v21.2d
 	WORD $0x4e76d698 // fadd v24.2d, v20.2d, v22.2d
 	VFMLS V21.D2, V8.D2, V19.D2
@@ -41211,15 +41620,15 @@ srcFetched:
 	WORD $0x4fcf5274 // fmls v20.2d, v19.2d, v15.d[0]
 	WORD $0x4fcf922f // fmul v15.2d, v17.2d, v15.d[0]
 	WORD $0x4fce126f // fmla v15.2d, v19.2d, v14.d[0]
-	ADD R14<<0, R8, R16
-	FSTPQ (F20, F15), (R16)
+	ADD R14<<0, R8, R25
+	FSTPQ (F20, F15), (R25)
 	FLDPD 80(R10), (F14, F15)
 	WORD $0x4fce90d1 // fmul v17.2d, v6.2d, v14.d[0]
 	WORD $0x4fcf50f1 // fmls v17.2d, v7.2d, v15.d[0]
 	WORD $0x4fcf90c6 // fmul v6.2d, v6.2d, v15.d[0]
 	WORD $0x4fce10e6 // fmla v6.2d, v7.2d, v14.d[0]
-	ADD R14<<1, R8, R24
-	FSTPQ (F17, F6), (R24)
+	ADD R14<<1, R8, R16
+	FSTPQ (F17, F6), (R16)
 	WORD $0x4e63d566 // fadd v6.2d, v11.2d, v3.2d
 	WORD $0x4e6cd547 // fadd v7.2d, v10.2d, v12.2d
 	WORD $0x4ee3d563 // fsub v3.2d, v11.2d, v3.2d
@@ -41233,8 +41642,8 @@ srcFetched:
 	WORD $0x4fc7518e // fmls v14.2d, v12.2d, v7.d[0]
 	WORD $0x4fc79167 // fmul v7.2d, v11.2d, v7.d[0]
 	WORD $0x4fc61187 // fmla v7.2d, v12.2d, v6.d[0]
-	ADD R9<<0, R8, R25
-	FSTPQ (F14, F7), (R25)
+	ADD R9<<0, R8, R24
+	FSTPQ (F14, F7), (R24)
 	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
 	WORD $0x6e6adc86 // fmul v6.2d, v4.2d, v10.2d
 	WORD $0x4ee6d4a7 // fsub v7.2d, v5.2d, v6.2d
@@ -41246,15 +41655,15 @@ srcFetched:
 	WORD $0x4fc9514b // fmls v11.2d, v10.2d, v9.d[0]
 	WORD $0x4fc990e7 // fmul v7.2d, v7.2d, v9.d[0]
 	WORD $0x4fc61147 // fmla v7.2d, v10.2d, v6.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F11, F7), (R16)
+	ADD R9<<2, R8, R25
+	FSTPQ (F11, F7), (R25)
 	FLDPD 96(R10), (F6, F7)
 	WORD $0x4fc690a9 // fmul v9.2d, v5.2d, v6.d[0]
 	WORD $0x4fc75069 // fmls v9.2d, v3.2d, v7.d[0]
 	WORD $0x4fc790a5 // fmul v5.2d, v5.2d, v7.d[0]
 	WORD $0x4fc61065 // fmla v5.2d, v3.2d, v6.d[0]
-	ADD R15<<0, R8, R24
-	FSTPQ (F9, F5), (R24)
+	ADD R15<<0, R8, R16
+	FSTPQ (F9, F5), (R16)
 	WORD $0x4e72d443 // fadd v3.2d, v2.2d, v18.2d
 	WORD $0x4e70d5a5 // fadd v5.2d, v13.2d, v16.2d
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
@@ -41268,8 +41677,8 @@ srcFetched:
 	WORD $0x4fc55128 // fmls v8.2d, v9.2d, v5.d[0]
 	WORD $0x4fc590e5 // fmul v5.2d, v7.2d, v5.d[0]
 	WORD $0x4fc31125 // fmla v5.2d, v9.2d, v3.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F8, F5), (R25)
+	ADD R9<<1, R8, R24
+	FSTPQ (F8, F5), (R24)
 	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD $0x6e66dc83 // fmul v3.2d, v4.2d, v6.2d
 	WORD $0x4ee3d424 // fsub v4.2d, v1.2d, v3.2d
@@ -41281,15 +41690,15 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R19<<0, R8, R16
-	FSTPQ (F6, F3), (R16)
+	ADD R19<<0, R8, R25
+	FSTPQ (F6, F3), (R25)
 	FLDPD 112(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R9<<3, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R9<<3, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41476,22 +41885,32 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVQ (R5)(R12), F2
-	FMOVQ (R7)(R12), F3
-	FMOVQ (R5)(R11), F12
-	FMOVQ (R7)(R11), F13
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F12
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F13
 	WORD $0x4e6cd450 // fadd v16.2d, v2.2d, v12.2d
 	WORD $0x4e6dd471 // fadd v17.2d, v3.2d, v13.2d
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
-	FMOVQ (R5)(R13), F12
-	FMOVQ (R7)(R13), F13
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F12
+	ADD R13<<0, R7, R24
+	FMOVQ (R24), F13
 	WORD $0x4e70d596 // fadd v22.2d, v12.2d, v16.2d
 	WORD $0x4e71d5b7 // fadd v23.2d, v13.2d, v17.2d
-	FMOVQ (R5)(R14), F24
-	FMOVQ (R7)(R14), F25
-	FMOVQ (R5)(R6), F26
-	FMOVQ (R7)(R6), F27
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F24
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F25
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F26
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F27
 	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
 	WORD $0x4e7bd73d // fadd v29.2d, v25.2d, v27.2d
 	WORD $0x4efad718 // fsub v24.2d, v24.2d, v26.2d
@@ -41534,8 +41953,8 @@ srcFetched:
 	WORD $0x4fcc50ed // fmls v13.2d, v7.2d, v12.d[0]
 	WORD $0x4fcc90c6 // fmul v6.2d, v6.2d, v12.d[0]
 	WORD $0x4fca10e6 // fmla v6.2d, v7.2d, v10.d[0]
-	ADD R15<<0, R8, R25
-	FSTPQ (F13, F6), (R25)
+	ADD R15<<0, R8, R16
+	FSTPQ (F13, F6), (R16)
 	WORD $0x4e73d686 // fadd v6.2d, v20.2d, v19.2d
 	WORD $0x4e7fd6a7 // fadd v7.2d, v21.2d, v31.2d
 	WORD $0x4ef3d68a // fsub v10.2d, v20.2d, v19.2d
@@ -41545,15 +41964,15 @@ srcFetched:
 	WORD $0x4fd050f1 // fmls v17.2d, v7.2d, v16.d[0]
 	WORD $0x4fd090c6 // fmul v6.2d, v6.2d, v16.d[0]
 	WORD $0x4fcd10e6 // fmla v6.2d, v7.2d, v13.d[0]
-	ADD R19<<1, R8, R16
-	FSTPQ (F17, F6), (R16)
+	ADD R19<<1, R8, R24
+	FSTPQ (F17, F6), (R24)
 	FLDPD (R10), (F6, F7)
 	WORD $0x4fc6914d // fmul v13.2d, v10.2d, v6.d[0]
 	WORD $0x4fc7518d // fmls v13.2d, v12.2d, v7.d[0]
 	WORD $0x4fc79147 // fmul v7.2d, v10.2d, v7.d[0]
 	WORD $0x4fc61187 // fmla v7.2d, v12.2d, v6.d[0]
-	ADD R9<<0, R8, R24
-	FSTPQ (F13, F7), (R24)
+	ADD R9<<0, R8, R25
+	FSTPQ (F13, F7), (R25)
 	WORD $0x4e64d506 // fadd v6.2d, v8.2d, v4.2d
 	WORD $0x4e65d527 // fadd v7.2d, v9.2d, v5.2d
 	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
@@ -41563,15 +41982,15 @@ srcFetched:
 	WORD $0x4fc950ea // fmls v10.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990c6 // fmul v6.2d, v6.2d, v9.d[0]
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F10, F6), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F10, F6), (R16)
 	FLDPD 96(R10), (F6, F7)
 	WORD $0x4fc69088 // fmul v8.2d, v4.2d, v6.d[0]
 	WORD $0x4fc750a8 // fmls v8.2d, v5.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
-	ADD R20<<0, R8, R16
-	FSTPQ (F8, F4), (R16)
+	ADD R20<<0, R8, R24
+	FSTPQ (F8, F4), (R24)
 	WORD $0x4e63d424 // fadd v4.2d, v1.2d, v3.2d
 	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
@@ -41581,15 +42000,15 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<3, R8, R24
-	FSTPQ (F6, F3), (R24)
+	ADD R9<<3, R8, R25
+	FSTPQ (F6, F3), (R25)
 	FLDPD 32(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R19<<0, R8, R25
-	FSTPQ (F4, F1), (R25)
+	ADD R19<<0, R8, R16
+	FSTPQ (F4, F1), (R16)
 	WORD $0x4e6fd560 // fadd v0.2d, v11.2d, v15.2d
 	WORD $0x4e7ad5c1 // fadd v1.2d, v14.2d, v26.2d
 	WORD $0x4eefd562 // fsub v2.2d, v11.2d, v15.2d
@@ -41599,15 +42018,15 @@ srcFetched:
 	WORD $0x4fc55026 // fmls v6.2d, v1.2d, v5.d[0]
 	WORD $0x4fc59000 // fmul v0.2d, v0.2d, v5.d[0]
 	WORD $0x4fc41020 // fmla v0.2d, v1.2d, v4.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F6, F0), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F6, F0), (R24)
 	FLDPD 128(R10), (F0, F1)
 	WORD $0x4fc09044 // fmul v4.2d, v2.2d, v0.d[0]
 	WORD $0x4fc15064 // fmls v4.2d, v3.2d, v1.d[0]
 	WORD $0x4fc19041 // fmul v1.2d, v2.2d, v1.d[0]
 	WORD $0x4fc01061 // fmla v1.2d, v3.2d, v0.d[0]
-	ADD R21<<0, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F4, F1), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -41736,12 +42155,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<1, R7, R16
-	FMOVQ (R16), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F1
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<1, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -41750,20 +42171,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F9
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F11
 	ADD R6<<3, R5, R16
 	FMOVQ (R16), F14
 	ADD R6<<3, R7, R24
@@ -41778,20 +42203,24 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	FMOVQ (R5)(R14), F18
-	FMOVQ (R7)(R14), F19
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	FMOVQ (R5)(R11), F18
-	FMOVQ (R7)(R11), F19
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<1, R7, R25
-	FMOVQ (R25), F23
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R11<<0, R7, R24
+	FMOVQ (R24), F19
+	ADD R13<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R13<<1, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
@@ -41840,15 +42269,15 @@ srcFetched:
 	WORD $0x4fda53c6 // fmls v6.2d, v30.2d, v26.d[0]
 	WORD $0x4fda93ba // fmul v26.2d, v29.2d, v26.d[0]
 	WORD $0x4fd713da // fmla v26.2d, v30.2d, v23.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F6, F26), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F6, F26), (R24)
 	FLDPD 144(R10), (F6, F23)
 	WORD $0x4fc690fa // fmul v26.2d, v7.2d, v6.d[0]
 	WORD $0x4fd752da // fmls v26.2d, v22.2d, v23.d[0]
 	WORD $0x4fd790e7 // fmul v7.2d, v7.2d, v23.d[0]
 	WORD $0x4fc612c7 // fmla v7.2d, v22.2d, v6.d[0]
-	ADD R15<<1, R8, R24
-	FSTPQ (F26, F7), (R24)
+	ADD R15<<1, R8, R25
+	FSTPQ (F26, F7), (R25)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V27.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -41887,15 +42316,15 @@ srcFetched:
 	WORD $0x4fd7539b // fmls v27.2d, v28.2d, v23.d[0]
 	WORD $0x4fd793f7 // fmul v23.2d, v31.2d, v23.d[0]
 	WORD $0x4fd61397 // fmla v23.2d, v28.2d, v22.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F27, F23), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F27, F23), (R16)
 	FLDPD 128(R10), (F22, F23)
 	WORD $0x4fd690db // fmul v27.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fb // fmls v27.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
-	ADD R19<<0, R8, R16
-	FSTPQ (F27, F6), (R16)
+	ADD R19<<0, R8, R24
+	FSTPQ (F27, F6), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.D2, V30.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -41934,15 +42363,15 @@ srcFetched:
 	WORD $0x4fd7535c // fmls v28.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793b7 // fmul v23.2d, v29.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
-	ADD R20<<0, R8, R24
-	FSTPQ (F28, F23), (R24)
+	ADD R20<<0, R8, R25
+	FSTPQ (F28, F23), (R25)
 	FLDPD 112(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
-	ADD R9<<3, R8, R25
-	FSTPQ (F26, F6), (R25)
+	ADD R9<<3, R8, R16
+	FSTPQ (F26, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLS V4.D2, V27.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -41981,15 +42410,15 @@ srcFetched:
 	WORD $0x4fd7535b // fmls v27.2d, v26.2d, v23.d[0]
 	WORD $0x4fd793d7 // fmul v23.2d, v30.2d, v23.d[0]
 	WORD $0x4fd61357 // fmla v23.2d, v26.2d, v22.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F27, F23), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F27, F23), (R24)
 	FLDPD 96(R10), (F22, F23)
 	WORD $0x4fd690da // fmul v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd750fa // fmls v26.2d, v7.2d, v23.d[0]
 	WORD $0x4fd790c6 // fmul v6.2d, v6.2d, v23.d[0]
 	WORD $0x4fd610e6 // fmla v6.2d, v7.2d, v22.d[0]
-	ADD R21<<0, R8, R24
-	FSTPQ (F26, F6), (R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F26, F6), (R25)
 	VFMLS V4.D2, V29.D2, V2.D2
 	VFMLS V5.D2, V29.D2, V3.D2
 	FMOVQ 2752(R26), F4
@@ -42026,15 +42455,15 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R15<<0, R8, R25
-	FSTPQ (F6, F3), (R25)
+	ADD R15<<0, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPD 80(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R20<<1, R8, R16
-	FSTPQ (F4, F1), (R16)
+	ADD R20<<1, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -42199,16 +42628,22 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R7)(R11), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R13<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6cd54e // fadd v14.2d, v10.2d, v12.2d
 	WORD $0x4e6dd56f // fadd v15.2d, v11.2d, v13.2d
 	VFMLS V12.D2, V8.D2, V10.D2
@@ -42245,16 +42680,22 @@ srcFetched:
 	WORD $0x4e6ad633 // fadd v19.2d, v17.2d, v10.2d
 	WORD $0x4e6bd60b // fadd v11.2d, v16.2d, v11.2d
 	WORD $0x4eead62a // fsub v10.2d, v17.2d, v10.2d
-	FMOVQ (R5)(R6), F16
-	FMOVQ (R7)(R6), F17
-	FMOVQ (R5)(R14), F22
-	FMOVQ (R7)(R14), F23
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F16
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F17
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F22
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F23
 	WORD $0x4e76d618 // fadd v24.2d, v16.2d, v22.2d
 	WORD $0x4e77d639 // fadd v25.2d, v17.2d, v23.2d
 	WORD $0x4ef6d610 // fsub v16.2d, v16.2d, v22.2d
 	WORD $0x4ef7d631 // fsub v17.2d, v17.2d, v23.2d
-	FMOVQ (R5)(R15), F22
-	FMOVQ (R7)(R15), F23
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F22
+	ADD R15<<0, R7, R24
+	FMOVQ (R24), F23
 	WORD $0x4e78d6da // fadd v26.2d, v22.2d, v24.2d
 	WORD $0x4e79d6fb // fadd v27.2d, v23.2d, v25.2d
 	VFMLS V24.D2, V8.D2, V22.D2
@@ -42533,12 +42974,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<2, R7, R24
-	FMOVQ (R24), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F1
+	ADD R11<<2, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<2, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -42547,20 +42990,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F11
 	ADD R13<<1, R5, R24
 	FMOVQ (R24), F14
 	ADD R13<<1, R7, R25
@@ -42575,32 +43022,38 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	FMOVQ (R5)(R14), F18
-	FMOVQ (R7)(R14), F19
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F18
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	FMOVQ (R5)(R13), F18
-	FMOVQ (R7)(R13), F19
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F22
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F23
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F19
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F22
+	ADD R6<<3, R7, R24
+	FMOVQ (R24), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R11<<1, R7, R25
-	FMOVQ (R25), F23
-	FMOVQ (R5)(R15), F26
-	FMOVQ (R7)(R15), F27
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F23
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F26
+	ADD R15<<0, R7, R25
+	FMOVQ (R25), F27
 	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
 	WORD $0x4e7bd6fd // fadd v29.2d, v23.2d, v27.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
@@ -43210,23 +43663,33 @@ srcFetched:
 	WORD $0x4e60d468 // fadd v8.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	FMOVQ (R5)(R13), F2
-	FMOVQ (R7)(R13), F3
-	FMOVQ (R5)(R12), F9
-	FMOVQ (R7)(R12), F10
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F9
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F10
 	WORD $0x4e69d44b // fadd v11.2d, v2.2d, v9.2d
 	WORD $0x4e6ad46c // fadd v12.2d, v3.2d, v10.2d
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	FMOVQ (R5)(R14), F9
-	FMOVQ (R7)(R14), F10
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F9
+	ADD R14<<0, R7, R24
+	FMOVQ (R24), F10
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4e6cd550 // fadd v16.2d, v10.2d, v12.2d
-	FMOVQ (R5)(R15), F17
-	FMOVQ (R7)(R15), F29
-	FMOVQ (R5)(R11), F30
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F17
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F29
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F30
 	FMOVQ F21, 128(R0)
-	FMOVQ (R7)(R11), F21
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F21
 	FMOVQ F20, 144(R0)
 	WORD $0x4e7ed634 // fadd v20.2d, v17.2d, v30.2d
 	FMOVQ F0, 160(R0)
@@ -43235,12 +43698,16 @@ srcFetched:
 	WORD $0x4ef5d7b5 // fsub v21.2d, v29.2d, v21.2d
 	WORD $0x4e74d5ad // fadd v13.2d, v13.2d, v20.2d
 	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	FMOVQ (R5)(R19), F29
-	FMOVQ (R7)(R19), F30
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F29
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F30
 	FMOVQ F1, 176(R0)
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F1
 	FMOVQ F8, 192(R0)
-	FMOVQ (R7)(R6), F8
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F8
 	FMOVQ F5, 208(R0)
 	WORD $0x4e61d7a5 // fadd v5.2d, v29.2d, v1.2d
 	FMOVQ F15, 224(R0)
@@ -43316,8 +43783,8 @@ srcFetched:
 	WORD $0x4fc550e8 // fmls v8.2d, v7.2d, v5.d[0]
 	WORD $0x4fc590c5 // fmul v5.2d, v6.2d, v5.d[0]
 	WORD $0x4fc410e5 // fmla v5.2d, v7.2d, v4.d[0]
-	ADD R20<<0, R8, R25
-	FSTPQ (F8, F5), (R25)
+	ADD R20<<0, R8, R24
+	FSTPQ (F8, F5), (R24)
 	WORD $0x4e77d744 // fadd v4.2d, v26.2d, v23.2d
 	FMOVQ 256(R0), F5
 	WORD $0x4e7bd4a6 // fadd v6.2d, v5.2d, v27.2d
@@ -43328,15 +43795,15 @@ srcFetched:
 	WORD $0x4fc950ca // fmls v10.2d, v6.2d, v9.d[0]
 	WORD $0x4fc99084 // fmul v4.2d, v4.2d, v9.d[0]
 	WORD $0x4fc810c4 // fmla v4.2d, v6.2d, v8.d[0]
-	ADD R9<<3, R8, R16
-	FSTPQ (F10, F4), (R16)
+	ADD R9<<3, R8, R25
+	FSTPQ (F10, F4), (R25)
 	FLDPD (R10), (F4, F6)
 	WORD $0x4fc490e8 // fmul v8.2d, v7.2d, v4.d[0]
 	WORD $0x4fc650a8 // fmls v8.2d, v5.2d, v6.d[0]
 	WORD $0x4fc690e6 // fmul v6.2d, v7.2d, v6.d[0]
 	WORD $0x4fc410a6 // fmla v6.2d, v5.2d, v4.d[0]
-	ADD R9<<0, R8, R24
-	FSTPQ (F8, F6), (R24)
+	ADD R9<<0, R8, R16
+	FSTPQ (F8, F6), (R16)
 	FMOVQ 240(R0), F4
 	WORD $0x4e79d485 // fadd v5.2d, v4.2d, v25.2d
 	FMOVQ 224(R0), F6
@@ -43348,15 +43815,15 @@ srcFetched:
 	WORD $0x4fc950ea // fmls v10.2d, v7.2d, v9.d[0]
 	WORD $0x4fc990a5 // fmul v5.2d, v5.2d, v9.d[0]
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F10, F5), (R25)
+	ADD R9<<1, R8, R24
+	FSTPQ (F10, F5), (R24)
 	FLDPD 128(R10), (F5, F7)
 	WORD $0x4fc59088 // fmul v8.2d, v4.2d, v5.d[0]
 	WORD $0x4fc750c8 // fmls v8.2d, v6.2d, v7.d[0]
 	WORD $0x4fc79084 // fmul v4.2d, v4.2d, v7.d[0]
 	WORD $0x4fc510c4 // fmla v4.2d, v6.2d, v5.d[0]
-	ADD R21<<0, R8, R16
-	FSTPQ (F8, F4), (R16)
+	ADD R21<<0, R8, R25
+	FSTPQ (F8, F4), (R25)
 	FMOVQ 208(R0), F4
 	WORD $0x4e60d485 // fadd v5.2d, v4.2d, v0.2d
 	FMOVQ 192(R0), F6
@@ -43368,15 +43835,15 @@ srcFetched:
 	WORD $0x4fc650e8 // fmls v8.2d, v7.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 	WORD $0x4fc410e5 // fmla v5.2d, v7.2d, v4.d[0]
-	ADD R22<<1, R8, R24
-	FSTPQ (F8, F5), (R24)
+	ADD R22<<1, R8, R16
+	FSTPQ (F8, F5), (R16)
 	FLDPD 32(R10), (F4, F5)
 	WORD $0x4fc49006 // fmul v6.2d, v0.2d, v4.d[0]
 	WORD $0x4fc55026 // fmls v6.2d, v1.2d, v5.d[0]
 	WORD $0x4fc59000 // fmul v0.2d, v0.2d, v5.d[0]
 	WORD $0x4fc41020 // fmla v0.2d, v1.2d, v4.d[0]
-	ADD R23<<0, R8, R25
-	FSTPQ (F6, F0), (R25)
+	ADD R23<<0, R8, R24
+	FSTPQ (F6, F0), (R24)
 	FMOVQ 176(R0), F0
 	WORD $0x4e63d401 // fadd v1.2d, v0.2d, v3.2d
 	FMOVQ 160(R0), F4
@@ -43388,16 +43855,16 @@ srcFetched:
 	WORD $0x4fc450a6 // fmls v6.2d, v5.2d, v4.d[0]
 	WORD $0x4fc49021 // fmul v1.2d, v1.2d, v4.d[0]
 	WORD $0x4fc310a1 // fmla v1.2d, v5.2d, v3.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F6, F1), (R16)
+	ADD R9<<2, R8, R25
+	FSTPQ (F6, F1), (R25)
 	FLDPD 160(R10), (F1, F3)
 	WORD $0x4fc19004 // fmul v4.2d, v0.2d, v1.d[0]
 	WORD $0x4fc35044 // fmls v4.2d, v2.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F4, F0), (R24)
+	ADD R2<<0, R8, R16
+	FSTPQ (F4, F0), (R16)
 	FMOVQ 144(R0), F0
 	WORD $0x4e7cd401 // fadd v1.2d, v0.2d, v28.2d
 	FMOVQ 128(R0), F2
@@ -43409,15 +43876,15 @@ srcFetched:
 	WORD $0x4fc55066 // fmls v6.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59021 // fmul v1.2d, v1.2d, v5.d[0]
 	WORD $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
-	ADD R23<<2, R8, R25
-	FSTPQ (F6, F1), (R25)
+	ADD R23<<2, R8, R24
+	FSTPQ (F6, F1), (R24)
 	FLDPD 64(R10), (F1, F3)
 	WORD $0x4fc19004 // fmul v4.2d, v0.2d, v1.d[0]
 	WORD $0x4fc35044 // fmls v4.2d, v2.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc11040 // fmla v0.2d, v2.2d, v1.d[0]
-	ADD R22<<0, R8, R16
-	FSTPQ (F4, F0), (R16)
+	ADD R22<<0, R8, R25
+	FSTPQ (F4, F0), (R25)
 	FMOVQ 112(R0), F0
 	FMOVQ 288(R0), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
@@ -43431,16 +43898,16 @@ srcFetched:
 	WORD $0x4fc450a6 // fmls v6.2d, v5.2d, v4.d[0]
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc310a2 // fmla v2.2d, v5.2d, v3.d[0]
-	ADD R23<<1, R8, R24
-	FSTPQ (F6, F2), (R24)
+	ADD R23<<1, R8, R16
+	FSTPQ (F6, F2), (R16)
 	FLDPD 192(R10), (F2, F3)
 	WORD $0x4fc29004 // fmul v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc35024 // fmls v4.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39000 // fmul v0.2d, v0.2d, v3.d[0]
 	WORD $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F4, F0), (R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F0), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -43599,12 +44066,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R11), F0
-	FMOVQ (R7)(R11), F1
-	ADD R11<<2, R5, R24
-	FMOVQ (R24), F2
-	ADD R11<<2, R7, R25
-	FMOVQ (R25), F3
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F1
+	ADD R11<<2, R5, R16
+	FMOVQ (R16), F2
+	ADD R11<<2, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -43613,12 +44082,14 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F8
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F8
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F9
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
@@ -43657,28 +44128,32 @@ srcFetched:
 	WORD $0x4e60d469 // fadd v9.2d, v3.2d, v0.2d
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F2
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F3
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F12
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F13
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<3, R7, R24
+	FMOVQ (R24), F3
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F12
+	ADD R6<<1, R7, R16
+	FMOVQ (R16), F13
 	WORD $0x4e6cd450 // fadd v16.2d, v2.2d, v12.2d
 	WORD $0x4e6dd471 // fadd v17.2d, v3.2d, v13.2d
 	WORD $0x4eecd442 // fsub v2.2d, v2.2d, v12.2d
 	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
-	FMOVQ (R5)(R13), F12
-	FMOVQ (R7)(R13), F13
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F12
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F13
 	WORD $0x4e70d596 // fadd v22.2d, v12.2d, v16.2d
 	WORD $0x4e71d5b7 // fadd v23.2d, v13.2d, v17.2d
-	FMOVQ (R5)(R14), F24
-	FMOVQ (R7)(R14), F25
-	ADD R15<<1, R5, R16
-	FMOVQ (R16), F26
-	ADD R15<<1, R7, R24
-	FMOVQ (R24), F27
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F24
+	ADD R14<<0, R7, R24
+	FMOVQ (R24), F25
+	ADD R15<<1, R5, R25
+	FMOVQ (R25), F26
+	ADD R15<<1, R7, R16
+	FMOVQ (R16), F27
 	WORD $0x4e7ad71c // fadd v28.2d, v24.2d, v26.2d
 	WORD $0x4e7bd73d // fadd v29.2d, v25.2d, v27.2d
 	WORD $0x4efad718 // fsub v24.2d, v24.2d, v26.2d
@@ -43713,10 +44188,14 @@ srcFetched:
 	WORD $0x4e62d5b1 // fadd v17.2d, v13.2d, v2.2d
 	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
 	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
-	FMOVQ (R5)(R19), F12
-	FMOVQ (R7)(R19), F13
-	FMOVQ (R5)(R15), F24
-	FMOVQ (R7)(R15), F25
+	ADD R19<<0, R5, R24
+	FMOVQ (R24), F12
+	ADD R19<<0, R7, R25
+	FMOVQ (R25), F13
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F24
+	ADD R15<<0, R7, R24
+	FMOVQ (R24), F25
 	WORD $0x4e78d59c // fadd v28.2d, v12.2d, v24.2d
 	WORD $0x4e79d5bd // fadd v29.2d, v13.2d, v25.2d
 	WORD $0x4ef8d58c // fsub v12.2d, v12.2d, v24.2d
@@ -43728,15 +44207,17 @@ srcFetched:
 	WORD $0x4e7cd71e // fadd v30.2d, v24.2d, v28.2d
 	WORD $0x4e7dd73f // fadd v31.2d, v25.2d, v29.2d
 	FMOVQ F27, 128(R0)
-	FMOVQ (R5)(R6), F27
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F27
 	FMOVQ F26, 144(R0)
-	FMOVQ (R7)(R6), F26
+	ADD R6<<0, R7, R25
+	FMOVQ (R25), F26
 	FMOVQ F0, 160(R0)
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F0
+	ADD R6<<2, R5, R16
+	FMOVQ (R16), F0
 	FMOVQ F1, 176(R0)
-	ADD R6<<2, R7, R25
-	FMOVQ (R25), F1
+	ADD R6<<2, R7, R24
+	FMOVQ (R24), F1
 	FMOVQ F2, 192(R0)
 	WORD $0x4e60d762 // fadd v2.2d, v27.2d, v0.2d
 	FMOVQ F3, 208(R0)
@@ -43795,15 +44276,15 @@ srcFetched:
 	WORD $0x4fca51b2 // fmls v18.2d, v13.2d, v10.d[0]
 	WORD $0x4fca918a // fmul v10.2d, v12.2d, v10.d[0]
 	WORD $0x4fc711aa // fmla v10.2d, v13.2d, v7.d[0]
-	ADD R20<<1, R8, R16
-	FSTPQ (F18, F10), (R16)
+	ADD R20<<1, R8, R25
+	FSTPQ (F18, F10), (R25)
 	FLDPD 64(R10), (F7, F10)
 	WORD $0x4fc790cc // fmul v12.2d, v6.2d, v7.d[0]
 	WORD $0x4fca50ac // fmls v12.2d, v5.2d, v10.d[0]
 	WORD $0x4fca90c6 // fmul v6.2d, v6.2d, v10.d[0]
 	WORD $0x4fc710a6 // fmla v6.2d, v5.2d, v7.d[0]
-	ADD R20<<0, R8, R24
-	FSTPQ (F12, F6), (R24)
+	ADD R20<<0, R8, R16
+	FSTPQ (F12, F6), (R16)
 	WORD $0x4e73d5c5 // fadd v5.2d, v14.2d, v19.2d
 	WORD $0x4e68d566 // fadd v6.2d, v11.2d, v8.2d
 	WORD $0x4ef3d5c7 // fsub v7.2d, v14.2d, v19.2d
@@ -43817,8 +44298,8 @@ srcFetched:
 	WORD $0x4fc6516c // fmls v12.2d, v11.2d, v6.d[0]
 	WORD $0x4fc69146 // fmul v6.2d, v10.2d, v6.d[0]
 	WORD $0x4fc51166 // fmla v6.2d, v11.2d, v5.d[0]
-	ADD R21<<1, R8, R25
-	FSTPQ (F12, F6), (R25)
+	ADD R21<<1, R8, R24
+	FSTPQ (F12, F6), (R24)
 	WORD $0x6e67dc85 // fmul v5.2d, v4.2d, v7.2d
 	WORD $0x6e68dc86 // fmul v6.2d, v4.2d, v8.2d
 	WORD $0x4ee6d687 // fsub v7.2d, v20.2d, v6.2d
@@ -43830,15 +44311,15 @@ srcFetched:
 	WORD $0x4fcb510c // fmls v12.2d, v8.2d, v11.d[0]
 	WORD $0x4fcb90e7 // fmul v7.2d, v7.2d, v11.d[0]
 	WORD $0x4fca1107 // fmla v7.2d, v8.2d, v10.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F12, F7), (R16)
+	ADD R9<<0, R8, R25
+	FSTPQ (F12, F7), (R25)
 	FLDPD 160(R10), (F7, F8)
 	WORD $0x4fc790ca // fmul v10.2d, v6.2d, v7.d[0]
 	WORD $0x4fc850aa // fmls v10.2d, v5.2d, v8.d[0]
 	WORD $0x4fc890c6 // fmul v6.2d, v6.2d, v8.d[0]
 	WORD $0x4fc710a6 // fmla v6.2d, v5.2d, v7.d[0]
-	ADD R22<<0, R8, R24
-	FSTPQ (F10, F6), (R24)
+	ADD R22<<0, R8, R16
+	FSTPQ (F10, F6), (R16)
 	WORD $0x4e60d605 // fadd v5.2d, v16.2d, v0.2d
 	WORD $0x4e61d626 // fadd v6.2d, v17.2d, v1.2d
 	WORD $0x4ee0d600 // fsub v0.2d, v16.2d, v0.2d
@@ -43854,8 +44335,8 @@ srcFetched:
 	WORD $0x4fc6516c // fmls v12.2d, v11.2d, v6.d[0]
 	WORD $0x4fc69106 // fmul v6.2d, v8.2d, v6.d[0]
 	WORD $0x4fc51166 // fmla v6.2d, v11.2d, v5.d[0]
-	ADD R21<<2, R8, R25
-	FSTPQ (F12, F6), (R25)
+	ADD R21<<2, R8, R24
+	FSTPQ (F12, F6), (R24)
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x4ee1d4e5 // fsub v5.2d, v7.2d, v1.2d
@@ -43867,15 +44348,15 @@ srcFetched:
 	WORD $0x4fc850ca // fmls v10.2d, v6.2d, v8.d[0]
 	WORD $0x4fc890a5 // fmul v5.2d, v5.2d, v8.d[0]
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	ADD R23<<0, R8, R16
-	FSTPQ (F10, F5), (R16)
+	ADD R23<<0, R8, R25
+	FSTPQ (F10, F5), (R25)
 	FLDPD 16(R10), (F5, F6)
 	WORD $0x4fc59027 // fmul v7.2d, v1.2d, v5.d[0]
 	WORD $0x4fc65007 // fmls v7.2d, v0.2d, v6.d[0]
 	WORD $0x4fc69021 // fmul v1.2d, v1.2d, v6.d[0]
 	WORD $0x4fc51001 // fmla v1.2d, v0.2d, v5.d[0]
-	ADD R9<<1, R8, R24
-	FSTPQ (F7, F1), (R24)
+	ADD R9<<1, R8, R16
+	FSTPQ (F7, F1), (R16)
 	FMOVQ 208(R0), F0
 	WORD $0x4e62d401 // fadd v1.2d, v0.2d, v2.2d
 	FMOVQ 192(R0), F5
@@ -43893,8 +44374,8 @@ srcFetched:
 	WORD $0x4fc6510a // fmls v10.2d, v8.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 	WORD $0x4fc11105 // fmla v5.2d, v8.2d, v1.d[0]
-	ADD R21<<0, R8, R25
-	FSTPQ (F10, F5), (R25)
+	ADD R21<<0, R8, R24
+	FSTPQ (F10, F5), (R24)
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e62dc81 // fmul v1.2d, v4.2d, v2.2d
 	WORD $0x4ee1d462 // fsub v2.2d, v3.2d, v1.2d
@@ -43907,15 +44388,15 @@ srcFetched:
 	WORD $0x4fc69042 // fmul v2.2d, v2.2d, v6.d[0]
 	WORD $0x4fc310a2 // fmla v2.2d, v5.2d, v3.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F7, F2), (R16)
+	ADD R2<<0, R8, R25
+	FSTPQ (F7, F2), (R25)
 	FLDPD 112(R10), (F2, F3)
 	WORD $0x4fc29025 // fmul v5.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35005 // fmls v5.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R9<<3, R8, R24
-	FSTPQ (F5, F1), (R24)
+	ADD R9<<3, R8, R16
+	FSTPQ (F5, F1), (R16)
 	FMOVQ 144(R0), F0
 	WORD $0x4e6fd401 // fadd v1.2d, v0.2d, v15.2d
 	FMOVQ 128(R0), F2
@@ -43934,8 +44415,8 @@ srcFetched:
 	WORD $0x4fc390c3 // fmul v3.2d, v6.2d, v3.d[0]
 	WORD $0x4fc11103 // fmla v3.2d, v8.2d, v1.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F9, F3), (R25)
+	ADD R2<<0, R8, R24
+	FSTPQ (F9, F3), (R24)
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6e62dc81 // fmul v1.2d, v4.2d, v2.2d
 	WORD $0x4ee1d4a2 // fsub v2.2d, v5.2d, v1.2d
@@ -43947,15 +44428,15 @@ srcFetched:
 	WORD $0x4fc55066 // fmls v6.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59042 // fmul v2.2d, v2.2d, v5.d[0]
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F6, F2), (R16)
+	ADD R9<<2, R8, R25
+	FSTPQ (F6, F2), (R25)
 	FLDPD 208(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
-	ADD R23<<1, R8, R24
-	FSTPQ (F4, F1), (R24)
+	ADD R23<<1, R8, R16
+	FSTPQ (F4, F1), (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -44213,18 +44694,26 @@ srcFetched:
 	VFMLS V2.D2, V16.D2, V13.D2
 	VFMLA V12.D2, V16.D2, V0.D2
 	VFMLA V2.D2, V16.D2, V1.D2
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F12
-	FMOVQ (R5)(R14), F19
-	FMOVQ (R7)(R14), F20
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F12
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R14<<0, R7, R25
+	FMOVQ (R25), F20
 	WORD $0x4e73d455 // fadd v21.2d, v2.2d, v19.2d
 	WORD $0x4e74d596 // fadd v22.2d, v12.2d, v20.2d
 	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
-	FMOVQ (R5)(R12), F19
-	FMOVQ (R7)(R12), F20
-	FMOVQ (R5)(R15), F23
-	FMOVQ (R7)(R15), F24
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F19
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F20
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F23
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F24
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4e78d69a // fadd v26.2d, v20.2d, v24.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
@@ -44237,19 +44726,27 @@ srcFetched:
 	WORD $0x4ef3d59a // fsub v26.2d, v12.2d, v19.2d
 	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
 	WORD $0x4e73d58c // fadd v12.2d, v12.2d, v19.2d
-	FMOVQ (R5)(R11), F19
-	FMOVQ (R7)(R11), F20
-	FMOVQ (R5)(R19), F27
-	FMOVQ (R7)(R19), F28
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F19
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F20
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F27
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F28
 	WORD $0x4e7bd67d // fadd v29.2d, v19.2d, v27.2d
 	WORD $0x4e7cd69e // fadd v30.2d, v20.2d, v28.2d
 	WORD $0x4efbd673 // fsub v19.2d, v19.2d, v27.2d
 	WORD $0x4efcd694 // fsub v20.2d, v20.2d, v28.2d
-	FMOVQ (R5)(R13), F27
-	FMOVQ (R7)(R13), F28
-	FMOVQ (R5)(R20), F31
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F27
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F28
+	ADD R20<<0, R5, R24
+	FMOVQ (R24), F31
 	FMOVQ F1, 128(R0)
-	FMOVQ (R7)(R20), F1
+	ADD R20<<0, R7, R25
+	FMOVQ (R25), F1
 	FMOVQ F0, 144(R0)
 	WORD $0x4e7fd760 // fadd v0.2d, v27.2d, v31.2d
 	FMOVQ F5, 160(R0)
@@ -44298,8 +44795,8 @@ srcFetched:
 	WORD $0x4fd45175 // fmls v21.2d, v11.2d, v20.d[0]
 	WORD $0x4fd4914a // fmul v10.2d, v10.2d, v20.d[0]
 	WORD $0x4fc1116a // fmla v10.2d, v11.2d, v1.d[0]
-	ADD R9<<3, R8, R25
-	FSTPQ (F21, F10), (R25)
+	ADD R9<<3, R8, R16
+	FSTPQ (F21, F10), (R16)
 	FMOVQ 3056(R26), F1
 	VMOV V30.B16, V10.B16
 	VFMLA V31.D2, V1.D2, V10.D2
@@ -44316,15 +44813,15 @@ srcFetched:
 	WORD $0x4fdb52be // fmls v30.2d, v21.2d, v27.d[0]
 	WORD $0x4fdb9294 // fmul v20.2d, v20.2d, v27.d[0]
 	WORD $0x4fca12b4 // fmla v20.2d, v21.2d, v10.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F30, F20), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F30, F20), (R24)
 	FLDPD 128(R10), (F10, F20)
 	WORD $0x4fca9235 // fmul v21.2d, v17.2d, v10.d[0]
 	WORD $0x4fd45255 // fmls v21.2d, v18.2d, v20.d[0]
 	WORD $0x4fd49231 // fmul v17.2d, v17.2d, v20.d[0]
 	WORD $0x4fca1251 // fmla v17.2d, v18.2d, v10.d[0]
-	ADD R21<<0, R8, R24
-	FSTPQ (F21, F17), (R24)
+	ADD R21<<0, R8, R25
+	FSTPQ (F21, F17), (R25)
 	WORD $0x4e7dd78a // fadd v10.2d, v28.2d, v29.2d
 	WORD $0x4efcd7b1 // fsub v17.2d, v29.2d, v28.2d
 	VMOV V14.B16, V18.B16
@@ -44338,15 +44835,15 @@ srcFetched:
 	WORD $0x4fd15295 // fmls v21.2d, v20.2d, v17.d[0]
 	WORD $0x4fd19251 // fmul v17.2d, v18.2d, v17.d[0]
 	WORD $0x4fca1291 // fmla v17.2d, v20.2d, v10.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F21, F17), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F21, F17), (R16)
 	FLDPD 144(R10), (F10, F17)
 	WORD $0x4fca91d2 // fmul v18.2d, v14.2d, v10.d[0]
 	WORD $0x4fd151f2 // fmls v18.2d, v15.2d, v17.d[0]
 	WORD $0x4fd191ce // fmul v14.2d, v14.2d, v17.d[0]
 	WORD $0x4fca11ee // fmla v14.2d, v15.2d, v10.d[0]
-	ADD R22<<1, R8, R16
-	FSTPQ (F18, F14), (R16)
+	ADD R22<<1, R8, R24
+	FSTPQ (F18, F14), (R24)
 	VMOV V19.B16, V10.B16
 	VFMLS V22.D2, V1.D2, V10.D2
 	VFMLA V19.D2, V1.D2, V22.D2
@@ -44361,16 +44858,16 @@ srcFetched:
 	WORD $0x4fd151f2 // fmls v18.2d, v15.2d, v17.d[0]
 	WORD $0x4fd191ce // fmul v14.2d, v14.2d, v17.d[0]
 	WORD $0x4fca11ee // fmla v14.2d, v15.2d, v10.d[0]
-	ADD R23<<0, R8, R24
-	FSTPQ (F18, F14), (R24)
+	ADD R23<<0, R8, R25
+	FSTPQ (F18, F14), (R25)
 	FLDPD 160(R10), (F10, F14)
 	WORD $0x4fca906f // fmul v15.2d, v3.2d, v10.d[0]
 	WORD $0x4fce51af // fmls v15.2d, v13.2d, v14.d[0]
 	WORD $0x4fce9063 // fmul v3.2d, v3.2d, v14.d[0]
 	WORD $0x4fca11a3 // fmla v3.2d, v13.2d, v10.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F15, F3), (R25)
+	ADD R2<<0, R8, R16
+	FSTPQ (F15, F3), (R16)
 	WORD $0x4e78d4c3 // fadd v3.2d, v6.2d, v24.2d
 	WORD $0x4ef7d4ea // fsub v10.2d, v7.2d, v23.2d
 	WORD $0x4ef8d4c6 // fsub v6.2d, v6.2d, v24.2d
@@ -44380,15 +44877,15 @@ srcFetched:
 	WORD $0x4fce514f // fmls v15.2d, v10.2d, v14.d[0]
 	WORD $0x4fce9063 // fmul v3.2d, v3.2d, v14.d[0]
 	WORD $0x4fcd1143 // fmla v3.2d, v10.2d, v13.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F15, F3), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F15, F3), (R24)
 	FLDPD 176(R10), (F3, F10)
 	WORD $0x4fc390cd // fmul v13.2d, v6.2d, v3.d[0]
 	WORD $0x4fca50ed // fmls v13.2d, v7.2d, v10.d[0]
 	WORD $0x4fca90c6 // fmul v6.2d, v6.2d, v10.d[0]
 	WORD $0x4fc310e6 // fmla v6.2d, v7.2d, v3.d[0]
-	ADD R23<<2, R8, R24
-	FSTPQ (F13, F6), (R24)
+	ADD R23<<2, R8, R25
+	FSTPQ (F13, F6), (R25)
 	VMOV V25.B16, V3.B16
 	VFMLA V26.D2, V1.D2, V3.D2
 	VFMLS V25.D2, V1.D2, V26.D2
@@ -44403,16 +44900,16 @@ srcFetched:
 	WORD $0x4fca50ed // fmls v13.2d, v7.2d, v10.d[0]
 	WORD $0x4fca90c6 // fmul v6.2d, v6.2d, v10.d[0]
 	WORD $0x4fc310e6 // fmla v6.2d, v7.2d, v3.d[0]
-	ADD R22<<0, R8, R25
-	FSTPQ (F13, F6), (R25)
+	ADD R22<<0, R8, R16
+	FSTPQ (F13, F6), (R16)
 	FLDPD 192(R10), (F3, F6)
 	WORD $0x4fc39107 // fmul v7.2d, v8.2d, v3.d[0]
 	WORD $0x4fc65127 // fmls v7.2d, v9.2d, v6.d[0]
 	WORD $0x4fc69106 // fmul v6.2d, v8.2d, v6.d[0]
 	WORD $0x4fc31126 // fmla v6.2d, v9.2d, v3.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F7, F6), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F7, F6), (R24)
 	WORD $0x4ee0d4a3 // fsub v3.2d, v5.2d, v0.2d
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
 	VMOV V4.B16, V5.B16
@@ -44427,16 +44924,16 @@ srcFetched:
 	WORD $0x4fc750c8 // fmls v8.2d, v6.2d, v7.d[0]
 	WORD $0x4fc790a5 // fmul v5.2d, v5.2d, v7.d[0]
 	WORD $0x4fc010c5 // fmla v5.2d, v6.2d, v0.d[0]
-	ADD R23<<1, R8, R24
-	FSTPQ (F8, F5), (R24)
+	ADD R23<<1, R8, R25
+	FSTPQ (F8, F5), (R25)
 	FLDPD 208(R10), (F0, F5)
 	WORD $0x4fc09086 // fmul v6.2d, v4.2d, v0.d[0]
 	WORD $0x4fc55066 // fmls v6.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59084 // fmul v4.2d, v4.2d, v5.d[0]
 	WORD $0x4fc01064 // fmla v4.2d, v3.2d, v0.d[0]
 	MOVD 96(R0), R2
-	ADD R2<<1, R8, R25
-	FSTPQ (F6, F4), (R25)
+	ADD R2<<1, R8, R16
+	FSTPQ (F6, F4), (R16)
 	VMOV V2.B16, V0.B16
 	VFMLS V12.D2, V1.D2, V0.D2
 	VFMLA V2.D2, V1.D2, V12.D2
@@ -44453,16 +44950,16 @@ srcFetched:
 	WORD $0x4fc55046 // fmls v6.2d, v2.2d, v5.d[0]
 	WORD $0x4fc59021 // fmul v1.2d, v1.2d, v5.d[0]
 	WORD $0x4fc41041 // fmla v1.2d, v2.2d, v4.d[0]
-	ADD R2<<0, R8, R16
-	FSTPQ (F6, F1), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F6, F1), (R24)
 	FLDPD 224(R10), (F1, F2)
 	WORD $0x4fc19064 // fmul v4.2d, v3.2d, v1.d[0]
 	WORD $0x4fc25004 // fmls v4.2d, v0.2d, v2.d[0]
 	WORD $0x4fc29062 // fmul v2.2d, v3.2d, v2.d[0]
 	WORD $0x4fc11002 // fmla v2.2d, v0.2d, v1.d[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F4, F2), (R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F4, F2), (R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -44645,12 +45142,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<3, R5, R25
-	FMOVQ (R25), F2
-	ADD R11<<3, R7, R16
-	FMOVQ (R16), F3
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F1
+	ADD R11<<3, R5, R24
+	FMOVQ (R24), F2
+	ADD R11<<3, R7, R25
+	FMOVQ (R25), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -44659,20 +45158,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F8
-	ADD R6<<1, R7, R25
-	FMOVQ (R25), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R16
+	FMOVQ (R16), F8
+	ADD R6<<1, R7, R24
+	FMOVQ (R24), F9
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R13<<0, R7, R25
+	FMOVQ (R25), F11
 	ADD R14<<1, R5, R16
 	FMOVQ (R16), F14
 	ADD R14<<1, R7, R24
@@ -44687,44 +45190,52 @@ srcFetched:
 	FMOVQ (R25), F14
 	ADD R6<<2, R7, R16
 	FMOVQ (R16), F15
-	FMOVQ (R5)(R15), F18
-	FMOVQ (R7)(R15), F19
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R15<<0, R7, R25
+	FMOVQ (R25), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	FMOVQ (R5)(R19), F18
-	FMOVQ (R7)(R19), F19
-	ADD R13<<2, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<2, R7, R25
-	FMOVQ (R25), F23
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R19<<0, R7, R24
+	FMOVQ (R24), F19
+	ADD R13<<2, R5, R25
+	FMOVQ (R25), F22
+	ADD R13<<2, R7, R16
+	FMOVQ (R16), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	ADD R13<<1, R5, R16
-	FMOVQ (R16), F22
-	ADD R13<<1, R7, R24
-	FMOVQ (R24), F23
-	FMOVQ (R5)(R20), F26
-	FMOVQ (R7)(R20), F27
+	ADD R13<<1, R5, R24
+	FMOVQ (R24), F22
+	ADD R13<<1, R7, R25
+	FMOVQ (R25), F23
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F26
+	ADD R20<<0, R7, R24
+	FMOVQ (R24), F27
 	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
 	WORD $0x4e7bd6fd // fadd v29.2d, v23.2d, v27.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
 	WORD $0x4efbd6f7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4e7cd4c6 // fadd v6.2d, v6.2d, v28.2d
 	WORD $0x4e7dd4e7 // fadd v7.2d, v7.2d, v29.2d
-	FMOVQ (R5)(R14), F26
-	FMOVQ (R7)(R14), F27
-	ADD R19<<1, R5, R25
-	FMOVQ (R25), F30
-	ADD R19<<1, R7, R16
-	FMOVQ (R16), F31
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F26
+	ADD R14<<0, R7, R16
+	FMOVQ (R16), F27
+	ADD R19<<1, R5, R24
+	FMOVQ (R24), F30
+	ADD R19<<1, R7, R25
+	FMOVQ (R25), F31
 	FMOVQ F23, 160(R0)
 	WORD $0x4e7ed757 // fadd v23.2d, v26.2d, v30.2d
 	FMOVQ F22, 176(R0)
@@ -44733,14 +45244,16 @@ srcFetched:
 	WORD $0x4effd77b // fsub v27.2d, v27.2d, v31.2d
 	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
 	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F30
-	ADD R6<<3, R7, R25
-	FMOVQ (R25), F31
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F30
+	ADD R6<<3, R7, R24
+	FMOVQ (R24), F31
 	FMOVQ F27, 192(R0)
-	FMOVQ (R5)(R21), F27
+	ADD R21<<0, R5, R25
+	FMOVQ (R25), F27
 	FMOVQ F26, 208(R0)
-	FMOVQ (R7)(R21), F26
+	ADD R21<<0, R7, R16
+	FMOVQ (R16), F26
 	FMOVQ F22, 224(R0)
 	WORD $0x4e7bd7d6 // fadd v22.2d, v30.2d, v27.2d
 	FMOVQ F23, 240(R0)
@@ -44818,15 +45331,15 @@ srcFetched:
 	WORD $0x4fdf53ba // fmls v26.2d, v29.2d, v31.d[0]
 	WORD $0x4fdf9021 // fmul v1.2d, v1.2d, v31.d[0]
 	WORD $0x4fde13a1 // fmla v1.2d, v29.2d, v30.d[0]
-	ADD R9<<0, R8, R16
-	FSTPQ (F26, F1), (R16)
+	ADD R9<<0, R8, R24
+	FSTPQ (F26, F1), (R24)
 	FLDPD 240(R10), (F1, F26)
 	WORD $0x4fc190fd // fmul v29.2d, v7.2d, v1.d[0]
 	WORD $0x4fda50dd // fmls v29.2d, v6.2d, v26.d[0]
 	WORD $0x4fda90e7 // fmul v7.2d, v7.2d, v26.d[0]
 	WORD $0x4fc110c7 // fmla v7.2d, v6.2d, v1.d[0]
-	ADD R22<<3, R8, R24
-	FSTPQ (F29, F7), (R24)
+	ADD R22<<3, R8, R25
+	FSTPQ (F29, F7), (R25)
 	FMOVQ 3120(R26), F1
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
@@ -44896,15 +45409,15 @@ srcFetched:
 	WORD $0x4fdd53db // fmls v27.2d, v30.2d, v29.d[0]
 	WORD $0x4fdd93fd // fmul v29.2d, v31.2d, v29.d[0]
 	WORD $0x4fda13dd // fmla v29.2d, v30.2d, v26.d[0]
-	ADD R9<<1, R8, R25
-	FSTPQ (F27, F29), (R25)
+	ADD R9<<1, R8, R16
+	FSTPQ (F27, F29), (R16)
 	FLDPD 224(R10), (F26, F27)
 	WORD $0x4fda90dd // fmul v29.2d, v6.2d, v26.d[0]
 	WORD $0x4fdb50fd // fmls v29.2d, v7.2d, v27.d[0]
 	WORD $0x4fdb90c6 // fmul v6.2d, v6.2d, v27.d[0]
 	WORD $0x4fda10e6 // fmla v6.2d, v7.2d, v26.d[0]
-	ADD R23<<0, R8, R16
-	FSTPQ (F29, F6), (R16)
+	ADD R23<<0, R8, R24
+	FSTPQ (F29, F6), (R24)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -44975,16 +45488,16 @@ srcFetched:
 	WORD $0x4fdb93db // fmul v27.2d, v30.2d, v27.d[0]
 	WORD $0x4fda13fb // fmla v27.2d, v31.2d, v26.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F23, F27), (R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F23, F27), (R25)
 	FLDPD 208(R10), (F23, F26)
 	WORD $0x4fd790db // fmul v27.2d, v6.2d, v23.d[0]
 	WORD $0x4fda50fb // fmls v27.2d, v7.2d, v26.d[0]
 	WORD $0x4fda90c6 // fmul v6.2d, v6.2d, v26.d[0]
 	WORD $0x4fd710e6 // fmla v6.2d, v7.2d, v23.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<1, R8, R25
-	FSTPQ (F27, F6), (R25)
+	ADD R2<<1, R8, R16
+	FSTPQ (F27, F6), (R16)
 	VMOV V2.B16, V6.B16
 	VFMLA V4.D2, V1.D2, V6.D2
 	VMOV V3.B16, V7.B16
@@ -45054,16 +45567,16 @@ srcFetched:
 	WORD $0x4fda53d6 // fmls v22.2d, v30.2d, v26.d[0]
 	WORD $0x4fda9021 // fmul v1.2d, v1.2d, v26.d[0]
 	WORD $0x4fd713c1 // fmla v1.2d, v30.2d, v23.d[0]
-	ADD R9<<2, R8, R16
-	FSTPQ (F22, F1), (R16)
+	ADD R9<<2, R8, R24
+	FSTPQ (F22, F1), (R24)
 	FLDPD 192(R10), (F1, F22)
 	WORD $0x4fc190d7 // fmul v23.2d, v6.2d, v1.d[0]
 	WORD $0x4fd650f7 // fmls v23.2d, v7.2d, v22.d[0]
 	WORD $0x4fd690c6 // fmul v6.2d, v6.2d, v22.d[0]
 	WORD $0x4fc110e6 // fmla v6.2d, v7.2d, v1.d[0]
 	MOVD 96(R0), R2
-	ADD R2<<0, R8, R24
-	FSTPQ (F23, F6), (R24)
+	ADD R2<<0, R8, R25
+	FSTPQ (F23, F6), (R25)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V31.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -45133,16 +45646,16 @@ srcFetched:
 	WORD $0x4fd69376 // fmul v22.2d, v27.2d, v22.d[0]
 	WORD $0x4fc71356 // fmla v22.2d, v26.2d, v7.d[0]
 	MOVD 112(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F30, F22), (R25)
+	ADD R2<<0, R8, R16
+	FSTPQ (F30, F22), (R16)
 	FLDPD 176(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 64(R0), R2
-	ADD R2<<2, R8, R16
-	FSTPQ (F26, F1), (R16)
+	ADD R2<<2, R8, R24
+	FSTPQ (F26, F1), (R24)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V23.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -45211,16 +45724,16 @@ srcFetched:
 	WORD $0x4fd653f7 // fmls v23.2d, v31.2d, v22.d[0]
 	WORD $0x4fd693d6 // fmul v22.2d, v30.2d, v22.d[0]
 	WORD $0x4fc713f6 // fmla v22.2d, v31.2d, v7.d[0]
-	ADD R2<<1, R8, R24
-	FSTPQ (F23, F22), (R24)
+	ADD R2<<1, R8, R25
+	FSTPQ (F23, F22), (R25)
 	FLDPD 160(R10), (F7, F22)
 	WORD $0x4fc79037 // fmul v23.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650d7 // fmls v23.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 128(R0), R2
-	ADD R2<<0, R8, R25
-	FSTPQ (F23, F1), (R25)
+	ADD R2<<0, R8, R16
+	FSTPQ (F23, F1), (R16)
 	VMOV V2.B16, V1.B16
 	VFMLS V4.D2, V26.D2, V1.D2
 	VMOV V3.B16, V6.B16
@@ -45290,16 +45803,16 @@ srcFetched:
 	WORD $0x4fd693f6 // fmul v22.2d, v31.2d, v22.d[0]
 	WORD $0x4fc71356 // fmla v22.2d, v26.2d, v7.d[0]
 	MOVD 80(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F27, F22), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F27, F22), (R24)
 	FLDPD 144(R10), (F7, F22)
 	WORD $0x4fc7903a // fmul v26.2d, v1.2d, v7.d[0]
 	WORD $0x4fd650da // fmls v26.2d, v6.2d, v22.d[0]
 	WORD $0x4fd69021 // fmul v1.2d, v1.2d, v22.d[0]
 	WORD $0x4fc710c1 // fmla v1.2d, v6.2d, v7.d[0]
 	MOVD 112(R0), R2
-	ADD R2<<1, R8, R24
-	FSTPQ (F26, F1), (R24)
+	ADD R2<<1, R8, R25
+	FSTPQ (F26, F1), (R25)
 	VFMLS V4.D2, V30.D2, V2.D2
 	VFMLS V5.D2, V30.D2, V3.D2
 	FMOVQ 3456(R26), F1
@@ -45366,16 +45879,16 @@ srcFetched:
 	WORD $0x4fc350a6 // fmls v6.2d, v5.2d, v3.d[0]
 	WORD $0x4fc39083 // fmul v3.2d, v4.2d, v3.d[0]
 	WORD $0x4fc210a3 // fmla v3.2d, v5.2d, v2.d[0]
-	ADD R9<<3, R8, R25
-	FSTPQ (F6, F3), (R25)
+	ADD R9<<3, R8, R16
+	FSTPQ (F6, F3), (R16)
 	FLDPD 128(R10), (F2, F3)
 	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
 	WORD $0x4fc35004 // fmls v4.2d, v0.2d, v3.d[0]
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc21001 // fmla v1.2d, v0.2d, v2.d[0]
 	MOVD 144(R0), R2
-	ADD R2<<0, R8, R16
-	FSTPQ (F4, F1), (R16)
+	ADD R2<<0, R8, R24
+	FSTPQ (F4, F1), (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -45574,12 +46087,14 @@ turn:
 	MOVD (walk64_src+stream64_ahead)(R1), R17
 	SUB R17, R7
 srcFetched:
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R7)(R6), F1
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F2
-	ADD R11<<1, R7, R24
-	FMOVQ (R24), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F1
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F2
+	ADD R11<<1, R7, R16
+	FMOVQ (R16), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -45588,20 +46103,24 @@ srcFetched:
 	FMOVQ (R7), F3
 	WORD $0x4e64d446 // fadd v6.2d, v2.2d, v4.2d
 	WORD $0x4e65d467 // fadd v7.2d, v3.2d, v5.2d
-	ADD R6<<1, R5, R25
-	FMOVQ (R25), F8
-	ADD R6<<1, R7, R16
-	FMOVQ (R16), F9
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F8
+	ADD R6<<1, R7, R25
+	FMOVQ (R25), F9
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F10
+	ADD R12<<0, R7, R24
+	FMOVQ (R24), F11
 	WORD $0x4e6ad50c // fadd v12.2d, v8.2d, v10.2d
 	WORD $0x4e6bd52d // fadd v13.2d, v9.2d, v11.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F11
 	ADD R14<<3, R5, R24
 	FMOVQ (R24), F14
 	ADD R14<<3, R7, R25
@@ -45616,44 +46135,52 @@ srcFetched:
 	FMOVQ (R16), F14
 	ADD R6<<2, R7, R24
 	FMOVQ (R24), F15
-	FMOVQ (R5)(R15), F18
-	FMOVQ (R7)(R15), F19
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F18
+	ADD R15<<0, R7, R16
+	FMOVQ (R16), F19
 	WORD $0x4e72d5d4 // fadd v20.2d, v14.2d, v18.2d
 	WORD $0x4e73d5f5 // fadd v21.2d, v15.2d, v19.2d
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4ef3d5ef // fsub v15.2d, v15.2d, v19.2d
 	WORD $0x4e74d4c6 // fadd v6.2d, v6.2d, v20.2d
 	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	FMOVQ (R5)(R19), F18
-	FMOVQ (R7)(R19), F19
-	ADD R20<<1, R5, R25
-	FMOVQ (R25), F22
-	ADD R20<<1, R7, R16
-	FMOVQ (R16), F23
+	ADD R19<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R19<<0, R7, R25
+	FMOVQ (R25), F19
+	ADD R20<<1, R5, R16
+	FMOVQ (R16), F22
+	ADD R20<<1, R7, R24
+	FMOVQ (R24), F23
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4e77d679 // fadd v25.2d, v19.2d, v23.2d
 	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	WORD $0x4e78d4c6 // fadd v6.2d, v6.2d, v24.2d
 	WORD $0x4e79d4e7 // fadd v7.2d, v7.2d, v25.2d
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F22
-	ADD R13<<1, R7, R25
-	FMOVQ (R25), F23
-	FMOVQ (R5)(R21), F26
-	FMOVQ (R7)(R21), F27
+	ADD R13<<1, R5, R25
+	FMOVQ (R25), F22
+	ADD R13<<1, R7, R16
+	FMOVQ (R16), F23
+	ADD R21<<0, R5, R24
+	FMOVQ (R24), F26
+	ADD R21<<0, R7, R25
+	FMOVQ (R25), F27
 	WORD $0x4e7ad6dc // fadd v28.2d, v22.2d, v26.2d
 	WORD $0x4e7bd6fd // fadd v29.2d, v23.2d, v27.2d
 	WORD $0x4efad6d6 // fsub v22.2d, v22.2d, v26.2d
 	WORD $0x4efbd6f7 // fsub v23.2d, v23.2d, v27.2d
 	WORD $0x4e7cd4c6 // fadd v6.2d, v6.2d, v28.2d
 	WORD $0x4e7dd4e7 // fadd v7.2d, v7.2d, v29.2d
-	FMOVQ (R5)(R20), F26
-	FMOVQ (R7)(R20), F27
-	ADD R13<<2, R5, R16
-	FMOVQ (R16), F30
-	ADD R13<<2, R7, R24
-	FMOVQ (R24), F31
+	ADD R20<<0, R5, R16
+	FMOVQ (R16), F26
+	ADD R20<<0, R7, R24
+	FMOVQ (R24), F27
+	ADD R13<<2, R5, R25
+	FMOVQ (R25), F30
+	ADD R13<<2, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F23, 192(R0)
 	WORD $0x4e7ed757 // fadd v23.2d, v26.2d, v30.2d
 	FMOVQ F22, 208(R0)
@@ -45662,14 +46189,16 @@ srcFetched:
 	WORD $0x4effd77b // fsub v27.2d, v27.2d, v31.2d
 	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
 	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F30
-	ADD R6<<3, R7, R16
-	FMOVQ (R16), F31
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F30
+	ADD R6<<3, R7, R25
+	FMOVQ (R25), F31
 	FMOVQ F27, 224(R0)
-	FMOVQ (R5)(R22), F27
+	ADD R22<<0, R5, R16
+	FMOVQ (R16), F27
 	FMOVQ F26, 240(R0)
-	FMOVQ (R7)(R22), F26
+	ADD R22<<0, R7, R24
+	FMOVQ (R24), F26
 	FMOVQ F22, 256(R0)
 	WORD $0x4e7bd7d6 // fadd v22.2d, v30.2d, v27.2d
 	FMOVQ F23, 272(R0)
@@ -45678,8 +46207,10 @@ srcFetched:
 	WORD $0x4efad7fa // fsub v26.2d, v31.2d, v26.2d
 	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
 	WORD $0x4e77d4e7 // fadd v7.2d, v7.2d, v23.2d
-	FMOVQ (R5)(R11), F30
-	FMOVQ (R7)(R11), F31
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F30
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F31
 	FMOVQ F26, 288(R0)
 	ADD R19<<1, R5, R24
 	FMOVQ (R24), F26
@@ -57732,8 +58263,10 @@ turn:
 dstFetched:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -57835,10 +58368,14 @@ dstFetched:
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R11), F6
-	FMOVQ (R7)(R11), F7
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F3
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F6
+	ADD R11<<0, R7, R16
+	FMOVQ (R16), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
@@ -57879,13 +58416,13 @@ dstFetched:
 	VFMLA V2.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V9.D2, V1.D2
 	VZIP2 V3.D2, V9.D2, V2.D2
-	ADD R9<<0, R8, R16
-	FMOVQ F1, (R16)
-	FMOVQ F2, 32(R16)
+	ADD R9<<0, R8, R24
+	FMOVQ F1, (R24)
+	FMOVQ F2, 32(R24)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R16)
-	FMOVQ F0, 48(R16)
+	FMOVQ F1, 16(R24)
+	FMOVQ F0, 48(R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -57999,18 +58536,26 @@ dstFetched:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F3
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R12<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ (R5)(R11), F10
-	FMOVQ (R7)(R11), F11
-	FMOVQ (R5)(R13), F14
-	FMOVQ (R7)(R13), F15
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R11<<0, R7, R25
+	FMOVQ (R25), F11
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F14
+	ADD R13<<0, R7, R24
+	FMOVQ (R24), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
@@ -58064,13 +58609,13 @@ dstFetched:
 	VFMLA V7.D2, V9.D2, V8.D2
 	VZIP1 V10.D2, V15.D2, V7.D2
 	VZIP2 V10.D2, V15.D2, V9.D2
-	ADD R9<<1, R8, R16
-	FMOVQ F7, (R16)
-	FMOVQ F9, 32(R16)
+	ADD R9<<1, R8, R25
+	FMOVQ F7, (R25)
+	FMOVQ F9, 32(R25)
 	VZIP1 V8.D2, V6.D2, V7.D2
 	VZIP2 V8.D2, V6.D2, V6.D2
-	FMOVQ F7, 16(R16)
-	FMOVQ F6, 48(R16)
+	FMOVQ F7, 16(R25)
+	FMOVQ F6, 48(R25)
 	WORD $0x4e6dd486 // fadd v6.2d, v4.2d, v13.2d
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
@@ -58103,13 +58648,13 @@ dstFetched:
 	VFMLA V2.D2, V7.D2, V3.D2
 	VZIP1 V5.D2, V9.D2, V2.D2
 	VZIP2 V5.D2, V9.D2, V5.D2
-	ADD R9<<0, R8, R24
-	FMOVQ F2, (R24)
-	FMOVQ F5, 32(R24)
+	ADD R9<<0, R8, R16
+	FMOVQ F2, (R16)
+	FMOVQ F5, 32(R16)
 	VZIP1 V3.D2, V6.D2, V2.D2
 	VZIP2 V3.D2, V6.D2, V3.D2
-	FMOVQ F2, 16(R24)
-	FMOVQ F3, 48(R24)
+	FMOVQ F2, 16(R16)
+	FMOVQ F3, 48(R16)
 	FMOVQ 192(R10), F2
 	WORD $0x6e62dc03 // fmul v3.2d, v0.2d, v2.2d
 	FMOVQ 208(R10), F5
@@ -58118,13 +58663,13 @@ dstFetched:
 	VFMLA V2.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V8.D2, V1.D2
 	VZIP2 V3.D2, V8.D2, V2.D2
-	ADD R14<<0, R8, R25
-	FMOVQ F1, (R25)
-	FMOVQ F2, 32(R25)
+	ADD R14<<0, R8, R24
+	FMOVQ F1, (R24)
+	FMOVQ F2, 32(R24)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R25)
-	FMOVQ F0, 48(R25)
+	FMOVQ F1, 16(R24)
+	FMOVQ F0, 48(R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -58679,8 +59224,10 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R7), F1
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F3
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
@@ -58786,10 +59333,14 @@ turn:
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R12), F6
-	FMOVQ (R7)(R12), F7
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R6<<0, R7, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F6
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F7
 	WORD $0x4e66d448 // fadd v8.2d, v2.2d, v6.2d
 	WORD $0x4e67d469 // fadd v9.2d, v3.2d, v7.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
@@ -58845,13 +59396,13 @@ turn:
 	VFMLA V6.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V9.D2, V1.D2
 	VZIP2 V3.D2, V9.D2, V2.D2
-	ADD R9<<0, R8, R25
-	FMOVQ F1, (R25)
-	FMOVQ F2, 32(R25)
+	ADD R9<<0, R8, R16
+	FMOVQ F1, (R16)
+	FMOVQ F2, 32(R16)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R25)
-	FMOVQ F0, 48(R25)
+	FMOVQ F1, 16(R16)
+	FMOVQ F0, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -58960,18 +59511,26 @@ turn:
 	WORD $0x4ee2d429 // fsub v9.2d, v1.2d, v2.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	FMOVQ (R5)(R6), F2
-	FMOVQ (R7)(R6), F3
-	FMOVQ (R5)(R13), F10
-	FMOVQ (R7)(R13), F11
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R6<<0, R7, R24
+	FMOVQ (R24), F3
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F10
+	ADD R13<<0, R7, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6ad44c // fadd v12.2d, v2.2d, v10.2d
 	WORD $0x4e6bd46d // fadd v13.2d, v3.2d, v11.2d
 	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
 	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ (R5)(R12), F10
-	FMOVQ (R7)(R12), F11
-	FMOVQ (R5)(R14), F14
-	FMOVQ (R7)(R14), F15
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F10
+	ADD R12<<0, R7, R25
+	FMOVQ (R25), F11
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F14
+	ADD R14<<0, R7, R24
+	FMOVQ (R24), F15
 	WORD $0x4e6ed550 // fadd v16.2d, v10.2d, v14.2d
 	WORD $0x4e6fd571 // fadd v17.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
@@ -59040,13 +59599,13 @@ turn:
 	VFMLA V14.D2, V9.D2, V7.D2
 	VZIP1 V10.D2, V15.D2, V8.D2
 	VZIP2 V10.D2, V15.D2, V9.D2
-	ADD R9<<1, R8, R16
-	FMOVQ F8, (R16)
-	FMOVQ F9, 32(R16)
+	ADD R9<<1, R8, R25
+	FMOVQ F8, (R25)
+	FMOVQ F9, 32(R25)
 	VZIP1 V7.D2, V6.D2, V8.D2
 	VZIP2 V7.D2, V6.D2, V6.D2
-	FMOVQ F8, 16(R16)
-	FMOVQ F6, 48(R16)
+	FMOVQ F8, 16(R25)
+	FMOVQ F6, 48(R25)
 	WORD $0x4e6dd486 // fadd v6.2d, v4.2d, v13.2d
 	WORD $0x4eecd4a7 // fsub v7.2d, v5.2d, v12.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
@@ -59094,13 +59653,13 @@ turn:
 	VFMLA V11.D2, V7.D2, V2.D2
 	VZIP1 V5.D2, V9.D2, V3.D2
 	VZIP2 V5.D2, V9.D2, V5.D2
-	ADD R9<<0, R8, R24
-	FMOVQ F3, (R24)
-	FMOVQ F5, 32(R24)
+	ADD R9<<0, R8, R16
+	FMOVQ F3, (R16)
+	FMOVQ F5, 32(R16)
 	VZIP1 V2.D2, V6.D2, V3.D2
 	VZIP2 V2.D2, V6.D2, V2.D2
-	FMOVQ F3, 16(R24)
-	FMOVQ F2, 48(R24)
+	FMOVQ F3, 16(R16)
+	FMOVQ F2, 48(R16)
 	FLDPD 96(R10), (F2, F3)
 	FMOVQ 192(R11), F5
 	WORD $0x4fc290a6 // fmul v6.2d, v5.2d, v2.d[0]
@@ -59114,13 +59673,13 @@ turn:
 	VFMLA V6.D2, V1.D2, V0.D2
 	VZIP1 V3.D2, V8.D2, V1.D2
 	VZIP2 V3.D2, V8.D2, V2.D2
-	ADD R15<<0, R8, R25
-	FMOVQ F1, (R25)
-	FMOVQ F2, 32(R25)
+	ADD R15<<0, R8, R24
+	FMOVQ F1, (R24)
+	FMOVQ F2, 32(R24)
 	VZIP1 V0.D2, V4.D2, V1.D2
 	VZIP2 V0.D2, V4.D2, V0.D2
-	FMOVQ F1, 16(R25)
-	FMOVQ F0, 48(R25)
+	FMOVQ F1, 16(R24)
+	FMOVQ F0, 48(R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -59844,9 +60403,10 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R8
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
@@ -59923,16 +60483,18 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R10), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -59982,13 +60544,13 @@ turn:
 	VFMLA V0.D2, V2.D2, V1.D2
 	VZIP1 V3.D2, V4.D2, V0.D2
 	VZIP2 V3.D2, V4.D2, V2.D2
-	ADD R8<<0, R7, R25
-	FMOVQ F0, (R25)
-	FMOVQ F2, 32(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F0, (R24)
+	FMOVQ F2, 32(R24)
 	VZIP1 V1.D2, V5.D2, V0.D2
 	VZIP2 V1.D2, V5.D2, V1.D2
-	FMOVQ F0, 16(R25)
-	FMOVQ F1, 48(R25)
+	FMOVQ F0, 16(R24)
+	FMOVQ F1, 48(R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -60043,20 +60605,23 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R10<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	FMOVQ (R5)(R10), F5
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -60184,9 +60749,10 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R10), F0
-	ADD R10<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
@@ -60197,12 +60763,14 @@ turn:
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	FMOVQ 4224(R26), F5
 	WORD $0x6e60dca6 // fmul v6.2d, v5.2d, v0.2d
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F7
-	FMOVQ (R5)(R11), F8
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F8
 	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	FMOVQ (R5)(R6), F8
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F8
 	WORD $0x4e69d50a // fadd v10.2d, v8.2d, v9.2d
 	VFMLS V9.D2, V4.D2, V8.D2
 	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
@@ -60222,13 +60790,14 @@ turn:
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	FMOVQ 2480(R26), F14
 	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
-	FMOVQ (R5)(R12), F15
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F16
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F15
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
 	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F16
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F16
 	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
 	VFMLS V17.D2, V4.D2, V16.D2
 	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
@@ -60306,13 +60875,13 @@ turn:
 	VFMLA V0.D2, V12.D2, V8.D2
 	VZIP1 V17.D2, V4.D2, V0.D2
 	VZIP2 V17.D2, V4.D2, V4.D2
-	ADD R8<<0, R7, R24
-	FMOVQ F0, (R24)
-	FMOVQ F4, 32(R24)
+	ADD R8<<0, R7, R25
+	FMOVQ F0, (R25)
+	FMOVQ F4, 32(R25)
 	VZIP1 V3.D2, V8.D2, V0.D2
 	VZIP2 V3.D2, V8.D2, V3.D2
-	FMOVQ F0, 16(R24)
-	FMOVQ F3, 48(R24)
+	FMOVQ F0, 16(R25)
+	FMOVQ F3, 48(R25)
 	WORD $0x6e69dc40 // fmul v0.2d, v2.2d, v9.2d
 	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
@@ -60325,13 +60894,13 @@ turn:
 	VFMLA V2.D2, V0.D2, V1.D2
 	VZIP1 V3.D2, V10.D2, V0.D2
 	VZIP2 V3.D2, V10.D2, V2.D2
-	ADD R8<<1, R7, R25
-	FMOVQ F0, (R25)
-	FMOVQ F2, 32(R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F0, (R16)
+	FMOVQ F2, 32(R16)
 	VZIP1 V1.D2, V7.D2, V0.D2
 	VZIP2 V1.D2, V7.D2, V1.D2
-	FMOVQ F0, 16(R25)
-	FMOVQ F1, 48(R25)
+	FMOVQ F0, 16(R16)
+	FMOVQ F1, 48(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -60390,20 +60959,23 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R9
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R10<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	FMOVQ (R5)(R12), F5
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -60411,13 +60983,15 @@ turn:
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R13), F9
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ (R5)(R10), F9
-	ADD R12<<1, R5, R24
-	FMOVQ (R24), F11
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R12<<1, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
@@ -60496,13 +61070,13 @@ turn:
 	VFMLA V25.D2, V23.D2, V13.D2
 	VZIP1 V26.D2, V24.D2, V23.D2
 	VZIP2 V26.D2, V24.D2, V24.D2
-	ADD R8<<0, R7, R25
-	FMOVQ F23, (R25)
-	FMOVQ F24, 32(R25)
+	ADD R8<<0, R7, R24
+	FMOVQ F23, (R24)
+	FMOVQ F24, 32(R24)
 	VZIP1 V13.D2, V3.D2, V23.D2
 	VZIP2 V13.D2, V3.D2, V3.D2
-	FMOVQ F23, 16(R25)
-	FMOVQ F3, 48(R25)
+	FMOVQ F23, 16(R24)
+	FMOVQ F3, 48(R24)
 	VMOV V1.B16, V3.B16
 	VFMLS V2.D2, V19.D2, V3.D2
 	FMOVQ 2736(R26), F13
@@ -60540,13 +61114,13 @@ turn:
 	VFMLA V2.D2, V0.D2, V1.D2
 	VZIP1 V4.D2, V23.D2, V0.D2
 	VZIP2 V4.D2, V23.D2, V2.D2
-	ADD R8<<1, R7, R16
-	FMOVQ F0, (R16)
-	FMOVQ F2, 32(R16)
+	ADD R8<<1, R7, R25
+	FMOVQ F0, (R25)
+	FMOVQ F2, 32(R25)
 	VZIP1 V1.D2, V3.D2, V0.D2
 	VZIP2 V1.D2, V3.D2, V1.D2
-	FMOVQ F0, 16(R16)
-	FMOVQ F1, 48(R16)
+	FMOVQ F0, 16(R25)
+	FMOVQ F1, 48(R25)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -61030,16 +61604,18 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R11), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -61061,10 +61637,10 @@ turn:
 	VFMLS V11.D2, V7.D2, V10.D2
 	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
 	VFMLA V9.D2, V7.D2, V5.D2
-	ADD R8<<0, R7, R25
-	FMOVQ F10, (R25)
-	ADD R8<<0, R9, R16
-	FMOVQ F5, (R16)
+	ADD R8<<0, R7, R24
+	FMOVQ F10, (R24)
+	ADD R8<<0, R9, R25
+	FMOVQ F5, (R25)
 	VFMLS V2.D2, V8.D2, V1.D2
 	FMOVQ 2224(R26), F2
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
@@ -61077,10 +61653,10 @@ turn:
 	VFMLS V4.D2, V0.D2, V3.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R8<<1, R7, R24
-	FMOVQ F3, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F1, (R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F3, (R16)
+	ADD R8<<1, R9, R24
+	FMOVQ F1, (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -61146,20 +61722,23 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	FMOVQ (R5)(R11), F5
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<2, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -61295,9 +61874,10 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R11), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
@@ -61308,12 +61888,14 @@ turn:
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	FMOVQ 4224(R26), F5
 	WORD $0x6e60dca6 // fmul v6.2d, v5.2d, v0.2d
-	ADD R6<<2, R5, R24
-	FMOVQ (R24), F7
-	FMOVQ (R5)(R12), F8
+	ADD R6<<2, R5, R25
+	FMOVQ (R25), F7
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F8
 	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	FMOVQ (R5)(R6), F8
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F8
 	WORD $0x4e69d50a // fadd v10.2d, v8.2d, v9.2d
 	VFMLS V9.D2, V4.D2, V8.D2
 	WORD $0x6e67dc47 // fmul v7.2d, v2.2d, v7.2d
@@ -61333,13 +61915,14 @@ turn:
 	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
 	FMOVQ 2480(R26), F14
 	WORD $0x6e6dddcd // fmul v13.2d, v14.2d, v13.2d
-	FMOVQ (R5)(R13), F15
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F16
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F15
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F16
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
 	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F16
+	ADD R6<<1, R5, R24
+	FMOVQ (R24), F16
 	WORD $0x4e71d612 // fadd v18.2d, v16.2d, v17.2d
 	VFMLS V17.D2, V4.D2, V16.D2
 	WORD $0x6e6fdc4f // fmul v15.2d, v2.2d, v15.2d
@@ -61370,10 +61953,10 @@ turn:
 	VFMLS V17.D2, V10.D2, V16.D2
 	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
 	VFMLA V14.D2, V10.D2, V3.D2
-	ADD R14<<0, R7, R24
-	FMOVQ F16, (R24)
-	ADD R14<<0, R9, R25
-	FMOVQ F3, (R25)
+	ADD R14<<0, R7, R25
+	FMOVQ F16, (R25)
+	ADD R14<<0, R9, R16
+	FMOVQ F3, (R16)
 	WORD $0x4e68d583 // fadd v3.2d, v12.2d, v8.2d
 	WORD $0x4e6bd4ea // fadd v10.2d, v7.2d, v11.2d
 	WORD $0x4ee8d588 // fsub v8.2d, v12.2d, v8.2d
@@ -61389,10 +61972,10 @@ turn:
 	VFMLS V10.D2, V12.D2, V4.D2
 	WORD $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
 	VFMLA V3.D2, V12.D2, V10.D2
-	ADD R8<<0, R7, R16
-	FMOVQ F4, (R16)
-	ADD R8<<0, R9, R24
-	FMOVQ F10, (R24)
+	ADD R8<<0, R7, R24
+	FMOVQ F4, (R24)
+	ADD R8<<0, R9, R25
+	FMOVQ F10, (R25)
 	WORD $0x6e68dc43 // fmul v3.2d, v2.2d, v8.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x4ee2d5c2 // fsub v2.2d, v14.2d, v2.2d
@@ -61403,10 +61986,10 @@ turn:
 	VFMLS V7.D2, V0.D2, V4.D2
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	VFMLA V3.D2, V0.D2, V2.D2
-	ADD R8<<2, R7, R25
-	FMOVQ F4, (R25)
-	ADD R8<<2, R9, R16
-	FMOVQ F2, (R16)
+	ADD R8<<2, R7, R16
+	FMOVQ F4, (R16)
+	ADD R8<<2, R9, R24
+	FMOVQ F2, (R24)
 	WORD $0x4e6fd520 // fadd v0.2d, v9.2d, v15.2d
 	WORD $0x4e65d5a2 // fadd v2.2d, v13.2d, v5.2d
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -61417,10 +62000,10 @@ turn:
 	VFMLS V4.D2, V1.D2, V3.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	VFMLA V2.D2, V1.D2, V0.D2
-	ADD R8<<1, R7, R24
-	FMOVQ F3, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F0, (R25)
+	ADD R8<<1, R7, R25
+	FMOVQ F3, (R25)
+	ADD R8<<1, R9, R16
+	FMOVQ F0, (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -61491,20 +62074,23 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R11<<1, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	FMOVQ (R5)(R13), F5
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R6<<3, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -61512,13 +62098,15 @@ turn:
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R14), F9
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ (R5)(R11), F9
-	ADD R13<<1, R5, R24
-	FMOVQ (R24), F11
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R13<<1, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
@@ -61552,10 +62140,10 @@ turn:
 	VFMLS V24.D2, V13.D2, V23.D2
 	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
 	VFMLA V22.D2, V13.D2, V11.D2
-	ADD R8<<0, R7, R25
-	FMOVQ F23, (R25)
-	ADD R8<<0, R9, R16
-	FMOVQ F11, (R16)
+	ADD R8<<0, R7, R24
+	FMOVQ F23, (R24)
+	ADD R8<<0, R9, R25
+	FMOVQ F11, (R25)
 	VMOV V1.B16, V11.B16
 	VFMLA V2.D2, V14.D2, V11.D2
 	FMOVQ 2688(R26), F13
@@ -61575,10 +62163,10 @@ turn:
 	VFMLS V25.D2, V13.D2, V24.D2
 	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
 	VFMLA V23.D2, V13.D2, V11.D2
-	ADD R8<<1, R7, R24
-	FMOVQ F24, (R24)
-	ADD R8<<1, R9, R25
-	FMOVQ F11, (R25)
+	ADD R8<<1, R7, R16
+	FMOVQ F24, (R16)
+	ADD R8<<1, R9, R24
+	FMOVQ F11, (R24)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.D2, V16.D2, V11.D2
 	FMOVQ 2720(R26), F13
@@ -61597,10 +62185,10 @@ turn:
 	VFMLS V25.D2, V13.D2, V24.D2
 	WORD $0x6e79dd6b // fmul v11.2d, v11.2d, v25.2d
 	VFMLA V23.D2, V13.D2, V11.D2
-	ADD R15<<0, R7, R16
-	FMOVQ F24, (R16)
-	ADD R15<<0, R9, R24
-	FMOVQ F11, (R24)
+	ADD R15<<0, R7, R25
+	FMOVQ F24, (R25)
+	ADD R15<<0, R9, R16
+	FMOVQ F11, (R16)
 	VMOV V1.B16, V11.B16
 	VFMLS V2.D2, V18.D2, V11.D2
 	FMOVQ 2736(R26), F13
@@ -61619,10 +62207,10 @@ turn:
 	VFMLS V24.D2, V13.D2, V23.D2
 	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
 	VFMLA V21.D2, V13.D2, V11.D2
-	ADD R8<<2, R7, R25
-	FMOVQ F23, (R25)
-	ADD R8<<2, R9, R16
-	FMOVQ F11, (R16)
+	ADD R8<<2, R7, R24
+	FMOVQ F23, (R24)
+	ADD R8<<2, R9, R25
+	FMOVQ F11, (R25)
 	VFMLS V2.D2, V20.D2, V1.D2
 	FMOVQ 2752(R26), F2
 	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
@@ -61640,10 +62228,10 @@ turn:
 	VFMLS V4.D2, V0.D2, V3.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R19<<0, R7, R24
-	FMOVQ F3, (R24)
-	ADD R19<<0, R9, R25
-	FMOVQ F1, (R25)
+	ADD R19<<0, R7, R16
+	FMOVQ F3, (R16)
+	ADD R19<<0, R9, R24
+	FMOVQ F1, (R24)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -61717,20 +62305,23 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R6), F0
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R6<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	FMOVQ (R5)(R11), F5
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F5
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F7
 	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
@@ -61738,19 +62329,22 @@ turn:
 	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	ADD R6<<2, R5, R16
 	FMOVQ (R16), F7
-	FMOVQ (R5)(R14), F9
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F9
 	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	FMOVQ (R5)(R13), F9
-	ADD R6<<3, R5, R24
-	FMOVQ (R24), F11
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F9
+	ADD R6<<3, R5, R16
+	FMOVQ (R16), F11
 	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
 	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
 	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	ADD R11<<1, R5, R25
-	FMOVQ (R25), F11
-	FMOVQ (R5)(R15), F13
+	ADD R11<<1, R5, R24
+	FMOVQ (R24), F11
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F13
 	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
@@ -61991,16 +62585,18 @@ last:
 	MOVD (walk64_table+stream64_back)(R1), R17
 	SUB R17, R10
 turn:
-	FMOVQ (R5)(R11), F0
-	ADD R11<<2, R5, R16
-	FMOVQ (R16), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R11<<2, R5, R24
+	FMOVQ (R24), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ (R5), F1
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	ADD R11<<1, R5, R24
-	FMOVQ (R24), F4
-	FMOVQ (R5)(R12), F5
+	ADD R11<<1, R5, R25
+	FMOVQ (R25), F4
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F5
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
@@ -62022,17 +62618,19 @@ turn:
 	FMOVQ 2240(R26), F6
 	VFMLA V4.D2, V6.D2, V0.D2
 	WORD $0x6e60dd84 // fmul v4.2d, v12.2d, v0.2d
-	ADD R6<<3, R5, R25
-	FMOVQ (R25), F14
-	ADD R6<<1, R5, R16
-	FMOVQ (R16), F15
+	ADD R6<<3, R5, R24
+	FMOVQ (R24), F14
+	ADD R6<<1, R5, R25
+	FMOVQ (R25), F15
 	WORD $0x4e6fd5d0 // fadd v16.2d, v14.2d, v15.2d
 	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	FMOVQ (R5)(R13), F15
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F15
 	WORD $0x4e70d5f1 // fadd v17.2d, v15.2d, v16.2d
-	FMOVQ (R5)(R14), F18
-	ADD R15<<1, R5, R24
-	FMOVQ (R24), F19
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F18
+	ADD R15<<1, R5, R25
+	FMOVQ (R25), F19
 	WORD $0x4e73d654 // fadd v20.2d, v18.2d, v19.2d
 	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
 	WORD $0x4e74d631 // fadd v17.2d, v17.2d, v20.2d
@@ -62047,16 +62645,19 @@ turn:
 	VFMLA V20.D2, V5.D2, V15.D2
 	VFMLA V18.D2, V6.D2, V14.D2
 	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	FMOVQ (R5)(R19), F18
-	FMOVQ (R5)(R15), F20
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F18
+	ADD R15<<0, R5, R24
+	FMOVQ (R24), F20
 	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
 	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
 	ADD R13<<1, R5, R25
 	FMOVQ (R25), F20
 	WORD $0x4e77d698 // fadd v24.2d, v20.2d, v23.2d
-	FMOVQ (R5)(R6), F25
-	ADD R6<<2, R5, R16
-	FMOVQ (R16), F26
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F25
+	ADD R6<<2, R5, R24
+	FMOVQ (R24), F26
 	WORD $0x4e7ad73b // fadd v27.2d, v25.2d, v26.2d
 	WORD $0x4efad739 // fsub v25.2d, v25.2d, v26.2d
 	WORD $0x4e7bd718 // fadd v24.2d, v24.2d, v27.2d
@@ -62088,10 +62689,10 @@ turn:
 	VFMLS V23.D2, V10.D2, V17.D2
 	WORD $0x6e77dc63 // fmul v3.2d, v3.2d, v23.2d
 	VFMLA V12.D2, V10.D2, V3.D2
-	ADD R20<<0, R7, R24
-	FMOVQ F17, (R24)
-	ADD R20<<0, R9, R25
-	FMOVQ F3, (R25)
+	ADD R20<<0, R7, R25
+	FMOVQ F17, (R25)
+	ADD R20<<0, R9, R16
+	FMOVQ F3, (R16)
 	WORD $0x4e7ad663 // fadd v3.2d, v19.2d, v26.2d
 	WORD $0x4e68d6aa // fadd v10.2d, v21.2d, v8.2d
 	WORD $0x4efad66c // fsub v12.2d, v19.2d, v26.2d
@@ -62107,10 +62708,10 @@ turn:
 	VFMLS V24.D2, V21.D2, V10.D2
 	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
 	VFMLA V3.D2, V21.D2, V17.D2
-	ADD R21<<1, R7, R16
-	FMOVQ F10, (R16)
-	ADD R21<<1, R9, R24
-	FMOVQ F17, (R24)
+	ADD R21<<1, R7, R24
+	FMOVQ F10, (R24)
+	ADD R21<<1, R9, R25
+	FMOVQ F17, (R25)
 	WORD $0x6e6cdcc3 // fmul v3.2d, v6.2d, v12.2d
 	WORD $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	WORD $0x4ee8d6e8 // fsub v8.2d, v23.2d, v8.2d
@@ -62121,10 +62722,10 @@ turn:
 	VFMLS V12.D2, V3.D2, V10.D2
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	VFMLA V9.D2, V3.D2, V8.D2
-	ADD R8<<0, R7, R25
-	FMOVQ F10, (R25)
-	ADD R8<<0, R9, R16
-	FMOVQ F8, (R16)
+	ADD R8<<0, R7, R16
+	FMOVQ F10, (R16)
+	ADD R8<<0, R9, R24
+	FMOVQ F8, (R24)
 	WORD $0x4e74d5e3 // fadd v3.2d, v15.2d, v20.2d
 	WORD $0x4e62d5c8 // fadd v8.2d, v14.2d, v2.2d
 	WORD $0x4ef4d5e9 // fsub v9.2d, v15.2d, v20.2d
@@ -62144,20 +62745,20 @@ turn:
 	VFMLS V12.D2, V9.D2, V10.D2
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	VFMLA V3.D2, V9.D2, V8.D2
-	ADD R22<<0, R7, R24
-	FMOVQ F10, (R24)
-	ADD R22<<0, R9, R25
-	FMOVQ F8, (R25)
+	ADD R22<<0, R7, R25
+	FMOVQ F10, (R25)
+	ADD R22<<0, R9, R16
+	FMOVQ F8, (R16)
 	FMOVQ 32(R10), F3
 	WORD $0x6e63dc48 // fmul v8.2d, v2.2d, v3.2d
 	FMOVQ 48(R10), F9
 	VFMLS V9.D2, V0.D2, V8.D2
 	WORD $0x6e69dc42 // fmul v2.2d, v2.2d, v9.2d
 	VFMLA V3.D2, V0.D2, V2.D2
-	ADD R8<<1, R7, R16
-	FMOVQ F8, (R16)
-	ADD R8<<1, R9, R24
-	FMOVQ F2, (R24)
+	ADD R8<<1, R7, R24
+	FMOVQ F8, (R24)
+	ADD R8<<1, R9, R25
+	FMOVQ F2, (R25)
 	WORD $0x4e74d5e0 // fadd v0.2d, v15.2d, v20.2d
 	WORD $0x4e65d602 // fadd v2.2d, v16.2d, v5.2d
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -62168,10 +62769,10 @@ turn:
 	VFMLS V4.D2, V1.D2, V3.D2
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	VFMLA V2.D2, V1.D2, V0.D2
-	ADD R21<<0, R7, R25
-	FMOVQ F3, (R25)
-	ADD R21<<0, R9, R16
-	FMOVQ F0, (R16)
+	ADD R21<<0, R7, R16
+	FMOVQ F3, (R16)
+	ADD R21<<0, R9, R24
+	FMOVQ F0, (R24)
 	WORD $0x4e7ad660 // fadd v0.2d, v19.2d, v26.2d
 	WORD $0x4e6bd6c1 // fadd v1.2d, v22.2d, v11.2d
 	WORD $0x4efad662 // fsub v2.2d, v19.2d, v26.2d
@@ -62188,10 +62789,10 @@ turn:
 	VFMLS V4.D2, V0.D2, V3.D2
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	VFMLA V2.D2, V0.D2, V1.D2
-	ADD R8<<2, R7, R24
-	FMOVQ F3, (R24)
-	ADD R8<<2, R9, R25
-	FMOVQ F1, (R25)
+	ADD R8<<2, R7, R25
+	FMOVQ F3, (R25)
+	ADD R8<<2, R9, R16
+	FMOVQ F1, (R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_dst+stream64_step)(R1), R17
@@ -62278,9 +62879,12 @@ turn:
 	VZIP2 V4.D2, V3.D2, V1.D2
 	FMOVQ F0, 24(R8)
 	FMOVQ F1, 64(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F2
 	ADD R11<<0, R7, R24
 	FMOVQ -8(R24), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
@@ -62400,21 +63004,25 @@ turn:
 	VZIP2 V6.D2, V5.D2, V1.D2
 	FMOVQ F0, 40(R8)
 	FMOVQ F1, 96(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	ADD R12<<0, R7, R16
-	FMOVQ -8(R16), F4
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F1
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F3
+	ADD R12<<0, R7, R24
+	FMOVQ -8(R24), F4
 	VEXT $8, V4.B16, V4.B16, V4.B16
 	FMOVQ 2096(R26), F5
 	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	ADD R11<<0, R7, R24
-	FMOVQ -8(R24), F6
+	ADD R11<<0, R7, R25
+	FMOVQ -8(R25), F6
 	VEXT $8, V6.B16, V6.B16, V6.B16
 	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
-	ADD R10<<0, R7, R25
-	FMOVQ -8(R25), F7
+	ADD R10<<0, R7, R16
+	FMOVQ -8(R16), F7
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	VZIP1 V1.D2, V0.D2, V7.D2
@@ -62541,26 +63149,31 @@ turn:
 	VZIP2 V8.D2, V7.D2, V1.D2
 	FMOVQ F0, 56(R8)
 	FMOVQ F1, 128(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	ADD R13<<0, R7, R25
-	FMOVQ -8(R25), F5
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F1
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F2
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F3
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F4
+	ADD R13<<0, R7, R24
+	FMOVQ -8(R24), F5
 	VEXT $8, V5.B16, V5.B16, V5.B16
 	FMOVQ 2096(R26), F6
 	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	ADD R12<<0, R7, R16
-	FMOVQ -8(R16), F7
+	ADD R12<<0, R7, R25
+	FMOVQ -8(R25), F7
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	ADD R11<<0, R7, R24
-	FMOVQ -8(R24), F8
+	ADD R11<<0, R7, R16
+	FMOVQ -8(R16), F8
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	WORD $0x4ee8d4c8 // fsub v8.2d, v6.2d, v8.2d
-	ADD R10<<0, R7, R25
-	FMOVQ -8(R25), F9
+	ADD R10<<0, R7, R24
+	FMOVQ -8(R24), F9
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
 	VZIP1 V1.D2, V0.D2, V9.D2
@@ -62703,12 +63316,18 @@ turn:
 	VZIP2 V10.D2, V9.D2, V1.D2
 	FMOVQ F0, 72(R8)
 	FMOVQ F1, 160(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	FMOVQ (R5)(R14), F5
+	ADD R6<<0, R5, R24
+	FMOVQ (R24), F0
+	ADD R10<<0, R5, R25
+	FMOVQ (R25), F1
+	ADD R11<<0, R5, R16
+	FMOVQ (R16), F2
+	ADD R12<<0, R5, R24
+	FMOVQ (R24), F3
+	ADD R13<<0, R5, R25
+	FMOVQ (R25), F4
+	ADD R14<<0, R5, R16
+	FMOVQ (R16), F5
 	ADD R14<<0, R7, R24
 	FMOVQ -8(R24), F6
 	VEXT $8, V6.B16, V6.B16, V6.B16
@@ -62886,36 +63505,43 @@ turn:
 	VZIP2 V12.D2, V11.D2, V1.D2
 	FMOVQ F0, 88(R8)
 	FMOVQ F1, 192(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	FMOVQ (R5)(R14), F5
-	FMOVQ (R5)(R15), F6
-	ADD R15<<0, R7, R16
-	FMOVQ -8(R16), F7
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F0
+	ADD R10<<0, R5, R24
+	FMOVQ (R24), F1
+	ADD R11<<0, R5, R25
+	FMOVQ (R25), F2
+	ADD R12<<0, R5, R16
+	FMOVQ (R16), F3
+	ADD R13<<0, R5, R24
+	FMOVQ (R24), F4
+	ADD R14<<0, R5, R25
+	FMOVQ (R25), F5
+	ADD R15<<0, R5, R16
+	FMOVQ (R16), F6
+	ADD R15<<0, R7, R24
+	FMOVQ -8(R24), F7
 	VEXT $8, V7.B16, V7.B16, V7.B16
 	FMOVQ 2096(R26), F8
 	WORD $0x4ee7d507 // fsub v7.2d, v8.2d, v7.2d
-	ADD R14<<0, R7, R24
-	FMOVQ -8(R24), F9
+	ADD R14<<0, R7, R25
+	FMOVQ -8(R25), F9
 	VEXT $8, V9.B16, V9.B16, V9.B16
 	WORD $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
-	ADD R13<<0, R7, R25
-	FMOVQ -8(R25), F10
+	ADD R13<<0, R7, R16
+	FMOVQ -8(R16), F10
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
-	ADD R12<<0, R7, R16
-	FMOVQ -8(R16), F11
+	ADD R12<<0, R7, R24
+	FMOVQ -8(R24), F11
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eebd50b // fsub v11.2d, v8.2d, v11.2d
-	ADD R11<<0, R7, R24
-	FMOVQ -8(R24), F12
+	ADD R11<<0, R7, R25
+	FMOVQ -8(R25), F12
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	ADD R10<<0, R7, R25
-	FMOVQ -8(R25), F13
+	ADD R10<<0, R7, R16
+	FMOVQ -8(R16), F13
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
 	VZIP1 V1.D2, V0.D2, V13.D2
@@ -63090,41 +63716,49 @@ turn:
 	VZIP2 V14.D2, V13.D2, V1.D2
 	FMOVQ F0, 104(R8)
 	FMOVQ F1, 224(R8)
-	FMOVQ (R5)(R6), F0
-	FMOVQ (R5)(R10), F1
-	FMOVQ (R5)(R11), F2
-	FMOVQ (R5)(R12), F3
-	FMOVQ (R5)(R13), F4
-	FMOVQ (R5)(R14), F5
-	FMOVQ (R5)(R15), F6
-	FMOVQ (R5)(R19), F7
-	ADD R19<<0, R7, R25
-	FMOVQ -8(R25), F8
+	ADD R6<<0, R5, R25
+	FMOVQ (R25), F0
+	ADD R10<<0, R5, R16
+	FMOVQ (R16), F1
+	ADD R11<<0, R5, R24
+	FMOVQ (R24), F2
+	ADD R12<<0, R5, R25
+	FMOVQ (R25), F3
+	ADD R13<<0, R5, R16
+	FMOVQ (R16), F4
+	ADD R14<<0, R5, R24
+	FMOVQ (R24), F5
+	ADD R15<<0, R5, R25
+	FMOVQ (R25), F6
+	ADD R19<<0, R5, R16
+	FMOVQ (R16), F7
+	ADD R19<<0, R7, R24
+	FMOVQ -8(R24), F8
 	VEXT $8, V8.B16, V8.B16, V8.B16
 	FMOVQ 2096(R26), F9
 	WORD $0x4ee8d528 // fsub v8.2d, v9.2d, v8.2d
-	ADD R15<<0, R7, R16
-	FMOVQ -8(R16), F10
+	ADD R15<<0, R7, R25
+	FMOVQ -8(R25), F10
 	VEXT $8, V10.B16, V10.B16, V10.B16
 	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	ADD R14<<0, R7, R24
-	FMOVQ -8(R24), F11
+	ADD R14<<0, R7, R16
+	FMOVQ -8(R16), F11
 	VEXT $8, V11.B16, V11.B16, V11.B16
 	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
-	ADD R13<<0, R7, R25
-	FMOVQ -8(R25), F12
+	ADD R13<<0, R7, R24
+	FMOVQ -8(R24), F12
 	VEXT $8, V12.B16, V12.B16, V12.B16
 	WORD $0x4eecd52c // fsub v12.2d, v9.2d, v12.2d
-	ADD R12<<0, R7, R16
-	FMOVQ -8(R16), F13
+	ADD R12<<0, R7, R25
+	FMOVQ -8(R25), F13
 	VEXT $8, V13.B16, V13.B16, V13.B16
 	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	ADD R11<<0, R7, R24
-	FMOVQ -8(R24), F14
+	ADD R11<<0, R7, R16
+	FMOVQ -8(R16), F14
 	VEXT $8, V14.B16, V14.B16, V14.B16
 	WORD $0x4eeed52e // fsub v14.2d, v9.2d, v14.2d
-	ADD R10<<0, R7, R25
-	FMOVQ -8(R25), F15
+	ADD R10<<0, R7, R24
+	FMOVQ -8(R24), F15
 	VEXT $8, V15.B16, V15.B16, V15.B16
 	WORD $0x4eefd529 // fsub v9.2d, v9.2d, v15.2d
 	VZIP1 V1.D2, V0.D2, V15.D2
@@ -63291,11 +63925,12 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -8(R7), F2
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -8(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -8(R24), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
@@ -63310,13 +63945,13 @@ turn:
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
 	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
 	FMOVQ F2, (R8)
-	ADD R9<<0, R8, R24
-	FMOVQ F3, (R24)
+	ADD R9<<0, R8, R25
+	FMOVQ F3, (R25)
 	VEXT $8, V0.B16, V0.B16, V0.B16
 	FMOVQ F0, -8(R10)
 	VEXT $8, V1.B16, V1.B16, V0.B16
-	ADD R9<<0, R10, R25
-	FMOVQ F0, -8(R25)
+	ADD R9<<0, R10, R16
+	FMOVQ F0, -8(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -63389,11 +64024,12 @@ last:
 	SUB R17, R11
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -8(R7), F2
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -8(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -8(R24), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
@@ -63408,13 +64044,13 @@ turn:
 	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
 	FMOVQ F0, (R8)
-	ADD R9<<0, R8, R24
-	FMOVQ F1, (R24)
+	ADD R9<<0, R8, R25
+	FMOVQ F1, (R25)
 	VEXT $8, V2.B16, V2.B16, V0.B16
 	FMOVQ F0, -8(R10)
 	VEXT $8, V3.B16, V3.B16, V0.B16
-	ADD R9<<0, R10, R25
-	FMOVQ F0, -8(R25)
+	ADD R9<<0, R10, R16
+	FMOVQ F0, -8(R16)
 	MOVD (walk64_src+stream64_step)(R1), R17
 	ADD R17, R5
 	MOVD (walk64_src+stream64_step)(R1), R17
@@ -63486,11 +64122,12 @@ last:
 	SUB R17, R10
 turn:
 	FMOVQ (R5), F0
-	FMOVQ (R5)(R6), F1
+	ADD R6<<0, R5, R16
+	FMOVQ (R16), F1
 	FMOVQ -8(R7), F2
 	VEXT $8, V2.B16, V2.B16, V2.B16
-	ADD R6<<0, R7, R16
-	FMOVQ -8(R16), F3
+	ADD R6<<0, R7, R24
+	FMOVQ -8(R24), F3
 	VEXT $8, V3.B16, V3.B16, V3.B16
 	WORD $0x4ee2d404 // fsub v4.2d, v0.2d, v2.2d
 	WORD $0x4e63d425 // fadd v5.2d, v1.2d, v3.2d
@@ -63803,7 +64440,8 @@ turn:
 	FMOVQ (R5), F0
 	FMOVQ (R6), F1
 	FMOVQ (R9), F2
-	FMOVQ (R9)(R10), F3
+	ADD R10<<0, R9, R16
+	FMOVQ (R16), F3
 	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
 	VFMLS V3.D2, V1.D2, V4.D2
 	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
@@ -63878,7 +64516,8 @@ last:
 turn:
 	FMOVQ (R5), F0
 	FMOVQ (R8), F1
-	FMOVQ (R8)(R9), F2
+	ADD R9<<0, R8, R16
+	FMOVQ (R16), F2
 	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	FMOVQ F1, (R6)

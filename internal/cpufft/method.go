@@ -68,6 +68,8 @@ func (j *job[T]) flip() T {
 
 // onStack returns j, but keeps the compiler from moving it to the heap for a call
 // through an interface. No method keeps its job. See also outerJob.
+//
+//go:nocheckptr
 func (j *job[T]) onStack() *job[T] {
 	address := uintptr(unsafe.Pointer(j))
 	return *(**job[T])(unsafe.Pointer(&address))

@@ -71,7 +71,7 @@ func (p *packed[T]) forward(j *job[T]) {
 func (p *packed[T]) setEnds(x []T, dc, nyquist T, j *job[T]) {
 	half := p.half
 	if j.output != Spectra {
-		dc, nyquist = T(dc*dc), T(nyquist*nyquist) // rounded, as the kernels' are
+		dc, nyquist = dc*dc, nyquist*nyquist
 	}
 	switch j.output {
 	case Spectra:

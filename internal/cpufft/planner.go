@@ -223,12 +223,10 @@ func (p *planner[T]) half(n int) design[halfMethod[T]] {
 	return best
 }
 
-var LongRowOff bool
-
 // offerFolded leaves out long rows, since threads could not share the fold, whose stores overlap.
 func (p *planner[T]) offerFolded(best *design[halfMethod[T]], c chooser[T], n int) {
 	for height := range c.loops[spreadRealKernel] {
-		if !c.has(spreadRealKernel, height) || n%height != 0 || n/height < c.lanes || n >= LongRow || LongRowOff {
+		if !c.has(spreadRealKernel, height) || n%height != 0 || n/height < c.lanes || n >= LongRow {
 			continue
 		}
 		width, rows := n/height, p.rowsInCache(n/2)

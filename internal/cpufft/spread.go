@@ -18,7 +18,7 @@ type spread[T float] struct {
 
 // minFactored is the bytes of the shortest row for which multiplying twiddles is
 // quicker than fetching them.
-var minFactored = 256 << 10
+const minFactored = 256 << 10
 
 func newSpread[T float](k *kit[T], height int, along []int, together int) *spread[T] {
 	s := &spread[T]{height: height, groups: height / k.lanes, together: together}
@@ -92,20 +92,14 @@ func leafFor(f form) kernel {
 // rows that follow them. The processor loses track of the many streams within a
 // page that a short row makes. On Sapphire Rapids at n = 1024 this is 1.8 times as
 // fast from memory. From the second-level cache it pays only for a real row's
-// home, whose stores straddle lines, and then by a fifth.
+// home, whose stores straddle lines, and then by a sixth.
 func (s *spread[T]) prefetch(first, last *walk[T], rows int, j *job[T]) {
 	if s.n > 4096 {
 		return
 	}
 	work, far := first.dst.parts, cap(j.src) >= farFloats
-	if Knob != 0 {
-		far = Knob&1 != 0
-	}
-	if far && Knob&4 == 0 {
+	if far {
 		last.src.ahead = work.to(first.src.parts) + j.srcRow(s.n)*rows*sizeOf[T]()
-	}
-	if Knob&2 != 0 {
-		return
 	}
 	switch {
 	case cap(j.home) >= farFloats || s.n <= 1024 && cap(j.home) >= nearFloats:
@@ -134,5 +128,3 @@ func (s *spread[T]) transform(j *job[T]) {
 		l.run(&last, leafFor(j.form), l.leaf, j.team)
 	}
 }
-
-var Knob int

@@ -27,8 +27,12 @@ func backwards(pieces int, body func(int)) bool {
 }
 
 func TestTeamGivesTheSameBits(t *testing.T) {
+	lengths := []int{1, 15, 128, 200, 441, 1 << 15, 1 << 17, 59049 * 2, 27 * 4913, 20011}
+	if testing.Short() {
+		lengths = lengths[:6]
+	}
 	vectest.Each(t, func(t *testing.T) {
-		for _, n := range []int{1, 15, 128, 441, 1 << 17, 59049 * 2, 15 * 4913, 20011} {
+		for _, n := range lengths {
 			c, r := cpufft.Complex(n), cpufft.Real(n)
 			for i, shared := range []func(dst, src, scratch []float32){
 				func(dst, src, scratch []float32) { c.TransformWith(backwards, dst, src, false, scale, scratch) },
@@ -49,6 +53,9 @@ func TestTeamGivesTheSameBits(t *testing.T) {
 
 // A long prime's tables are made during its first transform.
 func TestCancelledTeamLeavesThePlanSound(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes a second")
+	}
 	const n = 131101
 	op, src, left := operations(n)[0], devtest.Noise(1, 2*n), 2
 	cpufft.Complex(n).TransformWith(func(pieces int, body func(int)) bool {

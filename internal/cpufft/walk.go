@@ -27,7 +27,10 @@ type walk[T float] struct {
 }
 
 // hidden returns w, but keeps the compiler from moving it to the heap for a call
-// through a function value. No kernel keeps its argument.
+// through a function value. No kernel keeps its argument. A pointer check here
+// could move the stack while the address is an integer.
+//
+//go:nocheckptr
 func hidden[T float](w *walk[T]) *walk[T] {
 	address := uintptr(unsafe.Pointer(w))
 	return *(**walk[T])(unsafe.Pointer(&address))

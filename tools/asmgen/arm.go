@@ -170,10 +170,6 @@ type access struct {
 
 // move prints an access, as one instruction with the last if that was its neighbour.
 func (m *arm) move(stores bool, r int, at address, how extent) {
-	if !stores && how == allLanes && at.scale == 1 && at.disp == 0 { // one part of a split point, with no neighbour
-		m.emit("FMOVQ", text(fmt.Sprintf("(%s)(%s)", at.base, at.index)), text(fmt.Sprint("F", r)))
-		return
-	}
 	this, last := access{stores, m.bytes, m.flat(at), r, len(m.lines)}, m.last
 	if how == firstLane || how == sameLanes {
 		this.bytes = m.size
