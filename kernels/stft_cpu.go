@@ -84,12 +84,14 @@ type stftWorker struct {
 	rows, pool    int
 	width         int // of a row of dst
 	gain, edge    float32
+	least         float32 // with checked, from leastTop
+	checked       bool
 	trend         trend
 	earlier       []float32 // room for a frame, delayed by a sample; nil without Emphasis
 	next, batch   int       // the next frame, and how many go together
-	frames        []float32
+	frames, work  []float32
 	analyser      cpufft.Analyser // for real frames
-	spectra, work []float32       // for complex ones
+	spectra       []float32       // for complex ones
 }
 
 // batchSamples is about how many samples of complex frames a worker transforms at
@@ -100,7 +102,8 @@ func (t stftTask) run(w *worker, from, to int) {
 	o := &t.op
 	s := stftWorker{stftTask: t, samples: o.samples(), bins: o.bins(), rows: o.rows(), pool: o.pool(), width: o.width()}
 	s.gain, s.edge = o.gains()
-	s.trend = newTrend(w, o)
+	s.least, s.checked = o.leastTop()
+	s.trend, s.work = newTrend(w, o), w.Scratch(t.fft.scratch())
 	if o.Emphasis > 0 {
 		s.earlier = w.Scratch(o.N)
 	}
@@ -109,7 +112,7 @@ func (t stftTask) run(w *worker, from, to int) {
 		s.frames = w.Scratch(s.batch * o.N)
 	} else {
 		s.batch = max(1, batchSamples/o.N)
-		s.frames, s.spectra, s.work = w.Scratch(s.batch*2*o.N), w.Scratch(s.batch*2*o.N), w.Scratch(t.fft.scratch())
+		s.frames, s.spectra = w.Scratch(s.batch*2*o.N), w.Scratch(s.batch*2*o.N)
 	}
 	s.next = s.firstFrame(from)
 	dst, levels := t.dst[from*s.width:to*s.width], w.Scratch(s.batch*s.bins)
@@ -124,19 +127,32 @@ func (t stftTask) run(w *worker, from, to int) {
 		for item := from; item < to; item++ {
 			row := dst[(item-from)*s.bins:][:s.bins]
 			s.pooledLevels(row, levels, s.firstFrame(item+1)-s.next)
-			o.Log.apply(row)
+			s.finish(row, item)
 		}
 	default:
-		for ; len(dst) > 0; dst = dst[min(len(dst), s.batch*s.width):] {
-			rows := dst[:min(len(dst), s.batch*s.width)] // with the capacity that has the FFT prefetch
+		for item := from; item < to; item += s.batch {
+			rows := dst[(item-from)*s.width:][:min(s.batch, to-item)*s.width] // with the capacity that has the FFT prefetch
 			if o.Bank == nil {
 				s.levels(rows)
 			} else {
 				s.bands(rows, levels)
 			}
-			o.Log.apply(rows)
+			s.finish(rows, item)
 		}
 	}
+}
+
+// finish takes the Log of the rows from an item on, or makes a row again if it is out of range.
+func (s *stftWorker) finish(rows []float32, item int) {
+	done := 0
+	for at := 0; s.checked && at < len(rows); at, item = at+s.width, item+1 {
+		row := rows[at:][:s.width]
+		if top := vec.MaxOf(row); !(top > s.least && top <= math.MaxFloat32) && s.exactRow(row, item) {
+			s.op.Log.apply(rows[done:at])
+			done = at + s.width
+		}
+	}
+	s.op.Log.apply(rows[done:])
 }
 
 // firstFrame returns the frame at which an item begins.
@@ -238,15 +254,9 @@ func (s *stftWorker) inPlace(end int) (samples []float32, count int) {
 
 // gather copies up to a batch of the frames before end, and returns how many.
 func (s *stftWorker) gather(end int) (count int) {
-	n, to := s.op.N, s.frames
 	count = min(s.batch, end-s.next)
-	for frame := s.next; frame < s.next+count; frame++ {
-		signal, start := frame/s.op.Frames*s.samples, s.op.Start+frame%s.op.Frames*s.op.Hop
-		s.load(to[:n], s.re[signal:][:s.samples], start)
-		if to = to[n:]; s.im != nil {
-			s.load(to[:n], s.im[signal:][:s.samples], start)
-			to = to[n:]
-		}
+	for f, to := 0, s.frames; f < count; f++ {
+		to = to[len(s.loadFrame(to, s.next+f)):]
 	}
 	return count
 }
@@ -261,6 +271,17 @@ func (s *stftWorker) analyseComplex(dst []float32, out cpufft.Output, scale floa
 	for f := range count {
 		out.Take(dst[f*out.Row(s.bins):], s.spectra[f*row:][:row], scale)
 	}
+}
+
+// loadFrame writes frame f of the batch to the start of dst, for I/Q as a split row, and returns that part.
+func (s *stftWorker) loadFrame(dst []float32, f int) []float32 {
+	n, signal, start := s.op.N, f/s.op.Frames*s.samples, s.op.Start+f%s.op.Frames*s.op.Hop
+	s.load(dst[:n], s.re[signal:][:s.samples], start)
+	if s.im == nil {
+		return dst[:n]
+	}
+	s.load(dst[n:2*n], s.im[signal:][:s.samples], start)
+	return dst[:2*n]
 }
 
 // load writes the detrended and emphasised samples of x from start on. It windows

@@ -33,6 +33,9 @@ func (s *stftWorker) exactRow(dst []float32, item int) bool {
 	var levels []float64
 	for f := s.firstFrame(item); f < s.firstFrame(item+1); f++ {
 		frame := s.loadFrame(s.frames, f)
+		if s.fft.real != nil {
+			vec.Mul(frame, frame, s.window)
+		}
 		peak := vec.MaxOf(frame)
 		vec.Scale(frame, frame, -1) // the sign changes no level
 		if peak = max(peak, vec.MaxOf(frame)); peak == 0 {
@@ -86,15 +89,4 @@ func (s *stftWorker) poolExactly(levels []float64, frame []float32, exponent int
 			levels[k] += v
 		}
 	}
-}
-
-// loadFrame writes frame f of the batch to the start of dst, for I/Q as a split row, and returns that part.
-func (s *stftWorker) loadFrame(dst []float32, f int) []float32 {
-	n, signal, start := s.op.N, f/s.op.Frames*s.samples, s.op.Start+f%s.op.Frames*s.op.Hop
-	s.load(dst[:n], s.re[signal:][:s.samples], start)
-	if s.im == nil {
-		return dst[:n]
-	}
-	s.load(dst[n:2*n], s.im[signal:][:s.samples], start)
-	return dst[:2*n]
 }
