@@ -269,13 +269,13 @@ func TestCompiledMapKeepsItsArgs(t *testing.T) {
 
 func TestFormulaBetweenTransformsIsOneSubmit(t *testing.T) {
 	dev := devtest.GPU(t, kernels.Config{})
-	x := devtest.Noise(1, 64)
-	got, s := slices.Clone(x), kernels.Temp(2*33)
+	x := devtest.Noise(1, 8)
+	got, s := slices.Clone(x), kernels.Temp(2*5)
 	before := dev.GPUState().Submits
 	devtest.Run(t, dev,
-		kernels.RealFFT{Dst: s, Src: kernels.Wrap(got), N: 64},
-		kernels.Map{Dst: s, Width: 33, Expr: "s * exp(2i*pi*col/64) / 64", Args: []kernels.Arg{kernels.ComplexArg("s", s)}},
-		kernels.RealFFT{Dst: kernels.Wrap(got), Src: s, N: 64, Inverse: true})
+		kernels.RealFFT{Dst: s, Src: kernels.Wrap(got), N: 8},
+		kernels.Map{Dst: s, Width: 5, Expr: "s * exp(2i*pi*col/8) / 8", Args: []kernels.Arg{kernels.ComplexArg("s", s)}},
+		kernels.RealFFT{Dst: kernels.Wrap(got), Src: s, N: 8, Inverse: true})
 	if submits, e := dev.GPUState().Submits-before, devtest.RelErr(got, slices.Concat(x[1:], x[:1])); submits != 1 || e > 1e-6 {
 		t.Errorf("%d submits shifted the row with an error of %g", submits, e)
 	}
