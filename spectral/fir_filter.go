@@ -154,7 +154,8 @@ func (s *firStage) take(ctx context.Context, dst, chunk []float32, last bool) ([
 	have := len(s.pending[0]) + n
 	ready := have > 0 && (last || have >= 2*p.Taps())
 	for i := range p.parts {
-		x := append(s.pending[i], chunk[i*n:][:n]...)
+		s.pending[i] = append(s.pending[i], chunk[i*n:][:n]...)
+		x := s.pending[i]
 		near := min(have, p.half+1)
 		if ready && last {
 			x = append(x, p.margin(x[have-near:], near)...)

@@ -62,7 +62,7 @@ func TestIntegrationAndMaxHold(t *testing.T) {
 	}
 	s := powerSpectrum(t, nil, spectral.WelchConfig{Rate: 1024, N: 1024}, cosine(8192, 1, 10.3/1024, 0))
 	must(s.Integrate(2))
-	if p := must(s.Peaks(1, 0, 512))[0]; math.Abs(p.Frequency-10.3) > 1e-3 || math.Abs(p.Amplitude*math.Pow(2*math.Pi*10.3, 2)-1) > 1e-3 {
+	if p := must(s.Peaks(1, 0, 512))[0]; math.Abs(p.Frequency-10.3) > 1e-3 || math.Abs(p.Amplitude*4*math.Pi*math.Pi*10.3*10.3-1) > 1e-3 {
 		t.Errorf("the displacement's peak is %+v", p)
 	}
 	clear(x[2048:])

@@ -54,6 +54,15 @@ func (r *levelsReport) absent(withLoudness bool) (all report.Absences) {
 	}
 	for c, l := range r.totals {
 		all.Add(r.in.Signals().Number(c), l.Absent)
+		seen := slices.Clone(l.Absent)
+		for _, span := range r.intervals[c] {
+			for _, a := range span.Absent {
+				if !slices.Contains(seen, a) {
+					seen = append(seen, a)
+					all.Add(r.in.Signals().Number(c), []meter.Absence{{Figures: a.Figures + " of some intervals", Reason: a.Reason}})
+				}
+			}
+		}
 	}
 	return all
 }

@@ -150,6 +150,7 @@ func TestLevelsReports(t *testing.T) {
 	checkValues(t, "the second interval", rows[6:], []float32{3, -20, -20, -20, -20, -20}, 1e-3)
 	checkHeader(t, "levels a.wav --channel 1 --interval 1 --full-scale 9Pa", "time,leq (dB SPL),laeq (dB SPL),lceq (dB SPL),lafmax (dB SPL),la90 (dB SPL)")
 	checkTexts(t, strings.Fields("levels a.wav --channel 1 --interval 1"), "LAFmax", "Level (dBFS)")
+	spectro(t, strings.Fields("levels a.wav --interval 0.1 -o a.csv")...).says(t, exitDone, "percentiles of some intervals in channel 1: it is too short")
 	checkRefusals(t, exitUsage, map[string]string{"levels a.wav -o a.png": "--interval or --bands"})
 }
 

@@ -87,7 +87,8 @@ type modulus struct{ k, complement float64 }
 // landen returns the descending moduli, after which the functions are circular.
 func (m modulus) landen() (moduli []float64) {
 	for m.k > 1e-17 && len(moduli) < 32 {
-		m = modulus{math.Pow(m.k/(1+m.complement), 2), 2 * math.Sqrt(m.complement) / (1 + m.complement)}
+		root := m.k / (1 + m.complement)
+		m = modulus{root * root, 2 * math.Sqrt(m.complement) / (1 + m.complement)}
 		moduli = append(moduli, m.k)
 	}
 	return moduli

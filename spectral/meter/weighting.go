@@ -30,7 +30,9 @@ func weightings(rate float64) (c, toA *iir.Filter, err error) {
 	fit := func(cycles float64) (sin2, want float64) {
 		sin2 = math.Pow(math.Sin(math.Pi*cycles), 2)
 		p := math.Sqrt(low.A2)
-		return sin2, math.Pow(((1-p)*(1-p)+4*p*sin2)/(1+math.Pow(cycles*rate/pole4, 2)), 2)
+		ratio := cycles * rate / pole4
+		gain := ((1-p)*(1-p) + 4*p*sin2) / (1 + ratio*ratio)
+		return sin2, gain * gain
 	}
 	span := min(1, 48000/rate) // at high rates the audible band matters most
 	_, atZero := fit(0)

@@ -48,13 +48,14 @@ var (
 func parseQuantity(s string) (meter.Unit, error) {
 	parts := quantity.FindStringSubmatch(s)
 	if parts != nil && !strings.HasPrefix(strings.ToLower(parts[2]), "db") {
-		u, ok := meter.Unit{Name: spellings.Replace(parts[2])}, false
+		size, ok := flags.ParseDecimal(strings.ToLower(parts[1]))
+		u := meter.Unit{Name: spellings.Replace(parts[2]), FullScale: size}
 		for _, known := range []string{"g", "Pa", "V"} {
 			if strings.EqualFold(u.Name, known) {
 				u.Name = known
 			}
 		}
-		if u.FullScale, ok = flags.ParseDecimal(strings.ToLower(parts[1])); ok && u.FullScale >= 1e-15 && u.FullScale <= 1e15 {
+		if ok && size >= 1e-15 && size <= 1e15 {
 			return u, nil
 		}
 	}

@@ -31,7 +31,10 @@ type Selection struct {
 }
 
 // The least samples that show in decibels, which have a floor, and in float32 powers.
-const FaintestInDB, FaintestInPower = 1e-9, 1e-17
+const (
+	FaintestInDB    = 1e-9
+	FaintestInPower = 1e-17
+)
 
 // AddFlags adds --channel, --start, --duration, --end, --as-stored and the flags for files with no header.
 func (s *Selection) AddFlags(cmd *cobra.Command) {
