@@ -2,6 +2,7 @@ package spectral_test
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -86,16 +87,14 @@ func TestDesignFIRRefusesBadArguments(t *testing.T) {
 func firForms(p *spectral.FIR, n int) forms { return forms{n, p.Apply, p.ApplyOp, p.NewStream()} }
 
 func TestFIRDoesNotRingOnAnOffset(t *testing.T) {
-	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		p := must(spectral.NewFIR(dev, spectral.FIRConfig{Rate: 1000, Highpass: 50}))
-		for _, n := range []int{11, 101, 3001} { // the tone has a crest at each end, and so is its own mirror image
-			tone := cosine(n, 0.3, 0.2, 0)
-			checkAllForms(t, dev, "gravity", firForms(p, n), sum(tone, cosine(n, 9.81, 0, 0)), tone, 1e-3)
-		}
-		if y := filteredBy(t, p, []float32{9.81}); math.Abs(float64(y[0])) > 1e-3 {
-			t.Errorf("one sample gives %g", y[0])
-		}
-	})
+	p := must(spectral.NewFIR(devtest.CPU, spectral.FIRConfig{Rate: 1000, Highpass: 50}))
+	for _, n := range []int{11, 101, 3001} { // the tone has a crest at each end, and so is its own mirror image
+		tone := cosine(n, 0.3, 0.2, 0)
+		checkAllForms(t, devtest.CPU, "gravity", firForms(p, n), sum(tone, cosine(n, 9.81, 0, 0)), tone, 1e-3)
+	}
+	if y := filteredBy(t, p, []float32{9.81}); math.Abs(float64(y[0])) > 1e-3 {
+		t.Errorf("one sample gives %g", y[0])
+	}
 }
 
 func TestFIRPassesOneSideOfIQ(t *testing.T) {
@@ -104,32 +103,40 @@ func TestFIRPassesOneSideOfIQ(t *testing.T) {
 		return append(cosine(n, 1, cycles, 0), cosine(n, 1, cycles, -math.Pi/2)...)
 	}
 	x := sum(tone(0.2), tone(-0.21), tone(0))
-	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		for _, c := range []struct {
-			cfg  spectral.FIRConfig
-			want []float32
-		}{
-			{spectral.FIRConfig{Highpass: -0.3, Lowpass: -0.1}, tone(-0.21)},
-			{spectral.FIRConfig{Highpass: -0.1, Lowpass: 0.5}, sum(tone(0), tone(0.2))},
-			{spectral.FIRConfig{Highpass: -0.1, Lowpass: 0.1, BandStop: true}, sum(tone(-0.21), tone(0.2))},
-		} {
-			c.cfg.Rate, c.cfg.IQ = 1, true
-			p := must(spectral.NewFIR(dev, c.cfg))
-			got := filteredBy(t, p, x)
-			if e := max(devtest.RelErr(got[200:n-200], c.want[200:n-200]), devtest.RelErr(got[n+200:2*n-200], c.want[n+200:2*n-200])); e > 1e-4 {
-				t.Errorf("%+v: relative error %.2g", c.cfg, e)
-			}
-			checkFiltered(t, "the op", filteredByOp(t, dev, p.ApplyOp, 2*n, x), got)
+	for _, c := range []struct {
+		cfg  spectral.FIRConfig
+		want []float32
+	}{
+		{spectral.FIRConfig{Highpass: -0.3, Lowpass: -0.1}, tone(-0.21)},
+		{spectral.FIRConfig{Highpass: -0.1, Lowpass: 0.5}, sum(tone(0), tone(0.2))},
+		{spectral.FIRConfig{Highpass: -0.1, Lowpass: 0.1, BandStop: true}, sum(tone(-0.21), tone(0.2))},
+	} {
+		c.cfg.Rate, c.cfg.IQ = 1, true
+		p := must(spectral.NewFIR(devtest.CPU, c.cfg))
+		got := filteredBy(t, p, x)
+		if e := max(devtest.RelErr(got[200:n-200], c.want[200:n-200]), devtest.RelErr(got[n+200:2*n-200], c.want[n+200:2*n-200])); e > 1e-4 {
+			t.Errorf("%+v: relative error %.2g", c.cfg, e)
 		}
-	})
+		checkFiltered(t, "the op", filteredByOp(t, devtest.CPU, p.ApplyOp, 2*n, x), got)
+	}
 }
 
 func TestFIREnvelope(t *testing.T) {
 	const n = 3001
 	want := sum(cosine(n, 1, 0, 0), cosine(n, 0.5, 0.01, 0))
 	x := sum(cosine(n, 1, 0.3, 0), cosine(n, 0.25, 0.29, 0), cosine(n, 0.25, 0.31, 0), cosine(n, 5, 0.05, 0))
+	p := must(spectral.NewFIR(devtest.CPU, spectral.FIRConfig{Rate: 1, Highpass: 0.2, Lowpass: 0.4, Envelope: true}))
+	checkAllForms(t, devtest.CPU, "the envelope", firForms(p, n), x, want, 1e-4)
+}
+
+// Short filters keep the test to the ends' own kernels.
+func TestFIROnEitherDevice(t *testing.T) {
+	x := devtest.Noise(1, 200)
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		p := must(spectral.NewFIR(dev, spectral.FIRConfig{Rate: 1, Highpass: 0.2, Lowpass: 0.4, Envelope: true}))
-		checkAllForms(t, dev, "the envelope", firForms(p, n), x, want, 1e-4)
+		for _, cfg := range []spectral.FIRConfig{{}, {IQ: true}, {Envelope: true}} {
+			cfg.Rate, cfg.Highpass, cfg.Lowpass, cfg.Transition, cfg.Attenuation = 1, 0.16, 0.33, 0.15, 20
+			want := filteredBy(t, must(spectral.NewFIR(nil, cfg)), x)
+			checkFiltered(t, fmt.Sprintf("%+v", cfg), filteredByOp(t, dev, must(spectral.NewFIR(dev, cfg)).ApplyOp, len(x), x), want)
+		}
 	})
 }

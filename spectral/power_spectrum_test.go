@@ -65,9 +65,9 @@ func TestIntegrationAndMaxHold(t *testing.T) {
 	if p := must(s.Peaks(1, 0, 512))[0]; math.Abs(p.Frequency-10.3) > 1e-3 || math.Abs(p.Amplitude*4*math.Pi*math.Pi*10.3*10.3-1) > 1e-3 {
 		t.Errorf("the displacement's peak is %+v", p)
 	}
-	clear(x[2048:])
+	x = append(cosine(512, 3, 50.0/256, 0), zeros(1536)...)
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		cfg := spectral.WelchConfig{N: 1024, Spectrum: true, Max: true}
+		cfg := spectral.WelchConfig{Spectrum: true, Max: true}
 		for form, got := range welchForms(must(spectral.NewWelch(dev, cfg))).results(t, dev, x, false) {
 			if math.Abs(float64(got[50])-4.5) > 1e-4 {
 				t.Errorf("%s: the held power is %g, want 4.5", form, got[50])

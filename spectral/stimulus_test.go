@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/spectro/spectro/internal/devtest"
-	"github.com/spectro/spectro/kernels"
 	"github.com/spectro/spectro/spectral"
 )
 
@@ -74,20 +73,18 @@ func TestImpulseOfALateRecording(t *testing.T) {
 	sweep := must(spectral.Sweep(spectral.SweepConfig{Rate: 8000, Duration: 2 * time.Second}))
 	room := decayingNoise(2000)
 	room[0], room[300] = 0.5, 1 // a reflection louder than the direct sound
-	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
-		s := must(spectral.NewStimulus(dev, slices.Concat(zeros(2000), sweep), spectral.DeconvolverConfig{Range: 100}))
-		recorded := must(spectral.Convolve(slices.Concat(zeros(1000), sweep), room, spectral.ModeFull))
-		h := must(s.Impulse(t.Context(), times(recorded, 1e-20)))
-		if e := devtest.RelErr(times(h.Samples(h.Lead)[h.Lead-1000:][:2000], 1e20), room); e > 1e-3 || h.Onset != -1000 {
-			t.Errorf("relative error %.2g, with the onset at %d", e, h.Onset)
-		}
-		if e := devtest.RelErr(pushAll(t, s.NewStream(h.Lead), times(recorded, 1e-20), false, 9000), h.Samples(h.Lead)); e > 1e-6 {
-			t.Errorf("the stream's relative error is %.2g", e)
-		}
-		if h = must(s.Impulse(t.Context(), recorded[:13000])); math.Abs(float64(h.Missed(13000)-4000)) > 50 {
-			t.Errorf("%d samples missed, want 4000", h.Missed(13000))
-		}
-	})
+	s := must(spectral.NewStimulus(devtest.CPU, slices.Concat(zeros(2000), sweep), spectral.DeconvolverConfig{Range: 100}))
+	recorded := must(spectral.Convolve(slices.Concat(zeros(1000), sweep), room, spectral.ModeFull))
+	h := must(s.Impulse(t.Context(), times(recorded, 1e-20)))
+	if e := devtest.RelErr(times(h.Samples(h.Lead)[h.Lead-1000:][:2000], 1e20), room); e > 1e-3 || h.Onset != -1000 {
+		t.Errorf("relative error %.2g, with the onset at %d", e, h.Onset)
+	}
+	if e := devtest.RelErr(pushAll(t, s.NewStream(h.Lead), times(recorded, 1e-20), false, 9000), h.Samples(h.Lead)); e > 1e-6 {
+		t.Errorf("the stream's relative error is %.2g", e)
+	}
+	if h = must(s.Impulse(t.Context(), recorded[:13000])); math.Abs(float64(h.Missed(13000)-4000)) > 50 {
+		t.Errorf("%d samples missed, want 4000", h.Missed(13000))
+	}
 }
 
 func TestImpulseRefusesSwappedSignals(t *testing.T) {

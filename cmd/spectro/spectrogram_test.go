@@ -151,11 +151,12 @@ func TestSpectrogramOfSilenceAndOfOneSample(t *testing.T) {
 		t.Errorf("silence reads from %g to %g", slices.Min(x), slices.Max(x))
 	}
 	for _, line := range []string{"silent.wav --waveform", "one.wav --waveform", "mel silent.wav --mfcc 5", "mel one.wav", "psd silent.wav",
-		"psd one.wav", "psd silent.wav --nfft 2", "transfer silent.wav silent.wav"} {
+		"psd one.wav", "psd silent.wav --nfft 2"} {
 		if width := pictureOf(t, nil, line).Bounds().Dx(); width != 1280 {
 			t.Errorf("%s: the picture is %d wide", line, width)
 		}
 	}
+	spectro(t, "transfer", "silent.wav", "silent.wav").says(t, exitDone, "warning: silent.wav: it is silent")
 }
 
 func TestSpectrogramRefusals(t *testing.T) {
