@@ -28,12 +28,12 @@ func cases() []transform {
 		of(complexFFT, 1).byRadix2(), of(complexFFT, 2).byRadix2().times(50),
 		of(complexFFT, 64).byRadix2().scaled(fft.ScaleOrtho), of(complexFFT, 1024).byRadix2(),
 		// Every radix, Bluestein, and several passes.
-		of(complexFFT, 400).align(), of(complexFFT, 3*7).times(70), of(complexFFT, 11*13), of(complexFFT, 37).times(9),
+		of(complexFFT, 400).align(), of(complexFFT, 3*7).times(70), of(complexFFT, 11*13), of(complexFFT, 53).times(9),
 		of(complexFFT, 44100).times(2),
 		// More rows than a grid has workgroups along one side.
 		of(complexFFT, 2).byRadix2().times(65537), of(complexFFT, 8).times(70001),
 
-		of(realFFT, 1), of(realFFT, 2), of(realFFT, 15).times(70), of(realFFT, 400).align(), of(realFFT, 74),
+		of(realFFT, 1), of(realFFT, 2), of(realFFT, 15).times(70), of(realFFT, 400).align(), of(realFFT, 106),
 		of(dct, 1), of(dct, 2).scaled(fft.ScaleOrtho), of(dct, 15).scaled(fft.ScaleOrtho).times(70), of(dct, 400),
 
 		of(complexFFT, 6, 8), of(complexFFT, 6, 8).scaled(fft.ScaleOrtho).along(0), of(complexFFT, 6, 8).along(1),
@@ -83,7 +83,7 @@ func TestShapesOnCPU(t *testing.T) {
 }
 
 // Under these limits modest lengths already need each kind of plan of several
-// kernels: decimation, Bluestein, and real rows untangled in a pass of their own.
+// kernels: decimation, Bluestein, and long real rows.
 func TestDefaultLimits(t *testing.T) {
 	t.Parallel()
 	dev := devtest.GPU(t, kernels.Config{DefaultLimits: true})
@@ -91,9 +91,9 @@ func TestDefaultLimits(t *testing.T) {
 	type planKind struct{ bluestein, severalKernels bool }
 	reached := map[planKind]bool{}
 	for _, c := range []transform{
-		of(complexFFT, 4096).align(), of(complexFFT, 8192), of(complexFFT, 16384), of(complexFFT, 4099).times(2), of(realFFT, 10500),
+		of(complexFFT, 4096).align(), of(complexFFT, 8192), of(complexFFT, 16384), of(complexFFT, 4801).times(2), of(realFFT, 21000),
 		of(complexFFT, 1024, 7).along(0),
-		of(complexFFT, smoothNear(rng, 300)), of(complexFFT, smoothNear(rng, 2000)), of(complexFFT, 37*(1+rng.IntN(10))),
+		of(complexFFT, smoothNear(rng, 300)), of(complexFFT, smoothNear(rng, 2000)), of(complexFFT, 53*(1+rng.IntN(10))),
 	} {
 		t.Run(c.String(), func(t *testing.T) { c.check(t, dev) })
 		passes := c.plan(t, dev).String()

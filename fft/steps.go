@@ -81,13 +81,17 @@ func (s *steps) build(p *Plan, dir direction, dst, src kernels.Buffer) kernels.S
 // from src to dst and then in place.
 func (s *steps) addComplex(p *Plan, dir direction, dst, src kernels.Buffer, axes []int, scale float32) {
 	last := len(p.bins) - 1
+	planes := len(axes) > 1 && axes[0] == last && axes[1] == last-1
+	if planes {
+		axes = axes[1:]
+	}
 	for _, axis := range axes {
-		op := kernels.FFT{Dst: dst, Src: src, N: p.bins[axis], Inverse: dir == inverse, Scale: scale, Radix2: p.radix2}
+		op := kernels.FFT{Dst: dst, Src: src, N: p.bins[axis], Inverse: dir == inverse, Scale: scale, Radix2: p.radix2, Planes: planes}
 		if axis < last {
 			op.Width, op.Inner = p.bins[last], product(p.bins[axis+1:last])
 		}
 		add(s, &s.complex, op)
-		src, scale = dst, 1
+		src, scale, planes = dst, 1, false
 	}
 }
 

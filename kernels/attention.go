@@ -128,7 +128,8 @@ func (op Attention) onGPU(g *gpuPlan) error {
 	}
 	wide := op.HeadDim%4 == 0 && g.aligned(4, op.Dst, op.Q, op.K, op.V)
 	scale := float32(math.Log2E / math.Sqrt(float64(op.HeadDim)))
-	k := loadKernel("tensor softmax "+shape.file, wideDefine(wide), shape.defines[0], shape.defines[1], storeView(wide, "q", "k", "v", "dst"))
+	k := loadKernel("tensor softmax "+shape.file, wideDefine(wide), shape.defines[0], shape.defines[1],
+		peekView(wide, "q", "k", "v"), storeView(wide, "dst"))
 	dispatch(g, k, shape.groups*stretches, attentionParams{
 		dst: sums, q: op.Q, k: op.K, v: op.V, stats: stats,
 		batch: op.Batch, seq: op.Seq, kvHeads: op.KVHeads, share: op.share(), headDim: op.HeadDim,
@@ -139,7 +140,8 @@ func (op Attention) onGPU(g *gpuPlan) error {
 		if splits > 16 {
 			parts = 64
 		}
-		k = loadKernel("tensor attention_merge", wideDefine(wide), define("THREADS", tensorThreads), define("PARTS", parts), storeView(wide, "sums", "dst"))
+		k = loadKernel("tensor attention_merge", wideDefine(wide), define("THREADS", tensorThreads), define("PARTS", parts),
+			peekView(wide, "sums"), storeView(wide, "dst"))
 		dispatch(g, k, ceilDiv(op.heads()*ceilDiv(op.HeadDim, 4), tensorThreads/parts), attentionMergeParams{
 			dst: op.Dst, sums: sums, stats: stats, heads: op.heads(), headDim: op.HeadDim, splits: splits, scale: scale,
 		})

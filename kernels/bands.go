@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/spectro/spectro/internal/vec"
 )
@@ -24,6 +25,8 @@ type Bank struct {
 	// table begins with three u32 words for each band: its first bin, its
 	// number of weights, and where in the table they begin. The weights follow.
 	table Buffer
+	// woven returns the table that a fused transform reads.
+	woven func() Buffer
 }
 
 // maxBankLen bounds the words in a Bank's table.
@@ -63,7 +66,8 @@ func NewBank(bins int, bands []Band) (*Bank, error) {
 		bands[i].Weights = table[at:]
 		runs[i] = vec.Run(bands[i])
 	}
-	return &Bank{bins: bins, bands: bands, sums: vec.NewRuns(bins, runs), table: constantOf(table)}, nil
+	return &Bank{bins: bins, bands: bands, sums: vec.NewRuns(bins, runs), table: constantOf(table),
+		woven: sync.OnceValue(func() Buffer { return weave(bands) })}, nil
 }
 
 // max writes each band's largest weighted bin.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/cpufft"
+	"github.com/spectro/spectro/internal/recipe"
 	"github.com/spectro/spectro/internal/vec"
 	"github.com/spectro/spectro/kernels/internal/lru"
 )
@@ -65,7 +66,7 @@ func (op DCT) gains() (weight, scale float32) {
 	return weight, scale
 }
 
-// dctTables serves both back ends. Its budget is in float32s.
+// dctTables serves the CPU. Its budget is in float32s.
 var dctTables = lru.Cache[int, Buffer]{Budget: 1 << 22}
 
 // table returns wᵏ as a split row.
@@ -82,58 +83,24 @@ func (op DCT) table() Buffer {
 	return dctTables.Add(op.N, constantOf(row), max(len(row), 1<<14))
 }
 
-type dctReorderParams struct {
-	x, v    Buffer
-	n       int
-	samples int // in all rows
-}
-
-type dctTwiddleParams struct {
-	cosines         Buffer // rows of X
-	spectrum        Buffer // split rows of V
-	table           Buffer // a split row of wᵏ
-	firstGain, gain float32
-	n               int
-	bins            int // in all rows
-}
-
+// onGPU is a real FFT with the reordering and the shifts in its two ends.
 func (op DCT) onGPU(g *gpuPlan) error {
-	if op.Src.Len() == 0 {
-		return nil
-	}
-	const threads = 256
-	n, bins := op.N, op.bins()
-	table := op.table()
+	even := op.N%2 == 0
+	samples, cosines := recipe.End{Form: recipe.Shuffled, Packed: even, Align: 1}, recipe.End{Form: recipe.Cosines, Packed: even}
+	t := recipe.Transform{N: op.N / samples.PerPoint(), Inverse: op.Inverse}
 	weight, scale := op.gains()
-	settings := []setting{define("THREADS", threads), define("INVERSE", flag(op.Inverse))}
-	reorder := func(x, v Buffer) {
-		dispatch(g, loadKernel("dct_reorder", settings...), ceilDiv(v.Len(), threads), dctReorderParams{x: x, v: v, n: n, samples: v.Len()})
+	p, rows := fftParams{dst: op.Dst, src: op.Src, scale: scale, edgeScale: weight * scale}, op.Src
+	if op.Inverse {
+		p.edgeScale, rows = weight, op.Dst
 	}
-	twiddle := func(cosines, spectrum Buffer) {
-		dispatch(g, loadKernel("dct_twiddle", settings...), ceilDiv(spectrum.Len()/2, threads), dctTwiddleParams{
-			cosines: cosines, spectrum: spectrum, table: table, firstGain: weight * scale, gain: scale, n: n, bins: spectrum.Len() / 2,
-		})
+	if g.alignment(op.N, rows) == 4 {
+		samples.Align = 4
 	}
-	piece := max(1, g.pieceLen/(2*(n+2*bins))) * n // half is left for the FFT's own scratch
-	for from := 0; from < op.Src.Len(); from += piece {
-		to := min(from+piece, op.Src.Len())
-		dst, src, rows := op.Dst.Slice(from, to), op.Src.Slice(from, to), (to-from)/n
-		v, spectrum := Temp(rows*n), Temp(rows*2*bins)
-		var err error
-		if op.Inverse {
-			twiddle(src, spectrum)
-			err = g.lower(RealFFT{Dst: v, Src: spectrum, N: n, Inverse: true})
-			reorder(dst, v)
-		} else {
-			reorder(src, v)
-			err = g.lower(RealFFT{Dst: spectrum, Src: v, N: n})
-			twiddle(dst, spectrum)
-		}
-		if err != nil {
-			return err
-		}
+	if t.Source, t.Sink = cosines, samples; !op.Inverse {
+		cosines.Bins = op.bins()
+		t.Source, t.Sink, t.Untangle = samples, cosines, even
 	}
-	return nil
+	return g.transform(g.ffts.plan(t), op.Src.Len()/op.N, p)
 }
 
 func (op DCT) onCPU(c *cpuRun) error {

@@ -2,10 +2,8 @@ package kernels
 
 import (
 	"cmp"
-	"fmt"
 	"math/bits"
 
-	"github.com/spectro/spectro/internal/butterfly"
 	"github.com/spectro/spectro/internal/cpufft"
 	"github.com/spectro/spectro/internal/recipe"
 	"github.com/spectro/spectro/kernels/internal/cpurun"
@@ -26,6 +24,9 @@ type FFT struct {
 	// When Width is set the transform runs across rows: the data is
 	// [outer][N][Inner] complex rows of Width points. Inner 0 means 1.
 	Width, Inner int
+	// Planes also transforms along those rows, which makes a transform of two
+	// dimensions of each N × Width array. Inner must then be 0 or 1.
+	Planes bool
 
 	Inverse bool    // exp(+2πi·jk/N) in place of exp(−2πi·jk/N)
 	Scale   float32 // multiplies the unnormalised result; 0 means 1
@@ -58,6 +59,8 @@ func (op FFT) check(c *checker) error {
 	case c.err() != nil:
 	case op.Width == 0 && op.Inner > 1:
 		return c.failf("Inner is %d, but it has a meaning only when Width is set", op.Inner)
+	case op.Planes && (op.Width < 1 || op.Width > MaxFFT || op.Inner > 1):
+		return c.failf("Width is %d and Inner %d; Planes needs a Width from 1 to %d, and an Inner of 0 or 1", op.Width, op.Inner, MaxFFT)
 	case op.Radix2 && (op.Width > 0 || op.N > maxRadix2 || op.N&(op.N-1) != 0):
 		return c.failf("N is %d and Width %d; Radix2 takes only rows whose length is a power of two up to %d", op.N, op.Width, maxRadix2)
 	case op.Src.Len()%unit != 0:
@@ -66,6 +69,12 @@ func (op FFT) check(c *checker) error {
 		return c.failf("Dst holds %d float32s and Src %d; they must be equal", op.Dst.Len(), op.Src.Len())
 	}
 	return c.err()
+}
+
+// byAxes returns a transform of planes as one of their rows, and then one of their columns.
+func (op FFT) byAxes() (rows, columns FFT) {
+	return FFT{Dst: op.Dst, Src: op.Src, N: op.Width, Inverse: op.Inverse, Scale: op.Scale},
+		FFT{Dst: op.Dst, Src: op.Dst, N: op.N, Width: op.Width, Inverse: op.Inverse}
 }
 
 type fftTask struct {
@@ -82,6 +91,13 @@ const columnStrip = 32
 func (op FFT) onCPU(c *cpuRun) error {
 	if op.Src.Len() == 0 {
 		return nil
+	}
+	if op.Planes {
+		rows, columns := op.byAxes()
+		if err := rows.onCPU(c); err != nil {
+			return err
+		}
+		return columns.onCPU(c)
 	}
 	t := fftTask{cpufft.Complex(op.N), c.floats(op.Dst), c.floats(op.Src), op.N, op.Width, max(op.Inner, 1), op.Inverse, cmp.Or(op.Scale, 1)}
 	if op.Width == 0 {
@@ -124,6 +140,9 @@ func (op FFT) onGPU(g *gpuPlan) error {
 	if rows == 0 {
 		return nil
 	}
+	if op.Planes {
+		return op.planesOnGPU(g)
+	}
 	end := recipe.End{Form: recipe.Split, Align: g.alignment(op.N, op.Dst, op.Src)}
 	if op.Width > 0 {
 		end = recipe.End{Form: recipe.Columns, Width: op.Width, Inner: max(op.Inner, 1)}
@@ -135,6 +154,32 @@ func (op FFT) onGPU(g *gpuPlan) error {
 		return nil
 	}
 	return g.transform(g.ffts.plan(recipe.Transform{N: op.N, Source: end, Sink: end}), rows, p)
+}
+
+// planesOnGPU takes each plane whole in a workgroup, if one can hold it, and otherwise its
+// rows and then its columns. Columns that are too long for one kernel are halved with the rows.
+func (op FFT) planesOnGPU(g *gpuPlan) error {
+	end := recipe.End{Form: recipe.Split, Align: g.alignment(op.Width, op.Dst, op.Src)}
+	p, scale := splitParams(op.Dst, op.Src, op.Width, op.Inverse), cmp.Or(op.Scale, 1)
+	if f := g.ffts.plan(recipe.Transform{N: op.N * op.Width, Plane: op.Width, Source: end, Sink: end}); len(f.plan) > 0 {
+		p.scale = scale
+		return g.transform(f, op.Src.Len()/(2*op.N*op.Width), p)
+	}
+	rows, columns := op.byAxes()
+	inPlace := op.Dst.Overlaps(op.Src)
+	if !g.ffts.planner.HalvesColumns(op.N) || inPlace && op.Src.Len() > g.workLen() {
+		return g.lower(Sequence{rows, columns})
+	}
+	if columns.N, columns.Inner = op.N/2, 2; inPlace {
+		columns.Src = Temp(op.Src.Len())
+		p = splitParams(columns.Src, op.Src, op.Width, op.Inverse)
+	}
+	p.scale, p.half, p.roots = scale, op.N/2, g.complexTable(recipe.Roots(op.N))
+	f := g.ffts.plan(recipe.Transform{N: op.Width, Source: recipe.End{Form: recipe.Halved}, Sink: recipe.End{Form: recipe.Split, Align: 1}})
+	if err := g.transform(f, op.Src.Len()/(2*op.Width), p); err != nil {
+		return err
+	}
+	return g.lower(columns)
 }
 
 // splitParams addresses the two parts of complex rows of n points. Exchanging
@@ -156,10 +201,6 @@ type radix2Params struct {
 
 func (op FFT) radix2(g *gpuPlan, rows int, p fftParams) {
 	k := loadKernel("radix2", define("N", op.N), define("LOG2_N", bits.Len(uint(op.N))-1), define("THREADS", min(max(op.N/2, 1), 256)))
-	roots := g.complexTable(recipe.Table{
-		Key: fmt.Sprint("roots", op.N),
-		Len: ceilDiv(op.N, 2),
-		At:  func(k int) complex128 { return butterfly.Root(k, op.N) },
-	})
+	roots := g.complexTable(recipe.Roots(op.N))
 	dispatch(g, k, rows, radix2Params{dst: p.dst, dstIm: p.dstIm, src: p.src, srcIm: p.srcIm, roots: roots, rows: rows, scale: p.scale})
 }

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spectro/spectro/internal/cpufft"
@@ -15,11 +16,16 @@ type fftParams struct {
 	dst, dstIm, src, srcIm Buffer
 	scale, edgeScale       float32
 
+	// Planes whose columns are halved: the rows in a half, and a root of unity for each.
+	half  int
+	roots Buffer
+
 	// Frames and blocks of signals.
 	window                   Buffer
 	length, hop              int
 	start                    int32
 	frames                   int // in a signal
+	firstFrame               int32
 	blocks, filters, outputs int
 	emphasis                 float32
 	means                    Buffer // one for each frame
@@ -32,6 +38,7 @@ type fftParams struct {
 
 	// A convolution gives the spectrum. gpuPlan.transform sees to the rest.
 	spectrum, twiddles, joins, mirrors, chirps Buffer
+	shifts, unshifts                           Buffer
 	work                                       Buffer
 	first, rows, lines                         int // of this piece of the batch
 }
@@ -46,18 +53,19 @@ type gpuFFT struct {
 // An fftLibrary keeps the transforms that one planner has planned lately.
 type fftLibrary struct {
 	planner recipe.Planner
+	choose  func(recipe.Transform) recipe.Plan // the planner's Plan, but for the sweep in tune_test.go
 	recent  lru.Cache[recipe.Transform, *gpuFFT]
 }
 
 func newFFTLibrary(planner recipe.Planner) *fftLibrary {
-	return &fftLibrary{planner: planner, recent: lru.Cache[recipe.Transform, *gpuFFT]{Budget: 256}}
+	return &fftLibrary{planner: planner, choose: planner.Plan, recent: lru.Cache[recipe.Transform, *gpuFFT]{Budget: 256}}
 }
 
 var fftLibraries = lru.Cache[recipe.Limits, *fftLibrary]{Budget: 8}
 
 // fftLibraryFor returns the library that all devices with these limits share.
 func fftLibraryFor(limits program.Limits) *fftLibrary {
-	key := recipe.Limits{WorkgroupBytes: limits.WorkgroupBytes, Invocations: limits.Invocations}
+	key := recipe.Limits{WorkgroupBytes: limits.WorkgroupBytes, Invocations: limits.Invocations, Software: limits.Software}
 	if l, ok := fftLibraries.Get(key); ok {
 		return l
 	}
@@ -70,7 +78,11 @@ func (l *fftLibrary) plan(t recipe.Transform) *gpuFFT {
 	if f, ok := l.recent.Get(t); ok {
 		return f
 	}
-	f := &gpuFFT{plan: l.planner.Plan(t)}
+	return l.recent.Add(t, generateFFT(l.choose(t)), 1)
+}
+
+func generateFFT(plan recipe.Plan) *gpuFFT {
+	f := &gpuFFT{plan: plan}
 	for _, k := range f.plan {
 		source, buffers := shaders.FFT(k)
 		widths := make(map[string]int)
@@ -79,7 +91,7 @@ func (l *fftLibrary) plan(t recipe.Transform) *gpuFFT {
 		}
 		f.kernels, f.buffers = append(f.kernels, program.NewKernel(k.String(), source, widths)), append(f.buffers, buffers)
 	}
-	return l.recent.Add(t, f, 1)
+	return f
 }
 
 func (g *gpuPlan) complexTable(t recipe.Table) Buffer { return g.table(t.Key, 2*t.Len, t.Fill) }
@@ -95,7 +107,7 @@ func (g *gpuPlan) transform(f *gpuFFT, rows int, p fftParams) error {
 	}
 	piece := rows
 	if adjacent := f.plan[0].Adjacent; len(f.plan) > 1 {
-		piece = min(rows, adjacent*max(g.pieceLen/f.plan.WorkLen(adjacent), 1))
+		piece = min(rows, adjacent*max(g.workLen()/f.plan.WorkLen(adjacent), 1))
 		p.work = Temp(f.plan.WorkLen(piece))
 	}
 	for first := 0; first < rows; first += piece {
@@ -107,13 +119,20 @@ func (g *gpuPlan) transform(f *gpuFFT, rows int, p fftParams) error {
 	return nil
 }
 
+// workLen bounds the scratch between the kernels of a transform. The GPU idles between
+// pieces: on an H100, four of 128 MiB take 6 to 10% longer than one of 512 MiB.
+func (g *gpuPlan) workLen() int { return max(g.pieceLen, min(g.Limits.Room/2, 1<<28)) }
+
 // checkRoom refuses a plan whose scratch and tables alone exceed the arena,
 // before any time goes into computing the tables.
 func (g *gpuPlan) checkRoom(plan recipe.Plan) error {
+	if len(plan) == 0 {
+		return errors.New("kernels: found no way to fit this transform to the GPU's workgroups")
+	}
 	k := plan[0]
 	need := plan.WorkLen(1)
-	if k.ChirpIn {
-		need += 2 * (k.Size + k.Points)
+	if points, size := k.Chirp(); k.ChirpIn {
+		need += 2 * (size + points)
 	}
 	if plan.WorkLen(1) > g.Limits.BufferLen || need+k.Points > g.Limits.ArenaLen {
 		return fmt.Errorf("kernels: %w: a transform of %d points needs %d bytes beside its data, and the limit is %d bytes, or %d in one buffer",
@@ -134,10 +153,15 @@ func (g *gpuPlan) dispatchFFT(f *gpuFFT, i, lines int, p fftParams) {
 		case "mirrors":
 			p.mirrors = g.complexTable(recipe.Mirrors(k.Points))
 		case "chirps":
-			p.chirps = g.complexTable(recipe.Chirps(k.Points))
+			points, _ := k.Chirp()
+			p.chirps = g.complexTable(recipe.Chirps(points))
+		case "shifts":
+			p.shifts = g.complexTable(recipe.Shifts(k.Points * k.Sink.PerPoint()))
+		case "unshifts":
+			p.unshifts = g.complexTable(recipe.Unshifts(k.Points * k.Source.PerPoint()))
 		case "spectrum":
 			if !p.spectrum.present() {
-				p.spectrum = g.chirpFilter(f.plan, k)
+				p.spectrum = g.chirpFilter(f.plan)
 			}
 		}
 	}
@@ -146,8 +170,9 @@ func (g *gpuPlan) dispatchFFT(f *gpuFFT, i, lines int, p fftParams) {
 }
 
 // chirpFilter returns the spectrum that Bluestein's algorithm multiplies by.
-func (g *gpuPlan) chirpFilter(plan recipe.Plan, k recipe.Kernel) Buffer {
-	return g.table(fmt.Sprint("chirp filter", k.Points, plan.SpectrumKey()), 2*k.Size, func(dst []float32) {
+func (g *gpuPlan) chirpFilter(plan recipe.Plan) Buffer {
+	_, size := plan[0].Chirp()
+	return g.table("chirp filter"+plan.SpectrumKey(), 2*size, func(dst []float32) {
 		plan.Spectrum(cpufft.Spectrum64(plan.ChirpFilter())).Fill(dst)
 	})
 }

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/spectro/spectro/internal/recipe"
 )
@@ -29,7 +30,7 @@ func (o STFT) fuse(g *gpuPlan) (bool, error) {
 		p.emphasis, p.means = o.Emphasis, o.frameMeans(g)
 	}
 	if o.Bank != nil {
-		p.bank, p.bands = o.Bank.table, len(o.Bank.bands)
+		p.bank, p.bands = o.Bank.woven(), len(o.Bank.bands)
 	}
 	if o.pool() > 1 {
 		return true, o.fusePool(g, f, p)
@@ -84,11 +85,64 @@ func (o STFT) fusePool(g *gpuPlan, f *gpuFFT, p fftParams) error {
 	return g.lower(Pool{Dst: o.Dst, Src: partial, Width: o.bins(), Group: parts, Max: o.Max, Log: o.Log})
 }
 
+// wovenBands is how many bands have their weights side by side, as sink_banded.wgsl expects.
+const wovenBands = 32
+
+// weave lays out a bank so that neighbouring threads load neighbouring weights. The last
+// bands come first: as a rule they are the widest, and a turn is as long as its widest band.
+func weave(bands []Band) Buffer {
+	table := make([]float32, 4*roundUp(len(bands), wovenBands))
+	for first := 0; first < len(bands); first += wovenBands {
+		base := len(table)
+		for i := range min(wovenBands, len(bands)-first) {
+			band := len(bands) - 1 - first - i
+			b := bands[band]
+			quads := ceilDiv(b.Start%4+len(b.Weights), 4) * min(len(b.Weights), 1)
+			for j, word := range [...]int{b.Start / 4, quads, base/4 + i, band} {
+				table[4*(first+i)+j] = math.Float32frombits(uint32(word))
+			}
+			table = append(table, make([]float32, max(0, base+4*wovenBands*quads-len(table)))...)
+			for j, w := range b.Weights {
+				at := b.Start%4 + j
+				table[base+4*(at/4*wovenBands+i)+at%4] = w
+			}
+		}
+	}
+	return constantOf(table)
+}
+
 // turns bounds the loop turns of one thread that applies the bank to a workgroup's lines.
 func (b *Bank) turns(c recipe.Core) int {
 	widest := 0
 	for _, band := range b.bands {
 		widest = max(widest, len(band.Weights))
 	}
-	return ceilDiv(len(b.bands), c.Threads()) * (widest + 2) * (c.Lines + 1)
+	return ceilDiv(len(b.bands), c.Threads()) * (widest/4 + 4) * (c.Lines + 1)
+}
+
+// istftRun is the most hops that one line makes for each frame that it has to repeat.
+const istftRun = 8
+
+// fuse lowers o as one kernel that adds the frames up in its registers, and reports whether it could.
+func (o ISTFT) fuse(g *gpuPlan) bool {
+	if o.twoSided() || o.N%2 == 1 || o.Hop%2 == 1 || o.Hop > o.N || !g.aligned(2, o.Window) || o.samples() > maxFrameReach {
+		return false
+	}
+	f := g.ffts.plan(recipe.Transform{N: o.N / 2, Inverse: true,
+		Source: recipe.End{Form: recipe.Tangled}, Sink: recipe.End{Form: recipe.Overlapped, Hop: o.Hop / 2}})
+	if len(f.plan) == 0 {
+		return false
+	}
+	// The hops that cover a signal, counted from its first frame.
+	first := (-o.Start - (-o.Start%o.Hop+o.Hop)%o.Hop) / o.Hop
+	hops := ceilDiv(o.samples()-o.Start-first*o.Hop, o.Hop)
+	const busyLines = 16 * busyGroups
+	repeated := max(ceilDiv(o.N, o.Hop)-1, 1)
+	turns := min(max(o.signals()*hops/busyLines, repeated), istftRun*repeated)
+	parts := ceilDiv(hops, turns)
+	g.dispatchFFT(f, 0, o.signals()*parts, fftParams{
+		dst: o.Dst, src: o.Src, window: o.Window, rows: o.signals() * o.frames(), frames: o.frames(), length: o.samples(),
+		hop: o.Hop, start: int32(o.Start), firstFrame: int32(first), parts: parts, turns: ceilDiv(hops, parts),
+	})
+	return true
 }

@@ -128,6 +128,9 @@ func (o ISTFT) onGPU(g *gpuPlan) error {
 	if err := checkReach("ISTFT", o.N, o.Hop, o.frames(), o.Start); err != nil {
 		return err
 	}
+	if o.fuse(g) {
+		return nil
+	}
 	samples, frames, row := o.samples(), o.frames(), 2*o.bins()
 	// A piece is the samples whose frames fit in scratch, but no fewer than a frame's.
 	limit := max(o.N, min(maxFrameReach, g.pieceLen/row*o.Hop)-o.N)

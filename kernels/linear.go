@@ -83,7 +83,7 @@ func (op Linear) kernel(g *gpuPlan) (k *program.Kernel, groups, team int) {
 	if min(op.Rows, op.Out) > 64 && tiles(2) >= busyGroups/2 {
 		blocks = 2
 	}
-	return loadKernel("tensor linear", wideDefine(wide), define("BLOCKS", blocks), loads, stores), tiles(blocks), 0
+	return loadKernel("tensor linear", wideDefine(wide), define("BLOCKS", blocks), peekView(wide, "src", "weight", "bias", "residual"), stores), tiles(blocks), 0
 }
 
 // The CPU makes Dst in blocks of linearRows × linearOuts, adding linearTerms

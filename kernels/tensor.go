@@ -33,6 +33,9 @@ func storeView(wide bool, buffers ...string) setting {
 	return view(program.Mixed, buffers...)
 }
 
+// peekView binds buffers that are only peeked at, which is by quads if wide and otherwise by words.
+func peekView(wide bool, buffers ...string) setting { return view(1+3*flag(wide), buffers...) }
+
 // teamKernel loads a tensor kernel that also calls team.wgsl. It returns the
 // workgroups that hold the given number of teams.
 func teamKernel(name string, team, teams int, settings ...setting) (k *program.Kernel, groups int) {

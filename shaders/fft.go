@@ -52,19 +52,30 @@ func FFTWidth(k FFTKernel, buffer string) int {
 	g := generator{Kernel: k}
 	switch buffer {
 	case "src", "src_im", "window":
+		if k.Source.Form == recipe.Shuffled && k.Source.Align > 1 {
+			return 4
+		}
+		if k.Sink.Form == recipe.Overlapped && buffer == "window" {
+			return 2
+		}
 		if k.Source.Form == recipe.Frames && k.Source.Align > 1 && len(k.Passes) > 0 && k.Passes[0].Order != recipe.Flat {
 			return 2 * k.Passes[0].Width
 		}
 		return g.endWidth(k.Source)
 	case "dst", "dst_im":
+		if g.lastPass().Role == recipe.Reflected {
+			return 4
+		}
 		return g.endWidth(k.Sink)
-	case "twiddles":
+	case "unshifts":
+		return 2 * k.Source.PerPoint()
+	case "twiddles", "joins", "bank":
 		return 4
 	case "spectrum":
 		if slices.ContainsFunc(k.Passes, func(p recipe.Pass) bool { return p.Role == recipe.Paired }) && k.Sink.Form == recipe.Pairs {
 			return 4
 		}
-	case "bank", "means":
+	case "means":
 		return 1
 	}
 	return 2 // complex values
@@ -103,6 +114,10 @@ func (g *generator) constants() {
 	g.text.linef("const ADJACENT = %du;", g.Adjacent)
 	g.text.linef("const LINES = %du; // in a workgroup at a time", g.Lines)
 	g.text.linef("const THREADS = %du;", g.Threads())
+	if len(g.Passes) > 0 {
+		g.text.linef("const FIRST_SPAN = %du;", min(g.Passes[0].Count*g.Stride, g.Points))
+	}
+	g.text.linef("const LAST_SPAN = %du;", g.lastSpan())
 }
 
 // fileBuffers holds the buffers that each file of the fft folder reaches.
@@ -112,10 +127,12 @@ var fileBuffers = map[string][]string{
 	"source_split": {"src", "src_im"}, "source_columns": {"src", "src_im"}, "source_frames": {"src_im", "window"},
 	"source_pairs": {"src"}, "source_reals": {"src"}, "source_hermitian": {"src"}, "source_tangled": {"src", "mirrors"},
 	"source_emphasised": {"window", "means"},
+	"source_halved":     {"src", "src_im", "roots"}, "source_shuffled": {"src"}, "source_cosines": {"src", "unshifts"},
 
 	"sink_split": {"dst", "dst_im"}, "sink_columns": {"dst", "dst_im"}, "sink_banded": {"dst", "bank"},
 	"sink_pairs": {"dst"}, "sink_reals": {"dst"}, "sink_bins": {"dst"}, "sink_blocks": {"dst"},
-	"sink_levels": {"dst"}, "sink_pooled": {"dst"},
+	"sink_levels": {"dst"}, "sink_pooled": {"dst"}, "sink_shuffled": {"dst"},
+	"sink_cosines": {"dst", "shifts"}, "sink_overlapped": {"dst", "window"},
 }
 
 // include copies in a file of the fft folder, once, after its constants.

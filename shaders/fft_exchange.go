@@ -41,7 +41,7 @@ func (g *generator) exchange(i int, from, to []slot) {
 				t.linef("workgroupBarrier();")
 			}
 			for n, s := range from {
-				if condition, ever := g.inRound(g.Passes[i-1], s, round); ever {
+				if condition, ever := g.inRound(i, s, round); ever {
 					g.guarded(func() {
 						for _, w := range writes[n] {
 							t.linef("%s = %s.%s;", w.cell, w.value, part)
@@ -62,15 +62,22 @@ func (g *generator) exchange(i int, from, to []slot) {
 	}
 }
 
-// inRound returns the condition on which a slot of pass p writes in a round,
+// inRound returns the condition on which a slot writes for pass i in a round,
 // and whether any thread meets it.
-func (g *generator) inRound(p recipe.Pass, s slot, round int) (condition string, ever bool) {
-	each := p.Count / g.Rounds
+func (g *generator) inRound(i int, s slot, round int) (condition string, ever bool) {
+	if g.Rounds == 1 {
+		return "", true
+	}
+	p, e := g.Passes[i-1], g.Passes[i].Exchange
+	each := e.Rest * e.Reader.Radix
 	first, last := s.least/each, min((s.least+g.Lanes*p.Width-1)/each, g.Rounds-1)
+	if p.Turn > 0 {
+		first, last = 0, g.Rounds-1
+	}
 	if first == last {
 		return "", round == first
 	}
-	return fmt.Sprintf("(%s / %du == %du)", s.j, each, round), true
+	return fmt.Sprintf("(%s / %du == %du)", s.j, each, round), first <= round && round <= last
 }
 
 // tileWrites prints where each slot's results go, and returns them slot by slot.

@@ -18,16 +18,16 @@ func (g *generator) loads(slots []slot) {
 		return
 	}
 	line := func(s slot) string {
-		if g.Sink.Form == recipe.Pooled {
-			return fmt.Sprintf("pooled_row(%s, turn)", s.line)
+		if g.Need.Loops {
+			return fmt.Sprintf("looped_row(%s, turn)", s.line)
 		}
 		return s.line
 	}
 	each := func(keyword string, inside bool) {
 		for _, s := range slots {
 			for m, x := range s.points {
-				if g.ChirpIn && (s.least+m*p.Count)*g.Stride >= g.Points {
-					t.linef("%s%s = vec2f();", keyword, x) // Bluestein's padding
+				if g.isPadding(s, m) {
+					t.linef("%s%s = vec2f();", keyword, x)
 				} else {
 					t.linef("%s%s = load(%s, %v, %t);", keyword, x, line(s), s.at(p, m), inside)
 				}
@@ -51,8 +51,29 @@ func (g *generator) loads(slots []slot) {
 	}
 	t.depth--
 	t.open("} else {")
-	each("", false)
+	g.paddedLoads(slots, line(slots[0]))
 	t.close()
+}
+
+// paddedLoads fetches the points of a row that reaches past its signal. Few do, so
+// this is a loop, which takes far less time to compile than a load for each point.
+func (g *generator) paddedLoads(slots []slot, line string) {
+	p, t := g.Passes[0], &g.text
+	t.linef("var padded = array<vec2f, %d>();", p.Radix)
+	for _, s := range slots {
+		t.linef("for (var t = %s; t < N; t += %du) { padded[t / %[2]du] = load(%s, t, 0u, false); }", s.place, p.Count, line)
+		for m, x := range s.points {
+			if !g.isPadding(s, m) {
+				t.linef("%s = padded[%d];", x, m)
+			}
+		}
+	}
+}
+
+// isPadding reports whether point m of a slot of the first pass is one of Bluestein's zeros in every thread.
+func (g *generator) isPadding(s slot, m int) bool {
+	points, _ := g.Chirp()
+	return g.ChirpIn && g.leastPoint(g.Passes[0], s, m) >= points
 }
 
 // doubleLoads fetches the points of two adjacent slots together.
@@ -89,16 +110,16 @@ type output struct {
 
 // outputs returns what a slot of the last pass has for the sink.
 func (g *generator) outputs(s slot) []output {
-	p := g.Passes[len(g.Passes)-1]
+	p := g.lastPass()
 	var all []output
 	if g.untangles() {
 		for _, pair := range binPairs(p, s) {
-			high := point{"0u - " + pair.k.near, g.Points - pair.k.far}
+			high := point{"LAST_SPAN - " + pair.k.near, g.Points - g.lastSpan() - pair.k.far}
 			all = append(all, output{pair.k, pair.name + ".low", pair.guard}, output{high, pair.name + ".high", pair.guard})
 		}
 		return all
 	}
-	for m := 0; m < p.Radix && (g.Reorder != nil || (s.least+m*p.Count)*g.Stride < g.wanted()); m++ {
+	for m := 0; m < p.Radix && g.leastPoint(p, s, m) < g.wanted(); m++ {
 		all = append(all, output{t: s.at(p, m), value: g.finished(s.line, s.at(p, m), s.points[m])})
 	}
 	return all
@@ -118,6 +139,9 @@ func (g *generator) stores(slots []slot) {
 				switch {
 				case g.untangles():
 					g.guarded(func() { g.text.linef("sink(row_of(%s), %v, %s);", s.line, o.t, o.value) }, o.guard)
+				case g.lastPass().Role == recipe.Reflected:
+					others := g.outputs(slots[n+1])
+					g.text.linef("sink_reflected(row_of(%s), %v, %s, %s);", s.line, o.t, o.value, others[len(others)-1-m].value)
 				case width == 1:
 					g.text.linef("store(%s, %v, %s);", s.line, o.t, o.value)
 				default:
@@ -130,36 +154,5 @@ func (g *generator) stores(slots []slot) {
 				}
 			}
 		}, "is_live("+s.line+")", s.busy)
-	}
-}
-
-// pooledMain prints the loop in which each line transforms its frames in turn,
-// with the totals in registers.
-func (g *generator) pooledMain() {
-	t, last := &g.text, g.Passes[len(g.Passes)-1]
-	slots := g.deal(len(g.Passes) - 1)
-	for n := range slots {
-		slots[n].points = make([]string, last.Radix)
-		for m := range g.outputs(slots[n]) {
-			t.linef("var total%d_%d = 0.0;", n, m)
-		}
-	}
-	t.open("for (var turn = 0u; turn < p.turns; turn++) {")
-	slots = g.passes(slots)
-	for n, s := range slots {
-		g.guarded(func() {
-			for m, o := range g.outputs(s) {
-				t.linef("total%d_%d = pool(total%[1]d_%[2]d, %v, %s);", n, m, o.t, o.value)
-			}
-		}, "is_pooled("+s.line+", turn)")
-	}
-	t.linef("workgroupBarrier();")
-	t.close()
-	for n, s := range slots {
-		g.guarded(func() {
-			for m, o := range g.outputs(s) {
-				g.guarded(func() { t.linef("keep(%s, %s, total%d_%d);", s.line, plus(o.t.near, o.t.far), n, m) }, o.guard)
-			}
-		}, "("+s.line+" < p.lines)", s.busy)
 	}
 }

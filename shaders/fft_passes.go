@@ -15,9 +15,12 @@ func (g *generator) main() {
 	t.open("fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) lid: u32) {")
 	t.linef("let first = (wid.x + wid.y * grid.x) * LINES;")
 	t.linef("if first >= p.lines { return; }")
-	if g.Sink.Form == recipe.Pooled {
+	switch {
+	case g.Sink.Form == recipe.Pooled:
 		g.pooledMain()
-	} else {
+	case g.Sink.Form == recipe.Overlapped:
+		g.overlappedMain()
+	default:
 		g.stores(g.passes(nil))
 	}
 	if g.Sink.Form == recipe.Banded {
@@ -53,7 +56,7 @@ func (g *generator) passes(last []slot) []slot {
 		}
 	}
 	if g.untangles() {
-		g.untangle(g.Passes[len(g.Passes)-1], slots)
+		g.untangle(g.lastPass(), slots)
 	}
 	return slots
 }
@@ -62,7 +65,7 @@ func describe(p recipe.Pass) string {
 	switch {
 	case p.Role == recipe.Mirror:
 		return "Untangle the real transform."
-	case p.Role == recipe.Paired:
+	case p.Role.InPairs():
 		return fmt.Sprintf("Radix %d at stride %d, in pairs that mirror each other.", p.Radix, p.Stride)
 	case p.Role == recipe.Product:
 		return fmt.Sprintf("The product, with its parts exchanged so that the way back is a forward transform. Radix %d.", p.Radix)
@@ -84,6 +87,9 @@ func (g *generator) product(i int, slots []slot) []slot {
 		s := &slots[n]
 		s.name = fmt.Sprintf("%d_%d", i, n)
 		base := fmt.Sprintf("place_of(%s) * N + %s", s.line, s.j)
+		if g.Chirped > 0 {
+			base = s.j
+		}
 		if g.Bank {
 			base = fmt.Sprintf("row_of(%s) / p.blocks %% p.filters * SIZE + %s", s.line, base)
 		}
@@ -104,7 +110,7 @@ func (g *generator) compute(i int, slots []slot) {
 		if i == 0 && g.Twiddle == recipe.Before {
 			g.joins(p, s)
 		}
-		if p.Radix > 1 && p.Stride > 1 {
+		if p.Radix > 1 && p.Phases > 1 {
 			if twiddles[s.phase] == nil {
 				twiddles[s.phase] = g.twiddles(p, s)
 			}
@@ -137,7 +143,7 @@ func (g *generator) twiddles(p recipe.Pass, s slot) []string {
 		}
 		both := fmt.Sprintf("roots%s_%d", s.name, loaded/2)
 		if loaded%2 == 0 {
-			at := point{index{s.j, p.Count}.modulo(p.Stride).text, p.Twiddles/2 + loaded/2*p.Stride}
+			at := point{index{s.j, p.Count}.over(p.PhaseStep).modulo(p.Phases).text, p.Twiddles/2 + loaded/2*p.Phases}
 			g.text.linef("let %s = twiddles_at4(%v);", both, at)
 		}
 		w[m] = both + [...]string{".xy", ".zw"}[loaded%2]
@@ -150,10 +156,15 @@ func (g *generator) twiddles(p recipe.Pass, s slot) []string {
 func (g *generator) joins(p recipe.Pass, s slot) {
 	shared := "u" + s.name
 	if p.Count > 1 {
-		g.text.linef("let %s = join(%s, %s, 0u);", shared, s.line, s.j)
+		g.text.linef("let %s_0 = join(%s, %s / 2u, 0u);", shared, s.line, s.j)
+		g.text.linef("let %s = select(%[1]s_0.xy, %[1]s_0.zw, %s %% 2u == 1u);", shared, s.j)
 	}
 	for m, v := range s.points {
-		w := fmt.Sprintf("join(%s, 0u, %du)", s.line, p.Count+m)
+		both := fmt.Sprintf("u%s_%d", s.name, (m+1)/2)
+		if m%2 == 1 {
+			g.text.linef("let %s = join(%s, 0u, %du);", both, s.line, (p.Count+1)/2+m/2)
+		}
+		w := both + [...]string{".zw", ".xy"}[m%2]
 		switch {
 		case m == 0 && p.Count == 1:
 			continue

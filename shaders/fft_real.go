@@ -18,12 +18,14 @@ import (
 // partner prints and returns the slot that mirrors s.
 func (g *generator) partner(p recipe.Pass, s slot, name string) slot {
 	j := fmt.Sprintf("%du - %s", p.Count, s.j)
-	if s.least == 0 {
+	if p.Role == recipe.Reflected {
+		j += " - 1u"
+	} else if s.least == 0 {
 		middle := p.Count / 2 * (1 - p.Count%2)
 		j = fmt.Sprintf("select(%s, %du, %s == 0u)", j, middle, s.j)
 		g.text.linef("let upper%s = select(%s, %du, %[2]s == 0u);", s.name, s.j, middle)
 	}
-	s.name, s.phase, s.j, s.mirrors = name, name, "j"+name, true
+	s.name, s.phase, s.j, s.place, s.mirrors = name, name, "j"+name, "j"+name, true
 	g.text.linef("let %s = %s;", s.j, j)
 	return s
 }

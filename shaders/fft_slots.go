@@ -11,8 +11,9 @@ type slot struct {
 	name    string // the suffix of its variables
 	local   string // its line within the workgroup
 	line    string // its line within the batch
-	j       string // its place in the line
-	least   int    // a lower bound of j
+	j       string // its number in the line
+	place   string // where its first point lies at the ends: j, unless the pass is turned
+	least   int    // a lower bound of place
 	busy    string // whether the thread has this butterfly at all; empty if always
 	phase   string // slots of a pass with equal phases have equal twiddles
 	mirrors bool   // it is the second of a pair
@@ -29,7 +30,7 @@ type point struct {
 func (t point) String() string { return fmt.Sprintf("%s, %du", t.near, t.far) }
 
 // at returns the place in the line of the slot's point m, going into the pass.
-func (s slot) at(p recipe.Pass, m int) point { return point{s.j, m * p.Count} }
+func (s slot) at(p recipe.Pass, m int) point { return point{s.place, m * p.Count} }
 
 // namePoints gives the slot's inputs their names.
 func (s *slot) namePoints(radix int) {
@@ -62,7 +63,7 @@ func (g *generator) deal(i int) []slot {
 	if p.Order == recipe.Flat {
 		step, count = step*g.Lines, count*g.Lines
 	}
-	if p.Role == recipe.Paired {
+	if p.Role.InPairs() {
 		count = (count + 1) / 2
 	}
 	var slots []slot
@@ -89,7 +90,11 @@ func (g *generator) deal(i int) []slot {
 				t.linef("let j%s = %s;", each.name, each.j)
 				each.j = "j" + each.name
 			}
-			if slots = append(slots, each); p.Role == recipe.Paired {
+			if each.place = each.j; p.Turn > 0 {
+				each.j, each.phase = "turned"+each.name, fmt.Sprint(offset)
+				t.linef("let %s = %s;", each.j, index{each.place, p.Count}.turned(p.Turn, 1))
+			}
+			if slots = append(slots, each); p.Role.InPairs() {
 				slots = append(slots, g.partner(p, each, fmt.Sprintf("%d_%d", i, len(slots))))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"time"
 
 	"github.com/spectro/spectro/kernels"
 )
@@ -13,13 +14,14 @@ import (
 type Env struct {
 	Dev *kernels.Device
 
-	ctx     context.Context
-	shrink  int
-	noise   []float32
-	block   kernels.Buffer // noise, on the device
-	rng     *rand.Rand
-	buffers []kernels.Buffer
-	err     error
+	ctx       context.Context
+	shrink    int
+	noise     []float32
+	block     kernels.Buffer // noise, on the device
+	rng       *rand.Rand
+	lastTimed *time.Time // when the last case's rounds ended
+	buffers   []kernels.Buffer
+	err       error
 }
 
 // Fit returns n on a hardware GPU, and n divided by a power of two, but at

@@ -20,9 +20,11 @@ const (
 	roundTime  = 20 * time.Millisecond
 	maxRepeats = 50
 
-	// gpuWarmUp brings a GPU up to speed. After seconds spent mostly compiling,
-	// an H200 ran every kernel 3 to 5 times slower.
-	gpuWarmUp = 100 * time.Millisecond
+	// gpuWarmUp brings a GPU up to speed, and coldWarmUp one that has idled for gpuCooling.
+	// After seconds spent mostly compiling, an H100 or H200 runs every kernel 3 to 5 times slower.
+	gpuWarmUp  = 100 * time.Millisecond
+	coldWarmUp = 400 * time.Millisecond
+	gpuCooling = time.Second
 )
 
 // Run measures the cases on dev and reports each as it ends. A case that fails
@@ -42,8 +44,10 @@ func Run(ctx context.Context, dev *kernels.Device, cases []Case, report func(Res
 	defer func() { _ = block.Free() }() // it cannot have been freed already
 
 	failed := 0
+	var lastTimed time.Time
 	for _, c := range cases {
-		e := &Env{Dev: dev, ctx: ctx, shrink: shrink, noise: noise, block: block, rng: rand.New(rand.NewPCG(2, 2))}
+		e := &Env{Dev: dev, ctx: ctx, shrink: shrink, noise: noise, block: block, lastTimed: &lastTimed,
+			rng: rand.New(rand.NewPCG(2, 2))}
 		if c.Full {
 			e.shrink = 1
 		}
@@ -106,9 +110,12 @@ func measure(e *Env, c Case, r *Result) error {
 	repeats := int(min(max(roundTime/max(single, 1), 1), maxRepeats))
 	var warmUp time.Duration
 	if e.Dev.Info().Backend == kernels.GPU {
-		warmUp = gpuWarmUp
+		if warmUp = gpuWarmUp; time.Since(*e.lastTimed) > gpuCooling {
+			warmUp = coldWarmUp
+		}
 	}
 	median, err := timeRounds(e, w, repeats, rounds, warmUp)
+	*e.lastTimed = time.Now()
 	if err != nil {
 		return err
 	}

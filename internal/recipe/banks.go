@@ -11,18 +11,19 @@ const warp = 32
 // arrange gives the core the tile and the exchanges with the fewest bank
 // conflicts among those that fit in bytes.
 func (c *Core) arrange(bytes int) {
-	if !c.exchanges() {
+	if c.tileFloats() == 0 {
+		c.Tile = Tile{}
 		return
 	}
 	room := min(bytes/4, c.tileFloats()*5/4+warp)
-	best := c.bestLayout(c.dims(), room)
+	best := c.bestLayout(c.Tile.Dims, room)
 	if best.excess > 0 && best.tile.Dims != [2]int{1, 1} {
 		// Clamped indices cost about as much as a conflict in every other access.
 		if flat := c.bestLayout([2]int{1, 1}, room); flat.excess+0.5 < best.excess {
 			best = flat
 		}
 	}
-	c.Tile = best.tile
+	c.Tile, c.Conflicts = best.tile, best.excess
 	for i := range c.Passes {
 		if c.Exchanges(i) {
 			c.Passes[i].Exchange, best.exchanges = best.exchanges[0], best.exchanges[1:]
@@ -43,7 +44,7 @@ func (c Core) bestLayout(dims [2]int, room int) layout {
 	var options [][]option
 	for i := range c.Passes {
 		if c.Exchanges(i) {
-			options = append(options, c.options(i, dims, len(options)%2, room/rows))
+			options = append(options, c.options(i, dims, c.writerDim(len(options)), room/rows))
 		}
 	}
 	best := layout{excess: math.Inf(1)}
@@ -109,19 +110,19 @@ func (c Core) options(i int, dims [2]int, dim, longest int) []option {
 	writer, reader := c.Passes[i-1], c.Passes[i]
 	e := Exchange{
 		Writer: Digit{Radix: writer.Radix, Dim: dim, Size: dims[dim], Turn: 1},
-		Reader: Digit{Radix: c.readRadix(reader), Dim: 1 - dim, Size: dims[1-dim], Turn: 1},
+		Reader: Digit{Radix: c.readRadix(&reader), Dim: 1 - dim, Size: dims[1-dim], Turn: 1},
 		Stride: writer.Stride,
 	}
-	e.Rest = c.N / c.Rounds / e.Writer.Radix / e.Reader.Radix
-	var all []option
-	widest := max(writer.Width, reader.Width)
+	e.Rest = reader.Count / writer.Radix
+	turns := restTurns(writer, reader, e.Rest)
 	if reader.Role == Mirror {
-		widest = 1
+		e.Rest, turns = writer.Count, []int{1}
 	}
+	var all []option
 	add := func() bool {
 		n := e.rowLen(c.Lines)
-		// Threads that take adjacent butterflies would skip banks, were the rest not turned.
-		for e.Turn = 1; n <= longest && e.Turn <= widest && e.Rest%e.Turn == 0; e.Turn *= 2 {
+		for i := 0; i < len(turns) && n <= longest; i++ {
+			e.Turn = turns[i]
 			all = append(all, option{e, n, c.access(writer, e, e.Reader, e.writing), c.access(reader, e, e.Writer, e.reading)})
 		}
 		return n <= longest
@@ -144,6 +145,24 @@ func (c Core) options(i int, dims [2]int, dim, longest int) []option {
 		}
 	}
 	return all
+}
+
+// restTurns returns the ways worth trying to turn the rest of an exchange. Threads
+// whose butterflies are not neighbours would otherwise skip banks.
+func restTurns(writer, reader Pass, rest int) []int {
+	turns := []int{1}
+	for _, p := range []Pass{writer, reader} {
+		step := 1
+		if p.Turn > 0 {
+			step = p.Count / p.Turn
+		}
+		for turn := step; turn <= step*p.Width && rest%turn == 0; turn *= 2 {
+			if !slices.Contains(turns, turn) {
+				turns = append(turns, turn)
+			}
+		}
+	}
+	return turns
 }
 
 // An access is what the first two warps touch on one side of an exchange. Each

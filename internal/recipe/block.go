@@ -16,9 +16,6 @@ func (p Planner) Block(taps, outputs, parts, largest int) Block {
 	for size := max(64, 1<<bits.Len(uint(overlap))); best.Count != 1; size *= 2 {
 		b := Block{Size: size, Hop: size - overlap}
 		b.Count = ceilDiv(outputs, b.Hop*2/parts)
-		if size == p.BlockSize {
-			return b
-		}
 		if best.Size > 0 && (size > largest && 4*best.Hop >= best.Size || b.Count == 1 && p.blockCost(b) > p.blockCost(best)) {
 			break
 		}
@@ -45,7 +42,7 @@ func (p Planner) blockCost(b Block) float64 {
 	switch {
 	case b.Size <= p.longestLine():
 		each = 1 + 0.13*float64(max(bits.Len(uint(b.Size-1))-11, 0))
-	case b.Size <= p.longestColumn()*2048:
+	case b.Size <= 2048*2048:
 		each = 3
 	default:
 		each = 5

@@ -1,83 +1,162 @@
 package recipe
 
-import (
-	"sync"
+import "math"
 
-	"github.com/spectro/spectro/internal/butterfly"
-)
+// The cost model estimates the milliseconds that a kernel takes for 2^26 points. Four things can
+// set its pace: device memory, the issue of instructions, the unit that loads and stores, and
+// the waits that too few resident workgroups cannot hide. The cost is a soft maximum of the four.
+// What it misses is mostly how the driver's compiler orders a kernel, which it cannot know.
 
-// The cost model counts a thread's instructions, and prices scattered access
-// and low occupancy in the same unit. Its weights are fitted to the sweep in
-// kernels/tune_test.go, on an H100. What it misses is mostly how many registers
-// the driver's compiler takes, which it cannot know.
-
-// What one multiprocessor shares among its workgroups.
+// What one multiprocessor shares among its workgroups. NVIDIA's Vulkan driver
+// gives them no more workgroup memory together than it allows one.
 const (
-	registerFile = 1 << 16
-	sharedBytes  = 64 << 10
+	schedulers   = 4
+	registerFile = 512 // for each lane of a scheduler
+	sharedBytes  = 48 << 10
+	sharedUnit   = 128
 	maxResident  = 32
 )
 
-var butterflyOps = sync.OnceValue(func() (ops [maxRadix + 1]float64) {
-	for radix := 1; radix <= maxRadix; radix++ {
-		ops[radix] = float64(2 * len(butterfly.New(radix).Steps))
-	}
-	return ops
-})
-
-// cost estimates the time for a point, given the bytes of workgroup memory.
-func (l Limits) cost(need Need, c Core, bytes int) float64 {
-	cost := c.instructions() + c.accessCost(c.Passes[0]) + c.occupancyCost(need, bytes)
-	if !need.Pooled && need.Reserved == 0 {
-		cost += c.accessCost(c.Passes[len(c.Passes)-1])
-	}
-	// A full tile has no room for gaps, and a pooling sink needs registers of its own.
-	if bytes == l.WorkgroupBytes || need.Pooled && c.points() > 20 {
-		cost += 20
-	}
-	return cost
+// A model holds the weights. fit_test.go fits them to sweeps of an H100 and an H200.
+type model struct {
+	// The registers that the compiler takes.
+	Registers, PerPoint, PerClamp, PerPrime, PerSum, ToConvolve float64
+	// How many times those it would like, and the resident workgroups that it loses by that.
+	Wants, Overshoot float64
+	// The instructions for each register that it comes near to lacking.
+	Spill float64
+	// Instructions, and how their cost grows with a kernel's length and with few warps.
+	Issue, Clamp, Wait, Staged, Length, FewWarps float64
+	// Cycles of the unit that loads and stores, and those for each run of device memory.
+	Move, Run float64
+	// The bytes' worth that is lost to each run.
+	LoadRun, StoreRun, ShortStore, Skew, RowSkew float64
+	// A workgroup's waits, and the shares of its other times that are not overlapped when it is alone.
+	Latency, Barrier, LoadWait, LookupWait, LoneIssue, LoneMove, LoneMemory float64
+	// The time that a squeezed kernel loses, for each load and lookup of a point.
+	SqueezedLoad, SqueezedLookup float64
 }
 
-// instructions returns those of the passes, for a point, counting idle threads.
-func (c Core) instructions() float64 {
-	dims := c.dims()
-	move := 8.6 + 3/float64(dims[0]) + 3/float64(dims[1]) + 2*float64(c.Rounds-1)
-	total := 0.0
-	for i, p := range c.Passes {
-		each := butterflyOps()[p.Radix] + 8
-		if loads := p.twiddleLoads(); loads > 0 {
-			each += float64(5*(p.Radix-1) + 6*loads)
-		}
-		if c.Exchanges(i) {
-			each += move * float64(p.Radix)
-		}
-		total += each * float64(c.Slots(p))
-	}
-	return total * float64(roundUp(c.Threads(), warp)) / float64(c.Lines*c.N)
+var fitted = model{
+	Registers: 10.8, PerPoint: 2.85, PerClamp: 0.354, PerPrime: 0.248, PerSum: 4.28, ToConvolve: 1.03,
+	Wants: 1.33, Overshoot: 0.28,
+	Spill: 28.8,
+	Issue: 0.00162, Clamp: 3.08, Wait: 1.4, Staged: 9.19, Length: 0.000162, FewWarps: 1.97,
+	Move: 0.00911, Run: 0.613,
+	LoadRun: 0.565, StoreRun: 1.26, ShortStore: 10.5, Skew: 31.3, RowSkew: 2.01,
+	Latency: 745, Barrier: 43.2, LoadWait: 5.71, LookupWait: 8.39, LoneIssue: 0.461, LoneMove: 0.916, LoneMemory: 0.00174,
+	SqueezedLoad: 0.0396, SqueezedLookup: 0.0851,
 }
 
-// accessCost prices the arena accesses of a pass by their width, and by the
-// run of adjacent points that neighbouring threads touch.
-func (c Core) accessCost(p Pass) float64 {
-	run := min(c.Lanes*p.Width, p.Count)
+// copyMillis is the time to read and write 2^26 points on the device that plans
+// are made for: between an H100's and an H200's.
+const copyMillis = 0.32
+
+// untangleCost is that of a kernel that only untangles.
+const untangleCost = 1.2 * copyMillis
+
+type estimate struct {
+	cost     float64
+	bytes    int     // of workgroup memory, without the tile's gaps
+	byBytes  int     // the workgroups that it lets be resident
+	resident float64 // those that the registers let be, too. It is fractional where that is in doubt
+	// squeeze is how far the compiler saves registers to let more be resident. It then keeps fewer loads in flight.
+	squeeze float64
+	spare   float64 // the registers that a thread may have beyond those that it needs
+}
+
+// estimate prices a core, on a device that copies 2^26 points in copying milliseconds.
+func (m *model) estimate(c *Core, need *Need, w *work, copying float64) estimate {
+	e := estimate{bytes: c.Lines*need.Reserved + 4*c.tileFloats()}
+	warps := float64(ceilDiv(c.Threads(), warp))
+	m.occupy(&e, need, w, int(warps))
+
+	points := float64(c.Lines * c.N)
+	threadsPerPoint, active := warps*warp/points, e.resident*warps
+	instructions := w.flops + 4*(w.loads+w.lookups) + 3*w.stores + w.moves + 3*w.barriers +
+		m.Clamp*w.clamps + m.Wait*w.waits + m.Staged*w.staged + m.Spill*max(12-e.spare, 0)
+	issue := m.Issue * instructions * threadsPerPoint * (1 + m.Length*instructions) * (1 + m.FewWarps/active)
+
+	in, out := &need.Source, &need.Sink
+	first, last := &c.Passes[0], &c.Passes[len(c.Passes)-1]
+	inRun, outRun := float64(c.run(first))*in.Floats, float64(c.run(last))*out.Floats
+	runs := w.loads*float64(first.Width)*in.Floats*max(1, warp/inRun) + w.stores*float64(last.Width)*out.Floats*max(1, warp/outRun)
+	move := m.Move * threadsPerPoint * (w.moves*(1+c.Conflicts) + 2.5*w.lookups + m.Run*runs)
+
+	lost := m.StoreRun + m.ShortStore/outRun
+	if out.Skewed && last.Order == Across {
+		lost += m.Skew // each run ends in sectors that another workgroup fills
+	} else if out.Skewed {
+		lost += m.RowSkew
+	}
+	memory := copying / 16 * (in.Bytes*(1+m.LoadRun/inRun) + out.Bytes*(1+lost/outRun))
+
+	waits := (m.Latency + m.Barrier*w.barriers + m.LoadWait*w.loads + m.LookupWait*w.lookups) / points
+	alone := (waits + m.LoneIssue*issue + m.LoneMove*move + m.LoneMemory*(in.Bytes+out.Bytes)) / e.resident
+
+	fourth := func(x float64) float64 { return x * x * x * x }
+	e.cost = math.Sqrt(math.Sqrt(fourth(memory) + fourth(issue) + fourth(move) + fourth(alone)))
+	e.cost *= 1 + e.squeeze*(m.SqueezedLoad*w.loads+m.SqueezedLookup*w.lookups)/w.points
+	return e
+}
+
+// price returns what the planner makes least: the time to run, or in software chiefly that to compile.
+func (l Limits) price(c *Core, w *work, e estimate) float64 {
+	if !l.Software {
+		return e.cost
+	}
+	text := w.flops + 30*(w.loads+w.stores+w.lookups) + 15*w.moves
+	return (text*(1+w.barriers/16) + 100*e.cost) / float64(c.N)
+}
+
+// occupy finds how many workgroups are resident, and how many registers they can spare.
+func (m *model) occupy(e *estimate, need *Need, w *work, warps int) {
+	takes := m.Registers + m.PerPoint*w.points + m.PerClamp*w.heldClamps + m.PerPrime*w.prime
+	if need.Loops {
+		takes += m.PerSum * w.points
+	}
+	if need.Convolve {
+		takes += m.ToConvolve
+	}
+	// allowed returns the registers that a thread can have if some workgroups are resident.
+	allowed := func(groups int) float64 { return float64(min(255, registerFile/ceilDiv(groups*warps, schedulers)&^7)) }
+	groups := max(registerFile/roundUp(int(takes), 8)*schedulers/warps, 1)
+	doubt := min(allowed(groups+1)/takes, 1)
+	for range 3 {
+		doubt *= doubt
+	}
+	e.byBytes = min(max(sharedBytes/max(withGaps(e.bytes), 1), 1), maxResident)
+	e.resident, e.spare = min(float64(groups)+doubt, float64(e.byBytes)), allowed(1)-w.leastRegisters(need)
+	// The compiler shares out the registers as if warps could be split among the schedulers.
+	if fit := min(groups, e.byBytes); fit > 1 && fit*warps%schedulers != 0 && m.Wants*takes > allowed(fit) {
+		e.resident -= min(m.Overshoot, 1)
+	}
+	e.squeeze = max(1-allowed(min(e.byBytes, groups+1))/(m.Wants*takes), 0)
+}
+
+// leastRegisters estimates those below which the compiler spills, from 900 kernels of large workgroups.
+func (w *work) leastRegisters(need *Need) float64 {
+	perPoint := 2.25
+	if need.Convolve {
+		perPoint += 0.25
+	}
+	if need.Loops {
+		perPoint++
+	}
+	return 11 + perPoint*w.points + 0.65*w.heldClamps
+}
+
+// withGaps adds to some workgroup memory the gaps that keep a tile clear of bank conflicts.
+func withGaps(bytes int) int { return roundUp(bytes+max(bytes/32, min(bytes/8, 256)), sharedUnit) }
+
+// run returns the adjacent points that neighbouring threads touch in a pass.
+func (c *Core) run(p *Pass) int {
 	switch p.Order {
 	case Across:
-		run = c.Lines
+		return c.Lines
 	case Flat:
-		run = max(c.N, 16)
-	case Along:
+		return max(c.N, warp) * p.Width
+	default:
+		return min(c.Lanes*p.Width, p.Count)
 	}
-	return 220/float64(min(run, warp)) + 9/float64(p.Width)
-}
-
-// occupancyCost prices the waiting that too few resident workgroups cannot hide.
-func (c Core) occupancyCost(need Need, bytes int) float64 {
-	points, threads := c.points(), c.Threads()
-	registers, perExtraPoint := 2*points+48, 0.8
-	if need.Convolve {
-		registers, perExtraPoint = registers+16, 1.4
-	}
-	resident := float64(max(1, min(registerFile/(registers*roundUp(threads, warp)), sharedBytes/max(bytes*17/16, 1), maxResident)))
-	return 21/resident + 120*warp/(resident*float64(threads)) + float64(threads)/75 +
-		perExtraPoint*float64(max(points-16, 0)) + 3*float64(max(8-points, 0))
 }

@@ -18,25 +18,29 @@ type Form int
 
 // The forms. Each has a file in shaders/fft.
 const (
-	Split     Form = iota // complex rows: reals, then imaginaries
-	Columns               // columns of an array of such rows
-	Pairs                 // real rows, two samples to a point
-	Reals                 // real rows, one sample to a point
-	Bins                  // split rows of the first End.Bins bins
-	Tangled               // source: the bins of 2N reals, folded into N points
-	Hermitian             // source: the bins of N reals, N odd, unfolded
-	Frames                // source: windowed frames of signals
-	Blocks                // overlap-save blocks of signals
-	Levels                // sink: power or magnitude
-	Pooled                // sink: levels summed or maximised over rows
-	Banded                // sink: levels through a sparse filter bank
-	Work                  // interleaved scratch between the kernels of a plan
+	Split      Form = iota // complex rows: reals, then imaginaries
+	Columns                // columns of an array of such rows
+	Pairs                  // real rows, two samples to a point
+	Reals                  // real rows, one sample to a point
+	Bins                   // split rows of the first End.Bins bins
+	Tangled                // source: the bins of 2N reals, folded into N points
+	Hermitian              // source: the bins of N reals, N odd, unfolded
+	Frames                 // source: windowed frames of signals
+	Blocks                 // overlap-save blocks of signals
+	Levels                 // sink: power or magnitude
+	Pooled                 // sink: levels summed or maximised over rows
+	Banded                 // sink: levels through a sparse filter bank
+	Work                   // interleaved scratch between the kernels of a plan
+	Shuffled               // real rows as a cosine transform takes them: the even samples, then the odd ones backwards
+	Cosines                // rows of a cosine transform, made from or into the bins of Shuffled rows
+	Overlapped             // sink: real frames, windowed and added where they overlap
+	Halved                 // source: sums and differences of Split rows, a first step of radix 2 down their columns
 )
 
 // String returns the form's name, which is also that of its WGSL file.
 func (f Form) String() string {
 	return [...]string{"split", "columns", "pairs", "reals", "bins", "tangled", "hermitian",
-		"frames", "blocks", "levels", "pooled", "banded", "work"}[f]
+		"frames", "blocks", "levels", "pooled", "banded", "work", "shuffled", "cosines", "overlapped", "halved"}[f]
 }
 
 // Padding is what a signal holds outside its length.
@@ -52,14 +56,15 @@ const (
 // End is the source or the sink of a transform. Each form reads only some fields.
 type End struct {
 	Form  Form
-	Align int // Split, Pairs, Frames: 1, 2 or 4 floats that rows are aligned to
+	Align int // Split, Pairs, Frames: 1, 2 or 4 floats that rows are aligned to; Shuffled: 1 or 4
 
 	Width, Inner int // Columns: points in a row, and rows between a column's points
-	Bins         int // Bins, Levels, Pooled, Banded: bins in a row
+	Bins         int // Bins, Levels, Pooled, Banded, Cosines: bins in a row
+	Hop          int // Overlapped: points from one frame to the next
 
 	Padding Padding // Frames, Blocks
 	Complex bool    // Frames, Blocks: the signals are split complex rows
-	Packed  bool    // Frames: two real samples to a point
+	Packed  bool    // Frames, Shuffled, Cosines: two real samples to a point
 
 	Emphasised bool // packed Frames: each loses its mean, and is pre-emphasised
 
@@ -74,11 +79,21 @@ func (e End) Parts() int {
 	return 1
 }
 
+// PerPoint returns the real samples in a point.
+func (e End) PerPoint() int {
+	if e.Packed {
+		return 2
+	}
+	return 1
+}
+
 // Transform is a batch of forward DFTs of N complex points with their two ends.
 type Transform struct {
 	N            int
 	Source, Sink End
 
+	// Plane, when set, makes the transform one of two dimensions, of Split rows of that many points.
+	Plane int
 	// Inverse exchanges real and imaginary parts after the source and before the sink.
 	Inverse bool
 	// Untangle takes the points as 2N reals, and gives the sink their N+1 bins.
@@ -103,7 +118,8 @@ const (
 // points that lie Stride apart, and transforms every line.
 type Kernel struct {
 	Core
-	Points       int // in a row at the ends; under Size in Bluestein's algorithm
+	Need         Need // that the core meets
+	Points       int  // in a row at the ends; under Size in Bluestein's algorithm
 	Size, Stride int
 	Adjacent     int // rows whose lines are neighbours, because they are so in memory
 	Source, Sink End
@@ -113,6 +129,14 @@ type Kernel struct {
 	// whole, in digit-reversed order, which lets those kernels work in place.
 	Reorder []int
 
+	// Chirped, when set, is the true length of a line, which Bluestein's algorithm
+	// pads to Core.N within this kernel.
+	Chirped int
+	// Folded ends a real transform. It takes only half the lines, since the others
+	// are their conjugates. With Unpack, the scratch holds the transforms of reals
+	// taken in pairs, and each is parted into two points of a line.
+	Folded, Unpack bool
+
 	SwapIn, SwapOut   bool // exchange the parts after the source, before the sink
 	ChirpIn, ChirpOut bool // Bluestein's products
 	Unswap            bool // finish a convolution's inverse transform
@@ -121,10 +145,24 @@ type Kernel struct {
 
 // LinesPerRow returns how many lines the kernel makes of a row.
 func (k Kernel) LinesPerRow() int {
-	if len(k.Passes) == 0 {
+	switch {
+	case k.Chirped > 0:
+		return k.Size / k.Chirped
+	case k.Folded:
+		return k.Stride/2 + 1
+	case k.N == 0:
 		return k.Points/2 + 1
+	default:
+		return k.Size / k.N
 	}
-	return k.Size / k.N
+}
+
+// Chirp returns the length of Bluestein's chirp, and the size that it is padded to.
+func (k Kernel) Chirp() (points, size int) {
+	if k.Chirped > 0 {
+		return k.Chirped, k.N
+	}
+	return k.Points, k.Size
 }
 
 // LineCount returns how many lines the kernel makes of a batch of rows.
@@ -135,7 +173,11 @@ func (k Kernel) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%v → ", k.Source.Form)
 	if k.ChirpIn {
-		fmt.Fprintf(&b, "Bluestein chirp, %d in %d → ", k.Points, k.Size)
+		points, size := k.Chirp()
+		fmt.Fprintf(&b, "Bluestein chirp, %d in %d → ", points, size)
+	}
+	if k.Need.Plane > 0 {
+		fmt.Fprintf(&b, "%d × %d → ", k.N/k.Need.Plane, k.Need.Plane)
 	}
 	fmt.Fprintf(&b, "%v → %v", k.Core, k.Sink.Form)
 	return b.String()

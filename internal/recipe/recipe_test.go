@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"math/rand/v2"
+	"os"
 	"testing"
 )
 
@@ -22,7 +23,7 @@ func TestKernelCounts(t *testing.T) {
 	}{
 		{defaultLimits, 4096, 1}, {defaultLimits, 8192, 1}, {defaultLimits, 16384, 2}, {defaultLimits, 1009, 1},
 		{nvidiaLimits, 16384, 1}, {nvidiaLimits, 4093, 1}, {nvidiaLimits, 44100, 2},
-		{nvidiaLimits, 1 << 24, 3}, {nvidiaLimits, 10007, 3},
+		{nvidiaLimits, 1 << 24, 3}, {nvidiaLimits, 20011, 3}, {nvidiaLimits, 97 * 256, 2},
 	} {
 		if plan := (Planner{Limits: c.limits}).Plan(rows(c.n)); len(plan) != c.kernels {
 			t.Errorf("n = %d within %v: got %v, want %d kernels", c.n, c.limits, plan, c.kernels)
@@ -33,33 +34,54 @@ func TestKernelCounts(t *testing.T) {
 // Neither naga nor software Vulkan checks workgroup memory, so this is the only check of it.
 func TestPlansFitTheLimits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	lengths := []int{1, 2, 31, 29791, 923521, 28629151, 4096, 12288, 1 << 26, 1<<26 - 5}
-	for range 40 {
-		lengths = append(lengths, 1+rng.IntN(1<<(1+rng.IntN(24))))
+	lengths := []int{1, 2, 31, 29791, 923521, 28629151, 4096, 12288, 1 << 26, 1<<26 - 5, 47 * 47 * 47 * 47, 24576, 53 << 20}
+	trials := 20
+	if os.Getenv("SPECTRO_STRESS") == "full" {
+		trials = 1500
+	}
+	for range trials {
 		smooth := 1
 		for range 1 + rng.IntN(6) {
-			smooth *= 2 + rng.IntN(18)
+			smooth *= 2 + rng.IntN([]int{18, 46}[rng.IntN(2)])
 		}
-		lengths = append(lengths, smooth)
+		lengths = append(lengths, 1+rng.IntN(1<<(1+rng.IntN(24))), min(smooth, 1<<26))
 	}
 	for i, n := range lengths {
 		tr := rows(n)
-		switch i % 4 {
+		switch i % 5 {
 		case 1:
-			tr.Source = End{Form: Columns, Width: 1 + i, Inner: 1}
+			tr.Source = End{Form: Columns, Width: 1 + i%70, Inner: 1}
 			tr.Sink = tr.Source
 		case 2:
 			tr.Source, tr.Sink, tr.Untangle = End{Form: Pairs}, End{Form: Bins, Bins: n + 1}, true
 		case 3:
 			tr.Source, tr.Sink, tr.Untangle = End{Form: Frames}, End{Form: Banded, Bins: n + 1}, true
+		case 4:
+			tr.Source, tr.Sink, tr.Inverse = End{Form: Cosines, Packed: true}, End{Form: Shuffled, Packed: true, Align: 4 >> (n % 2 * 2)}, true
 		}
 		for _, limits := range []Limits{defaultLimits, nvidiaLimits} {
 			plan := Planner{Limits: limits}.Plan(tr)
 			if len(plan) == 0 && tr.Sink.Form != Banded {
-				t.Errorf("n = %d has no plan", n)
+				t.Errorf("%+v has no plan within %v", tr, limits)
 			}
 			for _, k := range plan {
 				checkKernel(t, k, limits)
+			}
+		}
+	}
+}
+
+// A radix of more points than a thread usually holds must still go with every end.
+func TestLargeRadicesHavePlans(t *testing.T) {
+	for _, n := range []int{31, 37, 41, 43, 47, 2 * 47} {
+		for _, tr := range []Transform{
+			{N: n, Source: End{Form: Pairs}, Sink: End{Form: Bins, Bins: n + 1}, Untangle: true},
+			{N: n, Source: End{Form: Reals}, Sink: End{Form: Bins, Bins: n/2 + 1}},
+			{N: n, Source: End{Form: Blocks}, Sink: End{Form: Blocks}, Convolve: true},
+			{N: n, Source: End{Form: Columns, Width: 3, Inner: 1}, Sink: End{Form: Columns, Width: 3, Inner: 1}},
+		} {
+			if plan := (Planner{Limits: defaultLimits}).Plan(tr); len(plan) != 1 {
+				t.Errorf("%+v: got %v; want one kernel", tr, plan)
 			}
 		}
 	}
@@ -69,7 +91,7 @@ func checkKernel(t *testing.T, k Kernel, limits Limits) {
 	t.Helper()
 	bytes := 4 * k.Tile.Len()
 	if k.Sink.Form == Banded {
-		bytes += 4 * k.Sink.Bins * k.Lines
+		bytes += k.Need.Reserved * k.Lines
 	}
 	if bytes > limits.WorkgroupBytes || k.Threads() > limits.Invocations {
 		t.Errorf("%v takes %d bytes and %d threads, past %v", k, bytes, k.Threads(), limits)
@@ -83,7 +105,7 @@ func checkKernel(t *testing.T, k Kernel, limits Limits) {
 
 func keepsPointsApart(c Core, e Exchange) bool {
 	taken := make([]bool, c.Tile.Len())
-	for point := range c.tileFloats() {
+	for point := range c.Lines * e.Rest * e.Writer.Radix * e.Reader.Radix {
 		line, rest, digits := point%c.Lines, point/c.Lines%e.Rest, point/c.Lines/e.Rest
 		w, wOffset := e.Writer.Place(digits % e.Writer.Radix)
 		r, rOffset := e.Reader.Place(digits / e.Writer.Radix)

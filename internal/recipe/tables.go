@@ -3,6 +3,7 @@ package recipe
 import (
 	"fmt"
 	"math"
+	"math/cmplx"
 
 	"github.com/spectro/spectro/internal/butterfly"
 )
@@ -30,7 +31,7 @@ func (p Pass) TwiddleBase() int { return int(math.Ceil(math.Sqrt(float64(p.Radix
 
 // twiddleLoads returns how many loads, of two twiddles each, a butterfly makes.
 func (p Pass) twiddleLoads() int {
-	if p.Stride == 1 || p.Radix == 1 || p.Role == Mirror {
+	if p.Phases == 1 || p.Radix == 1 || p.Role == Mirror {
 		return 0
 	}
 	base := p.TwiddleBase()
@@ -38,10 +39,10 @@ func (p Pass) twiddleLoads() int {
 }
 
 // twiddleLen is the length of a pass's part of the twiddle table.
-func (p Pass) twiddleLen() int { return 2 * p.twiddleLoads() * p.Stride }
+func (p Pass) twiddleLen() int { return 2 * p.twiddleLoads() * p.Phases }
 
 // Twiddles returns the factors that the passes load, two at a time. Load i of
-// butterfly j is at Pass.Twiddles + 2·(i·Stride + j%Stride), so threads read it coalesced.
+// a butterfly is at Pass.Twiddles + 2·(i·Phases + its phase), so threads read it coalesced.
 func (c Core) Twiddles() Table {
 	t := Table{Key: "twiddles"}
 	for _, p := range c.Passes {
@@ -55,11 +56,11 @@ func (c Core) Twiddles() Table {
 		}
 		p := passes[0]
 		i -= p.Twiddles
-		m, base := i/(2*p.Stride)*2+i%2+1, p.TwiddleBase()
+		m, base := i/(2*p.Phases)*2+i%2+1, p.TwiddleBase()
 		if m > base {
 			m = (m - base + 1) * base
 		}
-		return butterfly.Root(m*(i/2%p.Stride), p.Stride*p.Radix)
+		return butterfly.Root(m*(i/2%p.Phases), p.Phases*p.Radix)
 	}
 	return t
 }
@@ -74,19 +75,20 @@ func (k Kernel) JoinPass() Pass {
 
 // Joins returns the twiddles between kernels. Point j + m·Count of the line in
 // column c needs the root (j + m·Count)·c of N·Stride. That is stored as two
-// factors, a row of Stride for each j and then one for each m, which is far
-// smaller than the whole and still read coalesced.
+// factors, which is far smaller than the whole and still read coalesced. They are
+// loaded two at a time: a row of Stride pairs for each two j, and then one for each two m from 1.
 func (k Kernel) Joins() Table {
 	p := k.JoinPass()
+	shared := ceilDiv(p.Count, 2)
 	return Table{
 		Key: "joins" + keyOf(p.Count, p.Radix, k.Stride),
-		Len: (p.Count + p.Radix) * k.Stride,
+		Len: 2 * (shared + p.Radix/2) * k.Stride,
 		At: func(i int) complex128 {
-			point := i / k.Stride
-			if point >= p.Count {
-				point = (point - p.Count) * p.Count
+			point := i/2/k.Stride*2 + i%2
+			if point >= 2*shared {
+				point = (point - 2*shared + 1) * p.Count
 			}
-			return butterfly.Root(point*(i%k.Stride), k.N*k.Stride)
+			return butterfly.Root(point*(i/2%k.Stride), k.N*k.Stride)
 		},
 	}
 }
@@ -97,6 +99,33 @@ func Mirrors(n int) Table {
 	return Table{"mirrors" + keyOf(n), n, func(k int) complex128 { return -0.5i * butterfly.Root(k, 2*n) }}
 }
 
+// Roots returns the first half of the roots of unity, exp(−2πi·k/n).
+func Roots(n int) Table {
+	return Table{"roots" + keyOf(n), ceilDiv(n, 2), func(k int) complex128 { return butterfly.Root(k, n) }}
+}
+
+// Shifts returns exp(−πi·k/2n) for the bins of n reals, which turns them into a cosine transform.
+func Shifts(n int) Table {
+	return Table{"shifts" + keyOf(n), n/2 + 1, func(k int) complex128 { return butterfly.Root(k, 4*n) }}
+}
+
+// Unshifts returns what turns a cosine transform X of n reals into the spectrum of their
+// Shuffled row. With u[k] = X[k] − i·X[n−k], point k of that is A·u[k]. If n is even the
+// row is packed, point k is A·u[k] + B·conj(u[n/2−k]), and the table holds each A before its B.
+func Unshifts(n int) Table {
+	mirrors := Mirrors(n / 2)
+	return Table{"unshifts" + keyOf(n), n, func(i int) complex128 {
+		switch k := i / 2; {
+		case n%2 == 1:
+			return butterfly.Root(-i, 4*n)
+		case i%2 == 0:
+			return butterfly.Root(-k, 4*n) * (1 + 2*cmplx.Conj(mirrors.At(k)))
+		default:
+			return butterfly.Root(n/2-k, 4*n) * (1 - 2*cmplx.Conj(mirrors.At(k)))
+		}
+	}}
+}
+
 // Chirps returns Bluestein's chirp for n points.
 func Chirps(n int) Table {
 	return Table{"chirps" + keyOf(n), n, func(j int) complex128 { return butterfly.Chirp(j, n) }}
@@ -104,7 +133,7 @@ func Chirps(n int) Table {
 
 // ChirpFilter returns the circular filter of Bluestein's algorithm.
 func (p Plan) ChirpFilter() []complex128 {
-	n, size := p[0].Points, p[0].Size
+	n, size := p[0].Chirp()
 	h := make([]complex128, size)
 	for j := range n {
 		w := butterfly.Chirp(j, n)
@@ -116,7 +145,7 @@ func (p Plan) ChirpFilter() []complex128 {
 
 // SpectrumKey tells apart plans that want one filter's spectrum in different orders.
 func (p Plan) SpectrumKey() string {
-	key := keyOf(p[0].Size)
+	key := keyOf(p[0].Chirp())
 	for _, k := range p {
 		if k.Twiddle == After {
 			key += keyOf(k.N)

@@ -66,30 +66,50 @@ func (e Exchange) rowLen(lines int) int {
 	return (lines-1)*e.LinePitch + (e.Rest-1)*e.Step + w + r + 1
 }
 
-// readRadix returns how many points a butterfly of pass p reads in each round.
+// readRadix returns the most points that a butterfly of pass p reads in a round.
 // The two that a Mirror reads are found by their places.
-func (c Core) readRadix(p Pass) int {
+func (c Core) readRadix(p *Pass) int {
 	if p.Role == Mirror {
 		return 1
 	}
-	return p.Radix / c.Rounds
+	return ceilDiv(p.Radix, c.Rounds)
+}
+
+// writerDim returns the dimension of the tile along which the writer of the nth exchange lays its points.
+func (c Core) writerDim(n int) int {
+	if c.Alternate {
+		return n % 2
+	}
+	return 0
 }
 
 // dims returns the largest outer dimensions that suit every exchange.
-// Consecutive exchanges swap them, so a pass reads and writes along the same one.
 func (c Core) dims() [2]int {
 	var dims [2]int
-	dim := 0
-	for i, p := range c.Passes {
+	n := 0
+	for i := range c.Passes {
+		p := &c.Passes[i]
 		if p.Role == Mirror || p.Radix == 1 {
 			return [2]int{1, 1}
 		}
 		if c.Exchanges(i) {
+			dim := c.writerDim(n)
 			dims[dim], dims[1-dim] = gcd(dims[dim], c.Passes[i-1].Radix), gcd(dims[1-dim], c.readRadix(p))
-			dim = 1 - dim
+			n++
 		}
 	}
 	return [2]int{max(dims[0], 1), max(dims[1], 1)}
+}
+
+// orient gives the tile the dimensions that leave the fewest indices to be clamped.
+func (c *Core) orient() {
+	c.Alternate = false
+	straight := c.dims()
+	c.Alternate = true
+	c.Tile.Dims = c.dims()
+	if a, b := straight, c.Tile.Dims; (a[0]+a[1])*b[0]*b[1] < (b[0]+b[1])*a[0]*a[1] {
+		c.Alternate, c.Tile.Dims = false, straight
+	}
 }
 
 func gcd(a, b int) int {

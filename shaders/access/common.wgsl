@@ -7,12 +7,14 @@ fn BUF_set(i: u32, v: f32) { BUF_put1(p.BUF + i, bitcast<u32>(v)); }
 
 // Element i + far of 1, 2 or 4 floats, of a buffer that is aligned to as many.
 // Where far is a constant, adding it last lets many accesses share one address.
-fn BUF_at1(i: u32, far: u32) -> f32 { return bitcast<f32>(BUF_get1(p.BUF + i + far)); }
-fn BUF_at2(i: u32, far: u32) -> vec2f { return bitcast<vec2f>(BUF_get2(p.BUF / 2u + i + far)); }
-fn BUF_at4(i: u32, far: u32) -> vec4f { return bitcast<vec4f>(BUF_get4(p.BUF / 4u + i + far)); }
-fn BUF_set1(i: u32, far: u32, v: f32) { BUF_put1(p.BUF + i + far, bitcast<u32>(v)); }
-fn BUF_set2(i: u32, far: u32, v: vec2f) { BUF_put2(p.BUF / 2u + i + far, bitcast<vec2u>(v)); }
-fn BUF_set4(i: u32, far: u32, v: vec4f) { BUF_put4(p.BUF / 4u + i + far, bitcast<vec4u>(v)); }
+// i must not be negative. MASK covers the binding and so changes nothing, but up to 1 GiB it
+// shows the compiler that the address cannot wrap round, which halves its check of the bounds.
+fn BUF_at1(i: u32, far: u32) -> f32 { return bitcast<f32>(BUF_get1(((p.BUF + i) & MASK) + far)); }
+fn BUF_at2(i: u32, far: u32) -> vec2f { return bitcast<vec2f>(BUF_get2(((p.BUF / 2u + i) & (MASK / 2u)) + far)); }
+fn BUF_at4(i: u32, far: u32) -> vec4f { return bitcast<vec4f>(BUF_get4(((p.BUF / 4u + i) & (MASK / 4u)) + far)); }
+fn BUF_set1(i: u32, far: u32, v: f32) { BUF_put1(((p.BUF + i) & MASK) + far, bitcast<u32>(v)); }
+fn BUF_set2(i: u32, far: u32, v: vec2f) { BUF_put2(((p.BUF / 2u + i) & (MASK / 2u)) + far, bitcast<vec2u>(v)); }
+fn BUF_set4(i: u32, far: u32, v: vec4f) { BUF_put4(((p.BUF / 4u + i) & (MASK / 4u)) + far, bitcast<vec4u>(v)); }
 
 // Element i of 1, 2 or 4 words, for integers and for values that must keep their bits.
 fn BUF_bits(i: u32) -> u32 { return BUF_get1(p.BUF + i); }

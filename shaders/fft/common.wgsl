@@ -4,6 +4,7 @@ fn times_i(a: vec2f) -> vec2f { return vec2f(-a.y, a.x); }
 
 // A point or an entry is named by a sum, i + far, where far is a constant. Adding
 // it last lets the compiler work out one address for all of a butterfly's points.
+// i is never negative, and is at most FIRST_SPAN in a source and LAST_SPAN in a sink.
 
 // A row is cut into PER_ROW lines of N points that lie STRIDE apart. Lines are
 // numbered so that those of ADJACENT rows come side by side. Lines past the

@@ -4,7 +4,7 @@ fn pooled_frame(line: u32, turn: u32) -> u32 {
     return line / p.parts % p.groups * p.pool + line % p.parts * p.turns + turn;
 }
 
-fn pooled_row(line: u32, turn: u32) -> u32 {
+fn looped_row(line: u32, turn: u32) -> u32 {
     return line / (p.parts * p.groups) * p.frames + min(pooled_frame(line, turn), p.frames - 1u);
 }
 

@@ -8,8 +8,8 @@ fn frame_index(row: u32) -> u32 { return row / p.frames * p.length + u32(frame_s
 
 // The sample before point i + far of a frame, or for the first point its own.
 fn sample_before(row: u32, i: u32, far: u32, inside: bool) -> f32 {
-    let near = i32(2u * i) - select(1, 0, (far == 0u) & (i == 0u));
-    return sample(row / p.frames * p.length, frame_start(row) + near, 2u * far, inside);
+    let near = select(2u * i + 1u, max(2u * i, 1u) - 1u, far == 0u);
+    return sample(row / p.frames * p.length, frame_start(row) + i32(near), 2u * (max(far, 1u) - 1u), inside);
 }
 
 fn source(row: u32, i: u32, far: u32, inside: bool) -> vec2f {

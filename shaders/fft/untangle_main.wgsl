@@ -7,6 +7,6 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) grid: vec3u,
         let k = place_of(line);
         let bins = untangle(mirror(k), source(row, k, 0u, true), source(row, (POINTS - k) % POINTS, 0u, true));
         sink(row, k, 0u, bins.low);
-        sink(row, 0u - k, POINTS, bins.high);
+        sink(row, POINTS - k, 0u, bins.high);
     }
 }

@@ -4,12 +4,12 @@
 struct Points { re: Wide, im: Wide }
 
 fn load(line: u32, t: u32, far: u32) -> Points {
-    let at = row_of(line) * (2u * N / WIDE) + t / WIDE;
-    return Points(src_at_wide(at, far / WIDE), src_im_at_wide(at, far / WIDE));
+    let at = split_index(row_of(line), t) / WIDE;
+    return Points(src_at_wide(at, spread(far) / WIDE), src_im_at_wide(at, spread(far) / WIDE));
 }
 
 fn store(line: u32, t: u32, far: u32, re: Wide, im: Wide) {
-    let at = row_of(line) * (2u * N / WIDE) + t / WIDE;
-    dst_set_wide(at, far / WIDE, re * p.scale);
-    dst_im_set_wide(at, far / WIDE, im * p.scale);
+    let at = split_index(row_of(line), t) / WIDE;
+    dst_set_wide(at, spread(far) / WIDE, re * p.scale);
+    dst_im_set_wide(at, spread(far) / WIDE, im * p.scale);
 }

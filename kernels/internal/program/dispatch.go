@@ -98,6 +98,9 @@ func (p *Program) bind(pass *Pass, s memory.Span) (slot uint8, start uint32, err
 	if i < 0 || bound.Store == nil {
 		i, pass.Buffers = len(pass.Buffers), append(pass.Buffers, bound)
 	}
+	if bound.Len > smallLen {
+		i += largeSlot
+	}
 	return uint8(i), uint32(off), nil
 }
 

@@ -34,7 +34,8 @@ type Kernel struct {
 	shaders map[bindingSlots]variant
 }
 
-// bindingSlots holds the binding of each of a kernel's buffers.
+// bindingSlots holds the binding of each of a kernel's buffers, plus largeSlot if
+// that is longer than smallLen.
 type bindingSlots [ParamWords]uint8
 
 // A variant is a shader, and the bindings that it repeats after the others.
@@ -42,6 +43,13 @@ type variant struct {
 	shader *Shader
 	twins  []int
 }
+
+const (
+	largeSlot = 1 << 7
+	// In a binding of up to this many float32s, the driver's checks of the bounds
+	// can be made cheaper: see shaders/access/common.wgsl.
+	smallLen = 1 << 28
+)
 
 // A Shader is a kernel made whole for one way of sharing bindings.
 type Shader struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -78,6 +79,7 @@ func accessorsOf(buffer string, called map[string]bool) (names []string) {
 func (k *Kernel) link(slots []uint8) variant {
 	var widths []int // of each binding: the narrowest of its buffers'
 	for i, slot := range slots {
+		slot &^= largeSlot
 		width := cmp.Or(k.widths[k.fields[k.buffers[i]].name], 1)
 		if int(slot) == len(widths) {
 			widths = append(widths, width)
@@ -103,7 +105,12 @@ func (k *Kernel) link(slots []uint8) variant {
 		}
 	}
 	for i, slot := range slots {
-		names := strings.NewReplacer("BUF", k.fields[k.buffers[i]].name, "BINDING", fmt.Sprint("binding", slot+1), "TWIN", fmt.Sprint("twin", slot+1))
+		mask := uint32(smallLen - 1)
+		if slot >= largeSlot {
+			slot, mask = slot-largeSlot, math.MaxUint32
+		}
+		names := strings.NewReplacer("BUF", k.fields[k.buffers[i]].name, "BINDING", fmt.Sprint("binding", slot+1),
+			"TWIN", fmt.Sprint("twin", slot+1), "MASK", fmt.Sprintf("%#xu", mask))
 		needed := slices.Clone(k.calls[i])
 		for n := 0; n < len(needed); n++ {
 			a := accessors()[widths[slot]][needed[n]]
