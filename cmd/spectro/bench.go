@@ -15,8 +15,6 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
-func init() { register(newBenchCommand) }
-
 func newBenchCommand(a *app) *cobra.Command {
 	var backend kernels.Backend
 	var adapter string

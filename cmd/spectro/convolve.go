@@ -17,8 +17,6 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func init() { register(newConvolveCommand) }
-
 func newConvolveCommand(a *app) *cobra.Command {
 	r := &convolveRun{}
 	cmd := &cobra.Command{

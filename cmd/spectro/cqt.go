@@ -22,8 +22,6 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func init() { register(newCQTCommand) }
-
 type cqtCommand struct {
 	*archive.Archive
 	picture picture.PanelFlags

@@ -11,8 +11,6 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/output"
 )
 
-func init() { register(newCutCommand) }
-
 func newCutCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cut IN...",

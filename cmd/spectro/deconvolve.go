@@ -21,8 +21,6 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func init() { register(newDeconvolveCommand) }
-
 func newDeconvolveCommand(a *app) *cobra.Command {
 	var samples output.SampleFormat
 	var length float64

@@ -26,8 +26,6 @@ import (
 	"github.com/spectro/spectro/spectral/survey"
 )
 
-func init() { register(newDetectCommand) }
-
 type detectCommand struct {
 	*archive.Batch
 	to       output.Destination

@@ -15,8 +15,6 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
-func init() { register(newDevicesCommand) }
-
 func newDevicesCommand(a *app) *cobra.Command {
 	var asJSON, check bool
 	var adapter string

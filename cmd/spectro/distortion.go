@@ -20,8 +20,6 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func init() { register(newDistortionCommand) }
-
 type distortionCommand struct {
 	sweepRun
 	analysis.Plot

@@ -20,8 +20,6 @@ import (
 	"github.com/spectro/spectro/spectral/iir"
 )
 
-func init() { register(newFilterCommand) }
-
 type filterCommand struct {
 	*archive.Archive
 	samples output.SampleFormat

@@ -24,8 +24,6 @@ import (
 	"github.com/spectro/spectro/spectral/meter"
 )
 
-func init() { register(newInfoCommand) }
-
 func newInfoCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -18,8 +18,6 @@ import (
 	"github.com/spectro/spectro/spectral/meter"
 )
 
-func init() { register(newLevelsCommand) }
-
 type levelsCommand struct {
 	report.Command
 	units analysis.Units

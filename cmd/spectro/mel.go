@@ -19,8 +19,6 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func init() { register(newMelCommand) }
-
 const (
 	maxMels    = 4096
 	librosaTop = 80 // the range in dB that librosa's mfcc keeps

@@ -23,8 +23,6 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func init() { register(newPSDCommand) }
-
 type psdCommand struct {
 	*archive.Archive
 	analysis.Averaging

@@ -18,8 +18,6 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func init() { register(newResampleCommand) }
-
 func newResampleCommand(a *app) *cobra.Command {
 	var rate, shift float64
 	var samples output.SampleFormat

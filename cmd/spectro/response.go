@@ -18,8 +18,6 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func init() { register(newResponseCommand) }
-
 // maxImpulseLen is the most frames in an impulse response that is analysed: 11 minutes at 48 kHz.
 const maxImpulseLen = kernels.MaxTaps
 

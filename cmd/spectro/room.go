@@ -22,8 +22,6 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func init() { register(newRoomCommand) }
-
 func newRoomCommand(a *app) *cobra.Command {
 	var c report.Command
 	bands := meter.Octave

@@ -12,34 +12,51 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
 )
 
-var commands []func(*app) *cobra.Command
+type newCommand func(*app) *cobra.Command
 
-// register adds a command. Each command's file calls it from init.
-func register(newCommand func(*app) *cobra.Command) { commands = append(commands, newCommand) }
+// A task is a heading in the help.
+type task struct {
+	title    string
+	commands []newCommand
+}
+
+// tasks returns every command, as the help lists them.
+func tasks() []task {
+	return []task{
+		{"Look", []newCommand{newSpectrogramCommand, newViewCommand, newPSDCommand, newInfoCommand}},
+		{"Features for models", []newCommand{newMelCommand, newCQTCommand}},
+		{"Survey", []newCommand{newTimelineCommand, newDetectCommand}},
+		{"Measure", []newCommand{
+			newLevelsCommand, newSweepCommand, newDeconvolveCommand, newResponseCommand, newRoomCommand, newDistortionCommand, newTransferCommand,
+		}},
+		{"Process", []newCommand{newCutCommand, newFilterCommand, newResampleCommand, newConvolveCommand}},
+		{machine, []newCommand{newDevicesCommand, newBenchCommand}},
+	}
+}
+
+const machine = "This machine"
+
+func init() { cobra.EnableCommandSorting = false }
 
 // newRootCommand returns a second spectrogram command that also leads to all the others.
 func newRootCommand(a *app) *cobra.Command {
-	root := &cobra.Command{}
+	root := newSpectrogramCommand(a)
 	var all []*cobra.Command
-	for _, newCommand := range commands {
-		cmd := newCommand(a)
-		all = append(all, cmd)
-		if cmd.Name() == "spectrogram" {
-			root = newCommand(a)
+	for _, task := range tasks() {
+		root.AddGroup(&cobra.Group{ID: task.title, Title: task.title})
+		for _, newCommand := range task.commands {
+			cmd := newCommand(a)
+			cmd.GroupID, all = task.title, append(all, cmd)
 		}
 	}
+	root.SetCompletionCommandGroupID(machine)
 	root.Use, root.Aliases = "spectro IN...", nil
 	root.Short = "Spectrograms, spectra and convolution on the GPU or the CPU"
-	root.Long = `Spectro draws spectrograms and spectra of recordings, measures them, finds the
-events in them, and filters and resamples them, on the GPU or the CPU.
-
-Without a command it draws spectrograms: "spectro IN..." is "spectro
-spectrogram IN...". An input is a file, a folder, or - for standard input.`
+	root.Long = `Spectro draws, measures and processes recordings, on the GPU or the CPU.
+An input is a file, a folder, or - for standard input.`
 	root.Example = `  spectro speech.wav                      draws speech.png
-  spectro night.wav --start 1:30:00 --duration 20s --fmax 12k -o call.pdf
-  spectro recordings/ --out-dir pictures --skip-existing
-  spectro timeline card/ --timezone Europe/Berlin
-  spectro mel speech.wav --preset whisper -o features.npy`
+  spectro view night.wav                  opens it in the browser
+  spectro recordings/ --out-dir pictures  draws each file`
 	root.Version = version()
 	root.Args = rootArgs
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -65,7 +65,7 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 func TestVersionAndCompletions(t *testing.T) {
 	for line, phrase := range map[string]string{
 		"help mel":                  "--mfcc",
-		"help":                      "Commands:",
+		"help":                      "Features for models:",
 		"--version":                 "spectro version",
 		"completion bash":           "__start_spectro",
 		"__complete mel --device g": "gpu",

@@ -19,8 +19,6 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func init() { register(newSpectrogramCommand) }
-
 type spectrogramCommand struct {
 	*archive.Archive
 	framing  analysis.Framing

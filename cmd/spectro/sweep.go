@@ -13,8 +13,6 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func init() { register(newSweepCommand) }
-
 func newSweepCommand(a *app) *cobra.Command {
 	var dest output.Destination
 	var samples output.SampleFormat

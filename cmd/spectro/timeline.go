@@ -28,8 +28,6 @@ import (
 	"github.com/spectro/spectro/spectral/survey"
 )
 
-func init() { register(newTimelineCommand) }
-
 // savedFormat is that of a timeline which can be merged with others, or drawn again.
 const savedFormat = "npz"
 

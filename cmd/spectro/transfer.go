@@ -20,8 +20,6 @@ import (
 	"github.com/spectro/spectro/spectral/specplot"
 )
 
-func init() { register(newTransferCommand) }
-
 type transferCommand struct {
 	*app
 	analysis.Averaging

@@ -18,8 +18,6 @@ import (
 	"github.com/spectro/spectro/cmd/spectro/internal/viewer"
 )
 
-func init() { register(newViewCommand) }
-
 type viewCommand struct {
 	*app
 	selection input.Selection

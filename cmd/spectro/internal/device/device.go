@@ -36,7 +36,7 @@ func (c *Choice) AddFlags(cmd *cobra.Command) {
 
 // AddAdapterFlag adds --adapter alone.
 func AddAdapterFlag(cmd *cobra.Command, adapter *string) {
-	cmd.Flags().StringVar(adapter, "adapter", "", "use the GPU with this `N|NAME` in spectro devices; part of a name will do")
+	cmd.Flags().StringVar(adapter, "adapter", "", "the GPU to use: its `N|NAME` in \"spectro devices\", or part of its name")
 	flags.Group(cmd, flags.General, "adapter")
 }
 

@@ -64,27 +64,33 @@ func Usage(cmd *cobra.Command) error {
 			fmt.Fprintf(&b, "\n%s:\n%s\n", heading, strings.TrimRight(text, "\n"))
 		}
 	}
-	use, commands := "  "+cmd.UseLine(), ""
-	for _, sub := range cmd.Commands() {
-		if !sub.Hidden {
-			commands += fmt.Sprintf("  %-*s %s\n", sub.NamePadding(), sub.Name(), sub.Short)
+	list := func(heading Heading, group string) {
+		var lines string
+		for _, sub := range cmd.Commands() {
+			if sub.GroupID == group && !sub.Hidden {
+				lines += fmt.Sprintf("  %-*s  %s\n", sub.NamePadding(), sub.Name(), sub.Short)
+			}
 		}
+		section(heading, lines)
 	}
-	if commands != "" {
-		use += "\n  " + cmd.CommandPath() + " [command]"
-	}
-	section("Usage", use)
-	section("Examples", cmd.Example)
-	section("Commands", commands)
-	for _, h := range []Heading{Own, Picture, Input, Output, ManyFiles, General} {
-		var set pflag.FlagSet
-		for _, name := range Under(cmd, h) {
-			set.AddFlag(cmd.Flag(name))
+	if !cmd.HasParent() { // its flags are those of spectrogram, and would fill the screen
+		section("Usage", "  spectro COMMAND ... [flags]\n  spectro IN... [flags]        short for \"spectro spectrogram IN...\"")
+		section("Examples", cmd.Example)
+		for _, group := range cmd.Groups() {
+			list(Heading(group.Title), group.ID)
 		}
-		section(h, set.FlagUsagesWrapped(columns))
-	}
-	if commands != "" {
-		fmt.Fprintf(&b, "\nUse \"%s [command] --help\" for more about a command.\n", cmd.CommandPath())
+		b.WriteString("\n\"spectro COMMAND --help\" has a command's flags, and \"spectro --version\" the version.\n")
+	} else {
+		section("Usage", "  "+cmd.UseLine())
+		section("Examples", cmd.Example)
+		list("Commands", "")
+		for _, h := range []Heading{Own, Picture, Input, Output, ManyFiles, General} {
+			var set pflag.FlagSet
+			for _, name := range Under(cmd, h) {
+				set.AddFlag(cmd.Flag(name))
+			}
+			section(h, set.FlagUsagesWrapped(columns))
+		}
 	}
 	_, err := io.WriteString(cmd.OutOrStderr(), b.String()[1:])
 	return err
