@@ -26,11 +26,11 @@ type CZTConfig struct {
 type ZoomConfig struct {
 	N    int // the points in a row
 	Bins int // the points in its result; 0 means N
-	// Bin k lies at From + k·(To − From)/Bins, in Hz. Either may be negative.
-	From, To float64
-	Rate     float64 // the sample rate; 0 means 1, where scipy's default is 2
-	Endpoint bool    // spreads the bins so that the last lies at To
-	Real     bool    // a row is N reals, and not a split row
+	// Bin k lies at MinFreq + k·(MaxFreq − MinFreq)/Bins, in Hz. Either may be negative.
+	MinFreq, MaxFreq float64
+	Rate             float64 // the sample rate; 0 means 1, where scipy's default is 2
+	Endpoint         bool    // spreads the bins so that the last lies at MaxFreq
+	Real             bool    // a row is N reals, and not a split row
 }
 
 // A CZT is a plan that evaluates each row's z-transform at the points A·W^−k,
@@ -91,12 +91,12 @@ func NewCZT(dev *kernels.Device, cfg CZTConfig) (*CZT, error) {
 // of one band. The limits are those of [NewCZT].
 func NewZoom(dev *kernels.Device, cfg ZoomConfig) (*CZT, error) {
 	rate, bins := cmp.Or(cfg.Rate, 1), cmp.Or(cfg.Bins, cfg.N)
-	from, span := cfg.From/rate, (cfg.To-cfg.From)/rate
+	from, span := cfg.MinFreq/rate, (cfg.MaxFreq-cfg.MinFreq)/rate
 	switch {
 	case !(rate > 0) || math.IsInf(rate, 0):
 		return nil, fmt.Errorf("fft: Rate is %g; want a positive number", cfg.Rate)
 	case !(math.Abs(from)+math.Abs(span) < 1<<20) || span == 0 && bins > 1:
-		return nil, fmt.Errorf("fft: the band is from %g to %g at a Rate of %g; want two different frequencies", cfg.From, cfg.To, rate)
+		return nil, fmt.Errorf("fft: the band is from %g to %g at a Rate of %g; want two different frequencies", cfg.MinFreq, cfg.MaxFreq, rate)
 	}
 	steps := bins
 	if cfg.Endpoint {

@@ -15,7 +15,7 @@ func ExampleNewZoom() {
 	for i := range x {
 		x[i] = float32(math.Sin(2 * math.Pi * 440.37 * float64(i) / rate))
 	}
-	zoom, err := fft.NewZoom(nil, fft.ZoomConfig{N: len(x), Bins: bins, From: 439, To: 441, Rate: rate, Real: true})
+	zoom, err := fft.NewZoom(nil, fft.ZoomConfig{N: len(x), Bins: bins, MinFreq: 439, MaxFreq: 441, Rate: rate, Real: true})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -32,9 +32,9 @@ func TestCZTEqualsScipy(t *testing.T) {
 		}{
 			{planned(t)(fft.NewCZT(dev, fft.CZTConfig{N: 5, Bins: 3, W: cmplx.Rect(0.9, -0.4), A: cmplx.Rect(1.1, 0.3)})),
 				x, []float32{3.5637411, 1.495138, 1.4927959, -1.3505646, -1.6496367, -1.056603}},
-			{planned(t)(fft.NewZoom(dev, fft.ZoomConfig{N: 5, Bins: 3, From: 100, To: 250, Rate: 1000})),
+			{planned(t)(fft.NewZoom(dev, fft.ZoomConfig{N: 5, Bins: 3, MinFreq: 100, MaxFreq: 250, Rate: 1000})),
 				x, []float32{1.3723305, 0.2836128, 2.721876, -2.9460845, -0.7001697, 0.0432658}},
-			{planned(t)(fft.NewZoom(dev, fft.ZoomConfig{N: 5, Bins: 3, From: -100, To: 250, Rate: 1000, Endpoint: true, Real: true})),
+			{planned(t)(fft.NewZoom(dev, fft.ZoomConfig{N: 5, Bins: 3, MinFreq: -100, MaxFreq: 250, Rate: 1000, Endpoint: true, Real: true})),
 				x[:5], []float32{0.309017, 1.0766417, 5, 0.673542, -1.749142, -5}},
 		} {
 			got := make([]float32, c.plan.OutputLen(len(c.src)))
@@ -88,7 +88,7 @@ func TestCZTAgainstSums(t *testing.T) {
 }
 
 func TestCZTStream(t *testing.T) {
-	p := planned(t)(fft.NewZoom(nil, fft.ZoomConfig{N: 20, Bins: 5, To: 0.1}))
+	p := planned(t)(fft.NewZoom(nil, fft.ZoomConfig{N: 20, Bins: 5, MaxFreq: 0.1}))
 	x := devtest.Noise(1, 200)
 	want := make([]float32, p.OutputLen(len(x)))
 	if err := p.Apply(want, x); err != nil {
@@ -120,8 +120,8 @@ func TestCZTErrors(t *testing.T) {
 		"cannot hold":       errOf(fft.NewCZT(nil, fft.CZTConfig{N: 1000, A: 0.5})),
 		"too far from 1":    errOf(fft.NewCZT(nil, fft.CZTConfig{N: 10000, W: 0.999})),
 		"two different":     errOf(fft.NewZoom(nil, fft.ZoomConfig{N: 4})),
-		"from NaN":          errOf(fft.NewZoom(nil, fft.ZoomConfig{N: 4, From: math.NaN()})),
-		"Rate is -1":        errOf(fft.NewZoom(nil, fft.ZoomConfig{N: 4, To: 1, Rate: -1})),
+		"from NaN":          errOf(fft.NewZoom(nil, fft.ZoomConfig{N: 4, MinFreq: math.NaN()})),
+		"Rate is -1":        errOf(fft.NewZoom(nil, fft.ZoomConfig{N: 4, MaxFreq: 1, Rate: -1})),
 		"whole rows of 8":   p.Apply(x, x),
 		"want 8":            p.Apply(make([]float32, 4), x[:8]),
 		"partly overlaps":   p.Apply(x[1:], x[:8]),

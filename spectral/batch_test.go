@@ -124,7 +124,7 @@ func TestEachClipOfABatchIsAsIfAlone(t *testing.T) {
 			return must(spectral.NewCQT(dev, spectral.CQTConfig{Rate: 8000, Hop: 100, MinFreq: 400, Bins: 30}))
 		}, short},
 		"PCEN": {func(dev device) batchPlan {
-			return must(spectral.NewPCEN(dev, spectral.PCENConfig{Width: 4, FrameRate: 100, Scale: 1 << 31}))
+			return must(spectral.NewPCEN(dev, spectral.PCENConfig{Width: 4, FrameRate: 100, FullScale: 1 << 31}))
 		}, frames},
 		"deltas": {func(dev device) batchPlan {
 			return must(spectral.NewDeltas(dev, spectral.DeltasConfig{Width: 4, Order: 2}))

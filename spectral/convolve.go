@@ -266,12 +266,12 @@ func (p *Convolver) gatheredPiece(y, x []float32, from, to int) kernels.Op {
 // output back until there is a filter's length of it, and is fastest with
 // chunks several times that long. The plan must have one real filter, no N and
 // a mode other than ModeCircular; otherwise the stream returns an error.
-func (p *Convolver) NewStream() *FilterStream {
+func (p *Convolver) NewStream() *FrameStream {
 	if p.filter == nil {
-		return &FilterStream{}
+		return &FrameStream{}
 	}
 	if !p.isPlain() || p.n != 0 {
-		return &FilterStream{unusable: errors.New("spectral: a stream needs a Convolver with one real filter, no N and a mode other than circular")}
+		return &FrameStream{unusable: errors.New("spectral: a stream needs a Convolver with one real filter, no N and a mode other than circular")}
 	}
 	return filterJob(p.dev, p, p.taps).newStream()
 }

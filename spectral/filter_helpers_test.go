@@ -47,7 +47,7 @@ func filteredByOp(t *testing.T, dev *kernels.Device, op func(dst, src kernels.Bu
 
 // checkAnyChunking sends x through one stream three times: whole, in random
 // chunks, and starting with single samples and empty chunks.
-func checkAnyChunking[W float32 | float64](t *testing.T, name string, s *spectral.FilterStream, x []float32, want []W) {
+func checkAnyChunking[W float32 | float64](t *testing.T, name string, s *spectral.FrameStream, x []float32, want []W) {
 	t.Helper()
 	r := rand.New(rand.NewPCG(1, uint64(len(x))))
 	for how, chunkLen := range map[string]func(done int) int{

@@ -16,9 +16,9 @@ type PCENConfig struct {
 	Width     int     // the values in a frame
 	FrameRate float64 // frames a second: the sample rate over the hop
 
-	// Scale multiplies the input; 0 means 1. The other defaults suit the magnitude
-	// bands of samples within ±2³¹, so for samples within ±1 it should be 2³¹.
-	Scale        float64
+	// FullScale is what an input of 1 stands for; 0 means 1. The other defaults
+	// suit the magnitude bands of samples within ±2³¹, so for samples within ±1 it should be 2³¹.
+	FullScale    float64
 	TimeConstant float64 // of the mean, in seconds; 0 means 0.4
 	Gain         float64 // at most 2; 0 means 0.98
 	Bias         float64 // 0 means 2, and a negative value none
@@ -28,7 +28,7 @@ type PCENConfig struct {
 
 // A PCEN is a plan for per-channel energy normalisation, which takes the place
 // of a logarithm on frames of bands. It evens out loudness and steady noise, and
-// keeps onsets. With x a band's value times Scale, which must not be negative,
+// keeps onsets. With x a band's value times FullScale, which must not be negative,
 // and m that band's running mean, which starts from 1, the result is
 //
 //	(x/(Epsilon + m)^Gain + Bias)^Power − Bias^Power
@@ -42,7 +42,7 @@ type PCEN struct {
 
 // NewPCEN returns a plan that runs on dev, or on the CPU if dev is nil.
 func NewPCEN(dev *kernels.Device, cfg PCENConfig) (*PCEN, error) {
-	cfg.Scale, cfg.TimeConstant, cfg.Gain = cmp.Or(cfg.Scale, 1), cmp.Or(cfg.TimeConstant, 0.4), cmp.Or(cfg.Gain, 0.98)
+	cfg.FullScale, cfg.TimeConstant, cfg.Gain = cmp.Or(cfg.FullScale, 1), cmp.Or(cfg.TimeConstant, 0.4), cmp.Or(cfg.Gain, 0.98)
 	cfg.Bias, cfg.Power, cfg.Epsilon = cmp.Or(cfg.Bias, 2), cmp.Or(cfg.Power, 0.5), cmp.Or(cfg.Epsilon, 1e-6)
 	within := func(name string, v, most float64) error {
 		if !(v >= minRate && v <= most) {
@@ -50,7 +50,7 @@ func NewPCEN(dev *kernels.Device, cfg PCENConfig) (*PCEN, error) {
 		}
 		return nil
 	}
-	err := cmp.Or(checkWidth(cfg.Width), within("FrameRate", cfg.FrameRate, maxRate), within("Scale", cfg.Scale, maxRate),
+	err := cmp.Or(checkWidth(cfg.Width), within("FrameRate", cfg.FrameRate, maxRate), within("FullScale", cfg.FullScale, maxRate),
 		within("TimeConstant", cfg.TimeConstant, maxRate), within("Gain", cfg.Gain, 2), within("Power", cfg.Power, 2),
 		within("Epsilon", cfg.Epsilon, maxRate))
 	if err == nil && !(cfg.Bias < 0) {
@@ -81,7 +81,7 @@ func (p *PCEN) compress(dst, src kernels.Buffer) kernels.Op {
 	c := p.cfg
 	level := func(divisor float64) kernels.Op {
 		return kernels.Map{Dst: dst, Expr: "scale * x * pow(m, -gain)", Width: c.Width, Args: []kernels.Arg{
-			kernels.RealArg("x", src), kernels.RealArg("m", dst), scalar("scale", c.Scale/divisor), scalar("gain", c.Gain),
+			kernels.RealArg("x", src), kernels.RealArg("m", dst), scalar("scale", c.FullScale/divisor), scalar("gain", c.Gain),
 		}}
 	}
 	args := []kernels.Arg{kernels.RealArg("u", dst), scalar("p", c.Power)}
@@ -110,7 +110,7 @@ func (p *PCEN) clipsOp(dst, src kernels.Buffer, frames []int) kernels.Op {
 		kernels.Map{Dst: counting, Expr: "col", Width: longest},
 		kernels.Gather{Dst: places, Src: counting, Cuts: cuts},
 		kernels.Map{Dst: means, Expr: "weight*x + where(place < 1, past, 0)", Width: width, Args: []kernels.Arg{
-			kernels.RealArg("x", src), kernels.RowArg("place", places), scalar("weight", p.weight*p.cfg.Scale), scalar("past", 1-p.weight),
+			kernels.RealArg("x", src), kernels.RowArg("place", places), scalar("weight", p.weight*p.cfg.FullScale), scalar("past", 1-p.weight),
 		}},
 	}
 	for step, decay := 1, 1-p.weight; step < longest && decay > 1e-30; step, decay = 2*step, decay*decay {
@@ -153,7 +153,7 @@ func (s *pcenStage) push(ctx context.Context, dst, frames []float32) ([]float32,
 		for at := 0; at < len(piece); at += c.Width {
 			x, y := piece[at:][:len(s.means)], out[at:][:len(s.means)]
 			for i, m := range s.means {
-				m += weight * (c.Scale*float64(x[i]) + c.Epsilon - m)
+				m += weight * (c.FullScale*float64(x[i]) + c.Epsilon - m)
 				s.means[i], y[i] = m, float32(m)
 			}
 		}

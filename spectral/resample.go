@@ -185,9 +185,9 @@ func (p *Resampler) clipsOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
 
 // NewStream returns a stream that resamples a signal in chunks. It holds back
 // about 72 samples of the lower rate, which is half its filter.
-func (p *Resampler) NewStream() *FilterStream {
+func (p *Resampler) NewStream() *FrameStream {
 	if p.check() != nil {
-		return &FilterStream{}
+		return &FrameStream{}
 	}
 	return filterJob(p.dev, p, 1).newStream()
 }

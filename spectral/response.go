@@ -52,7 +52,7 @@ func NewResponse(impulse []float32, cfg ResponseConfig) (*Response, error) {
 	case cfg.N < 0 || cfg.N == 1 || cfg.N > fft.MaxLen:
 		return nil, fmt.Errorf("spectral: the FFT size is %d; want 2 to %d", cfg.N, fft.MaxLen)
 	}
-	direct, from, weight := DirectSound(impulse), 0, unweighted
+	direct, from, weight := directSound(impulse), 0, unweighted
 	r := &Response{Delay: float64(direct) / cfg.Rate}
 	if gate > 0 {
 		if after := float64(len(impulse) - direct); 0.75*gate < after {
@@ -80,10 +80,10 @@ func NewResponse(impulse []float32, cfg ResponseConfig) (*Response, error) {
 	return r, nil
 }
 
-// DirectSound returns the index of the direct sound in an impulse response: the
+// directSound returns the index of the direct sound in an impulse response: the
 // first crest within 20 dB of the peak that is not the ringing before a higher
 // one. A reflection may be louder.
-func DirectSound(impulse []float32) int {
+func directSound(impulse []float32) int {
 	peak, top := peakOf(impulse)
 	at := max(slices.IndexFunc(impulse[:top:top], func(v float32) bool { return max(v, -v) >= 0.1*peak }), -1)
 	if at < 0 {

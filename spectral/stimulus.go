@@ -158,9 +158,9 @@ func (s *Stimulus) Impulse(ctx context.Context, recorded []float32) (*Impulse, e
 func (s *Stimulus) HeadLen() int { return 2*len(s.samples) + 1<<16 }
 
 // NewStream returns a stream that gives [Impulse.Samples] of a recording in constant memory.
-func (s *Stimulus) NewStream(lead int) *FilterStream {
+func (s *Stimulus) NewStream(lead int) *FrameStream {
 	if s.plan == nil {
-		return &FilterStream{}
+		return &FrameStream{}
 	}
 	p := *s.plan
 	p.extra = min(max(lead, 0), len(s.samples))

@@ -9,7 +9,8 @@ import (
 
 // A FrameStream computes the frames of a signal that arrives in chunks, in memory
 // that does not grow with the signal. However the signal is cut, the frames are
-// those of the whole, to within rounding. It is for one goroutine at a time.
+// those of the whole, to within rounding. A filter's frames are single samples.
+// It is for one goroutine at a time.
 //
 // Some frames depend on the whole signal, as with TopDB in [MelConfig], and come
 // only at its end. Past 2 MiB they wait in a temporary file, or in memory if none
@@ -22,8 +23,7 @@ type FrameStream struct {
 	err      error // the failure that lost part of the signal
 }
 
-// A FilterStream is the stream of a [Convolver] or a [Resampler]. Its frames are
-// single samples.
+// FilterStream is another name for [FrameStream].
 type FilterStream = FrameStream
 
 // A stage is the work of a stream, which sees to its errors and its reuse.

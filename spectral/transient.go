@@ -37,9 +37,9 @@ func (t *Transient) Push(chunk []float32) {
 	}
 }
 
-// Missed returns the dB by which a spectrum of the signal falls short of its mean
+// Shortfall returns the dB by which a spectrum of the signal falls short of its mean
 // square. That is much if the sound lies at an end, under the foot of one window.
-func (t *Transient) Missed(s *PowerSpectrum) float64 {
+func (t *Transient) Shortfall(s *PowerSpectrum) float64 {
 	energy := floats.Sum(t.energies)
 	if energy == 0 || s == nil || s.Config.Detrend != DetrendNone {
 		return 0
@@ -47,9 +47,9 @@ func (t *Transient) Missed(s *PowerSpectrum) float64 {
 	return min(10*math.Log10(energy/float64(t.samples)/s.MeanSquare), -FloorDBFS)
 }
 
-// Impulse reports whether the signal has, in its first half, a peak 22 dB over its
+// IsImpulse reports whether the signal has, in its first half, a peak 22 dB over its
 // RMS value, and 95% of its energy from just before that to a quarter of its length after.
-func (t *Transient) Impulse() bool {
+func (t *Transient) IsImpulse() bool {
 	energy, n, at := floats.Sum(t.energies), len(t.energies), t.peakAt/transientStep
 	return energy > 0 && at < n/2 && float64(t.peak)*float64(t.peak) > 160*energy/float64(t.samples) &&
 		floats.Sum(t.energies[max(0, at-1-n/50):at+1+n/4]) > 0.95*energy

@@ -190,7 +190,7 @@ func (c *detectCommand) search(ctx context.Context, in *input.Input, dev *kernel
 		return findings{}, err
 	}
 	entry := c.schedule.Of(in)
-	if errors.Is(entry.Err, survey.ErrSkipped) {
+	if errors.Is(entry.Err, survey.ErrSkippedTime) {
 		c.Warnf("%s: its events have no clock time: %v", in.Name, entry.Err)
 	}
 	f := findings{source: survey.Source{Path: in.Name, Start: entry.Start, Before: entry.Before}}

@@ -69,7 +69,7 @@ func (c *melCommand) addFrameSteps(dev *kernels.Device, p *features.Pipeline) er
 	add := func(step features.Step, err error) { p.Steps, errs = append(p.Steps, step), append(errs, err) }
 	width := len(p.Columns)
 	if c.scale == "pcen" {
-		add(spectral.NewPCEN(dev, spectral.PCENConfig{Width: width, FrameRate: 1 / (p.Time(1) - p.Time(0)), Scale: 1 << 31}))
+		add(spectral.NewPCEN(dev, spectral.PCENConfig{Width: width, FrameRate: 1 / (p.Time(1) - p.Time(0)), FullScale: 1 << 31}))
 		p.Settings += " · PCEN"
 	}
 	if c.deltas > 0 {

@@ -74,7 +74,7 @@ func TestMelSteps(t *testing.T) {
 		"--scale pcen --rate 8k --nfft 256 --mels 20": {20, []*spectral.FrameStream{
 			streamOf(spectral.NewResampler(nil, spectral.ResamplerConfig{From: 16000, To: 8000})),
 			streamOf(spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 256, Bands: 20, Magnitude: true})),
-			streamOf(spectral.NewPCEN(nil, spectral.PCENConfig{Width: 20, FrameRate: 8000 / 64, Scale: 1 << 31})),
+			streamOf(spectral.NewPCEN(nil, spectral.PCENConfig{Width: 20, FrameRate: 8000 / 64, FullScale: 1 << 31})),
 		}},
 	} {
 		want := through(t, x, c.streams...)

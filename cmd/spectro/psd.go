@@ -195,10 +195,10 @@ func (c *psdCommand) estimate(ctx context.Context, in *input.Input, dev *kernels
 	}, nil)
 	for i := 0; i < len(spectra) && err == nil && !sig.IQ; i++ {
 		const remedy = `for the gain of an impulse response, use "spectro response"`
-		if missed := watch[i].Missed(spectra[i]); missed > 6 {
+		if missed := watch[i].Shortfall(spectra[i]); missed > 6 {
 			c.Warnf("%s: its sound lies at an end, where the segments' windows take %.0f dB off it; %s", in.Name, missed, remedy)
 			break
-		} else if watch[i].Impulse() {
+		} else if watch[i].IsImpulse() {
 			c.Notef("%s: it looks like an impulse, whose mean spectrum depends on the silence round it; %s", in.Name, remedy)
 			break
 		}

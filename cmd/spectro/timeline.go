@@ -124,17 +124,17 @@ func (c *timelineCommand) merge(names []string) error {
 	if err != nil {
 		return err
 	}
-	line, label, err := survey.LoadTimeline(names...)
+	line, info, err := survey.LoadTimeline(names...)
 	if pe, ok := errors.AsType[*fs.PathError](err); ok {
 		return console.About(pe.Path, pe.Err)
 	} else if err != nil {
 		return console.Plainly(err)
 	}
 	defer line.Close()
-	if !c.picture.Given("timezone") && label.Zone != "" {
-		_ = c.zone.Set(label.Zone) // else the start's own offset serves
+	if !c.picture.Given("timezone") && info.Zone != "" {
+		_ = c.zone.Set(info.Zone) // else the start's own offset serves
 	}
-	return c.write(t, line, label)
+	return c.write(t, line, info)
 }
 
 // survey makes the result from recordings.
@@ -146,11 +146,11 @@ func (c *timelineCommand) survey(ctx context.Context, args []string) error {
 	}
 	var once sync.Once
 	var line *survey.Timeline
-	var label survey.Label
+	var info survey.TimelineInfo
 	var unplanned error
 	// The device, and a single recording's header, are known only once a recording is open.
 	plan := func(dev *kernels.Device, entries []clock.Entry) {
-		once.Do(func() { line, label, unplanned = c.plan(dev, entries, args) })
+		once.Do(func() { line, info, unplanned = c.plan(dev, entries, args) })
 	}
 	estimate := func(in *input.Input) device.Work {
 		n := cmp.Or(c.n, 1024)
@@ -183,7 +183,7 @@ func (c *timelineCommand) survey(ctx context.Context, args []string) error {
 		return unplanned
 	}
 	defer line.Close()
-	return cmp.Or(c.write(t, line, label), err)
+	return cmp.Or(c.write(t, line, info), err)
 }
 
 // alone returns the entry of the only recording, which needs no start: it is drawn from 0.
@@ -203,19 +203,19 @@ func unplaced(e clock.Entry) error {
 }
 
 // plan returns an empty timeline that spans the entries. It is the same in every shard.
-func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args []string) (*survey.Timeline, survey.Label, error) {
+func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args []string) (*survey.Timeline, survey.TimelineInfo, error) {
 	if len(entries) == 1 {
 		entries = []clock.Entry{alone(entries[0])}
 	}
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e clock.Entry) bool { return unplaced(e) != nil })
-	label := survey.Label{Title: filepath.Base(input.Resolve(args[0])), Recordings: len(entries), Numbers: c.Selection.Channels.Numbers, Zone: c.zone.Name()}
-	if label.Part, label.Parts = c.Shard(); len(args) > 1 {
-		label.Title += fmt.Sprintf(" and %d more", len(args)-1)
+	info := survey.TimelineInfo{Title: filepath.Base(input.Resolve(args[0])), Recordings: len(entries), ChannelNumbers: c.Selection.Channels.Numbers, Zone: c.zone.Name()}
+	if info.Part, info.Parts = c.Shard(); len(args) > 1 {
+		info.Title += fmt.Sprintf(" and %d more", len(args)-1)
 	} else if args[0] == console.Stdio {
-		label.Title = "stdin"
+		info.Title = "stdin"
 	}
 	if len(entries) == 0 {
-		return nil, label, errors.New("no recording could be put on the timeline")
+		return nil, info, errors.New("no recording could be put on the timeline")
 	}
 	first := slices.MinFunc(entries, func(a, b clock.Entry) int { return a.Start.Compare(b.Start) })
 	cfg := survey.TimelineConfig{
@@ -240,12 +240,12 @@ func (c *timelineCommand) plan(dev *kernels.Device, entries []clock.Entry, args 
 		line, err = survey.NewTimeline(dev, cfg)
 	}
 	if err != nil {
-		return nil, label, fmt.Errorf("from %s to %s: %w (--resolution)", first.Name, last.Name, console.Plainly(err))
+		return nil, info, fmt.Errorf("from %s to %s: %w (--resolution)", first.Name, last.Name, console.Plainly(err))
 	}
 	if _, _, err := c.span(line.Config()); err != nil {
-		return nil, label, err
+		return nil, info, err
 	}
-	return line, label, nil
+	return line, info, nil
 }
 
 // dutyCycle returns the usual time from one start to the next if most recordings are followed by a pause, and else 0.

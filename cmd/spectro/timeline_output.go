@@ -16,16 +16,16 @@ import (
 	"github.com/spectro/spectro/spectral/survey"
 )
 
-func (c *timelineCommand) write(t output.Target, line *survey.Timeline, label survey.Label) error {
+func (c *timelineCommand) write(t output.Target, line *survey.Timeline, info survey.TimelineInfo) error {
 	cfg := line.Config()
-	c.Verbosef("%d recordings in %d columns of %g s", label.Recordings, line.Columns(), cfg.Resolution)
-	sig := input.Signals{Count: cfg.Channels, IQ: cfg.IQ, Center: cfg.Center}.Numbered(label.Numbers)
+	c.Verbosef("%d recordings in %d columns of %g s", info.Recordings, line.Columns(), cfg.Resolution)
+	sig := input.Signals{Count: cfg.Channels, IQ: cfg.IQ, Center: cfg.Center}.Numbered(info.ChannelNumbers)
 	return console.Plainly(c.Outputs.Write(t, func(out *output.Output) error {
 		switch {
 		case out.Format == savedFormat:
-			return line.Save(out, label)
+			return line.Save(out, info)
 		case out.Drawn():
-			return c.draw(out, line, label, sig)
+			return c.draw(out, line, info, sig)
 		case out.Format == "npy" && c.resolution == 0:
 			c.Notef("a column is %g s; --resolution sets that", cfg.Resolution)
 		}
@@ -42,7 +42,7 @@ func (c *timelineCommand) span(cfg survey.TimelineConfig) (low, high float64, er
 	return cfg.Center + low, cfg.Center + high, err
 }
 
-func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label survey.Label, sig input.Signals) error {
+func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, info survey.TimelineInfo, sig input.Signals) error {
 	cfg := line.Config()
 	low, high, err := c.span(cfg)
 	if err != nil {
@@ -51,8 +51,8 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 	if c.axis == spectral.AxisLog && low == 0 {
 		low = min(cfg.Rate/float64(cfg.N), high/2)
 	}
-	count, pooling := fmt.Sprint(label.Recordings, " recordings"), "mean"
-	if label.Recordings == 1 {
+	count, pooling := fmt.Sprint(info.Recordings, " recordings"), "mean"
+	if info.Recordings == 1 {
 		count = ""
 	}
 	if cfg.Max {
@@ -64,7 +64,7 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 	if cfg.Start.IsZero() {
 		p.Start = c.Selection.Start
 	}
-	p.Style = c.picture.Heading(label.Title, "to be filled in")
+	p.Style = c.picture.Heading(info.Title, "to be filled in")
 	columns, rows, err := p.GridSize()
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (c *timelineCommand) draw(out *output.Output, line *survey.Timeline, label 
 		c.picture.FitRange(p)
 	}
 	pixel := clock.Seconds(max(cfg.Resolution, cfg.Duration/float64(columns)))
-	p.Style = c.picture.Heading(label.Title, count, input.Hertz(cfg.Rate), sig.Kind(), fmt.Sprint("FFT ", cfg.N),
+	p.Style = c.picture.Heading(info.Title, count, input.Hertz(cfg.Rate), sig.Kind(), fmt.Sprint("FFT ", cfg.N),
 		fmt.Sprintf("%s of %s a column", pooling, roughly(pixel)), picture.RelativeCaption(c.relative))
 	return out.Draw(p)
 }

@@ -156,7 +156,7 @@ func delays(dev *kernels.Device, samples int) (pipeline, error) {
 
 func zoom(dev *kernels.Device, samples int) (pipeline, error) {
 	const bins = 1024
-	plan, err := fft.NewZoom(dev, fft.ZoomConfig{N: composedWidth, Bins: bins, From: 0.1, To: 0.15})
+	plan, err := fft.NewZoom(dev, fft.ZoomConfig{N: composedWidth, Bins: bins, MinFreq: 0.1, MaxFreq: 0.15})
 	return pipeline{plan.OutputLen(2 * samples), []int{2 * samples}, func(dst kernels.Buffer, src []kernels.Buffer) kernels.Op {
 		return plan.ApplyOp(dst, src[0])
 	}, Params{"rows": samples / composedWidth, "width": composedWidth, "bins": bins}}, err

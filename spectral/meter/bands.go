@@ -37,7 +37,7 @@ func (w Bandwidth) check() error {
 // A Band is one of the base-ten series of IEC 61260-1. Its frequencies are in Hz.
 type Band struct {
 	Nominal           float64 // what it is called, such as 31.5
-	Low, Centre, High float64
+	Low, Center, High float64
 }
 
 // between returns the bands whose nominal frequencies lie from low to high.

@@ -110,7 +110,7 @@ func TestBandsAreInsideClass1(t *testing.T) {
 		i := slices.IndexFunc(bands, func(b meter.Band) bool { return b.Nominal == c.nominal })
 		for _, limit := range limits {
 			ratio := 1 + (math.Pow(10, 0.05*c.thirds)-1)/(math.Pow(10, 0.15)-1)*(math.Pow(10, 0.3*limit.octaves)-1)
-			for _, hz := range []float64{bands[i].Centre / ratio, bands[i].Centre * ratio} {
+			for _, hz := range []float64{bands[i].Center / ratio, bands[i].Center * ratio} {
 				if hz > 0.49*c.rate {
 					continue
 				}

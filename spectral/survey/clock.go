@@ -61,8 +61,8 @@ func StartInName(path string) (start time.Time, zoned bool) {
 	return start, m[10] != ""
 }
 
-// ErrSkipped reports a time of day that a change to daylight saving left out.
-var ErrSkipped = errors.New("survey: the clocks skipped that time")
+// ErrSkippedTime reports a time of day that a change to daylight saving left out.
+var ErrSkippedTime = errors.New("survey: the clocks skipped that time")
 
 // slack is how far a recorder's stated start may be from the end of its last file.
 const slack = 2 * time.Second
@@ -72,7 +72,7 @@ const slack = 2 * time.Second
 //
 // When clocks go back, an hour comes twice. A start within it is taken for the first
 // time round, unless the recording would then overlap another, or only the second
-// time round does it join one. A start that clocks skipped becomes zero, with [ErrSkipped].
+// time round does it join one. A start that clocks skipped becomes zero, with [ErrSkippedTime].
 func Place(recordings []Recording, zone *time.Location) []error {
 	if zone == nil {
 		zone = time.UTC
@@ -85,7 +85,7 @@ func Place(recordings []Recording, zone *time.Location) []error {
 		}
 		switch at := moments(r.Start, zone); len(at) {
 		case 0:
-			errs[i] = fmt.Errorf("%w, %s, in %s", ErrSkipped, r.Start.Format(time.DateTime), zone)
+			errs[i] = fmt.Errorf("%w, %s, in %s", ErrSkippedTime, r.Start.Format(time.DateTime), zone)
 			recordings[i].Start = time.Time{}
 		case 1:
 			recordings[i].Start, recordings[i].Zoned = at[0], true

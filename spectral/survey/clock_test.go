@@ -64,7 +64,7 @@ func TestDaylightSavingNeitherDoublesNorDropsAnHour(t *testing.T) {
 		}
 	}
 	skipped := []Recording{{Start: time.Date(2024, 3, 31, 2, 30, 0, 0, time.UTC)}}
-	if err := Place(skipped, berlin)[0]; !errors.Is(err, ErrSkipped) || !skipped[0].Start.IsZero() {
+	if err := Place(skipped, berlin)[0]; !errors.Is(err, ErrSkippedTime) || !skipped[0].Start.IsZero() {
 		t.Errorf("got %v and %v", skipped[0].Start, err)
 	}
 }

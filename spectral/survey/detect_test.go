@@ -225,7 +225,7 @@ func TestZeroValues(t *testing.T) {
 	_, errStream := line.NewStream(Track{})
 	_, errLevels := line.Levels(nil, 0, 0, 1)
 	for i, err := range []error{
-		errApply, errFlush, errStream, errLevels, line.Grid(new(spectral.Grid), 0, 1, []float64{0, 1}), line.Save(io.Discard, Label{}),
+		errApply, errFlush, errStream, errLevels, line.Grid(new(spectral.Grid), 0, 1, []float64{0, 1}), line.Save(io.Discard, TimelineInfo{}),
 		new(TimelineStream).Push(t.Context(), nil), new(TimelineStream).Flush(t.Context()), new(TableWriter).Write(Source{}, nil),
 	} {
 		if !errors.Is(err, errZero) {

@@ -73,8 +73,8 @@ func NewTableWriter(w io.Writer, cfg TableConfig) (*TableWriter, error) {
 	return &TableWriter{w: w, cfg: cfg}, nil
 }
 
-// ClockLayout is RFC 3339 to the millisecond.
-const ClockLayout = "2006-01-02T15:04:05.000Z07:00"
+// clockLayout is RFC 3339 to the millisecond.
+const clockLayout = "2006-01-02T15:04:05.000Z07:00"
 
 // Write appends the events of one recording.
 func (t *TableWriter) Write(from Source, events []Event) (err error) {
@@ -91,7 +91,7 @@ func (t *TableWriter) Write(from Source, events []Event) (err error) {
 	for _, e := range events {
 		clock := ""
 		if !from.Start.IsZero() {
-			clock = from.Start.Add(seconds(e.Start)).Round(time.Millisecond).Format(ClockLayout)
+			clock = from.Start.Add(seconds(e.Start)).Round(time.Millisecond).Format(clockLayout)
 		}
 		if t.cfg.Format == CSV {
 			_, err = fmt.Fprintf(t.w, "%s,%.6f,%.6f,%s,%s,%.2f,%s\n", name, e.Start, e.End, hertz(e.Low), hertz(e.High), e.Peak, clock)

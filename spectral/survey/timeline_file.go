@@ -18,28 +18,28 @@ const (
 	powersName = "power.npy"
 )
 
-// A Label says what a saved timeline is, for whoever loads it.
-type Label struct {
+// A TimelineInfo says what a saved timeline is, for whoever loads it.
+type TimelineInfo struct {
 	// Part of Parts, counted from 1, says which share of the recordings it holds. Both are 0 for all.
 	Part  int `json:"part"`
 	Parts int `json:"parts"`
 
-	Title      string `json:"title"`
-	Zone       string `json:"zone"`                      // the name of the time zone in which to show it
-	Recordings int    `json:"recordings"`                // in all parts
-	Numbers    []int  `json:"channel_numbers,omitempty"` // of the channels in the recordings, if some were chosen
+	Title          string `json:"title"`
+	Zone           string `json:"zone"`                      // the name of the time zone in which to show it
+	Recordings     int    `json:"recordings"`                // in all parts
+	ChannelNumbers []int  `json:"channel_numbers,omitempty"` // of the channels in the recordings, if some were chosen
 }
 
 type index struct {
-	Label
+	TimelineInfo
 	TimelineConfig
 	Pieces []piece `json:"pieces"`
 }
 
-// Save writes the timeline as a NumPy .npz archive. Its timeline.json has the label,
+// Save writes the timeline as a NumPy .npz archive. Its timeline.json has the info,
 // the settings, and a list of pieces: what one recording gave one column of one
 // channel. Its power.npy has a row of bins for each piece, where a full-scale sine is 1.
-func (t *Timeline) Save(w io.Writer, label Label) error {
+func (t *Timeline) Save(w io.Writer, info TimelineInfo) error {
 	if t.bins == 0 || w == nil {
 		return errZero
 	}
@@ -49,7 +49,7 @@ func (t *Timeline) Save(w io.Writer, label Label) error {
 	archive := zip.NewWriter(w)
 	member, err := archive.Create(indexName)
 	if err == nil {
-		err = json.NewEncoder(member).Encode(index{label, t.cfg, t.pieces})
+		err = json.NewEncoder(member).Encode(index{info, t.cfg, t.pieces})
 	}
 	if err == nil {
 		member, err = archive.CreateHeader(&zip.FileHeader{Name: powersName}) // noise does not compress
@@ -75,7 +75,7 @@ var ErrNotTimeline = errors.New("survey: not a saved timeline")
 // LoadTimeline reads files that [Timeline.Save] wrote, and merges them. They must have
 // the same settings and be all the parts of one timeline, each once. The result is
 // what a single timeline of all their recordings would be.
-func LoadTimeline(names ...string) (t *Timeline, label Label, err error) {
+func LoadTimeline(names ...string) (t *Timeline, info TimelineInfo, err error) {
 	owners := map[int]string{}
 	defer func() {
 		if err != nil && t != nil {
@@ -92,27 +92,27 @@ func LoadTimeline(names ...string) (t *Timeline, label Label, err error) {
 				if t, err = NewTimeline(nil, x.TimelineConfig); err != nil {
 					return fmt.Errorf("%w: %w", ErrNotTimeline, err)
 				}
-				label = x.Label
+				info = x.TimelineInfo
 			}
-			if x.Parts != label.Parts || x.Recordings != label.Recordings || !slices.Equal(x.Numbers, label.Numbers) || !x.agrees(t.cfg) {
+			if x.Parts != info.Parts || x.Recordings != info.Recordings || !slices.Equal(x.ChannelNumbers, info.ChannelNumbers) || !x.agrees(t.cfg) {
 				return fmt.Errorf("it was made from other recordings, or with other settings, than %s", names[0])
 			}
 			return t.load(x, powers)
 		})
 		if err != nil {
-			return t, label, &fs.PathError{Op: "merge", Path: name, Err: err}
+			return t, info, &fs.PathError{Op: "merge", Path: name, Err: err}
 		}
 	}
-	for part := 1; part <= label.Parts; part++ {
+	for part := 1; part <= info.Parts; part++ {
 		if owners[part] == "" {
-			return t, label, fmt.Errorf("survey: part %d of %d is missing, and would look like a gap", part, label.Parts)
+			return t, info, fmt.Errorf("survey: part %d of %d is missing, and would look like a gap", part, info.Parts)
 		}
 	}
 	if t == nil {
-		return nil, label, errors.New("survey: no file to load a timeline from")
+		return nil, info, errors.New("survey: no file to load a timeline from")
 	}
-	label.Part, label.Parts = 0, 0
-	return t, label, nil
+	info.Part, info.Parts = 0, 0
+	return t, info, nil
 }
 
 // agrees reports whether two timelines have the same columns and bins.

@@ -94,7 +94,7 @@ func TestPartsMergeIntoTheWhole(t *testing.T) {
 			addTrack(t, line, Track{Offset: 0.11 * float64(i), Rate: rate}, noise(uint64(i), rate/10, 0.1), rate)
 		}
 		var b bytes.Buffer
-		check(t, errors.Join(line.Save(&b, Label{Part: part, Parts: parts, Title: "wood"}), os.WriteFile(name, b.Bytes(), 0o666)))
+		check(t, errors.Join(line.Save(&b, TimelineInfo{Part: part, Parts: parts, Title: "wood"}), os.WriteFile(name, b.Bytes(), 0o666)))
 		return line
 	}
 	whole := save("whole", cfg, 1, 1)
@@ -102,14 +102,14 @@ func TestPartsMergeIntoTheWhole(t *testing.T) {
 	save("b", cfg, 2, 2)
 	cfg.Max = true
 	save("other", cfg, 2, 2)
-	merged, label, err := LoadTimeline("b", "a")
+	merged, info, err := LoadTimeline("b", "a")
 	check(t, err)
 	defer merged.Close()
 	var got, want spectral.Grid
 	edges := spectral.AxisLog.Edges(100, 8000, 20)
 	check(t, errors.Join(merged.Grid(&got, 0, 5, edges), whole.Grid(&want, 0, 5, edges)))
-	if !reflect.DeepEqual(got, want) || label.Title != "wood" || !merged.Config().Start.Equal(cfg.Start) {
-		t.Errorf("merged %+v with the label %+v, want %+v", got, label, want)
+	if !reflect.DeepEqual(got, want) || info.Title != "wood" || !merged.Config().Start.Equal(cfg.Start) {
+		t.Errorf("merged %+v with the info %+v, want %+v", got, info, want)
 	}
 	damaged := must(os.ReadFile("b"))
 	damaged[len(damaged)/2] ^= 1

@@ -132,7 +132,7 @@ func (t *tiler) analyse(ctx context.Context, dst *tile, key tileKey) error {
 	end := min(start+tileColumns*step, t.reader.frames)
 	columns := int((end-start-1)/step + 1)
 	if t.stream == nil {
-		t.stream = t.plan.NewPeakStream(key.Step / t.hop)
+		t.stream = t.plan.NewMaxStream(key.Step / t.hop)
 	}
 	for c := range columns {
 		dst.low[c], dst.high[c] = math.MaxFloat32, -math.MaxFloat32

@@ -7,20 +7,20 @@ import (
 	"github.com/spectro/spectro/kernels"
 )
 
-// maxPeakSpan bounds the samples of a group of frames, which a stream holds at once.
-const maxPeakSpan = 1 << 24
+// maxPooledSpan bounds the samples of a group of frames, which a stream holds at once.
+const maxPooledSpan = 1 << 24
 
-// NewPeakStream returns a stream whose rows are the greatest value of each bin
+// NewMaxStream returns a stream whose rows are the greatest value of each bin
 // over so many consecutive frames; the last row may cover fewer. The frames are
 // pooled on the device. The plan's scale must not be [ScaleComplex].
-func (p *STFT) NewPeakStream(frames int) *FrameStream {
+func (p *STFT) NewMaxStream(frames int) *FrameStream {
 	switch {
 	case p.op == nil:
 		return &FrameStream{}
 	case p.cfg.Scale == ScaleComplex:
 		return &FrameStream{unusable: errors.New("spectral: complex frames have no greatest; want ScaleMagnitude, ScalePower or ScaleDBFS")}
-	case frames < 1 || frames > max(maxPeakSpan/p.cfg.Hop, 1):
-		return &FrameStream{unusable: fmt.Errorf("spectral: peaks of %d frames; want 1 to %d", frames, max(maxPeakSpan/p.cfg.Hop, 1))}
+	case frames < 1 || frames > max(maxPooledSpan/p.cfg.Hop, 1):
+		return &FrameStream{unusable: fmt.Errorf("spectral: a row is to pool %d frames; want 1 to %d", frames, max(maxPooledSpan/p.cfg.Hop, 1))}
 	}
 	job := p.frameJob
 	job.group = frames

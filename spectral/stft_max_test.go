@@ -10,7 +10,7 @@ import (
 	"github.com/spectro/spectro/spectral"
 )
 
-func TestPeakStreamGivesTheGreatestOfItsFrames(t *testing.T) {
+func TestMaxStreamGivesTheGreatestOfItsFrames(t *testing.T) {
 	x := devtest.Noise(1, 3000)
 	cfg := spectral.STFTConfig{N: 64, Hop: 21, Scale: spectral.ScaleDBFS}
 	devtest.Each(t, func(t *testing.T, dev *kernels.Device) {
@@ -24,10 +24,10 @@ func TestPeakStreamGivesTheGreatestOfItsFrames(t *testing.T) {
 				}
 				want = append(want, row...)
 			}
-			checkFiltered(t, fmt.Sprint("peaks of ", frames), pushAll(t, plan.NewPeakStream(frames), x, false, 700), want)
+			checkFiltered(t, fmt.Sprint("peaks of ", frames), pushAll(t, plan.NewMaxStream(frames), x, false, 700), want)
 		}
 	})
-	for _, s := range []*spectral.FrameStream{must(spectral.NewSTFT(nil, cfg)).NewPeakStream(0), must(spectral.NewSTFT(nil, spectral.STFTConfig{})).NewPeakStream(2)} {
+	for _, s := range []*spectral.FrameStream{must(spectral.NewSTFT(nil, cfg)).NewMaxStream(0), must(spectral.NewSTFT(nil, spectral.STFTConfig{})).NewMaxStream(2)} {
 		if _, err := s.Push(t.Context(), nil, x); err == nil {
 			t.Error("no frames in a row, or complex ones, were accepted")
 		}
