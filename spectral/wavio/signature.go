@@ -38,35 +38,26 @@ func isID3v1(b []byte) bool {
 	return len(b) == id3v1Size && source.HasAt(b, 0, "TAG") && (b[93] == 0 || printable(string(b[93:97]))) // the year
 }
 
-// signaturePairs has a bit for each pair of bytes among the first four of a signature.
-var signaturePairs = func() (set [1 << 10]uint64) {
+// signaturePairs is 1 for each pair of bytes among the first four of a signature.
+var signaturePairs [1 << 16]byte
+
+func init() {
 	starts := []string{"RIFF", "RIFX", "RF64", "BW64", "riff", "APET", "cue ", "ID3\x02", "ID3\x03", "ID3\x04"}
 	for _, c := range signatureChunks {
 		starts = append(starts, c[0])
 	}
 	for _, s := range starts {
 		for i := range 3 {
-			pair := binary.LittleEndian.Uint16([]byte(s[i:]))
-			set[pair>>6] |= 1 << (pair & 63)
+			signaturePairs[binary.LittleEndian.Uint16([]byte(s[i:]))] = 1
 		}
 	}
-	return set
-}()
+}
 
 // findSignature returns where the first signature that starts in b[from:to] does, or -1.
 // Any four bytes hold a pair that starts at a multiple of three, so only those are looked at.
 func findSignature(b []byte, from, to int) int {
-	for i := from; i < to+2 && i+1 < len(b); i += 3 {
-		for ; i+8 <= len(b) && i+6 < to; i += 9 {
-			x := binary.LittleEndian.Uint64(b[i:])
-			if (signaturePairs[x>>6&1023]>>(x&63)|signaturePairs[x>>30&1023]>>(x>>24&63)|signaturePairs[x>>54]>>(x>>48&63))&1 != 0 {
-				break
-			}
-		}
-		if i+1 >= len(b) {
-			break
-		}
-		if pair := binary.LittleEndian.Uint16(b[i:]); signaturePairs[pair>>6]>>(pair&63)&1 == 0 {
+	for i, stop := from, min(to+2, len(b)-1); i < stop; i += 3 {
+		if i += withoutPairs(b[i:stop]); i >= stop || pairAt(b, i) == 0 {
 			continue
 		}
 		for at := max(from, i-2); at <= i && at < to; at++ {
@@ -76,4 +67,16 @@ func findSignature(b []byte, from, to int) int {
 		}
 	}
 	return -1
+}
+
+func pairAt(b []byte, i int) byte { return signaturePairs[binary.LittleEndian.Uint16(b[i:])] }
+
+// withoutPairs returns how many bytes at the start of b can be passed, in steps of 24.
+func withoutPairs(b []byte) (n int) {
+	for ; len(b) > 24; b, n = b[24:], n+24 {
+		if pairAt(b, 0)|pairAt(b, 3)|pairAt(b, 6)|pairAt(b, 9)|pairAt(b, 12)|pairAt(b, 15)|pairAt(b, 18)|pairAt(b, 21) != 0 {
+			break
+		}
+	}
+	return n
 }

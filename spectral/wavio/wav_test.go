@@ -122,7 +122,7 @@ func TestCoolEditFloats(t *testing.T) {
 }
 
 func TestSignaturesAreFoundAtAnyOffset(t *testing.T) {
-	for at := range 40 {
+	for at := range 80 {
 		b := le(someAudio[:at], someTags)
 		for from := range at + 1 {
 			if got, none := findSignature(b, from, at+1), findSignature(b, from, at); got != at || none != -1 {

@@ -140,7 +140,7 @@ formats() {
 		[[ -e $file ]] || ffmpeg -nostdin -v error -i "$data/stereo.wav" "$file"
 		for ((r = 0; r < rounds; r++)); do
 			timed "$format" "$SPECTRO" "$file" -o "$out/ours.png"
-			timed "picture-$format" ffmpeg -nostdin -v error -y -i "$file" -lavfi showspectrumpic=s=1118x514:mode=separate "$out/ffmpeg.png"
+			timed "picture-$format" ffmpeg -nostdin -v error -y -i "$file" -lavfi showspectrumpic=s=1024x512:mode=separate "$out/ffmpeg.png"
 			timed "decode-$format" ffmpeg -nostdin -v error -threads 1 -i "$file" -f null -
 		done
 		echo "$format: $(took "$format"); FFmpeg's picture $(took "picture-$format"); its decoding alone $(took "decode-$format")"
