@@ -62,6 +62,7 @@ the other parts that --shard made, to merge them.`,
 		Example: `  spectro timeline card/ --timezone Europe/Berlin --fmax 12k --relative
   spectro timeline card/ --resolution 1m --nfft 512 -o levels.npy
   spectro timeline card/ --shard 1/2 -o part1.npz
+  spectro timeline card/ --shard 2/2 -o part2.npz
   spectro timeline part1.npz part2.npz -o season.pdf`,
 		Args: flags.Args("IN..."),
 		RunE: c.execute,

@@ -5,7 +5,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -20,32 +19,14 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/spectro/spectro/spectral/wavio"
+	"github.com/spectro/spectro/tools/internal/product"
 )
 
 var shots = flag.String("shots", "", "folder for a screenshot from each test")
 
-// spectro is the command, built for these tests.
-var spectro string
+func TestMain(m *testing.M) { product.Main(m) }
 
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "viewer")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(dir)
-	spectro = filepath.Join(dir, "spectro")
-	if out, err := exec.Command("go", "-C", "../..", "build", "-o", spectro, "./cmd/spectro").CombinedOutput(); err != nil {
-		log.Panicf("%v: %s", err, out)
-	}
-	m.Run()
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = product.Must
 
 const rate = 48000
 
@@ -80,7 +61,7 @@ type tab struct {
 
 // serve starts spectro view and a browser, which shows nothing yet.
 func serve(t testing.TB, args ...string) *tab {
-	b := &tab{TB: t, server: exec.Command(spectro, append([]string{"view", "--no-open"}, args...)...), downloads: t.TempDir()}
+	b := &tab{TB: t, server: exec.Command("spectro", append([]string{"view", "--no-open"}, args...)...), downloads: t.TempDir()}
 	b.server.Stderr = os.Stderr
 	stdout, err := b.server.StdoutPipe()
 	must(t, err)

@@ -19,7 +19,7 @@ func TestBoxesFromDetect(t *testing.T) {
 	night(t, filepath.Join(dir, "b", "SITE_20240601_060000.wav"))
 	for _, format := range []string{"txt", "csv"} {
 		t.Run(format, func(t *testing.T) {
-			table, err := exec.Command(spectro, "detect", dir, "--fmin", "4k", "--min-duration", "2ms", "--channel", "1", "--format", format, "-o", "-").Output()
+			table, err := exec.Command("spectro", "detect", dir, "--fmin", "4k", "--min-duration", "2ms", "--channel", "1", "--format", format, "-o", "-").Output()
 			must(t, err)
 			b := serve(t, dir)
 			b.do(chromedp.Navigate(b.url + "#file=0"))

@@ -97,7 +97,7 @@ func TestSelection(t *testing.T) {
 	for _, kind := range []string{"picture", "audio", "band"} {
 		name, saved := b.download("#save-" + kind)
 		shell := exec.Command("sh", "-c", b.text("#command-"+kind))
-		shell.Dir, shell.Env = t.TempDir(), []string{"PATH=" + filepath.Dir(spectro)}
+		shell.Dir = t.TempDir()
 		if out, err := shell.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %v: %s", shell.Args, err, out)
 		}
