@@ -29,6 +29,7 @@ type fftParams struct {
 	blocks, filters, outputs int
 	emphasis                 float32
 	means                    Buffer // one for each frame
+	clips                    Buffer // four words for each frame
 
 	// Levels, and what becomes of them.
 	logParams

@@ -16,10 +16,27 @@ func (o STFT) fuse(g *gpuPlan) (bool, error) {
 	if (o.Detrend > 0 || o.Emphasis > 0) && !o.fusesEmphasis() {
 		return false, nil
 	}
-	f := g.ffts.plan(o.transform(g))
-	if len(f.plan) == 0 || o.Bank != nil && o.Bank.turns(f.plan[0].Core) > maxBankTurns {
+	f := o.planFused(g, o.transform(g))
+	if f == nil {
 		return false, nil
 	}
+	p := o.fusedParams(g)
+	if o.pool() > 1 {
+		return true, o.fusePool(g, f, p)
+	}
+	return true, g.transform(f, o.signals()*o.Frames, p)
+}
+
+// planFused plans o's transform, or returns nil if it cannot be fused.
+func (o STFT) planFused(g *gpuPlan, t recipe.Transform) *gpuFFT {
+	f := g.ffts.plan(t)
+	if len(f.plan) == 0 || o.Bank != nil && o.Bank.turns(f.plan[0].Core) > maxBankTurns {
+		return nil
+	}
+	return f
+}
+
+func (o STFT) fusedParams(g *gpuPlan) fftParams {
 	gain, edge := o.gains()
 	p := fftParams{
 		dst: o.Dst, src: o.Src, srcIm: cmp.Or(o.Imag, o.Src), window: o.Window,
@@ -32,10 +49,7 @@ func (o STFT) fuse(g *gpuPlan) (bool, error) {
 	if o.Bank != nil {
 		p.bank, p.bands = o.Bank.woven(), len(o.Bank.bands)
 	}
-	if o.pool() > 1 {
-		return true, o.fusePool(g, f, p)
-	}
-	return true, g.transform(f, o.signals()*o.Frames, p)
+	return p
 }
 
 // transform describes o to the planner.

@@ -3,7 +3,6 @@ package kernels
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"sort"
 )
 
@@ -135,7 +134,6 @@ func (t gatherTask) run(_ *worker, from, to int) {
 // table returns the cuts as gather.wgsl reads them.
 func (o Gather) table() []float32 {
 	table, at := make([]float32, 0, 4*len(o.Cuts)+1), 0
-	word := func(v int) float32 { return math.Float32frombits(uint32(v)) }
 	for _, cut := range o.Cuts {
 		table = append(table, word(at), word(cut.From*o.width()), word(cut.N), word(cut.Start))
 		at += cut.Len * o.width()

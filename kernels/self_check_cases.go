@@ -134,6 +134,10 @@ func frameChecks() []checkCase {
 		{"STFT, emphasised", rounding, frames * bins, func(dst Buffer) Op {
 			return stft(dst, STFT{Output: OutputMagnitude, Detrend: 1, Emphasis: 0.97})
 		}},
+		{"STFT, unequal lengths", rounding, 12 * bins, func(dst Buffer) Op {
+			o := STFT{Dst: dst, Src: checkInput(1, 3001), Window: Constant(taper), N: n, Hop: hop, Start: -n / 2, Output: OutputMagnitude}
+			return STFTBatch{STFT: o, Lengths: []int{701, 2300}, Frames: []int{3, 9}}
+		}},
 		{"gather", rounding, 3 * 3000, func(dst Buffer) Op {
 			return Gather{Dst: dst, Src: checkInput(1, 9000), Cuts: []Cut{{0, 2000, -9, 2500}, {2000, 700, 300, 500}}, Width: 3, Edge: EdgeReflect}
 		}},

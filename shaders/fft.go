@@ -55,7 +55,7 @@ func FFTWidth(k FFTKernel, buffer string) int {
 		if k.Source.Form == recipe.Shuffled && k.Source.Align > 1 {
 			return 4
 		}
-		if k.Sink.Form == recipe.Overlapped && buffer == "window" {
+		if (k.Sink.Form == recipe.Overlapped || k.Source.Clips) && buffer == "window" {
 			return 2
 		}
 		if k.Source.Form == recipe.Frames && k.Source.Align > 1 && len(k.Passes) > 0 && k.Passes[0].Order != recipe.Flat {
@@ -69,7 +69,7 @@ func FFTWidth(k FFTKernel, buffer string) int {
 		return g.endWidth(k.Sink)
 	case "unshifts":
 		return 2 * k.Source.PerPoint()
-	case "twiddles", "joins", "bank":
+	case "twiddles", "joins", "bank", "clips":
 		return 4
 	case "spectrum":
 		if slices.ContainsFunc(k.Passes, func(p recipe.Pass) bool { return p.Role == recipe.Paired }) && k.Sink.Form == recipe.Pairs {
@@ -126,8 +126,8 @@ var fileBuffers = map[string][]string{
 
 	"source_split": {"src", "src_im"}, "source_columns": {"src", "src_im"}, "source_frames": {"src_im", "window"},
 	"source_pairs": {"src"}, "source_reals": {"src"}, "source_hermitian": {"src"}, "source_tangled": {"src", "mirrors"},
-	"source_emphasised": {"window", "means"},
-	"source_halved":     {"src", "src_im", "roots"}, "source_shuffled": {"src"}, "source_cosines": {"src", "unshifts"},
+	"source_emphasised": {"window", "means"}, "source_clips": {"src", "window", "clips"},
+	"source_halved": {"src", "src_im", "roots"}, "source_shuffled": {"src"}, "source_cosines": {"src", "unshifts"},
 
 	"sink_split": {"dst", "dst_im"}, "sink_columns": {"dst", "dst_im"}, "sink_banded": {"dst", "bank"},
 	"sink_pairs": {"dst"}, "sink_reals": {"dst"}, "sink_bins": {"dst"}, "sink_blocks": {"dst"},

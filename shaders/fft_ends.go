@@ -84,6 +84,10 @@ func (g *generator) end(side string, e recipe.End, aligned string) {
 	case recipe.Pairs:
 		constants = []string{aligned}
 	case recipe.Frames:
+		if e.Clips {
+			g.include("source_clips", number("PADDING", int(e.Padding)))
+			return
+		}
 		g.include("signal", number("PADDING", int(e.Padding)))
 		if e.Emphasised {
 			g.include("source_emphasised", aligned)

@@ -42,12 +42,12 @@ fn inside(row: i32, n: u32) -> u32 {
     return min(u32(max(row, 0)), n - 1u);
 }
 
-fn value(i: u32, cut: u32) -> f32 {
+fn value(i: u32, cut: u32) -> u32 {
     let offset = i - table_bits(4u * cut);
     let n = table_bits(4u * cut + 2u);
     let row = bitcast<i32>(table_bits(4u * cut + 3u)) + i32(offset / p.width);
-    let v = src_at(table_bits(4u * cut + 1u) + inside(row, n) * p.width + offset % p.width);
-    return select(v, 0.0, (p.edge == ZERO) & (u32(row) >= n));
+    let v = src_bits(table_bits(4u * cut + 1u) + inside(row, n) * p.width + offset % p.width);
+    return select(v, 0u, (p.edge == ZERO) & (u32(row) >= n));
 }
 
 @compute @workgroup_size(THREADS)
@@ -62,12 +62,12 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
     let rows = (offset % p.width + TILE - 1u) / p.width + 1u;
     if (tile + TILE <= table_bits(4u * cut + 4u)) & (row >= 0) & (u32(row) + rows <= table_bits(4u * cut + 2u)) {
         let at = table_bits(4u * cut + 1u) + u32(row) * p.width + offset % p.width + lane;
-        var v: array<f32, SHARE>;
+        var v: array<u32, SHARE>;
         for (var k = 0u; k < SHARE; k++) {
-            v[k] = src_at(at + k * THREADS);
+            v[k] = src_bits(at + k * THREADS);
         }
         for (var k = 0u; k < SHARE; k++) {
-            dst_set(tile + lane + k * THREADS, v[k]);
+            dst_set_bits(tile + lane + k * THREADS, v[k]);
         }
         return;
     }
@@ -75,6 +75,6 @@ fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) groups: vec3
         if i >= table_bits(4u * cut + 4u) {
             cut = find(i, cut);
         }
-        dst_set(i, value(i, cut));
+        dst_set_bits(i, value(i, cut));
     }
 }

@@ -149,7 +149,7 @@ func TestEachClipOfABatchIsAsIfAlone(t *testing.T) {
 			clips := batchClips(lengths)
 			return countOps(p.ApplyBatchOp(kernels.Temp(len(slices.Concat(resultsFor(p, clips)...))), kernels.Wrap(slices.Concat(clips...)), lengths))
 		}
-		if few, many := steps(c.lengths), steps(slices.Repeat(c.lengths, 5)); few != many || few < 2 {
+		if few, many := steps(c.lengths), steps(slices.Repeat(c.lengths, 5)); few != many {
 			t.Errorf("%s: a batch takes %d ops, and one of five times the clips %d", name, few, many)
 		}
 	}

@@ -36,13 +36,17 @@ func cutsOf(lengths []int, start int, wanted []int) []kernels.Cut {
 	return cuts
 }
 
-// batchOp returns the op that runs the job on each clip. The clips are padded and
-// joined into one signal, in which each begins on a frame. The frames that
+// batchOp returns the op that runs the job on each clip. Unless the job takes them
+// as they are, they are padded and joined into one signal, in which each begins on a frame. The frames that
 // straddle two of them are computed too, and dropped.
 func (j frameJob) batchOp(dst, src kernels.Buffer, lengths []int) kernels.Op {
 	frames := mapInts(lengths, func(n int) int { return j.frames(j.samples(n)) })
-	if j.takesRows && !j.paired && allEqual(lengths) {
+	switch {
+	case !j.takesRows || j.paired:
+	case allEqual(lengths):
 		return j.op(dst, frameBlock{a: src, start: -j.lead, frames: frames[0], signals: len(lengths)})
+	default:
+		return j.op(dst, frameBlock{a: src, start: -j.lead, lengths: slices.Clone(lengths), counts: frames})
 	}
 	straddling := (j.n + j.overrun - 1) / j.hop
 	slots := mapInts(frames, func(n int) int { return n + straddling })

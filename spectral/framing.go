@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/spectro/spectro/kernels"
 )
@@ -52,13 +53,27 @@ func (f framing) start(frame int) int { return frame*f.hop - f.lead }
 // A frameBlock is a run of frames with the samples that they need. Where a
 // frame reaches past an end of the buffers, that is an end of the signal.
 type frameBlock struct {
-	a, b          kernels.Buffer // the tracks; b is absent if there is one
-	start, frames int            // start is the first frame's first sample, counted in a
-	signals       int            // if above 1, a holds that many of equal length, each with those frames
+	a, b            kernels.Buffer // the tracks; b is absent if there is one
+	start, frames   int            // start is the first frame's first sample, counted in a
+	signals         int            // if above 1, a holds that many of equal length, each with those frames
+	lengths, counts []int          // if not nil, a holds signals of these lengths and frames, and frames is 0
 }
 
-// rows returns the frames of all the signals.
-func (b frameBlock) rows() int { return max(b.signals, 1) * b.frames }
+// signalFrames returns the frames of each signal.
+func (b frameBlock) signalFrames() []int {
+	if b.counts != nil {
+		return b.counts
+	}
+	return slices.Repeat([]int{b.frames}, max(b.signals, 1))
+}
+
+// transform is fill for a block that may have signals of unequal length.
+func (b frameBlock) transform(o kernels.STFT, dst kernels.Buffer) kernels.Op {
+	if b.counts != nil {
+		return kernels.STFTBatch{STFT: b.fill(o, dst), Lengths: b.lengths, Frames: b.counts}
+	}
+	return b.fill(o, dst)
+}
 
 // fill returns o with the block as its input and dst as its output.
 func (b frameBlock) fill(o kernels.STFT, dst kernels.Buffer) kernels.STFT {
@@ -97,7 +112,7 @@ type frameJob struct {
 	// What a batch must know of op.
 	edge      kernels.Edge // what it finds outside the signal
 	overrun   int          // samples after a frame that it reads, and multiplies by 0
-	takesRows bool         // it heeds a block's signals
+	takesRows bool         // it takes a block of several signals
 }
 
 // outputLen returns the float32s that the given number of frames turn into.

@@ -145,10 +145,10 @@ func (p *Kaldi) blockOp(dst kernels.Buffer, b frameBlock) kernels.Op {
 		b.a, b.start = mirrored, 0
 	}
 	if p.cosines == nil {
-		return append(ops, b.fill(p.template, dst))
+		return append(ops, b.transform(p.template, dst))
 	}
-	levels := kernels.Temp(b.rows() * p.cfg.Bands)
-	return append(ops, b.fill(p.template, levels), kernels.Bands{Dst: dst, Src: levels, Bank: p.cosines})
+	levels := kernels.Temp(sum(b.signalFrames()) * p.cfg.Bands)
+	return append(ops, b.transform(p.template, levels), kernels.Bands{Dst: dst, Src: levels, Bank: p.cosines})
 }
 
 // Config returns the plan's settings, with the defaults filled in.

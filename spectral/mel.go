@@ -107,7 +107,7 @@ func newMel(dev *kernels.Device, cfg MelConfig) (*Mel, error) {
 	p.bands.width, p.bands.limits = cfg.Bands, max(stft.limits, notHuge)
 	all := p.bands
 	all.width, all.op = p.Width(), func(dst kernels.Buffer, b frameBlock) kernels.Op {
-		return p.finishOp(dst, slices.Repeat([]int{b.frames}, max(b.signals, 1)), func(levels kernels.Buffer) kernels.Op { return p.bands.op(levels, b) })
+		return p.finishOp(dst, b.signalFrames(), func(levels kernels.Buffer) kernels.Op { return p.bands.op(levels, b) })
 	}
 	if p.forms = all.forms(); cfg.TopDB > 0 { // all holds only for blocks that are whole signals
 		p.apply, p.batchOp, p.stream = p.applyLimited, p.batchLimited, p.streamLimited

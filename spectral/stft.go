@@ -103,7 +103,7 @@ func NewSTFT(dev *kernels.Device, cfg STFTConfig) (*STFT, error) {
 	p := &STFT{cfg: cfg, template: kernels.STFT{Window: t.frame, N: s.n, Hop: s.hop, Reflect: cfg.Pad == PadReflect, Detrend: int(cfg.Detrend)}}
 	p.frameJob = frameJob{
 		dev: dev, framing: framing{n: s.n, hop: s.hop, paired: cfg.IQ}, group: 1, width: p.Bins(), takesRows: true,
-		op: func(dst kernels.Buffer, b frameBlock) kernels.Op { return p.kernel(dst, b) },
+		op: func(dst kernels.Buffer, b frameBlock) kernels.Op { return b.transform(p.template, dst) },
 	}
 	if cfg.Pad == PadReflect {
 		p.edge = kernels.EdgeReflect

@@ -67,6 +67,7 @@ type End struct {
 	Packed  bool    // Frames, Shuffled, Cosines: two real samples to a point
 
 	Emphasised bool // packed Frames: each loses its mean, and is pre-emphasised
+	Clips      bool // packed Frames: the signals differ in length, and a table has each row's
 
 	Magnitude, Log, Maximum bool // Levels, Pooled, Banded
 }
