@@ -1,12 +1,10 @@
 package spectral
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
 
-	"github.com/spectro/spectro/fft"
 	"github.com/spectro/spectro/kernels"
 )
 
@@ -20,12 +18,11 @@ type cqtLevel struct {
 	reach     int // the samples, on either side of a frame's centre, that this and later levels read
 }
 
-// A cqtGroup is neighbouring bins that share frames of n samples. Their weights
-// apply to a frame's spectrum, which is how an STFT hands frames over.
+// A cqtGroup is neighbouring bins that share frames of n samples.
 type cqtGroup struct {
 	first, bins, n int
 	window         kernels.Buffer // all ones
-	weights        kernels.Buffer // for each bin, a row for its real part and a row for its imaginary
+	bank           *kernels.Bank  // from a frame's spectrum to each bin's real and imaginary part
 }
 
 const (
@@ -36,8 +33,10 @@ const (
 	// The side lobes of Hann's window are 79 dB down there.
 	cqtClearance = 14
 
-	maxCQTWindow  = 1 << 24 // in samples of the signal
-	maxCQTWeights = 1 << 26
+	// A bin takes the spectrum to this many of those bins on either side, where they are 100 dB down.
+	cqtSpread = 32
+
+	maxCQTWindow = 1 << 24 // in samples of the signal
 )
 
 // levels gives each bin, from the highest down, to the lowest rate that holds it.
@@ -71,16 +70,6 @@ func (cfg CQTConfig) levels() ([]cqtLevel, error) {
 
 // complete fills in the levels' reaches and weights.
 func (cfg CQTConfig) complete(levels []cqtLevel) error {
-	var weights int64
-	for _, l := range levels {
-		for _, g := range l.groups {
-			weights += 2 * int64(g.bins) * int64(g.n+2)
-		}
-	}
-	if weights > maxCQTWeights {
-		return fmt.Errorf("spectral: %d bins from %.5g Hz at a hop of %d take %d weights, past the limit of %d; use fewer bins or a longer hop",
-			cfg.Bins, cfg.MinFreq, cfg.Hop, weights, maxCQTWeights)
-	}
 	for i := range slices.Backward(levels) {
 		l := &levels[i]
 		if i+1 < len(levels) {
@@ -98,38 +87,44 @@ func (cfg CQTConfig) complete(levels []cqtLevel) error {
 	return nil
 }
 
-// weigh makes a group's tables for a level at the given rate. By Parseval's
-// theorem, a frame's product with a wave is that of their spectra, over n, with
-// the bins that have a mirror image counted twice.
-func (cfg CQTConfig) weigh(g *cqtGroup, rate float64) error {
-	q, waves := cfg.q(), make([]float32, 2*g.bins*g.n)
-	for i := range g.bins {
-		hz := cfg.frequency(g.first + i)
+// weigh makes a group's tables for a level at the given rate. A bin is a sum over
+// the frame's spectrum, weighted by the window's spectrum round the bin's frequency.
+// The window is even about the frame's centre, so those weights are real.
+func (cfg CQTConfig) weigh(g *cqtGroup, rate float64) (err error) {
+	q, n, bands := cfg.q(), float64(g.n), make([]kernels.Band, 0, 2*g.bins)
+	for bin := g.first; bin < g.first+g.bins; bin++ {
+		hz := cfg.frequency(bin)
 		length, gain := q*rate/hz, math.Sqrt(q*cfg.Rate/hz)
 		if cfg.Scale == ScaleDBFS {
 			gain = 2
 		}
-		re, im := waves[2*i*g.n:], waves[(2*i+1)*g.n:]
-		for t := -int(length / 2); t <= int(length/2); t++ {
-			share := float64(t) / length
-			w := gain * (1 + math.Cos(2*math.Pi*share)) / length * 2 / float64(g.n)
-			sin, cos := math.Sincos(-2 * math.Pi * q * share)
-			re[g.n/2+t], im[g.n/2+t] = float32(w*cos), float32(w*sin)
+		from, to := max(0, int((q-cqtSpread)*n/length)), min(g.n/2, int((q+cqtSpread)*n/length))
+		re, im := kernels.Band{Start: from}, kernels.Band{Start: g.n/2 + 1 + from}
+		for k := from; k <= to; k++ {
+			// Bin k stands for its mirror image too, and its phase counts from the frame's start.
+			own, mirror := hannResponse(float64(k)/n*length-q, length), hannResponse(-float64(k)/n*length-q, length)
+			scale := gain / n * float64(1-k%2*2)
+			if k == 0 || k == g.n/2 {
+				scale /= 2
+			}
+			re.Weights, im.Weights = append(re.Weights, float32(scale*(own+mirror))), append(im.Weights, float32(scale*(own-mirror)))
 		}
+		bands = append(bands, re, im)
 	}
-	plan, err := fft.NewReal(nil, g.n)
-	if err != nil {
-		return err
+	g.window = kernels.Constant(slices.Repeat([]float32{1}, g.n))
+	g.bank, err = kernels.NewBank(g.n+2, bands)
+	return err
+}
+
+// hannResponse returns the spectrum of Hann's window, of a length that need not be
+// whole, d bins from its peak of 1. Sampling repeats it every length bins.
+func hannResponse(d, length float64) (sum float64) {
+	images := 1 + int(2*cqtSpread/length)
+	for i := -images; i <= images; i++ {
+		at := d + float64(i)*length
+		sum += sinc(at) + (sinc(at-1)+sinc(at+1))/2
 	}
-	weights := make([]float32, plan.OutputLen(len(waves)))
-	if err := plan.Forward(weights, waves); err != nil {
-		return err
-	}
-	for row := range slices.Chunk(weights, g.n+2) {
-		row[0], row[g.n/2] = row[0]/2, row[g.n/2]/2
-	}
-	g.window, g.weights = kernels.Constant(slices.Repeat([]float32{1}, g.n)), kernels.Constant(weights)
-	return nil
+	return sum
 }
 
 // cqtOps returns the ops that write to dst, for each bin, a split row of frames.
@@ -146,7 +141,7 @@ func cqtOps(dst, signal kernels.Buffer, levels []cqtLevel, centre, frames int) k
 			spectra, bins := kernels.Temp(frames*(g.n+2)), kernels.Temp(frames*2*g.bins)
 			ops = append(ops,
 				kernels.STFT{Dst: spectra, Src: signal, Window: g.window, N: g.n, Hop: l.hop, Frames: frames, Start: centre - g.n/2},
-				kernels.Linear{Dst: bins, Src: spectra, Weight: g.weights, Rows: frames, In: g.n + 2, Out: 2 * g.bins},
+				kernels.Bands{Dst: bins, Src: spectra, Bank: g.bank},
 				kernels.Permute{Dst: dst.Slice(2*g.first*frames, 2*(g.first+g.bins)*frames), Src: bins, Shape: []int{frames, 2 * g.bins}})
 		}
 	}

@@ -189,7 +189,6 @@ func TestFeaturesRefuseBadSettings(t *testing.T) {
 		"Rate is 0": {}, "hop is -1": {Rate: 8000, Hop: -1}, "only 83 fit": {Rate: 8000, Bins: 84}, "only 0 fit": {Rate: 8000, MinFreq: 3999},
 		"lowest frequency is NaN": {Rate: 8000, MinFreq: nan}, "is 1e-09 Hz": {Rate: 8000, MinFreq: 1e-9}, "Scale is 4": {Rate: 8000, Scale: 4},
 		"multiple of 12": {Rate: 8000, Chroma: true, BinsPerOctave: 18}, "-1 bins": {Rate: 8000, Bins: -1},
-		"a longer hop": {Rate: 48000, Hop: 1, BinsPerOctave: 1200},
 	})
 }
 
