@@ -109,10 +109,15 @@ func (p *FIR) marginOp(dst, near kernels.Buffer, start int) kernels.Op {
 
 // margin is marginOp on the host.
 func (p *FIR) margin(near []float32, start int) []float32 {
-	if p.cfg.IQ || len(near) == 1 {
+	if p.cfg.IQ {
 		return slices.Repeat([]float32{float32(meanOf(near))}, p.half)
 	}
-	y, period := make([]float32, p.half), 2*(len(near)-1)
+	return mirrored(near, start, p.half)
+}
+
+// mirrored returns n samples, from index start on, of near mirrored about its end samples as often as it takes.
+func mirrored(near []float32, start, n int) []float32 {
+	y, period := make([]float32, n), max(2*(len(near)-1), 1)
 	for i := range y {
 		at := max(start+i, -start-i) % period
 		y[i] = near[min(at, period-at)]

@@ -104,3 +104,11 @@ func transformLen(n int) int {
 	}
 	return size
 }
+
+// appendLast appends chunk to x, in memory that does not grow: only the last n samples of the result count.
+func appendLast(x, chunk []float32, n int) []float32 {
+	if x = append(x, chunk[max(0, len(chunk)-n):]...); len(x) > 2*n {
+		x = x[:copy(x, x[len(x)-n:])]
+	}
+	return x
+}

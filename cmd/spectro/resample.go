@@ -61,7 +61,7 @@ true frequency, becomes 0 Hz, and the result keeps a band as wide as --rate.`,
 		sound := output.Like(j.In)
 		sound.Rate = cmp.Or(rate, j.In.Rate)
 		return j.Out.Audio(sound, samples, func(write loop.Sink) error {
-			return loop.Run(ctx, blocks, loop.Streams(j.In.Signals(), plan.NewStream), write)
+			return loop.Run(ctx, blocks, loop.Streams(j.In.Signals(), plan.NewMirroredStream), write)
 		})
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/spectro/spectro/internal/devtest"
@@ -38,4 +39,14 @@ func TestResampleRefusals(t *testing.T) {
 		phrases[fmt.Sprint("resample in.wav --rate ", rate)] = "want a rate"
 	}
 	checkAudioRefusals(t, exitUsage, phrases)
+}
+
+func TestResampleKeepsAnOffsetToTheEnds(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, n := range []int{1, 30, 3000} {
+		saveWAV(t, "in.wav", 1000, slices.Repeat([]float32{9.81}, n))
+		for _, rate := range []int{100, 441, 4000} {
+			checkAudio(t, audioResult(t, fmt.Sprint("resample in.wav --rate ", rate)), 1e-4, slices.Repeat([]float32{9.81}, (n*rate+999)/1000))
+		}
+	}
 }
