@@ -24,7 +24,9 @@ type AlignConfig struct {
 // An AlignedStream is a [CrossStream] for a system with latency. It cuts its
 // segments from y as much later than from x as y is late, since segments that do
 // not hold the same sound give too low a gain and coherence. The delay stays in
-// the phase. Its memory is that of the search and the delay, and it is for one goroutine.
+// the phase. A band that x holds only after the last whole segment, as a sweep
+// does, is taken from one more segment that ends with the signals.
+// Its memory is that of the search and the delay, and it is for one goroutine.
 type AlignedStream struct {
 	cfg   AlignConfig
 	plan  *Cross
@@ -34,6 +36,7 @@ type AlignedStream struct {
 
 type alignment struct {
 	held     tracks
+	latest   tracks // what the cross stream took last
 	skip     [2]int // samples still to drop
 	found    bool
 	delay    float64
@@ -146,6 +149,7 @@ func (s *AlignedStream) pass(ctx context.Context, limit int) error {
 	n := min(len(rest[0]), len(rest[1]), limit)
 	err := s.cross.Push(ctx, rest[0][:n], rest[1][:n])
 	for i, x := range s.held {
+		s.latest[i] = appendLast(s.latest[i], rest[i][:n], s.plan.mean.n)
 		s.held[i] = slices.Delete(x, 0, len(x)-len(rest[i])+n)
 	}
 	return err
@@ -164,9 +168,31 @@ func (s *AlignedStream) Flush(ctx context.Context, dst *CrossSpectrum) error {
 	if err := cmp.Or(s.pass(ctx, math.MaxInt), s.cross.Flush(ctx, dst)); err != nil {
 		return err
 	}
+	if err := s.addEnd(ctx, dst); err != nil {
+		return err
+	}
 	dst.Delay, dst.Shift = s.delay, s.shift
 	turn(dst.XY, -float64(s.shift)/float64(s.plan.cfg.N))
 	return nil
+}
+
+// addEnd adds the segment that ends with the signals, to the bins in which it has
+// 20 dB more of x than all the others together. With four of those or more, noise
+// does that by chance in one bin of 10⁸, so a steady sound keeps Welch's numbers.
+func (s *AlignedStream) addEnd(ctx context.Context, c *CrossSpectrum) error {
+	if c.Segments < 4 {
+		return nil
+	}
+	var end CrossSpectrum
+	from := len(s.latest[0]) - s.plan.mean.n
+	err := s.plan.ApplyContext(ctx, &end, s.latest[0][from:], s.latest[1][from:])
+	segments := float64(c.Segments)
+	for k, power := range end.XX {
+		if power > 100*segments*c.XX[k] {
+			c.XX[k], c.YY[k], c.XY[k] = c.XX[k]+power/segments, c.YY[k]+end.YY[k]/segments, c.XY[k]+end.XY[k]/complex(segments, 0)
+		}
+	}
+	return err
 }
 
 // Response returns a transfer function h, from H1 or H2, with its coherence.

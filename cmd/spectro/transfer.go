@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -102,7 +103,8 @@ func (c *transferCommand) execute(cmd *cobra.Command, args []string) error {
 
 func (c *transferCommand) process(ctx context.Context, dev *kernels.Device, ref, measured *input.Input, out *output.Output) error {
 	low, high, err := c.Band.Within(ref.Rate, false)
-	if err != nil {
+	_, unsuited := c.Framing.At(ref.Rate)
+	if err := cmp.Or(err, unsuited); err != nil {
 		return err
 	}
 	plan, spectra, err := c.estimate(ctx, dev, ref, measured)

@@ -105,3 +105,17 @@ func TestTransferRefusals(t *testing.T) {
 	})
 	checkRefusals(t, exitUsage, map[string]string{"transfer a.wav": "MEASURED"})
 }
+
+func TestTransferCoversTheEndOfASweep(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x, noise := make([]float32, 8*512+500), whiteNoise(8*512+500, 1, 1e-4) // the last 500 samples sweep 3565 to 4000 Hz
+	y := make([]float32, len(x))
+	for i := range x {
+		x[i] = float32(math.Sin(math.Pi / 2 * float64(i*i) / float64(len(x))))
+		y[i] = 0.5*x[i] + noise[i]
+	}
+	saveWAV(t, "sweep.wav", 8000, x)
+	saveWAV(t, "out.wav", 8000, y)
+	checkResponse(t, numbersOf(t, "transfer sweep.wav out.wav --nfft 1024", 513, 4)[:4*500], 4, 1, 0.5, 0)
+	spectro(t, "transfer", "sweep.wav", "out.wav", "--nfft", "512", "--win-length", "1s").says(t, exitFailed, "--win-length 1 s is 8000 samples")
+}
