@@ -6,9 +6,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -154,7 +152,7 @@ func (ar *Archive) pair(args []string) ([]task, *Guard, error) {
 		return nil, nil, console.Usagef("-o names one result; for a folder or several files, use --out-dir")
 	}
 	var tasks []task
-	owners, dirs := map[string]string{}, map[string]string{}
+	owners, dirs := newOwners(ignoresCase), map[string]string{}
 	resolved := func(path string) string {
 		dir, base := filepath.Split(path)
 		if dirs[dir] == "" {
@@ -167,18 +165,13 @@ func (ar *Archive) pair(args []string) ([]task, *Guard, error) {
 		if named.Path == "" && r.Err == nil {
 			t.target.Path = input.Within(ar.outDir, output.NameFor(r.Rel, named.Format))
 		}
-		key := resolved(t.target.Path)
-		if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
-			key = strings.ToLower(key)
-		}
-		if owner, taken := owners[key]; taken && r.Err == nil {
+		if owner, taken := owners.claim(resolved(t.target.Path), r.Path); taken && r.Err == nil {
 			if resolved(owner) == resolved(r.Path) {
 				continue // named twice
 			}
 			return nil, nil, console.Usagef("%s and %s would both be written to %s; rename one, or name a folder above both so that the tree is kept",
 				owner, r.Path, t.target.Path)
 		}
-		owners[key] = r.Path
 		tasks = append(tasks, t)
 	}
 	return tasks, guard, nil
