@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -21,6 +22,8 @@ type OverviewStream struct {
 	held    []tracks
 	heldLen int64
 	samples int // given to the framer
+
+	before, after tracks // what surrounds the signal
 
 	framer framer
 	group  int       // frames that the device pools into a row
@@ -76,6 +79,36 @@ func (s *OverviewStream) Push(ctx context.Context, chunk []float32) error {
 	return s.feed(ctx, next)
 }
 
+// Surround gives the samples just before and just after a signal that was cut from a
+// longer one, so that frames see those where they would see padding, and the cuts
+// show no click. Half a frame of each is enough; with IQ they are split rows. Before
+// counts if it is given ahead of the first Push, and after ahead of Flush.
+// They are not copied, and nil leaves either as it is.
+func (s *OverviewStream) Surround(before, after []float32) error {
+	if s.origin == nil {
+		return errZero
+	}
+	stft := s.origin.stft
+	if err := cmp.Or(checkSplit("before", len(before), stft.paired), checkSplit("after", len(after), stft.paired)); err != nil {
+		return err
+	}
+	if before != nil && s.heldLen == 0 {
+		s.before = stft.split(before)
+	}
+	if after != nil {
+		s.after = stft.split(after)
+	}
+	return nil
+}
+
+// A followed reach is that of a signal whose last samples are only for its frames to see.
+type followed struct {
+	reach
+	by int64
+}
+
+func (f followed) outputs(n int64) (from, to int64) { return f.reach.outputs(n - f.by) }
+
 // Flush ends the signal and sets dst to its grid, reusing dst's cells if it can.
 // A signal without a frame gives [ErrTooShort]. The stream is then ready for
 // another signal.
@@ -98,7 +131,7 @@ func (s *OverviewStream) Flush(ctx context.Context, dst *Grid) error {
 			return err
 		}
 	}
-	if err := s.transform(ctx, tracks{}, true); err != nil {
+	if err := s.transform(ctx, s.after, true); err != nil {
 		return err
 	}
 	if s.openFrames > 0 {
@@ -120,8 +153,9 @@ func (s *OverviewStream) started() bool { return s.open != nil }
 func (s *OverviewStream) start(ctx context.Context, plan *Overview) error {
 	c, held := plan.config, s.held
 	*s = OverviewStream{
-		origin: s.origin, plan: plan, group: plan.group,
-		open: make([]float32, plan.stft.Bins()), scratch: make([]float32, plan.rows.bands()),
+		origin: s.origin, plan: plan, group: plan.group, after: s.after,
+		framer: framer{held: tracks{slices.Clone(s.before[0]), slices.Clone(s.before[1])}},
+		open:   make([]float32, plan.stft.Bins()), scratch: make([]float32, plan.rows.bands()),
 		levels: newColumnPool(c.Pooling, c.Columns, plan.rows.bands()), envelope: newColumnPool(PoolMax, c.Columns, 2),
 	}
 	s.levels.span = plan.span
@@ -183,10 +217,15 @@ func (s *OverviewStream) transform(ctx context.Context, piece tracks, last bool)
 		op.Pool, op.Max, op.Log = group, s.plan.config.Pooling == PoolMax, kernels.Log{}
 		return op
 	}
-	s.samples += len(piece[0])
+	framed := job.job()
+	if last {
+		framed.reach = followed{framed.reach, int64(len(piece[0]))}
+	} else {
+		s.samples += len(piece[0])
+	}
 	frames := stft.Frames(s.samples) - int(s.framer.next) // at most
 	var err error
-	if s.groups, err = s.framer.push(ctx, s.inRange(job.job(), piece), s.groups[:0], piece, last); err != nil {
+	if s.groups, err = s.framer.push(ctx, s.inRange(framed, piece), s.groups[:0], piece, last); err != nil {
 		return err
 	}
 	for row := range slices.Chunk(s.groups, len(s.open)) {

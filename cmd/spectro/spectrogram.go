@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -92,6 +93,10 @@ func (c *spectrogramCommand) execute(cmd *cobra.Command, args []string) error {
 		if likely.N == 0 && likely.WindowLen == 0 && likely.Hop == 0 && c.axis == spectral.AxisLinear {
 			likely.N, likely.Hop = 512, 170 // as a long recording is drawn, and no other is worth a GPU
 		}
+		if !cmd.Flags().Changed("pad") {
+			const largestDefaultN = 1 << 16
+			c.Selection.Margin = cmp.Or(c.framing.N, max(c.framing.WindowLen, largestDefaultN))/2 + 1
+		}
 		if c.scale != spectral.ScaleDBFS {
 			return console.Usagef("--scale %v is for .npy and .csv; a picture shows dBFS", c.scale)
 		}
@@ -138,11 +143,16 @@ func (c *spectrogramCommand) draw(ctx context.Context, j archive.Job, sig input.
 		return err
 	}
 	streams := make([]*spectral.OverviewStream, sig.Count)
+	after := sync.OnceValues(func() ([][]float32, error) { return j.In.After(plan.Config().N) })
 	routes := loop.Each(sig, func(i int) loop.Route {
 		streams[i] = plan.NewStream()
-		return loop.Into(streams[i].Push, func(ctx context.Context) error { return streams[i].Flush(ctx, p.Panels[i].Grid) })
+		err = cmp.Or(err, streams[i].Surround(sig.Row(i, j.In.Before()), nil))
+		return loop.Into(streams[i].Push, func(ctx context.Context) error {
+			following, err := after()
+			return cmp.Or(err, streams[i].Surround(nil, sig.Row(i, following)), streams[i].Flush(ctx, p.Panels[i].Grid))
+		})
 	})
-	if err := loop.Run(ctx, j.In.Blocks(ctx, picture.Block/j.In.Channels), routes, nil); err != nil {
+	if err := cmp.Or(err, loop.Run(ctx, j.In.Blocks(ctx, picture.Block/j.In.Channels), routes, nil)); err != nil {
 		return err
 	}
 	c.units.ConvertPicture(p, sig)

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"image"
+	"image/png"
 	"math"
 	"os"
 	"slices"
@@ -188,4 +190,25 @@ func TestSpectrogramRefusals(t *testing.T) {
 		"in.wav --nfft 1024 --pad none":          "--nfft",
 		"in.wav --nfft 1024 --pad none -o a.npy": "--nfft",
 	})
+}
+
+func TestSpectrogramOfAPartShowsNoClickAtItsCuts(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x := tone(24000, 8000, 440, 0.5)
+	saveWAV(t, "a.wav", 8000, x, tone(24000, 8000, 700, 0.5))
+	const part = " --start 1 --end 2 --raw --width 100 --height 64 --max 0 --range 60 --fmin 2k --nfft 256 --format png -o -"
+	colours := func(line string) int {
+		picture, err := png.Decode(strings.NewReader(spectroPiped(t, wavBytes(t, 8000, x), strings.Fields(line+part)...).succeeds(t)))
+		must(t, err)
+		seen := map[string]bool{}
+		for i := range 100 * 64 {
+			seen[fmt.Sprint(picture.At(i%100, i/100))] = true
+		}
+		return len(seen)
+	}
+	for line, clean := range map[string]bool{"a.wav --channel 2": true, "a.wav --iq": true, "-": true, "- --pad zero": false} {
+		if got := colours(line); (got == 1) != clean {
+			t.Errorf("%s: %d colours far from the tone; want one: %v", line, got, clean)
+		}
+	}
 }

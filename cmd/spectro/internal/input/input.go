@@ -36,6 +36,7 @@ type Input struct {
 	pipe      *os.File      // that the reader does not close
 	decoding  chan struct{} // closed when Blocks has stopped reading
 	scratch   [][]float32
+	before    [][]float32                  // the margin ahead of the selected part
 	mixed     struct{ sum, parts float64 } // squares of some samples of the mix, and of its channels
 	said      map[string]bool
 }
@@ -117,7 +118,37 @@ func (in *Input) selectTime() error {
 	if first > 0 && in.Frames == 0 {
 		return in.errEmpty()
 	}
-	return in.reader.SeekFrame(first)
+	margin := int(min(first, int64(in.margin())))
+	if err := in.reader.SeekFrame(first - int64(margin)); err != nil {
+		return err
+	}
+	var err error
+	in.before, err = in.readMargin(margin)
+	return err
+}
+
+func (in *Input) margin() int { return min(in.selected.Margin, (1<<22)/in.Channels) }
+
+// Before returns the frames just before the selected part, up to the selection's Margin.
+func (in *Input) Before() [][]float32 { return in.before }
+
+// After returns the frames that follow the selected part, up to so many and the selection's Margin. Blocks must have ended.
+func (in *Input) After(frames int) ([][]float32, error) {
+	if in.limit > 0 { // the recording has ended
+		frames = 0
+	}
+	x, err := in.readMargin(min(frames, in.margin()))
+	return x, console.About(in.Name, err)
+}
+
+func (in *Input) readMargin(frames int) ([][]float32, error) {
+	defer func(limit int64) { in.limit = limit }(in.limit)
+	in.limit = int64(frames)
+	x, err := in.read(MakeChannels(in.Channels, frames))
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return x, err
 }
 
 // Choose changes the selected channels, before anything is read.

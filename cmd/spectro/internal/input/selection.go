@@ -24,6 +24,8 @@ type Selection struct {
 	Delay           float64 // added to Start and End, for the later of two recordings
 	Format          audio.Config
 	Faintest        float32 // a recording that is not silent, but has no sample this large, gets a warning
+	// Margin is how many frames on each side of the part are wanted too, from Before and After.
+	Margin int
 
 	iq     bool
 	center float64

@@ -127,3 +127,11 @@ func Hertz(hz float64) string {
 	}
 	return strconv.FormatFloat(hz, 'g', 10, 64) + unit
 }
+
+// Row returns a copy of signal i of a block: for I/Q, a split row.
+func (s Signals) Row(i int, block [][]float32) (row []float32) {
+	for _, c := range s.Channels(i) {
+		row = append(row, block[c]...)
+	}
+	return row
+}
