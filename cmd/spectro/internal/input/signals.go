@@ -118,11 +118,12 @@ func (in *Input) Source() string {
 // Hertz writes a frequency with the unit that suits it.
 func Hertz(hz float64) string {
 	unit := " Hz"
-	if hz >= 1e9 {
+	switch {
+	case hz >= 1e9:
 		hz, unit = hz/1e9, " GHz"
-	} else if hz >= 1e6 {
+	case hz >= 1e6:
 		hz, unit = hz/1e6, " MHz"
-	} else if hz >= 1e3 {
+	case hz >= 1e3:
 		hz, unit = hz/1e3, " kHz"
 	}
 	return strconv.FormatFloat(hz, 'g', 10, 64) + unit
