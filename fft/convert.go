@@ -3,7 +3,8 @@ package fft
 import (
 	"fmt"
 	"slices"
-	"unsafe"
+
+	"github.com/spectro/spectro/internal/vec"
 )
 
 // Split writes the rows of n complex points in src to dst as split rows, and
@@ -63,11 +64,7 @@ func Convert[D, S float32 | float64](dst []D, src []S) ([]D, error) {
 
 // apartFrom returns src, or a copy if it shares memory with dst.
 func apartFrom[D, S float32 | float64 | complex64 | complex128](dst []D, src []S) []S {
-	if len(dst) == 0 || len(src) == 0 {
-		return src
-	}
-	d, s := uintptr(unsafe.Pointer(&dst[0])), uintptr(unsafe.Pointer(&src[0]))
-	if d < s+uintptr(len(src))*unsafe.Sizeof(src[0]) && s < d+uintptr(len(dst))*unsafe.Sizeof(dst[0]) {
+	if vec.Overlap(dst, src) {
 		return slices.Clone(src)
 	}
 	return src

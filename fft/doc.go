@@ -36,5 +36,6 @@
 // # Errors
 //
 // Bad arguments are errors, never panics. Lengths must be exact. A destination
-// may be the very same span as its source, but may not overlap it otherwise.
+// may be nil only if the call returns it. That of a plan may be the very same span
+// as its source, but may not overlap it otherwise.
 package fft

@@ -69,11 +69,13 @@ func idle(dst, src kernels.Buffer) kernels.Op {
 	return kernels.Sequence{}
 }
 
+var errOverlap = errors.New("spectral: dst overlaps the input; they must be separate")
+
 // checkApart refuses a destination that shares memory with the source. An op
 // sees only one block of each, and so cannot tell.
 func checkApart(dst, src []float32) error {
 	if overlap(dst, src) {
-		return errors.New("spectral: dst overlaps the input; they must be separate")
+		return errOverlap
 	}
 	return nil
 }

@@ -177,6 +177,9 @@ func (p *CQT) Width() int {
 	return p.cfg.Bins
 }
 
+// Frames returns the number of frames in a signal of the given length.
+func (p *CQT) Frames(samples int) int { return p.OutputLen(samples) / max(p.Width(), 1) }
+
 // Frequencies returns the frequency of each bin in Hz.
 func (p *CQT) Frequencies() []float64 { return slices.Clone(p.centres) }
 

@@ -31,6 +31,13 @@ func Delay(reference, measured []float32, cfg DelayConfig) (float64, error) {
 	return peak.lag, err
 }
 
+func checkMaxLag(maxLag int) error {
+	if maxLag < 0 {
+		return fmt.Errorf("spectral: MaxLag is %d; want a number of samples, or 0 for no limit", maxLag)
+	}
+	return nil
+}
+
 type correlationPeak struct {
 	lag        float64
 	prominence float64 // its height over the correlation's RMS value
@@ -39,8 +46,8 @@ type correlationPeak struct {
 
 // findDelay takes no care over a peak that is less prominent than wanted.
 func findDelay(reference, measured []float32, cfg DelayConfig, wanted float64) (correlationPeak, error) {
-	if cfg.MaxLag < 0 {
-		return correlationPeak{}, fmt.Errorf("spectral: MaxLag is %d; want a number of samples, or 0 for no limit", cfg.MaxLag)
+	if err := checkMaxLag(cfg.MaxLag); err != nil {
+		return correlationPeak{}, err
 	}
 	first, last := 1-len(reference), len(measured)-1
 	if cfg.MaxLag > 0 {

@@ -3,7 +3,6 @@ package spectral
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -48,8 +47,8 @@ func NewDelayEstimator(dev *kernels.Device, cfg DelayEstimatorConfig) (*DelayEst
 	if cfg.N < 2 || cfg.N > maxDelayRow {
 		return nil, fmt.Errorf("spectral: N is %d; want rows of 2 to %d samples", cfg.N, maxDelayRow)
 	}
-	if cfg.MaxLag < 0 {
-		return nil, fmt.Errorf("spectral: MaxLag is %d; want a number of samples, or 0 for no limit", cfg.MaxLag)
+	if err := checkMaxLag(cfg.MaxLag); err != nil {
+		return nil, err
 	}
 	p := &DelayEstimator{dev: dev, n: cfg.N, maxLag: min(cmp.Or(cfg.MaxLag, cfg.N), cfg.N-1)}
 	p.lags = 2 * delayReach * ceilDiv(2*(p.maxLag+delayReach)+1, 2*delayReach)
@@ -132,7 +131,7 @@ func (p *DelayEstimator) check(dst, reference, measured kernels.Buffer) error {
 	case reference.Len() != measured.Len() && reference.Len() != p.n:
 		return fmt.Errorf("spectral: reference holds %d float32s; want %d, as measured does, or one row of %d", reference.Len(), measured.Len(), p.n)
 	case dst.Overlaps(reference) || dst.Overlaps(measured):
-		return errors.New("spectral: dst overlaps the input; they must be separate")
+		return errOverlap
 	}
 	return checkLen("dst", dst.Len(), measured.Len()/p.n)
 }

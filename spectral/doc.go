@@ -1,18 +1,21 @@
 // Package spectral analyses and filters signals on a GPU or the CPU.
 //
-// For analysis there are the [STFT] with its inverse and [GriffinLim], [Mel]
-// bands and cepstral coefficients, [Whisper]'s input features, the spectra of
-// [Welch] and [Cross], and the [Analytic] signal. They agree with librosa and
-// scipy.signal. An [Overview] reduces a signal of any length to the cells of a
-// picture.
+//   - Frames: the [STFT], its inverse and [GriffinLim]; the constant-Q transform
+//     and chroma of a [CQT]; and the [Overview], which reduces a signal of any
+//     length to the cells of a picture.
+//   - Features for models: [Mel] bands and cepstral coefficients, those of
+//     [Whisper] and [Kaldi], and on their frames [PCEN], [Deltas] and [CMVN].
+//   - Spectra: [Welch] with its [PowerSpectrum], and [Cross].
+//   - Filters: the [FIR]; for any taps the [Convolver], [Convolver2D] and, in an
+//     audio callback, [LiveConvolver]; the [Resampler]; the [Analytic] signal; and
+//     [ShiftFrequency].
+//   - Measuring a system: a [Sweep] and its [Stimulus] give the [Impulse] response
+//     and the [Distortion], and [NewResponse] the gain and phase. [Delay] finds the
+//     lag of one pair of signals, and a [DelayEstimator] those of many.
 //
-// For models there are also [Kaldi]'s filter banks, the constant-Q transform and
-// chroma of a [CQT], and [PCEN], [Deltas] and [CMVN], which work on frames.
-//
-// For filtering there are [Convolver], [Convolver2D] and, for an audio
-// callback, [LiveConvolver], with taps from [DesignFIR]; the [FIR], which
-// suits a recording's ends; and the [Resampler].
-// A [Sweep] and its [Stimulus], [NewResponse] and [Delay] measure a system.
+// Results agree with librosa and scipy.signal. Of the packages below this one,
+// audio, wavio and npy read and write files, window has the windows, iir recursive
+// filters, meter levels and loudness, survey timelines and events, and specplot pictures.
 //
 // # Plans
 //
@@ -31,10 +34,10 @@
 //   - NewStream returns a stream, to which a signal is pushed in chunks of any
 //     size, in constant memory. A stream is for one goroutine. [Chain] joins streams.
 //
-// The destination comes first. It must have exactly the length that OutputLen
-// gives, and lie apart from the source; but a stream appends to it, even over
-// the chunk being pushed. Bad arguments are errors that name the value and what
-// would be right.
+// The destination comes first, and may be nil if the call returns it. So that of
+// Apply must have exactly the length that OutputLen gives, and lie apart from the
+// source; a stream appends to its own, even over the chunk being pushed. Bad
+// arguments are errors that name the value and what would be right.
 //
 // # Data
 //

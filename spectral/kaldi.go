@@ -157,6 +157,9 @@ func (p *Kaldi) Config() KaldiConfig { return p.cfg }
 // Width returns the number of values in a frame: MFCC if that is set, else Bands.
 func (p *Kaldi) Width() int { return cmp.Or(p.cfg.MFCC, p.cfg.Bands) }
 
+// Frames returns the number of frames in a signal of the given length.
+func (p *Kaldi) Frames(samples int) int { return p.OutputLen(samples) / max(p.Width(), 1) }
+
 // Frequencies returns the frequency of each band's peak in Hz.
 func (p *Kaldi) Frequencies() []float64 { return slices.Clone(p.centres) }
 

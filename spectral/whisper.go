@@ -113,6 +113,9 @@ func (p *Whisper) Config() WhisperConfig { return p.cfg }
 // Width returns the number of bands in a frame.
 func (p *Whisper) Width() int { return p.cfg.Bands }
 
+// Frames returns the number of frames in a signal of the given length: [WhisperFrames] for each piece.
+func (p *Whisper) Frames(samples int) int { return p.OutputLen(samples) / max(p.Width(), 1) }
+
 // Frequencies returns the frequency of each band's peak in Hz.
 func (p *Whisper) Frequencies() []float64 { return p.mel.Frequencies() }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/spectro/spectro/internal/vec"
 )
 
 // A Mode says how a filter is run over a signal.
@@ -21,7 +23,7 @@ const (
 	ZeroPhase
 )
 
-// Apply filters src into dst, which must be as long. It may be src, but must not otherwise overlap it.
+// Apply filters src into dst, which must be as long. It may overlap src.
 func (f *Filter) Apply(dst, src []float32, mode Mode) error {
 	return f.ApplyContext(context.Background(), dst, src, mode)
 }
@@ -32,7 +34,7 @@ func (f *Filter) ApplyContext(ctx context.Context, dst, src []float32, mode Mode
 		return fmt.Errorf("iir: dst holds %d samples; want %d", len(dst), len(src))
 	}
 	s := f.NewStream(mode)
-	dst, err := s.Push(ctx, dst[:0], src)
+	dst, err := s.Push(ctx, dst[:0:len(dst)], src)
 	if err == nil {
 		_, err = s.Flush(ctx, dst)
 	}
@@ -89,8 +91,9 @@ func (s *Stream) check(ctx context.Context) error {
 // Push takes the next samples, and appends to dst the output that is finished.
 // After an error, flush the stream before the next signal.
 func (s *Stream) Push(ctx context.Context, dst, chunk []float32) ([]float32, error) {
-	if s.mode == ZeroPhase && cap(dst) > len(dst) && len(chunk) > 0 && len(s.recent) > 0 {
-		chunk = slices.Clone(chunk) // held output could overtake a chunk that lies in dst
+	// Output cannot overtake a chunk that starts where it does, unless some was held back.
+	if room := dst[len(dst):cap(dst)]; vec.Overlap(room, chunk) && (&room[0] != &chunk[0] || len(s.recent) > 0) {
+		chunk = slices.Clone(chunk)
 	}
 	for {
 		if err := s.check(ctx); err != nil || len(chunk) == 0 {
