@@ -17,7 +17,7 @@ func newFolded[T float](k *kit[T], height int, along []int, together int) *folde
 	f := &folded[T]{height: height, together: together}
 	f.groups, _ = k.groups(height/2 + 1)
 	f.along = newLadder(k, along, f.groups)
-	f.n, f.twiddles = height*f.along.n, k.laneTwiddles(height*f.along.n, f.along.n, upTo(f.groups*k.lanes-1))
+	f.n, f.twiddles = height*f.along.n, k.binTwiddles(height*f.along.n, f.along.n, f.groups*k.lanes, k.lanes)
 	return f
 }
 
@@ -39,7 +39,7 @@ func (f *folded[T]) forward(j *job[T]) {
 	turns, overlap := l.groups(width)
 	first, last, fold := walk[T]{inner: turns}, walk[T]{inner: span, scale: j.scale}, walk[T]{inner: width / 2}
 	first.dst.set(work, width*block, lanes*block, row, overlap*block)
-	first.table.set(split(f.twiddles, 0), 0, point*lanes-block, 0, 0)
+	first.table.set(split(f.twiddles, 0), 0, point*lanes, 0, 0)
 	last.src.set(work, 0, 0, row, 0)
 	last.dst.set(split(y, lanes), span*block, block, row, 0)
 	last.src.ahead = leafAhead(row * sizeOf[T]())

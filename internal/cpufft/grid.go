@@ -10,9 +10,9 @@ type grid[T float] struct {
 	*kit[T]
 	n, height, width int
 	down, along      *ladder[T] // of height points, and of width
-	twiddles         []T        // for each group of columns, a block for each bin in turn
-	together         int        // groups of columns
-	rows             int        // in a batch
+	twiddles         []T
+	together         int // groups of columns
+	rows             int // in a batch
 }
 
 // columnGroups returns how many groups of a grid's columns go through together.
@@ -22,12 +22,7 @@ func newGrid[T float](k *kit[T], down, along []int, rows int) *grid[T] {
 	g := &grid[T]{kit: k, down: newLadder(k, down, 1), along: newLadder(k, along, 1), rows: rows}
 	g.height, g.width = g.down.n, g.along.n
 	g.n, g.together = g.height*g.width, k.columnGroups(g.height)
-	turns, _ := k.groups(g.height)
-	bins := make([]int, turns*k.lanes)
-	for i := range bins {
-		bins[i] = k.firstLane(i/k.lanes, g.height) + i%k.lanes
-	}
-	g.twiddles = k.laneTwiddles(g.n, g.width, bins)
+	g.twiddles = k.binTwiddles(g.n, g.width, g.height, k.lanes)
 	return g
 }
 

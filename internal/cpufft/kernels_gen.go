@@ -15,15 +15,15 @@ const (
 	// leafPairsKernel is leaf for pairs at dst.re. Pairs, here and below, have their imaginary
 	// parts multiplied by flip in float64.
 	leafPairsKernel
-	// spreadKernel is a butterfly, followed by what twist does for all bins but the first.
-	// Each vector of bins goes to a point of dst.
+	// spreadKernel is a butterfly, followed by twist for each vector of bins, which goes to a
+	// point of dst.
 	spreadKernel
 	// spreadPairsKernel is spread for pairs at src.re.
 	spreadPairsKernel
 	// spreadFramesKernel is spreadPairs with each part times a window, which is a split row at fixed.
 	spreadFramesKernel
-	// spreadLongKernel is spread with each twiddle as a product: the first lane's from the
-	// table, times a block from fixed.
+	// spreadLongKernel is spread with each twiddle as a product: the first column's from
+	// the table, times a block from fixed.
 	spreadLongKernel
 	// spreadLongPairsKernel is spreadLong for pairs at src.re.
 	spreadLongPairsKernel
@@ -36,8 +36,8 @@ const (
 	// leafTwinsKernel is leaf for a split row in the lower half of the lanes, and the next in
 	// the upper.
 	leafTwinsKernel
-	// twistKernel gives each lane of a square of adjacent blocks a twiddle of its own,
-	// and exchanges lanes with points.
+	// twistKernel exchanges lanes with points in a square of adjacent blocks, and gives
+	// each lane a twiddle of its own.
 	twistKernel
 	// tileKernel transposes a square of floats from src.re to dst.re.
 	tileKernel

@@ -741,22 +741,22 @@ var vector32 = [vec.Sets]*kit[float32]{
 				25: {leafPairsR25AVX2F32, 260.8},
 			},
 			spreadKernel: {
-				8: {spreadR8AVX2F32, 61.0},
+				8: {spreadR8AVX2F32, 62.6},
 			},
 			spreadPairsKernel: {
-				8: {spreadPairsR8AVX2F32, 70.4},
+				8: {spreadPairsR8AVX2F32, 72.0},
 			},
 			spreadFramesKernel: {
-				8: {spreadFramesR8AVX2F32, 81.4},
+				8: {spreadFramesR8AVX2F32, 83.0},
 			},
 			spreadLongKernel: {
-				8: {spreadLongR8AVX2F32, 76.4},
+				8: {spreadLongR8AVX2F32, 76.8},
 			},
 			spreadLongPairsKernel: {
-				8: {spreadLongPairsR8AVX2F32, 85.8},
+				8: {spreadLongPairsR8AVX2F32, 86.2},
 			},
 			twistKernel: {
-				0: {twistAVX2F32, 40.2},
+				0: {twistAVX2F32, 38.2},
 			},
 			tileKernel: {
 				0: {tileAVX2F32, 12.2},
@@ -807,15 +807,15 @@ var vector32 = [vec.Sets]*kit[float32]{
 				16: {shortRealInverseR16AVX2F32, 105.2},
 			},
 			spreadRealKernel: {
-				9:  {spreadRealR9AVX2F32, 65.4},
-				11: {spreadRealR11AVX2F32, 68.2},
-				13: {spreadRealR13AVX2F32, 80.4},
-				15: {spreadRealR15AVX2F32, 78.6},
-				17: {spreadRealR17AVX2F32, 160.2},
-				19: {spreadRealR19AVX2F32, 180.8},
-				21: {spreadRealR21AVX2F32, 160.8},
-				25: {spreadRealR25AVX2F32, 215.4},
-				27: {spreadRealR27AVX2F32, 244.4},
+				9:  {spreadRealR9AVX2F32, 67.0},
+				11: {spreadRealR11AVX2F32, 69.2},
+				13: {spreadRealR13AVX2F32, 81.2},
+				15: {spreadRealR15AVX2F32, 80.2},
+				17: {spreadRealR17AVX2F32, 161.8},
+				19: {spreadRealR19AVX2F32, 182.2},
+				21: {spreadRealR21AVX2F32, 161.4},
+				25: {spreadRealR25AVX2F32, 217.6},
+				27: {spreadRealR27AVX2F32, 245.8},
 			},
 			foldKernel: {
 				9:  {foldR9AVX2F32, 4.0},
@@ -932,28 +932,28 @@ var vector32 = [vec.Sets]*kit[float32]{
 				25: {leafPairsR25AVX512F32, 299.6},
 			},
 			spreadKernel: {
-				16: {spreadR16AVX512F32, 190.4},
+				16: {spreadR16AVX512F32, 192.2},
 			},
 			spreadPairsKernel: {
-				16: {spreadPairsR16AVX512F32, 209.4},
+				16: {spreadPairsR16AVX512F32, 211.4},
 			},
 			spreadFramesKernel: {
-				16: {spreadFramesR16AVX512F32, 234.6},
+				16: {spreadFramesR16AVX512F32, 236.6},
 			},
 			spreadLongKernel: {
-				16: {spreadLongR16AVX512F32, 228.0},
+				16: {spreadLongR16AVX512F32, 228.6},
 			},
 			spreadLongPairsKernel: {
-				16: {spreadLongPairsR16AVX512F32, 247.2},
+				16: {spreadLongPairsR16AVX512F32, 247.8},
 			},
 			spreadTwinsKernel: {
-				0: {spreadTwinsAVX512F32, 163.0},
+				0: {spreadTwinsAVX512F32, 167.0},
 			},
 			spreadTwinsPairsKernel: {
-				0: {spreadTwinsPairsAVX512F32, 181.4},
+				0: {spreadTwinsPairsAVX512F32, 185.4},
 			},
 			spreadTwinsFramesKernel: {
-				0: {spreadTwinsFramesAVX512F32, 204.2},
+				0: {spreadTwinsFramesAVX512F32, 208.2},
 			},
 			leafTwinsKernel: {
 				3:  {leafTwinsR3AVX512F32, 14.0},
@@ -964,7 +964,7 @@ var vector32 = [vec.Sets]*kit[float32]{
 				25: {leafTwinsR25AVX512F32, 285.2},
 			},
 			twistKernel: {
-				0: {twistAVX512F32, 110.8},
+				0: {twistAVX512F32, 107.0},
 			},
 			tileKernel: {
 				0: {tileAVX512F32, 36.6},
@@ -990,11 +990,11 @@ var vector32 = [vec.Sets]*kit[float32]{
 				8: {wholePairsR8AVX512F32, 154.6},
 			},
 			spreadRealKernel: {
-				17: {spreadRealR17AVX512F32, 210.7},
-				19: {spreadRealR19AVX512F32, 238.5},
-				21: {spreadRealR21AVX512F32, 199.6},
-				25: {spreadRealR25AVX512F32, 276.3},
-				27: {spreadRealR27AVX512F32, 309.1},
+				17: {spreadRealR17AVX512F32, 210.3},
+				19: {spreadRealR19AVX512F32, 237.3},
+				21: {spreadRealR21AVX512F32, 202.2},
+				25: {spreadRealR25AVX512F32, 278.1},
+				27: {spreadRealR27AVX512F32, 310.9},
 			},
 			foldKernel: {
 				17: {foldR17AVX512F32, 4.3},
@@ -1683,37 +1683,37 @@ var vector64 = [vec.Sets]*kit[float64]{
 				25: {leafPairsR25AVX2F64, 270.8},
 			},
 			spreadKernel: {
-				4: {spreadR4AVX2F64, 22.0},
-				8: {spreadR8AVX2F64, 54.6},
+				4: {spreadR4AVX2F64, 23.6},
+				8: {spreadR8AVX2F64, 56.2},
 			},
 			spreadPairsKernel: {
-				4: {spreadPairsR4AVX2F64, 28.2},
-				8: {spreadPairsR8AVX2F64, 67.2},
+				4: {spreadPairsR4AVX2F64, 29.8},
+				8: {spreadPairsR8AVX2F64, 68.8},
 			},
 			spreadLongKernel: {
-				4: {spreadLongR4AVX2F64, 28.2},
-				8: {spreadLongR8AVX2F64, 70.2},
+				4: {spreadLongR4AVX2F64, 29.8},
+				8: {spreadLongR8AVX2F64, 68.6},
 			},
 			spreadLongPairsKernel: {
-				4: {spreadLongPairsR4AVX2F64, 34.4},
-				8: {spreadLongPairsR8AVX2F64, 82.4},
+				4: {spreadLongPairsR4AVX2F64, 36.0},
+				8: {spreadLongPairsR8AVX2F64, 81.0},
 			},
 			twistKernel: {
-				0: {twistAVX2F64, 17.0},
+				0: {twistAVX2F64, 16.2},
 			},
 			tileKernel: {
 				0: {tileAVX2F64, 4.8},
 			},
 			spreadRealKernel: {
-				5:  {spreadRealR5AVX2F64, 21.2},
-				7:  {spreadRealR7AVX2F64, 26.6},
-				9:  {spreadRealR9AVX2F64, 59.6},
-				11: {spreadRealR11AVX2F64, 61.0},
+				5:  {spreadRealR5AVX2F64, 22.8},
+				7:  {spreadRealR7AVX2F64, 28.2},
+				9:  {spreadRealR9AVX2F64, 60.6},
+				11: {spreadRealR11AVX2F64, 62.2},
 				13: {spreadRealR13AVX2F64, 75.0},
-				15: {spreadRealR15AVX2F64, 72.6},
-				17: {spreadRealR17AVX2F64, 128.0},
-				19: {spreadRealR19AVX2F64, 148.0},
-				21: {spreadRealR21AVX2F64, 120.8},
+				15: {spreadRealR15AVX2F64, 74.2},
+				17: {spreadRealR17AVX2F64, 129.0},
+				19: {spreadRealR19AVX2F64, 148.6},
+				21: {spreadRealR21AVX2F64, 122.2},
 			},
 			foldKernel: {
 				5:  {foldR5AVX2F64, 4.0},
@@ -1827,23 +1827,23 @@ var vector64 = [vec.Sets]*kit[float64]{
 				25: {leafPairsR25AVX512F64, 312.1},
 			},
 			spreadKernel: {
-				8:  {spreadR8AVX512F64, 72.6},
-				16: {spreadR16AVX512F64, 174.6},
+				8:  {spreadR8AVX512F64, 74.6},
+				16: {spreadR16AVX512F64, 177.0},
 			},
 			spreadPairsKernel: {
-				8:  {spreadPairsR8AVX512F64, 86.4},
-				16: {spreadPairsR16AVX512F64, 201.6},
+				8:  {spreadPairsR8AVX512F64, 88.4},
+				16: {spreadPairsR16AVX512F64, 204.0},
 			},
 			spreadLongKernel: {
-				8:  {spreadLongR8AVX512F64, 89.6},
-				16: {spreadLongR16AVX512F64, 212.4},
+				8:  {spreadLongR8AVX512F64, 91.6},
+				16: {spreadLongR16AVX512F64, 211.2},
 			},
 			spreadLongPairsKernel: {
-				8:  {spreadLongPairsR8AVX512F64, 103.4},
-				16: {spreadLongPairsR16AVX512F64, 239.4},
+				8:  {spreadLongPairsR8AVX512F64, 105.4},
+				16: {spreadLongPairsR16AVX512F64, 238.0},
 			},
 			twistKernel: {
-				0: {twistAVX512F64, 47.4},
+				0: {twistAVX512F64, 45.8},
 			},
 			tileKernel: {
 				0: {tileAVX512F64, 13.0},
@@ -1873,15 +1873,15 @@ var vector64 = [vec.Sets]*kit[float64]{
 				16: {wholePairsR16AVX512F64, 301.2},
 			},
 			spreadRealKernel: {
-				9:  {spreadRealR9AVX512F64, 80.0},
-				11: {spreadRealR11AVX512F64, 82.9},
-				13: {spreadRealR13AVX512F64, 97.3},
-				15: {spreadRealR15AVX512F64, 94.0},
-				17: {spreadRealR17AVX512F64, 196.5},
-				19: {spreadRealR19AVX512F64, 221.1},
-				21: {spreadRealR21AVX512F64, 184.2},
-				25: {spreadRealR25AVX512F64, 261.3},
-				27: {spreadRealR27AVX512F64, 293.1},
+				9:  {spreadRealR9AVX512F64, 82.0},
+				11: {spreadRealR11AVX512F64, 84.1},
+				13: {spreadRealR13AVX512F64, 99.1},
+				15: {spreadRealR15AVX512F64, 96.0},
+				17: {spreadRealR17AVX512F64, 195.7},
+				19: {spreadRealR19AVX512F64, 219.9},
+				21: {spreadRealR21AVX512F64, 186.6},
+				25: {spreadRealR25AVX512F64, 262.3},
+				27: {spreadRealR27AVX512F64, 294.9},
 			},
 			foldKernel: {
 				9:  {foldR9AVX512F64, 4.3},

@@ -12,7 +12,7 @@ type spread[T float] struct {
 	along     *ladder[T]
 	twiddles  []T
 	// fixed is nil unless the row is long. Then it holds the twiddles of the
-	// first vector of columns, and twiddles has only the first lane of each.
+	// first vector of columns, and twiddles has only the first column of each.
 	fixed []T
 }
 
@@ -24,18 +24,10 @@ func newSpread[T float](k *kit[T], height int, along []int, together int) *sprea
 	s := &spread[T]{height: height, groups: height / k.lanes, together: together}
 	s.along = newLadder(k, along, s.groups)
 	s.n = height * s.along.n
-	width, bins := s.along.n, upTo(height-1)
 	if 2*s.n*sizeOf[T]() < minFactored {
-		s.twiddles = k.laneTwiddles(s.n, width, bins)
-		return s
-	}
-	turns, _ := k.groups(width)
-	s.fixed, s.twiddles = k.laneTwiddles(s.n, k.lanes, bins), make([]T, 0, 2*turns*len(bins))
-	root := newRoots(s.n)
-	for turn := range turns {
-		for _, bin := range bins {
-			s.twiddles = appendPair(s.twiddles, root.at(k.firstLane(turn, width)*bin))
-		}
+		s.twiddles = k.binTwiddles(s.n, s.along.n, height, k.lanes)
+	} else {
+		s.twiddles, s.fixed = k.binTwiddles(s.n, s.along.n, height, 1), k.binTwiddles(s.n, k.lanes, height, k.lanes)
 	}
 	return s
 }
@@ -54,9 +46,9 @@ func (s *spread[T]) takes() form {
 // columns prepares the first pass for a ladder's kit, all but its number of rows.
 func (s *spread[T]) columns(w *walk[T], l *ladder[T], twiddles []T, src parts[T], j *job[T]) {
 	turns, overlap := l.groups(l.n)
-	lanes, block, pitch, tableStep := l.lanes, l.block(), j.pitch(srcPairs), (s.height-1)*l.block()
+	lanes, block, pitch, tableStep := l.lanes, l.block(), j.pitch(srcPairs), s.groups*l.lanes*l.block()
 	if s.fixed != nil {
-		tableStep = (s.height - 1) * 2
+		tableStep = s.groups * block
 		w.fixed.parts = split(s.fixed, 0)
 	} else if j.form&framed != 0 {
 		w.fixed.set(split(j.window, 0), l.n, lanes, 0, overlap)

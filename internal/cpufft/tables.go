@@ -46,6 +46,32 @@ func (k *kit[T]) laneTwiddles(n, columns int, bins []int) []T {
 	return k.laneTable(columns, bins, func(column, bin int) complex128 { return root.at(column * bin) })
 }
 
+// binTwiddles returns, for each turn over so many columns and each vector of the
+// bins, a block of Root(column·bin, n) for each of the turn's first columns. Its
+// lanes are the bins, which come again if they are too few to fill it.
+func (k *kit[T]) binTwiddles(n, columns, bins, first int) []T {
+	turns, _ := k.groups(columns)
+	groups, _ := k.groups(bins)
+	table, root := newTable[T](turns*groups*first*k.block()), newRoots(n)
+	rest := table
+	for turn := range turns {
+		for group := range groups {
+			for c := range first {
+				column, bin := k.firstLane(turn, columns)+c, max(0, k.firstLane(group, bins))
+				for l := range k.lanes {
+					w := root.at(column * bin)
+					rest[l], rest[k.lanes+l] = T(real(w)), T(imag(w))
+					if bin++; bin == bins {
+						bin = 0
+					}
+				}
+				rest = rest[k.block():]
+			}
+		}
+	}
+	return table
+}
+
 // upTo returns the numbers from 1 to last.
 func upTo(last int) []int {
 	numbers := make([]int, last)

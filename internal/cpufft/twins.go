@@ -15,7 +15,7 @@ const maxTwin = 2048
 
 func newTwins[T float](wide, narrow *kit[T], along []int, together int) *twins[T] {
 	t := &twins[T]{spread: newSpread(narrow, narrow.lanes, along, together+together%2), wide: newLadder(wide, along, 1)}
-	t.table = wide.laneTwiddles(t.n, t.wide.n, upTo(t.height-1))
+	t.table = wide.binTwiddles(t.n, t.wide.n, t.height, wide.lanes)
 	return t
 }
 

@@ -34,15 +34,14 @@ var fftKernels = []kernel{
 			"// holds an int for each turn, the bytes to add to src."},
 	{name: "leafPairs", radices: only(isVector, 3, 4, 5, 6, 7, 8, 10, 16, 25), body: leaf((*program).setPair), gathers: true, fetches: "src dst",
 		doc: "is leaf for pairs at dst.re. Pairs, here and below, have their imaginary\n// parts multiplied by flip in float64."},
-	{name: "spread", radices: spreadRadices, body: spread((*program).point, false, (*program).laneTwiddle), fetches: "dst",
-		doc: "is a butterfly, followed by what twist does for all bins but the first.\n" +
-			"// Each vector of bins goes to a point of dst."},
-	{name: "spreadPairs", radices: spreadRadices, body: spread((*program).pairPoint, false, (*program).laneTwiddle), fetches: "dst",
+	{name: "spread", radices: spreadRadices, body: spread((*program).point, false, (*program).binTwiddle), fetches: "dst",
+		doc: "is a butterfly, followed by twist for each vector of bins, which goes to a\n// point of dst."},
+	{name: "spreadPairs", radices: spreadRadices, body: spread((*program).pairPoint, false, (*program).binTwiddle), fetches: "dst",
 		doc: "is spread for pairs at src.re."},
-	{name: "spreadFrames", radices: singleOnly(spreadRadices), body: spread((*program).pairPoint, true, (*program).laneTwiddle), fetches: "dst",
+	{name: "spreadFrames", radices: singleOnly(spreadRadices), body: spread((*program).pairPoint, true, (*program).binTwiddle), fetches: "dst",
 		doc: "is spreadPairs with each part times a window, which is a split row at fixed."},
 	{name: "spreadLong", radices: spreadRadices, body: spread((*program).point, false, (*program).factoredTwiddle),
-		doc: "is spread with each twiddle as a product: the first lane's from the\n// table, times a block from fixed."},
+		doc: "is spread with each twiddle as a product: the first column's from\n// the table, times a block from fixed."},
 	{name: "spreadLongPairs", radices: spreadRadices, body: spread((*program).pairPoint, false, (*program).factoredTwiddle),
 		doc: "is spreadLong for pairs at src.re."},
 	{name: "spreadTwins", radices: only(isWidest, 0), body: spreadTwins(splitTwin, false), fetches: "dst",
@@ -54,7 +53,7 @@ var fftKernels = []kernel{
 	{name: "leafTwins", radices: only(isWidest, 3, 5, 7, 9, 15, 25), body: leafTwins, gathers: true, fetches: "src",
 		doc: "is leaf for a split row in the lower half of the lanes, and the next in\n// the upper."},
 	{name: "twist", radices: only(isVector, 0), body: twist,
-		doc: "gives each lane of a square of adjacent blocks a twiddle of its own,\n// and exchanges lanes with points."},
+		doc: "exchanges lanes with points in a square of adjacent blocks, and gives\n// each lane a twiddle of its own."},
 	{name: "tile", radices: only(isVector, 0), body: tile, doc: "transposes a square of floats from src.re to dst.re."},
 
 	{name: "whole", radices: wholeVectors, body: whole((*program).splitVector, (*program).setSplitVector),
@@ -134,8 +133,13 @@ func (p *program) sharedTwiddle(j int) pair {
 	return pair{p.load(at), p.load(at.plus(1))}
 }
 
-func (p *program) factoredTwiddle(j int) pair {
-	return p.complexMul(p.sharedTwiddle(j), p.blockOf("fixed", j))
+func (p *program) binTwiddle(group, lane int) pair { return p.laneTwiddle(group*p.lanes() + lane) }
+
+func (p *program) factoredTwiddle(group, lane int) pair {
+	if lane == 0 {
+		return p.laneTwiddle(group)
+	}
+	return p.complexMul(p.laneTwiddle(group), p.blockOf("fixed", group*p.lanes()+lane))
 }
 
 // transposer returns a function that takes each of n bins, in any order, and
@@ -150,10 +154,24 @@ func (p *program) transposer(n int, re, im place) func(k int, v pair) {
 	}
 }
 
-// toBlocks is a transposer that makes an adjacent block of each lane.
-func (p *program) toBlocks(point int) func(k int, v pair) {
-	at := place{array: "dstRe", point: point, pitch: p.block()}
-	return p.transposer(p.lanes(), at, at.plus(p.lanes()))
+// toBlocks returns a function that takes so many vectors' worth of bins, in any
+// order, and makes an adjacent block of each lane, times its twiddle. Each vector of
+// bins goes to a point of dst. The products come last so that they run beside the
+// shuffles, which have only one pipe on AVX-512.
+func (p *program) toBlocks(groups int, twiddle func(p *program, group, lane int) pair) func(k int, v pair) {
+	lanes := p.lanes()
+	reals, imaginaries := make([]*node, groups*lanes), make([]*node, groups*lanes)
+	return func(k int, v pair) {
+		reals[k], imaginaries[k] = v.re, v.im
+		g := k / lanes
+		if re, im := reals[g*lanes:][:lanes], imaginaries[g*lanes:][:lanes]; !slices.Contains(re, nil) {
+			p.transposeSquares([][]*node{re, im}, func(l int, x []*node) {
+				at, y := in("dstRe", g).plus(l*p.block()), p.complexMul(pair{x[0], x[1]}, twiddle(p, g, l))
+				p.store(at, y.re)
+				p.store(at.plus(lanes), y.im)
+			})
+		}
+	}
 }
 
 func twiddled(p *program, radix int) {
@@ -182,18 +200,9 @@ func short(p *program, n int) {
 // A reader gives point j of some array.
 type reader func(p *program, j int) pair
 
-func spread(input reader, windowed bool, twiddle reader) func(*program, int) {
+func spread(input reader, windowed bool, twiddle func(p *program, group, lane int) pair) func(*program, int) {
 	return func(p *program, radix int) {
-		groups := make([]func(int, pair), radix/p.lanes())
-		for g := range groups {
-			groups[g] = p.toBlocks(g)
-		}
-		p.butterfly(radix, p.window(windowed, radix), func(j int) pair { return input(p, j) }, func(k int, v pair) {
-			if k > 0 {
-				v = p.complexMul(v, twiddle(p, k-1))
-			}
-			groups[k/p.lanes()](k%p.lanes(), v)
-		})
+		p.butterfly(radix, p.window(windowed, radix), func(j int) pair { return input(p, j) }, p.toBlocks(radix/p.lanes(), twiddle))
 	}
 }
 
@@ -214,14 +223,9 @@ func pairsTwin(p *program, row, j int) pair {
 
 func spreadTwins(input func(p *program, row, j int) pair, windowed bool) func(*program, int) {
 	return func(p *program, _ int) {
-		radix, set := p.lanes()/2, p.toBlocks(0)
+		radix, set := p.lanes()/2, p.toBlocks(1, (*program).binTwiddle)
 		for row := range 2 {
-			p.butterfly(radix, p.window(windowed, radix), func(j int) pair { return input(p, row, j) }, func(k int, v pair) {
-				if k > 0 {
-					v = p.complexMul(v, p.laneTwiddle(k-1))
-				}
-				set(row*radix+k, v)
-			})
+			p.butterfly(radix, p.window(windowed, radix), func(j int) pair { return input(p, row, j) }, func(k int, v pair) { set(row*radix+k, v) })
 		}
 	}
 }
@@ -236,9 +240,9 @@ func leafTwins(p *program, radix int) {
 }
 
 func twist(p *program, _ int) {
-	set := p.toBlocks(0)
+	set := p.toBlocks(1, (*program).binTwiddle)
 	for k := range p.lanes() {
-		set(k, p.complexMul(p.sourceBlock(k), p.laneTwiddle(k)))
+		set(k, p.sourceBlock(k))
 	}
 }
 

@@ -60,16 +60,14 @@ func foldedRadices(s shape) []int {
 }
 
 func spreadReal(p *program, radix int) {
-	groups := make([]func(int, pair), p.foldedVectors(radix))
-	for g := range groups {
-		groups[g] = p.toBlocks(g)
-	}
+	groups := p.foldedVectors(radix)
+	set := p.toBlocks(groups, (*program).binTwiddle)
 	p.butterfly(radix, nil, func(j int) pair { return pair{re: p.load(in("srcRe", j))} }, func(k int, v pair) {
-		switch {
-		case k == 0:
-			groups[0](0, pair{v.re, p.constant(0)})
-		case k < len(groups)*p.lanes():
-			groups[k/p.lanes()](k%p.lanes(), p.complexMul(v, p.laneTwiddle(k-1)))
+		if k == 0 {
+			v.im = p.constant(0)
+		}
+		if k < groups*p.lanes() {
+			set(k, v)
 		}
 	})
 }

@@ -211,17 +211,32 @@ func (p *program) storeByQuads(at place, v []*node) {
 }
 
 func (p *program) storeSquare(at place, v []*node) {
-	quad := p.quad()
-	sides := make([]*node, len(v)) // quad q of every vector, from q·quad on
-	for k := range quad {
-		column := make([]*node, p.quads())
-		for q := range column {
-			column[q] = v[q*quad+k]
+	p.transposeSquares([][]*node{v}, func(l int, x []*node) { p.store(at.lane(l), x[0]) })
+}
+
+// transposeSquares transposes squares side by side, and hands over the vectors of each lane together.
+func (p *program) transposeSquares(squares [][]*node, emit func(l int, x []*node)) {
+	quad, lanes := p.quad(), p.lanes()
+	sides := make([][]*node, len(squares)) // quad q of every vector, from q·quad on
+	for i, v := range squares {
+		sides[i] = make([]*node, lanes)
+		for k := range quad {
+			column := make([]*node, p.quads())
+			for q := range column {
+				column[q] = v[q*quad+k]
+			}
+			transpose(column, p.hoisted(p.unzipQuads), func(q int, x *node) { sides[i][q*quad+k] = x })
 		}
-		transpose(column, p.hoisted(p.unzipQuads), func(q int, x *node) { sides[q*quad+k] = x })
 	}
-	for first := 0; first < len(v); first += quad {
-		transpose(sides[first:first+quad], p.unzip, func(l int, x *node) { p.store(at.lane(first+l), x) })
+	for first := 0; first < lanes; first += quad {
+		done := make([][]*node, quad)
+		for _, side := range sides {
+			transpose(side[first:first+quad], p.unzip, func(l int, x *node) {
+				if done[l] = append(done[l], x); len(done[l]) == len(sides) {
+					emit(first+l, done[l])
+				}
+			})
+		}
 	}
 }
 
