@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spectro/spectro/internal/devtest"
 	"github.com/spectro/spectro/spectral/meter"
 )
 
@@ -255,6 +256,14 @@ func TestRoomFiguresThatCannotBeMeasured(t *testing.T) {
 	}
 	b := must(meter.Room(t.Context(), toneDecay(1, 1, 60), meter.RoomConfig{Rate: 16000}))[7]
 	lacks(t, b.EDT, b.Absent, "Nyquist")
+}
+
+func TestRoomFindsNoDecayInSteadyNoise(t *testing.T) {
+	for seed := range 60 {
+		for _, b := range must(meter.Room(t.Context(), devtest.Noise(seed, 3000+100*seed), meter.RoomConfig{Rate: 8000})) {
+			lacks(t, b.EDT, b.Absent, "all figures")
+		}
+	}
 }
 
 // A calibrator's tone of 94 dB SPL was recorded at −26 dBFS, so a full-scale sine reads 120.

@@ -96,7 +96,8 @@ func (b *RoomBand) absent(figures, reason string) {
 
 func (b *RoomBand) measure(e energy) {
 	curve := e.decayCurve()
-	if len(curve) < 2 {
+	// Halfway to the noise, a decay with any figure to give has fallen by 10 dB, and a steady sound by 3.
+	if len(curve) < 2 || curve[len(curve)/2] > curve[0]/3 && curve[len(curve)-1] < curve[0]/10 {
 		b.absent(allFigures, "no decay stands out from the noise, or it is too fast for the band's filter")
 		return
 	}
