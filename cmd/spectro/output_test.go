@@ -114,3 +114,12 @@ func TestAnOverflowIsNotWritten(t *testing.T) {
 		"convolve a.wav a.wav -o b.wav": "float32",
 	})
 }
+
+func TestNeitherFileOfASigMFPairIsReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("q.sigmf-meta", []byte(`{"global":{"core:datatype":"ci8","core:sample_rate":8000}}`), 0o666))
+	must(t, os.WriteFile("q.sigmf-data", make([]byte, 4000), 0o666))
+	for in, out := range map[string]string{"q.sigmf-meta": "q.sigmf-data", "q.sigmf-data": "q.sigmf-meta"} {
+		spectro(t, in, "--format", "npy", "-o", out).says(t, exitUsage, "never overwritten")
+	}
+}

@@ -82,3 +82,14 @@ func (s Selection) sift(con *console.Console, folder string, found []Recording) 
 	}
 	return found
 }
+
+// WithPartners returns the files that reading the given ones opens, which for SigMF are both of a pair.
+func WithPartners(paths []string) []string {
+	all := slices.Clip(paths)
+	for _, path := range paths {
+		if partner, paired := map[string]string{"sigmf-meta": ".sigmf-data", "sigmf-data": ".sigmf-meta"}[Extension(path)]; paired {
+			all = append(all, strings.TrimSuffix(path, filepath.Ext(path))+partner)
+		}
+	}
+	return all
+}

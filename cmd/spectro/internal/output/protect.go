@@ -36,7 +36,7 @@ func (s *Set) Protect(inputs []string, targets []Target) error {
 	if len(outputs) == 0 {
 		return nil
 	}
-	for _, path := range inputs {
+	for _, path := range input.WithPartners(inputs) {
 		stat := statPath(path, console.Stat(s.console.Stdin))
 		if stat == nil {
 			continue
