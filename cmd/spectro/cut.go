@@ -7,7 +7,6 @@ import (
 
 	"github.com/spectro/spectro/cmd/spectro/internal/archive"
 	"github.com/spectro/spectro/cmd/spectro/internal/flags"
-	"github.com/spectro/spectro/cmd/spectro/internal/loop"
 	"github.com/spectro/spectro/cmd/spectro/internal/output"
 )
 
@@ -26,15 +25,9 @@ was only in the name is put there. A lossy format, or a mix, becomes float.`,
 	cmd.Flag("device").Hidden = true // there is nothing to compute
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return ar.Run(cmd.Context(), args, nil, func(ctx context.Context, j archive.Job) error {
-			if j.Out.Sound() {
-				defer j.In.Report()
-				j.In.TagStart(j.In.StatedStart())
-				return j.Out.Excerpt(ctx, j.In)
-			}
-			return j.Out.Audio(output.Like(j.In), output.SampleFormat{}, func(write loop.Sink) error {
-				copying := loop.Gather(func(_ context.Context, block [][]float32) error { return write(block) }, nil)
-				return loop.Run(ctx, j.In.Blocks(ctx, 0), []loop.Route{copying}, nil)
-			})
+			defer j.In.Report()
+			j.In.TagStart(j.In.StatedStart())
+			return j.Out.Excerpt(ctx, j.In)
 		})
 	}
 	return cmd

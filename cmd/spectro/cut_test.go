@@ -82,3 +82,13 @@ func TestAudioResultsKeepTagsAndSpeakers(t *testing.T) {
 		}
 	}
 }
+
+func TestCutToNumbersRoundsNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("p.csv", []byte("time,p\n0,101325.001\n1,101325.002\n2,101325.003\n3,101325.004\n"), 0o666))
+	spectro(t, "cut", "p.csv", "--start", "1", "-o", "p.npy").succeeds(t)
+	got := spectro(t, "cut", "p.npy", "--input-rate", "1", "--end", "2", "-o", "-", "--format", "csv").succeeds(t)
+	if want := "time,channel_1\n0,101325.002\n1,101325.003\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

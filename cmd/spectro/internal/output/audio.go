@@ -104,9 +104,12 @@ func (o *Output) startAudio(s Sound, bits wavio.Encoding) (loop.Sink, error) {
 	return o.audioCSV(s.Rate, s.Channels)
 }
 
-// Excerpt copies the selected part of a recording to WAV or FLAC, bit for bit.
+// Excerpt copies the selected part of a recording, bit for bit.
 func (o *Output) Excerpt(ctx context.Context, in *input.Input) error {
 	e := in.Lossless()
+	if !o.Sound() {
+		return o.excerptAsNumbers(ctx, in, e == wavio.Float64 || e == wavio.PCM32)
+	}
 	if o.Format == "flac" && flacBits[e] == 0 {
 		return fmt.Errorf("FLAC cannot hold its %v samples bit for bit; write .wav", e)
 	}
@@ -115,6 +118,43 @@ func (o *Output) Excerpt(ctx context.Context, in *input.Input) error {
 		return err
 	}
 	return in.Exact(ctx, func(block [][]float64) error { return console.About(o.Path, w.WriteExact(block)) })
+}
+
+// excerptAsNumbers writes float32, or float64 if the samples are wide.
+func (o *Output) excerptAsNumbers(ctx context.Context, in *input.Input, wide bool) error {
+	names := audioColumns(in.Channels)
+	start, timed := o.Table, o.Format == "csv"
+	if !timed {
+		if names = names[1:]; wide {
+			start = o.wideTable
+		}
+	}
+	write, err := start(names...)
+	if err != nil {
+		return err
+	}
+	var keys []float64 // which a table does not round
+	var values []float32
+	count := 0
+	return in.Exact(ctx, func(block [][]float64) error {
+		for i := range block[0] {
+			if keys, values = keys[:0], values[:0]; timed {
+				keys = append(keys, float64(count)/in.Rate)
+			}
+			for _, x := range block {
+				if wide {
+					keys = append(keys, x[i])
+				} else {
+					values = append(values, float32(x[i]))
+				}
+			}
+			if err := write(keys, values); err != nil {
+				return err
+			}
+			count++
+		}
+		return nil
+	})
 }
 
 // flacBits are the depths of FLAC that hold each encoding.
@@ -152,12 +192,16 @@ func (o *Output) sound(s Sound, e wavio.Encoding) (*wavio.Writer, error) {
 	return w, nil
 }
 
-func (o *Output) audioCSV(rate float64, channels int) (loop.Sink, error) {
-	header := []string{"time"}
+func audioColumns(channels int) []string {
+	names := []string{"time"}
 	for c := range channels {
-		header = append(header, fmt.Sprint("channel_", c+1))
+		names = append(names, fmt.Sprint("channel_", c+1))
 	}
-	w, err := o.csv(header...)
+	return names
+}
+
+func (o *Output) audioCSV(rate float64, channels int) (loop.Sink, error) {
+	w, err := o.csv(audioColumns(channels)...)
 	frame, count := make([]float32, channels), 0
 	return func(block [][]float32) error {
 		for i := range block[0] {
