@@ -26,6 +26,8 @@ type DelayConfig struct {
 // weight (GCC-PHAT) keeps the peak sharp for coloured sound and in reverberant
 // rooms, while the plain correlation suits a narrow band in noise. Delay tries
 // both and a weighting between them, and takes the peak that stands out most.
+// A band that is a few percent of its frequency wide has crests of almost equal
+// height, and the result may be one of those next to the right one.
 func Delay(reference, measured []float32, cfg DelayConfig) (float64, error) {
 	peak, err := findDelay(reference, measured, cfg, 0)
 	return peak.lag, err
@@ -42,6 +44,7 @@ type correlationPeak struct {
 	lag        float64
 	prominence float64 // its height over the correlation's RMS value
 	broad      bool    // lags that are samples away are nearly as high
+	plain      float64 // the lag of the unweighted correlation's peak
 }
 
 // findDelay takes no care over a peak that is less prominent than wanted.
@@ -58,9 +61,14 @@ func findDelay(reference, measured []float32, cfg DelayConfig, wanted float64) (
 	for try := 0; err == nil && best.broad && best.prominence > wanted && try < 4; try++ {
 		const reach = 256
 		shift := int(math.Round(best.lag))
+		// Tapers draw a weighted peak towards the lag that they are set for, and the cuts
+		// have drawn it towards 0. The plain peak is less exact, but is drawn by neither.
+		if try == 0 && math.Abs(best.plain-best.lag) < reach {
+			shift = int(math.Round(best.plain))
+		}
 		a, b := reference[max(-shift, 0):], measured[max(shift, 0):]
 		n := min(len(a), len(b))
-		if n < 8*reach {
+		if n < 4*reach {
 			break
 		}
 		rest, err := correlate(tapered(a[:n]), tapered(b[:n]), max(first-shift, -reach), min(last-shift, reach))
@@ -105,20 +113,28 @@ func correlate(reference, measured []float32, first, last int) (best correlation
 
 	// Each round divides by the root of the magnitude once more. Frequencies
 	// 60 dB under the strongest hold little but rounding, and are not raised further.
+	// The lowest are raised less: the mean of a cut is not quite the signal's, and
+	// what its removal leaves there would lift a narrow band's crests of one sign.
 	weights := other[:bins]
 	vec.Power(weights, cross[:bins], cross[bins:], 1)
 	vec.Sqrt(weights, weights)
-	floor := 1e-6*vec.MaxOf(weights) + 1e-30
+	strongest := vec.MaxOf(weights)
 	for i, v := range weights {
-		weights[i] = 1 / (v + floor)
+		weights[i] = 1 / (v + (1e-6+1e-2/(1+float32(i)*float32(i)))*strongest + 1e-30)
 	}
 	vec.Sqrt(weights, weights)
-	for range 3 {
+	var plain float64
+	for round := range 3 {
 		if err := plan.Inverse(c, cross); err != nil {
 			return best, err
 		}
-		if peak := c.peak(first, last); peak.prominence > best.prominence {
+		peak := c.peak(first, last)
+		if round == 0 {
+			plain = peak.lag
+		}
+		if peak.prominence > best.prominence {
 			best = peak
+			best.plain = plain
 		}
 		vec.Mul(cross[:bins], cross[:bins], weights)
 		vec.Mul(cross[bins:], cross[bins:], weights)

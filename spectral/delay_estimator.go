@@ -20,7 +20,8 @@ type DelayEstimatorConfig struct {
 // A DelayEstimator is [Delay] as a plan for many pairs of rows, on any device.
 // It gives a float32 for each row of measured: how many samples later its sound
 // comes than in the same row of reference, or in reference's only row. A row
-// that is constant or not finite gives NaN. It is safe for concurrent use.
+// that is constant or not finite gives NaN. The two treat a row's ends differently,
+// and so agree only to a small part of a sample. It is safe for concurrent use.
 type DelayEstimator struct {
 	dev       *kernels.Device
 	n, maxLag int

@@ -110,6 +110,24 @@ func TestDelayEstimatorMaxLag(t *testing.T) {
 	}
 }
 
+// The crests of such bands differ in height by less than what cutting them, or taking their mean, adds.
+func TestDelaysOfVeryNarrowBands(t *testing.T) {
+	const rate = 48000
+	for _, c := range []struct {
+		n         int
+		low, high float64
+	}{{2048, 0, 500}, {2048, 200, 400}, {12000, 900, 1100}, {12000, 3000, 3200}} {
+		for seed := range 3 {
+			want := 120 + 0.13*float64(seed)
+			x, y := cutOfNoise(t, seed, c.n, c.low/rate, c.high/rate, 0), cutOfNoise(t, seed, c.n, c.low/rate, c.high/rate, want)
+			single, many := must(spectral.Delay(x, y, spectral.DelayConfig{})), make([]float32, 1)
+			if err := delayEstimator(t, nil, c.n, 0).Apply(many, x, y); err != nil || !(max(math.Abs(single-want), math.Abs(float64(many[0])-want)) < 0.5) {
+				t.Errorf("%+v, seed %d: Delay gives %g and a DelayEstimator %g, %v; want %g", c, seed, single, many[0], err, want)
+			}
+		}
+	}
+}
+
 func TestDelayStream(t *testing.T) {
 	x := devtest.Noise(1, 1005)
 	s := delayEstimator(t, nil, 300, 0).NewStream()

@@ -39,8 +39,9 @@ func (s *delaySearch) run(dst, reference, measured kernels.Buffer) {
 	size := s.set(s.temp(bins), bins, "abs(z)", z)
 	strongest := s.reduce(kernels.ReduceMax, size, bins)
 	for range 2 {
-		// Frequencies 60 dB under the strongest hold little but rounding, and are not raised further.
-		s.set(cross, bins, "z / sqrt(size + 1e-6*strongest + 1e-30)", z, kernels.RealArg("size", size), kernels.RowArg("strongest", strongest))
+		// The weights and their floor are those of correlate.
+		s.set(cross, bins, "z / sqrt(size + (1e-6 + 1e-2/(1 + col*col))*strongest + 1e-30)",
+			z, kernels.RealArg("size", size), kernels.RowArg("strongest", strongest))
 		rival := s.correlation(cross)
 		ours, theirs := kernels.RowArg("ours", prominence), kernels.RowArg("theirs", s.reduce(kernels.ReduceMax, s.crests(rival), s.lags))
 		s.set(best, s.lags, "where(theirs > ours, rival, best)", ours, theirs, kernels.RealArg("rival", rival), kernels.RealArg("best", best))
