@@ -79,7 +79,7 @@ one() { # NAME FILE
 
 hour() {
 	for ((r = 0; r < rounds; r++)); do one hour "$data/hour.wav"; done
-	echo "one hour: $(took hour); sox $(took sox-hour): $(ratio sox-hour hour)× as fast (target 5×, within 100 MB)"
+	echo "one hour: $(took hour); sox $(took sox-hour): $(ratio sox-hour hour)× as fast (target 8×, within 100 MB)"
 }
 
 pipe() {
