@@ -31,6 +31,34 @@ func ExampleKaldi() {
 	// 29 frames, loudest at 3.0 kHz
 }
 
+// Features with their derivatives, from a recording at another rate, in constant memory.
+func ExampleChain() {
+	resampler, err := spectral.NewResampler(nil, spectral.ResamplerConfig{From: 16000, To: 8000})
+	if err != nil {
+		log.Fatal(err)
+	}
+	mel, err := spectral.NewMel(nil, spectral.MelConfig{Rate: 8000, N: 256, Hop: 80, Bands: 26, MFCC: 13})
+	if err != nil {
+		log.Fatal(err)
+	}
+	deltas, err := spectral.NewDeltas(nil, spectral.DeltasConfig{Width: mel.Width(), Order: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, stream := context.Background(), spectral.Chain(resampler.NewStream(), mel.NewStream(), deltas.NewStream())
+	var features []float32
+	for chunk := range slices.Chunk(oneSecond(440, 0.5), 1000) {
+		if features, err = stream.Push(ctx, features, chunk); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if features, err = stream.Flush(ctx, features); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(features)/deltas.Width(), "frames of", deltas.Width())
+	// Output: 101 frames of 39
+}
+
 func ExampleCQT() {
 	cqt, err := spectral.NewCQT(nil, spectral.CQTConfig{Rate: 16000, Chroma: true})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/cmplx"
 	"slices"
 	"time"
 
@@ -147,6 +148,33 @@ func ExampleNewDeconvolver() {
 	}
 	fmt.Printf("%.2f\n", response[:3])
 	// Output: [0.80 -0.40 0.20]
+}
+
+// The frequency response of a system that is 100 samples late and halves the level.
+func ExampleStimulus() {
+	sweep, err := spectral.Sweep(spectral.SweepConfig{Rate: 8000, Duration: time.Second})
+	if err != nil {
+		log.Fatal(err)
+	}
+	recorded, err := spectral.Convolve(sweep, append(make([]float32, 100), 0.5), spectral.ModeFull)
+	if err != nil {
+		log.Fatal(err)
+	}
+	stimulus, err := spectral.NewStimulus(nil, sweep, spectral.DeconvolverConfig{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	impulse, err := stimulus.Impulse(context.Background(), recorded)
+	if err != nil {
+		log.Fatal(err)
+	}
+	response, err := spectral.NewResponse(impulse.Samples(impulse.Lead), spectral.ResponseConfig{Rate: 8000})
+	if err != nil {
+		log.Fatal(err)
+	}
+	response.Advance(float64(impulse.Lead) / 8000)
+	fmt.Printf("%.1f ms late, gain %.2f at 1 kHz\n", 1000*response.Delay, cmplx.Abs(response.H[int(1000/response.Step)]))
+	// Output: 12.5 ms late, gain 0.50 at 1 kHz
 }
 
 func ExampleDelay() {

@@ -28,9 +28,6 @@ func Use(t testing.TB, set vec.Set) {
 	t.Cleanup(func() { vec.Active = before })
 }
 
-// Plain turns the assembly off until the test or benchmark ends.
-func Plain(t testing.TB) { Use(t, vec.Plain) }
-
 // SameBits reports whether a and b are the same, taking all NaNs as one value.
 func SameBits(a, b []float32) bool {
 	return slices.EqualFunc(a, b, func(x, y float32) bool {
