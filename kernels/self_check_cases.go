@@ -92,6 +92,7 @@ func transformChecks() []checkCase {
 		fft("FFT, long rows", 2, FFT{N: 1 << 14}), // as many registers as a workgroup can have
 		fft("FFT, several passes", 2, FFT{N: 1 << 16}),
 		fft("FFT, across rows", 2, FFT{N: 64, Width: 40}),
+		fft("FFT, planes", 3, FFT{N: 24, Width: 32, Planes: true}),
 		fft("FFT, radix 2", 3, FFT{N: 256, Radix2: true}),
 		{"real FFT", rounding, 5 * 2 * 257, func(dst Buffer) Op { return RealFFT{Dst: dst, Src: checkInput(1, 5*512), N: 512} }},
 		{"real FFT, inverse", rounding, 5 * 512, func(dst Buffer) Op {

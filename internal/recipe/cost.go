@@ -100,12 +100,13 @@ func (m *model) estimate(c *Core, need *Need, w *work, copying float64) estimate
 	return e
 }
 
-// price returns what the planner makes least: the time to run, or in software chiefly that to compile.
+// price returns what the planner makes least: the time to run, with a little for that to
+// compile, or in software chiefly that to compile.
 func (l Limits) price(c *Core, w *work, e estimate) float64 {
-	if !l.Software {
-		return e.cost
-	}
 	text := w.flops + 30*(w.loads+w.stores+w.lookups) + 15*w.moves
+	if !l.Software {
+		return e.cost * (1 + 2e-6*text)
+	}
 	return (text*(1+w.barriers/16) + 100*e.cost) / float64(c.N)
 }
 

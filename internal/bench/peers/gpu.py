@@ -20,8 +20,8 @@ import threading
 import time
 import warnings
 
-# As in measure.go.
-ROUNDS, ROUND_SECONDS, MAX_REPEATS, WARM_UP_SECONDS = 5, 0.02, 50, 0.1
+# As in measure.go, but that CUDA keeps the clock up, and so needs less warming.
+ROUNDS, ROUND_SECONDS, MAX_REPEATS, WARM_UP_SECONDS = 5, 0.02, 50, 0.04
 # After which one of spectro's cases counts as hung.
 CASE_SECONDS = 40
 

@@ -87,6 +87,9 @@ func (d *Device) open(a *wgpu.Adapter, defaultLimits bool) (err error) {
 	d.queue = d.device.GetQueue()
 	d.Adapter = describe(a.GetInfo(), d.device.GetLimits().Limits)
 	d.pipelines.Budget, d.refusals.Budget = maxPipelines, maxPipelines
+	if d.Adapter.Software {
+		d.pipelines.Budget = maxSoftwarePipelines
+	}
 	d.pipelines.Evicted = func(p *wgpu.ComputePipeline) { d.evicted = append(d.evicted, p) }
 	d.spare = d.NewPage(maxBindings * alignLen)
 	return d.commit(d.spare)

@@ -7,14 +7,19 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/cogentcore/webgpu/wgpu"
 )
 
 const (
-	// maxPipelines and maxBindGroups bound what a device keeps between submits.
-	maxPipelines  = 512
-	maxBindGroups = 4096
+	// maxPipelines and maxBindGroups bound what a device keeps between submits. A pipeline counts
+	// once more for each pipelineText bytes of its WGSL. The driver holds its code in the
+	// process's memory: in software some 3 MB for each count, so fewer are kept.
+	maxPipelines, maxSoftwarePipelines = 512, 64
+	pipelineText                       = 32 << 10
+	maxBindGroups                      = 4096
 	// maxBindings bounds Adapter.Bindings.
 	maxBindings = 16
 	// alignLen is the 256 bytes to which a binding is aligned.
@@ -56,11 +61,11 @@ func (d *Device) layoutFor(bindings int) (*layout, error) {
 
 // Compile compiles the shaders of dispatches now, in place of at their first submit.
 func (d *Device) Compile(ctx context.Context, dispatches []Dispatch) error {
-	for _, dispatch := range dispatches {
+	for i, dispatch := range dispatches {
 		// Others get a turn between shaders.
 		err := d.locked(ctx, func() error {
 			defer d.dropEvicted()
-			_, err := d.pipelineFor(ctx, dispatch.Shader)
+			_, err := d.pipelineFor(ctx, dispatch.Shader, dispatches[i+1:])
 			return err
 		})
 		if err != nil {
@@ -70,8 +75,9 @@ func (d *Device) Compile(ctx context.Context, dispatches []Dispatch) error {
 	return nil
 }
 
-// pipelineFor returns a pipeline that is good until dropEvicted.
-func (d *Device) pipelineFor(ctx context.Context, s *Shader) (*wgpu.ComputePipeline, error) {
+// pipelineFor returns a pipeline that is good until dropEvicted. If it has to be
+// compiled, so are some of those of the dispatches that follow, at the same time.
+func (d *Device) pipelineFor(ctx context.Context, s *Shader, following []Dispatch) (*wgpu.ComputePipeline, error) {
 	if p, ok := d.pipelines.Get(s.Source); ok {
 		return p, nil
 	}
@@ -79,33 +85,74 @@ func (d *Device) pipelineFor(ctx context.Context, s *Shader) (*wgpu.ComputePipel
 	if err := cmp.Or(ctx.Err(), refusal); err != nil {
 		return nil, err
 	}
-	p, err := d.compile(s)
+	shaders := append([]*Shader{s}, d.uncompiled(following, s)...)
+	pipelines, err := d.compile(shaders)
+	if err != nil && len(shaders) > 1 { // it may have been another's
+		shaders = shaders[:1]
+		pipelines, err = d.compile(shaders)
+	}
 	if err != nil {
 		return nil, d.refusals.Add(s.Source, fmt.Errorf("kernel %s %w: %w", s.Name, ErrCompile, err), 1)
 	}
-	return d.pipelines.Add(s.Source, p, 1), nil
+	for i, s := range slices.Backward(shaders) {
+		d.pipelines.Add(s.Source, pipelines[i], 1+len(s.Source.Value())/pipelineText)
+	}
+	return pipelines[0], nil
 }
 
-func (d *Device) compile(s *Shader) (*wgpu.ComputePipeline, error) {
-	source := s.Source.Value()
-	if err := checkSource(source, d.Adapter.WorkgroupBytes); err != nil {
+// uncompiled returns a few different shaders of the next dispatches that have not been compiled, other than s.
+func (d *Device) uncompiled(dispatches []Dispatch, s *Shader) (shaders []*Shader) {
+	const most, lookAhead = 3, 16
+	for _, dispatch := range dispatches[:min(len(dispatches), lookAhead)] {
+		source := dispatch.Shader.Source
+		_, compiled := d.pipelines.Get(source)
+		listed := source == s.Source || slices.ContainsFunc(shaders, func(o *Shader) bool { return o.Source == source })
+		if !compiled && !listed && len(shaders) < most {
+			shaders = append(shaders, dispatch.Shader)
+		}
+	}
+	return shaders
+}
+
+// compile compiles all the shaders or none. Nearly all the time goes into the driver's part,
+// which they do side by side. That is the one place where calls of the binding overlap: an
+// error may then reach the wrong call, but it always reaches one.
+func (d *Device) compile(shaders []*Shader) ([]*wgpu.ComputePipeline, error) {
+	descriptors := make([]wgpu.ComputePipelineDescriptor, len(shaders))
+	for i, s := range shaders {
+		source := s.Source.Value()
+		if err := checkSource(source, d.Adapter.WorkgroupBytes); err != nil {
+			return nil, err
+		}
+		l, err := d.layoutFor(s.Bindings)
+		if err != nil {
+			return nil, err
+		}
+		module, err := d.device.CreateShaderModule(&wgpu.ShaderModuleDescriptor{
+			WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source},
+		})
+		if err != nil {
+			return nil, err
+		}
+		defer module.Release()
+		descriptors[i] = wgpu.ComputePipelineDescriptor{
+			Layout:  l.pipeline,
+			Compute: wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"},
+		}
+	}
+	pipelines, errs := make([]*wgpu.ComputePipeline, len(shaders)), make([]error, len(shaders))
+	var compiling sync.WaitGroup
+	for i := range shaders {
+		compiling.Go(func() { pipelines[i], errs[i] = d.device.CreateComputePipeline(&descriptors[i]) })
+	}
+	compiling.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		for i := range pipelines {
+			drop(&pipelines[i])
+		}
 		return nil, err
 	}
-	l, err := d.layoutFor(s.Bindings)
-	if err != nil {
-		return nil, err
-	}
-	module, err := d.device.CreateShaderModule(&wgpu.ShaderModuleDescriptor{
-		WGSLDescriptor: &wgpu.ShaderModuleWGSLDescriptor{Code: source},
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer module.Release()
-	return d.device.CreateComputePipeline(&wgpu.ComputePipelineDescriptor{
-		Layout:  l.pipeline,
-		Compute: wgpu.ProgrammableStageDescriptor{Module: module, EntryPoint: "main"},
-	})
+	return pipelines, nil
 }
 
 // dropEvicted releases the pipelines that have left the cache. Work already submitted is unaffected.

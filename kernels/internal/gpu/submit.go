@@ -196,8 +196,8 @@ func (d *Device) prepareDispatches(ctx context.Context, b *Batch) error {
 		return err
 	}
 	spans := b.Bindings
-	for _, dispatch := range b.Dispatches {
-		pipeline, err := d.pipelineFor(ctx, dispatch.Shader)
+	for i, dispatch := range b.Dispatches {
+		pipeline, err := d.pipelineFor(ctx, dispatch.Shader, b.Dispatches[i+1:])
 		if err != nil {
 			return err
 		}
