@@ -40,8 +40,11 @@ func (s *slot) namePoints(radix int) {
 	}
 }
 
-// deal prints which butterflies of pass i fall to the thread. One without a
-// butterfly of its own repeats the last, so that only stores need a guard.
+// deal prints which butterflies of pass i fall to the thread. One without a butterfly
+// of its own works on whatever lies past the last, so that only stores need a guard.
+//
+// It must not be given min(j, last) instead. NVIDIA's driver 580 recomputes that value to
+// save a register, and in about one such kernel in 500 then reads it from a stale one.
 func (g *generator) deal(i int) []slot {
 	p, t := g.Passes[i], &g.text
 	lane := "lid % " + fmt.Sprint(g.Lanes, "u")
@@ -72,7 +75,6 @@ func (g *generator) deal(i int) []slot {
 		name := fmt.Sprintf("%d_%d", i, len(slots))
 		if offset+step > count {
 			s.busy = fmt.Sprintf("(%s < %du)", s.j, count)
-			s.j = fmt.Sprintf("min(%s, %du)", s.j, count-p.Width)
 		}
 		if p.Order == recipe.Flat {
 			t.linef("let line%s = (%s) / %du;", name, s.j, p.Count)

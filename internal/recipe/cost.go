@@ -35,17 +35,20 @@ type model struct {
 	Latency, Barrier, LoadWait, LookupWait, LoneIssue, LoneMove, LoneMemory float64
 	// The time that a squeezed kernel loses, for each load and lookup of a point.
 	SqueezedLoad, SqueezedLookup float64
+	// That lost for each point past 16 that a thread holds in pairs.
+	PairedPoint float64
 }
 
 var fitted = model{
-	Registers: 10.8, PerPoint: 2.85, PerClamp: 0.354, PerPrime: 0.248, PerSum: 4.28, ToConvolve: 1.03,
-	Wants: 1.33, Overshoot: 0.28,
-	Spill: 28.8,
-	Issue: 0.00162, Clamp: 3.08, Wait: 1.4, Staged: 9.19, Length: 0.000162, FewWarps: 1.97,
-	Move: 0.00911, Run: 0.613,
-	LoadRun: 0.565, StoreRun: 1.26, ShortStore: 10.5, Skew: 31.3, RowSkew: 2.01,
-	Latency: 745, Barrier: 43.2, LoadWait: 5.71, LookupWait: 8.39, LoneIssue: 0.461, LoneMove: 0.916, LoneMemory: 0.00174,
-	SqueezedLoad: 0.0396, SqueezedLookup: 0.0851,
+	Registers: 9.98, PerPoint: 2.85, PerClamp: 0.378, PerPrime: 0.206, PerSum: 4.33, ToConvolve: 1.63,
+	Wants: 1.34, Overshoot: 0.276,
+	Spill: 43.6,
+	Issue: 0.00167, Clamp: 3.03, Wait: 1.03, Staged: 10.6, Length: 0.000141, FewWarps: 1.97,
+	Move: 0.00899, Run: 0.676,
+	LoadRun: 0.535, StoreRun: 1.01, ShortStore: 10.8, Skew: 32.2, RowSkew: 1.97,
+	Latency: 938, Barrier: 49.3, LoadWait: 7.25, LookupWait: 7.01, LoneIssue: 0.342, LoneMove: 0.952, LoneMemory: 0.00255,
+	SqueezedLoad: 0.032, SqueezedLookup: 0.102,
+	PairedPoint: 0.00485,
 }
 
 // copyMillis is the time to read and write 2^26 points on the device that plans
@@ -97,6 +100,9 @@ func (m *model) estimate(c *Core, need *Need, w *work, copying float64) estimate
 	fourth := func(x float64) float64 { return x * x * x * x }
 	e.cost = math.Sqrt(math.Sqrt(fourth(memory) + fourth(issue) + fourth(move) + fourth(alone)))
 	e.cost *= 1 + e.squeeze*(m.SqueezedLoad*w.loads+m.SqueezedLookup*w.lookups)/w.points
+	if last.Role.InPairs() {
+		e.cost *= 1 + m.PairedPoint*max(w.points-16, 0)
+	}
 	return e
 }
 

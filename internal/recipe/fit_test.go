@@ -24,7 +24,7 @@ func TestFit(t *testing.T) {
 	score := judge(&best, groups)
 	t.Log("before:", score)
 	// The loss has steps, so the search is by trial: scale a few weights, and keep what is better.
-	const trials = 5000
+	const trials = 3000
 	for i := range trials {
 		m := best
 		for weights := reflect.ValueOf(&m).Elem(); m == best || rng.IntN(3) > 0; {
@@ -119,7 +119,7 @@ func judge(m *model, groups [][]timing) (j judgement) {
 			slower := g[i].Millis / g[0].Millis
 			odds := math.Exp((math.Log(least/g[i].Millis) - e) / temperature)
 			chance, lost = chance+odds, lost+odds*math.Log(slower)
-			j.loss += math.Abs(e-0.5*bias/total) / slower / total / float64(len(groups))
+			j.loss += math.Abs(e-0.3*bias/total) / slower / total / float64(len(groups))
 		}
 		j.loss += lost / chance / float64(len(groups))
 		j.regret, j.worst = j.regret+regret/float64(len(groups)), max(j.worst, regret)

@@ -86,6 +86,16 @@ func (need Need) fewestLines() int {
 	}
 }
 
+// mostLines bounds the lines of a workgroup. Long columns that are aligned gain nothing past 16,
+// and some such kernels then take a third longer.
+func (need Need) mostLines() int {
+	most := max(maxGroupPoints/need.N, need.fewestLines())
+	if need.In == Across && need.N >= 256 && !need.Sink.Skewed {
+		return min(most, 16)
+	}
+	return most
+}
+
 // mostPoints returns the points that a thread may hold.
 func (l Limits) mostPoints(need Need) int {
 	if need.N > longLine || need.N*need.fewestLines() > maxGroupPoints {
@@ -250,7 +260,7 @@ func (l Limits) workgroups(need Need, c Core, yield func(Candidate) bool) bool {
 			if need.In == Across {
 				lines = max(need.fewestLines(), 2*c.Lines)
 			}
-			if lines == c.Lines || lines*c.Lanes > l.Invocations || lines*c.N > max(maxGroupPoints, c.N*need.fewestLines()) {
+			if lines == c.Lines || lines*c.Lanes > l.Invocations || lines > need.mostLines() {
 				continue
 			}
 			c.Lines, c.Conflicts = lines, 0
@@ -263,7 +273,7 @@ func (l Limits) workgroups(need Need, c Core, yield func(Candidate) bool) bool {
 			}
 			e := fitted.estimate(&c, &need, &w, copyMillis)
 			crowded = crowded || float64(e.byBytes) < 1.3*e.resident || e.spare < 0
-			// NVIDIA's driver 580 compiled 2 of 300 kernels that spill many registers wrongly, and none of 6,000 others.
+			// Kernels that spill registers are no quicker than two that do not.
 			if e.spare >= 0 && !yield(Candidate{c, l.price(&c, &w, e)}) {
 				return false
 			}
