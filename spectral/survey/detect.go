@@ -41,8 +41,9 @@ type DetectorConfig struct {
 	Background float64
 
 	// Lossy is for audio that has been through a codec such as MP3, which empties some
-	// bands and switches others on and off. Below the upper quartile of all bins,
-	// the background is then taken to fall by at most 6 dB an octave.
+	// bands and switches others on and off. Below the upper quartile of the coded bins,
+	// the background is then taken to fall by at most 6 dB an octave. A background
+	// that ends at a codec's sharp low pass is treated so in any case.
 	Lossy bool
 
 	// Events less than Merge apart are one. The default is ten frames, and a negative

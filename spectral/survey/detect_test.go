@@ -146,7 +146,9 @@ func TestBandsThatACodecSwitchesMakeNoEvents(t *testing.T) {
 		vec.Add(part, part, bandNoise(10, len(part), 5000, 5600, 0.003))
 	}
 	addChirp(x, rate, 4.5, 0.3, 2000, 3000, 0.05)
-	checkCalls(t, detect(t, DetectorConfig{Lossy: true}, x), []call{{4.5, 0.3, 2000, 3000}})
+	for _, told := range []bool{true, false} {
+		checkCalls(t, detect(t, DetectorConfig{Lossy: told}, x), []call{{4.5, 0.3, 2000, 3000}})
+	}
 }
 
 func TestMergeAndMinDuration(t *testing.T) {

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -24,6 +25,7 @@ type tracker struct {
 	threshold float32
 	frame     int64 // the index of the next
 	events    []Event
+	cliff     int // the bin at which a codec's low pass was last seen, or 0
 
 	open        bool
 	first, last int64     // the open event's frames
@@ -58,7 +60,10 @@ func (t *tracker) sounding() bool { return t.open && t.last == t.frame-1 }
 func (t *tracker) search(b *block, background []float32) {
 	p, width := t.plan, t.plan.width
 	vec.Scale(t.noise, background, 3)
-	if p.cfg.Lossy {
+	if !p.cfg.IQ {
+		t.cliff = cmp.Or(cliffOf(background), t.cliff)
+	}
+	if p.cfg.Lossy || t.cliff > 0 {
 		t.bridgeHoles()
 	}
 	vec.Max(t.noise, t.noise, t.floor)
@@ -85,12 +90,27 @@ func (t *tracker) search(b *block, background []float32) {
 	}
 }
 
+// cliffOf returns the bin of a codec's low pass, or 0. That stays when the audio is saved without
+// loss: within a sixteenth of the bins the background falls by 25 dB, and does not rise again.
+func cliffOf(background []float32) int {
+	span := max(len(background)/16, 4)
+	var above float32
+	for k := len(background) - span/2; k >= 3*span; k-- {
+		above = max(above, background[k])
+		if edge := background[k-2*span : k-span]; edge[span-1] > 300*above && slices.Min(edge) > 300*above {
+			return k - span
+		}
+	}
+	return 0
+}
+
 // bridgeHoles sets the floor of each bin from the backgrounds below it, as DetectorConfig.Lossy says.
 func (t *tracker) bridgeHoles() {
 	const group = 8 // bins, whose median no tone sways
-	copy(t.three, t.noise)
-	slices.Sort(t.three)
-	quartile := t.three[3*len(t.three)/4]
+	coded := t.three[:cmp.Or(t.cliff, len(t.three))]
+	copy(coded, t.noise)
+	slices.Sort(coded)
+	quartile := coded[3*len(coded)/4]
 	var reach float32 // the greatest of level · bin² so far
 	for k := range t.floor {
 		if k >= group && k%group == 0 {
