@@ -221,6 +221,18 @@ func toneDecay(time, seconds, noise float64) []float32 {
 	return h
 }
 
+func TestEachAbsentPercentileHasItsReason(t *testing.T) {
+	for seconds, reason := range map[int]string{10: "a tenth", 20: "half", 90: "nine tenths"} {
+		m := must(meter.NewLevelMeter(meter.LevelConfig{Rate: 4000}))
+		pushed := m.Push(append(sine(4000, 1, 1000, 0), make([]float32, seconds*4000)...))
+		l, _, err := m.Flush()
+		if pushed != nil || err != nil {
+			t.Fatal(pushed, err)
+		}
+		lacks(t, l.LA90, l.Absent, reason)
+	}
+}
+
 func TestRoomFigures(t *testing.T) {
 	for _, c := range []struct{ time, seconds, noise float64 }{{0.5, 2, 50}, {2, 3, 50}, {1, 0.95, 200}, {0.4, 5, 200}} {
 		h := toneDecay(c.time, c.seconds, c.noise)
