@@ -13,9 +13,11 @@
 //     and the [Distortion], and [NewResponse] the gain and phase. [Delay] finds the
 //     lag of one pair of signals, and a [DelayEstimator] those of many.
 //
-// Results agree with librosa and scipy.signal. Of the packages below this one,
-// audio, wavio and npy read and write files, window has the windows, iir recursive
-// filters, meter levels and loudness, survey timelines and events, and specplot pictures.
+// Where librosa or scipy.signal has the same operation, the results agree.
+//
+// Of the packages below this one, audio, wavio and npy read and write files,
+// window has the windows, iir recursive filters, meter levels and loudness,
+// survey timelines and events, and specplot pictures.
 //
 // # Plans
 //

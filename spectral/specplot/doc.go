@@ -10,10 +10,10 @@
 // picture [MaxPixels].
 //
 // Titles, captions and labels are plain text, never markup. Control
-// characters and invalid UTF-8 are shown as Go escapes such as \x1b. So, in
-// PNG and PDF, are characters that the built-in font lacks: it has the Latin,
-// Greek and Cyrillic scripts. SVG leaves those to the viewer's fonts, and a PDF
-// still yields them to search and copy. A line too long for the picture loses
-// its middle to an ellipsis; a caption of items parted by " · " first loses its
-// last items.
+// characters and invalid UTF-8 are shown as Go escapes such as \x1b. The built-in
+// font has the Latin, Greek and Cyrillic scripts, and an installed one draws
+// Chinese, Japanese and Korean. PNG and PDF show what those lack as escapes too,
+// though a PDF still yields it to search and copy; SVG leaves it to the viewer's
+// fonts. A line too long for the picture loses its middle to an ellipsis; a
+// caption of items parted by " · " first loses its last items.
 package specplot
