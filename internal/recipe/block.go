@@ -43,7 +43,7 @@ func (p Planner) blockCost(b Block) float64 {
 	case b.Size <= p.longestLine():
 		each = 1 + 0.13*float64(max(bits.Len(uint(b.Size-1))-11, 0))
 	case b.Size <= 2048*2048:
-		each = 3
+		each = 3 + 0.15*float64(max(bits.Len(uint(b.Size-1))-19, 0)) // longer lines cost more
 	default:
 		each = 5
 	}
