@@ -261,13 +261,14 @@ func (m *LevelMeter) levels(t tally, start int64) Levels {
 			absent("LAFmax", "it is shorter than half a millisecond")
 		}
 		l.LA10, l.LA50, l.LA90 = m.exceeded(t.counts, 0.1), m.exceeded(t.counts, 0.5), m.exceeded(t.counts, 0.9)
-		if len(t.counts) == 0 {
+		switch {
+		case len(t.counts) == 0:
 			absent("percentiles", fmt.Sprintf("it is too short: the time weighting takes %g s to settle", settling))
-		} else if math.IsNaN(l.LA10) {
+		case math.IsNaN(l.LA10):
 			absent("percentiles", "it is silent for nine tenths of the time or more")
-		} else if math.IsNaN(l.LA50) {
+		case math.IsNaN(l.LA50):
 			absent("LA50 and LA90", "it is silent for half of the time or more")
-		} else if math.IsNaN(l.LA90) {
+		case math.IsNaN(l.LA90):
 			absent("LA90", "it is silent for a tenth of the time or more")
 		}
 	}
