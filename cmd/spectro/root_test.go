@@ -44,7 +44,7 @@ func TestExitStatuses(t *testing.T) {
 		{"a.wav -o missing/a.png", exitFailed, "missing/a.png"},
 		{"a.wav --channel 2", exitFailed, "it has 1"},
 		{"a.wav --start 5", exitFailed, "ends at 0.1 s"},
-		{"mel song.wav", exitFailed, "this is MP3"},
+		{"mel song.wav", exitFailed, "song.wav: it holds no audio"},
 	} {
 		t.Run(c.line, func(t *testing.T) { spectro(t, strings.Fields(c.line)...).says(t, c.status, c.phrase) })
 	}
