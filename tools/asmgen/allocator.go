@@ -31,7 +31,10 @@ func (f *function) print(point func(place) address, body func(*program)) {
 	copy(a.holds, f.pinned)
 	nodes := f.describe(body)
 	for step, n := range nodes {
-		for _, arg := range n.args {
+		for i, arg := range n.args {
+			if pinned := f.hoisted[arg.bytes]; pinned != nil {
+				n.args[i], arg = pinned, pinned
+			}
 			a.uses[arg] = append(a.uses[arg], step)
 		}
 	}
@@ -41,6 +44,31 @@ func (f *function) print(point func(place) address, body func(*program)) {
 			at = point(n.at).plus(n.at.offset * f.size)
 		}
 		a.step(n, at)
+	}
+}
+
+// hoist keeps a body's whole-vector constants in the registers that it can spare,
+// for all its turns. The linker aligns data to 32 bytes, so that in half of all
+// builds each load of AVX-512's would straddle two cache lines.
+func (f *function) hoist(body func(*program)) {
+	nodes := f.describe(body)
+	live, most := map[*node]bool{}, 0
+	for _, n := range slices.Backward(nodes) {
+		delete(live, n)
+		for _, arg := range n.args {
+			if len(arg.bytes) < f.bytes {
+				live[arg] = true
+			}
+		}
+		most = max(most, len(live))
+	}
+	const forCopies = 2
+	f.hoisted = map[string]*node{}
+	for _, n := range nodes {
+		if f.set == avx512 && len(n.bytes) == f.bytes && len(f.pinned)+most+forCopies < f.registers {
+			f.load(len(f.pinned), f.constant(n.bytes).address, allLanes)
+			f.hoisted[n.bytes] = f.pin(1)[0]
+		}
 	}
 }
 
@@ -56,6 +84,8 @@ func (a *allocator) step(n *node, at address) {
 		a.homes[n] = home{at, allLanes}
 	case n.op == opLoad:
 		a.load(a.define(n), at, a.extent)
+	case n.op == opLoadShorts:
+		a.load(a.define(n), at, shorts)
 	case n.op == opLoadQuad && n.imm == 0:
 		a.load(a.define(n), at, firstQuad)
 	case n.op == opCopy:

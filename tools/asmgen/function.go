@@ -49,6 +49,7 @@ const (
 	firstLane        // a load zeroes the others
 	someLanes        // those of the mask; likewise
 	firstQuad
+	shorts    // x86's load of an int16 for each lane
 	sameLanes // one float for every lane
 )
 
@@ -98,8 +99,9 @@ type function struct {
 	base       gpr
 	slots      int
 	parameters map[string]address
-	pinned     []*node // in the first registers
-	extent     extent  // of adjacent lanes
+	pinned     []*node          // in the first registers
+	hoisted    map[string]*node // those of them that are constants, by their bytes
+	extent     extent           // of adjacent lanes
 }
 
 func (f *function) emit(format string, args ...fmt.Stringer) {

@@ -63,17 +63,18 @@ const none = -1
 
 // The printers treat these specially.
 var (
-	opConstant  = &op{}
-	opParameter = &op{}
-	opPinned    = &op{}
-	opLoad      = &op{}
-	opLoadQuad  = &op{} // into quad imm of its argument, if it has one
-	opStore     = &op{}
-	opStoreQuad = &op{}
-	opStoreHalf = &op{}
-	opStoreLane = &op{} // the first
-	opCopy      = &op{}
-	opPickIf    = &op{} // AVX-512's comparison into a mask, and blend: no, yes, a, b
+	opConstant   = &op{}
+	opParameter  = &op{}
+	opPinned     = &op{}
+	opLoad       = &op{}
+	opLoadQuad   = &op{} // into quad imm of its argument, if it has one
+	opLoadShorts = &op{}
+	opStore      = &op{}
+	opStoreQuad  = &op{}
+	opStoreHalf  = &op{}
+	opStoreLane  = &op{} // the first
+	opCopy       = &op{}
+	opPickIf     = &op{} // AVX-512's comparison into a mask, and blend: no, yes, a, b
 )
 
 var (

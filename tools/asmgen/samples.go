@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// pcmLoops convert whole vectors of little-endian samples to ±1. They read a
+// pcmLoops convert whole vectors of little-endian samples to ±1. They may read a
 // quad of bytes for each four samples, and so up to eight bytes past the last.
 func pcmLoops(t *target) {
 	for _, width := range []int{2, 3, 4} {
@@ -11,7 +11,8 @@ func pcmLoops(t *target) {
 			all := arrays{"dst": f.element(f.integer("dst"), s.i), "src": {base: src}}
 			s.strips(f.lanes(), func() {
 				f.print(all.locate, func(p *program) {
-					p.put("dst", p.mul(p.do(opIntToReal, p.samples(width)), p.constant(0x1p-31)))
+					v, scale := p.samples(width)
+					p.put("dst", p.mul(p.do(opIntToReal, v), p.constant(scale)))
 				})
 				f.compute(add, src, immediate(width*f.lanes()))
 			})
@@ -19,18 +20,22 @@ func pcmLoops(t *target) {
 	}
 }
 
-// samples reads each sample into the top of its lane, above zero bytes.
-func (p *program) samples(width int) *node {
+// samples reads an integer for each lane, and returns what 1 stands for.
+func (p *program) samples(width int) (v *node, scale float64) {
 	if width == single {
-		return p.get("src")
+		return p.get("src"), 0x1p-31
 	}
+	if width == 2 && p.set != neon {
+		return p.push(node{op: opLoadShorts, at: in("src", 0)}), 0x1p-15
+	}
+	// Each sample goes to the top of its lane, above zero bytes.
 	bytes := p.loadQuads(func(q int) place { return in("src", 0).plus(q * width) })
 	return p.do(opBytes, bytes, p.integers(1, func(i int) int {
 		if b := i%single - (single - width); b >= 0 {
 			return i%quadBytes/single*width + b
 		}
 		return 0x80
-	}))
+	})), 0x1p-31
 }
 
 // stereoLoops part and join whole vectors of pairs.

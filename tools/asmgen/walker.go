@@ -46,6 +46,7 @@ func (m member) printAssembly(f *function) (cycles float64) {
 	w := &walker{function: f, member: m, walk: f.integer("w"), temp: f.register()}
 	outer, left := f.holding(w.field("outer")), f.register()
 	w.prepare()
+	f.hoist(m.program)
 	f.label("outer")
 	f.compute(move, left, w.field("inner"))
 	f.countDown(left)

@@ -80,6 +80,8 @@ func (x *x86) load(r int, at address, how extent) {
 		x.emit("VMOVUPS", at, xmm(r))
 	case how == firstLane:
 		x.emit(x.either("VMOVSS", "VMOVSD"), at, xmm(r))
+	case how == shorts:
+		x.emit("VPMOVSXWD", at, x.vector(r))
 	case how == sameLanes:
 		x.spread(r, at)
 	case x.set == avx2:
