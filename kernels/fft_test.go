@@ -13,14 +13,19 @@ import (
 // Package fft tests the transforms against gonum. These tests reach the GPU's
 // plans of many kernels with small data, by holding it to WebGPU's default limits.
 
-// agree runs an op on the GPU and on the CPU, and compares the results.
-func agree(t *testing.T, gpu *kernels.Device, offset, dstLen, srcLen int, op func(dst, src kernels.Buffer) kernels.Op) {
+// difference runs an op on the GPU and on the CPU, and returns how far apart the results are.
+func difference(t *testing.T, gpu *kernels.Device, offset, dstLen, srcLen int, op func(dst, src kernels.Buffer) kernels.Op) float64 {
 	t.Helper()
 	x, want := devtest.Noise(srcLen, srcLen), make([]float32, dstLen)
 	devtest.Run(t, nil, op(kernels.Wrap(want), kernels.Wrap(x)))
 	dst := devtest.GuardedAt(t, gpu, offset, devtest.NaNs(dstLen))
 	devtest.Run(t, gpu, op(dst, devtest.GuardedAt(t, gpu, offset, x)))
-	if e := devtest.RelErr(devtest.Read(t, dst), want); e > 5e-7 {
+	return devtest.RelErr(devtest.Read(t, dst), want)
+}
+
+func agree(t *testing.T, gpu *kernels.Device, offset, dstLen, srcLen int, op func(dst, src kernels.Buffer) kernels.Op) {
+	t.Helper()
+	if e := difference(t, gpu, offset, dstLen, srcLen, op); e > 5e-7 {
 		t.Errorf("the back ends differ by %.2g", e)
 	}
 }

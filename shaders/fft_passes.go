@@ -15,10 +15,10 @@ func (g *generator) main() {
 	t.open("fn main(@builtin(workgroup_id) wid: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) lid: u32) {")
 	t.linef("let first = (wid.x + wid.y * grid.x) * LINES;")
 	t.linef("if first >= p.lines { return; }")
-	switch {
-	case g.Sink.Form == recipe.Pooled:
+	switch g.Sink.Form {
+	case recipe.Pooled:
 		g.pooledMain()
-	case g.Sink.Form == recipe.Overlapped:
+	case recipe.Overlapped:
 		g.overlappedMain()
 	default:
 		g.stores(g.passes(nil))

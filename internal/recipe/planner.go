@@ -91,7 +91,7 @@ func (p Planner) Outlines(t Transform) iter.Seq[Plan] {
 			need := plan[0].Need
 			return need.N*need.fewestLines() <= easyPoints && p.fits(need)
 		})
-		if form := t.Sink.Form; !easy && t.Plane == 0 && form != Pooled && form != Banded && form != Overlapped && !(t.Convolve && t.Untangle) {
+		if form := t.Sink.Form; !easy && t.Plane == 0 && form != Pooled && form != Banded && form != Overlapped && (!t.Convolve || !t.Untangle) {
 			plans = append(plans, p.several(whole, t)...)
 		}
 		for _, plan := range plans {
