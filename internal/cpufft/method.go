@@ -69,6 +69,9 @@ func (j *job[T]) flip() T {
 // onStack returns j, but keeps the compiler from moving it to the heap for a call
 // through an interface. No method keeps its job. See also outerJob.
 //
+// Inlined, the result could be kept as an integer, which would not follow the stack when it moves.
+//
+//go:noinline
 //go:nocheckptr
 func (j *job[T]) onStack() *job[T] {
 	address := uintptr(unsafe.Pointer(j))

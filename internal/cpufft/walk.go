@@ -28,7 +28,8 @@ type walk[T float] struct {
 
 // hidden returns w, but keeps the compiler from moving it to the heap for a call
 // through a function value. No kernel keeps its argument. A pointer check here
-// could move the stack while the address is an integer.
+// could move the stack while the address is an integer. For the same reason the result
+// must go straight into the call, and not into a variable.
 //
 //go:nocheckptr
 func hidden[T float](w *walk[T]) *walk[T] {
