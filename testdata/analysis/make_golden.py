@@ -99,7 +99,7 @@ def feature_frames(c):
 
 
 def pcen(c):
-    return librosa.pcen(feature_frames(c) * c.get("Scale", 1), sr=c["FrameRate"], hop_length=1, gain=c.get("Gain", 0.98),
+    return librosa.pcen(feature_frames(c) * c.get("FullScale", 1), sr=c["FrameRate"], hop_length=1, gain=c.get("Gain", 0.98),
                         bias=max(c.get("Bias", 2), 0), power=c.get("Power", 0.5), time_constant=c.get("TimeConstant", 0.4),
                         eps=c.get("Epsilon", 1e-6)).T
 
@@ -189,7 +189,7 @@ CASES = [
     (mel, dict(Rate=22050, N=2048, Samples=30000, Fade=6, MFCC=20, TopDB=80)),
     (whisper, dict(Bands=80, Samples=500000, Fade=6)),
     (whisper, dict(Bands=128, Samples=479950, Fade=6)),
-    (pcen, dict(Width=5, FrameRate=100, Scale=2**31, Samples=6000, Fade=6)),
+    (pcen, dict(Width=5, FrameRate=100, FullScale=2**31, Samples=6000, Fade=6)),
     (pcen, dict(Width=3, FrameRate=43, Samples=300, Fade=3, Gain=0.8, Bias=10, Power=0.25, TimeConstant=0.06, Epsilon=1e-3)),
     (pcen, dict(Width=3, FrameRate=43, Samples=99, Bias=-1)),
     (deltas, dict(Width=5, Order=2, Samples=125)),
