@@ -25,6 +25,15 @@ func (f form) pitch(side form) int {
 	return 1
 }
 
+// imaginary returns where the first imaginary part of a row of n points lies on one side. Kernels
+// do not ask that of pairs, but a walk moves it, and the collector stops at a pointer past the end.
+func (f form) imaginary(side form, n int) int {
+	if f&side != 0 {
+		return 1
+	}
+	return n
+}
+
 // A job is one row or more to transform. Its maker has checked the lengths.
 type job[T float] struct {
 	dst, src, scratch []T
@@ -56,7 +65,7 @@ func (j *job[T]) srcRow(n int) int {
 // sides returns the parts of rows of n points.
 func (j *job[T]) sides(n int) (dst, src parts[T]) {
 	swap := j.inverse && j.form == 0
-	return split(j.dst, n).swappedIf(swap), split(j.src, n).swappedIf(swap)
+	return split(j.dst, j.imaginary(dstPairs, n)).swappedIf(swap), split(j.src, j.imaginary(srcPairs, n)).swappedIf(swap)
 }
 
 func (j *job[T]) flip() T {
@@ -186,8 +195,8 @@ func (k *kit[T]) repack(f form, dst, src []T, n, rows int, flip T, team Team) {
 	turns, overlap := k.groups(n)
 	w := walk[T]{outer: rows, inner: turns, flip: flip}
 	to, from := f.pitch(dstPairs), f.pitch(srcPairs)
-	w.dst.set(split(dst, n), 0, to*k.lanes, 2*n, to*overlap)
-	w.src.set(split(src, n), 0, from*k.lanes, 2*n, from*overlap)
+	w.dst.set(split(dst, f.imaginary(dstPairs, n)), 0, to*k.lanes, 2*n, to*overlap)
+	w.src.set(split(src, f.imaginary(srcPairs, n)), 0, from*k.lanes, 2*n, from*overlap)
 	if f == srcPairs {
 		k.run(&w, partKernel, 0, team)
 	} else {
