@@ -66,7 +66,7 @@ func TestStressDrawnPlans(t *testing.T) {
 	gpu := devtest.GPU(t, kernels.Config{})
 	var plans []drawnPlan
 	if fullStress {
-		// NVIDIA's driver 580 miscompiled earlier kernels for these lengths.
+		// The back ends have differed at these lengths.
 		for _, n := range []int{9503, 15436, 15625, 21870} {
 			plans = append(plans, complexPlan(kernels.FFT{N: n}))
 		}

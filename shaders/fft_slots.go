@@ -44,7 +44,7 @@ func (s *slot) namePoints(radix int) {
 // of its own works on whatever lies past the last, so that only stores need a guard.
 //
 // It must not be given min(j, last) instead. NVIDIA's driver 580 recomputes that value to
-// save a register, and in about one such kernel in 500 then reads it from a stale one.
+// save a register, and in a kernel for 15625 points was seen to read it from a stale one.
 func (g *generator) deal(i int) []slot {
 	p, t := g.Passes[i], &g.text
 	lane := "lid % " + fmt.Sprint(g.Lanes, "u")
