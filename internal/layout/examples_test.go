@@ -13,7 +13,7 @@ import (
 // An example counts if it runs, which takes an output to compare.
 func TestLibraryPackagesHaveExamples(t *testing.T) {
 	for _, pkg := range slices.Concat(layers...) {
-		if !withinAny(pkg, []string{"fft", "kernels", "spectral"}) || strings.Contains(pkg, "/internal/") {
+		if !withinAny(pkg, []string{"fft", "kernels", "shaders", "spectral"}) || strings.Contains(pkg, "/internal/") {
 			continue
 		}
 		names, err := filepath.Glob("../../" + pkg + "/*_test.go")
