@@ -65,7 +65,7 @@ func spiralOf(z complex128) spiral {
 }
 
 func (s spiral) power(e float64) complex128 {
-	turns := s.turns * e
+	turns := float64(s.turns * e) // rounded here, and not fused into the sum below
 	turns = turns - math.Round(turns) + math.FMA(s.turns, e, -turns)
 	return cmplx.Rect(math.Exp(s.growth*e), 2*math.Pi*turns)
 }
