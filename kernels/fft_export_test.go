@@ -30,3 +30,13 @@ func (o WithCores) onGPU(g *gpuPlan) error {
 	}
 	return o.Op.onGPU(g)
 }
+
+// AsOnHardware is an op whose transforms are planned for speed even on a software adapter.
+type AsOnHardware struct{ Op }
+
+func (o AsOnHardware) onGPU(g *gpuPlan) error {
+	planner := g.ffts.planner
+	planner.Software = false
+	g.ffts = newFFTLibrary(planner)
+	return o.Op.onGPU(g)
+}

@@ -63,7 +63,7 @@ func drawPlan(i int, bits float64) drawnPlan {
 
 // Each length has kernels of its own, and a driver's compiler may get just a few of them wrong.
 func TestStressDrawnPlans(t *testing.T) {
-	gpu := devtest.GPU(t, kernels.Config{})
+	gpu := devtest.SharedGPU(t)
 	var plans []drawnPlan
 	if fullStress {
 		// The back ends have differed at these lengths.
@@ -74,11 +74,17 @@ func TestStressDrawnPlans(t *testing.T) {
 	for i := range quickOrFull(6, 600) {
 		plans = append(plans, drawPlan(i, float64(quickOrFull(8, 16))))
 	}
+	// Bluestein's zeros must also be there in a frame that reaches past its signal.
+	plans = append(plans, framesPlan(kernels.STFT{N: 101, Hop: 33, Start: -50}, plainFrames))
+	for i := range quickOrFull(0, 800) {
+		plans = append(plans, drawFused(i, 13))
+	}
 	for _, p := range plans {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			// The slowest routes take three transforms on each back end.
-			if e := difference(t, gpu, 0, p.dstLen, p.srcLen, p.op); e > 6e-7 {
+			op := func(dst, src kernels.Buffer) kernels.Op { return kernels.AsOnHardware{Op: p.op(dst, src)} }
+			if e := difference(t, gpu, 0, p.dstLen, p.srcLen, op); e > 6e-7 {
 				t.Errorf("the back ends differ by %.2g", e)
 			}
 		})

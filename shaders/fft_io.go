@@ -61,7 +61,7 @@ func (g *generator) paddedLoads(slots []slot, line string) {
 	p, t := g.Passes[0], &g.text
 	t.linef("var padded = array<vec2f, %d>();", p.Radix)
 	for _, s := range slots {
-		t.linef("for (var t = %s; t < N; t += %du) { padded[t / %[2]du] = load(%s, t, 0u, false); }", s.place, p.Count, line)
+		t.linef("for (var m = 0u; m < %du; m++) { padded[m] = load(%s, %s, m * %du, false); }", p.Radix, line, s.place, p.Count)
 		for m, x := range s.points {
 			if !g.isPadding(s, m) {
 				t.linef("%s = padded[%d];", x, m)

@@ -18,8 +18,30 @@ import (
 var CPU *kernels.Device
 
 var sharedGPU = sync.OnceValues(func() (*kernels.Device, error) {
-	return kernels.Open(kernels.Config{Backend: kernels.GPU})
+	dev, err := kernels.Open(kernels.Config{Backend: kernels.GPU})
+	if err != nil {
+		return nil, err
+	}
+	return dev, soil(dev)
 })
+
+// pins keep the soiled page from going back to the driver.
+var pins []kernels.Buffer
+
+// soil leaves NaNs in the free room of a device's first page. Fresh memory holds
+// zeros, which would hide a kernel that reads past a table.
+func soil(dev *kernels.Device) error {
+	pin, err := dev.Alloc(1)
+	pins = append(pins, pin)
+	for range 3 {
+		if err == nil {
+			var b kernels.Buffer
+			b, err = dev.Upload(NaNs(1 << 20))
+			defer b.Free() //nolint:errcheck // it fails only if the upload did
+		}
+	}
+	return err
+}
 
 // Each runs f as the subtests cpu and gpu, on devices that all tests share.
 // Without an adapter, gpu is skipped, or fails if SPECTRO_REQUIRE_GPU is 1.
