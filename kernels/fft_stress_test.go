@@ -16,6 +16,7 @@ type drawnPlan struct {
 	name           string
 	dstLen, srcLen int
 	op             func(dst, src kernels.Buffer) kernels.Op
+	sumRounding    float64 // of a sum that follows the transform, which the back ends take in different orders
 }
 
 func complexPlan(op kernels.FFT) drawnPlan {
@@ -24,7 +25,7 @@ func complexPlan(op kernels.FFT) drawnPlan {
 	return drawnPlan{name, size, size, func(dst, src kernels.Buffer) kernels.Op {
 		op.Dst, op.Src = dst, src
 		return op
-	}}
+	}, 0}
 }
 
 // drawLength returns a length of about 2^lo to 2^hi. Three in four have only small factors.
@@ -48,11 +49,11 @@ func drawPlan(i int, bits float64) drawnPlan {
 		}
 		return drawnPlan{fmt.Sprintf("RealFFT %d inverse=%t", n, inverse), dstLen, srcLen, func(dst, src kernels.Buffer) kernels.Op {
 			return kernels.RealFFT{Dst: dst, Src: src, N: n, Inverse: inverse}
-		}}
+		}, 0}
 	case 1:
 		return drawnPlan{fmt.Sprintf("DCT %d inverse=%t", n, inverse), 3 * n, 3 * n, func(dst, src kernels.Buffer) kernels.Op {
 			return kernels.DCT{Dst: dst, Src: src, N: n, Inverse: inverse, Orthogonal: true}
-		}}
+		}, 0}
 	case 2, 3:
 		height := drawLength(rng, 2, bits-4)
 		return complexPlan(kernels.FFT{N: height, Width: max(n/height, 2), Planes: i%6 == 3, Inverse: inverse})
@@ -84,7 +85,7 @@ func TestStressDrawnPlans(t *testing.T) {
 			t.Parallel()
 			// The slowest routes take three transforms on each back end.
 			op := func(dst, src kernels.Buffer) kernels.Op { return kernels.AsOnHardware{Op: p.op(dst, src)} }
-			if e := difference(t, gpu, 0, p.dstLen, p.srcLen, op); e > 6e-7 {
+			if e := difference(t, gpu, 0, p.dstLen, p.srcLen, op); e > 6e-7+p.sumRounding {
 				t.Errorf("the back ends differ by %.2g", e)
 			}
 		})

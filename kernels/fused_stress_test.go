@@ -2,6 +2,7 @@ package kernels_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -53,6 +54,7 @@ func framesPlan(op kernels.STFT, kind framed) drawnPlan {
 	length, width := 4*((op.N+5*op.Hop)/4), op.N/2+1
 	frames, srcLen := 1+length/op.Hop, 2*length
 	op.Window, op.Signals, op.Frames = kernels.Constant(devtest.Noise(1, op.N)), 2, frames
+	var rounding float64
 	switch kind {
 	case complexFrames:
 		width, srcLen, op.Emphasis = op.N, 2*srcLen, 0
@@ -62,6 +64,7 @@ func framesPlan(op kernels.STFT, kind framed) drawnPlan {
 			bands[b].Start = b * width / (len(bands) + 1)
 			bands[b].Weights = slices.Repeat([]float32{0.5}, min(1+2*width/(len(bands)+1), width-bands[b].Start))
 		}
+		rounding = 0x1p-25 * math.Sqrt(float64(len(bands[0].Weights)))
 		op.Bank, _ = kernels.NewBank(width, bands) // a nil one gives a wrong length
 		width, op.Pool, op.Max, op.Output = len(bands), 0, false, kernels.OutputPower
 	case clipFrames:
@@ -83,7 +86,7 @@ func framesPlan(op kernels.STFT, kind framed) drawnPlan {
 		case plainFrames, bandedFrames:
 		}
 		return op
-	}}
+	}, rounding}
 }
 
 func inversePlan(n, hop int) drawnPlan {
@@ -94,7 +97,7 @@ func inversePlan(n, hop int) drawnPlan {
 	length := n + 5*hop
 	return drawnPlan{fmt.Sprintf("ISTFT %d hop=%d", n, hop), 2 * length, 2 * (1 + length/hop) * 2 * (n/2 + 1), func(dst, src kernels.Buffer) kernels.Op {
 		return kernels.ISTFT{Dst: dst, Src: src, Window: kernels.Constant(window), Signals: 2, N: n, Hop: hop, Start: -n / 2}
-	}}
+	}, 0}
 }
 
 func convolvePlan(rng *rand.Rand, taps int) drawnPlan {
@@ -109,7 +112,7 @@ func convolvePlan(rng *rand.Rand, taps int) drawnPlan {
 	return drawnPlan{name, 2 * parts * op.Len, 2 * parts * op.N, func(dst, src kernels.Buffer) kernels.Op {
 		op.Dst, op.Src = dst, src
 		return op
-	}}
+	}, 0}
 }
 
 func resamplePlan(rng *rand.Rand) drawnPlan {
@@ -120,5 +123,5 @@ func resamplePlan(rng *rand.Rand) drawnPlan {
 	return drawnPlan{fmt.Sprintf("Resample %d up=%d down=%d", op.Len, op.Up, op.Down), 2 * op.Len, 2 * op.N, func(dst, src kernels.Buffer) kernels.Op {
 		op.Dst, op.Src = dst, src
 		return op
-	}}
+	}, 0}
 }
