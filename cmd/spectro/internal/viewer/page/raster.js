@@ -122,8 +122,9 @@ function spread(pixels, rows, { first, last, way }) {
  */
 export function paint({ width, height, levels }, colors, top) {
 	const table = new Uint32Array(65536);
-	for (let i = 1; i < table.length; i++) {
-		table[i] = colors[clamp(Math.floor((1 + ((i + unknown) / unitsPerDecibel - top) / view.range) * colors.length), 0, colors.length - 1)];
+	for (const [i, color] of colors.entries()) {
+		const from = (/** @type {number} */ n) => clamp(Math.ceil((top - view.range * (1 - n / colors.length)) * unitsPerDecibel) - unknown, 1, table.length);
+		table.fill(color, i === 0 ? 1 : from(i), i === colors.length - 1 ? table.length : from(i + 1));
 	}
 	const image = new ImageData(width, height);
 	const pixels = new Uint32Array(image.data.buffer);

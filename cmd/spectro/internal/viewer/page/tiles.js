@@ -40,11 +40,23 @@ let wanted = "";
 let planning = false;
 let failed = false;
 let width = 1;
-let arrived = () => {};
+let listener = () => {};
+let gathering = 0;
 
-/** @param {() => void} listener */
-export function onArrival(listener) {
-	arrived = listener;
+/** @param {() => void} draw */
+export function onArrival(draw) {
+	listener = draw;
+}
+
+/** Gathers tiles until the view is sharp or a moment has passed, since drawing competes with the server for the processors. */
+function arrived() {
+	const tell = () => {
+		clearTimeout(gathering);
+		gathering = 0;
+		listener();
+	};
+	if (progress() === 1) tell();
+	else gathering ||= setTimeout(tell, 150);
 }
 
 /** Returns the layers that can stand in for each other, the most suitable first. */
@@ -163,7 +175,8 @@ async function fetchTile(layer, index, key) {
 	}
 	evict();
 	fetchTiles();
-	arrived();
+	const [first, last] = inView(layer);
+	if (index >= first && index <= last) arrived();
 }
 
 /** Forgets the oldest tiles, but none that is in view. */
