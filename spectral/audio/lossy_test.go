@@ -3,6 +3,7 @@ package audio
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"math"
 	"slices"
 	"testing"
@@ -13,7 +14,7 @@ import (
 	"github.com/spectro/spectro/spectral/wavio"
 )
 
-var lossyFixtures = []string{"mpeg1.mp3", "mpeg2.mp3", "mpeg25.mp3", "vorbis.ogg", "celt.opus"}
+var lossyFixtures = []string{"mpeg1.mp3", "mpeg2.mp3", "mpeg25.mp3", "vorbis.ogg", "celt.opus", "silk.opus", "hybrid.opus"}
 
 // asFFmpeg returns FFmpeg's decoding of a fixture.
 func asFFmpeg(name string) *wavio.Audio {
@@ -36,7 +37,7 @@ func TestLossyCodecsMatchFFmpeg(t *testing.T) {
 		want := asFFmpeg(name)
 		bothWays(t, name, fixture(name), Config{}, func(t *testing.T, r *Reader) {
 			promised := r.Info().Frames
-			holds(t, r, want.Channels, map[bool]float64{false: 1e-5, true: 1e-4}[name == "celt.opus"])
+			holds(t, r, want.Channels, 1e-5)
 			if info := r.Info(); info.Rate != float64(want.Rate) || info.Seekable && promised != info.Frames || r.Metadata().Get("title") != "Tïtle" {
 				t.Errorf("got %+v, a promise of %d frames and the tags %v", info, promised, r.Metadata().Tags)
 			}
@@ -142,10 +143,18 @@ func TestOpusPackets(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", packet, got, want)
 		}
 	}
-	const pause = 9 << 3 // 20 ms of wideband speech, with no bytes
-	x, err := (&opusCodec{channels: 1, gain: 1}).newDecoder()([]byte{pause})
-	check(t, err)
-	near(t, [][]float32{x}, [][]float32{make([]float32, 960)}, 0)
+}
+
+// The samples are those of libopus 1.6.1.
+func TestAPauseInOpusSpeech(t *testing.T) {
+	speech := must(hex.DecodeString("08820209781d8b2b1cd14cfefcedd3fa62ba830c002fa8e2c89d28"))
+	decode := (&opusCodec{channels: 1, gain: 1 << 15}).newDecoder()
+	for _, c := range []struct {
+		packet []byte
+		want   []float32
+	}{{speech, []float32{-92, -158, -220, -278}}, {speech[:1], []float32{559, 555, 554, 557}}, {speech, []float32{-138, -194, -246, -293}}} {
+		near(t, [][]float32{must(decode(c.packet))[400:404]}, [][]float32{c.want}, 0)
+	}
 }
 
 func TestOpusGain(t *testing.T) {

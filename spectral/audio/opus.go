@@ -35,9 +35,10 @@ func openOpus(headers [][]byte, addTag func(key, value string)) (oggCodec, error
 	return &opusCodec{int(h[9]), int64(le.Uint16(h[10:])), float32(math.Pow(10, decibels/20))}, nil
 }
 
-// Opus predicts each packet from the last, so its state only fades. After two seconds it is below float32's rounding.
+// Opus predicts each packet from the last, so its state only fades. That of music is below float32's
+// rounding in two seconds. Speech is decoded in integers, and their rounding can last until the speaker stops.
 func (c *opusCodec) format() oggFormat {
-	return oggFormat{name: "opus", rate: opusRate, channels: c.channels, delay: c.delay, settling: 2 * opusRate}
+	return oggFormat{name: "opus", rate: opusRate, channels: c.channels, delay: c.delay, settling: 8 * opusRate}
 }
 
 // frames reads a packet's table of contents (RFC 6716, section 3.1).
@@ -59,7 +60,7 @@ func (c *opusCodec) frames(packet []byte, _ *int) int {
 }
 
 // newDecoder gives the library one frame at a time, since it makes loud noise of the
-// empty frames that stand for a pause in transmission. Those are silence here.
+// empty frames that stand for a pause in transmission.
 func (c *opusCodec) newDecoder() func([]byte) ([]float32, error) {
 	d, broken := opus.NewDecoderWithOutput(opusRate, c.channels)
 	out := make([]float32, longestOpusPacket*c.channels)
@@ -74,7 +75,7 @@ func (c *opusCodec) newDecoder() func([]byte) ([]float32, error) {
 		}
 		for i, frame := range frames {
 			if single = append(append(single[:0], packet[0]&^3), frame...); len(frame) <= 1 {
-				clear(out[i*each:][:each])
+				fillPause(&d, out[i*each:][:each], c.channels)
 			} else if _, err := d.DecodeToFloat32(single, out[i*each:]); err != nil {
 				return nil, err
 			}
@@ -82,6 +83,22 @@ func (c *opusCodec) newDecoder() func([]byte) ([]float32, error) {
 		samples := out[:len(frames)*each]
 		vec.Scale(samples, samples, c.gain)
 		return samples, nil
+	}
+}
+
+// fillPause carries the sound on into comfort noise, as libopus does. The library
+// cannot do that for 10 ms of speech, which is left silent.
+func fillPause(d *opus.Decoder, out []float32, channels int) {
+	const longest = opusRate / 50
+	var room [2 * longest]int16
+	for piece := range slices.Chunk(out, longest*channels) {
+		noise := room[:len(piece)]
+		if d.DecodePLC(noise) != nil {
+			clear(noise)
+		}
+		for i, x := range noise {
+			piece[i] = float32(x) / (1 << 15)
+		}
 	}
 }
 

@@ -47,3 +47,5 @@ lossy mpeg2.mp3 "" -ar 22050 -b:a 32k -ac 1
 lossy mpeg25.mp3 "" -q:a 2 -write_xing 0
 lossy vorbis.ogg "" -channel_layout 3.0 -page_duration 20000
 lossy celt.opus "-c:a libopus -request_sample_fmt flt" -ac 1 -b:a 64k -application lowdelay -page_duration 40000
+lossy silk.opus "-c:a libopus -request_sample_fmt flt" -ac 1 -b:a 12k -application voip -page_duration 40000
+lossy hybrid.opus "-c:a libopus -request_sample_fmt flt" -ar 48000 -b:a 24k -application voip -frame_duration 40 -page_duration 40000
