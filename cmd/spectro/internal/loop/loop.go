@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -124,13 +125,19 @@ func Run(ctx context.Context, blocks input.Blocks, routes []Route, sink Sink) er
 // RunPlanned is Run with routes that depend on the first block, whose
 // length tells a short recording from a long one even in a pipe.
 func RunPlanned(ctx context.Context, blocks input.Blocks, plan func(first [][]float32) ([]Route, error), sink Sink) error {
-	l := runner{sink: sink}
-	defer func() { _ = l.sinking.Wait() }() // an earlier error is on its way
+	room, _ := resultRooms.Get().(*resultRoom)
+	l := runner{sink: sink, resultRoom: room}
+	defer func() {
+		_ = l.sinking.Wait() // an earlier error is on its way
+		resultRooms.Put(room)
+	}()
 	var signal [][]float32
 	for block, err := range blocks {
 		if err == nil && l.routes == nil {
 			l.routes, err = plan(block)
-			l.results, l.spare = make([][]float32, len(l.routes)), make([][]float32, len(l.routes))
+			if n := len(l.routes); n != len(l.results) {
+				l.results, l.spare = make([][]float32, n), make([][]float32, n)
+			}
 		}
 		if err != nil {
 			return err
@@ -162,13 +169,18 @@ func RunPlanned(ctx context.Context, blocks input.Blocks, plan func(first [][]fl
 	return l.sinking.Wait()
 }
 
-// A runner has two sets of results, so that the sink can take one while the other is made.
 type runner struct {
-	routes         []Route
-	sink           Sink
-	results, spare [][]float32
-	sinking        errgroup.Group
+	routes []Route
+	sink   Sink
+	*resultRoom
+	sinking errgroup.Group
 }
+
+// A resultRoom has two sets of results, so that the sink can take one while the
+// other is made. The files of an archive pass it on.
+type resultRoom struct{ results, spare [][]float32 }
+
+var resultRooms = sync.Pool{New: func() any { return new(resultRoom) }}
 
 // advance takes a step on every route, and hands what they give to the sink.
 func (l *runner) advance(step func(route int, dst []float32) ([]float32, error)) (err error) {

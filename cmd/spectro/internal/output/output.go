@@ -46,6 +46,9 @@ type Output struct {
 	finish func() error     // completes the format
 }
 
+// buffers go from one output to the next, since with short clips their garbage keeps the collector busy.
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
+
 // Write creates t and has fill write it. A file appears under its name only if all goes well.
 func (s *Set) Write(t Target, fill func(*Output) error) error {
 	o, err := s.create(t)
@@ -66,6 +69,7 @@ func (s *Set) Write(t Target, fill func(*Output) error) error {
 	s.unfinished.Delete(o)
 	s.gate.RUnlock()
 	if err == nil {
+		buffers.Put(o.Writer)
 		s.console.Verbosef("wrote %s", t.Path)
 	}
 	return err
@@ -82,7 +86,8 @@ func (s *Set) create(t Target) (*Output, error) {
 	} else if err := o.createFile(); err != nil {
 		return nil, err
 	}
-	o.Writer = bufio.NewWriterSize(o.stream, 64<<10)
+	o.Writer, _ = buffers.Get().(*bufio.Writer)
+	o.Reset(o.stream)
 	s.unfinished.Store(o, true)
 	return o, nil
 }
