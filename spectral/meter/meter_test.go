@@ -270,6 +270,19 @@ func TestRoomFiguresThatCannotBeMeasured(t *testing.T) {
 	lacks(t, b.EDT, b.Absent, "Nyquist")
 }
 
+func TestRoomOfTwoClaps(t *testing.T) {
+	claps := func(gap int) meter.RoomBand {
+		h := toneDecay(0.5, 4, 70)
+		for i, v := range toneDecay(0.5, 1, 200) {
+			h[gap+i] += 0.8 * v
+		}
+		return must(meter.Room(t.Context(), h, meter.RoomConfig{Rate: 24000}))[4]
+	}
+	b := claps(6000)
+	lacks(t, b.EDT, b.Absent, "another sound")
+	near(t, "the first of two that are apart", claps(48000).T30, 0.5, 0.025)
+}
+
 func TestRoomFindsNoDecayInSteadyNoise(t *testing.T) {
 	for seed := range 60 {
 		for _, b := range must(meter.Room(t.Context(), devtest.Noise(seed, 3000+100*seed), meter.RoomConfig{Rate: 8000})) {

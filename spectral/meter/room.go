@@ -62,6 +62,7 @@ func Room(ctx context.Context, impulse []float32, cfg RoomConfig) ([]RoomBand, e
 	onset := slices.IndexFunc(impulse, func(v float32) bool { return max(v, -v) >= peak/10 })
 	// In a room the loudest reflection follows the direct sound closely.
 	loudest := slices.IndexFunc(impulse, func(v float32) bool { return max(v, -v) == peak })
+	second := secondSound(impulse[max(onset, 0):], cfg.Rate)
 	var bands []RoomBand
 	for _, band := range cmp.Or(cfg.Bands, Octave).between(50, 10000) {
 		if ctx != nil && ctx.Err() != nil {
@@ -81,7 +82,7 @@ func Room(ctx context.Context, impulse []float32, cfg RoomConfig) ([]RoomBand, e
 			if err != nil {
 				return nil, err
 			}
-			b.measure(e)
+			b.measure(e, second)
 		}
 		bands = append(bands, b)
 	}
@@ -94,8 +95,33 @@ func (b *RoomBand) absent(figures, reason string) {
 	b.Absent = append(b.Absent, Absence{figures, reason})
 }
 
-func (b *RoomBand) measure(e energy) {
+// secondSound returns the seconds until another clap or syllable, or +Inf: the first 50 ms that
+// are within 10 dB of the loudest so far, and 10 dB over some earlier ones. The first 0.15 s are
+// not taken for those, since a large hall is quiet between its direct sound and its reflections.
+func secondSound(x []float32, rate float64) float64 {
+	half := max(1, int(rate/40))
+	top, dip := 0.0, math.Inf(1)
+	for at := 0; at+2*half <= len(x); at += half {
+		var level float64
+		for _, v := range x[at:][:2*half] {
+			level += float64(v) * float64(v)
+		}
+		if level > 10*dip && level > top/10 {
+			return float64(at+2*half) / rate
+		}
+		if top = max(top, level); float64(at) >= 0.15*rate {
+			dip = min(dip, level)
+		}
+	}
+	return math.Inf(1)
+}
+
+func (b *RoomBand) measure(e energy, second float64) {
 	curve := e.decayCurve()
+	if second < math.Inf(1) && (curve == nil || float64(len(curve))*e.step > second) {
+		b.absent(allFigures, "another sound comes before the first has decayed")
+		return
+	}
 	// Halfway to the noise, a decay with any figure to give has fallen by 10 dB, and a steady sound by 3.
 	if len(curve) < 2 || curve[len(curve)/2] > curve[0]/3 && curve[len(curve)-1] < curve[0]/10 {
 		b.absent(allFigures, "no decay stands out from the noise, or it is too fast for the band's filter")
