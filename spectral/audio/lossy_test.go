@@ -157,6 +157,16 @@ func TestAPauseInOpusSpeech(t *testing.T) {
 	}
 }
 
+func TestSeeksInOpusSpeechStartEarlier(t *testing.T) {
+	for name, want := range map[string]int64{"celt.opus": 2 * opusRate, "silk.opus": 8 * opusRate} {
+		const frame = 10 * opusRate
+		r := must(NewReader(bytes.NewReader(bytes.Repeat(fixture(name), 80)), Config{}))
+		if early := frame - r.cursor.Stream.SeekNear(frame); early < want || early > want+longestOpusPacket {
+			t.Errorf("%s: decoding starts %d frames early, want %d", name, early, want)
+		}
+	}
+}
+
 func TestOpusGain(t *testing.T) {
 	file := fixture("celt.opus")
 	want := decoded(t, file)

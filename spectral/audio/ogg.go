@@ -233,7 +233,16 @@ func (o *oggStream) peek() *oggPacket {
 }
 
 func (o *oggStream) SeekNear(frame int64) int64 {
-	from := frame - o.codec.format().settling
+	settling := o.codec.format().settling
+	at := o.seekPacket(frame - settling)
+	if longer := o.codec.format().settling; longer > settling { // by what was scanned on the way
+		at = o.seekPacket(frame - longer)
+	}
+	return at
+}
+
+// seekPacket goes to the packet that holds from, or to an end, and returns its first frame.
+func (o *oggStream) seekPacket(from int64) int64 {
 	i := max(1, sort.Search(len(o.marks), func(i int) bool { return o.marks[i].frame > from }))
 	if mark := o.marks[i-1]; o.frame > from || o.frame < mark.frame {
 		o.oggPlace = mark

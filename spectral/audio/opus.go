@@ -18,6 +18,7 @@ type opusCodec struct {
 	channels int
 	delay    int64
 	gain     float32
+	speech   bool // some packet so far was coded as that
 }
 
 const opusRate, longestOpusPacket = 48000, 5760
@@ -32,13 +33,17 @@ func openOpus(headers [][]byte, addTag func(key, value string)) (oggCodec, error
 	}
 	tagtext.Vorbis(headers[1][8:], addTag)
 	decibels := float64(int16(le.Uint16(h[16:]))) / 256
-	return &opusCodec{int(h[9]), int64(le.Uint16(h[10:])), float32(math.Pow(10, decibels/20))}, nil
+	return &opusCodec{channels: int(h[9]), delay: int64(le.Uint16(h[10:])), gain: float32(math.Pow(10, decibels/20))}, nil
 }
 
 // Opus predicts each packet from the last, so its state only fades. That of music is below float32's
 // rounding in two seconds. Speech is decoded in integers, and their rounding can last until the speaker stops.
 func (c *opusCodec) format() oggFormat {
-	return oggFormat{name: "opus", rate: opusRate, channels: c.channels, delay: c.delay, settling: 8 * opusRate}
+	f := oggFormat{name: "opus", rate: opusRate, channels: c.channels, delay: c.delay, settling: 2 * opusRate}
+	if c.speech {
+		f.settling = 8 * opusRate
+	}
+	return f
 }
 
 // frames reads a packet's table of contents (RFC 6716, section 3.1).
@@ -50,6 +55,7 @@ func (c *opusCodec) frames(packet []byte, _ *int) int {
 	if count == 0 && len(packet) > 1 {
 		count = int(packet[1] & 63)
 	}
+	c.speech = c.speech || config < 16
 	each := 120 << (config & 3)
 	if config < 12 {
 		each = [4]int{480, 960, 1920, 2880}[config&3]
