@@ -26,7 +26,10 @@ func (d *Decoder) Decode(dst []int32, h Header, b []byte) (size int, ok bool) {
 			return 0, false
 		}
 		if h.stereo == 0 {
-			raise(dst[c*n:][:n], x[longestOrder:], 1<<up)
+			out := dst[c*n:][:n]
+			for i, v := range x[longestOrder:][:n] {
+				out[i] = int32(v) << (up & 31)
+			}
 		}
 	}
 	if h.stereo != 0 {
@@ -34,16 +37,6 @@ func (d *Decoder) Decode(dst []int32, h Header, b []byte) (size int, ok bool) {
 	}
 	size = int(d.in.pos+7)/8 + 2
 	return size, size <= len(b) && checksumHolds(b[:size])
-}
-
-// raise is unrolled, since the loop itself would be half of its work.
-func raise(dst []int32, x []int64, scale int64) {
-	for ; len(dst) >= 4 && len(x) >= 4; dst, x = dst[4:], x[4:] {
-		dst[0], dst[1], dst[2], dst[3] = int32(x[0]*scale), int32(x[1]*scale), int32(x[2]*scale), int32(x[3]*scale)
-	}
-	for i := range dst {
-		dst[i] = int32(x[i] * scale)
-	}
 }
 
 func restoreStereo(left, right []int32, a, b []int64, stereo byte, up uint) {

@@ -24,9 +24,13 @@ func (r *bitReader) residual(x []int64, order int) bool {
 
 // rice reads numbers whose high part is unary, and whose k low bits are plain with the sign last.
 func (r *bitReader) rice(dst []int64, k uint) {
+	group := uint(3) // the codes that usually fit a window
+	if k > 11 {
+		group = 2
+	}
 	for len(dst) > 0 {
 		var done int
-		switch group := 3 - min(k/12, 1); {
+		switch {
 		case hasRiceAssembly():
 			done, r.pos = riceAssembly(dst, r.b, r.pos, k, group)
 		case group == 3:
