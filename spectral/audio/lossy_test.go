@@ -143,6 +143,10 @@ func TestOpusPackets(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", packet, got, want)
 		}
 	}
+	const pause = 9 << 3 // 20 ms of wideband speech, with no bytes
+	x, err := (&opusCodec{channels: 1, gain: 1}).newDecoder()([]byte{pause})
+	check(t, err)
+	near(t, [][]float32{x}, [][]float32{make([]float32, 960)}, 0)
 }
 
 // The samples are those of libopus 1.6.1.
